@@ -1,0 +1,136 @@
+//! A learner declares its settings once; flags, checks, defaults and sweeps follow from that.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{LEARNERS, Learner, Model};
+use crate::error::{Error, Result};
+
+pub struct LearnerKind {
+    pub name: &'static str,
+    /// Raised only when a wrong result is corrected.
+    pub revision: u32,
+    pub settings: &'static [Setting],
+    pub build: fn(&LearnerSpec) -> Box<dyn Learner>,
+    pub load: fn(&[u8]) -> Result<Box<dyn Model>>,
+}
+
+pub struct Setting {
+    /// The flag, without its dashes.
+    pub name: &'static str,
+    pub default: &'static str,
+    pub allowed: Allowed,
+    pub help: &'static str,
+}
+
+/// Ranges include both ends.
+pub enum Allowed {
+    Number(f64, f64),
+    Integer(u64, u64),
+    Choice(&'static [&'static str]),
+}
+
+impl Setting {
+    fn parse(&self, text: &str) -> Result<Value> {
+        let (value, expected) = match self.allowed {
+            Allowed::Number(low, high) => (
+                text.parse::<f64>().ok().filter(|number| (low..=high).contains(number)).map(Value::from),
+                format!("a number from {low} to {high}"),
+            ),
+            Allowed::Integer(low, high) => (
+                text.parse::<u64>().ok().filter(|number| (low..=high).contains(number)).map(Value::from),
+                format!("a whole number from {low} to {high}"),
+            ),
+            Allowed::Choice(choices) => (
+                choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)).map(|&choice| Value::from(choice)),
+                format!("one of {}", choices.join(", ")),
+            ),
+        };
+        value.ok_or_else(|| Error::usage(format!("--{} takes {expected}, not '{text}'", self.name)))
+    }
+}
+
+/// A learner's name and every one of its settings, checked, with the defaults written out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct LearnerSpec {
+    name: String,
+    settings: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    name: String,
+    settings: BTreeMap<String, Value>,
+}
+
+impl TryFrom<Unchecked> for LearnerSpec {
+    type Error = Error;
+
+    fn try_from(stored: Unchecked) -> Result<Self> {
+        let given: Vec<(&String, String)> = stored.settings.iter().map(|(name, value)| (name, plain(value))).collect();
+        Self::new(&stored.name, &given)
+    }
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_string)
+}
+
+impl LearnerSpec {
+    pub fn new(name: &str, given: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self> {
+        let kind = LEARNERS.iter().find(|kind| kind.name == name);
+        let kind =
+            kind.ok_or_else(|| Error::usage(Error::unknown("learner", name, LEARNERS.iter().map(|kind| kind.name))))?;
+        let defaults =
+            kind.settings.iter().map(|setting| Ok((setting.name.to_string(), setting.parse(setting.default)?)));
+        let spec = Self { name: name.to_string(), settings: defaults.collect::<Result<_>>()? };
+        given.iter().try_fold(spec, |spec, (flag, text)| spec.with(flag.as_ref(), text.as_ref()))
+    }
+
+    pub fn defaults(name: &str) -> Result<Self> {
+        Self::new(name, &[] as &[(&str, &str)])
+    }
+
+    /// The same learner with one setting changed.
+    pub fn with(mut self, flag: &str, text: &str) -> Result<Self> {
+        let settings = self.kind().settings;
+        let setting = settings.iter().find(|setting| setting.name == flag).ok_or_else(|| {
+            let own: Vec<String> = settings.iter().map(|setting| format!("--{}", setting.name)).collect();
+            Error::usage(format!(
+                "--{flag} is not a setting of --learner {}, which takes {}",
+                self.name,
+                own.join(", ")
+            ))
+        })?;
+        self.settings.insert(flag.to_string(), setting.parse(text)?);
+        Ok(self)
+    }
+
+    pub fn kind(&self) -> &'static LearnerKind {
+        LEARNERS.iter().find(|kind| kind.name == self.name).expect("the name was checked")
+    }
+
+    pub fn build(&self) -> Box<dyn Learner> {
+        (self.kind().build)(self)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// A declared setting, as it would be typed.
+    pub fn text(&self, flag: &str) -> String {
+        plain(&self.settings[flag])
+    }
+
+    pub fn number(&self, flag: &str) -> f64 {
+        self.settings[flag].as_f64().expect("declared as a number")
+    }
+
+    pub fn integer(&self, flag: &str) -> usize {
+        self.settings[flag].as_u64().expect("declared as an integer") as usize
+    }
+}

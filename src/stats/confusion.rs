@@ -1,0 +1,29 @@
+//! The confusion matrix.
+
+/// Counts of rows by gold and predicted class.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Confusion {
+    classes: usize,
+    counts: Vec<u64>,
+}
+
+impl Confusion {
+    pub fn new(classes: usize) -> Self {
+        Self { classes, counts: vec![0; classes * classes] }
+    }
+
+    pub fn of(classes: usize, gold: &[u32], predicted: &[u32]) -> Self {
+        let mut confusion = Self::new(classes);
+        gold.iter().zip(predicted).for_each(|(&gold, &predicted)| confusion.add(gold as usize, predicted as usize, 1));
+        confusion
+    }
+
+    #[inline]
+    pub fn add(&mut self, gold: usize, predicted: usize, rows: u64) {
+        self.counts[gold * self.classes + predicted] += rows;
+    }
+
+    pub fn count(&self, gold: usize, predicted: usize) -> u64 {
+        self.counts[gold * self.classes + predicted]
+    }
+}

@@ -1,0 +1,5 @@
+//! Scores of a classifier, and how far to trust them.
+
+mod confusion;
+
+pub use confusion::Confusion;

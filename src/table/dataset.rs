@@ -1,0 +1,110 @@
+//! A labelled table with its splits.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Column, Feature, MISSING};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    Train,
+    Dev,
+    Test,
+}
+
+impl Split {
+    pub const ALL: [Self; 3] = [Self::Train, Self::Dev, Self::Test];
+
+    pub fn name(self) -> &'static str {
+        ["train", "dev", "test"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Feature,
+    /// Always categorical.
+    Label,
+    /// Rows that belong together, such as one anaphor's candidates.
+    Group,
+    /// A larger unit than the group.
+    Document,
+    /// Kept and exported, and never learnt from.
+    Carried,
+}
+
+/// The serialised form is what a dataset's hash covers, so fields are never reordered or added.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Dataset {
+    pub columns: Vec<Column>,
+    /// One for each column, with exactly one label.
+    pub roles: Vec<Role>,
+    /// The rows of train, dev and test, which lie in that order.
+    pub sizes: [usize; 3],
+    /// The class that F is taken of; `None` means macro averages.
+    pub positive: Option<String>,
+}
+
+impl Dataset {
+    pub fn new(columns: Vec<(Role, Column)>, sizes: [usize; 3], positive: Option<String>) -> Self {
+        debug_assert!(columns.iter().all(|(_, column)| column.len() == sizes.iter().sum()));
+        let (roles, columns) = columns.into_iter().unzip();
+        Self { columns, roles, sizes, positive }
+    }
+
+    pub fn len(&self) -> usize {
+        self.sizes.iter().sum()
+    }
+
+    pub fn range(&self, split: Split) -> Range<u32> {
+        let start: usize = self.sizes[..split as usize].iter().sum();
+        start as u32..(start + self.sizes[split as usize]) as u32
+    }
+
+    /// The rows of a split that have a label: those that can train or score a model.
+    pub fn labelled_rows(&self, split: Split) -> Vec<u32> {
+        let label = self.label();
+        self.range(split).filter(|&row| label.code(row as usize) != MISSING).collect()
+    }
+
+    pub fn with_role(&self, role: Role) -> Option<&Column> {
+        self.roles.iter().position(|&own| own == role).map(|at| &self.columns[at])
+    }
+
+    pub fn label(&self) -> &Column {
+        self.with_role(Role::Label).expect("a dataset has a label")
+    }
+
+    /// The largest unit that splits, folds and resamples keep whole.
+    pub fn unit(&self) -> Option<&Column> {
+        self.with_role(Role::Document).or_else(|| self.with_role(Role::Group))
+    }
+
+    /// The labels of all splits, in byte order. A class is an index into them: its label code less one.
+    pub fn classes(&self) -> &[String] {
+        self.label().levels()
+    }
+
+    pub fn positive_class(&self) -> Option<usize> {
+        self.label().code_of(self.positive.as_deref()?).map(|code| code as usize - 1)
+    }
+
+    /// The class of each of `rows`, which are all labelled.
+    pub fn classes_of(&self, rows: &[u32]) -> Vec<u32> {
+        let label = self.label();
+        rows.iter().map(|&row| label.code(row as usize) - 1).collect()
+    }
+
+    /// Every feature column, whole, in column order.
+    pub fn features(&self) -> Vec<Feature> {
+        (0..self.columns.len()).filter(|&at| self.roles[at] == Role::Feature).map(Feature::whole).collect()
+    }
+
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        let names = self.columns.iter().map(|column| &column.name);
+        self.columns.iter().find(|column| column.name == name).ok_or_else(|| Error::unknown("column", name, names))
+    }
+}

@@ -1,0 +1,14 @@
+//! Typed, dictionary-coded columns, and the datasets made of them.
+
+mod builder;
+mod codes;
+mod column;
+mod dataset;
+mod feature;
+
+pub use builder::ColumnBuilder;
+pub(crate) use codes::with_codes;
+pub use codes::{Codes, MISSING};
+pub use column::{Cell, Column, Dictionary};
+pub use dataset::{Dataset, Role, Split};
+pub use feature::Feature;
