@@ -1,5 +1,7 @@
 //! The confusion matrix.
 
+use super::{TALLY_WIDTH, tally_places};
+
 /// Counts of rows by gold and predicted class.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Confusion {
@@ -25,5 +27,13 @@ impl Confusion {
 
     pub fn count(&self, gold: usize, predicted: usize) -> u64 {
         self.counts[gold * self.classes + predicted]
+    }
+
+    /// Adds these rows to a tally, which starts empty.
+    pub fn add_to(&self, tally: &mut Vec<f64>) {
+        tally.resize(TALLY_WIDTH * self.classes, 0.0);
+        for (at, &rows) in self.counts.iter().enumerate().filter(|(_, rows)| **rows > 0) {
+            tally_places(at / self.classes, at % self.classes).for_each(|place| tally[place] += rows as f64);
+        }
     }
 }

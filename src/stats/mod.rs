@@ -1,5 +1,10 @@
 //! Scores of a classifier, and how far to trust them.
 
+pub mod bootstrap;
 mod confusion;
+mod metric;
+mod stability;
 
 pub use confusion::Confusion;
+pub use metric::{Metric, TALLY_WIDTH, named_metrics, tally, tally_places};
+pub use stability::stability_index;

@@ -50,7 +50,7 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn new(columns: Vec<(Role, Column)>, sizes: [usize; 3], positive: Option<String>) -> Self {
-        debug_assert!(columns.iter().all(|(_, column)| column.len() == sizes.iter().sum()));
+        debug_assert!(columns.iter().all(|(_, column)| column.len() == sizes.iter().sum::<usize>()));
         let (roles, columns) = columns.into_iter().unzip();
         Self { columns, roles, sizes, positive }
     }

@@ -5,6 +5,8 @@ mod codes;
 mod column;
 mod dataset;
 mod feature;
+pub mod partition;
+pub mod read;
 
 pub use builder::ColumnBuilder;
 pub(crate) use codes::with_codes;

@@ -1,0 +1,70 @@
+//! Reads tables as people save them: delimited text, ARFF, Rseslib files and workbooks.
+//!
+//! Each format hands rows of text to one [`Sheet`]; only then are kinds decided, so the format leaves no trace.
+
+mod arff;
+mod assemble;
+mod delimited;
+mod grid;
+mod numbers;
+mod rseslib;
+mod sheet;
+#[cfg(test)]
+mod tests;
+mod workbook;
+
+use std::path::Path;
+
+pub use assemble::{Roles, assemble, find_column};
+pub use numbers::Decimal;
+pub use sheet::Sheet;
+
+use crate::error::{Error, Result};
+use crate::text;
+
+/// How to read a file, where its content does not say.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub encoding: Option<String>,
+    pub separator: Option<u8>,
+    pub decimal: Option<Decimal>,
+    /// Column names for a file without a header.
+    pub names: Vec<String>,
+    /// The line of the header, from 1.
+    pub header_line: Option<usize>,
+    /// Further spellings of a missing value.
+    pub missing: Vec<String>,
+    pub worksheet: Option<String>,
+}
+
+impl Sheet {
+    /// Adds a file's rows below those already here, and tells how many they were.
+    pub fn read(&mut self, path: &Path) -> Result<usize> {
+        let before = self.rows();
+        let options = self.options().clone();
+        let bytes = text::read_bytes(path)?;
+        if workbook::recognises(&bytes) {
+            workbook::read(path, bytes, &options, self)?;
+        } else {
+            let mut text = text::decode(path, &bytes, options.encoding.as_deref())?;
+            drop(bytes);
+            if text.contains('\0') {
+                return Err(Error::in_file(path, "is not text; if it is UTF-16, say so with --encoding utf-16le"));
+            }
+            if !text.contains('\n') {
+                text = text.replace('\r', "\n");
+            }
+            if arff::recognises(&text) {
+                arff::read(path, &text, self)?;
+            } else if rseslib::recognises(&text) {
+                rseslib::read(path, &text, self)?;
+            } else {
+                delimited::read(path, &text, &options, self)?;
+            }
+        }
+        match self.rows() - before {
+            0 => Err(Error::in_file(path, "is empty below its header: it has no rows")),
+            rows => Ok(rows),
+        }
+    }
+}
