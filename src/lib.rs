@@ -6,6 +6,8 @@ mod error;
 mod interrupt;
 mod learn;
 mod random;
+mod rank;
+mod simd;
 mod stats;
 mod table;
 mod text;

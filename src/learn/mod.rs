@@ -1,9 +1,13 @@
 //! Learners. Each is one module, with one line in [`LEARNERS`].
 
 mod contract;
+pub mod inputs;
 mod settings;
+#[cfg(test)]
+mod tests;
+mod tree;
 
 pub use contract::{Description, Learner, Model, Predictions, Rule, Task, TreeNode, Trials};
 pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting};
 
-pub const LEARNERS: &[LearnerKind] = &[];
+pub const LEARNERS: &[LearnerKind] = &[tree::KIND];

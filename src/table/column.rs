@@ -72,6 +72,14 @@ impl Column {
         }
     }
 
+    /// Empty for a categorical column.
+    pub fn numbers(&self) -> &[f64] {
+        match &self.dictionary {
+            Dictionary::Numbers(numbers) => numbers,
+            Dictionary::Levels(_) => &[],
+        }
+    }
+
     /// Empty for a numeric column.
     pub fn levels(&self) -> &[String] {
         match &self.dictionary {

@@ -1,12 +1,16 @@
 //! Typed, dictionary-coded columns, and the datasets made of them.
 
+pub mod binning;
 mod builder;
 mod codes;
 mod column;
 mod dataset;
 mod feature;
 pub mod partition;
+mod patterns;
 pub mod read;
+#[cfg(test)]
+pub mod synthetic;
 
 pub use builder::ColumnBuilder;
 pub(crate) use codes::with_codes;
@@ -14,3 +18,4 @@ pub use codes::{Codes, MISSING};
 pub use column::{Cell, Column, Dictionary};
 pub use dataset::{Dataset, Role, Split};
 pub use feature::Feature;
+pub use patterns::Patterns;

@@ -1,0 +1,184 @@
+//! Splits for two classes, from histograms over codes. The indicators of a column share its histogram.
+
+use super::grow::{Contest, MIN_BUCKET, Split, Splitter, gini_term};
+use super::model::Test;
+use crate::table::{Codes, Column, Dataset, Feature, MISSING, with_codes};
+
+/// Equal rows, with the count of the first class in the low half of `counts` and of the second in the high half.
+#[derive(Clone, Copy)]
+pub struct Weighted {
+    pub row: u32,
+    pub counts: u64,
+}
+
+impl Weighted {
+    pub fn row(data: &Dataset, row: u32, first_class: u32) -> Self {
+        Self { row, counts: if data.label().code(row as usize) == first_class + 1 { 1 } else { 1 << 32 } }
+    }
+}
+
+fn halves(counts: u64) -> [u32; 2] {
+    [counts as u32, (counts >> 32) as u32]
+}
+
+fn size(counts: u64) -> u32 {
+    halves(counts).iter().sum()
+}
+
+fn share(counts: u64, class: usize) -> f64 {
+    f64::from(halves(counts)[class]) / f64::from(size(counts))
+}
+
+fn terms(counts: u64) -> [f64; 2] {
+    halves(counts).map(|count| gini_term(f64::from(size(counts)), f64::from(count)))
+}
+
+pub struct Binary<'a> {
+    data: &'a Dataset,
+    features: &'a [Feature],
+    /// The columns of byte codes, each with its start in a tally. Wider ones are counted afresh at each node.
+    narrow: Vec<(&'a [u8], usize)>,
+    bins: usize,
+    /// Zeros, for counting a wide column.
+    by_code: Vec<u64>,
+    /// The codes present at a node, ascending, with their counts.
+    cells: Vec<(u32, u64)>,
+}
+
+impl<'a> Binary<'a> {
+    pub fn new(data: &'a Dataset, features: &'a [Feature]) -> Self {
+        let (mut narrow, mut bins, mut widest) = (Vec::new(), 0, 0);
+        for run in features.chunk_by(|a, b| a.column == b.column) {
+            let column = run[0].source(data);
+            if let Codes::U8(codes) = &column.codes {
+                narrow.push((codes.as_slice(), bins));
+                bins += column.distinct() + 1;
+            } else {
+                widest = widest.max(column.distinct() + 1);
+            }
+        }
+        Self { data, features, narrow, bins, by_code: vec![0; widest], cells: Vec::new() }
+    }
+
+    fn count_wide(&mut self, column: &Column, items: &[Weighted]) {
+        with_codes!(&column.codes, codes => for item in items {
+            let code = u32::from(codes[item.row as usize]);
+            if self.by_code[code as usize] == 0 {
+                self.cells.push((code, 0));
+            }
+            self.by_code[code as usize] += item.counts;
+        });
+        self.cells.sort_unstable_by_key(|cell| cell.0);
+        self.cells.iter_mut().for_each(|(code, counts)| *counts = std::mem::take(&mut self.by_code[*code as usize]));
+    }
+}
+
+impl Splitter for Binary<'_> {
+    type Item = Weighted;
+    type Tally = Vec<u64>;
+
+    fn row(item: Weighted) -> u32 {
+        item.row
+    }
+
+    fn class_counts(&self, items: &[Weighted]) -> Vec<u32> {
+        halves(items.iter().map(|item| item.counts).sum()).to_vec()
+    }
+
+    fn tally(&self, items: &[Weighted]) -> Vec<u64> {
+        let mut tally = vec![0; self.bins];
+        // Four columns at a time, so that an addition need not wait for the last one to the same bin.
+        let (fours, rest) = self.narrow.as_chunks::<4>();
+        fours.iter().for_each(|&columns| add(&mut tally, columns, items));
+        rest.iter().for_each(|&column| add(&mut tally, [column], items));
+        tally
+    }
+
+    fn subtract(whole: &mut Vec<u64>, part: &Vec<u64>) {
+        whole.iter_mut().zip(part).for_each(|(whole, part)| *whole -= part);
+    }
+
+    fn offer_splits(&mut self, items: &[Weighted], tally: &Vec<u64>, contest: &mut Contest) {
+        let mut bins = tally.iter().copied();
+        let mut indexes = 0..;
+        for run in self.features.chunk_by(|a, b| a.column == b.column) {
+            let column = run[0].source(self.data);
+            self.cells.clear();
+            if let Codes::U8(_) = column.codes {
+                self.cells.extend((0..=column.distinct() as u32).zip(&mut bins).filter(|&(_, counts)| counts != 0));
+            } else {
+                self.count_wide(column, items);
+            }
+            let all = self.cells.iter().map(|cell| cell.1).sum();
+            let known = &self.cells[usize::from(self.cells[0].0 == MISSING)..];
+            for (feature, index) in run.iter().zip(&mut indexes) {
+                match feature.level {
+                    Some(level) => offer_indicator(index, level, known, all, contest),
+                    None if column.is_numeric() => offer_cut(index, column, known, contest),
+                    None => offer_levels(index, known, contest),
+                }
+            }
+        }
+    }
+}
+
+fn add<const N: usize>(tally: &mut [u64], columns: [(&[u8], usize); N], items: &[Weighted]) {
+    for item in items {
+        for (codes, start) in columns {
+            tally[start + usize::from(codes[item.row as usize])] += item.counts;
+        }
+    }
+}
+
+/// The best division of some cells into those before a point and the rest.
+struct Prefix {
+    cells: usize,
+    gain: f64,
+    a_is_left: bool,
+}
+
+fn best_prefix(cells: &[(u32, u64)]) -> Option<Prefix> {
+    if cells.len() < 2 {
+        return None;
+    }
+    let all: u64 = cells.iter().map(|cell| cell.1).sum();
+    let whole = terms(all)[0] + terms(all)[1];
+    let (mut lowest, mut best, mut a) = (whole, None, 0);
+    for (at, (_, counts)) in cells.iter().enumerate() {
+        a += counts;
+        if size(all - a) < MIN_BUCKET {
+            break;
+        }
+        if size(a) >= MIN_BUCKET {
+            let ([a0, a1], [b0, b1]) = (terms(a), terms(all - a));
+            let cost = a0 + b0 + a1 + b1;
+            if cost < lowest {
+                (lowest, best) = (cost, Some((at + 1, a)));
+            }
+        }
+    }
+    best.map(|(cells, a)| Prefix { cells, gain: whole - lowest, a_is_left: share(a, 1) < share(all - a, 1) })
+}
+
+fn offer_indicator(feature: usize, level: u32, cells: &[(u32, u64)], all: u64, contest: &mut Contest) {
+    let Ok(at) = cells.binary_search_by_key(&level, |cell| cell.0) else { return };
+    if let Some(Prefix { gain, a_is_left, .. }) = best_prefix(&[(0, all - cells[at].1), cells[at]]) {
+        contest.offer(gain, || Split { feature, test: Test::Below(0.5), a_is_left });
+    }
+}
+
+fn offer_cut(feature: usize, column: &Column, cells: &[(u32, u64)], contest: &mut Contest) {
+    if let Some(Prefix { cells: at, gain, a_is_left }) = best_prefix(cells) {
+        contest.offer(gain, || Split { feature, test: Test::between(column, cells[at - 1].0, cells[at].0), a_is_left });
+    }
+}
+
+fn offer_levels(feature: usize, cells: &[(u32, u64)], contest: &mut Contest) {
+    let mut ordered = cells.to_vec();
+    // Shares are never negative, so their bits sort as they do.
+    ordered.sort_by_cached_key(|cell| share(cell.1, 0).to_bits());
+    if let Some(Prefix { cells: in_a, gain, a_is_left }) = best_prefix(&ordered) {
+        let sides = ordered.iter().enumerate().map(|(at, cell)| (cell.0, at < in_a));
+        contest.offer(gain, || Split { feature, test: Test::levels(sides), a_is_left });
+    }
+}

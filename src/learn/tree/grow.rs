@@ -1,0 +1,243 @@
+//! Growth and its bookkeeping of complexity, which are the same for any number of classes.
+
+use super::model::{Branch, Node, Test, Tree};
+use crate::error::Result;
+use crate::interrupt;
+use crate::learn::inputs::Bound;
+use crate::table::{Dataset, Feature, MISSING, with_codes};
+
+/// The fewest rows in a node that is split.
+pub const MIN_SPLIT: u32 = 20;
+/// The fewest rows on either side of a split.
+pub const MIN_BUCKET: u32 = 7;
+const MAX_DEPTH: usize = 30;
+
+/// One class's share of a group's Gini impurity. Ties turn on its rounding, so the operations keep rpart's order.
+#[inline]
+pub fn gini_term(mass: f64, class_mass: f64) -> f64 {
+    let share = class_mass / mass;
+    mass * (share * (1.0 - share))
+}
+
+pub struct Split {
+    /// An index into the features.
+    pub feature: usize,
+    pub test: Test,
+    /// Whether side A has the lower mean class, and so is grown first.
+    pub a_is_left: bool,
+}
+
+/// Judges the features of one node after another, and remembers the largest gain of the whole fit.
+#[derive(Default)]
+pub struct Contest {
+    largest: f64,
+    gain: f64,
+    best: Option<Split>,
+}
+
+impl Contest {
+    pub fn offer(&mut self, gain: f64, split: impl FnOnce() -> Split) {
+        self.largest = self.largest.max(gain);
+        if gain > self.largest * 1e-10 && gain > self.gain {
+            (self.gain, self.best) = (gain, Some(split()));
+        }
+    }
+
+    fn winner(&mut self) -> Option<Split> {
+        self.gain = 0.0;
+        self.best.take()
+    }
+}
+
+pub trait Splitter {
+    /// A row, or several equal ones.
+    type Item: Copy;
+    /// Counts over a node's items from which its children's can be had more cheaply than afresh.
+    type Tally: Default;
+
+    fn row(item: Self::Item) -> u32;
+
+    fn class_counts(&self, items: &[Self::Item]) -> Vec<u32>;
+
+    fn tally(&self, items: &[Self::Item]) -> Self::Tally;
+
+    fn subtract(whole: &mut Self::Tally, part: &Self::Tally);
+
+    /// Offers each feature's best split, in feature order.
+    fn offer_splits(&mut self, items: &[Self::Item], tally: &Self::Tally, contest: &mut Contest);
+}
+
+/// `classes` are those of the dataset that the splitter counts, in order.
+pub fn grow<S: Splitter>(
+    splitter: S,
+    mut items: Vec<S::Item>,
+    data: &Dataset,
+    features: &[Feature],
+    classes: &[u32],
+    cp: f64,
+) -> Result<Tree> {
+    let mut grower = Grower {
+        splitter,
+        data,
+        features,
+        classes,
+        positive: data.positive_class(),
+        alpha: 0.0,
+        contest: Contest::default(),
+        nodes: Vec::new(),
+        spare: items.clone(),
+        sides: Vec::new(),
+    };
+    let (root, tally) = (grower.leaf(&items), grower.splitter.tally(&items));
+    let risk = f64::from(root.errors);
+    grower.alpha = cp * risk;
+    grower.grow(root, &mut items, tally, risk, 0)?;
+    Ok(Tree { nodes: grower.nodes })
+}
+
+struct Grower<'a, S: Splitter> {
+    splitter: S,
+    data: &'a Dataset,
+    features: &'a [Feature],
+    classes: &'a [u32],
+    positive: Option<usize>,
+    /// The errors that a split must save.
+    alpha: f64,
+    contest: Contest,
+    nodes: Vec<Node>,
+    spare: Vec<S::Item>,
+    /// By code, whether a level is on side A.
+    sides: Vec<bool>,
+}
+
+/// What a subtree reports to its parent.
+#[derive(Clone, Copy)]
+struct Yield {
+    risk: f64,
+    splits: f64,
+    complexity: f64,
+    /// The risk of the subtree's root as a leaf.
+    own_risk: f64,
+}
+
+impl<S: Splitter> Grower<'_, S> {
+    fn leaf(&self, items: &[S::Item]) -> Node {
+        let counts = self.splitter.class_counts(items);
+        let rows: u32 = counts.iter().sum();
+        let top = (0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0);
+        let believed = match self.positive {
+            Some(positive) => self.classes.binary_search(&(positive as u32)).map_or(0, |class| counts[class]),
+            None => counts[top],
+        };
+        let score = f64::from(believed) / f64::from(rows);
+        Node { label: self.classes[top], rows, errors: rows - counts[top], score, branch: None }
+    }
+
+    fn may_split(&self, node: &Node) -> bool {
+        node.rows >= MIN_SPLIT && f64::from(node.errors) > self.alpha
+    }
+
+    fn grow(&mut self, node: Node, items: &mut [S::Item], tally: S::Tally, bound: f64, depth: usize) -> Result<Yield> {
+        interrupt::check()?;
+        let (risk, alpha, at) = (f64::from(node.errors), self.alpha, self.nodes.len());
+        let as_leaf = Yield { risk, splits: 0.0, complexity: alpha, own_risk: risk };
+        if self.may_split(&node) && bound > alpha && depth < MAX_DEPTH {
+            self.splitter.offer_splits(items, &tally, &mut self.contest);
+        }
+        self.nodes.push(node);
+        let Some(split) = self.contest.winner() else { return Ok(as_leaf) };
+
+        let [left, right, missing] = self.partition(items, &split);
+        let (left_node, right_node) = (self.leaf(left), self.leaf(right));
+        let [left_tally, right_tally] = if self.may_split(&left_node) || self.may_split(&right_node) {
+            self.divide(tally, left, right, missing)
+        } else {
+            Default::default()
+        };
+        let left = self.grow(left_node, left, left_tally, risk.min(bound) - alpha, depth + 1)?;
+        let right_at = self.nodes.len();
+        let right_bound = bound.min(((risk - left.risk) / (left.splits + 1.0)).max(risk - left.own_risk)) - alpha;
+        let right = self.grow(right_node, right, right_tally, right_bound, depth + 1)?;
+
+        let joined = join(risk, left, right);
+        if joined.complexity <= alpha {
+            self.nodes.truncate(at + 1);
+            return Ok(as_leaf);
+        }
+        let children = if split.a_is_left { [at + 1, right_at] } else { [right_at, at + 1] };
+        self.nodes[at].branch = Some(Branch { input: split.feature, test: split.test, children });
+        Ok(joined)
+    }
+
+    /// Counts the smaller child, and finds the larger by subtraction.
+    fn divide(&self, mut rest: S::Tally, left: &[S::Item], right: &[S::Item], missing: &[S::Item]) -> [S::Tally; 2] {
+        if !missing.is_empty() {
+            S::subtract(&mut rest, &self.splitter.tally(missing));
+        }
+        let left_is_smaller = left.len() <= right.len();
+        let smaller = self.splitter.tally(if left_is_smaller { left } else { right });
+        S::subtract(&mut rest, &smaller);
+        if left_is_smaller { [smaller, rest] } else { [rest, smaller] }
+    }
+
+    /// The left child's items, the right child's, and those that miss the feature, each in their old order.
+    fn partition<'i>(&mut self, items: &'i mut [S::Item], split: &Split) -> [&'i mut [S::Item]; 3] {
+        let feature = self.features[split.feature];
+        let (input, spare) = (Bound::native(feature, self.data), &mut self.spare[..]);
+        let [left, right] = match (&split.test, feature.level) {
+            (_, Some(level)) => arrange::<S>(items, spare, &input, |code| Some((code != level) == split.a_is_left)),
+            (&Test::Below(cut), None) => arrange::<S>(items, spare, &input, |code| {
+                (code != MISSING).then(|| (input.number_of(code) < cut) == split.a_is_left)
+            }),
+            (Test::Levels(levels), None) => {
+                self.sides.resize(self.sides.len().max(input.distinct + 1), false);
+                levels.iter().for_each(|&(code, in_a)| self.sides[code as usize] = in_a);
+                arrange::<S>(items, spare, &input, |code| {
+                    (code != MISSING).then(|| self.sides[code as usize] == split.a_is_left)
+                })
+            }
+        };
+        let (left, rest) = items.split_at_mut(left);
+        let (right, missing) = rest.split_at_mut(right);
+        [left, right, missing]
+    }
+}
+
+/// Moves the items that go left to the front, then those that go right, and returns both numbers.
+fn arrange<S: Splitter>(
+    items: &mut [S::Item],
+    spare: &mut [S::Item],
+    input: &Bound,
+    goes_left: impl Fn(u32) -> Option<bool>,
+) -> [usize; 2] {
+    let (mut left, mut right, mut missing) = (0, 0, Vec::new());
+    with_codes!(input.codes, codes => for at in 0..items.len() {
+        let item = items[at];
+        match goes_left(u32::from(codes[S::row(item) as usize])) {
+            // Writing to both sides avoids a branch that cannot be predicted.
+            Some(is_left) => {
+                (items[left], spare[right]) = (item, item);
+                left += usize::from(is_left);
+                right += usize::from(!is_left);
+            }
+            None => missing.push(item),
+        }
+    });
+    items[left..left + right].copy_from_slice(&spare[..right]);
+    items[left + right..].copy_from_slice(&missing);
+    [left, right]
+}
+
+/// A split's complexity counts a child as a leaf where pruning would remove that child's splits first.
+fn join(risk: f64, left: Yield, right: Yield) -> Yield {
+    let complexity = |[a, b]: [Yield; 2]| (risk - (a.risk + b.risk)) / (a.splits + b.splits + 1.0);
+    let mut children = if left.complexity < right.complexity { [left, right] } else { [right, left] };
+    for child in 0..2 {
+        if complexity(children) <= children[child].complexity {
+            break;
+        }
+        children[child] = Yield { risk: children[child].own_risk, splits: 0.0, ..children[child] };
+    }
+    let [a, b] = children;
+    Yield { risk: a.risk + b.risk, splits: a.splits + b.splits + 1.0, complexity: complexity(children), own_risk: risk }
+}

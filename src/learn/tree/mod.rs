@@ -1,0 +1,123 @@
+//! The classification tree of R's rpart: Gini splits, no surrogates, growth bounded by `cp`.
+
+mod binary;
+mod grow;
+mod model;
+mod multiclass;
+#[cfg(test)]
+mod tests;
+
+use self::binary::{Binary, Weighted};
+use self::grow::grow;
+use self::model::{Tree, TreeModel};
+use self::multiclass::Multiclass;
+use super::inputs::{Bound, from_bytes, present_codes};
+use super::{Allowed, Learner, LearnerKind, Model, Setting, Task, Trials};
+use crate::error::Result;
+use crate::stats::Confusion;
+use crate::table::{Dataset, Feature, MISSING, Patterns};
+
+pub const KIND: LearnerKind = LearnerKind {
+    name: "tree",
+    revision: 1,
+    settings: &[Setting {
+        name: "cp",
+        default: "0.01",
+        allowed: Allowed::Number(0.0, 1.0),
+        help: "The share of the root's errors that a split must remove",
+    }],
+    build: |spec| Box::new(TreeLearner { cp: spec.number("cp") }),
+    load: |bytes| Ok(Box::new(from_bytes::<TreeModel>(bytes)?)),
+};
+
+struct TreeLearner {
+    cp: f64,
+}
+
+impl Learner for TreeLearner {
+    fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
+        let data = task.data;
+        let rows = informative(task.train.to_vec(), |&row| row, data, features);
+        let classes = classes_in(data, &rows);
+        let tree = if classes.len() <= 2 {
+            let items = rows.iter().map(|&row| Weighted::row(data, row, classes[0])).collect();
+            grow(Binary::new(data, features), items, data, features, &classes, self.cp)?
+        } else {
+            grow(Multiclass::new(data, features, &rows, &classes), rows, data, features, &classes, self.cp)?
+        };
+        Ok(Box::new(TreeModel::new(tree, task, features, self.cp)))
+    }
+
+    fn trials<'a>(
+        &'a self,
+        task: Task<'a>,
+        held_out: &'a [u32],
+        base: &[Feature],
+    ) -> Result<Option<Box<dyn Trials + 'a>>> {
+        let (data, classes) = (task.data, classes_in(task.data, task.train));
+        // Beyond two classes rpart's sums depend on the order of the rows, so rows cannot be merged.
+        if classes.len() > 2 {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(TreeTrials {
+            data,
+            cp: self.cp,
+            base: base.to_vec(),
+            train: Patterns::of(data, task.train, base),
+            counts: task.train.iter().map(|&row| Weighted::row(data, row, classes[0]).counts).collect(),
+            held_out: Patterns::of(data, held_out, base),
+            gold: data.classes_of(held_out),
+            classes,
+        })))
+    }
+}
+
+fn classes_in(data: &Dataset, rows: &[u32]) -> Vec<u32> {
+    present_codes(&data.label().counts(rows)).map(|code| code - 1).collect()
+}
+
+/// Drops the rows in which every feature is missing, unless that leaves none.
+fn informative<T>(mut items: Vec<T>, row: impl Fn(&T) -> u32, data: &Dataset, features: &[Feature]) -> Vec<T> {
+    let has_a_value = |item: &T| {
+        let row = row(item) as usize;
+        features.iter().any(|feature| feature.level.is_some() || feature.source(data).code(row) != MISSING)
+    };
+    if items.iter().any(has_a_value) {
+        items.retain(has_a_value);
+    }
+    items
+}
+
+/// Grows each candidate's tree on distinct patterns, found by refining those of the base set.
+struct TreeTrials<'a> {
+    data: &'a Dataset,
+    cp: f64,
+    classes: Vec<u32>,
+    base: Vec<Feature>,
+    train: Patterns<'a>,
+    counts: Vec<u64>,
+    held_out: Patterns<'a>,
+    gold: Vec<u32>,
+}
+
+impl TreeTrials<'_> {
+    fn tree(&self, features: &[Feature], added: &[Feature]) -> Result<Tree> {
+        let patterns = self.train.refined_by_all(self.data, added);
+        let mut items: Vec<Weighted> = patterns.firsts().iter().map(|&row| Weighted { row, counts: 0 }).collect();
+        patterns.ids().iter().zip(&self.counts).for_each(|(&id, counts)| items[id as usize].counts += counts);
+        let items = informative(items, |item| item.row, self.data, features);
+        grow(Binary::new(self.data, features), items, self.data, features, &self.classes, self.cp)
+    }
+}
+
+impl Trials for TreeTrials<'_> {
+    fn confusions(&self, features: &[Feature]) -> Result<Vec<Confusion>> {
+        let added = Feature::beyond(features, &self.base);
+        let tree = self.tree(features, &added)?;
+        let inputs: Vec<Bound> = features.iter().map(|&feature| Bound::native(feature, self.data)).collect();
+        let patterns = self.held_out.refined_by_all(self.data, &added);
+        let labels: Vec<u32> = patterns.firsts().iter().map(|&row| tree.walk(&inputs, row).0.label).collect();
+        let predicted: Vec<u32> = patterns.ids().iter().map(|&id| labels[id as usize]).collect();
+        Ok(vec![Confusion::of(self.data.classes().len(), &self.gold, &predicted)])
+    }
+}

@@ -1,0 +1,199 @@
+//! A grown tree: how it predicts, and how it is shown.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::grow::MIN_SPLIT;
+use crate::error::Result;
+use crate::learn::inputs::{self, Bound, Input, InputKind, cut_text};
+use crate::learn::{Description, Model, Predictions, Task, TreeNode};
+use crate::table::binning::cut_between;
+use crate::table::{Column, Feature};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Test {
+    /// Side A is below the cut.
+    Below(f64),
+    /// The levels met at the node, ascending, each with whether it is on side A.
+    Levels(Vec<(u32, bool)>),
+}
+
+impl Test {
+    pub fn between(column: &Column, low_code: u32, high_code: u32) -> Self {
+        let numbers = column.numbers();
+        Self::Below(cut_between(numbers[low_code as usize - 1], numbers[high_code as usize - 1]))
+    }
+
+    pub fn levels(sides: impl Iterator<Item = (u32, bool)>) -> Self {
+        let mut sides: Vec<(u32, bool)> = sides.collect();
+        sides.sort_unstable();
+        Self::Levels(sides)
+    }
+
+    /// `None` for a value that is missing or that no training row here had.
+    #[inline]
+    fn is_side_a(&self, input: &Bound, row: usize) -> Option<bool> {
+        match self {
+            Self::Below(cut) => Some(input.number(row)).filter(|number| !number.is_nan()).map(|number| number < *cut),
+            Self::Levels(sides) => {
+                sides.binary_search_by_key(&input.level(row), |side| side.0).ok().map(|at| sides[at].1)
+            }
+        }
+    }
+
+    fn text(&self, input: &Input, side_a: bool) -> String {
+        let name = input.name();
+        match (self, &input.kind) {
+            (_, InputKind::Indicator(_)) => format!("{name} = {}", u8::from(!side_a)),
+            (Self::Below(cut), _) => format!("{name} {} {}", if side_a { "<" } else { ">=" }, cut_text(*cut)),
+            (Self::Levels(sides), _) => {
+                let own = sides.iter().filter(|side| side.1 == side_a);
+                match own.map(|side| input.levels()[side.0 as usize - 1].as_str()).collect::<Vec<_>>()[..] {
+                    [level] => format!("{name} = {level}"),
+                    ref levels => format!("{name} in {{{}}}", levels.join(", ")),
+                }
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Branch {
+    pub input: usize,
+    pub test: Test,
+    /// The nodes of sides A and B.
+    pub children: [usize; 2],
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub label: u32,
+    pub rows: u32,
+    pub errors: u32,
+    pub score: f64,
+    pub branch: Option<Branch>,
+}
+
+/// Each node comes before its left subtree, and that before its right one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+}
+
+impl Tree {
+    /// The node that answers for a row, and whether a missing or unseen value was met on the way.
+    pub fn walk(&self, inputs: &[Bound], row: u32) -> (&Node, bool) {
+        let (mut node, mut guessed) = (&self.nodes[0], false);
+        while let Some(branch) = &node.branch {
+            let [a, b] = branch.children.map(|child| &self.nodes[child]);
+            let side_a = branch.test.is_side_a(&inputs[branch.input], row as usize);
+            guessed |= side_a.is_none();
+            if side_a.is_none() && a.rows == b.rows {
+                break;
+            }
+            node = if side_a.unwrap_or(a.rows > b.rows) { a } else { b };
+        }
+        (node, guessed)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TreeModel {
+    inputs: Vec<Input>,
+    classes: Vec<String>,
+    cp: f64,
+    tree: Tree,
+}
+
+impl TreeModel {
+    /// Renumbers the levels of `tree` from the dataset's codes to those of the model's own inputs.
+    pub fn new(mut tree: Tree, task: Task, features: &[Feature], cp: f64) -> Self {
+        let inputs: Vec<Input> = features.iter().map(|&feature| Input::of(feature, task.data, task.train)).collect();
+        for branch in tree.nodes.iter_mut().filter_map(|node| node.branch.as_mut()) {
+            let Test::Levels(sides) = &mut branch.test else { continue };
+            let (all, own) = (features[branch.input].source(task.data).levels(), inputs[branch.input].levels());
+            for (code, _) in sides {
+                *code = own.partition_point(|level| *level <= all[*code as usize - 1]) as u32;
+            }
+        }
+        Self { inputs, classes: task.data.classes().to_vec(), cp, tree }
+    }
+
+    fn why_only_a_root(&self) -> String {
+        let Node { rows, errors, label, .. } = self.tree.nodes[0];
+        let cause = if self.inputs.is_empty() {
+            "it was given no feature".to_string()
+        } else if errors == 0 {
+            "all training rows are of that class".to_string()
+        } else if rows < MIN_SPLIT {
+            format!("a split needs {MIN_SPLIT} training rows, and there are {rows}")
+        } else if self.cp * f64::from(errors) < 0.01 {
+            format!("no split lowers the number of errors ({errors} of {rows} rows); try other features")
+        } else {
+            format!(
+                "no split lowers the number of errors ({errors} of {rows} rows) by more than {} of them; \
+                 try a smaller --cp or other features",
+                self.cp
+            )
+        };
+        format!("the tree is only a root, which always answers '{}': {cause}", self.classes[label as usize])
+    }
+}
+
+impl Model for TreeModel {
+    fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
+        let inputs = inputs::bind(&self.inputs, columns)?;
+        let (mut predictions, mut guesses) = (Predictions::default(), 0);
+        for &row in rows {
+            let (node, guessed) = self.tree.walk(&inputs, row);
+            predictions.classes.push(node.label);
+            predictions.scores.push(node.score);
+            guesses += usize::from(guessed);
+        }
+        if guesses > 0 {
+            predictions.remarks.push(format!(
+                "{guesses} of {} rows had an unseen or missing value at a split, and went with the majority branch",
+                rows.len()
+            ));
+        }
+        Ok(predictions)
+    }
+
+    fn describe(&self) -> Description {
+        let own = &self.tree.nodes;
+        let shown = |(at, node): (usize, &Node)| TreeNode {
+            node: at + 1,
+            parent: None,
+            feature: node.branch.as_ref().map(|branch| self.inputs[branch.input].name()),
+            test: None,
+            rows: node.rows.into(),
+            errors: node.errors.into(),
+            prediction: self.classes[node.label as usize].clone(),
+        };
+        let mut nodes: Vec<TreeNode> = own.iter().enumerate().map(shown).collect();
+        let (mut depths, mut used) = (vec![0; own.len()], Vec::new());
+        for (at, branch) in own.iter().enumerate().filter_map(|(at, node)| Some((at, node.branch.as_ref()?))) {
+            used.push(branch.input);
+            for (child, side_a) in branch.children.into_iter().zip([true, false]) {
+                nodes[child].parent = Some(at + 1);
+                nodes[child].test = Some(branch.test.text(&self.inputs[branch.input], side_a));
+                depths[child] = depths[at] + 1;
+            }
+        }
+        let leaves = own.len() - used.len();
+        used.sort_unstable();
+        used.dedup();
+        let used: Vec<String> = used.into_iter().map(|input| self.inputs[input].name()).collect();
+        Description {
+            size: leaves,
+            summary: json!({ "leaves": leaves, "depth": depths.iter().max(), "features_used": used }),
+            nodes,
+            rules: Vec::new(),
+            remarks: (leaves == 1).then(|| self.why_only_a_root()).into_iter().collect(),
+        }
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        inputs::to_bytes(self)
+    }
+}

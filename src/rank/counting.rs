@@ -1,0 +1,116 @@
+//! Contingency counts of two variables: by bit sets where both have few values, else by one pass over the rows.
+
+use std::sync::OnceLock;
+
+use crate::simd::{Simd, common_bits, vectorised};
+use crate::table::{Codes, with_codes};
+
+/// Beyond this many values, one pass over the rows beats a bit set for each value.
+const MAX_BIT_SET_VALUES: usize = 12;
+
+/// A discrete variable over the ranked rows, whose values are numbered from 0 and all occur.
+pub struct Variable {
+    pub values: Codes,
+    /// The rows that hold each value.
+    pub counts: Vec<u32>,
+    /// One bit set for each value but the last, whose counts follow by subtraction.
+    bits: Option<Vec<u64>>,
+    /// The rows' positions, in order of value.
+    grouped: OnceLock<Vec<u32>>,
+}
+
+impl Variable {
+    pub fn new(values: Codes, counts: Vec<u32>, simd: Simd) -> Self {
+        let bits = match &values {
+            Codes::U8(bytes) if counts.len() <= MAX_BIT_SET_VALUES => Some(bit_sets(simd, bytes, counts.len() - 1)),
+            _ => None,
+        };
+        Self { values, counts, bits, grouped: OnceLock::new() }
+    }
+
+    fn grouped(&self) -> &[u32] {
+        self.grouped.get_or_init(|| {
+            let starts = self.counts.iter().scan(0, |start, &count| Some(std::mem::replace(start, *start + count)));
+            let (mut next, mut grouped): (Vec<u32>, _) = (starts.collect(), vec![0; self.values.len()]);
+            for (value, position) in self.values.iter().zip(0..) {
+                grouped[next[value as usize] as usize] = position;
+                next[value as usize] += 1;
+            }
+            grouped
+        })
+    }
+
+    /// Visits each cell that occurs, as (own value, `anchor`'s value, rows).
+    pub fn cells_with(&self, anchor: &Self, simd: Simd, visit: impl FnMut(usize, usize, u32)) {
+        match (&self.bits, &anchor.bits) {
+            (Some(own), Some(theirs)) => self.cells_by_bits(own, anchor, theirs, simd, visit),
+            _ => with_codes!(&self.values, values => cells_by_rows(values, self.counts.len(), anchor, visit)),
+        }
+    }
+
+    fn cells_by_bits(
+        &self,
+        own: &[u64],
+        anchor: &Self,
+        theirs: &[u64],
+        simd: Simd,
+        mut visit: impl FnMut(usize, usize, u32),
+    ) {
+        let words = self.values.len().div_ceil(64);
+        let mut anchor_left = [0; MAX_BIT_SET_VALUES];
+        anchor_left[..anchor.counts.len()].copy_from_slice(&anchor.counts);
+        for (value, &count) in self.counts.iter().enumerate() {
+            let (set, mut left) = (own.get(value * words..(value + 1) * words), count);
+            for (other, other_left) in anchor_left[..anchor.counts.len()].iter_mut().enumerate() {
+                let cell = match (set, theirs.get(other * words..(other + 1) * words)) {
+                    (Some(set), Some(other_set)) => common_bits(simd, set, other_set),
+                    (Some(_), None) => left,
+                    (None, _) => *other_left,
+                };
+                (left, *other_left) = (left - cell, *other_left - cell);
+                if cell > 0 {
+                    visit(value, other, cell);
+                }
+            }
+        }
+    }
+}
+
+fn cells_by_rows<T: Copy + Into<u32>>(
+    values: &[T],
+    width: usize,
+    anchor: &Variable,
+    mut visit: impl FnMut(usize, usize, u32),
+) {
+    let (mut cells, mut rest) = (vec![0; width], anchor.grouped());
+    for (other, &count) in anchor.counts.iter().enumerate() {
+        let group;
+        (group, rest) = rest.split_at(count as usize);
+        let own = group.iter().map(|&position| values[position as usize].into() as usize);
+        own.clone().for_each(|value| cells[value] += 1);
+        let drain = |value: usize| match std::mem::take(&mut cells[value]) {
+            0 => (),
+            cell => visit(value, other, cell),
+        };
+        if width <= group.len() { (0..width).for_each(drain) } else { own.for_each(drain) }
+    }
+}
+
+vectorised! {
+    fn bit_sets(values: &[u8], sets: usize) -> Vec<u64> {
+        let words = values.len().div_ceil(64);
+        let mut bits = vec![0; sets * words];
+        for (word, chunk) in values.chunks(64).enumerate() {
+            let mut padded = [u8::MAX; 64];
+            padded[..chunk.len()].copy_from_slice(chunk);
+            for set in 0..sets {
+                let mut found = 0;
+                for (bit, &value) in padded.iter().enumerate() {
+                    found |= u64::from(value == set as u8) << bit;
+                }
+                bits[set * words + word] = found;
+            }
+        }
+        bits
+    }
+}

@@ -1,0 +1,198 @@
+//! The rankings by mutual information. Every criterion is a sum of joint entropies, in nats.
+
+use rayon::prelude::*;
+
+use super::counting::Variable;
+use super::{Method, rounded, sorted};
+use crate::error::Result;
+use crate::interrupt;
+use crate::simd::Simd;
+use crate::table::binning::{equal_frequency, interval};
+use crate::table::{Codes, Column, Dataset, Feature, Patterns, with_codes};
+
+/// n·ln n is looked up for counts below this.
+const TABULATED: usize = 4096;
+
+/// A column and the features that read it. One count of the column serves all of its indicators.
+struct Source {
+    variable: Variable,
+    /// The index of its first feature.
+    start: usize,
+    /// For each feature, `None` or the value that it indicates, which may be past the last if it never occurs.
+    levels: Vec<Option<usize>>,
+}
+
+pub struct Table {
+    sources: Vec<Source>,
+    label: Variable,
+    features: usize,
+    positions: Vec<u32>,
+    n_ln_n: Vec<f64>,
+    simd: Simd,
+}
+
+impl Table {
+    pub fn new(data: &Dataset, rows: &[u32], features: &[Feature], bins: Option<usize>, simd: Simd) -> Self {
+        let runs = features.par_chunk_by(|a, b| a.column == b.column).map(|run| {
+            let (variable, by_code) = discretise(run[0].source(data), rows, bins, simd);
+            let levels = run.iter().map(|feature| feature.level.map(|code| by_code[code as usize] as usize)).collect();
+            Source { variable, start: features.partition_point(|feature| feature.column < run[0].column), levels }
+        });
+        Self {
+            sources: runs.collect(),
+            label: discretise(data.label(), rows, None, simd).0,
+            features: features.len(),
+            positions: (0..rows.len() as u32).collect(),
+            n_ln_n: (0..TABULATED.min(rows.len() + 1) as u32).map(n_ln_n).collect(),
+            simd,
+        }
+    }
+
+    pub fn rank(&self, method: Method, top: usize) -> Result<Vec<(usize, f64)>> {
+        let mut taken = vec![false; self.features];
+        let constant = self.variable(&Patterns::new(&self.positions));
+        let (own, class) = (self.joint_entropies(&constant, &taken), self.entropy(&self.label));
+        let with_class = self.joint_entropies(&self.label, &taken);
+        let relevance: Vec<f64> = (0..self.features).map(|x| (own[x] + class - with_class[x]).max(0.0)).collect();
+        if method == Method::Mi {
+            return Ok(sorted(relevance, top));
+        }
+        let mut running = match method {
+            Method::Cmim => relevance.clone(),
+            Method::Jmim => vec![f64::INFINITY; self.features],
+            _ => vec![0.0; self.features],
+        };
+        let mut order: Vec<(usize, f64)> = Vec::new();
+        while order.len() < top {
+            interrupt::check()?;
+            if let Some(&(last, _)) = order.last() {
+                self.update(method, last, &own, &relevance, &taken, &mut running);
+            }
+            let score = |x: usize| match method {
+                _ if order.is_empty() => relevance[x],
+                Method::Mrmr => relevance[x] - running[x] / order.len() as f64,
+                _ => running[x],
+            };
+            let left = (0..self.features).filter(|&x| !taken[x]);
+            let best = left.clone().min_by_key(|&x| -rounded(score(x))).expect("top is at most the features");
+            if rounded(score(best)) <= 0 && (order.is_empty() || matches!(method, Method::Cmim | Method::Jmim)) {
+                order.extend(left.take(top - order.len()).map(|x| (x, 0.0)));
+                break;
+            }
+            order.push((best, score(best)));
+            taken[best] = true;
+        }
+        Ok(order)
+    }
+
+    /// Brings each remaining feature's sum or minimum up to date with the feature just taken.
+    fn update(&self, method: Method, last: usize, own: &[f64], relevance: &[f64], taken: &[bool], running: &mut [f64]) {
+        let patterns = self.patterns(last);
+        let pair = self.joint_entropies(&self.variable(&patterns), taken);
+        if method == Method::Mrmr {
+            running.iter_mut().enumerate().for_each(|(x, sum)| *sum += own[x] + own[last] - pair[x]);
+            return;
+        }
+        let with_class = patterns.refined(&self.label.values, self.label.counts.len(), |class| class);
+        let (triple, class) = (self.joint_entropies(&self.variable(&with_class), taken), self.entropy(&self.label));
+        for x in (0..self.features).filter(|&x| !taken[x]) {
+            let joint = pair[x] + class - triple[x];
+            running[x] = match method {
+                Method::Disr => running[x] + joint / triple[x],
+                Method::Jmim => running[x].min(joint),
+                Method::Cmim => running[x].min(joint - relevance[last]),
+                _ => running[x] + joint,
+            };
+        }
+    }
+
+    fn patterns(&self, feature: usize) -> Patterns<'_> {
+        let source = &self.sources[self.sources.partition_point(|source| source.start <= feature) - 1];
+        let (all, variable) = (Patterns::new(&self.positions), &source.variable);
+        match source.levels[feature - source.start] {
+            Some(level) => all.refined(&variable.values, 2, |value| u32::from(value as usize == level)),
+            None => all.refined(&variable.values, variable.counts.len(), |value| value),
+        }
+    }
+
+    fn variable(&self, patterns: &Patterns) -> Variable {
+        let values = Codes::collect(patterns.len() as u32, patterns.ids().iter().copied());
+        Variable::new(values, patterns.sizes(), self.simd)
+    }
+
+    #[inline]
+    fn term(&self, count: u32) -> f64 {
+        self.n_ln_n.get(count as usize).copied().unwrap_or_else(|| n_ln_n(count))
+    }
+
+    fn entropy(&self, variable: &Variable) -> f64 {
+        let rows = self.positions.len() as u32;
+        (self.term(rows) - variable.counts.iter().map(|&count| self.term(count)).sum::<f64>()) / f64::from(rows)
+    }
+
+    /// H(X, anchor) for each feature X. The entries of features that are taken mean nothing.
+    fn joint_entropies(&self, anchor: &Variable, taken: &[bool]) -> Vec<f64> {
+        let (rows, alone) = (self.positions.len() as f64, self.entropy(anchor));
+        let all = self.term(self.positions.len() as u32);
+        let (mut entropies, mut work) = (vec![0.0; self.features], Vec::with_capacity(self.sources.len()));
+        let mut rest = &mut entropies[..];
+        for source in &self.sources {
+            let own;
+            (own, rest) = rest.split_at_mut(source.levels.len());
+            if taken[source.start..][..own.len()].contains(&false) {
+                work.push((source, own));
+            }
+        }
+        // A task should cover enough rows to be worth handing to another thread.
+        work.into_par_iter().with_min_len(1 + 200_000 / (self.positions.len() + 500)).for_each(
+            |(source, entropies)| {
+                let indicated = source.levels.iter().any(Option::is_some);
+                // By value: what setting it apart from all others adds to the anchor's own sum of n·ln n.
+                let mut changes = vec![0.0; if indicated { source.variable.counts.len() } else { 0 }];
+                let mut whole = 0.0;
+                source.variable.cells_with(anchor, self.simd, |value, other, cell| {
+                    let term = self.term(cell);
+                    whole += term;
+                    if indicated {
+                        changes[value] +=
+                            term + self.term(anchor.counts[other] - cell) - self.term(anchor.counts[other]);
+                    }
+                });
+                for (entropy, level) in entropies.iter_mut().zip(&source.levels) {
+                    *entropy = match *level {
+                        Some(value) => alone - changes.get(value).unwrap_or(&0.0) / rows,
+                        None => (all - whole) / rows,
+                    };
+                }
+            },
+        );
+        entropies
+    }
+}
+
+fn n_ln_n(count: u32) -> f64 {
+    if count == 0 { 0.0 } else { f64::from(count) * libm::log(f64::from(count)) }
+}
+
+/// A column as a variable, in which missing is a value of its own, and the value of each code that occurs.
+fn discretise(column: &Column, rows: &[u32], bins: Option<usize>, simd: Simd) -> (Variable, Vec<u32>) {
+    let by_code = column.counts(rows);
+    let cuts = bins.filter(|_| column.is_numeric()).map(|bins| equal_frequency(column, &by_code, bins));
+    let (mut values, mut counts, mut previous) = (vec![u32::MAX; by_code.len()], Vec::new(), None);
+    for code in (0..by_code.len()).filter(|&code| by_code[code] > 0) {
+        let category = match &cuts {
+            Some(cuts) if code > 0 => 1 + interval(cuts, column.numbers()[code - 1]),
+            _ => code,
+        };
+        if previous.replace(category) != Some(category) {
+            counts.push(0);
+        }
+        let value = counts.len() - 1;
+        counts[value] += by_code[code];
+        values[code] = value as u32;
+    }
+    let codes = with_codes!(&column.codes, codes => {
+        Codes::collect(counts.len() as u32, rows.iter().map(|&row| values[codes[row as usize] as usize]))
+    });
+    (Variable::new(codes, counts, simd), values)
+}

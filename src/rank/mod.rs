@@ -1,0 +1,66 @@
+//! Filter rankings: correlation, mutual information, and the greedy criteria built on it.
+
+mod correlation;
+mod counting;
+mod information;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::simd::Simd;
+use crate::table::{Dataset, Feature};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    /// Absolute correlation with the class
+    Cor,
+    /// Mutual information with the class
+    Mi,
+    /// Minimum redundancy, maximum relevance
+    Mrmr,
+    /// Joint mutual information
+    Jmi,
+    /// Conditional mutual information maximisation
+    Cmim,
+    /// Joint mutual information maximisation
+    Jmim,
+    /// Double input symmetrical relevance
+    Disr,
+}
+
+/// The best `top` of `features` on the labelled `rows`, with their scores.
+///
+/// Numeric columns are cut into `bins` of equal frequency, except for `cor`. With `None` each value is a category.
+pub fn rank(
+    data: &Dataset,
+    rows: &[u32],
+    features: &[Feature],
+    method: Method,
+    bins: Option<usize>,
+    top: usize,
+) -> Result<Vec<(Feature, f64)>> {
+    let mut features = features.to_vec();
+    features.sort_unstable();
+    let top = top.min(features.len());
+    let order = match method {
+        _ if rows.is_empty() => sorted(vec![0.0; features.len()], top),
+        Method::Cor => sorted(correlation::scores(data, rows, &features)?, top),
+        _ => information::Table::new(data, rows, &features, bins, Simd::chosen()?).rank(method, top)?,
+    };
+    Ok(order.into_iter().map(|(at, score)| (features[at], score)).collect())
+}
+
+/// Scores that agree to twelve decimals tie.
+fn rounded(score: f64) -> i64 {
+    (score * 1e12).round() as i64
+}
+
+fn sorted(scores: Vec<f64>, top: usize) -> Vec<(usize, f64)> {
+    let mut order: Vec<(usize, f64)> = scores.into_iter().enumerate().collect();
+    order.sort_by_key(|&(_, score)| -rounded(score));
+    order.truncate(top);
+    order
+}
