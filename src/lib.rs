@@ -2,6 +2,7 @@
 //!
 //! The interface is the command line and the store's public SQL; [`run`] is the whole Rust surface.
 
+mod coref;
 mod error;
 mod interrupt;
 mod learn;

@@ -1,0 +1,98 @@
+//! A text with its mentions and entities.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Format, Span, Text};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mention {
+    pub span: Span,
+    /// Entities are numbered from 0 in the order in which they first appear in the document.
+    pub entity: u32,
+    /// The head that the file states, if it does. Only the scorer reads it.
+    pub head: Option<u32>,
+    /// The entity type that the file states, or nothing. Only the training lexicon reads it.
+    pub entity_type: String,
+}
+
+impl Mention {
+    pub fn new(span: Span, entity: u32) -> Self {
+        Self { span, entity, head: None, entity_type: String::new() }
+    }
+}
+
+/// A resolver is handed `text` and `spans()`, and never the document, so it cannot see the answers.
+///
+/// The serialised form is what a corpus's hash covers, so fields are never reordered or added.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    /// As in the file: it may be empty, or repeat.
+    pub name: String,
+    /// The name, made unique in the corpus.
+    pub id: String,
+    /// Empty if the file gives none.
+    pub genre: String,
+    pub format: Format,
+    pub text: Text,
+    /// In the order of their spans. A span that the file repeats is repeated here.
+    pub mentions: Vec<Mention>,
+    /// The document's lines, from which the writers work.
+    pub(super) source: String,
+    /// CoNLL-U only: the value of the `global.Entity` comment in force.
+    pub(super) entity_fields: String,
+}
+
+impl Document {
+    pub(super) fn new(format: Format, name: &str) -> Self {
+        Self {
+            name: name.to_string(),
+            id: String::new(),
+            genre: genre_in_name(name).unwrap_or_default().to_string(),
+            format,
+            text: Text::default(),
+            mentions: Vec::new(),
+            source: String::new(),
+            entity_fields: String::new(),
+        }
+    }
+
+    /// The order of `mentions`, which the order of a file's brackets must not decide.
+    pub(super) fn sort_mentions(&mut self) {
+        self.mentions.sort_by(|a, b| (&a.span, a.entity).cmp(&(&b.span, b.entity)));
+    }
+
+    /// One mention for each span, in order: that of the entity that appears first.
+    pub fn distinct_mentions(&self) -> impl Iterator<Item = &Mention> {
+        self.mentions.chunk_by(|a, b| a.span == b.span).map(|repeats| &repeats[0])
+    }
+
+    /// The gold mentions without their answers.
+    pub fn spans(&self) -> Vec<Span> {
+        self.distinct_mentions().map(|mention| mention.span.clone()).collect()
+    }
+
+    pub fn entities(&self) -> usize {
+        self.mentions.iter().map(|mention| mention.entity as usize + 1).max().unwrap_or(0)
+    }
+
+    /// Whether any two mentions corefer, so that there is something to score against.
+    pub fn has_links(&self) -> bool {
+        self.entities() < self.mentions.len()
+    }
+
+    /// Names a mention in datasets and exports, as in `news_1#4-6`.
+    pub fn mention_id(&self, span: &Span) -> String {
+        format!("{}#{span}", self.id)
+    }
+}
+
+/// GUM's names are `GUM_genre_title`; those of OntoNotes begin with a two-letter folder.
+fn genre_in_name(name: &str) -> Option<&str> {
+    let name = name.trim_start_matches('(');
+    match name.strip_prefix("GUM_").or_else(|| name.strip_prefix("GENTLE_")) {
+        Some(rest) => rest.split_once('_').map(|(genre, _)| genre),
+        None => name.split_once('/').map(|(folder, _)| folder).filter(|folder| ONTONOTES_GENRES.contains(folder)),
+    }
+}
+
+const ONTONOTES_GENRES: [&str; 7] = ["bc", "bn", "mz", "nw", "pt", "tc", "wb"];

@@ -1,0 +1,177 @@
+//! The counts behind the metrics. They add up over documents, and each metric divides once, at the end.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use super::assignment::{best_pairing, weight};
+
+/// The names in the `doc_metrics` table: recall and then precision of each measure.
+///
+/// The two reference scorers differ on when BLANC leaves out a half. `blanc_by_key` is 1/1 for a document under
+/// the CoNLL scorer's rule, which looks at the key alone, and 0/1 under CorefUD's.
+pub const COUNT_NAMES: [&str; 17] = [
+    "muc_r",
+    "muc_p",
+    "bcub_r",
+    "bcub_p",
+    "ceafm_r",
+    "ceafm_p",
+    "ceafe_r",
+    "ceafe_p",
+    "lea_r",
+    "lea_p",
+    "mentions_r",
+    "mentions_p",
+    "links_r",
+    "links_p",
+    "nonlinks_r",
+    "nonlinks_p",
+    "blanc_by_key",
+];
+const LINKS: usize = 12;
+const NONLINKS: usize = 14;
+const BLANC_BY_KEY: usize = 16;
+
+/// Each has a `_p`, an `_r` and an `_f`. There is also `conll_f`.
+pub const MEASURES: [&str; 7] = ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions"];
+
+/// A numerator and a denominator for each of [`COUNT_NAMES`].
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Counts([(f64, f64); COUNT_NAMES.len()]);
+
+impl AddAssign<&Counts> for Counts {
+    fn add_assign(&mut self, other: &Self) {
+        for (own, other) in self.0.iter_mut().zip(other.0) {
+            *own = (own.0 + other.0, own.1 + other.1);
+        }
+    }
+}
+
+impl<'a> std::iter::Sum<&'a Counts> for Counts {
+    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|part| total += part);
+        total
+    }
+}
+
+fn ratio((numerator, denominator): (f64, f64)) -> f64 {
+    if denominator == 0.0 { 0.0 } else { numerator / denominator }
+}
+
+fn links(size: usize) -> f64 {
+    (size * size.saturating_sub(1) / 2) as f64
+}
+
+impl Counts {
+    /// From the sizes of each side's entities, and the key entity and response entity of each matched mention.
+    pub(super) fn of(sizes: [&[usize]; 2], matches: &[[usize; 2]], blanc_by_key: bool) -> Self {
+        let mut shared: BTreeMap<[usize; 2], usize> = BTreeMap::new();
+        matches.iter().for_each(|&entities| *shared.entry(entities).or_default() += 1);
+        let sum = |term: &dyn Fn([usize; 2], usize) -> f64| {
+            shared.iter().fold(0.0, |total, (&entities, &n)| total + term(entities, n))
+        };
+        let best = |fraction: &dyn Fn([usize; 2], usize) -> (usize, usize)| {
+            let mut edges = vec![Vec::new(); sizes[0].len()];
+            for (&entities, &n) in &shared {
+                let (numerator, denominator) = fraction(entities, n);
+                edges[entities[0]].push((entities[1], weight(numerator, denominator)));
+            }
+            let pairing = best_pairing(&edges, sizes[1].len());
+            sum(&|entities, n| {
+                let (numerator, denominator) = fraction(entities, n);
+                if pairing[entities[0]] == Some(entities[1]) { numerator as f64 / denominator as f64 } else { 0.0 }
+            })
+        };
+        let ceafm = best(&|_, n| (n, 1));
+        let ceafe = best(&|[key, response], n| (2 * n, sizes[0][key] + sizes[1][response]));
+        let all_links = |sizes: &[usize]| sizes.iter().fold(0.0, |total, &size| total + links(size));
+        let shared_links = sum(&|_, n| links(n));
+        let mut shared_nonlinks = links(matches.len()) + shared_links;
+        for side in 0..2 {
+            let mut matched = vec![0; sizes[side].len()];
+            matches.iter().for_each(|entities| matched[entities[side]] += 1);
+            shared_nonlinks -= all_links(&matched);
+        }
+        let mut counts = Self::default();
+        for side in 0..2 {
+            let (own, other) = (sizes[side], sizes[1 - side]);
+            let (mentions, entities) = (own.iter().sum::<usize>(), own.len());
+            let lea = sum(&|pair, n| match own[pair[side]] {
+                1 => f64::from(other[pair[1 - side]] == 1),
+                size => size as f64 * links(n) / links(size),
+            });
+            let fractions = [
+                (sum(&|_, n| (n - 1) as f64), (mentions - entities) as f64),
+                (sum(&|pair, n| (n * n) as f64 / own[pair[side]] as f64), mentions as f64),
+                (ceafm, mentions as f64),
+                (ceafe, entities as f64),
+                (lea, mentions as f64),
+                (matches.len() as f64, mentions as f64),
+                (shared_links, all_links(own)),
+                (shared_nonlinks, links(mentions) - all_links(own)),
+            ];
+            fractions.into_iter().enumerate().for_each(|(measure, fraction)| counts.0[2 * measure + side] = fraction);
+        }
+        counts.0[BLANC_BY_KEY] = (f64::from(blanc_by_key), 1.0);
+        counts
+    }
+
+    /// The rows for `doc_metrics`: name, numerator, denominator.
+    pub fn rows(&self) -> impl Iterator<Item = (&'static str, f64, f64)> {
+        COUNT_NAMES.into_iter().zip(self.0).map(|(name, (numerator, denominator))| (name, numerator, denominator))
+    }
+
+    /// Adds one row of `doc_metrics`. Other names than ours are ignored.
+    pub fn add_row(&mut self, name: &str, numerator: f64, denominator: f64) {
+        if let Some(at) = COUNT_NAMES.iter().position(|known| *known == name) {
+            self.0[at] = (self.0[at].0 + numerator, self.0[at].1 + denominator);
+        }
+    }
+
+    /// Numerator and denominator of each count in turn, as the bootstrap sums them.
+    pub fn to_flat(self) -> Vec<f64> {
+        self.0.into_iter().flat_map(<[f64; 2]>::from).collect()
+    }
+
+    pub fn from_flat(sums: &[f64]) -> Self {
+        Self(std::array::from_fn(|at| (sums[2 * at], sums[2 * at + 1])))
+    }
+
+    /// Precision, recall and F, from the recall at `at` and the precision after it.
+    fn scores(&self, at: usize) -> [f64; 3] {
+        let (recall, precision) = (ratio(self.0[at]), ratio(self.0[at + 1]));
+        [precision, recall, ratio((2.0 * precision * recall, precision + recall))]
+    }
+
+    fn blanc(&self) -> [f64; 3] {
+        let by_key = self.0[BLANC_BY_KEY].0 > 0.0;
+        let counts = |at: usize| self.0[at].1 > 0.0 || (!by_key && self.0[at + 1].1 > 0.0);
+        let halves = f64::from(counts(LINKS)) + f64::from(counts(NONLINKS));
+        // A half that is left out scores 0, so it adds nothing.
+        let (links, nonlinks) = (self.scores(LINKS), self.scores(NONLINKS));
+        [0, 1, 2].map(|part| ratio((links[part] + nonlinks[part], halves)))
+    }
+
+    /// A metric such as `muc_r` or `conll_f`, from 0 to 1; `None` if there is none of that name.
+    pub fn metric(&self, name: &str) -> Option<f64> {
+        let (measure, part) = name.rsplit_once('_')?;
+        let part = ["p", "r", "f"].iter().position(|known| *known == part)?;
+        match measure {
+            "conll" if part == 2 => {
+                Some((self.metric("muc_f")? + self.metric("bcub_f")? + self.metric("ceafe_f")?) / 3.0)
+            }
+            "blanc" => Some(self.blanc()[part]),
+            _ => {
+                Some(self.scores(COUNT_NAMES.iter().position(|count| count.strip_suffix("_r") == Some(measure))?)[part])
+            }
+        }
+    }
+
+    /// Every metric, by name.
+    pub fn metrics(&self) -> Vec<(String, f64)> {
+        let names = MEASURES.iter().flat_map(|measure| ["p", "r", "f"].map(|part| format!("{measure}_{part}")));
+        let names = names.chain(["conll_f".to_string()]);
+        names.filter_map(|name| self.metric(&name).map(|value| (name, value))).collect()
+    }
+}

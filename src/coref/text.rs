@@ -1,0 +1,130 @@
+//! A document's words, sentences and syntax: all that a resolver may read.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Span;
+
+/// The columns that are kept of each node.
+#[derive(Debug, Clone, Copy)]
+pub enum Field {
+    Form,
+    Lemma,
+    Upos,
+    Xpos,
+    Feats,
+    Deprel,
+    Deps,
+}
+
+const FIELDS: usize = Field::Deps as usize + 1;
+
+/// A word, or in CoNLL-U an empty node.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub sentence: u32,
+    /// The word's number in its sentence, from 1; for an empty node, that of the word before it.
+    pub word: u32,
+    /// The number after the point in an empty node's ID, and 0 for a word.
+    pub empty: u32,
+    /// The HEAD column, unchecked: the scorers do not need a valid tree. 0 is the root, or none.
+    pub head: u32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sentence {
+    pub nodes: Range<usize>,
+    pub id: String,
+    pub speaker: String,
+    pub addressee: String,
+    pub starts_paragraph: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Text {
+    nodes: Vec<Node>,
+    sentences: Vec<Sentence>,
+    /// Every field of every node, end to end, and where each ends.
+    fields: String,
+    ends: Vec<u32>,
+}
+
+impl Text {
+    /// Adds a node to the open sentence. `fields` are in the order of [`Field`], and empty where unknown.
+    pub fn push(&mut self, (word, empty): (u32, u32), head: u32, fields: [&str; FIELDS]) {
+        self.nodes.push(Node { sentence: self.sentences.len() as u32, word, empty, head });
+        for field in fields {
+            self.fields.push_str(field);
+            self.ends.push(self.fields.len() as u32);
+        }
+    }
+
+    /// Adds a word that has no syntax.
+    pub fn push_word(&mut self, form: &str, tag: &str) {
+        self.push((self.open_sentence().len() as u32 + 1, 0), 0, [form, "", "", tag, "", "", ""]);
+    }
+
+    /// The nodes that no sentence holds yet.
+    pub fn open_sentence(&self) -> Range<usize> {
+        self.sentences.last().map_or(0, |sentence| sentence.nodes.end)..self.nodes.len()
+    }
+
+    /// Closes the open sentence, if it has a node, with the attributes of `sentence`.
+    pub fn end_sentence(&mut self, sentence: Sentence) {
+        let nodes = self.open_sentence();
+        if !nodes.is_empty() {
+            self.sentences.push(Sentence { nodes, ..sentence });
+        }
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn sentences(&self) -> &[Sentence] {
+        &self.sentences
+    }
+
+    pub fn get(&self, node: usize, field: Field) -> &str {
+        let at = node * FIELDS + field as usize;
+        let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.fields[start as usize..self.ends[at] as usize]
+    }
+
+    pub fn form(&self, node: usize) -> &str {
+        self.get(node, Field::Form)
+    }
+
+    pub fn is_empty_node(&self, node: usize) -> bool {
+        self.nodes[node].empty > 0
+    }
+
+    /// The nodes that are words.
+    pub fn words(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.nodes.len()).filter(|&node| !self.is_empty_node(node))
+    }
+
+    /// The forms of the nodes, with spaces between them.
+    pub fn join(&self, nodes: impl Iterator<Item = usize>) -> String {
+        nodes.map(|node| self.form(node)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The span in square brackets, with a few words on either side.
+    pub fn context(&self, span: &Span) -> String {
+        const WORDS: usize = 6;
+        let before = self.join(span.first().saturating_sub(WORDS)..span.first());
+        let after = self.join(span.last() + 1..self.nodes.len().min(span.last() + 1 + WORDS));
+        format!("{before} [{}] {after}", self.join(span.nodes())).trim().to_string()
+    }
+
+    /// Where a node is, for a message.
+    pub fn place(&self, node: usize) -> String {
+        let Node { sentence, word, .. } = self.nodes[node];
+        let sentence = match self.sentences[sentence as usize].id.as_str() {
+            "" => (sentence + 1).to_string(),
+            id => id.to_string(),
+        };
+        format!("sentence {sentence}, word {word} ('{}')", self.form(node))
+    }
+}
