@@ -2,6 +2,7 @@
 
 mod contract;
 pub mod inputs;
+mod knn;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -10,4 +11,4 @@ mod tree;
 pub use contract::{Description, Learner, Model, Predictions, Rule, Task, TreeNode, Trials};
 pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting};
 
-pub const LEARNERS: &[LearnerKind] = &[tree::KIND];
+pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND];

@@ -1,0 +1,148 @@
+//! Nearest neighbours as in R's `class::knn`: every row as near as the k-th votes, however many there are.
+
+mod index;
+mod model;
+mod nearest;
+mod points;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod vote;
+
+use serde::{Deserialize, Serialize};
+
+use self::model::KnnModel;
+use self::points::{Axis, Rows, Scale};
+use self::vote::{Voters, draws};
+use super::inputs::{Bound, from_bytes};
+use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task, Trials};
+use crate::error::Result;
+use crate::simd::Simd;
+use crate::stats::Confusion;
+use crate::table::{Column, Dataset, Feature, Patterns};
+
+pub const KIND: LearnerKind = LearnerKind {
+    name: "knn",
+    revision: 1,
+    settings: &[
+        Setting { name: "k", default: "5", allowed: Allowed::Integer(1, 100_000), help: "The number of neighbours" },
+        Setting {
+            name: "weights",
+            default: "uniform",
+            allowed: Allowed::Choice(&["uniform", "inverse-square"]),
+            help: "A neighbour's vote: 1, or 1/d² with exact matches deciding alone",
+        },
+        Setting {
+            name: "scale",
+            default: "none",
+            allowed: Allowed::Choice(&["none", "range", "z"]),
+            help: "Divide each numeric column by its training range or standard deviation",
+        },
+        Setting {
+            name: "repeats",
+            default: "1",
+            allowed: Allowed::Integer(1, 100),
+            help: "Average a selection score over this many draws for tied votes",
+        },
+    ],
+    build: |spec| Box::new(Knn::new(spec)),
+    load: |bytes| Ok(Box::new(from_bytes::<KnnModel>(bytes)?)),
+};
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Knn {
+    k: usize,
+    inverse_square: bool,
+    scale: Scale,
+    repeats: usize,
+}
+
+impl Knn {
+    fn new(spec: &LearnerSpec) -> Self {
+        let scale = match spec.text("scale").as_str() {
+            "range" => Scale::Range,
+            "z" => Scale::Z,
+            _ => Scale::None,
+        };
+        let inverse_square = spec.text("weights") == "inverse-square";
+        Self { k: spec.integer("k"), inverse_square, scale, repeats: spec.integer("repeats") }
+    }
+
+    /// One axis for each column of `features`, and one voter for each pattern.
+    fn learn<'a>(
+        &self,
+        data: &'a Dataset,
+        patterns: &Patterns,
+        features: &[Feature],
+    ) -> (Vec<Axis>, Vec<&'a Column>, Voters) {
+        let (classes, weights) = (data.classes_of(patterns.firsts()), patterns.sizes());
+        let (axes, columns) = (features.chunk_by(|a, b| a.column == b.column))
+            .map(|run| (Axis::new(run, data, patterns.firsts(), &weights, self.scale), run[0].source(data)))
+            .unzip();
+        (axes, columns, Voters { classes, weights, positive: data.positive_class().map(|class| class as u32) })
+    }
+}
+
+/// The training rows' patterns, in each of which all rows have one class.
+fn labelled_patterns<'a>(task: Task<'a>, features: &[Feature]) -> Patterns<'a> {
+    let label = task.data.label();
+    Patterns::of(task.data, task.train, features).refined(&label.codes, label.distinct() + 1, |code| code)
+}
+
+impl Learner for Knn {
+    fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
+        let patterns = labelled_patterns(task, features);
+        let (axes, columns, voters) = self.learn(task.data, &patterns, features);
+        let columns = columns.iter().map(|column| column.take(patterns.firsts())).collect();
+        Ok(Box::new(KnnModel { knn: *self, seed: task.seed, axes, columns, voters }))
+    }
+
+    fn trials<'a>(
+        &'a self,
+        task: Task<'a>,
+        held_out: &'a [u32],
+        base: &[Feature],
+    ) -> Result<Option<Box<dyn Trials + 'a>>> {
+        Ok(Some(Box::new(KnnTrials {
+            knn: *self,
+            data: task.data,
+            base: base.to_vec(),
+            train: labelled_patterns(task, base),
+            held_out: Patterns::of(task.data, held_out, base),
+            gold: task.data.classes_of(held_out),
+            draws: (0..self.repeats).map(|repeat| draws(task.seed, repeat, held_out.len())).collect(),
+        })))
+    }
+}
+
+/// Sets distinct held-out patterns against distinct training patterns. One search serves every repeat.
+struct KnnTrials<'a> {
+    knn: Knn,
+    data: &'a Dataset,
+    base: Vec<Feature>,
+    train: Patterns<'a>,
+    held_out: Patterns<'a>,
+    gold: Vec<u32>,
+    draws: Vec<Vec<u64>>,
+}
+
+impl Trials for KnnTrials<'_> {
+    fn confusions(&self, features: &[Feature]) -> Result<Vec<Confusion>> {
+        let added = Feature::beyond(features, &self.base);
+        let [train, held_out] =
+            [&self.train, &self.held_out].map(|patterns| patterns.refined_by_all(self.data, &added));
+        let (axes, columns, voters) = self.knn.learn(self.data, &train, features);
+        let inputs: Vec<Bound> =
+            axes.iter().zip(columns).map(|(axis, column)| axis.input.bind(column)).collect::<Result<_>>()?;
+        let [known, queries] = [&train, &held_out].map(|patterns| Rows { inputs: &inputs, rows: patterns.firsts() });
+        let votes = voters.poll(self.knn, &axes, known, queries, Simd::chosen()?)?;
+        let confusion = |draws: &Vec<u64>| {
+            let mut confusion = Confusion::new(self.data.classes().len());
+            for ((&id, &gold), &draw) in held_out.ids().iter().zip(&self.gold).zip(draws) {
+                confusion.add(gold as usize, votes[id as usize].class(draw) as usize, 1);
+            }
+            confusion
+        };
+        Ok(self.draws.iter().map(confusion).collect())
+    }
+}

@@ -1,0 +1,96 @@
+//! The stored training patterns, and predictions from them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Knn;
+use super::points::{Axis, Rows, Scale};
+use super::vote::{Voters, draws};
+use crate::error::Result;
+use crate::learn::inputs::{self, UNSEEN, cut_text};
+use crate::learn::{Description, Model, Predictions};
+use crate::simd::Simd;
+use crate::table::{Column, Patterns};
+
+/// A column whose range is this many times another's all but silences it.
+const WIDE_RATIO: f64 = 20.0;
+
+#[derive(Serialize, Deserialize)]
+pub struct KnnModel {
+    pub(super) knn: Knn,
+    pub seed: u64,
+    pub axes: Vec<Axis>,
+    /// One for each axis, with a row for each voter.
+    pub columns: Vec<Column>,
+    pub voters: Voters,
+}
+
+impl KnnModel {
+    pub fn predict_with(&self, columns: &[Column], rows: &[u32], simd: Simd) -> Result<Predictions> {
+        let wanted = || self.axes.iter().map(|axis| &axis.input);
+        let (own, inputs) = (inputs::bind(wanted(), &self.columns)?, inputs::bind(wanted(), columns)?);
+        let mut patterns = Patterns::new(rows);
+        for input in &inputs {
+            if patterns.len() < rows.len() {
+                patterns = patterns.refined(input.codes, input.distinct + 1, |code| code);
+            }
+        }
+        let voters: Vec<u32> = (0..self.voters.weights.len() as u32).collect();
+        let (known, queries) =
+            (Rows { inputs: &own, rows: &voters }, Rows { inputs: &inputs, rows: patterns.firsts() });
+        let votes = self.voters.poll(self.knn, &self.axes, known, queries, simd)?;
+        let by_row = patterns.ids().iter().map(|&id| &votes[id as usize]);
+        let mut predictions = Predictions {
+            classes: by_row.clone().zip(draws(self.seed, 0, rows.len())).map(|(vote, draw)| vote.class(draw)).collect(),
+            scores: by_row.map(|vote| vote.score).collect(),
+            remarks: Vec::new(),
+        };
+        let whole: Vec<_> = self.axes.iter().zip(&inputs).filter(|(axis, _)| axis.whole).collect();
+        let unseen = rows.iter().filter(|&&row| whole.iter().any(|(_, input)| input.level(row as usize) == UNSEEN));
+        if let count @ 1.. = unseen.count() {
+            predictions.remarks.push(format!(
+                "{count} of {} rows had an unseen level, which is equally far from all training levels",
+                rows.len()
+            ));
+        }
+        Ok(predictions)
+    }
+
+    fn uneven_ranges(&self) -> Option<String> {
+        let varying = || self.axes.iter().filter(|axis| axis.range > 0.0);
+        let narrowest = varying().min_by(|a, b| a.range.total_cmp(&b.range))?;
+        let widest = varying().max_by(|a, b| a.range.total_cmp(&b.range))?;
+        (self.knn.scale == Scale::None && widest.range >= WIDE_RATIO * narrowest.range).then(|| {
+            format!(
+                "ranges differ widely: '{}' spans {} and '{}' only {}, so the first outweighs the second; \
+                 try --scale range or --scale z",
+                widest.input.column,
+                cut_text(widest.range),
+                narrowest.input.column,
+                cut_text(narrowest.range)
+            )
+        })
+    }
+}
+
+impl Model for KnnModel {
+    fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
+        self.predict_with(columns, rows, Simd::chosen()?)
+    }
+
+    fn describe(&self) -> Description {
+        let rows: usize = self.voters.weights.iter().map(|&weight| weight as usize).sum();
+        let k = self.knn.k;
+        let too_few = (k > rows).then(|| format!("--k is {k}, but there are only {rows} training rows, so all vote"));
+        Description {
+            size: rows,
+            summary: json!({ "k": k.min(rows), "rows": rows, "distinct_rows": self.voters.weights.len() }),
+            remarks: too_few.into_iter().chain(self.uneven_ranges()).collect(),
+            ..Description::default()
+        }
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        inputs::to_bytes(self)
+    }
+}

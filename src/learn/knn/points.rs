@@ -1,0 +1,183 @@
+//! Rows as points. Levels and 0/1 numbers become bits, so most of a distance is one XOR and a count.
+
+use serde::{Deserialize, Serialize};
+
+use crate::learn::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
+use crate::table::{Dataset, Feature, MISSING};
+
+/// A column of more levels than this is held as its level's number, in place of a bit for each level.
+const MAX_LEVELS_AS_BITS: usize = 64;
+/// Values are kept within this, so that a sum of squares stays finite.
+const LARGEST: f64 = 1e150;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Scale {
+    None,
+    Range,
+    Z,
+}
+
+/// One column's part in the distance. A categorical column counts as one 0/1 value for each of the input's levels.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Axis {
+    pub input: Input,
+    /// Whether the input's levels are all those met in training, so that any other is unseen.
+    pub whole: bool,
+    /// Of the training values, before scaling.
+    pub range: f64,
+    /// Stands in for a missing number.
+    mean: f64,
+    divisor: f64,
+}
+
+impl Axis {
+    /// `run` holds features of one column, and each of `rows` stands for as many rows as its weight.
+    pub fn new(run: &[Feature], data: &Dataset, rows: &[u32], weights: &[u32], scale: Scale) -> Self {
+        let column = run[0].source(data);
+        let categorical = |input, whole| Self { input, whole, range: 1.0, mean: 0.0, divisor: 1.0 };
+        if let Some(levels) = run.iter().map(|feature| feature.level).collect::<Option<Vec<u32>>>() {
+            return categorical(Input::nominal(column, levels), false);
+        }
+        let mut counts = vec![0; column.distinct() + 1];
+        rows.iter().zip(weights).for_each(|(&row, weight)| counts[column.code(row as usize) as usize] += weight);
+        if !column.is_numeric() {
+            return categorical(Input::nominal(column, present_codes(&counts)), true);
+        }
+        let value = |code: u32| (column.numbers()[code as usize - 1].clamp(-LARGEST, LARGEST), counts[code as usize]);
+        let values: Vec<(f64, u32)> = present_codes(&counts).map(value).collect();
+        let sum = |term: &dyn Fn(f64) -> f64| values.iter().fold(0.0, |sum, &(x, n)| sum + term(x) * f64::from(n));
+        let known = sum(&|_| 1.0);
+        let mean = sum(&|x| x) / known.max(1.0);
+        let range = values.first().zip(values.last()).map_or(0.0, |(low, high)| high.0 - low.0);
+        let divisor = match scale {
+            Scale::Range if range > 0.0 => range,
+            Scale::Z if range > 0.0 => range * (sum(&|x| square((x - mean) / range)) / (known - 1.0)).sqrt(),
+            _ => 1.0,
+        };
+        let input = Input { column: column.name.clone(), kind: InputKind::Number };
+        Self { input, whole: false, range, mean, divisor: divisor.max(f64::MIN_POSITIVE) }
+    }
+
+    #[inline]
+    fn value(&self, input: &Bound, row: u32) -> f64 {
+        let number = input.number(row as usize);
+        (if number.is_nan() { self.mean } else { number } / self.divisor).clamp(-LARGEST, LARGEST)
+    }
+}
+
+#[inline(always)]
+pub fn square(number: f64) -> f64 {
+    number * number
+}
+
+/// Some rows of a table, with one input for each axis.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub inputs: &'a [Bound<'a>],
+    pub rows: &'a [u32],
+}
+
+/// A point is `bit_words` words of bits, then one word for each column of many levels, then its numbers.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Layout {
+    pub bit_words: usize,
+    pub words: usize,
+    pub numbers: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    /// The first of the axis's bits.
+    Bits(usize),
+    Flag(usize),
+    Level(usize),
+    Number(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Point<'a> {
+    pub words: &'a [u32],
+    pub numbers: &'a [f64],
+}
+
+pub struct Points {
+    pub layout: Layout,
+    pub len: usize,
+    words: Vec<u32>,
+    numbers: Vec<f64>,
+}
+
+impl Points {
+    /// Encodes the training rows and the queries in one layout.
+    pub fn encode(axes: &[Axis], tables: [Rows; 2]) -> [Self; 2] {
+        let (mut bits, mut levels, mut numbers) = (0, 0, 0);
+        let next = |counter: &mut usize, size: usize| std::mem::replace(counter, *counter + size);
+        let is_flag = |at: usize| {
+            let zero_or_one = |value: f64| value == 0.0 || value == 1.0;
+            tables.iter().all(|table| table.rows.iter().all(|&row| zero_or_one(axes[at].value(&table.inputs[at], row))))
+        };
+        let places: Vec<Place> = (axes.iter().enumerate())
+            .map(|(at, axis)| match &axis.input.kind {
+                InputKind::Levels(own) if own.len() <= MAX_LEVELS_AS_BITS => Place::Bits(next(&mut bits, own.len())),
+                InputKind::Levels(_) => Place::Level(next(&mut levels, 1)),
+                _ if is_flag(at) => Place::Flag(next(&mut bits, 1)),
+                _ => Place::Number(next(&mut numbers, 1)),
+            })
+            .collect();
+        let bit_words = bits.div_ceil(32);
+        let layout = Layout { bit_words, words: bit_words + levels, numbers };
+        tables.map(|table| Self::fill(layout, axes, &places, table))
+    }
+
+    fn fill(layout: Layout, axes: &[Axis], places: &[Place], table: Rows) -> Self {
+        /// Rows filled at a time, so that their points stay in cache while the columns go by.
+        const BATCH: usize = 256;
+        let len = table.rows.len();
+        let (mut words, mut numbers) = (vec![0; len * layout.words], vec![0.0; len * layout.numbers]);
+        for (batch, rows) in table.rows.chunks(BATCH).enumerate() {
+            for ((axis, input), &place) in axes.iter().zip(table.inputs).zip(places) {
+                let level = |row: u32| Some(input.level(row as usize)).filter(|&own| own != MISSING && own != UNSEEN);
+                for (&row, point) in rows.iter().zip(batch * BATCH..) {
+                    let words = &mut words[point * layout.words..];
+                    match place {
+                        Place::Bits(first) => {
+                            if let Some(bit) = level(row).map(|level| first + level as usize - 1) {
+                                words[bit / 32] |= 1 << (bit % 32);
+                            }
+                        }
+                        Place::Flag(bit) => words[bit / 32] |= (axis.value(input, row) as u32) << (bit % 32),
+                        Place::Level(at) => words[layout.bit_words + at] = level(row).unwrap_or(0),
+                        Place::Number(at) => numbers[point * layout.numbers + at] = axis.value(input, row),
+                    }
+                }
+            }
+        }
+        Self { layout, len, words, numbers }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, point: usize) -> Point<'_> {
+        let Layout { words, numbers, .. } = self.layout;
+        Point { words: &self.words[point * words..][..words], numbers: &self.numbers[point * numbers..][..numbers] }
+    }
+}
+
+/// Two different levels are 2 apart, and any level is 1 from none, which is 0.
+#[inline(always)]
+pub fn level_distance(a: u32, b: u32) -> u32 {
+    if a == b { 0 } else { a.min(1) + b.min(1) }
+}
+
+impl Layout {
+    #[inline(always)]
+    pub fn word_distance(self, a: Point, b: Point) -> u32 {
+        let pairs = a.words.iter().zip(b.words).enumerate();
+        pairs.map(|(at, (&a, &b))| if at < self.bit_words { (a ^ b).count_ones() } else { level_distance(a, b) }).sum()
+    }
+
+    /// The squared distance. Every kernel adds in this order: the whole-number part, then each number in turn.
+    #[inline(always)]
+    pub fn distance(self, a: Point, b: Point) -> f64 {
+        a.numbers.iter().zip(b.numbers).fold(f64::from(self.word_distance(a, b)), |sum, (a, b)| sum + square(a - b))
+    }
+}
