@@ -1,5 +1,6 @@
 //! Learners. Each is one module, with one line in [`LEARNERS`].
 
+mod boost;
 mod contract;
 pub mod inputs;
 mod knn;
@@ -11,4 +12,4 @@ mod tree;
 pub use contract::{Description, Learner, Model, Predictions, Rule, Task, TreeNode, Trials};
 pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting};
 
-pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND];
+pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND, boost::KIND];

@@ -1,0 +1,90 @@
+//! Each column as one byte a row. Bin 0 holds missing values, and levels that are rare or unseen.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+
+use crate::learn::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
+use crate::table::binning::{equal_frequency, interval};
+use crate::table::{Codes, Dataset, Feature, with_codes};
+
+const MAX_VALUES: usize = 255;
+
+#[derive(Serialize, Deserialize)]
+pub struct Binning {
+    pub input: Input,
+    cuts: Vec<f64>,
+    /// Whether the training rows differ at all.
+    pub varies: bool,
+}
+
+impl Binning {
+    /// `run` holds features of one column. Indicators are read together, as a column of their levels alone.
+    pub fn new(run: &[Feature], data: &Dataset, rows: &[u32]) -> Self {
+        let column = run[0].source(data);
+        let counts = column.counts(rows);
+        let varies = counts.iter().filter(|&&count| count > 0).count() > 1;
+        if column.is_numeric() {
+            let input = Input { column: column.name.clone(), kind: InputKind::Number };
+            return Self { input, cuts: equal_frequency(column, &counts, MAX_VALUES), varies };
+        }
+        let indicated: Option<Vec<u32>> = run.iter().map(|feature| feature.level).collect();
+        let mut levels = indicated.unwrap_or_else(|| present_codes(&counts).collect());
+        levels.sort_by_key(|&code| Reverse(counts[code as usize]));
+        levels.truncate(MAX_VALUES);
+        Self { input: Input::nominal(column, levels), cuts: Vec::new(), varies }
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        self.input.kind == InputKind::Number
+    }
+
+    pub fn width(&self) -> usize {
+        1 + if self.is_numeric() { self.cuts.len() + 1 } else { self.input.levels().len() }
+    }
+
+    fn bin(&self, input: &Bound, code: u32) -> u8 {
+        if !self.is_numeric() {
+            return Some(input.level_of(code)).filter(|&level| level != UNSEEN).unwrap_or(0) as u8;
+        }
+        let number = input.number_of(code);
+        if number.is_nan() { 0 } else { 1 + interval(&self.cuts, number) as u8 }
+    }
+}
+
+/// A column of one table, and the bin of each of its codes.
+pub struct Binner<'a> {
+    codes: &'a Codes,
+    by_code: Vec<u8>,
+}
+
+pub fn binners<'a>(binnings: &[Binning], inputs: Vec<Bound<'a>>) -> Vec<Binner<'a>> {
+    let binner = |(binning, input): (&Binning, Bound<'a>)| Binner {
+        codes: input.codes,
+        by_code: (0..=input.distinct as u32).map(|code| binning.bin(&input, code)).collect(),
+    };
+    binnings.iter().zip(inputs).map(binner).collect()
+}
+
+/// The bins of a few thousand rows, column by column.
+pub struct Block {
+    pub rows: usize,
+    bins: Vec<u8>,
+}
+
+impl Block {
+    /// The usual size: small enough for a block's scores to stay in cache.
+    pub const ROWS: usize = 4096;
+
+    pub fn new(binners: &[Binner], rows: &[u32]) -> Self {
+        let mut bins = Vec::with_capacity(binners.len() * rows.len());
+        for Binner { codes, by_code } in binners {
+            with_codes!(codes, codes => bins.extend(rows.iter().map(|&row| by_code[codes[row as usize] as usize])));
+        }
+        Self { rows: rows.len(), bins }
+    }
+
+    pub fn column(&self, column: usize) -> &[u8] {
+        &self.bins[column * self.rows..][..self.rows]
+    }
+}

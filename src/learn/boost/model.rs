@@ -1,0 +1,81 @@
+//! The boosted trees as a saved model.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, json};
+
+use super::bins::{Binning, Block, binners};
+use super::objective::Objective;
+use super::tree::{Node, Tree};
+use crate::error::Result;
+use crate::interrupt;
+use crate::learn::{Description, Model, Predictions, inputs};
+use crate::table::Column;
+
+/// The round with the lowest validation loss or, with no validation rows, the last.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Stopping {
+    pub rounds: usize,
+    pub loss: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BoostModel {
+    pub binnings: Vec<Binning>,
+    pub objective: Objective,
+    /// Round by round, one for each of a row's scores.
+    pub trees: Vec<Tree>,
+    pub stopping: Stopping,
+    /// The most rounds that were allowed.
+    pub limit: usize,
+}
+
+impl Model for BoostModel {
+    fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
+        let binners = binners(&self.binnings, inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?);
+        let outputs = self.objective.base.len();
+        let blocks = rows.par_chunks(Block::ROWS).map(|rows| {
+            interrupt::check()?;
+            let (block, mut scores) = (Block::new(&binners, rows), self.objective.base.repeat(rows.len()));
+            for (at, tree) in self.trees.iter().enumerate() {
+                tree.add_to(&block, &mut scores[at % outputs..], outputs);
+            }
+            Ok(scores.chunks(outputs).map(|scores| self.objective.decide(scores)).collect())
+        });
+        let (classes, scores) = blocks.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().unzip();
+        Ok(Predictions { classes, scores, remarks: Vec::new() })
+    }
+
+    fn describe(&self) -> Description {
+        let (mut gains, mut leaves) = (vec![0.0; self.binnings.len()], 0);
+        for node in self.trees.iter().flat_map(|tree| &tree.nodes) {
+            match node {
+                Node::Leaf(_) => leaves += 1,
+                Node::Fork { column, gain, .. } => gains[*column as usize] += f64::from(*gain),
+            }
+        }
+        let total: f64 = gains.iter().sum();
+        let mut used: Vec<_> = self.binnings.iter().zip(gains).filter(|(_, gain)| *gain > 0.0).collect();
+        used.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let share = |gain: f64| json!((gain / total * 1e4).round() / 1e4);
+        let shares: Map<_, _> = used.iter().map(|(own, gain)| (own.input.column.clone(), share(*gain))).collect();
+        let Stopping { rounds, loss } = self.stopping;
+        let remark = match loss {
+            _ if shares.is_empty() => Some("no tree improved on the classes' shares, so all rows get one answer"),
+            Some(_) if rounds == self.limit => Some("the validation loss was still falling; try more --trees"),
+            _ => None,
+        };
+        Description {
+            size: leaves,
+            summary: json!({
+                "rounds": rounds, "trees": self.trees.len(), "leaves": leaves, "validation_loss": loss, "gain_share": shares,
+            }),
+            remarks: remark.into_iter().map(String::from).collect(),
+            ..Description::default()
+        }
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        inputs::to_bytes(self)
+    }
+}
