@@ -8,6 +8,7 @@ mod interrupt;
 mod learn;
 mod random;
 mod rank;
+mod rough;
 mod simd;
 mod stats;
 mod table;

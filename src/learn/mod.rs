@@ -4,6 +4,7 @@ mod boost;
 mod contract;
 pub mod inputs;
 mod knn;
+mod lem2;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -12,4 +13,4 @@ mod tree;
 pub use contract::{Description, Learner, Model, Predictions, Rule, Task, TreeNode, Trials};
 pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting};
 
-pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND, boost::KIND];
+pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND, lem2::KIND, boost::KIND];

@@ -1,0 +1,96 @@
+//! Rows collapsed into blocks that no attribute tells apart.
+
+use super::{Attribute, Discretize};
+use crate::error::{Error, Result};
+use crate::interrupt;
+use crate::learn::inputs;
+use crate::table::{Codes, Column, Dataset, Feature, Patterns};
+
+/// The most distinct rows times attributes.
+const MAX_CELLS: usize = 100_000_000;
+
+pub struct Blocks {
+    /// For each attribute, each block's value.
+    pub values: Vec<Codes>,
+    /// For each attribute, one more than its largest value.
+    pub widths: Vec<usize>,
+    /// The rows in each block.
+    pub sizes: Vec<u32>,
+}
+
+impl Blocks {
+    /// The blocks of some rows of any table, and which block each row is in.
+    pub fn new<'a>(attributes: &[Attribute], columns: &[Column], rows: &'a [u32]) -> Result<(Self, Patterns<'a>)> {
+        let inputs = inputs::bind(attributes.iter().map(|attribute| &attribute.input), columns)?;
+        let by_code = |at: usize| -> Vec<u32> {
+            (0..=inputs[at].distinct as u32).map(|code| attributes[at].value(&inputs[at], code)).collect()
+        };
+        let widths: Vec<usize> = attributes.iter().map(Attribute::width).collect();
+        let mut patterns = Patterns::new(rows);
+        for (at, input) in inputs.iter().enumerate() {
+            interrupt::check()?;
+            if patterns.len() < rows.len() {
+                let values = by_code(at);
+                patterns = patterns.refined(input.codes, widths[at], |code| values[code as usize]);
+            }
+            if patterns.len() * attributes.len() > MAX_CELLS {
+                return Err(Error::failed(format!(
+                    "{} attributes and {} or more distinct rows pass the limit of {MAX_CELLS} cells for rough sets; \
+                     name fewer with --features, or leave out --one-hot",
+                    attributes.len(),
+                    patterns.len()
+                )));
+            }
+        }
+        let column = |at: usize| {
+            let (values, codes) = (by_code(at), inputs[at].codes);
+            let own = patterns.firsts().iter().map(|&row| values[codes.get(row as usize) as usize]);
+            Codes::collect(widths[at] as u32, own)
+        };
+        Ok((Self { values: (0..attributes.len()).map(column).collect(), sizes: patterns.sizes(), widths }, patterns))
+    }
+
+    pub fn len(&self) -> usize {
+        self.sizes.len()
+    }
+}
+
+pub struct DecisionTable {
+    pub attributes: Vec<Attribute>,
+    pub blocks: Blocks,
+    /// For each block, the classes that occur in it and their rows.
+    pub classes: Vec<Vec<(u32, u32)>>,
+}
+
+impl DecisionTable {
+    /// `rows` are labelled.
+    pub fn new(data: &Dataset, rows: &[u32], features: &[Feature], discretize: Discretize) -> Result<Self> {
+        let attributes: Vec<_> =
+            features.iter().map(|&feature| Attribute::new(feature, data, rows, discretize)).collect();
+        let (blocks, patterns) = Blocks::new(&attributes, &data.columns, rows)?;
+        let mut classes = vec![Vec::<(u32, u32)>::new(); blocks.len()];
+        for (&block, class) in patterns.ids().iter().zip(data.classes_of(rows)) {
+            let own = &mut classes[block as usize];
+            match own.iter_mut().find(|cell| cell.0 == class) {
+                Some(cell) => cell.1 += 1,
+                None => own.push((class, 1)),
+            }
+        }
+        Ok(Self { attributes, blocks, classes })
+    }
+
+    /// The class of a block whose rows all have one.
+    pub fn pure_class(&self, block: usize) -> Option<u32> {
+        (self.classes[block].len() == 1).then(|| self.classes[block][0].0)
+    }
+
+    pub fn rows_of(&self, block: usize, class: u32) -> u32 {
+        self.classes[block].iter().find(|cell| cell.0 == class).map_or(0, |cell| cell.1)
+    }
+
+    /// The number of rows in pure blocks.
+    pub fn positive_region(&self) -> u64 {
+        let pure = (0..self.blocks.len()).filter(|&block| self.pure_class(block).is_some());
+        pure.map(|block| u64::from(self.blocks.sizes[block])).sum()
+    }
+}
