@@ -2,19 +2,24 @@
 //!
 //! The interface is the command line and the store's public SQL; [`run`] is the whole Rust surface.
 
+mod cli;
 mod coref;
 mod error;
+mod experiment;
 mod interrupt;
 mod learn;
 mod random;
 mod rank;
+mod report;
 mod rough;
+mod select;
 mod simd;
 mod stats;
+mod store;
 mod table;
 mod text;
 
 /// Runs one `coreflab` command line, whose first item is the program's name.
-pub fn run(_arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
+    cli::main(arguments.into_iter().collect())
 }

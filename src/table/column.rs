@@ -64,6 +64,10 @@ impl Column {
         matches!(self.dictionary, Dictionary::Numbers(_))
     }
 
+    pub fn kind(&self) -> &'static str {
+        if self.is_numeric() { "numeric" } else { "categorical" }
+    }
+
     /// The number of distinct values, which is also the largest code.
     pub fn distinct(&self) -> usize {
         match &self.dictionary {

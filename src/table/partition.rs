@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Column, Dataset, MISSING};
+use super::{Column, Dataset, MISSING, Role};
 use crate::error::{Error, Result};
 use crate::random::Random;
 
@@ -19,6 +19,20 @@ pub fn units(unit: Option<&Column>, rows: &[u32]) -> Vec<Vec<u32>> {
         units[seen[code]].push(at as u32);
     }
     units
+}
+
+/// As `units`, for groups, whose names need only be distinct within a document.
+pub fn groups(data: &Dataset, rows: &[u32]) -> Vec<Vec<u32>> {
+    let (Some(group), Some(document)) = (data.with_role(Role::Group), data.with_role(Role::Document)) else {
+        return units(data.with_role(Role::Group), rows);
+    };
+    let mut groups = Vec::new();
+    for mut group in units(Some(group), rows) {
+        let document_of = |at: &u32| document.code(rows[*at as usize] as usize);
+        group.sort_by_key(document_of);
+        groups.extend(group.chunk_by(|a, b| document_of(a) == document_of(b)).map(<[u32]>::to_vec));
+    }
+    groups
 }
 
 /// The units of `rows`, shuffled within strata. A unit's stratum is the rarest class that it holds.
@@ -104,7 +118,6 @@ impl Dataset {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::Role;
 
     fn table(group_size: Option<usize>) -> (Dataset, Vec<u32>) {
         let label = Column::from_levels("class", (0..600).map(|row| if row % 10 == 0 { "rare" } else { "common" }));

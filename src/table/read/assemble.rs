@@ -99,7 +99,7 @@ impl Sheet {
     }
 
     /// The columns, typed by their values, but as text where `as_text` says so of their names.
-    pub fn into_columns(mut self, as_text: impl Fn(&str) -> bool) -> Result<Vec<Column>> {
+    pub fn typed_columns(&mut self, as_text: impl Fn(&str) -> bool) -> Result<Vec<Column>> {
         self.name_columns();
         let as_text: Vec<bool> = self.columns.iter().map(|column| as_text(&column.name)).collect();
         self.typed(&as_text)

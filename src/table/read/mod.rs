@@ -40,9 +40,13 @@ pub struct Options {
 impl Sheet {
     /// Adds a file's rows below those already here, and tells how many they were.
     pub fn read(&mut self, path: &Path) -> Result<usize> {
+        self.parse(path, text::read_bytes(path)?)
+    }
+
+    /// As `read`, for the bytes of a file that `path` only names.
+    pub fn parse(&mut self, path: &Path, bytes: Vec<u8>) -> Result<usize> {
         let before = self.rows();
         let options = self.options().clone();
-        let bytes = text::read_bytes(path)?;
         if workbook::recognises(&bytes) {
             workbook::read(path, bytes, &options, self)?;
         } else {

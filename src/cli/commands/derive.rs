@@ -1,0 +1,97 @@
+//! `derive` and `subset`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::datasets::Stored;
+use crate::cli::arguments::{Names, ReadFlags, names};
+use crate::cli::context::Context;
+use crate::coref::Corpus;
+use crate::error::Result;
+use crate::experiment::derive;
+use crate::report::Page;
+use crate::report::views::dataset;
+use crate::table::Dataset;
+use crate::table::read::Sheet;
+
+/// Make a dataset with features of your own
+#[derive(Args)]
+#[command(after_help = "Example:\n  derive pairs --as mine --add 'near=sent_dist = 0 AND cand_ord < 3'")]
+pub struct Derive {
+    dataset: String,
+    /// The new dataset's name
+    #[arg(long = "as", value_name = "NAME")]
+    name: String,
+    /// A feature computed by SQL from any column but the label; may be repeated
+    #[arg(long, value_name = "NAME=EXPRESSION", required_unless_present = "join")]
+    add: Vec<String>,
+    /// A table whose further columns become features, before any --add
+    #[arg(long, value_name = "FILE", requires = "key")]
+    join: Option<PathBuf>,
+    /// The columns by which --join matches rows, such as anaph_mention,cand_mention
+    #[arg(long, value_name = "COLUMNS", requires = "join")]
+    key: Option<Names>,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl Derive {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let source = context.dataset(&self.dataset)?;
+        let mut data = Dataset::clone(&*context.lab.dataset(&source)?);
+        let (old_width, mut notes) = (data.columns.len(), Vec::new());
+        if let Some(file) = &self.join {
+            let mut sheet = Sheet::new(self.reading.options()?);
+            sheet.read(file)?;
+            let is_text =
+                |name: &str| data.columns.iter().any(|own| own.name.eq_ignore_ascii_case(name) && !own.is_numeric());
+            let columns = sheet.typed_columns(is_text)?;
+            notes = [sheet.notes, derive::join(&mut data, columns, &names(&self.key))?].concat();
+        }
+        self.add.iter().try_for_each(|definition| derive::add_expression(&mut data, definition))?;
+        let derived = context.store().put(&self.name, &data, context.lineage(Some(&source)))?;
+        let mut page = dataset::summary(&derived, &data);
+        let mut columns = dataset::columns(&data);
+        columns.rows.drain(..old_width);
+        page.table(columns);
+        let constant = data.columns[old_width..].iter().filter(|column| column.distinct() < 2);
+        page.warnings = notes
+            .into_iter()
+            .chain(constant.map(|c| format!("'{}' has the same value in every row that has one", c.name)))
+            .collect();
+        Ok(page)
+    }
+}
+
+/// Keep the rows of a dataset, or the documents of a corpus, that meet a condition
+#[derive(Args)]
+#[command(after_help = "Example:\n  subset pairs --where \"genre IN ('news', 'bio')\" --as written")]
+pub struct Subset {
+    #[arg(value_name = "DATASET|CORPUS")]
+    source: String,
+    /// SQL over any column and `split`; for a corpus, over document, genre, split, words and mentions
+    #[arg(long = "where", value_name = "EXPRESSION", allow_hyphen_values = true)]
+    condition: String,
+    /// The subset's name
+    #[arg(long = "as", value_name = "NAME")]
+    name: String,
+}
+
+impl Subset {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        match Stored::find(context, &self.source)? {
+            Stored::Dataset(source) => {
+                let data = derive::subset(&*context.lab.dataset(&source)?, &self.condition)?;
+                Ok(dataset::summary(&context.store().put(&self.name, &data, context.lineage(Some(&source)))?, &data))
+            }
+            Stored::Corpus(source) => {
+                let corpus = derive::corpus_subset(&*context.lab.load::<Corpus>(&source)?, &self.condition)?;
+                dataset::corpus_summary(
+                    context.store(),
+                    &context.store().put(&self.name, &corpus, context.lineage(Some(&source)))?,
+                )
+            }
+        }
+    }
+}

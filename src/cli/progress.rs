@@ -1,0 +1,47 @@
+//! A progress bar on standard error, drawn only on a terminal and only for work that takes a while.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+
+use crate::experiment::Watcher;
+
+const QUIET_START: Duration = Duration::from_millis(300);
+
+pub struct Progress(Option<ProgressBar>);
+
+impl Progress {
+    pub fn new() -> Self {
+        let started = Instant::now();
+        let line = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            let (done, total, seconds) = (state.pos(), state.len().unwrap_or(0), started.elapsed().as_secs());
+            let filled = (30 * done).checked_div(total).unwrap_or(0).min(30) as usize;
+            let _ = match (done, total) {
+                _ if started.elapsed() < QUIET_START => Ok(()),
+                (0, 0) => write!(out, "{seconds} s"),
+                (_, 0) => write!(out, "{seconds} s  {done}"),
+                _ => write!(out, "{seconds} s  [{:-<30}] {done}/{total}", "#".repeat(filled)),
+            };
+        };
+        let style = ProgressStyle::with_template("{line} {msg}").map(|style| style.with_key("line", line));
+        let bar = |style| ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()).with_style(style);
+        Self(style.ok().filter(|_| std::io::stderr().is_terminal()).map(bar))
+    }
+
+    pub fn clear(&self) {
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+impl Watcher for Progress {
+    fn progress(&self, what: &str, done: usize, total: usize) {
+        let Some(bar) = &self.0 else { return };
+        if bar.length().is_none() {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+        bar.set_message(what.to_string());
+    }
+}

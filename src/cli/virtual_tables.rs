@@ -1,0 +1,143 @@
+//! The tables that exist only inside `sql`: predictions, chains and datasets' rows.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::experiment::Lab;
+use crate::experiment::outcomes::{ARTIFACT_PREFIX, Outcomes, SPLITS};
+use crate::report::views::predictions::{COLUMNS, Listing};
+use crate::store::{Block, Reader, Rows, Value, VirtualTable, row};
+use crate::table::{Dataset, Split};
+
+type Blocks = Box<dyn Iterator<Item = Result<Block>>>;
+
+/// SQLite's limit, less `split` and `row`.
+const WIDEST_TABLE: usize = 1998;
+
+fn tables(lab: &Arc<Lab>) -> Result<Vec<(String, Arc<dyn VirtualTable>)>> {
+    let mut tables: Vec<(String, Arc<dyn VirtualTable>)> = vec![
+        ("predictions".to_string(), Arc::new(Predictions(Arc::clone(lab)))),
+        ("dataset_rows".to_string(), Arc::new(Cells(Arc::clone(lab)))),
+    ];
+    for name in lab.store.names("dataset")? {
+        tables.push((format!("data_{name}"), Arc::new(WholeDataset(Arc::clone(lab), name))));
+    }
+    Ok(tables)
+}
+
+pub fn reader(lab: &Arc<Lab>) -> Result<Reader> {
+    let reader = lab.store.reader()?;
+    tables(lab)?.into_iter().try_for_each(|(name, table)| reader.offer(&name, table))?;
+    Ok(reader)
+}
+
+/// The stored tables and views, and then the virtual tables.
+pub fn schema(lab: &Arc<Lab>) -> Result<Rows> {
+    let mut schema = lab.store.schema()?;
+    for (name, table) in tables(lab)? {
+        let columns =
+            if name.starts_with("data_") { "split, row, …".to_string() } else { table.columns()?.join(", ") };
+        schema.rows.push(row![name, "virtual", columns]);
+    }
+    Ok(schema)
+}
+
+fn names(names: &[&str]) -> Vec<String> {
+    names.iter().map(|name| name.to_string()).collect()
+}
+
+/// The runs that have an artifact, or the one among them that a query asks for.
+fn wanted_runs(lab: &Lab, prefix: &str, wanted: Option<Value>) -> Result<Vec<i64>> {
+    match wanted.and_then(|id| id.number()) {
+        Some(id) => Ok(lab.store.run(id as i64).iter().map(|run| run.id).collect()),
+        None => lab.store.runs_with_artifact(prefix),
+    }
+}
+
+struct Predictions(Arc<Lab>);
+
+impl VirtualTable for Predictions {
+    fn columns(&self) -> Result<Vec<String>> {
+        Ok(names(&[&["run_id", "split"], &COLUMNS[..]].concat()))
+    }
+
+    fn scan(&self, run: Option<Value>) -> Result<Blocks> {
+        let lab = Arc::clone(&self.0);
+        let parts = wanted_runs(&lab, ARTIFACT_PREFIX, run)?.into_iter().flat_map(|id| SPLITS.map(|split| (id, split)));
+        let block = move |(id, split): (i64, &'static str)| {
+            let Some(outcomes) = Outcomes::load(&lab, &lab.store.run(id)?, split)? else { return Ok(None) };
+            let listing = Listing::new(&lab, outcomes)?;
+            let rows = listing.rows.len();
+            let cell = move |at, column| match column {
+                0 => id.into(),
+                1 => split.into(),
+                _ => listing.value(at, column - 2),
+            };
+            Ok(Some(Block { rows, cell: Box::new(cell) }))
+        };
+        Ok(Box::new(parts.map(block).filter_map(Result::transpose)))
+    }
+}
+
+fn dataset(lab: &Lab, name: &str) -> Result<Arc<Dataset>> {
+    lab.dataset(&lab.store.find::<Dataset>(name)?)
+}
+
+/// Every dataset, one cell a row, which works at any width.
+struct Cells(Arc<Lab>);
+
+impl VirtualTable for Cells {
+    fn columns(&self) -> Result<Vec<String>> {
+        Ok(names(&["dataset", "split", "row", "name", "value"]))
+    }
+
+    fn scan(&self, wanted: Option<Value>) -> Result<Blocks> {
+        let lab = Arc::clone(&self.0);
+        let mut names = lab.store.names("dataset")?;
+        names.retain(|name| wanted.as_ref().is_none_or(|wanted| wanted.to_string().eq_ignore_ascii_case(name)));
+        let block = move |(name, split): (String, Split)| {
+            let data = dataset(&lab, &name)?;
+            let (range, width) = (data.range(split), data.columns.len());
+            let rows = range.len() * width;
+            let cell = move |at: usize, column| match column {
+                0 => (&name).into(),
+                1 => split.name().into(),
+                2 => (at / width + 1).into(),
+                3 => (&data.columns[at % width].name).into(),
+                _ => data.columns[at % width].cell(range.start as usize + at / width).into(),
+            };
+            Ok(Block { rows, cell: Box::new(cell) })
+        };
+        Ok(Box::new(names.into_iter().flat_map(|name| Split::ALL.map(|split| (name.clone(), split))).map(block)))
+    }
+}
+
+struct WholeDataset(Arc<Lab>, String);
+
+impl VirtualTable for WholeDataset {
+    fn columns(&self) -> Result<Vec<String>> {
+        let data = dataset(&self.0, &self.1)?;
+        if data.columns.len() > WIDEST_TABLE {
+            return Err(crate::error::Error::failed(format!(
+                "'{}' is too wide for one SQL table; use dataset_rows",
+                self.1
+            )));
+        }
+        Ok(names(&["split", "row"]).into_iter().chain(data.columns.iter().map(|column| column.name.clone())).collect())
+    }
+
+    fn scan(&self, _: Option<Value>) -> Result<Blocks> {
+        let data = dataset(&self.0, &self.1)?;
+        let block = move |split: Split| {
+            let (data, range) = (Arc::clone(&data), data.range(split));
+            let rows = range.len();
+            let cell = move |at: usize, column: usize| match column {
+                0 => split.name().into(),
+                1 => (at + 1).into(),
+                _ => data.columns[column - 2].cell(range.start as usize + at).into(),
+            };
+            Ok(Block { rows, cell: Box::new(cell) })
+        };
+        Ok(Box::new(Split::ALL.into_iter().map(block)))
+    }
+}

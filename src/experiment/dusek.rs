@@ -1,0 +1,169 @@
+//! `study dusek`: the searches, baselines and intervals of Dušek's paper.
+
+use serde::{Deserialize, Serialize};
+
+use super::bootstrap::{Bootstrap, Resampling};
+use super::compare::Compare;
+use super::evidence::Unit;
+use super::fit::Fit;
+use super::flags::Bins;
+use super::select::{On, Select};
+use super::training::Training;
+use super::{Experiment, Job, Lab, Run, Spec};
+use crate::error::{Error, Result};
+use crate::learn::LearnerSpec;
+use crate::rank::Method;
+use crate::select::Strategy;
+use crate::stats::Metric;
+use crate::store::{DataRef, RunRecord, Status};
+
+/// The paper's greedy pool and kNN start set.
+pub const POOL: &str = "gen_agree,num_agree,lemma_agree,app_in_coord,sibl,akt_agree,subj_agree,sent_dist,clause_dist,\
+                        cand_ord,cand_tfa,coll,cand_freq";
+pub const START: &str = "clause_dist,cand_ord";
+const ONE_HOT_DEPTH: usize = 100;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Dusek {
+    pub data: DataRef,
+    /// One pass of the study for each.
+    pub on: Vec<On>,
+    pub k: Vec<usize>,
+    pub cp: Vec<f64>,
+    pub repeats: usize,
+    pub pool: Vec<String>,
+    pub start: Vec<String>,
+}
+
+/// One finished search of the study.
+pub struct Trial {
+    pub run: RunRecord,
+    pub spec: Select,
+    pub selection_score: f64,
+    pub test_f: f64,
+}
+
+impl Trial {
+    pub fn all(lab: &Lab, children: &[RunRecord]) -> Result<Vec<Self>> {
+        let mut trials = Vec::new();
+        for run in children.iter().filter(|run| run.status == Status::Done) {
+            if let Spec::Select(spec) = Spec::of(run)? {
+                let metric = |split, name| lab.store.metric(run.id, split, name).map(|value| value.unwrap_or(0.0));
+                let (selection_score, test_f) = (metric(spec.on.name(), "selection_score")?, metric("test", "f1")?);
+                trials.push(Self { run: run.clone(), spec, selection_score, test_f });
+            }
+        }
+        Ok(trials)
+    }
+
+    pub fn learner(&self) -> &str {
+        self.spec.training.learner.name()
+    }
+
+    /// What "best" goes by: the test F as in the paper, or else the selection score, which has not seen the test split.
+    pub fn merit(&self) -> f64 {
+        if self.spec.on == On::Test { self.test_f } else { self.selection_score }
+    }
+
+    /// The first of the best.
+    pub fn best<'a>(trials: impl Iterator<Item = &'a Self>) -> Option<&'a Self> {
+        trials.reduce(|best, next| if next.merit() > best.merit() { next } else { best })
+    }
+}
+
+impl Dusek {
+    fn trainings(&self, learner: &str, one_hot: bool) -> Result<Vec<Training>> {
+        let settings: Vec<Vec<(&str, String)>> = match learner {
+            "knn" => self.k.iter().map(|k| vec![("k", k.to_string()), ("repeats", self.repeats.to_string())]).collect(),
+            _ => self.cp.iter().map(|cp| vec![("cp", cp.to_string())]).collect(),
+        };
+        let training = |given: &Vec<(&str, String)>| {
+            Ok(Training { one_hot, ..Training::new(self.data.clone(), LearnerSpec::new(learner, given)?) })
+        };
+        settings.iter().map(training).collect()
+    }
+
+    /// The children that need no other's result, the slowest first so that threads end together.
+    fn independent(&self) -> Result<Vec<Spec>> {
+        let mut specs = Vec::new();
+        for (learner, one_hot) in [("knn", true), ("tree", true), ("tree", false)] {
+            let is_knn = learner == "knn";
+            let methods = [Some(Method::Cor), Some(Method::Mi), Some(Method::Mrmr), None];
+            for (&on, &method) in
+                self.on.iter().flat_map(|on| methods[usize::from(!is_knn)..].iter().map(move |m| (on, m)))
+            {
+                for training in self.trainings(learner, one_hot)? {
+                    specs.push(self.search(training, on, method, is_knn).into());
+                }
+            }
+        }
+        let baselines = [self.trainings("knn", true)?, self.trainings("tree", false)?].concat().into_iter();
+        specs.extend(baselines.map(|training| Fit { training, features: Vec::new(), metric: Metric::F1 }.into()));
+        Ok(specs)
+    }
+
+    /// A ranked search by `method` or, with none, the greedy one.
+    fn search(&self, training: Training, on: On, method: Option<Method>, is_knn: bool) -> Select {
+        let start_top = match method {
+            Some(Method::Cor | Method::Mi) if is_knn => Some(10),
+            Some(_) => Some(1),
+            None => (!is_knn).then_some(3),
+        };
+        Select {
+            search: if method.is_some() { Strategy::Ranked } else { Strategy::Greedy },
+            on,
+            metric: Metric::F1,
+            by: method.unwrap_or(Method::Mrmr),
+            bins: Bins(None),
+            start: if start_top.is_none() { self.start.clone() } else { Vec::new() },
+            start_top,
+            pool: if method.is_none() { self.pool.clone() } else { Vec::new() },
+            top: (training.one_hot && method.is_some()).then_some(ONE_HOT_DEPTH),
+            min_gain: 0.005,
+            tune: false,
+            resamples: None,
+            training,
+        }
+    }
+}
+
+impl Experiment for Dusek {
+    fn check(&self, lab: &Lab) -> Result<()> {
+        let material = Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab)?;
+        let (data, name) = (&material.data, &self.data.name);
+        if data.labelled_rows(crate::table::Split::Test).is_empty() || data.classes().len() != 2 {
+            let advice = "import it with --test FILE or --split 70,15,15";
+            return Err(Error::failed(format!(
+                "the study needs two classes and a test split, and '{name}' lacks one; {advice}"
+            )));
+        }
+        let advice = "on a table without the paper's features, name your own with --pool a,b,… and --start a,b";
+        let known = material.features(&[self.pool.clone(), self.start.clone()].concat());
+        known.map_err(|cause| Error::failed(format!("{cause}\n{advice}")))?;
+        for &on in &self.on {
+            self.trainings("knn", true)?
+                .into_iter()
+                .take(1)
+                .try_for_each(|t| self.search(t, on, None, true).check(lab))?;
+        }
+        self.trainings("tree", false).map(drop)
+    }
+
+    fn run(&self, run: &Run) -> Result<()> {
+        let jobs = |specs: Vec<Spec>| specs.into_iter().map(|spec| Job::new(spec, run.seed)).collect::<Vec<_>>();
+        let trials = Trial::all(run.lab, &run.children(&jobs(self.independent()?))?)?;
+        let mut intervals = Vec::new();
+        for &on in &self.on {
+            let best =
+                |learner| Trial::best(trials.iter().filter(|trial| trial.spec.on == on && trial.learner() == learner));
+            let Some((knn, tree)) = best("knn").zip(best("tree")) else { continue };
+            let full = Resampling { level: 0.9, ..Resampling::usual(run.lab, &knn.run, "test")? };
+            for trial in [knn, tree] {
+                let resampling = Resampling { unit: Unit::Row, reps: 1000, ..full.clone() };
+                intervals.push(Bootstrap { of: (&trial.run).into(), resampling, size: Some(300) }.into());
+            }
+            intervals.push(Compare { runs: vec![(&knn.run).into(), (&tree.run).into()], resampling: full }.into());
+        }
+        run.children(&jobs(intervals)).map(drop)
+    }
+}

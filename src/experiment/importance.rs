@@ -1,0 +1,57 @@
+//! Permutation importance: the score that is lost when one column is shuffled.
+
+use super::Run;
+use super::classifier::{Classifier, Final};
+use crate::error::Result;
+use crate::learn::Model;
+use crate::random::Random;
+use crate::stats::tally;
+use crate::store::row;
+use crate::store::tables::IMPORTANCES;
+use crate::table::{Column, Split};
+
+/// Measured on dev or else on train, never on test, since a ranking of features invites choices.
+pub(super) fn emit(
+    run: &Run,
+    fitted: &Final,
+    classifier: &Classifier,
+    model: &dyn Model,
+    repeats: usize,
+) -> Result<()> {
+    let (split, rows) = match fitted.material.data.labelled_rows(Split::Dev) {
+        dev if dev.is_empty() => (Split::Train, fitted.material.train.clone()),
+        dev => (Split::Dev, dev),
+    };
+    let data = fitted.material.data.take([&rows, &[], &[]]);
+    let (gold, all) = (fitted.material.data.classes_of(&rows), (0..rows.len() as u32).collect::<Vec<_>>());
+    let score = |columns: &[Column]| -> Result<f64> {
+        crate::interrupt::check()?;
+        let predicted = classifier.decide(model, &data, columns, &all)?.classes;
+        let counts = tally(classifier.classes.len(), gold.iter().copied().zip(predicted));
+        Ok(fitted.metric.of(&counts, fitted.material.data.positive_class()))
+    };
+    let mut columns = data.columns.clone();
+    let intact = score(&columns)?;
+    let mut used: Vec<usize> = fitted.features.iter().map(|feature| feature.column).collect();
+    used.dedup();
+    let mut losses = Vec::new();
+    for (done, &at) in used.iter().enumerate() {
+        run.progress("columns shuffled", done, used.len());
+        let mut drops = Vec::new();
+        for repeat in 0..repeats {
+            let mut order = all.clone();
+            Random::new(run.seed, "importance", repeat as u64).shuffle(&mut order);
+            columns[at] = data.columns[at].take(&order);
+            drops.push(intact - score(&columns)?);
+        }
+        columns[at] = data.columns[at].clone();
+        let mean = drops.iter().sum::<f64>() / repeats as f64;
+        let variance = drops.iter().map(|drop| (drop - mean) * (drop - mean)).sum::<f64>() / (repeats as f64 - 1.0);
+        losses.push((&data.columns[at].name, mean, variance.sqrt()));
+    }
+    losses.sort_by(|a, b| b.1.total_cmp(&a.1));
+    for (position, (name, loss, deviation)) in (1usize..).zip(losses) {
+        run.emit(IMPORTANCES, row![position, name, split.name(), loss, deviation]);
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! A page as text. Each format escapes users' text in its own way, so that it stays text.
+
+mod data;
+mod markup;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+pub use terminal::{printable, wrap};
+
+use super::{Cell, Page};
+use crate::table;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+    Markdown,
+    Latex,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Style {
+    pub format: Format,
+    pub digits: Option<usize>,
+    pub percent: bool,
+    /// Of the terminal.
+    pub width: usize,
+}
+
+impl Style {
+    pub fn render(&self, page: &Page) -> String {
+        match self.format {
+            Format::Table => terminal::render(page, self),
+            Format::Csv => data::csv(page, self),
+            Format::Json => data::json(page, self),
+            Format::Markdown => markup::markdown(page, self),
+            Format::Latex => markup::latex(page, self),
+        }
+    }
+
+    pub fn is_for_programs(&self) -> bool {
+        matches!(self.format, Format::Csv | Format::Json)
+    }
+
+    /// Programs get every digit, unless they ask for fewer.
+    pub fn text(&self, cell: &Cell) -> String {
+        let exact = |number: f64| table::Cell::Number(number).to_string();
+        match (cell, self.digits) {
+            (Cell::Empty, _) => String::new(),
+            (Cell::Text(text), _) => text.clone(),
+            (Cell::List(items), _) => items.join(", "),
+            (Cell::Integer(number), _) => number.to_string(),
+            (Cell::Score(score), digits) if self.percent => fixed(100.0 * score, digits.unwrap_or(1)),
+            (Cell::Score(number) | Cell::Amount(number), Some(digits)) => fixed(*number, digits),
+            (Cell::Score(number) | Cell::Amount(number), None) if self.is_for_programs() => exact(*number),
+            (Cell::Score(score), None) => fixed(*score, 3),
+            (Cell::Amount(number), None) if number.abs() >= 1.0 => exact(fixed(*number, 3).parse().unwrap_or(*number)),
+            (Cell::Amount(number), None) => exact(format!("{number:.3e}").parse().unwrap_or(*number)),
+        }
+    }
+}
+
+/// A number that rounds to zero has no sign.
+fn fixed(number: f64, digits: usize) -> String {
+    let text = format!("{number:.digits$}");
+    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+}

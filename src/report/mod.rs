@@ -1,0 +1,7 @@
+//! What users see: pages of tables made from stored runs, and their forms as text, HTML and SVG.
+
+pub mod format;
+mod page;
+pub mod views;
+
+pub use page::{Block, Cell, Page, Table};

@@ -1,0 +1,188 @@
+//! A command's answer, before it has a format.
+
+use crate::error::{Error, Result};
+use crate::store::{Rows, Value};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell {
+    Empty,
+    Text(String),
+    Integer(i64),
+    /// From 0 to 1, or a difference of such: `--percent` applies. This is what an `f64` converts to.
+    Score(f64),
+    /// Any other number.
+    Amount(f64),
+    /// An array in JSON, and joined by commas elsewhere.
+    List(Vec<String>),
+}
+
+impl Cell {
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Integer(_) | Self::Score(_) | Self::Amount(_))
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(score: f64) -> Self {
+        if score.is_nan() { Self::Empty } else { Self::Score(score) }
+    }
+}
+
+impl From<Value> for Cell {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::Empty,
+            Value::Integer(number) => Self::Integer(number),
+            Value::Real(number) => Self::Amount(number),
+            Value::Text(text) => Self::Text(text),
+        }
+    }
+}
+
+macro_rules! through_value {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Cell {
+            fn from(source: $source) -> Self {
+                Value::from(source).into()
+            }
+        }
+    )*};
+}
+through_value!(i32, i64, u32, u64, usize, String, &String, &str, crate::table::Cell<'_>);
+
+impl From<&Value> for Cell {
+    fn from(value: &Value) -> Self {
+        value.clone().into()
+    }
+}
+
+impl From<Vec<String>> for Cell {
+    fn from(items: Vec<String>) -> Self {
+        Self::List(items)
+    }
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Table {
+    /// Its field in JSON, and its name for `--table`. A paper's Table 4 is `table4`.
+    pub key: String,
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    pub fn new(key: &str, title: impl Into<String>, columns: &[&str]) -> Self {
+        let columns = columns.iter().map(|name| name.to_string()).collect();
+        Self { key: key.to_string(), title: title.into(), columns, rows: Vec::new() }
+    }
+
+    pub fn of(key: &str, title: impl Into<String>, rows: Rows) -> Self {
+        let cells = rows.rows.into_iter().map(|row| row.into_iter().map(Cell::from).collect());
+        Self { key: key.to_string(), title: title.into(), columns: rows.columns, rows: cells.collect() }
+    }
+
+    pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+        self.rows.extend(rows);
+        self
+    }
+
+    /// Marks the numbers of these columns as scores.
+    pub fn with_scores(mut self, columns: &[&str]) -> Self {
+        for at in (0..self.columns.len()).filter(|&at| columns.contains(&self.columns[at].as_str())) {
+            for row in &mut self.rows {
+                if let Cell::Amount(number) = row[at] {
+                    row[at] = Cell::Score(number);
+                }
+            }
+        }
+        self
+    }
+
+    pub fn keeping(mut self, keep: impl Fn(&Self, usize) -> bool) -> Self {
+        for at in (0..self.columns.len()).rev() {
+            if !keep(&self, at) {
+                self.columns.remove(at);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(at)));
+            }
+        }
+        self
+    }
+
+    pub fn without_empty_columns(self) -> Self {
+        self.keeping(|table, at| table.rows.is_empty() || table.rows.iter().any(|row| row[at] != Cell::Empty))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Block {
+    Table(Table),
+    Paragraph(String),
+    /// Lines whose layout matters, such as a tree or a command.
+    Listing(String),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Page {
+    /// For people. Programs get `fields` in its place.
+    pub title: String,
+    pub fields: Vec<(String, Cell)>,
+    pub blocks: Vec<Block>,
+    /// For standard error.
+    pub warnings: Vec<String>,
+    /// Set where the answer is shown and the command has failed all the same.
+    pub failure: Option<Error>,
+}
+
+impl Page {
+    pub fn titled(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    /// One table and nothing else, which JSON gives as an array.
+    pub fn list(table: Table) -> Self {
+        Self { blocks: vec![Block::Table(table)], ..Self::default() }
+    }
+
+    pub fn field(mut self, name: &str, value: impl Into<Cell>) -> Self {
+        self.fields.push((name.to_string(), value.into()));
+        self
+    }
+
+    /// A table without rows is left out.
+    pub fn table(&mut self, table: Table) {
+        if !table.rows.is_empty() {
+            self.blocks.push(Block::Table(table));
+        }
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    pub fn listing(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Listing(text.into()));
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.blocks.iter().filter_map(|block| if let Block::Table(table) = block { Some(table) } else { None })
+    }
+
+    /// One table alone: by key, by its number in the paper, or else by its place on the page.
+    pub fn only(self, wanted: &str) -> Result<Self> {
+        let by_key = |key: &str| self.tables().find(|table| table.key.eq_ignore_ascii_case(key));
+        let is_numbered = self.tables().any(|table| table.key.starts_with("table"));
+        let by_place = || self.tables().nth(wanted.parse::<usize>().ok()?.checked_sub(1).filter(|_| !is_numbered)?);
+        let keys: Vec<&str> = self.tables().map(|table| table.key.trim_start_matches("table")).collect();
+        let unknown = || Error::failed(format!("there is no table '{wanted}'; choose from {}", keys.join(", ")));
+        let table =
+            by_key(wanted).or_else(|| by_key(&format!("table{wanted}"))).or_else(by_place).ok_or_else(unknown)?;
+        Ok(Self { warnings: self.warnings.clone(), ..Self::list(table.clone()) })
+    }
+}
