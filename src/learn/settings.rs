@@ -13,6 +13,8 @@ pub struct LearnerKind {
     /// Raised only when a wrong result is corrected.
     pub revision: u32,
     pub settings: &'static [Setting],
+    /// The settings that an automatic search may choose, each with its values. Of equally good ones the first wins.
+    pub tuned: &'static [(&'static str, &'static [&'static str])],
     pub build: fn(&LearnerSpec) -> Box<dyn Learner>,
     pub load: fn(&[u8]) -> Result<Box<dyn Model>>,
 }
@@ -107,6 +109,13 @@ impl LearnerSpec {
         })?;
         self.settings.insert(flag.to_string(), setting.parse(text)?);
         Ok(self)
+    }
+
+    /// Every combination of the values that an automatic search tries.
+    pub fn variants(&self) -> Result<Vec<Self>> {
+        self.kind().tuned.iter().try_fold(vec![self.clone()], |specs, &(flag, values)| {
+            specs.iter().flat_map(|spec| values.iter().map(move |value| spec.clone().with(flag, value))).collect()
+        })
     }
 
     pub fn kind(&self) -> &'static LearnerKind {

@@ -3,10 +3,13 @@
 mod correlation;
 mod counting;
 mod information;
+mod relief;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
+
+pub use relief::relief;
 
 use crate::error::Result;
 use crate::simd::Simd;

@@ -49,13 +49,13 @@ pub const KIND: LearnerKind = LearnerKind {
         },
         Setting {
             name: "l2",
-            default: "5",
+            default: "2",
             allowed: Allowed::Number(0.001, 1e6),
             help: "The penalty that shrinks leaves with little evidence",
         },
         Setting {
             name: "column-share",
-            default: "0.5",
+            default: "0.4",
             allowed: Allowed::Number(0.01, 1.0),
             help: "The share of the columns that each tree may use (at least eight)",
         },
@@ -65,7 +65,14 @@ pub const KIND: LearnerKind = LearnerKind {
             allowed: Allowed::Integer(0, 100_000),
             help: "Stop after this many rounds with no lower validation loss; 0 runs every round",
         },
+        Setting {
+            name: "favour",
+            default: "f1",
+            allowed: Allowed::Choice(&["f1", "accuracy"]),
+            help: "With two classes, answer positive above half the best validation F, or above one half",
+        },
     ],
+    tuned: &[],
     build: |spec| Box::new(Boost::new(spec)),
     load: |bytes| Ok(Box::new(from_bytes::<BoostModel>(bytes)?)),
 };
@@ -86,6 +93,7 @@ struct Boost {
     l2: f64,
     column_share: f64,
     patience: usize,
+    favours_f: bool,
 }
 
 impl Boost {
@@ -97,6 +105,7 @@ impl Boost {
             l2: spec.number("l2"),
             column_share: spec.number("column-share"),
             patience: spec.integer("patience"),
+            favours_f: spec.text("favour") == "f1",
         }
     }
 
@@ -111,7 +120,7 @@ impl Boost {
         let usable: Vec<usize> = (0..binnings.len()).filter(|&column| binnings[column].varies).collect();
         let rounds = if usable.is_empty() || objective.classes.len() < 2 { 0 } else { rounds };
 
-        let (mut trees, mut best) = (Vec::new(), Stopping { rounds: 0, loss: Part::mean_loss(&mut validation) });
+        let (mut trees, mut best) = (Vec::new(), Stopping { rounds: 0, loss: Part::mean_loss(&mut validation), cutoff: None });
         for round in 0..rounds {
             train.par_iter_mut().for_each(Part::differentiate);
             for output in 0..objective.base.len() {
@@ -124,13 +133,17 @@ impl Boost {
             }
             let loss = Part::mean_loss(&mut validation);
             if loss.is_none() || loss < best.loss {
-                best = Stopping { rounds: round + 1, loss };
+                best = Stopping { rounds: round + 1, loss, cutoff: None };
             } else if round + 1 - best.rounds >= self.patience {
                 break;
             }
         }
         trees.truncate(best.rounds * objective.base.len());
-        Ok(BoostModel { binnings, objective, trees, stopping: best, limit: self.trees })
+        let mut model = BoostModel { binnings, objective, trees, stopping: best, limit: self.trees };
+        if self.favours_f && !task.competing {
+            model.stopping.cutoff = model.cutoff_for_f(task.data, task.validation)?;
+        }
+        Ok(model)
     }
 
     fn columns(&self, usable: &[usize], random: &mut Random) -> Vec<usize> {

@@ -10,13 +10,15 @@ use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::interrupt;
 use crate::learn::{Description, Model, Predictions, inputs};
-use crate::table::Column;
+use crate::table::{Column, Dataset};
 
 /// The round with the lowest validation loss or, with no validation rows, the last.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Stopping {
     pub rounds: usize,
     pub loss: Option<f64>,
+    /// The score above which a row is positive, where that is not one half.
+    pub cutoff: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -30,6 +32,32 @@ pub struct BoostModel {
     pub limit: usize,
 }
 
+impl BoostModel {
+    /// For calibrated scores F peaks at a cutoff of half its peak, which is steadier than the best cutoff of a sample.
+    pub fn cutoff_for_f(&self, data: &Dataset, rows: &[u32]) -> Result<Option<f64>> {
+        let (classes, positive) = (&self.objective.classes, self.objective.positive);
+        if self.trees.is_empty() || classes.len() != 2 || Some(classes[1]) != positive {
+            return Ok(None);
+        }
+        let is_positive = data.classes_of(rows).into_iter().map(|class| Some(class) == positive);
+        let mut scored: Vec<(f64, bool)> = self.predict(&data.columns, rows)?.scores.into_iter().zip(is_positive).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let gold = scored.iter().filter(|row| row.1).count();
+        let (mut right, mut predicted, mut half_peak) = (0, 0, 0.0f64);
+        for alike in scored.chunk_by(|a, b| a.0 == b.0) {
+            right += alike.iter().filter(|row| row.1).count();
+            predicted += alike.len();
+            half_peak = half_peak.max(right as f64 / (gold + predicted) as f64);
+        }
+        Ok((gold > 0).then_some(half_peak))
+    }
+
+    fn decide(&self, scores: &[f32]) -> (u32, f64) {
+        let (class, score) = self.objective.decide(scores);
+        (self.stopping.cutoff.map_or(class, |cutoff| self.objective.classes[usize::from(score > cutoff)]), score)
+    }
+}
+
 impl Model for BoostModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
         let binners = binners(&self.binnings, inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?);
@@ -40,7 +68,7 @@ impl Model for BoostModel {
             for (at, tree) in self.trees.iter().enumerate() {
                 tree.add_to(&block, &mut scores[at % outputs..], outputs);
             }
-            Ok(scores.chunks(outputs).map(|scores| self.objective.decide(scores)).collect())
+            Ok(scores.chunks(outputs).map(|scores| self.decide(scores)).collect())
         });
         let (classes, scores) = blocks.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().unzip();
         Ok(Predictions { classes, scores, remarks: Vec::new() })
@@ -59,7 +87,7 @@ impl Model for BoostModel {
         used.sort_by(|a, b| b.1.total_cmp(&a.1));
         let share = |gain: f64| json!((gain / total * 1e4).round() / 1e4);
         let shares: Map<_, _> = used.iter().map(|(own, gain)| (own.input.column.clone(), share(*gain))).collect();
-        let Stopping { rounds, loss } = self.stopping;
+        let Stopping { rounds, loss, cutoff } = self.stopping;
         let remark = match loss {
             _ if shares.is_empty() => Some("no tree improved on the classes' shares, so all rows get one answer"),
             Some(_) if rounds == self.limit => Some("the validation loss was still falling; try more --trees"),
@@ -68,7 +96,8 @@ impl Model for BoostModel {
         Description {
             size: leaves,
             summary: json!({
-                "rounds": rounds, "trees": self.trees.len(), "leaves": leaves, "validation_loss": loss, "gain_share": shares,
+                "rounds": rounds, "trees": self.trees.len(), "leaves": leaves, "validation_loss": loss,
+                "cutoff": cutoff, "gain_share": shares,
             }),
             remarks: remark.into_iter().map(String::from).collect(),
             ..Description::default()

@@ -45,6 +45,7 @@ pub const KIND: LearnerKind = LearnerKind {
             help: "Average a selection score over this many draws for tied votes",
         },
     ],
+    tuned: &[("scale", &["none", "range"]), ("k", &["15", "9", "5", "3", "1"])],
     build: |spec| Box::new(Knn::new(spec)),
     load: |bytes| Ok(Box::new(from_bytes::<KnnModel>(bytes)?)),
 };

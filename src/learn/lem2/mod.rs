@@ -50,6 +50,7 @@ pub const KIND: LearnerKind = LearnerKind {
             help: "The most intervals for --discretize frequency",
         },
     ],
+    tuned: &[("discretize", &["none", "mdl"])],
     build: |spec| Box::new(Lem2::new(spec)),
     load: |bytes| Ok(Box::new(from_bytes::<RuleModel>(bytes)?)),
 };

@@ -26,6 +26,7 @@ pub const KIND: LearnerKind = LearnerKind {
         allowed: Allowed::Number(0.0, 1.0),
         help: "The share of the root's errors that a split must remove",
     }],
+    tuned: &[("cp", &["0.01", "0.005", "0.003", "0.002", "0.001", "0.0005"])],
     build: |spec| Box::new(TreeLearner { cp: spec.number("cp") }),
     load: |bytes| Ok(Box::new(from_bytes::<TreeModel>(bytes)?)),
 };
