@@ -1,5 +1,6 @@
 //! Searches for a feature set. A search only proposes moves; [`Search`] scores and records them.
 
+mod auto;
 mod scorer;
 mod search;
 mod sequential;
@@ -60,7 +61,8 @@ pub fn select(
         Strategy::Ranked => sequential::ranked,
         Strategy::Greedy => sequential::greedy,
         Strategy::Backward => sequential::backward,
-        Strategy::Floating | Strategy::Auto => sequential::floating,
+        Strategy::Floating => sequential::floating,
+        Strategy::Auto => return auto::auto(problem, learner, plan, journal),
     };
     let built = learner.build();
     let mut search = Search::start(problem, built.as_ref(), plan.start.clone(), journal)?;

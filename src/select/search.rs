@@ -176,6 +176,13 @@ impl<'a> Search<'a> {
         self.end_round()
     }
 
+    /// Goes on with another learner, by which the current set is scored afresh.
+    pub fn change_learner(&mut self, learner: &'a dyn Learner) -> Result<()> {
+        self.learner = learner;
+        self.score = self.scorer.insert(self.problem.scorer(learner, &self.set)?).score(&self.set)?;
+        Ok(())
+    }
+
     pub fn end_round(&mut self) -> Result<()> {
         self.round += 1;
         self.journal.end_round()

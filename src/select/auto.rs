@@ -1,0 +1,188 @@
+//! The automatic search: start wide, prune, and keep the smallest set that is not measurably worse than the best.
+//!
+//! Forward searches stall on features that help only together. Here filters that see such features propose sets,
+//! the learner picks one, and every later step judges a feature in the company of the others.
+
+use rayon::prelude::*;
+
+use super::{Choice, Journal, Move, Plan, Problem, Search, sequential};
+use crate::error::Result;
+use crate::learn::{Learner, LearnerSpec};
+use crate::rank::{Method, rank, relief};
+use crate::stats::{Metric, TALLY_WIDTH};
+use crate::table::Feature;
+
+/// The sizes of the starting sets that are taken from the top of each ranking.
+const START_SIZES: [usize; 11] = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, WIDEST_START];
+const WIDEST_START: usize = 64;
+/// The sizes of the sets on which settings are first compared.
+const TUNING_SIZES: [usize; 2] = [4, 16];
+/// The most turns of pruning, growing and choosing the settings.
+const TURNS: usize = 2;
+const BINS: usize = 10;
+
+pub fn auto(problem: &Problem, learner: &LearnerSpec, plan: &Plan, journal: &dyn Journal) -> Result<Choice> {
+    let specs = if plan.tune { learner.variants()? } else { vec![learner.clone()] };
+    let learners: Vec<Box<dyn Learner>> = specs.iter().map(LearnerSpec::build).collect();
+    let rankings = rankings(problem, &plan.pool)?;
+    let starts = starting_sets(&plan.start, &rankings, &START_SIZES);
+    let (tentative, _) = best_pair(problem, &learners, &starting_sets(&plan.start, &rankings, &TUNING_SIZES))?;
+    let (_, start) = best_pair(problem, &learners[tentative..=tentative], &starts)?;
+    let (mut chosen, _) = best_pair(problem, &learners, &starts[start..=start])?;
+
+    let mut search = Search::start(problem, &*learners[chosen], starts[start].clone(), journal)?;
+    let shortlist = starts.iter().fold(Vec::new(), |all, start| union(&all, start));
+    let plan = Plan { start: Vec::new(), pool: shortlist, ..*plan };
+    for _ in 0..TURNS {
+        prune(&mut search, plan.top)?;
+        let pruned = search.set().len();
+        sequential::greedy(&mut search, &plan)?;
+        let (better, _) = best_pair(problem, &learners, &[search.set().to_vec()])?;
+        if better == chosen && search.set().len() == pruned {
+            break;
+        }
+        chosen = better;
+        search.change_learner(&*learners[chosen])?;
+    }
+    let min_gain = standard_error(problem, &*learners[chosen], search.set())?;
+    sequential::backward(&mut search, &Plan { min_gain, ..plan })?;
+    Ok(Choice { features: search.set().to_vec(), learner: specs[chosen].clone(), score: search.score() })
+}
+
+/// ReliefF sees interactions of any order but is noisy; JMI is steady but sees only pairs.
+fn rankings(problem: &Problem, pool: &[Feature]) -> Result<[Vec<Feature>; 2]> {
+    let mut rows: Vec<u32> = problem.folds.iter().flat_map(|fold| fold.train.iter().copied()).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    let joint = rank(problem.data, &rows, pool, Method::Jmi, Some(BINS), WIDEST_START)?;
+    Ok([relief(problem.data, &rows, pool, problem.seed)?, joint.into_iter().map(|(feature, _)| feature).collect()])
+}
+
+/// The user's own features with the top of each ranking, smallest first.
+fn starting_sets(own: &[Feature], rankings: &[Vec<Feature>], sizes: &[usize]) -> Vec<Vec<Feature>> {
+    let mut sets: Vec<Vec<Feature>> = Vec::new();
+    for &size in sizes {
+        for set in rankings.iter().map(|ranking| union(own, &ranking[..size.min(ranking.len())])) {
+            if !sets.iter().any(|known| known.len() == set.len() && set.iter().all(|feature| known.contains(feature))) {
+                sets.push(set);
+            }
+        }
+    }
+    sets
+}
+
+fn union(first: &[Feature], second: &[Feature]) -> Vec<Feature> {
+    first.iter().chain(second.iter().filter(|feature| !first.contains(feature))).copied().collect()
+}
+
+/// The positions of the learner and the set that score best together; of equals, the first.
+fn best_pair(problem: &Problem, learners: &[Box<dyn Learner>], sets: &[Vec<Feature>]) -> Result<(usize, usize)> {
+    let pairs: Vec<_> =
+        (0..learners.len()).flat_map(|learner| (0..sets.len()).map(move |set| (learner, set))).collect();
+    if pairs.len() == 1 {
+        return Ok(pairs[0]);
+    }
+    let score = |&(learner, set): &(usize, usize)| problem.scorer(&*learners[learner], &sets[set])?.score(&sets[set]);
+    let scores: Vec<f64> = pairs.par_iter().map(score).collect::<Result<_>>()?;
+    Ok(pairs[(0..pairs.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)])
+}
+
+/// Removes features for as long as that costs nothing, or there are more than `top`.
+///
+/// After a round of all removals, the best third are tried again one by one, which spares most of the rounds.
+fn prune(search: &mut Search, top: usize) -> Result<()> {
+    while search.set().len() > 1 {
+        let (mut tried, before) = (search.try_until(&search.removals(), |_| false)?, search.score());
+        tried.sort_by(|a, b| b.step.score.total_cmp(&a.step.score));
+        let runners_up = tried.iter().skip(1).take(tried.len() / 3).filter(|own| own.step.score >= before);
+        let moves: Vec<Move> = runners_up.map(|own| own.change).collect();
+        let mut next = tried.into_iter().next().filter(|best| best.step.score >= before || search.set().len() > top);
+        if next.is_none() {
+            return search.end_round();
+        }
+        let mut left = &moves[..];
+        while let Some(removal) = next {
+            search.accept(removal)?;
+            let floor = search.score();
+            let mut tried = search.try_until(left, |score| score >= floor)?;
+            left = &left[tried.len()..];
+            next = tried.pop().filter(|last| last.step.score >= floor);
+        }
+    }
+    Ok(())
+}
+
+/// That of the set's score, taken as a proportion of the rows in its denominator.
+fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> Result<f64> {
+    let (tally, positive) = (&problem.scorer(learner, set)?.tallies(set)?[0], problem.data.positive_class());
+    let rows: f64 = match (problem.metric, positive.map(|class| &tally[TALLY_WIDTH * class..])) {
+        (Metric::Recall, Some([_, gold, ..])) => *gold,
+        (Metric::Precision, Some([_, _, predicted, ..])) => *predicted,
+        (Metric::F1, Some([_, gold, predicted, ..])) => gold + predicted,
+        _ => tally.chunks(TALLY_WIDTH).map(|class| class[1]).sum(),
+    };
+    let score = problem.metric.of(tally, positive);
+    Ok((score * (1.0 - score) / rows.max(1.0)).sqrt())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+    use crate::select::{Step, Strategy, select};
+    use crate::table::partition::Fold;
+    use crate::table::{Column, Dataset, Role, Split};
+
+    struct Unrecorded;
+
+    impl Journal for Unrecorded {
+        fn record(&self, _: &Step) -> Result<()> {
+            Ok(())
+        }
+
+        fn end_round(&self) -> Result<()> {
+            Ok(())
+        }
+
+        fn recall(&self, _: usize) -> Option<f64> {
+            None
+        }
+    }
+
+    const RELEVANT: [usize; 3] = [4, 11, 17];
+
+    /// The class is the parity of three of twenty-four flags, wrong one time in twenty. No one or two of them tell anything.
+    fn parity() -> Dataset {
+        let mut random = Random::new(3, "parity", 0);
+        let flags: Vec<Vec<usize>> = (0..24).map(|_| (0..1200).map(|_| random.below(2)).collect()).collect();
+        let sum = |row: usize| RELEVANT.iter().map(|&at| flags[at][row]).sum::<usize>();
+        let labels = (0..1200).map(|row| ["0", "1"][(sum(row) + usize::from(random.below(20) == 0)) % 2]);
+        let column = |at: usize| Column::from_numbers(&format!("x{at}"), flags[at].iter().map(|&flag| flag as f64));
+        let features = (0..flags.len()).map(|at| (Role::Feature, column(at)));
+        let columns = features.chain([(Role::Label, Column::from_levels("class", labels))]);
+        Dataset::new(columns.collect(), [800, 400, 0], Some("1".into()))
+    }
+
+    fn search(data: &Dataset, strategy: Strategy, learner: &str, top: usize) -> Choice {
+        let fold = Fold { train: data.labelled_rows(Split::Train), held_out: data.labelled_rows(Split::Dev) };
+        let problem = Problem { data, folds: vec![fold], metric: Metric::Accuracy, seed: 1 };
+        let plan = Plan { start: Vec::new(), pool: data.features(), top, min_gain: 0.005, tune: true };
+        select(strategy, &problem, &LearnerSpec::defaults(learner).unwrap(), &plan, &Unrecorded).unwrap()
+    }
+
+    #[test]
+    fn features_that_help_only_together_are_found_where_greedy_search_stalls() {
+        let data = parity();
+        for learner in ["tree", "knn", "lem2"] {
+            let mut choice = search(&data, Strategy::Auto, learner, usize::MAX);
+            choice.features.sort_unstable();
+            assert_eq!(choice.features, RELEVANT.map(Feature::whole), "{learner}");
+            assert!(choice.score > 0.9 && search(&data, Strategy::Greedy, learner, usize::MAX).score < 0.7);
+        }
+    }
+
+    #[test]
+    fn the_result_keeps_within_top() {
+        assert!(search(&parity(), Strategy::Auto, "tree", 2).features.len() <= 2);
+    }
+}
