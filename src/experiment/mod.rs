@@ -14,6 +14,7 @@ mod importance;
 mod lab;
 pub mod outcomes;
 pub mod rank;
+pub mod reduct;
 mod run;
 pub mod select;
 mod spec;
@@ -29,6 +30,7 @@ spec::specs! {
     Rank(rank::Rank) = "rank",
     Fit(fit::Fit) = "fit",
     Select(select::Select) = "select",
+    Reduct(reduct::Reduct) = "reduct",
     Evaluate(evaluate::Evaluate) = "evaluate",
     Apply(apply::Apply) = "apply",
     Bootstrap(bootstrap::Bootstrap) = "bootstrap",

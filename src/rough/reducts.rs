@@ -104,7 +104,7 @@ impl Reducts {
             Wanted::Johnson => "found by Johnson's heuristic: this is a reduct, but a shorter one may exist".into(),
             Wanted::All(limit) if self.cut_short && listed == limit => {
                 format!(
-                    "the list is cut short at {limit} reducts, which need not be the shortest; raise --limit for more"
+                    "the list is cut short at {limit} reducts, which need not be the shortest; raise --max-reducts for more"
                 )
             }
             _ if self.cut_short => format!(

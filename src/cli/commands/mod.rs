@@ -7,6 +7,7 @@ mod history;
 mod import;
 mod inspect;
 mod learn;
+mod reduct;
 pub mod shell;
 mod sql;
 mod statistics;
@@ -56,6 +57,7 @@ commands! {
     Rank(learn::Rank),
     Fit(learn::Fit),
     Select(learn::Select),
+    Reduct(reduct::Reduct),
     Apply(apply::Apply),
     Evaluate(statistics::Evaluate),
     Bootstrap(statistics::Bootstrap),

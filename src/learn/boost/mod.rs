@@ -120,7 +120,8 @@ impl Boost {
         let usable: Vec<usize> = (0..binnings.len()).filter(|&column| binnings[column].varies).collect();
         let rounds = if usable.is_empty() || objective.classes.len() < 2 { 0 } else { rounds };
 
-        let (mut trees, mut best) = (Vec::new(), Stopping { rounds: 0, loss: Part::mean_loss(&mut validation), cutoff: None });
+        let (mut trees, mut best) =
+            (Vec::new(), Stopping { rounds: 0, loss: Part::mean_loss(&mut validation), cutoff: None });
         for round in 0..rounds {
             train.par_iter_mut().for_each(Part::differentiate);
             for output in 0..objective.base.len() {

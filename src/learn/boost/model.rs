@@ -40,7 +40,8 @@ impl BoostModel {
             return Ok(None);
         }
         let is_positive = data.classes_of(rows).into_iter().map(|class| Some(class) == positive);
-        let mut scored: Vec<(f64, bool)> = self.predict(&data.columns, rows)?.scores.into_iter().zip(is_positive).collect();
+        let mut scored: Vec<(f64, bool)> =
+            self.predict(&data.columns, rows)?.scores.into_iter().zip(is_positive).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let gold = scored.iter().filter(|row| row.1).count();
         let (mut right, mut predicted, mut half_peak) = (0, 0, 0.0f64);

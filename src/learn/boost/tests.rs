@@ -38,7 +38,8 @@ fn noise_stops_early_unless_patience_is_zero() {
 #[test]
 fn favouring_f_accepts_a_value_that_is_positive_less_than_half_the_time() {
     let data = synthetic::spelt("x,class", &[("a,no", 600), ("b,no", 240), ("b,yes", 160)]);
-    let answers = |favour| fit("boost", &[("favour", favour)], &data).predict(&data.columns, &[0, 700]).unwrap().classes;
+    let answers =
+        |favour| fit("boost", &[("favour", favour)], &data).predict(&data.columns, &[0, 700]).unwrap().classes;
     assert_eq!([answers("f1"), answers("accuracy")], [[0, 1], [0, 0]]);
 }
 
