@@ -6,7 +6,7 @@ use super::bootstrap::{Bootstrap, Resampling};
 use super::compare::Compare;
 use super::evidence::Unit;
 use super::fit::Fit;
-use super::flags::Bins;
+use super::flags::{Bins, split_list};
 use super::select::{On, Select};
 use super::training::Training;
 use super::{Experiment, Job, Lab, Run, Spec};
@@ -18,9 +18,9 @@ use crate::stats::Metric;
 use crate::store::{DataRef, RunRecord, Status};
 
 /// The paper's greedy pool and kNN start set.
-pub const POOL: &str = "gen_agree,num_agree,lemma_agree,app_in_coord,sibl,akt_agree,subj_agree,sent_dist,clause_dist,\
+const POOL: &str = "gen_agree,num_agree,lemma_agree,app_in_coord,sibl,akt_agree,subj_agree,sent_dist,clause_dist,\
                         cand_ord,cand_tfa,coll,cand_freq";
-pub const START: &str = "clause_dist,cand_ord";
+const START: &str = "clause_dist,cand_ord";
 const ONE_HOT_DEPTH: usize = 100;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -72,6 +72,11 @@ impl Trial {
 }
 
 impl Dusek {
+    pub fn as_in_paper(data: DataRef, on: Vec<On>) -> Self {
+        let (k, cp) = (vec![1, 3, 5, 7, 9, 10], vec![0.05, 0.01, 0.005, 0.001, 0.0005]);
+        Self { data, on, k, cp, repeats: 5, pool: split_list(POOL), start: split_list(START) }
+    }
+
     fn trainings(&self, learner: &str, one_hot: bool) -> Result<Vec<Training>> {
         let settings: Vec<Vec<(&str, String)>> = match learner {
             "knn" => self.k.iter().map(|k| vec![("k", k.to_string()), ("repeats", self.repeats.to_string())]).collect(),

@@ -1,6 +1,8 @@
 //! What users see: pages of tables made from stored runs, and their forms as text, HTML and SVG.
 
+pub mod figures;
 pub mod format;
+pub mod html;
 mod page;
 pub mod views;
 

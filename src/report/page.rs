@@ -12,13 +12,15 @@ pub enum Cell {
     Score(f64),
     /// Any other number.
     Amount(f64),
+    /// Two scores.
+    Interval(f64, f64),
     /// An array in JSON, and joined by commas elsewhere.
     List(Vec<String>),
 }
 
 impl Cell {
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Integer(_) | Self::Score(_) | Self::Amount(_))
+        matches!(self, Self::Integer(_) | Self::Score(_) | Self::Amount(_) | Self::Interval(..))
     }
 }
 
@@ -93,6 +95,10 @@ impl Table {
         self
     }
 
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row[column].is_number())
+    }
+
     /// Marks the numbers of these columns as scores.
     pub fn with_scores(mut self, columns: &[&str]) -> Self {
         for at in (0..self.columns.len()).filter(|&at| columns.contains(&self.columns[at].as_str())) {
@@ -143,6 +149,10 @@ pub struct Page {
 impl Page {
     pub fn titled(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
+    }
+
+    pub fn wrote(path: &std::path::Path) -> Self {
+        Self::titled(format!("Wrote {}.", path.display())).field("out", path.display().to_string())
     }
 
     /// One table and nothing else, which JSON gives as an array.

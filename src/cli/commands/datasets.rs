@@ -113,7 +113,7 @@ impl Export {
         };
         let Some(path) = &self.out else { return print(&content).map(|()| Page::default()) };
         context.write_file(path, content)?;
-        Ok(Page::titled(format!("Wrote {}", path.display())).field("out", path.display().to_string()))
+        Ok(Page::wrote(path))
     }
 }
 

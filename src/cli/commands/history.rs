@@ -136,8 +136,7 @@ impl History {
         let text: String = script.lines.iter().map(|line| format!("{line}\n")).collect();
         if let Some(path) = &self.out {
             context.write_file(path, text)?;
-            return Ok(Page::titled(format!("Wrote {0}; run it with `source {0}`", path.display()))
-                .field("out", path.display().to_string()));
+            return Ok(Page::wrote(path));
         }
         if context.style.is_for_programs() {
             return Ok(Page::list(

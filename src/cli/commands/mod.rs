@@ -2,11 +2,13 @@
 
 mod apply;
 mod datasets;
+mod demo;
 mod derive;
 mod history;
 mod import;
 mod inspect;
 mod learn;
+mod publish;
 mod reduct;
 pub mod shell;
 mod sql;
@@ -48,6 +50,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Demo(demo::Demo),
     Import(import::Import),
     Datasets(datasets::Datasets),
     Describe(datasets::Describe),
@@ -68,6 +71,8 @@ commands! {
     Steps(inspect::Steps),
     Model(inspect::Model),
     Predictions(inspect::Predictions),
+    Report(publish::Report),
+    Plot(publish::Plot),
     Sql(sql::Sql),
     Query(sql::Query),
     Schema(sql::Schema),

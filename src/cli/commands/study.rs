@@ -39,20 +39,20 @@ struct Dusek {
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     on: Vec<On>,
     /// The greedy searches' features [default: the paper's 13]
-    #[arg(long, value_name = "FEATURES", default_value = dusek::POOL, hide_default_value = true)]
-    pool: Names,
-    /// The start set of the greedy kNN search
-    #[arg(long, value_name = "FEATURES", default_value = dusek::START)]
-    start: Names,
-    /// The neighbourhood sizes
-    #[arg(long, value_name = "N", value_delimiter = ',', default_value = "1,3,5,7,9,10")]
-    k: Vec<usize>,
-    /// The trees' complexity parameters
-    #[arg(long, value_name = "X", value_delimiter = ',', default_value = "0.05,0.01,0.005,0.001,0.0005")]
-    cp: Vec<f64>,
-    /// How many draws of kNN's tied votes are averaged
-    #[arg(long, value_name = "N", default_value = "5", value_parser = within(1usize, 100))]
-    repeats: usize,
+    #[arg(long, value_name = "FEATURES")]
+    pool: Option<Names>,
+    /// The start set of the greedy kNN search [default: clause_dist,cand_ord]
+    #[arg(long, value_name = "FEATURES")]
+    start: Option<Names>,
+    /// The neighbourhood sizes [default: the paper's six]
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    k: Option<Vec<usize>>,
+    /// The trees' complexity parameters [default: the paper's five]
+    #[arg(long, value_name = "X", value_delimiter = ',')]
+    cp: Option<Vec<f64>>,
+    /// How many draws of kNN's tied votes are averaged [default: 5]
+    #[arg(long, value_name = "N", value_parser = within(1usize, 100))]
+    repeats: Option<usize>,
 }
 
 impl Dusek {
@@ -62,8 +62,16 @@ impl Dusek {
         if !self.on.is_empty() {
             on = [On::Test, On::Dev, On::Cv].into_iter().filter(|on| self.on.contains(on)).collect();
         }
-        allow_sweep(&[on.len(), 4 * self.k.len() + 6 * self.cp.len()])?;
-        let (k, cp, pool, start) = (self.k.clone(), self.cp.clone(), self.pool.0.clone(), self.start.0.clone());
-        context.record([dusek::Dusek { data, on, k, cp, repeats: self.repeats, pool, start }])
+        let paper = dusek::Dusek::as_in_paper(data, on);
+        let study = dusek::Dusek {
+            k: self.k.clone().unwrap_or(paper.k),
+            cp: self.cp.clone().unwrap_or(paper.cp),
+            repeats: self.repeats.unwrap_or(paper.repeats),
+            pool: self.pool.clone().map_or(paper.pool, |names| names.0),
+            start: self.start.clone().map_or(paper.start, |names| names.0),
+            ..paper
+        };
+        allow_sweep(&[study.on.len(), 4 * study.k.len() + 6 * study.cp.len()])?;
+        context.record([study])
     }
 }

@@ -36,6 +36,9 @@ pub(super) fn json(page: &Page, style: &Style) -> String {
         Cell::Text(text) => text.as_str().into(),
         Cell::Integer(number) => (*number).into(),
         Cell::Score(_) | Cell::Amount(_) => style.text(cell).parse::<f64>().ok().into(),
+        &Cell::Interval(low, high) => {
+            [low, high].map(|end| style.text(&end.into()).parse::<f64>().ok()).to_vec().into()
+        }
         Cell::List(items) => items.as_slice().into(),
     };
     let objects = |table: &Table| -> Vec<Value> {

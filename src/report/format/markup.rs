@@ -6,10 +6,6 @@ use crate::report::{Block, Page, Table};
 /// Text in a LaTeX column that is longer than this is set as a paragraph, so that the table stays on the page.
 const LONGEST_LINE: usize = 36;
 
-fn is_numeric(table: &Table, at: usize) -> bool {
-    table.rows.iter().any(|row| row[at].is_number())
-}
-
 fn markdown_text(text: &str) -> String {
     let letters: Vec<char> = printable(text).chars().collect();
     let mut escaped = String::new();
@@ -41,8 +37,7 @@ pub(super) fn markdown(page: &Page, style: &Style) -> String {
         Block::Table(table) => {
             let title =
                 if table.title.is_empty() { String::new() } else { format!("**{}**\n\n", markdown_text(&table.title)) };
-            let rule =
-                (0..table.columns.len()).map(|at| if is_numeric(table, at) { "---:" } else { "---" }.to_string());
+            let rule = (0..table.columns.len()).map(|at| if table.is_numeric(at) { "---:" } else { "---" }.to_string());
             let rows =
                 table.rows.iter().map(|row| line(row.iter().map(|cell| markdown_text(&style.text(cell))).collect()));
             let head =
@@ -115,7 +110,7 @@ pub(super) fn latex(page: &Page, style: &Style) -> String {
 fn tabular(table: &Table, style: &Style) -> String {
     let is_long = |at: usize| table.rows.iter().any(|row| style.text(&row[at]).chars().count() > LONGEST_LINE);
     let long = (0..table.columns.len()).filter(|&at| is_long(at)).count();
-    let column = |at: usize| match (is_numeric(table, at), is_long(at)) {
+    let column = |at: usize| match (table.is_numeric(at), is_long(at)) {
         (_, true) => format!("p{{{:.2}\\linewidth}}", if long == 1 { 0.4 } else { 0.7 / long as f64 }),
         (true, _) => "r".to_string(),
         _ => "l".to_string(),

@@ -52,6 +52,7 @@ impl Style {
             (Cell::Empty, _) => String::new(),
             (Cell::Text(text), _) => text.clone(),
             (Cell::List(items), _) => items.join(", "),
+            (&Cell::Interval(low, high), _) => format!("[{}, {}]", self.text(&low.into()), self.text(&high.into())),
             (Cell::Integer(number), _) => number.to_string(),
             (Cell::Score(score), digits) if self.percent => fixed(100.0 * score, digits.unwrap_or(1)),
             (Cell::Score(number) | Cell::Amount(number), Some(digits)) => fixed(*number, digits),

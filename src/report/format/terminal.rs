@@ -66,7 +66,7 @@ fn grid(table: &Table, style: &Style) -> String {
     for (at, column) in grid.column_iter_mut().enumerate() {
         let gap = if at == 0 { 0 } else { GAP as u16 };
         column.set_padding((gap, 0)).set_constraint(ColumnConstraint::Absolute(Width::Fixed(widths[at] as u16 + gap)));
-        if table.rows.iter().any(|row| row[at].is_number()) {
+        if table.is_numeric(at) {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }

@@ -39,10 +39,12 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     let split = lab.store.named(run.id, PARAMS, "split")?.unwrap_or_default();
     let mut metrics = table("metrics", &format!("Scores on {split}"), "metric");
     let stored = lab.store.rows(runs[0].id, METRICS)?;
-    let is_score = |name: &&str| {
-        name.ends_with("_f") || name.ends_with("accuracy") || ["f1", "precision", "recall"].contains(name)
-    };
-    for name in stored.records().filter(|m| m.text("split") == split).map(|m| m.text("name")).filter(is_score) {
+    for name in stored
+        .records()
+        .filter(|m| m.text("split") == split)
+        .map(|m| m.text("name"))
+        .filter(|name| super::is_headline(name))
+    {
         let values = runs.iter().map(|run| lab.store.metric(run.id, &split, name).map(Cell::from));
         metrics.rows.push(line(name, values.collect::<Result<_>>()?));
     }

@@ -3,7 +3,7 @@
 mod breakdown;
 mod comparison;
 pub mod dataset;
-mod dusek;
+pub mod dusek;
 mod model;
 pub mod predictions;
 mod results;
@@ -11,7 +11,7 @@ mod sweep;
 
 pub use breakdown::breakdown;
 pub use model::model;
-pub use sweep::Grid;
+pub use sweep::{Grid, Point};
 
 use super::{Cell, Page};
 use crate::error::Result;
@@ -41,6 +41,11 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
         }
     }
     Ok(page)
+}
+
+/// Whether a metric is one of those that runs are compared by.
+pub fn is_headline(metric: &str) -> bool {
+    metric.ends_with("_f") || metric.ends_with("accuracy") || ["f1", "precision", "recall"].contains(&metric)
 }
 
 /// Whether a search, or any search of a sweep, saw the test labels.

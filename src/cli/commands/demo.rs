@@ -1,0 +1,70 @@
+//! `demo`: a first tour, on data that is built in.
+
+use std::path::Path;
+
+use clap::Args;
+
+use super::import::divided;
+use crate::cli::arguments::Shares;
+use crate::cli::context::Context;
+use crate::error::{Error, Result};
+use crate::experiment::Lab;
+use crate::experiment::dusek::Dusek;
+use crate::experiment::select::On;
+use crate::report::{Page, views};
+use crate::store::{Blob, Content, DataRef, Lineage};
+use crate::table::read::{Options, Roles, Sheet, assemble};
+
+const PAIRS: &[u8] = include_bytes!("../../../data/synthetic-pairs.csv");
+
+/// Take a first tour: a whole study and a resolver, on small synthetic data
+#[derive(Args)]
+#[command(after_help = "Example:\n  demo")]
+pub struct Demo {
+    /// Only store the data, as the dataset `demo_pairs` and the corpus `demo`
+    #[arg(long)]
+    data_only: bool,
+}
+
+impl Demo {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        context.seed()?;
+        let mut sheet = Sheet::new(Options::default());
+        let rows = sheet.parse(Path::new("synthetic-pairs.csv"), PAIRS.to_vec())?;
+        let data = assemble(&mut sheet, [rows, 0, 0], &Roles { group: Some("anaph_id".into()), ..Roles::default() })?;
+        let pairs = put(context, "demo_pairs", &divided(&data, Shares([60.0, 20.0, 20.0]), 1)?)?;
+        if self.data_only {
+            let title = "Stored the dataset demo_pairs and the corpus demo. Both are synthetic.";
+            return Ok(Page::titled(title).field("dataset", pairs.name));
+        }
+        let study = context.launch([Dusek::as_in_paper(pairs, vec![On::Test, On::Dev])])?;
+        Lab::new(context.lab.store.clone(), context.lab.watcher.clone()).reproduce(&study)?;
+        let mut page = views::of_run(&context.lab, &study)?;
+        let (id, runs) = (study.id, context.store().children(study.id)?.len());
+        page.paragraph(format!(
+            "That was `study dusek demo_pairs`, on {rows} synthetic pairs, so it says nothing about any language. \
+             Its {runs} runs were then run again from {}, and came out identical.",
+            context.globals.store_path().display()
+        ));
+        page.paragraph("Next, type `coreflab` for a prompt, and try:");
+        page.listing(format!(
+            "  report {id} --out study.html\n  select demo_pairs --learner tree\n  model last\n  query leaderboard\n  help import"
+        ));
+        Ok(page)
+    }
+}
+
+/// A user's own data of the same name are never replaced.
+fn put<T: Content>(context: &Context, name: &str, content: &T) -> Result<DataRef> {
+    const COMMAND: &str = "demo --data-only";
+    if let Ok(taken) = context.store().find::<T>(name)
+        && taken.hash != Blob::of(content).hash
+        && context.store().lineage(&taken)?.last().is_some_and(|version| version.command != COMMAND)
+    {
+        return Err(Error::failed(format!(
+            "this store has its own {} '{name}'; take the tour in another, with --db demo.db",
+            T::KIND
+        )));
+    }
+    context.store().put(name, content, Lineage { command: COMMAND, source: None })
+}

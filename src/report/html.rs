@@ -1,0 +1,88 @@
+//! One self-contained page for a run. It has no script and loads nothing.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::format::{Style, printable};
+use super::{Block, Table, figures, views};
+use crate::error::Result;
+use crate::experiment::{Job, Lab};
+use crate::store::RunRecord;
+use crate::store::tables::{MODELS, PARAMS, STEPS};
+
+const MOST_ROWS: usize = 2000;
+
+pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
+    let page = views::of_run(lab, run)?;
+    let mut title = page.title.lines();
+    let heading = title.next().unwrap_or_default();
+    let figures = figures::of_run(lab, run)?;
+    let has_model = !lab.store.rows(run.id, MODELS)?.is_empty();
+    let model = if has_model { views::model(lab, run, style)?.blocks } else { Vec::new() };
+    let steps = Table::of("steps", "", lab.store.rows(run.id, STEPS)?).with_scores(&["score", "gain"]);
+    let params = Table::of("params", "", lab.store.rows(run.id, PARAMS)?);
+    let lineages = Job::of(run)?
+        .data()
+        .iter()
+        .map(|data| views::dataset::lineage(&lab.store, data))
+        .collect::<Result<Vec<_>>>()?;
+    let markup = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (heading) }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                h1 { (heading) }
+                @for line in title { p { (line) } }
+                @for warning in &page.warnings { p.remark { "Note: " (warning) } }
+                h2 { "Results" }
+                @for part in &page.blocks { (block(part, style)) }
+                @if !figures.is_empty() { h2 { "Figures" } }
+                @for figure in &figures { figure { (PreEscaped(&figure.svg)) } }
+                @if has_model {
+                    h2 { "Model" }
+                    @for part in &model { (block(part, style)) }
+                }
+                @if !steps.rows.is_empty() {
+                    details { summary { "All " (steps.rows.len()) " steps" } (table(&steps, style)) }
+                }
+                h2 { "Provenance" }
+                p { "Started " (run.started_at) ". To verify it, in a store that holds it:" }
+                pre { "coreflab reproduce " (run.uuid) }
+                pre { (views::citation(lab, run)?) }
+                @for lineage in lineages.iter().filter(|lineage| !lineage.rows.is_empty()) { (table(lineage, style)) }
+                h2 { "Spec" }
+                (table(&params, style))
+            }
+        }
+    };
+    Ok(markup.0)
+}
+
+fn block(block: &Block, style: &Style) -> Markup {
+    match block {
+        Block::Table(rows) => table(rows, style),
+        Block::Paragraph(text) => html! { p { (printable(text)) } },
+        Block::Listing(text) => html! { pre { (printable(text)) } },
+    }
+}
+
+fn table(table: &Table, style: &Style) -> Markup {
+    let numeric: Vec<bool> = (0..table.columns.len()).map(|at| table.is_numeric(at)).collect();
+    html! {
+        @if !table.title.is_empty() { h3 { (table.title) } }
+        div.wide { table {
+            thead { tr { @for (name, &numeric) in table.columns.iter().zip(&numeric) { th.number[numeric] { (name) } } } }
+            tbody {
+                @for row in table.rows.iter().take(MOST_ROWS) {
+                    tr { @for (cell, &numeric) in row.iter().zip(&numeric) { td.number[numeric] { (printable(&style.text(cell))) } } }
+                }
+            }
+        } }
+        @if table.rows.len() > MOST_ROWS { p.remark { (table.rows.len() - MOST_ROWS) " more rows are left out here." } }
+    }
+}
