@@ -1,6 +1,7 @@
 //! The command line and the prompt, which share one grammar.
 
 mod arguments;
+mod chains_table;
 mod commands;
 mod completion;
 mod context;

@@ -9,7 +9,7 @@ use crate::report::views::predictions::{COLUMNS, Listing};
 use crate::store::{Block, Reader, Rows, Value, VirtualTable, row};
 use crate::table::{Dataset, Split};
 
-type Blocks = Box<dyn Iterator<Item = Result<Block>>>;
+pub(super) type Blocks = Box<dyn Iterator<Item = Result<Block>>>;
 
 /// SQLite's limit, less `split` and `row`.
 const WIDEST_TABLE: usize = 1998;
@@ -17,6 +17,7 @@ const WIDEST_TABLE: usize = 1998;
 fn tables(lab: &Arc<Lab>) -> Result<Vec<(String, Arc<dyn VirtualTable>)>> {
     let mut tables: Vec<(String, Arc<dyn VirtualTable>)> = vec![
         ("predictions".to_string(), Arc::new(Predictions(Arc::clone(lab)))),
+        ("chains".to_string(), Arc::new(super::chains_table::ChainsTable(Arc::clone(lab)))),
         ("dataset_rows".to_string(), Arc::new(Cells(Arc::clone(lab)))),
     ];
     for name in lab.store.names("dataset")? {
@@ -42,12 +43,12 @@ pub fn schema(lab: &Arc<Lab>) -> Result<Rows> {
     Ok(schema)
 }
 
-fn names(names: &[&str]) -> Vec<String> {
+pub(super) fn names(names: &[&str]) -> Vec<String> {
     names.iter().map(|name| name.to_string()).collect()
 }
 
 /// The runs that have an artifact, or the one among them that a query asks for.
-fn wanted_runs(lab: &Lab, prefix: &str, wanted: Option<Value>) -> Result<Vec<i64>> {
+pub(super) fn wanted_runs(lab: &Lab, prefix: &str, wanted: Option<Value>) -> Result<Vec<i64>> {
     match wanted.and_then(|id| id.number()) {
         Some(id) => Ok(lab.store.run(id as i64).iter().map(|run| run.id).collect()),
         None => lab.store.runs_with_artifact(prefix),

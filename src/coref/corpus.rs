@@ -1,10 +1,13 @@
 //! Documents in their splits.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Document, Format};
 use crate::error::{Error, Result};
+use crate::random::Random;
 use crate::table::Split;
 
 /// It holds no name of its own and no path, so its serialised form depends on the content alone.
@@ -76,11 +79,39 @@ impl Corpus {
         Self::new(Split::ALL.map(|split| self.split(split).iter().filter(|doc| keep(split, doc)).cloned().collect()))
     }
 
-    /// Pairs of a held-out document and a training document that have the same words.
-    pub fn leaks(&self) -> Vec<(&Document, &Document)> {
-        let words = |document: &Document| document.text.join(document.text.words());
-        let train: HashMap<String, &Document> = self.split(Split::Train).iter().map(|doc| (words(doc), doc)).collect();
-        let held_out = self.splits[1..].iter().flatten();
-        held_out.filter_map(|document| Some((document, *train.get(&words(document))?))).collect()
+    /// In byte order.
+    pub fn genres(&self) -> Vec<&str> {
+        self.documents().map(|(_, document)| document.genre_name()).collect::<BTreeSet<_>>().into_iter().collect()
     }
+
+    /// Deals the documents into train, dev and test in the given shares, genre by genre. Each keeps its order.
+    pub fn divided(self, shares: [f64; 3], random: &mut Random) -> Result<Self> {
+        let documents: Vec<Document> = self.splits.into_iter().flatten().collect();
+        let mut order: Vec<usize> = (0..documents.len()).collect();
+        random.shuffle(&mut order);
+        order.sort_by_key(|&at| &documents[at].genre);
+        let (mut places, mut sizes) = (vec![0; documents.len()], [0.0; 3]);
+        for (at, dealt) in order.into_iter().zip(1u32..) {
+            let owed = |split: usize| shares[split] / shares.iter().sum::<f64>() * f64::from(dealt) - sizes[split];
+            let open = (0..3).rev().filter(|&split| shares[split] > 0.0);
+            places[at] = open.max_by(|&a, &b| owed(a).total_cmp(&owed(b))).unwrap_or(0);
+            sizes[places[at]] += 1.0;
+        }
+        if let Some(empty) = (0..3).find(|&split| shares[split] > 0.0 && sizes[split] == 0.0) {
+            let (count, name) = (documents.len(), Split::ALL[empty].name());
+            return Err(Error::failed(format!(
+                "{count} document(s) are too few to fill the {name} split; give it a larger share"
+            )));
+        }
+        let mut splits = [Vec::new(), Vec::new(), Vec::new()];
+        documents.into_iter().zip(places).for_each(|(document, split)| splits[split].push(document));
+        Ok(Self { splits })
+    }
+}
+
+/// Pairs of a held-out document and a training document that have the same words.
+pub fn leaks<'a>(train: &[&'a Document], held_out: &[&'a Document]) -> Vec<(&'a Document, &'a Document)> {
+    let words = |document: &Document| document.text.join(document.text.words());
+    let train: HashMap<String, &Document> = train.iter().map(|&document| (words(document), document)).collect();
+    held_out.iter().filter_map(|&document| Some((document, *train.get(&words(document))?))).collect()
 }

@@ -80,6 +80,10 @@ impl Document {
         self.entities() < self.mentions.len()
     }
 
+    pub fn genre_name(&self) -> &str {
+        if self.genre.is_empty() { "unknown" } else { &self.genre }
+    }
+
     /// Names a mention in datasets and exports, as in `news_1#4-6`.
     pub fn mention_id(&self, span: &Span) -> String {
         format!("{}#{span}", self.id)

@@ -1,16 +1,31 @@
 //! Coreference: documents and their file formats, features of mention pairs, resolvers and scorers.
 
+mod analysis;
+mod classifier;
 mod corpus;
+pub mod decisions;
+pub mod demo;
+mod detect;
 mod document;
+mod example;
+pub mod features;
 pub mod format;
+mod link;
+mod logic;
+mod resolver;
 pub mod score;
 mod span;
+mod stored_pairs;
 #[cfg(test)]
 mod testing;
 mod text;
 
-pub use corpus::{Corpus, Size};
+pub use classifier::Classifier;
+pub use corpus::{Corpus, leaks};
 pub use document::{Document, Mention};
 pub use format::Format;
+pub use link::Link;
+pub use resolver::{Linking, Method, Resolver};
 pub use span::Span;
+pub use stored_pairs::StoredPairs;
 pub use text::Text;

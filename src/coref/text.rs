@@ -100,6 +100,10 @@ impl Text {
         self.nodes[node].empty > 0
     }
 
+    pub fn has_trees(&self) -> bool {
+        self.nodes.iter().any(|node| node.head > 0)
+    }
+
     /// The nodes that are words.
     pub fn words(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.nodes.len()).filter(|&node| !self.is_empty_node(node))

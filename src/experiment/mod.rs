@@ -2,19 +2,23 @@
 
 pub mod apply;
 pub mod bootstrap;
+pub mod chains;
 mod classifier;
 pub mod compare;
 pub mod derive;
+pub mod documents;
 pub mod dusek;
 pub mod evaluate;
 pub mod evidence;
 pub mod fit;
 pub mod flags;
 mod importance;
+pub mod jia;
 mod lab;
 pub mod outcomes;
 pub mod rank;
 pub mod reduct;
+pub mod resolve;
 mod run;
 pub mod select;
 mod spec;
@@ -35,6 +39,12 @@ spec::specs! {
     Apply(apply::Apply) = "apply",
     Bootstrap(bootstrap::Bootstrap) = "bootstrap",
     Compare(compare::Compare) = "compare",
+    Extract(documents::Extract) = "extract",
+    Resolve(resolve::Resolve) = "resolve",
+    ApplyDocuments(documents::ApplyDocuments) = "apply",
+    Score(documents::Score) = "score",
+    CorpusReduct(documents::CorpusReduct) = "reduct",
+    Jia(jia::Jia) = "study jia",
     Sweep(sweep::Sweep) = "sweep",
     Dusek(dusek::Dusek) = "study dusek",
 }

@@ -1,6 +1,7 @@
 //! Learners. Each is one module, with one line in [`LEARNERS`].
 
 mod boost;
+mod c45;
 mod contract;
 pub mod inputs;
 mod knn;
@@ -13,4 +14,4 @@ mod tree;
 pub use contract::{Description, Learner, Model, Predictions, Rule, Task, TreeNode, Trials};
 pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting};
 
-pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND, lem2::KIND, boost::KIND];
+pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND, lem2::KIND, boost::KIND, c45::KIND];

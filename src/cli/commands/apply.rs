@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::corpus::{self, ScoreFlags};
 use super::datasets::as_csv;
 use crate::cli::arguments::ReadFlags;
 use crate::cli::context::Context;
@@ -28,6 +29,8 @@ pub struct Apply {
     out: Option<PathBuf>,
     #[command(flatten)]
     reading: ReadFlags,
+    #[command(flatten)]
+    scoring: ScoreFlags,
 }
 
 impl Apply {
@@ -35,6 +38,10 @@ impl Apply {
         context.seed()?;
         self.out.iter().try_for_each(|path| context.check_output(path))?;
         let model = context.finished_run(&self.run)?;
+        if model.kind == "resolve" {
+            let flags = (self.reading.encoding.as_deref(), &self.scoring);
+            return corpus::apply(context, &model, &self.input, flags, self.out.as_deref());
+        }
         self.to_table(context, &model)
     }
 

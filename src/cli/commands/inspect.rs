@@ -126,6 +126,12 @@ pub struct Predictions {
 impl Predictions {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let run = context.finished_run(&self.run)?;
+        let filter = (self.errors, self.condition.as_deref());
+        if let Some(page) =
+            super::corpus::predictions(context, &run, self.split.as_deref(), filter, &names(&self.columns))?
+        {
+            return Ok(page);
+        }
         let (_, outcomes) = Outcomes::find(&context.lab, &run, self.split.as_deref())?;
         let listing = Listing::new(&context.lab, outcomes)?;
         let mut shown: Vec<u32> = match &self.condition {

@@ -1,6 +1,7 @@
 //! The commands. Each is a struct of its flags, with an `execute` that gives a page.
 
 mod apply;
+mod corpus;
 mod datasets;
 mod demo;
 mod derive;
@@ -10,6 +11,7 @@ mod inspect;
 mod learn;
 mod publish;
 mod reduct;
+mod resolve;
 pub mod shell;
 mod sql;
 mod statistics;
@@ -52,16 +54,20 @@ macro_rules! commands {
 commands! {
     Demo(demo::Demo),
     Import(import::Import),
+    ImportCorpus(corpus::ImportCorpus),
     Datasets(datasets::Datasets),
     Describe(datasets::Describe),
     Export(datasets::Export),
+    Extract(corpus::Extract),
     Derive(derive::Derive),
     Subset(derive::Subset),
     Rank(learn::Rank),
     Fit(learn::Fit),
     Select(learn::Select),
     Reduct(reduct::Reduct),
+    Resolve(resolve::Resolve),
     Apply(apply::Apply),
+    Score(corpus::Score),
     Evaluate(statistics::Evaluate),
     Bootstrap(statistics::Bootstrap),
     Compare(statistics::Compare),

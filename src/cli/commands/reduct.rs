@@ -3,9 +3,11 @@
 use clap::Args;
 
 use super::learn::feature_names;
-use crate::cli::arguments::{Names, within};
+use crate::cli::arguments::{Names, names, within};
 use crate::cli::context::Context;
+use crate::coref::Corpus;
 use crate::error::Result;
+use crate::experiment::documents::CorpusReduct;
 use crate::experiment::reduct;
 use crate::report::Page;
 use crate::rough::{DEFAULT_LIMIT, Discretize};
@@ -14,6 +16,7 @@ use crate::rough::{DEFAULT_LIMIT, Discretize};
 #[derive(Args)]
 #[command(after_help = "Example:\n  reduct pairs --all --features gen_agree,num_agree,sent_dist")]
 pub struct Reduct {
+    /// A dataset; or a corpus, for Jia's features on Soon's training pairs
     dataset: String,
     /// List all reducts
     #[arg(long)]
@@ -33,10 +36,21 @@ pub struct Reduct {
     /// The most intervals for --discretize frequency
     #[arg(long, value_name = "N", default_value = "5", value_parser = within(2usize, 10_000))]
     intervals: usize,
+    /// For a corpus: only documents of these genres
+    #[arg(long, value_name = "A,B,…", conflicts_with_all = ["all", "johnson", "features", "discretize"])]
+    genres: Option<Names>,
 }
 
 impl Reduct {
     pub fn execute(&self, context: &Context) -> Result<Page> {
+        let is_plain = !self.all && !self.johnson && self.features.is_none() && self.discretize == "none";
+        if self.genres.is_some() || is_plain && context.dataset(&self.dataset).is_err() {
+            match context.store().find::<Corpus>(&self.dataset) {
+                Ok(data) => return context.record([CorpusReduct { data, genres: names(&self.genres) }]),
+                Err(cause) if self.genres.is_some() => return Err(cause),
+                Err(_) => {}
+            }
+        }
         let data = context.dataset(&self.dataset)?;
         let features = feature_names(context, &*context.lab.dataset(&data)?, &self.features)?;
         let Self { all, johnson, intervals, .. } = *self;

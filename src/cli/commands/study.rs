@@ -20,12 +20,14 @@ pub struct Study {
 #[derive(Subcommand)]
 enum Paper {
     Dusek(Dusek),
+    Jia(super::resolve::Jia),
 }
 
 impl Study {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         match &self.paper {
             Paper::Dusek(study) => study.execute(context),
+            Paper::Jia(study) => study.execute(context),
         }
     }
 }

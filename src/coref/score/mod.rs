@@ -10,8 +10,9 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub use align::align;
-pub use counts::{Counts, MEASURES};
+pub use counts::Counts;
 
+use super::analysis::Syntax;
 use super::{Document, Format, Mention, Text};
 use crate::error::{Error, Result};
 
@@ -35,19 +36,35 @@ pub enum Singletons {
     Drop,
 }
 
+/// Where the heads for head and partial matching come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Heads {
+    /// The file's head field, or else the first word, as in the CorefUD scorer
+    File,
+    /// The dependency tree, on both sides
+    Tree,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rules {
     #[serde(rename = "match")]
     pub matching: Matching,
     pub singletons: Singletons,
+    pub heads: Heads,
 }
 
 impl Rules {
+    /// What `resolve` scores by.
+    pub const EXACT: Self = Self { matching: Matching::Exact, singletons: Singletons::Drop, heads: Heads::File };
+
     /// The defaults of the format's reference scorer.
     pub fn of(format: Format) -> Self {
         match format {
-            Format::Conllu => Self { matching: Matching::Head, singletons: Singletons::Drop },
-            Format::Conll | Format::Jsonl => Self { matching: Matching::Exact, singletons: Singletons::Keep },
+            Format::Conllu => Self { matching: Matching::Head, singletons: Singletons::Drop, heads: Heads::File },
+            Format::Conll | Format::Jsonl => {
+                Self { matching: Matching::Exact, singletons: Singletons::Keep, heads: Heads::File }
+            }
         }
     }
 
@@ -59,10 +76,19 @@ impl Rules {
     }
 }
 
+pub fn with_tree_heads(text: &Text, mentions: &[Mention]) -> Vec<Mention> {
+    let syntax = Syntax::new(text);
+    mentions
+        .iter()
+        .map(|mention| Mention { head: Some(syntax.head(&mention.span) as u32), ..mention.clone() })
+        .collect()
+}
+
 /// Scores a response, given as its text and its mentions in the order of their spans, against one key document.
 pub fn score(key: &Document, response: (&Text, &[Mention]), rules: Rules, warnings: &mut Vec<String>) -> Counts {
     let [own, other] = [("key", (&key.text, key.mentions.as_slice())), ("response", response)].map(|(name, given)| {
-        let side = matching::Side::new(key.format, given.0, given.1, rules);
+        let moved = (rules.heads == Heads::Tree).then(|| with_tree_heads(given.0, given.1));
+        let side = matching::Side::new(key.format, given.0, moved.as_deref().unwrap_or(given.1), rules);
         if let Some(&first) = side.repeats.first() {
             warnings.push(format!(
                 "the {name} repeats {} mention(s) of document '{}', first at {}; each span counts once",

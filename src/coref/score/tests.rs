@@ -1,9 +1,10 @@
+use super::counts::MEASURES;
 use super::*;
 use crate::coref::Span;
 use crate::coref::testing::{conll, conllu, read};
 
-const KEEP: Rules = Rules { matching: Matching::Exact, singletons: Singletons::Keep };
-const DROP: Rules = Rules { matching: Matching::Exact, singletons: Singletons::Drop };
+const KEEP: Rules = Rules { matching: Matching::Exact, singletons: Singletons::Keep, heads: Heads::File };
+const DROP: Rules = Rules { singletons: Singletons::Drop, ..KEEP };
 
 fn scored(key: &str, response: &str, rules: Rules) -> (Counts, Vec<String>) {
     let mut warnings = Vec::new();

@@ -1,9 +1,11 @@
 //! The page of each kind of run, made from the store alone, so that it is the same a year later.
 
 mod breakdown;
+pub mod chains;
 mod comparison;
 pub mod dataset;
 pub mod dusek;
+mod jia;
 mod model;
 pub mod predictions;
 mod results;
@@ -27,6 +29,8 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
     match Spec::of(run)? {
         Spec::Sweep(_) => sweep::add(&mut page, lab, run)?,
         Spec::Dusek(study) => dusek::add(&mut page, lab, run, &study)?,
+        Spec::Jia(study) => jia::add(&mut page, lab, run, &study)?,
+        Spec::Resolve(_) | Spec::ApplyDocuments(_) | Spec::Score(_) => chains::add(&mut page, lab, run)?,
         Spec::Compare(_) => comparison::add(&mut page, lab, run)?,
         _ => results::add(&mut page, lab, run)?,
     }

@@ -1,0 +1,254 @@
+//! `import-corpus`, `extract` and `score`, and what `apply` and `predictions` do with documents.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::cli::arguments::{Shares, within};
+use crate::cli::context::Context;
+use crate::coref::decisions::CORRECT;
+use crate::coref::features::FeatureSet;
+use crate::coref::format::{self, Side};
+use crate::coref::score::{self, Heads, Matching, Rules, Singletons};
+use crate::coref::{Corpus, leaks};
+use crate::error::{Error, Result};
+use crate::experiment::chains::Chains;
+use crate::experiment::derive::rows_where;
+use crate::experiment::documents::{self, ApplyDocuments};
+use crate::experiment::resolve::WINDOW;
+use crate::random::Random;
+use crate::report::views::chains::{LINK_COLUMNS_SHOWN, links};
+use crate::report::{Page, Table, views};
+use crate::store::RunRecord;
+use crate::table::{Cell, Column, Split};
+
+const WARNINGS_SHOWN: usize = 10;
+pub(super) const MAX_WINDOW: usize = 2000;
+
+fn warn(page: &mut Page, warnings: Vec<String>) {
+    let more = warnings.len().saturating_sub(WARNINGS_SHOWN);
+    page.warnings.extend(warnings.into_iter().take(WARNINGS_SHOWN));
+    page.warnings.extend((more > 0).then(|| format!("and {more} more such warnings")));
+}
+
+/// Store documents: CorefUD CoNLL-U, CoNLL-2012 or JSON lines, from files or folders
+#[derive(Args)]
+#[command(after_help = "Example:\n  import-corpus gum --train gum/train --dev gum/dev --test gum/test")]
+pub struct ImportCorpus {
+    name: String,
+    /// All documents, for training unless --split divides them
+    #[arg(value_name = "PATH", conflicts_with = "train", required_unless_present_any = ["train", "dev", "test"])]
+    paths: Vec<PathBuf>,
+    /// The training documents
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    train: Vec<PathBuf>,
+    /// The documents that choices are made on
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    dev: Vec<PathBuf>,
+    /// The documents of the final score
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    test: Vec<PathBuf>,
+    /// Divide the documents by seed, in equal shares of each genre
+    #[arg(long, value_name = "70,15,15", conflicts_with_all = ["dev", "test"])]
+    split: Option<Shares>,
+    /// Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
+    #[arg(long)]
+    encoding: Option<String>,
+}
+
+impl ImportCorpus {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        context.lab.watcher.progress("reading", 0, 0);
+        let (mut splits, mut warnings) = ([Vec::new(), Vec::new(), Vec::new()], Vec::new());
+        let train = if self.paths.is_empty() { &self.train } else { &self.paths };
+        for (documents, paths) in splits.iter_mut().zip([train, &self.dev, &self.test]) {
+            let reading = format::read_paths(paths, Side::Key, self.encoding.as_deref())?;
+            *documents = reading.documents;
+            warnings.extend(reading.warnings);
+        }
+        let mut corpus = Corpus::new(splits)?;
+        if let Some(Shares(shares)) = self.split {
+            corpus = corpus.divided(shares, &mut Random::new(context.seed()?, "split", 0))?;
+        }
+        let source = context.store().put(&self.name, &corpus, context.lineage(None))?;
+        let mut page = views::dataset::corpus_summary(context.store(), &source)?;
+        page.paragraph(format!("{}; genres: {}.", corpus.format(), corpus.genres().join(", ")));
+        let [train, dev, test] = Split::ALL.map(|split| corpus.split(split).iter().collect::<Vec<_>>());
+        for (held_out, trained) in leaks(&train, &[dev, test].concat()) {
+            warnings.push(format!("'{}' has the same words as the training document '{}'", held_out.id, trained.id));
+        }
+        if corpus.documents().all(|(_, document)| document.mentions.is_empty()) {
+            warnings.push("no document marks a mention, by Entity=, by its last column or by 'clusters'".into());
+        }
+        warn(&mut page, warnings);
+        Ok(page)
+    }
+}
+
+/// Make a dataset of mention pairs from a corpus
+#[derive(Args)]
+#[command(after_help = "Example:\n  extract gum --features pronoun --as pairs")]
+pub struct Extract {
+    corpus: String,
+    /// The pairs and their features
+    #[arg(long, ignore_case = true)]
+    features: FeatureSet,
+    /// The new dataset's name
+    #[arg(long = "as", value_name = "NAME")]
+    name: String,
+    /// For soon: how many mentions back the dev and test pairs reach [default: 200]
+    #[arg(long, value_name = "N", value_parser = within(1, MAX_WINDOW))]
+    window: Option<usize>,
+}
+
+impl Extract {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let is_soon = self.features == FeatureSet::Soon;
+        if self.window.is_some() && !is_soon {
+            return Err(Error::usage("--window is for --features soon; the other sets choose their own candidates"));
+        }
+        let (data, window) =
+            (context.store().find::<Corpus>(&self.corpus)?, is_soon.then(|| self.window.unwrap_or(WINDOW)));
+        let spec = documents::Extract { data, features: self.features, window, name: self.name.clone() };
+        context.lab.watcher.progress("extracting", 0, 0);
+        let dataset = spec.dataset(&context.lab, context.seed()?)?;
+        let source = context.store().put(&self.name, &*dataset, context.lineage(Some(&spec.data)))?;
+        let mut page = context.record([spec])?;
+        page.blocks = views::dataset::summary(&source, &dataset).blocks;
+        page.paragraph(match window {
+            Some(window) => format!(
+                "Stored as '{}'. Training pairs follow Soon's rule; the others reach {window} mentions back.",
+                self.name
+            ),
+            None => format!("Stored as '{}'.", self.name),
+        });
+        Ok(page)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scoring chains")]
+pub(super) struct ScoreFlags {
+    /// When a response mention counts as a key mention
+    #[arg(long = "match", ignore_case = true)]
+    matching: Option<Matching>,
+    /// What becomes of entities with one mention, on both sides
+    #[arg(long, ignore_case = true)]
+    singletons: Option<Singletons>,
+    /// Where heads come from [default: file]
+    #[arg(long, ignore_case = true)]
+    heads: Option<Heads>,
+}
+
+impl ScoreFlags {
+    pub fn rules(&self, default: Rules) -> Rules {
+        Rules {
+            matching: self.matching.unwrap_or(default.matching),
+            singletons: self.singletons.unwrap_or(default.singletons),
+            heads: self.heads.unwrap_or(default.heads),
+        }
+    }
+}
+
+/// A file's or a folder's documents, as the test split of a corpus.
+fn read_test(path: &Path, side: Side, encoding: Option<&str>) -> Result<(Corpus, Vec<String>)> {
+    let reading = format::read_paths(&[path.to_path_buf()], side, encoding)?;
+    Ok((Corpus::new([Vec::new(), Vec::new(), reading.documents])?, reading.warnings))
+}
+
+/// Score a response against a key: MUC, B³, CEAF, BLANC, LEA and the CoNLL mean
+#[derive(Args)]
+#[command(after_help = "The defaults are those of the format's reference scorer: for CoNLL-U, head matching with \
+                        singletons dropped; otherwise exact matching with singletons kept.\n\n\
+                        Example:\n  score key.conllu response.conllu --match exact")]
+pub struct Score {
+    /// The gold documents
+    #[arg(value_name = "PATH")]
+    key: PathBuf,
+    /// The same documents, with a system's coreference
+    #[arg(value_name = "PATH")]
+    response: PathBuf,
+    /// Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
+    #[arg(long)]
+    encoding: Option<String>,
+    #[command(flatten)]
+    scoring: ScoreFlags,
+}
+
+impl Score {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        context.seed()?;
+        let read = |path, side| read_test(path, side, self.encoding.as_deref());
+        let (key, response) = rayon::join(|| read(&self.key, Side::Key), || read(&self.response, Side::Response));
+        let ((key, mut warnings), (response, more)) = (key?, response?);
+        warnings.extend(more);
+        let rules = self.scoring.rules(Rules::of(key.format()));
+        rules.check(key.format())?;
+        score::align(key.split(Split::Test), response.split(Split::Test), &mut Vec::new())?;
+        let key = context.store().put_unnamed(&self.key, &key)?;
+        let response = context.store().put_unnamed(&self.response, &response)?;
+        let mut page = context.record([documents::Score { key, response, rules }])?;
+        warn(&mut page, warnings);
+        Ok(page)
+    }
+}
+
+pub(super) fn write_response(context: &Context, run: &RunRecord, path: &Path, page: &mut Page) -> Result<()> {
+    let Some(chains) = Chains::find(&context.lab, run)? else { return Ok(()) };
+    let documents = chains.documents();
+    context.write_file(path, format::write(&documents))?;
+    page.paragraph(format!("Wrote {} {} document(s) to {}.", documents.len(), chains.split.name(), path.display()));
+    Ok(())
+}
+
+pub(super) fn apply(
+    context: &Context,
+    model: &RunRecord,
+    input: &Path,
+    (encoding, scoring): (Option<&str>, &ScoreFlags),
+    out: Option<&Path>,
+) -> Result<Page> {
+    let (corpus, warnings) = read_test(input, Side::Key, encoding)?;
+    let rules = scoring.rules(ApplyDocuments::rules_for(model, &corpus)?);
+    rules.check(corpus.format())?;
+    let data = context.store().put_unnamed(input, &corpus)?;
+    let run = context.launch([ApplyDocuments { model: model.into(), data, rules }])?;
+    let mut page = views::of_run(&context.lab, &run)?;
+    warn(&mut page, warnings);
+    match out {
+        Some(path) => write_response(context, &run, path, &mut page)?,
+        None => page.paragraph(format!("See `predictions {}`, or add --out FILE.", run.id)),
+    }
+    Ok(page)
+}
+
+/// Each mention's link, or `None` if the run has no chains in the split.
+pub(super) fn predictions(
+    context: &Context,
+    run: &RunRecord,
+    split: Option<&str>,
+    (errors, condition): (bool, Option<&str>),
+    extra: &[String],
+) -> Result<Option<Page>> {
+    let chains = match Split::ALL.into_iter().find(|own| Some(own.name()) == split) {
+        Some(split) => Chains::load(&context.lab, run, split)?,
+        None if split.is_none() => Chains::find(&context.lab, run)?,
+        None => None,
+    };
+    let Some(columns) = chains.as_ref().map(links) else { return Ok(None) };
+    let named = |name: &str| {
+        let unknown = || Error::unknown("column", name, columns.iter().map(|column| &column.name));
+        columns.iter().find(|column| column.name == name).ok_or_else(unknown)
+    };
+    let (outcome, count) = (named("outcome")?, columns[0].len());
+    let mut rows = match condition {
+        Some(condition) => rows_where(condition, &columns.iter().collect::<Vec<_>>(), count)?,
+        None => (0..count as u32).collect(),
+    };
+    rows.retain(|&row| !errors || outcome.cell(row as usize) != Cell::Level(CORRECT));
+    let shown = columns[..LINK_COLUMNS_SHOWN].iter().map(Ok).chain(extra.iter().map(|name| named(name)));
+    let shown: Vec<&Column> = shown.collect::<Result<_>>()?;
+    let names: Vec<&str> = shown.iter().map(|column| column.name.as_str()).collect();
+    let rows = rows.iter().map(|&row| shown.iter().map(|column| column.cell(row as usize).into()).collect());
+    Ok(Some(Page::list(Table::new("predictions", "", &names).with_rows(rows))))
+}

@@ -1,0 +1,82 @@
+//! Pairs of mentions and their features.
+
+mod dataset;
+mod pronoun;
+mod rich;
+mod rows;
+mod soon;
+mod training;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use dataset::extract;
+pub use rows::{Columns, Pairs, Row, stack};
+pub use soon::{NAMES as SOON_FEATURES, training_pairs as soon_training_pairs};
+pub use training::{check_names, constant_features, is_sampled, learning_table, named, training_pairs, training_table};
+
+use super::analysis::{Lexicon, Profile, Syntax};
+use super::example::{Example, learn_lexicon};
+use super::{Span, Text};
+use crate::error::{Error, Result};
+use crate::interrupt;
+
+/// The label of a pair that corefers.
+pub const POSITIVE: &str = "1";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FeatureSet {
+    /// Dušek's 54 features of a pronoun and a noun or pronoun shortly before it
+    Pronoun,
+    /// Soon's pairs with Jia's 11 features
+    Soon,
+    /// String, agreement, speaker, syntax and entity features of each mention's likeliest antecedents
+    Rich,
+}
+
+/// Makes the pairs of a text, with what it learnt from the training documents.
+#[derive(Serialize, Deserialize)]
+pub enum Extractor {
+    Soon { lexicon: Lexicon, window: usize },
+    Rich(rich::Extractor),
+}
+
+impl Extractor {
+    /// Also gives each example's training pairs, whose features owe nothing to that example's own answers.
+    pub fn learn(set: FeatureSet, window: usize, examples: &[Example], seed: u64) -> Result<(Self, Vec<Pairs>)> {
+        if examples.is_empty() {
+            return Err(Error::failed("these features are learnt on training documents, and there are none"));
+        }
+        match set {
+            FeatureSet::Pronoun => Err(Error::usage(
+                "--features pronoun pairs single words and not mentions, so it cannot make chains; use it with extract",
+            )),
+            FeatureSet::Soon => {
+                let (lexicon, facts) = learn_lexicon(examples, Example::class_facts);
+                let pairs = examples.par_iter().zip(&facts).map(|(example, own)| {
+                    interrupt::check()?;
+                    let syntax = Syntax::new(example.text);
+                    let mentions = Profile::all(&syntax, &example.spans, lexicon.without(own));
+                    Ok(soon::describe(&mentions, soon::training_pairs(example)))
+                });
+                let pairs = pairs.collect::<Result<_>>()?;
+                Ok((Self::Soon { lexicon, window }, pairs))
+            }
+            FeatureSet::Rich => rich::Extractor::learn(examples, seed).map(|(own, pairs)| (Self::Rich(own), pairs)),
+        }
+    }
+
+    /// The spans are distinct and in order.
+    pub fn pairs(&self, text: &Text, spans: &[Span]) -> Result<Pairs> {
+        interrupt::check()?;
+        let syntax = Syntax::new(text);
+        match self {
+            Self::Soon { lexicon, window } => Ok(soon::describe(
+                &Profile::all(&syntax, spans, lexicon.whole()),
+                soon::all_pairs(spans.len(), *window),
+            )),
+            Self::Rich(extractor) => extractor.pairs(&syntax, spans),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Collects feature values into columns.
+
+use crate::coref::analysis::Symbol;
+use crate::table::{Column, ColumnBuilder};
+
+/// Takes the features of one row. Every row gives the same features in the same order.
+pub trait Row {
+    fn count(&mut self, name: &str, value: usize);
+
+    /// An empty level is written `undef`.
+    fn level(&mut self, name: &str, level: &str);
+
+    /// A value with too many kinds for a column, which only a network reads.
+    fn word(&mut self, _name: &str, _word: Symbol) {}
+
+    fn flag(&mut self, name: &str, holds: bool) {
+        self.count(name, usize::from(holds));
+    }
+
+    /// A share from 0 to 1, in steps of a twentieth.
+    fn share(&mut self, name: &str, share: f32) {
+        self.count(name, (share * 20.0 + 0.5) as usize);
+    }
+}
+
+#[derive(Default)]
+pub struct Columns {
+    builders: Vec<ColumnBuilder>,
+    at: usize,
+}
+
+impl Columns {
+    /// One row for each item. No items give no columns.
+    pub fn of<T>(items: impl IntoIterator<Item = T>, mut describe: impl FnMut(T, &mut Self)) -> Vec<Column> {
+        let mut columns = Self::default();
+        for item in items {
+            columns.at = 0;
+            describe(item, &mut columns);
+        }
+        columns.builders.into_iter().map(ColumnBuilder::finish).collect()
+    }
+
+    fn next(&mut self, name: &str, new: fn(&str) -> ColumnBuilder) -> &mut ColumnBuilder {
+        if self.at == self.builders.len() {
+            self.builders.push(new(name));
+        }
+        self.at += 1;
+        &mut self.builders[self.at - 1]
+    }
+
+    pub fn number(&mut self, name: &str, value: f64) {
+        self.next(name, ColumnBuilder::numeric).push_number(value);
+    }
+}
+
+impl Row for Columns {
+    fn count(&mut self, name: &str, value: usize) {
+        self.number(name, value as f64);
+    }
+
+    fn level(&mut self, name: &str, level: &str) {
+        self.next(name, ColumnBuilder::categorical).push_level(if level.is_empty() { "undef" } else { level });
+    }
+}
+
+/// One document's pairs of mentions, and their features.
+#[derive(Default)]
+pub struct Pairs {
+    /// Anaphor and candidate. An anaphor's rows are adjacent, with the closest candidate first.
+    pub pairs: Vec<(u32, u32)>,
+    pub columns: Vec<Column>,
+}
+
+impl Pairs {
+    /// Makes `cand_` and `anaph_` columns of the pairs from columns that have one row for each mention.
+    pub fn spread(pairs: &[(u32, u32)], of_mentions: &[Column]) -> Vec<Column> {
+        let (anaphors, candidates): (Vec<u32>, Vec<u32>) = pairs.iter().copied().unzip();
+        let side = |(prefix, rows): (&str, Vec<u32>)| -> Vec<Column> {
+            let named = |column: &Column| Column { name: format!("{prefix}_{}", column.name), ..column.take(&rows) };
+            of_mentions.iter().map(named).collect()
+        };
+        [("cand", candidates), ("anaph", anaphors)].into_iter().flat_map(side).collect()
+    }
+}
+
+/// The rows of the parts one after another. A part with no rows may lack the columns.
+pub fn stack<'a>(parts: impl Iterator<Item = &'a [Column]>) -> Vec<Column> {
+    use rayon::prelude::*;
+    let parts: Vec<&[Column]> = parts.filter(|part| part.first().is_some_and(|column| column.len() > 0)).collect();
+    let width = parts.first().map_or(0, |part| part.len());
+    (0..width)
+        .into_par_iter()
+        .map(|at| Column::concat(&parts.iter().map(|part| &part[at]).collect::<Vec<_>>()))
+        .collect()
+}

@@ -1,0 +1,74 @@
+//! From scored pairs to entities.
+
+use serde::{Deserialize, Serialize};
+
+/// How a mention chooses among its candidates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Link {
+    /// The closest candidate that is classed as coreferent
+    Closest,
+    /// The one of those with the highest score; of equals, the closest
+    Best,
+    /// The entity whose candidates have the highest sum of odds, if that beats a new entity
+    Entity,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Verdict {
+    pub anaphor: u32,
+    pub candidate: u32,
+    pub positive: bool,
+    pub score: f64,
+}
+
+impl Verdict {
+    pub fn new((anaphor, candidate): (u32, u32), (positive, score): (bool, f64)) -> Self {
+        Self { anaphor, candidate, positive, score }
+    }
+}
+
+/// Names each mention's entity by its first mention. The verdicts are by anaphor, with the closest candidate first.
+///
+/// `above` replaces the learner's own classes by a least score.
+pub fn link(mentions: usize, verdicts: &[Verdict], how: Link, above: Option<f64>) -> Vec<u32> {
+    let mut entities: Vec<u32> = (0..mentions as u32).collect();
+    let mut odds = vec![0.0; mentions];
+    for own in verdicts.chunk_by(|a, b| a.anaphor == b.anaphor) {
+        let entity = |verdict: &Verdict| entities[verdict.candidate as usize] as usize;
+        let mut accepted = own.iter().filter(|verdict| above.map_or(verdict.positive, |least| verdict.score > least));
+        let chosen = match how {
+            Link::Closest => accepted.next(),
+            Link::Best => accepted.rev().max_by(|a, b| a.score.total_cmp(&b.score)),
+            Link::Entity => {
+                own.iter().for_each(|verdict| odds[entity(verdict)] = 0.0);
+                own.iter().for_each(|verdict| odds[entity(verdict)] += odds_of(verdict.score));
+                let best = own.iter().rev().max_by(|a, b| odds[entity(a)].total_cmp(&odds[entity(b)]));
+                best.filter(|best| odds[entity(best)] > odds_of(above.unwrap_or(0.5)))
+            }
+        };
+        if let Some(chosen) = chosen {
+            entities[chosen.anaphor as usize] = entities[chosen.candidate as usize];
+        }
+    }
+    entities
+}
+
+fn odds_of(score: f64) -> f64 {
+    score / (1.0 - score).max(1e-12)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_three_ways_choose_differently() {
+        // Mentions 0 and 1 are one entity. The last mention has a close, a strong, and two fair candidates.
+        let scored = [(1, 0, 0.9), (4, 3, 0.6), (4, 2, 0.8), (4, 1, 0.7), (4, 0, 0.7)];
+        let verdicts = scored.map(|(anaphor, candidate, score)| Verdict { anaphor, candidate, positive: true, score });
+        let last = |how, above| link(5, &verdicts, how, above)[4];
+        assert_eq!([Link::Closest, Link::Best, Link::Entity].map(|how| last(how, None)), [3, 2, 0]);
+        assert_eq!([Link::Closest, Link::Best, Link::Entity].map(|how| last(how, Some(0.85))), [4, 4, 4]);
+    }
+}

@@ -1,0 +1,205 @@
+//! `study jia`: the reduct, the LEM2 systems and the three other systems of Jia et al., with paired intervals.
+
+use serde::{Deserialize, Serialize};
+
+use super::bootstrap::Resampling;
+use super::chains::{Selection, check_genres};
+use super::compare::Compare;
+use super::documents::CorpusReduct;
+use super::evidence::Unit;
+use super::resolve::{Resolve, System};
+use super::{Experiment, Job, Lab, Run, Spec};
+use crate::coref::Corpus;
+use crate::coref::features::SOON_FEATURES;
+use crate::error::{Error, Result};
+use crate::learn::LearnerSpec;
+use crate::store::{DataRef, RunRecord, Status};
+use crate::table::Split;
+
+/// GUM's genres in three groups, as ACE has three sources.
+const USUAL_GROUPS: &str = "expository=academic,bio,news,textbook,voyage;personal=essay,fiction,letter,speech,whow;\
+                            spoken=conversation,court,interview,podcast,vlog";
+const MAX_GROUPS: usize = 30;
+
+/// What is compared between the systems.
+pub const METRICS: [&str; 3] = ["muc_f", "bcub_f", "muc_p"];
+
+/// The systems of one group, in the order in which they are run and compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    Yang,
+    Zhang,
+    Soon,
+    AllFeatures,
+    Ablation,
+    Reduct,
+    Final,
+    Discretised,
+    Certain,
+}
+
+impl Setting {
+    const INDEPENDENT: [Self; 5] = [Self::Yang, Self::Zhang, Self::Soon, Self::AllFeatures, Self::Ablation];
+    const ON_THE_REDUCT: [Self; 4] = [Self::Reduct, Self::Final, Self::Discretised, Self::Certain];
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Jia {
+    pub data: DataRef,
+    /// As typed: `written=news,bio;spoken=vlog`. `None` for the whole corpus as one group.
+    pub genres: Option<String>,
+}
+
+pub struct Group {
+    pub name: String,
+    pub genres: Vec<String>,
+}
+
+/// The finished children of one group.
+pub struct GroupRuns {
+    pub group: Group,
+    pub reduct: Option<RunRecord>,
+    /// By [`Setting`].
+    pub systems: Vec<Option<RunRecord>>,
+    /// By [`METRICS`].
+    pub comparisons: Vec<Option<RunRecord>>,
+}
+
+fn parse_groups(text: &str) -> Result<Vec<Group>> {
+    let groups = text.split(';').filter(|group| !group.trim().is_empty()).map(|group| {
+        let (name, genres) = group.split_once('=').unwrap_or((group, group));
+        let genres = genres.split(',').map(str::trim).filter(|genre| !genre.is_empty()).map(String::from);
+        Group { name: name.trim().to_string(), genres: genres.collect() }
+    });
+    let groups: Vec<Group> = groups.collect();
+    if !(1..=MAX_GROUPS).contains(&groups.len()) || groups.iter().any(|group| group.genres.is_empty()) {
+        return Err(Error::usage(format!(
+            "--genres takes 1 to {MAX_GROUPS} groups, as in 'written=news,bio;spoken=vlog'"
+        )));
+    }
+    Ok(groups)
+}
+
+impl Jia {
+    /// GUM's genres in the usual groups; those of any other corpus each alone.
+    pub fn usual_genres(corpus: &Corpus) -> Result<String> {
+        let (found, mut groups) = (corpus.genres(), parse_groups(USUAL_GROUPS)?);
+        if found.len() < 2 {
+            return Err(Error::failed(
+                "--by-genre needs documents of two genres or more, marked by '# meta::genre = …'",
+            ));
+        }
+        groups.iter_mut().for_each(|group| group.genres.retain(|genre| found.contains(&genre.as_str())));
+        groups.retain(|group| !group.genres.is_empty());
+        if groups.iter().map(|group| group.genres.len()).sum::<usize>() < found.len() {
+            return Ok(found.join(";"));
+        }
+        Ok(groups
+            .iter()
+            .map(|group| format!("{}={}", group.name, group.genres.join(",")))
+            .collect::<Vec<_>>()
+            .join(";"))
+    }
+
+    fn groups(&self) -> Result<Vec<Group>> {
+        self.genres.as_deref().map_or_else(|| Ok(vec![Group { name: "all".into(), genres: Vec::new() }]), parse_groups)
+    }
+
+    fn system(&self, group: &Group, setting: Setting, reduct: &[String]) -> Result<Resolve> {
+        let preset =
+            |system| Ok(Resolve { genres: group.genres.clone(), ..Resolve::preset(self.data.clone(), system)? });
+        let less = |features: &[String], dropped: &[&str]| {
+            features.iter().filter(|feature| !dropped.contains(&feature.as_str())).cloned().collect::<Vec<_>>()
+        };
+        let all = SOON_FEATURES.map(String::from);
+        // No features would mean all of them.
+        let without_distance =
+            [reduct, &all].map(|own| less(own, &["sentDist"])).into_iter().find(|own| !own.is_empty());
+        let (used, flags): (Vec<String>, &[(&str, &str)]) = match setting {
+            Setting::Yang => return preset(System::Yang),
+            Setting::Zhang => return preset(System::Zhang),
+            Setting::Soon => return preset(System::Soon),
+            Setting::AllFeatures => (Vec::new(), &[]),
+            Setting::Ablation => (less(&all, &["alias", "appositive"]), &[]),
+            Setting::Reduct => (reduct.to_vec(), &[]),
+            Setting::Final => (without_distance.unwrap_or_default(), &[]),
+            Setting::Discretised => (reduct.to_vec(), &[("discretize", "mdl")]),
+            Setting::Certain => (without_distance.unwrap_or_default(), &[("rules", "certain")]),
+        };
+        Ok(Resolve { system: None, used, learner: Some(LearnerSpec::new("lem2", flags)?), ..preset(System::Jia)? })
+    }
+
+    /// Sorts the children by their positions, which follow the three batches of `run`.
+    pub fn runs(&self, children: &[RunRecord]) -> Result<Vec<GroupRuns>> {
+        let groups = self.groups()?;
+        let sizes = [1 + Setting::INDEPENDENT.len(), Setting::ON_THE_REDUCT.len(), METRICS.len()];
+        let count = groups.len();
+        let batch = |batch: usize, group: usize| {
+            let first = count * sizes[..batch].iter().sum::<usize>() + group * sizes[batch];
+            let done = |position| children.iter().find(|run| run.position == position && run.status == Status::Done);
+            (first..first + sizes[batch]).map(move |position| done(position).cloned())
+        };
+        let runs = groups.into_iter().enumerate().map(|(at, group)| GroupRuns {
+            group,
+            reduct: batch(0, at).next().flatten(),
+            systems: batch(0, at).skip(1).chain(batch(1, at)).collect(),
+            comparisons: batch(2, at).collect(),
+        });
+        Ok(runs.collect())
+    }
+}
+
+impl Experiment for Jia {
+    fn check(&self, lab: &Lab) -> Result<()> {
+        for group in self.groups()? {
+            check_genres(&*lab.load(&self.data)?, &group.genres)?;
+            for split in [Split::Train, Split::Test] {
+                let selection = Selection::new(lab.load(&self.data)?, &[split], &group.genres);
+                if !selection.documents().iter().any(|document| document.has_links()) {
+                    return Err(Error::failed(format!(
+                        "the study needs {} documents that mark coreference, and the group '{}' of '{}' has none; \
+                         import with --split 70,15,15, or join genres with --genres",
+                        split.name(),
+                        group.name,
+                        self.data.name
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&self, run: &Run) -> Result<()> {
+        let launch = |specs: Vec<Spec>| {
+            run.children(&specs.into_iter().map(|spec| Job::new(spec, run.seed)).collect::<Vec<_>>())
+        };
+        let mut specs: Vec<Spec> = Vec::new();
+        for group in self.groups()? {
+            specs.push(CorpusReduct { data: self.data.clone(), genres: group.genres.clone() }.into());
+            for setting in Setting::INDEPENDENT {
+                specs.push(self.system(&group, setting, &[])?.into());
+            }
+        }
+        let mut children = launch(std::mem::take(&mut specs))?;
+        for GroupRuns { group, reduct, .. } in self.runs(&children)? {
+            let reduct = reduct.map_or(Ok(Vec::new()), |reduct| run.lab.features_of(&reduct))?;
+            for setting in Setting::ON_THE_REDUCT {
+                specs.push(self.system(&group, setting, &reduct)?.into());
+            }
+        }
+        children.extend(launch(std::mem::take(&mut specs))?);
+        for GroupRuns { systems, .. } in self.runs(&children)? {
+            specs.extend(METRICS.map(|metric| {
+                let resampling = Resampling {
+                    metric: metric.into(),
+                    split: "test".into(),
+                    unit: Unit::Document,
+                    reps: 10_000,
+                    level: 0.95,
+                };
+                Compare { runs: systems.iter().flatten().map(Into::into).collect(), resampling }.into()
+            }));
+        }
+        launch(specs).map(drop)
+    }
+}

@@ -1,0 +1,251 @@
+//! `resolve`: trains a resolver, and links and scores the held-out documents.
+
+use clap::ValueEnum;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::chains::{Selection, check_genres, emit_responses};
+use super::{Experiment, Lab, Run, emit_model};
+use crate::coref::features::{self, FeatureSet};
+use crate::coref::score::Rules;
+use crate::coref::{Classifier, Corpus, Document, Link, Linking, Mention, Method, Resolver, StoredPairs};
+use crate::error::{Error, Result};
+use crate::learn::LearnerSpec;
+use crate::random::Random;
+use crate::store::DataRef;
+use crate::table::Split;
+
+pub(super) const SAVED_RESOLVER: &str = "resolver";
+
+/// How many mentions back Soon's features and Yang's system look.
+pub const WINDOW: usize = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    /// Soon's features, a C4.5-style tree, closest-first
+    Soon,
+    /// Jia's features and LEM2 rules, closest-first
+    Jia,
+    /// Induced first-order rules over partial entities
+    Yang,
+    /// Induced rules in a Markov logic network
+    Zhang,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Mentions {
+    /// The spans that the documents mark, and nothing else of their annotation
+    Gold,
+    /// Spans found in the dependency trees by a learnt filter
+    Detect,
+}
+
+/// The last split that is scored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ScoredUpTo {
+    Dev,
+    Test,
+}
+
+/// What does not apply to a system is `None`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Resolve {
+    pub data: DataRef,
+    /// Empty for all.
+    pub genres: Vec<String>,
+    /// Soon's and Jia's systems are presets, which the fields below spell out.
+    pub system: Option<System>,
+    pub features: Option<FeatureSet>,
+    pub pairs: Option<DataRef>,
+    pub learner: Option<LearnerSpec>,
+    /// Empty for all.
+    #[serde(rename = "use")]
+    pub used: Vec<String>,
+    pub link: Option<Link>,
+    pub link_above: Option<f64>,
+    pub window: Option<usize>,
+    pub min_accuracy: Option<f64>,
+    pub mentions: Mentions,
+    pub mention_above: Option<f64>,
+    #[serde(flatten)]
+    pub rules: Rules,
+    pub on: ScoredUpTo,
+    pub test_on: Option<DataRef>,
+    pub train_fraction: Option<f64>,
+}
+
+impl Resolve {
+    /// A published system, on gold mentions.
+    pub fn preset(data: DataRef, system: System) -> Result<Self> {
+        let learner = match system {
+            System::Soon => Some(LearnerSpec::defaults("c45")?),
+            System::Jia => Some(LearnerSpec::new("lem2", &[("discretize", "mdl")])?),
+            System::Yang | System::Zhang => None,
+        };
+        Ok(Self {
+            data,
+            genres: Vec::new(),
+            system: Some(system),
+            features: learner.as_ref().map(|_| FeatureSet::Soon),
+            pairs: None,
+            used: Vec::new(),
+            link: learner.as_ref().map(|_| Link::Closest),
+            link_above: None,
+            window: (system != System::Zhang).then_some(WINDOW),
+            min_accuracy: learner.is_none().then_some(0.5),
+            learner,
+            mentions: Mentions::Gold,
+            mention_above: None,
+            rules: Rules::EXACT,
+            on: ScoredUpTo::Test,
+            test_on: None,
+            train_fraction: None,
+        })
+    }
+
+    /// With `--test-on`, the test documents are the other corpus's, or all of its documents if it has no test split.
+    pub fn selection(&self, lab: &Lab, split: Split) -> Result<Selection> {
+        let Some(other) = self.test_on.as_ref().filter(|_| split == Split::Test) else {
+            return Ok(Selection::new(lab.load(&self.data)?, &[split], &self.genres));
+        };
+        let other = lab.load::<Corpus>(other)?;
+        let splits: &[Split] = if other.split(Split::Test).is_empty() { &Split::ALL } else { &[Split::Test] };
+        Ok(Selection::new(other, splits, &[]))
+    }
+
+    /// With one seed, a smaller share of the documents lies within a larger one.
+    fn sampled<'a>(&self, documents: Vec<&'a Document>, seed: u64) -> Vec<&'a Document> {
+        let Some(share) = self.train_fraction else { return documents };
+        let mut order: Vec<usize> = (0..documents.len()).collect();
+        Random::new(seed, "fraction", 0).shuffle(&mut order);
+        order.truncate(((documents.len() as f64 * share).round() as usize).max(1));
+        order.sort_unstable();
+        order.into_iter().map(|at| documents[at]).collect()
+    }
+
+    fn linking(&self) -> Linking {
+        Linking { link: self.link.unwrap_or(Link::Closest), above: self.link_above }
+    }
+
+    fn method(&self) -> Method<'_> {
+        let (window, min_accuracy) = (self.window.unwrap_or(WINDOW), self.min_accuracy.unwrap_or_default());
+        match (self.features.zip(self.learner.as_ref()), self.system) {
+            (Some((set, learner)), _) => {
+                Method::Pairs { set, window, learner, used: &self.used, linking: self.linking() }
+            }
+            (None, Some(System::Yang)) => Method::Yang { window, min_accuracy },
+            (None, _) => Method::Zhang { min_accuracy },
+        }
+    }
+
+    fn resolve_held_out(
+        &self,
+        run: &Run,
+        resolve: impl Fn(Split, &Document) -> Result<Vec<Mention>> + Sync,
+    ) -> Result<()> {
+        for split in [Split::Dev, Split::Test] {
+            let selection = self.selection(run.lab, split)?;
+            let documents = selection.documents();
+            if !documents.is_empty() {
+                run.progress(&format!("resolving {}", split.name()), 0, 0);
+                let responses = documents.par_iter().map(|document| resolve(split, document)).collect::<Result<_>>()?;
+                let is_scored = split == Split::Dev || self.on == ScoredUpTo::Test;
+                emit_responses(run, split, &documents, responses, is_scored.then_some(self.rules));
+            }
+        }
+        Ok(())
+    }
+
+    fn run_on_stored_pairs(
+        &self,
+        run: &Run,
+        train: &[&Document],
+        pairs: &DataRef,
+        learner: &LearnerSpec,
+    ) -> Result<()> {
+        let data = run.lab.dataset(pairs)?;
+        let (stored, labelled) = (StoredPairs::new(&data)?, data.labelled_rows(Split::Train));
+        let mut rows: Vec<u32> =
+            train.iter().flat_map(|document| stored.rows(Split::Train, document)).copied().collect();
+        rows.retain(|row| labelled.binary_search(row).is_ok());
+        rows.sort_unstable();
+        let features = features::named(&data, &self.used)?;
+        let classifier = Classifier::fit_rows(learner, &data, &rows, &features, self.linking().ranks(&data), run.seed)?;
+        let (name, width, description) = classifier.describe();
+        emit_model(run, name, width, &description);
+        self.resolve_held_out(run, |split, document| stored.resolve(split, document, &classifier, self.linking()))
+    }
+
+    fn check_stored_pairs(&self, lab: &Lab, pairs: &DataRef) -> Result<()> {
+        let data = lab.dataset(pairs)?;
+        let stored = StoredPairs::new(&data)?;
+        features::named(&data, &self.used)?;
+        for split in Split::ALL {
+            let selection = self.selection(lab, split)?;
+            let counts = selection.documents().into_iter().map(|document| Ok(stored.pairs(split, document)?.len()));
+            if counts.sum::<Result<usize>>()? == 0 && !selection.is_empty() {
+                let (pairs, split, corpus) = (&pairs.name, split.name(), &self.data.name);
+                return Err(Error::failed(format!("'{pairs}' has no pair from the {split} documents of '{corpus}'")));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Experiment for Resolve {
+    fn check(&self, lab: &Lab) -> Result<()> {
+        let (corpus, name) = (lab.load::<Corpus>(&self.data)?, &self.data.name);
+        check_genres(&corpus, &self.genres)?;
+        if !self.selection(lab, Split::Train)?.documents().iter().any(|document| document.has_links()) {
+            return Err(Error::failed(format!(
+                "'{name}' has no training document in which two mentions corefer; import some with --train"
+            )));
+        }
+        if self.on == ScoredUpTo::Dev && self.selection(lab, Split::Dev)?.is_empty() {
+            return Err(Error::failed(format!("--on dev needs dev documents; import '{name}' with --dev or --split")));
+        }
+        for split in Split::ALL {
+            for document in self.selection(lab, split)?.documents() {
+                self.rules.check(document.format)?;
+                self.mention_above.map_or(Ok(()), |_| Resolver::check_trees(document))?;
+            }
+        }
+        match (&self.pairs, self.features) {
+            (Some(pairs), _) => self.check_stored_pairs(lab, pairs),
+            (None, Some(set)) if set == FeatureSet::Pronoun || !self.used.is_empty() => {
+                features::check_names(set, &self.used)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn run(&self, run: &Run) -> Result<()> {
+        let selection = self.selection(run.lab, Split::Train)?;
+        let train = self.sampled(selection.documents(), run.seed);
+        run.metric("train", "documents", train.len() as f64);
+        let (dev, test) = (self.selection(run.lab, Split::Dev)?, self.selection(run.lab, Split::Test)?);
+        if dev.is_empty() && test.is_empty() {
+            run.remark("there is no dev or test document to score; import the corpus with --split 70,15,15 for that");
+        }
+        for (held_out, trained) in
+            crate::coref::leaks(&train, &[dev.documents(), test.documents()].concat()).iter().take(3)
+        {
+            run.remark(format!("'{}' has the same words as the training document '{}'", held_out.id, trained.id));
+        }
+        run.progress("training", 0, 0);
+        if let Some((pairs, learner)) = self.pairs.as_ref().zip(self.learner.as_ref()) {
+            return self.run_on_stored_pairs(run, &train, pairs, learner);
+        }
+        let mut remarks = Vec::new();
+        let resolver = Resolver::train(&train, &self.method(), self.mention_above, run.seed, &mut remarks)?;
+        remarks.into_iter().chain(resolver.doubt(&test.documents())).for_each(|remark| run.remark(remark));
+        let (name, width, description) = resolver.describe();
+        emit_model(run, name, width, &description);
+        run.save_model(SAVED_RESOLVER, &resolver);
+        self.resolve_held_out(run, |_, document| resolver.resolve(document))
+    }
+}
