@@ -3,8 +3,6 @@
 mod data;
 mod markup;
 mod terminal;
-#[cfg(test)]
-mod tests;
 
 pub use terminal::{printable, wrap};
 

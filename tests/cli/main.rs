@@ -1,0 +1,14 @@
+//! Tests of the real binary, from outside.
+
+mod crashes;
+mod files;
+mod formats;
+mod lab;
+mod own_question;
+#[cfg(unix)]
+mod prompt;
+mod queries;
+mod runs;
+mod shards;
+mod statistics;
+mod store;
