@@ -20,11 +20,12 @@ pub fn bare_sql(text: &str) -> Option<&str> {
 
 /// `None` while a quote is open or the line ends in a backslash.
 pub fn words(text: &str) -> Option<Vec<String>> {
-    match bare_sql(text) {
-        Some(sql) => Some(vec!["sql".to_string(), sql.to_string()]),
-        None if cfg!(windows) && !text.ends_with('\\') => shlex::split(&text.replace("\\\n", "").replace('\\', "\\\\")),
-        None => shlex::split(text),
+    if let Some(sql) = bare_sql(text) {
+        return Some(vec!["sql".to_string(), sql.to_string()]);
     }
+    let joined = text.replace("\\\n", "");
+    // On Windows a backslash is part of a path.
+    shlex::split(&if cfg!(windows) && !joined.ends_with('\\') { joined.replace('\\', "\\\\") } else { joined })
 }
 
 pub fn run_standard_input(session: &mut Session) -> Result<()> {

@@ -11,7 +11,11 @@ struct Log(Mutex<Vec<Step>>);
 impl Journal for Log {
     fn record(&self, step: &Step) -> Result<()> {
         let mut steps = self.0.lock().unwrap();
-        if step.step == steps.len() { steps.push(step.clone()) } else { steps[step.step] = step.clone() }
+        if step.step == steps.len() {
+            steps.push(step.clone())
+        } else {
+            steps[step.step] = step.clone()
+        }
         Ok(())
     }
 
@@ -26,7 +30,9 @@ impl Journal for Log {
 
 /// The class is `a AND b`. `decoy` agrees with it on most rows, so a forward search takes that first.
 fn decoyed() -> Dataset {
-    let column = |name: &str, bit: fn(usize) -> bool| Column::from_levels(name, (0..440).map(|row| u8::from(bit(row)).to_string()));
+    let column = |name: &str, bit: fn(usize) -> bool| {
+        Column::from_levels(name, (0..440).map(|row| u8::from(bit(row)).to_string()))
+    };
     let features = [
         column("noise", |row| row % 5 == 0),
         column("a", |row| row % 2 == 0),
@@ -34,7 +40,11 @@ fn decoyed() -> Dataset {
         column("decoy", |row| (row % 4 == 0) != (row % 11 == 0)),
     ];
     let label = (Role::Label, column("class", |row| row % 4 == 0));
-    Dataset::new(features.map(|column| (Role::Feature, column)).into_iter().chain([label]).collect(), [440, 0, 0], Some("1".into()))
+    Dataset::new(
+        features.map(|column| (Role::Feature, column)).into_iter().chain([label]).collect(),
+        [440, 0, 0],
+        Some("1".into()),
+    )
 }
 
 fn search(strategy: Strategy, top: usize) -> (Vec<String>, Vec<Step>) {

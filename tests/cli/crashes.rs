@@ -11,7 +11,9 @@ const TRACE: &str = "SELECT json_group_array(json_array(step, round, action, fea
 #[test]
 fn a_search_killed_at_fifty_seeded_moments_resumes_to_the_unbroken_digest() {
     let lab = Lab::with_pairs();
-    let search = format!("{SEARCH} --pool gen_agree,num_agree,cand_ord,clause_dist,cand_fun,cand_tfa,file_deepord_dist,coll,sibl,cand_gen");
+    let search = format!(
+        "{SEARCH} --pool gen_agree,num_agree,cand_ord,clause_dist,cand_fun,cand_tfa,file_deepord_dist,coll,sibl,cand_gen"
+    );
     let (digest, steps) = (lab.digest(&search), lab.count("steps"));
     let trace: String = lab.value(&format!("{TRACE} 1"));
     let (mut random, mut caught) = (ChaCha8Rng::seed_from_u64(50), 0);
@@ -19,7 +21,8 @@ fn a_search_killed_at_fifty_seeded_moments_resumes_to_the_unbroken_digest() {
         let (step, delay) = (random.next_u64() % steps as u64, random.next_u64() % 3000);
         let mut victim = lab.spawn(&search);
         let watcher = lab.sqlite();
-        let reached = format!("SELECT 1 FROM runs WHERE id = {run} AND (SELECT count(*) FROM steps WHERE run_id = id) >= {step}");
+        let reached =
+            format!("SELECT 1 FROM runs WHERE id = {run} AND (SELECT count(*) FROM steps WHERE run_id = id) >= {step}");
         wait_until("the step is stored", || watcher.prepare(&reached).unwrap().exists([]).unwrap());
         std::thread::sleep(std::time::Duration::from_micros(delay));
         victim.kill().unwrap();
@@ -51,7 +54,9 @@ fn resume_trusts_stored_steps_and_finished_children() {
 fn a_killed_run_is_interrupted_and_a_paused_one_is_not() {
     let lab = Lab::with_pairs();
     let endless = format!("{SEARCH} --folds 200 --repeats 50");
-    let signal = |name: &str, process: u32| assert!(lab.program("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
+    let signal = |name: &str, process: u32| {
+        assert!(lab.program("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success())
+    };
     let mut killed = lab.spawn(&endless);
     wait_until("the first run starts", || lab.count("runs") == 1);
     let mut paused = lab.spawn(&endless);

@@ -39,7 +39,12 @@ fn a_label_with_too_many_values_imports_and_is_refused_by_learners() {
 #[test]
 fn the_seed_decides_a_split_and_groups_stay_whole() {
     let lab = Lab::with_pairs();
-    let hash = |seed| lab.json(&format!("import other pairs.csv --split 60,20,20 --group anaph_id --seed {seed}"))["hash"].clone();
+    let hash = |seed| {
+        lab.json(&format!("import other pairs.csv --split 60,20,20 --group anaph_id --seed {seed}"))["hash"].clone()
+    };
     assert!(hash(2) != hash(1) && hash(1) == lab.json("describe pairs")["hash"]);
-    assert_eq!(lab.json("sql 'SELECT anaph_id FROM data_pairs GROUP BY 1 HAVING count(DISTINCT split) > 1'"), serde_json::json!([]));
+    assert_eq!(
+        lab.json("sql 'SELECT anaph_id FROM data_pairs GROUP BY 1 HAVING count(DISTINCT split) > 1'"),
+        serde_json::json!([])
+    );
 }

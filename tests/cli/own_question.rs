@@ -15,7 +15,10 @@ fn small() -> Lab {
 fn derived_columns_have_the_values_of_their_expressions() {
     let lab = small();
     lab.ok("derive t --as mine --add 'big=x > 2' --add 'first=lower(substr(word, 1, 1))' --add 'place=rank() OVER (ORDER BY word DESC) + big'");
-    assert_eq!(lab.ok("export mine"), "id,x,word,class,big,first,place\nr1,1,Cat,no,0,c,3\nr2,5,dog,yes,1,d,2\nr3,,cow,no,,c,\n");
+    assert_eq!(
+        lab.ok("export mine"),
+        "id,x,word,class,big,first,place\nr1,1,Cat,no,0,c,3\nr2,5,dog,yes,1,d,2\nr3,,cow,no,,c,\n"
+    );
     assert_eq!(lab.json("describe mine")["lineage"][0]["command"], "import t t.csv --ignore id");
 }
 
@@ -45,7 +48,10 @@ fn a_join_reports_unmatched_and_repeated_keys() {
     lab.write("more.csv", "id;weight\nr2;0,5\nr1;1,25\nr9;3\n");
     let notes = lab.notes("derive t --as joined --join more.csv --key id");
     assert!(notes.contains("1 of 3 rows are unmatched") && notes.contains("(r9)"), "{notes}");
-    assert_eq!(lab.json("sql 'SELECT weight FROM data_joined'"), json!([{"weight": 1.25}, {"weight": 0.5}, {"weight": null}]));
+    assert_eq!(
+        lab.json("sql 'SELECT weight FROM data_joined'"),
+        json!([{"weight": 1.25}, {"weight": 0.5}, {"weight": null}])
+    );
     lab.write("twice.csv", "id,weight\nr1,1\nr1,2\n");
     assert!(lab.fails("derive t --as bad --join twice.csv --key id").contains("(r1) is repeated"));
     lab.write("leak.csv", "class,weight\nno,0\nyes,1\n");
@@ -83,7 +89,13 @@ fn apply_matches_columns_by_name_and_needs_no_label() {
 fn a_learning_curve_has_nested_samples_and_intervals() {
     let lab = Lab::with_pairs();
     let page = lab.json("fit pairs --learner tree --train-fraction 0.1,0.5,1");
-    assert!(page["runs"].as_array().unwrap().iter().all(|point| point["low"].as_f64() <= point["test_f1"].as_f64() && point["high"].is_f64()));
+    assert!(
+        page["runs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|point| point["low"].as_f64() <= point["test_f1"].as_f64() && point["high"].is_f64())
+    );
     let rows = |run| format!("SELECT row FROM predictions WHERE run_id = {run} AND split = 'train'");
     assert_eq!(lab.json(&format!("sql \"{} EXCEPT {}\"", rows(2), rows(3))), json!([]));
     assert_eq!(lab.metric(4, "test", "f1"), lab.metric(lab.run("fit pairs --learner tree"), "test", "f1"));
@@ -103,16 +115,22 @@ fn a_bundle_holds_what_its_runs_need_and_no_more() {
     assert_eq!(reviewer.column::<String>("SELECT kind FROM runs ORDER BY id"), ["fit", "bootstrap"]);
     assert_eq!(reviewer.column::<String>("SELECT name FROM datasets"), ["pairs"]);
     reviewer.ok("reproduce --all");
-    assert_eq!(reviewer.ok("cite last").split_once("UUID").unwrap().1, lab.ok("cite last").split_once("UUID").unwrap().1);
+    assert_eq!(
+        reviewer.ok("cite last").split_once("UUID").unwrap().1,
+        lab.ok("cite last").split_once("UUID").unwrap().1
+    );
 }
 
 #[test]
 fn a_bundle_without_data_has_no_word_of_them_and_reproduces_after_an_import() {
     let lab = Lab::new();
-    let rows: String = (0..200).map(|row| format!("{},{},{}\n", ["zebrawood", "quillwort"][row % 2], row % 7, row % 2)).collect();
+    let rows: String =
+        (0..200).map(|row| format!("{},{},{}\n", ["zebrawood", "quillwort"][row % 2], row % 7, row % 2)).collect();
     lab.write("t.csv", format!("word,x,class\n{rows}"));
     let import = "import t t.csv --split 60,20,20";
-    let script = format!("{import}\nfit t --learner tree\nfit t --learner lem2\nselect t --search ranked --one-hot --resamples 2\nbundle 1 2 3 --out paper.db --without-data\n");
+    let script = format!(
+        "{import}\nfit t --learner tree\nfit t --learner lem2\nselect t --search ranked --one-hot --resamples 2\nbundle 1 2 3 --out paper.db --without-data\n"
+    );
     assert!(lab.script(&script).status.success());
     let bytes = String::from_utf8_lossy(&std::fs::read(lab.path("paper.db")).unwrap()).into_owned();
     assert!(!bytes.contains("zebrawood") && !bytes.contains("quillwort"));

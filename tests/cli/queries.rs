@@ -20,7 +20,10 @@ fn sql_only_reads() {
     ];
     refused.iter().for_each(|sql| assert!(lab.fails(&format!("sql \"{sql}\"")).contains("only one query"), "{sql}"));
     assert!(!lab.path("x.db").exists() && lab.count("blobs") == 1);
-    assert_eq!(lab.json("sql \"SELECT count(*) AS n, sqrt(9) AS n FROM pragma_table_info('corpora');\""), json!([{"n": 6, "n_2": 3.0}]));
+    assert_eq!(
+        lab.json("sql \"SELECT count(*) AS n, sqrt(9) AS n FROM pragma_table_info('corpora');\""),
+        json!([{"n": 6, "n_2": 3.0}])
+    );
 }
 
 #[test]
@@ -36,7 +39,10 @@ fn virtual_tables_agree_with_the_stored_metrics_and_sizes() {
     let one = |sql: &str| lab.json(&format!("sql \"SELECT count(*) AS n FROM {sql}\""))[0]["n"].as_f64().unwrap();
     let joined = "predictions JOIN data_pairs d USING (split, row) WHERE run_id = 1 AND split = 'dev' AND d.class = '1' AND predicted = '1'";
     assert_eq!(one(joined), lab.metric(1, "dev", "tp"));
-    assert_eq!(one("dataset_rows WHERE dataset = 'pairs' AND split = 'test' AND name = 'coll'"), lab.value::<f64>("SELECT n_test FROM datasets"));
+    assert_eq!(
+        one("dataset_rows WHERE dataset = 'pairs' AND split = 'test' AND name = 'coll'"),
+        lab.value::<f64>("SELECT n_test FROM datasets")
+    );
 }
 
 #[test]
@@ -61,7 +67,10 @@ fn every_named_query_is_built_in_and_answers_without_coreflab() {
 fn a_users_own_query_takes_parameters_as_values() {
     let lab = Lab::with_pairs();
     lab.run("rank pairs");
-    lab.write("mine.sql", "-- Mine.\nSELECT feature, :text AS text FROM rankings WHERE run_id = :run AND position <= :top;\n");
+    lab.write(
+        "mine.sql",
+        "-- Mine.\nSELECT feature, :text AS text FROM rankings WHERE run_id = :run AND position <= :top;\n",
+    );
     let rows = lab.json("query mine.sql run=last top=1 \"text='; DROP TABLE runs\"");
     assert_eq!(rows, json!([{"feature": "gen_agree", "text": "'; DROP TABLE runs"}]));
     assert!(lab.misused("query mine.sql tpo=1").contains("did you mean 'top'"));
@@ -72,7 +81,9 @@ fn runs_folds_filters_and_sorts() {
     let lab = Lab::with_pairs();
     lab.run("fit pairs --cp 0.9,0.01");
     lab.run("rank pairs");
-    let ids = |flags: &str| -> Vec<i64> { lab.json(&format!("runs {flags}")).as_array().unwrap().iter().map(|run| run["id"].as_i64().unwrap()).collect() };
+    let ids = |flags: &str| -> Vec<i64> {
+        lab.json(&format!("runs {flags}")).as_array().unwrap().iter().map(|run| run["id"].as_i64().unwrap()).collect()
+    };
     assert_eq!(ids(""), [4, 1]);
     assert_eq!(ids("--parent 1"), [3, 2]);
     assert_eq!(ids("--kind fit --sort metric --metric recall"), [3, 2]);

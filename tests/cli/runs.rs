@@ -21,8 +21,12 @@ fn the_demo_runs_in_an_empty_folder_and_prints_the_papers_tables() {
 #[test]
 fn threads_never_change_a_digest() {
     let lab = Lab::with_pairs();
-    for (search, learner) in SEARCHES.iter().flat_map(|search| ["tree", "knn --repeats 2"].map(|learner| (search, learner))) {
-        let line = format!("select pairs --search {search} --learner {learner} --pool gen_agree,num_agree,coll,sibl,cand_akt,cand_tfa");
+    for (search, learner) in
+        SEARCHES.iter().flat_map(|search| ["tree", "knn --repeats 2"].map(|learner| (search, learner)))
+    {
+        let line = format!(
+            "select pairs --search {search} --learner {learner} --pool gen_agree,num_agree,coll,sibl,cand_akt,cand_tfa"
+        );
         let [one, two, eight] = [1, 2, 8].map(|threads| lab.digest(&format!("{line} --threads {threads}")));
         assert!(one == two && two == eight, "{line}");
     }
@@ -70,7 +74,9 @@ fn reproduce_names_the_first_changed_row_and_a_corrected_method() {
 #[test]
 fn a_categorical_column_is_chosen_whole_unless_one_hot() {
     let lab = Lab::new();
-    let rows: String = (0..90).map(|row| format!("{},{},{}\n", ["red", "green", "blue"][row % 3], row % 2, u8::from(row % 3 == 0))).collect();
+    let rows: String = (0..90)
+        .map(|row| format!("{},{},{}\n", ["red", "green", "blue"][row % 3], row % 2, u8::from(row % 3 == 0)))
+        .collect();
     lab.write("t.csv", format!("colour,noise,class\n{rows}"));
     lab.ok("import t t.csv");
     assert_eq!(lab.selected(lab.run("select t --learner knn --search greedy")), ["colour"]);

@@ -8,7 +8,9 @@ fn foreign_and_newer_files_are_refused_untouched() {
     lab.sqlite().execute_batch("PRAGMA user_version = 999").unwrap();
     let other = rusqlite::Connection::open(lab.path("other.db")).unwrap();
     other.execute_batch("CREATE TABLE recipes (name)").unwrap();
-    for (file, cause) in [("coreflab.db", "newer coreflab"), ("other.db", "not a coreflab store"), ("pairs.csv", "not a coreflab store")] {
+    for (file, cause) in
+        [("coreflab.db", "newer coreflab"), ("other.db", "not a coreflab store"), ("pairs.csv", "not a coreflab store")]
+    {
         let before = std::fs::read(lab.path(file)).unwrap();
         assert!(lab.fails(&format!("--db {file} import t pairs.csv")).contains(cause));
         assert!(lab.fails(&format!("--db new.db merge {file}")).contains(cause));
@@ -24,7 +26,9 @@ fn deleting_and_compacting_give_the_space_back_and_reuse_no_id() {
     lab.run(search);
     lab.ok("compact");
     let of_one_run = size();
-    assert!(lab.script(&(2..=100).map(|seed| format!("{search} --seed {seed}\n")).collect::<String>()).status.success());
+    assert!(
+        lab.script(&(2..=100).map(|seed| format!("{search} --seed {seed}\n")).collect::<String>()).status.success()
+    );
     assert!(size() > 3 * of_one_run);
     lab.ok(&format!("delete {}", (2..=100).map(|id| id.to_string()).collect::<Vec<_>>().join(" ")));
     lab.ok("compact");
@@ -52,7 +56,9 @@ fn a_backup_is_whole_and_doctor_finds_a_damaged_blob() {
     lab.ok("backup copy.db");
     assert!(lab.fails("backup copy.db").contains("exists already"));
     assert!(lab.fails("report 1 --out copy.db").contains("is a database"));
-    lab.sqlite().execute_batch("UPDATE blobs SET bytes = zeroblob(9) WHERE hash = (SELECT hash FROM datasets)").unwrap();
+    lab.sqlite()
+        .execute_batch("UPDATE blobs SET bytes = zeroblob(9) WHERE hash = (SELECT hash FROM datasets)")
+        .unwrap();
     lab.fails("doctor");
     assert!(lab.fails("reproduce 1").contains("is damaged"));
     lab.ok("--db copy.db reproduce --all");
@@ -84,7 +90,8 @@ fn a_read_only_store_can_be_read_and_reproduced_but_not_written() {
     lab.run("fit pairs --learner tree");
     let is_root = lab.path("coreflab.db").metadata().unwrap().uid() == 0;
     assert!(lab.program("cp").args([BINARY, "coreflab"]).status().unwrap().success());
-    let permit = |name: &str, mode: u32| std::fs::set_permissions(lab.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    let permit =
+        |name: &str, mode: u32| std::fs::set_permissions(lab.path(name), PermissionsExt::from_mode(mode)).unwrap();
     permit("coreflab.db", 0o444);
     permit(".", 0o555);
     let attempt = |words: &[&str]| {
@@ -96,7 +103,8 @@ fn a_read_only_store_can_be_read_and_reproduced_but_not_written() {
         let output = command.args(words).output().unwrap();
         (output.status.code(), String::from_utf8(output.stderr).unwrap())
     };
-    let outcomes = [&["reproduce", "1"][..], &["query", "leaderboard"], &["rank", "pairs"], &["note", "1", "x"]].map(attempt);
+    let outcomes =
+        [&["reproduce", "1"][..], &["query", "leaderboard"], &["rank", "pairs"], &["note", "1", "x"]].map(attempt);
     permit(".", 0o755);
     assert_eq!(outcomes.each_ref().map(|outcome| outcome.0), [0, 0, 1, 1].map(Some), "{outcomes:?}");
     assert!(outcomes[2..].iter().all(|outcome| outcome.1.contains("with --db")), "{outcomes:?}");

@@ -64,7 +64,7 @@ fn grid(findings: &Findings, study: &Dusek) -> Panels {
         Panel { title: format!("{}, {method}", family.name()), x_title: family.setting().to_string(), steps, lines }
     };
     Panels {
-        title: "Figure 2. Test F against k and cp; each point is labelled with its number of features".to_string(),
+        title: "Figure 2. Test F against k and cp; n is the number of features selected".to_string(),
         legend: study.on.iter().map(|&on| protocol_name(on)).chain(["all features".to_string()]).collect(),
         rows: Family::ALL
             .iter()

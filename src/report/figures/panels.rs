@@ -1,12 +1,12 @@
-//! Line charts side by side. A panel has few lines, so that each point can carry a label.
+//! Line charts side by side. Points' labels stand in rows below the axis, where they cannot collide.
 
 use super::svg::{Axis, COLOURS, Canvas, DASHES, INK, MUTED, RULE, shortened, text_width};
 
 const LEFT: f64 = 56.0;
 const PLOT_HEIGHT: f64 = 170.0;
-const PANEL_HEIGHT: f64 = PLOT_HEIGHT + 82.0;
-/// Room inside a panel for the labels of its highest and lowest points.
-const INSET: f64 = 20.0;
+const PANEL_HEIGHT: f64 = PLOT_HEIGHT + 74.0;
+const LABEL_ROW: f64 = 16.0;
+const INSET: f64 = 12.0;
 const MOST_MARKERS: usize = 30;
 
 #[derive(Default)]
@@ -28,6 +28,11 @@ pub struct Panel {
 }
 
 impl Panel {
+    /// The lines that have labels, with their styles.
+    fn labelled(&self) -> impl Iterator<Item = (usize, &Vec<Point>)> {
+        self.lines.iter().enumerate().filter(|(_, line)| line.iter().any(|point| point.label.is_some()))
+    }
+
     fn ys(&self) -> impl Iterator<Item = f64> {
         self.lines
             .iter()
@@ -40,7 +45,7 @@ pub struct Panels {
     pub title: String,
     pub legend: Vec<String>,
     pub rows: Vec<Vec<Panel>>,
-    /// Whether the panels of a row have one scale.
+    /// Whether all panels have one scale.
     pub shared_scale: bool,
 }
 
@@ -60,19 +65,18 @@ impl Panels {
             x += 58.0 + text_width(name);
         }
         let top = if self.legend.len() > 1 { 24.0 } else { 0.0 };
+        let all = || self.rows.iter().flatten();
+        let height = PANEL_HEIGHT + LABEL_ROW * all().map(|panel| panel.labelled().count()).max().unwrap_or(0) as f64;
         for (row, panels) in self.rows.iter().enumerate() {
             for (column, panel) in panels.iter().enumerate() {
-                let (left, top) = (LEFT + (width + LEFT) * column as f64, top + PANEL_HEIGHT * row as f64 + 22.0);
-                let scaled = if self.shared_scale { panels } else { std::slice::from_ref(panel) };
-                let y = Axis::enclosing(scaled.iter().flat_map(Panel::ys), top + PLOT_HEIGHT - INSET, top + INSET);
+                let (left, top) = (LEFT + (width + LEFT) * column as f64, top + height * row as f64 + 22.0);
+                let scaled = all().filter(|other| self.shared_scale || std::ptr::eq(*other, panel));
+                let y = Axis::enclosing(scaled.flat_map(Panel::ys), top + PLOT_HEIGHT - INSET, top + INSET);
                 draw_panel(&mut canvas, panel, (left, top), width, &y);
             }
         }
-        canvas.finish(
-            &self.title,
-            x.max((width + LEFT) * columns as f64 + 16.0),
-            top + PANEL_HEIGHT * self.rows.len() as f64 - 12.0,
-        )
+        let size = (x.max((width + LEFT) * columns as f64 + 16.0), top + height * self.rows.len() as f64 - 4.0);
+        canvas.finish(&self.title, size.0, size.1)
     }
 }
 
@@ -92,12 +96,13 @@ fn draw_panel(canvas: &mut Canvas, panel: &Panel, (left, top): (f64, f64), width
     };
     let named = panel.steps.iter().enumerate().map(|(at, step)| (place(at as f64), step.clone()));
     let ticks: Vec<(f64, String)> = if panel.steps.is_empty() { numeric.ticks().collect() } else { named.collect() };
-    let mut free_from = f64::MIN;
-    for (x, label) in ticks {
-        if x - text_width(&label) / 2.0 >= free_from {
-            canvas.text(x, bottom + 11.0, "middle", MUTED, &label);
-            free_from = x + text_width(&label) / 2.0;
-        }
+    label_row(canvas, bottom + 11.0, MUTED, ticks.into_iter());
+    for (row, (style, line)) in panel.labelled().enumerate() {
+        let at = bottom + 29.0 + LABEL_ROW * (row + 1) as f64;
+        canvas.text(left - 22.0, at, "end", MUTED, "n");
+        canvas.marker(left - 13.0, at, style);
+        let labels = line.iter().filter_map(|point| Some((place(point.x), point.label.clone()?)));
+        label_row(canvas, at, COLOURS[style % 4], labels);
     }
     for (style, line) in panel.lines.iter().enumerate() {
         let points: Vec<(f64, f64)> = line.iter().map(|point| (place(point.x), y.place(point.y))).collect();
@@ -114,25 +119,15 @@ fn draw_panel(canvas: &mut Canvas, panel: &Panel, (left, top): (f64, f64), width
             canvas.marker(x, at, style);
         }
     }
-    for (style, line) in panel.lines.iter().enumerate().filter(|(_, line)| line.len() <= MOST_MARKERS) {
-        for (point, label) in line.iter().filter_map(|point| Some((point, point.label.as_ref()?))) {
-            // Of two labelled points at one x, the higher is labelled above and the lower below.
-            let is_above = |(other_style, other): (usize, &Point)| {
-                other.label.is_some() && other.x == point.x && (other.y, style) > (point.y, other_style)
-            };
-            let is_lower =
-                panel.lines.iter().enumerate().any(|(other, line)| line.iter().any(|point| is_above((other, point))));
-            let (low, high) = point.interval.unwrap_or((point.y, point.y));
-            let at = if is_lower { y.place(low) + 13.0 } else { y.place(high) - 13.0 };
-            canvas.rectangle(
-                place(point.x) - text_width(label) / 2.0,
-                at - 6.0,
-                text_width(label),
-                12.0,
-                "white",
-                "none",
-            );
-            canvas.text(place(point.x), at, "middle", COLOURS[style % 4], label);
+}
+
+/// A label that would touch the one before it is left out.
+fn label_row(canvas: &mut Canvas, y: f64, colour: &str, labels: impl Iterator<Item = (f64, String)>) {
+    let mut free_from = f64::MIN;
+    for (x, label) in labels {
+        if x - text_width(&label) / 2.0 >= free_from {
+            canvas.text(x, y, "middle", colour, &label);
+            free_from = x + text_width(&label) / 2.0;
         }
     }
 }

@@ -74,7 +74,9 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<F
     if (1..=MOST_PANELS).contains(&panels.len()) {
         let mut title = format!("{caption}: {measure}");
         title.extend(scored().any(|(point, _)| point.interval.is_some()).then_some(", with 95% intervals"));
-        title.extend(scored().any(|(point, _)| point.run.kind == "select").then_some("; labels count the features"));
+        title.extend(
+            scored().any(|(point, _)| point.run.kind == "select").then_some("; n is the number of features selected"),
+        );
         let name = if fraction.is_some() { "learning-curve" } else { "sweep" };
         return Ok(vec![Figure::new(
             name,

@@ -46,7 +46,9 @@ fn a_table_is_the_same_however_it_was_saved() {
          @data\nžena,1,0.5,yes % c\n{0 'a, b; c', 1 2, 2 1234.25}\ndog ? -3 no\n"
             .to_string(),
     ];
-    variants.iter().for_each(|text| assert_eq!(read(text).as_ref().ok(), Some(&clean), "{text}: {:?}", read(text).err()));
+    variants
+        .iter()
+        .for_each(|text| assert_eq!(read(text).as_ref().ok(), Some(&clean), "{text}: {:?}", read(text).err()));
 }
 
 #[test]
@@ -56,8 +58,12 @@ fn encodings_gzip_and_names_give_the_same_table() {
     assert_eq!(read_with(&[&utf16], Options::default()).unwrap(), clean);
     let legacy = encoding_rs::WINDOWS_1250.encode(CLEAN).0;
     assert!(read_with(&[&legacy], Options::default()).unwrap_err().to_string().contains("line 2: is not UTF-8"));
-    assert_eq!(read_with(&[&legacy], Options { encoding: Some("cp1250".into()), ..Options::default() }).unwrap(), clean);
-    let named = Options { names: ["word", "count", "weight", "class"].map(String::from).to_vec(), ..Options::default() };
+    assert_eq!(
+        read_with(&[&legacy], Options { encoding: Some("cp1250".into()), ..Options::default() }).unwrap(),
+        clean
+    );
+    let named =
+        Options { names: ["word", "count", "weight", "class"].map(String::from).to_vec(), ..Options::default() };
     for text in [CLEAN, CLEAN.split_once('\n').unwrap().1] {
         assert_eq!(read_with(&[text.as_bytes()], named.clone()).unwrap(), clean);
     }
@@ -101,15 +107,24 @@ fn later_splits_may_order_and_capitalise_their_columns_otherwise() {
 
 #[test]
 fn row_names_from_r_are_not_a_feature() {
-    for text in ["\"\",x,class\n1,5,a\n2,6,b\n3,7,a\n", "\"x\" \"class\"\n\"1\" 5 \"a\"\n\"2\" 6 \"b\"\n\"3\" 7 \"a\"\n"] {
+    for text in
+        ["\"\",x,class\n1,5,a\n2,6,b\n3,7,a\n", "\"x\" \"class\"\n\"1\" 5 \"a\"\n\"2\" 6 \"b\"\n\"3\" 7 \"a\"\n"]
+    {
         let data = read(text).unwrap();
-        assert_eq!((data.roles.as_slice(), cells(&data, "x")[2].as_str()), ([Role::Carried, Role::Feature, Role::Label].as_slice(), "7"));
+        assert_eq!(
+            (data.roles.as_slice(), cells(&data, "x")[2].as_str()),
+            ([Role::Carried, Role::Feature, Role::Label].as_slice(), "7")
+        );
     }
 }
 
 #[test]
 fn the_positive_class_is_an_affirmation_or_else_the_rarer() {
-    let positive = |labels: &str| read(&labels.split(' ').fold("x,CLASS,y\n".to_string(), |text, label| text + "1," + label + ",z\n")).unwrap().positive;
+    let positive = |labels: &str| {
+        read(&labels.split(' ').fold("x,CLASS,y\n".to_string(), |text, label| text + "1," + label + ",z\n"))
+            .unwrap()
+            .positive
+    };
     let expected = [Some("1"), Some("TRUE"), Some("ill"), None].map(|class| class.map(String::from));
     assert_eq!(["1 1 0", "TRUE TRUE FALSE", "well ill well", "a b c"].map(positive), expected);
 }
@@ -123,12 +138,17 @@ fn an_rseslib_header_gives_kinds_and_the_decision() {
 
 #[test]
 fn damaged_files_never_panic() {
-    let samples = [CLEAN, "@relation r\n@attribute 'x y' numeric\n@attribute c {a,'b'}\n@data\n1,a\n{0 2,1 b}\n", "\\beginheader\nx numeric\nc decision\n\\endheader\n1 a\n"];
+    let samples = [
+        CLEAN,
+        "@relation r\n@attribute 'x y' numeric\n@attribute c {a,'b'}\n@data\n1,a\n{0 2,1 b}\n",
+        "\\beginheader\nx numeric\nc decision\n\\endheader\n1 a\n",
+    ];
     let (mut random, mut refused) = (Random::new(1, "damage", 0), 0);
     for round in 0..6000 {
         let mut letters: Vec<char> = samples[round % 3].chars().collect();
         for _ in 0..=random.below(6) {
-            let (at, noise) = (random.below(letters.len()), ",;\t \"'\n\r{}%\\?-.1ž#".chars().nth(random.below(18)).unwrap());
+            let (at, noise) =
+                (random.below(letters.len()), ",;\t \"'\n\r{}%\\?-.1ž#".chars().nth(random.below(18)).unwrap());
             if random.below(2) == 0 { letters[at] = noise } else { drop(letters.remove(at)) }
         }
         refused += usize::from(read(&letters.into_iter().collect::<String>()).is_err());

@@ -23,7 +23,8 @@ type Check = fn(&Pass) -> Option<String>;
 const CLAIMS: [(&str, Check); 13] = [
     ("The best kNN and the best tree do not differ significantly", |pass| {
         let (span, p) = pass.findings.difference(pass.on)?;
-        Some(verdict(span.low <= 0.0 && span.high >= 0.0, format!("{:+.3}, p = {p:.2}", span.estimate)))
+        let p = if p < 0.001 { "p < 0.001".to_string() } else { format!("p = {p:.3}") };
+        Some(verdict(span.low <= 0.0 && span.high >= 0.0, p))
     }),
     ("The best tree needs fewer features than the best kNN", |pass| {
         Some(lower(pass.best("tree")?.size as f64, pass.best("knn")?.size as f64, 0))
@@ -101,7 +102,7 @@ fn verdict(holds: bool, evidence: String) -> String {
 }
 
 fn compared(own: f64, other: f64, holds: bool, digits: usize) -> String {
-    let evidence = format!("{own:.digits$} against {other:.digits$}");
+    let evidence = format!("{own:.digits$} vs {other:.digits$}");
     if (own - other).abs() < TIE { format!("tie: {evidence}") } else { verdict(holds, evidence) }
 }
 

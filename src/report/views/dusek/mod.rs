@@ -16,7 +16,7 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Dusek) ->
     let findings = Findings::of(lab, run, &study.on)?;
     // The study's own text says what these say of its single runs.
     page.warnings.retain(|warning| !warning.starts_with("run ") && !warning.contains("single runs"));
-    let mut guide = "Every F is measured on the test split.".to_string();
+    let mut guide = "Every F is measured on the test split; `all` is F on all features.".to_string();
     if study.on.contains(&On::Test) {
         guide += " Rows marked `test` follow the paper, which chooses features and settings on that same split, so they are too high.";
     }
@@ -112,8 +112,7 @@ fn one_hot_trees(findings: &Findings) -> Table {
 
 fn grid(findings: &Findings, family: Family) -> Table {
     let key = format!("grid_{}", family.name().to_lowercase().replace(['-', ' '], "_"));
-    let title =
-        format!("Figure 2, {}: F and the number of features for each method, and F on all features", family.name());
+    let title = format!("Figure 2, {}: each method's F and number of features", family.name());
     let mut table = Table::new(&key, title, &["on", family.setting()]);
     table.columns.extend(family.methods().iter().flat_map(|method| [method.to_string(), format!("n_{method}")]));
     table.columns.push("all".to_string());
