@@ -93,6 +93,9 @@ pub struct ReadFlags {
     /// What means a missing value, besides an empty field, ? and NA
     #[arg(long, value_name = "A,B,…", allow_hyphen_values = true)]
     missing: Option<Names>,
+    /// Read levels that differ only in letter case or a final period as the commonest of them
+    #[arg(long)]
+    merge_spellings: bool,
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -122,6 +125,7 @@ impl ReadFlags {
             names: split_list(&listed),
             header_line: self.header_line,
             missing: names(&self.missing),
+            merge_spellings: self.merge_spellings,
             worksheet: self.sheet.clone(),
         })
     }

@@ -3,19 +3,24 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::format::{Style, printable};
+use super::marked_text::{LEGEND, mark};
 use super::{Block, Table, figures, views};
 use crate::error::Result;
+use crate::experiment::chains::Chains;
 use crate::experiment::{Job, Lab};
 use crate::store::RunRecord;
 use crate::store::tables::{MODELS, PARAMS, STEPS};
 
 const MOST_ROWS: usize = 2000;
+const MOST_DOCUMENTS: usize = 50;
 
 pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
     let page = views::of_run(lab, run)?;
     let mut title = page.title.lines();
     let heading = title.next().unwrap_or_default();
     let figures = figures::of_run(lab, run)?;
+    // A bundle without data has no text to show.
+    let chains = Chains::find(lab, run).or_else(|cause| if run.withheld { Ok(None) } else { Err(cause) })?;
     let has_model = !lab.store.rows(run.id, MODELS)?.is_empty();
     let model = if has_model { views::model(lab, run, style)?.blocks } else { Vec::new() };
     let steps = Table::of("steps", "", lab.store.rows(run.id, STEPS)?).with_scores(&["score", "gain"]);
@@ -43,6 +48,7 @@ pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
                 @for part in &page.blocks { (block(part, style)) }
                 @if !figures.is_empty() { h2 { "Figures" } }
                 @for figure in &figures { figure { (PreEscaped(&figure.svg)) } }
+                @if let Some(chains) = &chains { (documents(chains)) }
                 @if has_model {
                     h2 { "Model" }
                     @for part in &model { (block(part, style)) }
@@ -61,6 +67,34 @@ pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
         }
     };
     Ok(markup.0)
+}
+
+fn documents(chains: &Chains) -> Markup {
+    let documents = chains.documents();
+    html! {
+        h2 { "Chains in the " (chains.split.name()) " split" }
+        p { (LEGEND) }
+        @for (at, (document, response)) in documents.iter().take(MOST_DOCUMENTS).enumerate() {
+            @let marked = mark(document, response);
+            details open[at == 0] {
+                summary { (document.id) @if document.has_links() { " (mistakes: " (marked.mistakes) ")" } }
+                @for sentence in &marked.sentences {
+                    p.sentence { @for word in sentence {
+                        @for piece in word {
+                            @match piece.colour {
+                                None => (piece.text),
+                                Some(colour) => span.mistake[piece.is_mistake] style={ "color:" (colour) } { (piece.text) },
+                            }
+                        }
+                        " "
+                    } }
+                }
+            }
+        }
+        @if documents.len() > MOST_DOCUMENTS {
+            p.remark { (documents.len() - MOST_DOCUMENTS) " more documents are left out; see `plot --document`." }
+        }
+    }
 }
 
 fn block(block: &Block, style: &Style) -> Markup {

@@ -103,9 +103,6 @@ pub(super) fn divided(data: &Dataset, Shares(shares): Shares, seed: u64) -> Resu
 /// Signs that the table is not what its owner thinks.
 fn doubts(data: &Dataset) -> Vec<String> {
     let mut doubts = Vec::new();
-    let mut spellings = foldhash::HashMap::default();
-    let twins = data.classes().iter().find_map(|class| Some((spellings.insert(class.to_lowercase(), class)?, class)));
-    doubts.extend(twins.map(|(a, b)| format!("'{a}' and '{b}' differ only in letter case, and are two classes")));
     if let Some(unit) = data.unit() {
         let counts = Split::ALL.map(|split| unit.counts(&data.range(split).collect::<Vec<_>>()));
         let shared =

@@ -49,13 +49,17 @@ pub struct Plot {
     /// Such as path, tree, grid, rankings, intervals or chains [default: the run's main figure]
     #[arg(long, value_name = "NAME")]
     figure: Option<String>,
+    /// The document whose chains are drawn [default: the first]
+    #[arg(long, value_name = "NAME")]
+    document: Option<String>,
 }
 
 impl Plot {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         expect_extension(&self.out, "svg", &["pdf", "png", "jpg", "jpeg", "eps", "html"])?;
         let run = context.store().find_run(&self.run)?;
-        let figures = figures::of_run(&context.lab, &run)?;
+        let mut figures = Vec::from_iter(figures::chains::figure(&context.lab, &run, self.document.as_deref())?);
+        figures.extend(figures::of_run(&context.lab, &run)?);
         let names: Vec<String> = figures.iter().map(|figure| figure.name.clone()).collect();
         let none = || Error::failed(format!("run {} ({}) has no figure; see `show {0}`", run.id, run.kind));
         let wanted = self.figure.as_ref().unwrap_or(names.first().ok_or_else(none)?);

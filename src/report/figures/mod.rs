@@ -1,5 +1,6 @@
 //! The figures of a run, as SVG.
 
+pub mod chains;
 mod dusek;
 mod panels;
 mod rows;
@@ -9,6 +10,7 @@ mod tree;
 
 use panels::{Panel, Panels, Point};
 use rows::{Marks, Row, chart};
+pub(super) use svg::shortened;
 
 use super::views::{self, Grid};
 use crate::error::Result;
@@ -31,7 +33,7 @@ impl Figure {
     }
 }
 
-/// The main figure comes first.
+/// The main figure comes first. The text with its chains is apart, since a report sets it as HTML.
 pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Vec<Figure>> {
     let mark = if views::selected_on_test(lab, run)? { " (selected on test)" } else { "" };
     let caption = format!("Run {}{mark}", run.id);

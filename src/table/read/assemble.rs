@@ -3,10 +3,14 @@
 use rayon::prelude::*;
 
 use super::Sheet;
+use super::levels::{commonest_twins, date_readings};
 use super::numbers::{Decimal, Reading, is_number};
 use super::sheet::{Declared, TextColumn};
 use crate::error::{Error, Result};
-use crate::table::{Column, ColumnBuilder, Dataset, MISSING, Role, Split};
+use crate::table::{Column, Dataset, MISSING, Role, Split};
+
+/// A column of at most this many levels is taken to hold keywords.
+const KEYWORDS: usize = 60;
 
 /// Which column is what, by name.
 #[derive(Debug, Clone, Default)]
@@ -147,11 +151,12 @@ impl Sheet {
                 Some(Reading::Ambiguous) => Some(convention.map_or_else(|| self.settle(at), Ok)?),
             });
         }
-        Ok(std::mem::take(&mut self.columns)
-            .into_par_iter()
-            .zip(decimals)
-            .map(|(c, decimal)| finish(c, decimal))
-            .collect())
+        let merge = self.options().merge_spellings;
+        let columns = std::mem::take(&mut self.columns).into_par_iter().zip(decimals);
+        let (columns, notes): (Vec<Column>, Vec<_>) =
+            columns.map(|(column, decimal)| finish(column, decimal, merge)).unzip();
+        self.notes.extend(notes.into_iter().flatten());
+        Ok(columns)
     }
 
     /// With no other evidence `1.234` is a fraction, and `1,234` is in doubt.
@@ -195,17 +200,44 @@ impl Sheet {
     }
 }
 
-fn finish(column: TextColumn, decimal: Option<Decimal>) -> Column {
+/// The typed column, and what the user should know of it.
+fn finish(column: TextColumn, decimal: Option<Decimal>, merge_spellings: bool) -> (Column, Option<String>) {
     let mut spellings = vec![""; column.spellings.len()];
     column.spellings.iter().for_each(|(text, &(code, _))| spellings[code as usize - 1] = text);
-    let values = match decimal {
-        Some(decimal) => Column::from_numbers(&column.name, spellings.iter().filter_map(|text| decimal.parse(text))),
+    let (values, note) = match decimal {
+        Some(decimal) => {
+            (Column::from_numbers(&column.name, spellings.iter().filter_map(|text| decimal.parse(text))), None)
+        }
         None => {
-            let mut builder = ColumnBuilder::categorical(&column.name);
-            spellings.iter().for_each(|text| builder.push_level(&text.trim().replace("\r\n", "\n")));
-            builder.finish()
+            let levels = spellings.iter().map(|text| text.trim().replace("\r\n", "\n")).collect();
+            let (levels, note) = settled_levels(&column, levels, merge_spellings);
+            (Column::from_levels(&column.name, levels), note)
         }
     };
     let map: Vec<u32> = std::iter::once(MISSING).chain(values.codes.iter()).collect();
-    Column { codes: column.codes.mapped(&map), ..values }
+    (Column { codes: column.codes.mapped(&map), ..values }, note)
+}
+
+fn settled_levels(column: &TextColumn, levels: Vec<String>, merge: bool) -> (Vec<String>, Option<String>) {
+    let name = &column.name;
+    match date_readings(&levels).as_slice() {
+        [] => {}
+        [dates] => return (dates.clone(), None),
+        _ => {
+            let note =
+                format!("'{}' in '{name}' may have its day or its month first, so the dates stay as typed", levels[0]);
+            return (levels, Some(note));
+        }
+    }
+    // In a column of words, `The` beside `the` is no slip.
+    if !merge && levels.len() > KEYWORDS {
+        return (levels, None);
+    }
+    let mut counts = vec![0; levels.len() + 1];
+    column.codes.iter().for_each(|code| counts[code as usize] += 1);
+    let merged: Vec<String> = commonest_twins(&levels, &counts[1..]).into_iter().map(|at| levels[at].clone()).collect();
+    let note = levels.iter().zip(&merged).find(|(own, twin)| own != twin).map(|(own, twin)| {
+        format!("'{own}' and '{twin}' are two levels of '{name}'; if they are one, add --merge-spellings")
+    });
+    if merge { (merged, None) } else { (levels, note) }
 }

@@ -23,10 +23,9 @@ pub(super) fn read(path: &Path, text: &str, options: &Options, sheet: &mut Sheet
     while let Some(row) = rows.next() {
         grid.push(row)?;
     }
-    grid.finish();
     match rows.open_quote {
         Some(line) => Err(Error::at_line(path, line, "a quote opens here and never closes")),
-        None => Ok(()),
+        None => grid.finish(),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the table in a grid of cells: past titles, empty rows, repeated headers and footnotes.
+//! Finds the table in a grid of cells: past titles, units, empty rows, repeated headers, totals and footnotes.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -25,6 +25,12 @@ impl Row {
 
     pub fn is_blank(&self) -> bool {
         self.cells.iter().all(|cell| cell.trim().is_empty())
+    }
+
+    fn says_total(&self) -> bool {
+        let first =
+            self.cells.iter().map(str::trim).find(|cell| !cell.is_empty()).unwrap_or_default().trim_end_matches(':');
+        ["total", "totals", "grand total", "sum"].iter().any(|word| first.eq_ignore_ascii_case(word))
     }
 
     fn has_number(&self) -> bool {
@@ -66,7 +72,9 @@ pub(super) struct Grid<'a> {
     path: &'a Path,
     sheet: &'a mut Sheet,
     header: Vec<String>,
-    /// Sparse rows after a gap: footnotes if nothing fuller follows.
+    /// The sheet's rows before this file.
+    earlier_rows: usize,
+    /// Rows that are footnotes or totals if no ordinary row follows.
     trailing: Vec<Row>,
 }
 
@@ -109,13 +117,19 @@ impl<'a> Grid<'a> {
             header.insert(0, String::new());
         }
         sheet.begin(path, first.line, header.iter().map(|name| (name.clone(), Declared::Nothing)).collect())?;
-        let mut grid = Self { path, sheet, header, trailing: Vec::new() };
+        if let Some(units) = sample.get(body).filter(|row| holds_units(row, &sample[body + 1..])) {
+            sheet.notes.push(format!("{}, line {}: taken as units, not as a row", path.display(), units.line));
+            body += 1;
+        }
+        let mut grid = Self { path, earlier_rows: sheet.rows(), sheet, header, trailing: Vec::new() };
         sample[body..].iter().try_for_each(|row| grid.push(row))?;
         Ok(grid)
     }
 
     pub fn push(&mut self, row: &Row) -> Result<()> {
-        if (row.after_gap || !self.trailing.is_empty()) && self.header.len() > 2 && row.filled() == 1 {
+        let may_be_footnote =
+            (row.after_gap || !self.trailing.is_empty()) && self.header.len() > 2 && row.filled() == 1;
+        if may_be_footnote || row.says_total() {
             self.trailing.push(Row { cells: row.cells.clone(), ..*row });
             return Ok(());
         }
@@ -145,12 +159,34 @@ impl<'a> Grid<'a> {
         self.sheet.push(row.line, row.cells.iter().map(unquoted))
     }
 
-    pub fn finish(self) {
-        if let Some(first) = self.trailing.first() {
-            let path = self.path.display();
-            self.sheet.notes.push(format!("{path}: line {} and those below are taken as a footnote", first.line));
+    pub fn finish(mut self) -> Result<()> {
+        let mut left_out = None;
+        for row in std::mem::take(&mut self.trailing) {
+            // "total" may be a word in the data, so its numbers must be the sums too.
+            let mut numbers = row.cells.iter().enumerate().filter(|(_, cell)| is_number(cell));
+            if row.filled() == 1 || numbers.any(|(field, cell)| self.sheet.sums_to(field, self.earlier_rows, cell)) {
+                left_out.get_or_insert(row.line);
+            } else {
+                self.take(&row)?;
+            }
         }
+        let path = self.path.display();
+        self.sheet
+            .notes
+            .extend(left_out.map(|line| format!("{path}, line {line}: taken as a total or a footnote, not as a row")));
+        Ok(())
     }
+}
+
+/// Text that stands only above columns of numbers, directly below the header.
+fn holds_units(row: &Row, below: &[Row]) -> bool {
+    let is_blank = |cell: &str| matches!(cell.trim(), "" | "?" | "NA");
+    let over_numbers = |at: usize| {
+        let mut cells = below.iter().filter_map(|row| row.cells.get(at)).filter(|cell| !is_blank(cell)).peekable();
+        cells.peek().is_some() && cells.all(is_number)
+    };
+    let filled: Vec<usize> = (0..row.cells.len()).filter(|&at| !is_blank(&row.cells[at])).collect();
+    below.len() > 1 && !filled.is_empty() && !row.has_number() && filled.into_iter().all(over_numbers)
 }
 
 fn numbers_its_rows(rows: &[Row]) -> bool {

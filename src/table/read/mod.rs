@@ -6,6 +6,7 @@ mod arff;
 mod assemble;
 mod delimited;
 mod grid;
+mod levels;
 mod numbers;
 mod rseslib;
 mod sheet;
@@ -34,6 +35,8 @@ pub struct Options {
     pub header_line: Option<usize>,
     /// Further spellings of a missing value.
     pub missing: Vec<String>,
+    /// Whether levels that differ only in letter case or a final period are one.
+    pub merge_spellings: bool,
     pub worksheet: Option<String>,
 }
 

@@ -1,5 +1,7 @@
 //! Numbers as people write them: with a decimal point or comma, and perhaps with grouped thousands.
 
+use super::levels::narrow;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Decimal {
     Point,
@@ -15,6 +17,9 @@ impl Decimal {
     }
 
     fn parse_dressed(self, text: &str) -> Option<f64> {
+        if text.chars().any(|letter| narrow(letter) != letter) {
+            return self.parse(&text.chars().map(narrow).collect::<String>());
+        }
         let (mark, grouper) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let (sign, digits) = match text.strip_prefix(['-', '\u{2212}']) {
             Some(digits) => ("-", digits),

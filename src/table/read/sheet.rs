@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::Options;
+use super::{Decimal, Options};
 use crate::error::{Error, Result};
 use crate::table::{Codes, MISSING};
 
@@ -178,6 +178,23 @@ impl Sheet {
             crate::interrupt::check()?;
         }
         self.allow(path, self.rows)
+    }
+
+    /// Whether the rows from `first` on add up to `total` in one field of the file being read.
+    pub(super) fn sums_to(&self, field: usize, first: usize, total: &str) -> bool {
+        let Some(column) = self.targets.get(field).and_then(|&at| self.columns.get(at)) else { return false };
+        let adds_up = |decimal: Decimal| {
+            let mut numbers = vec![0.0; column.spellings.len() + 1];
+            column
+                .spellings
+                .iter()
+                .for_each(|(text, &(code, _))| numbers[code as usize] = decimal.parse(text).unwrap_or(0.0));
+            let terms =
+                column.codes.iter().skip(first).map(|code| numbers[code as usize]).filter(|&number| number != 0.0);
+            let (count, sum) = terms.fold((0, 0.0), |(count, sum), number| (count + 1, sum + number));
+            count > 1 && decimal.parse(total).is_some_and(|total| total != 0.0 && (sum / total - 1.0).abs() < 1e-6)
+        };
+        adds_up(Decimal::Point) || adds_up(Decimal::Comma)
     }
 
     /// Refuses a table of `rows` rows if it is over a limit.

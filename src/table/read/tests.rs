@@ -38,6 +38,8 @@ fn a_table_is_the_same_however_it_was_saved() {
         format!("Pairs,,,\nExported,today,,\n{CLEAN}"),
         format!("# made by a script, version 2\n{CLEAN}"),
         CLEAN.replace("dog", "word,count,weight,class\ndog"),
+        format!("{CLEAN}Total,3,1231.75,\n"),
+        CLEAN.replace("class\n", "class\n,-,kg,\n").replace("0.5", "０．５"),
         semicolons.to_string(),
         format!("sep=;\n{semicolons}"),
         "word\tcount\tweight\tclass\nžena\t1\t.5\tyes\na, b; c\t2\t1.23425E3\tno\ndog\t\t-3.0\tno\n".to_string(),
@@ -103,6 +105,35 @@ fn later_splits_may_order_and_capitalise_their_columns_otherwise() {
     assert_eq!([cells(&data, "x"), cells(&data, "y"), cells(&data, "class")], [["1", "2"], ["a", "b"], ["no", "yes"]]);
     let lacking = read_with(&[b"x,y,class\n1,a,no\n", b"x,class\n2,no\n"], Options::default());
     assert!(lacking.unwrap_err().to_string().contains("lacks the column 'y'"));
+}
+
+#[test]
+fn the_word_total_is_a_row_unless_it_has_the_sums() {
+    assert_eq!(cells(&read(&format!("{CLEAN}total,7,1,yes\n")).unwrap(), "word")[3], "total");
+}
+
+#[test]
+fn dates_are_levels_in_one_spelling_unless_in_doubt() {
+    let days = |first: &str, second: &str| cells(&read(&format!("day;class\n{first};a\n{second};b\n")).unwrap(), "day");
+    for (first, second) in [
+        ("31/01/2024", "02/03/2024"),
+        ("1/31/2024", "3/2/2024"),
+        ("31.1.2024", "2.3.2024"),
+        ("31 Jan 2024", "2 March 2024"),
+    ] {
+        assert_eq!(days(first, second), ["2024-01-31", "2024-03-02"]);
+    }
+    assert_eq!(days("01/02/2024", "03/04/2024"), ["01/02/2024", "03/04/2024"]);
+}
+
+#[test]
+fn spellings_of_a_level_are_pointed_out_and_merged_on_request() {
+    let (text, mut sheet) = ("x,class\n1,YES\n2,yes\n3,yes\n4,no\n5,yes.\n", Sheet::new(Options::default()));
+    sheet.parse(Path::new("t"), text.into()).unwrap();
+    assert_eq!(assemble(&mut sheet, [5, 0, 0], &Roles::default()).unwrap().classes().len(), 4);
+    assert!(sheet.notes[0].starts_with("'YES' and 'yes' are two levels"));
+    let merged = read_with(&[text.as_bytes()], Options { merge_spellings: true, ..Options::default() }).unwrap();
+    assert_eq!(merged.classes(), ["no", "yes"]);
 }
 
 #[test]

@@ -53,8 +53,7 @@ pub(super) fn read(path: &Path, bytes: Vec<u8>, options: &Options, sheet: &mut S
     });
     let mut grid = Grid::open(path, sheet, options, rows.by_ref().take(SAMPLE).collect())?;
     rows.try_for_each(|row| grid.push(&row))?;
-    grid.finish();
-    Ok(())
+    grid.finish()
 }
 
 fn filled_cells(book: &mut Book, name: &str) -> Result<Cells, calamine::Error> {
