@@ -67,6 +67,14 @@ pub trait Splitter {
     fn offer_splits(&mut self, items: &[Self::Item], tally: &Self::Tally, contest: &mut Contest);
 }
 
+#[derive(Clone, Copy)]
+pub struct Costs {
+    /// Of a split, as a share of the root's risk.
+    pub cp: f64,
+    /// Of a positive row that is given another class. Any other error costs 1.
+    pub miss: f64,
+}
+
 /// `classes` are those of the dataset that the splitter counts, in order.
 pub fn grow<S: Splitter>(
     splitter: S,
@@ -74,7 +82,7 @@ pub fn grow<S: Splitter>(
     data: &Dataset,
     features: &[Feature],
     classes: &[u32],
-    cp: f64,
+    costs: Costs,
 ) -> Result<Tree> {
     let mut grower = Grower {
         splitter,
@@ -82,6 +90,7 @@ pub fn grow<S: Splitter>(
         features,
         classes,
         positive: data.positive_class(),
+        miss_cost: costs.miss,
         alpha: 0.0,
         contest: Contest::default(),
         nodes: Vec::new(),
@@ -89,8 +98,8 @@ pub fn grow<S: Splitter>(
         sides: Vec::new(),
     };
     let (root, tally) = (grower.leaf(&items), grower.splitter.tally(&items));
-    let risk = f64::from(root.errors);
-    grower.alpha = cp * risk;
+    let risk = root.risk;
+    grower.alpha = costs.cp * risk;
     grower.grow(root, &mut items, tally, risk, 0)?;
     Ok(Tree { nodes: grower.nodes })
 }
@@ -101,7 +110,8 @@ struct Grower<'a, S: Splitter> {
     features: &'a [Feature],
     classes: &'a [u32],
     positive: Option<usize>,
-    /// The errors that a split must save.
+    miss_cost: f64,
+    /// The risk that a split must save.
     alpha: f64,
     contest: Contest,
     nodes: Vec<Node>,
@@ -124,22 +134,28 @@ impl<S: Splitter> Grower<'_, S> {
     fn leaf(&self, items: &[S::Item]) -> Node {
         let counts = self.splitter.class_counts(items);
         let rows: u32 = counts.iter().sum();
-        let top = (0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0);
-        let believed = match self.positive {
-            Some(positive) => self.classes.binary_search(&(positive as u32)).map_or(0, |class| counts[class]),
-            None => counts[top],
-        };
-        let score = f64::from(believed) / f64::from(rows);
-        Node { label: self.classes[top], rows, errors: rows - counts[top], score, branch: None }
+        let positive = self.positive.map(|positive| self.classes.binary_search(&(positive as u32)).ok());
+        let cost =
+            |class: usize| f64::from(counts[class]) * if positive == Some(Some(class)) { self.miss_cost } else { 1.0 };
+        let top = (0..counts.len()).rev().max_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+        let believed = positive.unwrap_or(Some(top)).map_or(0, |class| counts[class]);
+        Node {
+            label: self.classes[top],
+            rows,
+            errors: rows - counts[top],
+            risk: (0..counts.len()).filter(|&class| class != top).map(cost).sum(),
+            score: f64::from(believed) / f64::from(rows),
+            branch: None,
+        }
     }
 
     fn may_split(&self, node: &Node) -> bool {
-        node.rows >= MIN_SPLIT && f64::from(node.errors) > self.alpha
+        node.rows >= MIN_SPLIT && node.risk > self.alpha
     }
 
     fn grow(&mut self, node: Node, items: &mut [S::Item], tally: S::Tally, bound: f64, depth: usize) -> Result<Yield> {
         interrupt::check()?;
-        let (risk, alpha, at) = (f64::from(node.errors), self.alpha, self.nodes.len());
+        let (risk, alpha, at) = (node.risk, self.alpha, self.nodes.len());
         let as_leaf = Yield { risk, splits: 0.0, complexity: alpha, own_risk: risk };
         if self.may_split(&node) && bound > alpha && depth < MAX_DEPTH {
             self.splitter.offer_splits(items, &tally, &mut self.contest);

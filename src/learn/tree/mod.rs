@@ -8,7 +8,7 @@ mod multiclass;
 mod tests;
 
 use self::binary::{Binary, Weighted};
-use self::grow::grow;
+use self::grow::{Costs, grow};
 use self::model::{Tree, TreeModel};
 use self::multiclass::Multiclass;
 use super::inputs::{Bound, from_bytes, present_codes};
@@ -20,20 +20,26 @@ use crate::table::{Dataset, Feature, MISSING, Patterns};
 pub const KIND: LearnerKind = LearnerKind {
     name: "tree",
     revision: 1,
-    settings: &[Setting {
-        name: "cp",
-        default: "0.01",
-        allowed: Allowed::Number(0.0, 1.0),
-        help: "The share of the root's errors that a split must remove",
-    }],
-    tuned: &[("cp", &["0.01", "0.005", "0.003", "0.002", "0.001", "0.0005"])],
-    build: |spec| Box::new(TreeLearner { cp: spec.number("cp") }),
+    settings: &[
+        Setting {
+            name: "cp",
+            default: "0.01",
+            allowed: Allowed::Number(0.0, 1.0),
+            help: "The share of the root's errors that a split must remove",
+        },
+        Setting {
+            name: "miss-cost",
+            default: "1",
+            allowed: Allowed::Number(0.001, 1000.0),
+            help: "How many errors a missed positive row counts as; above 1 favours recall",
+        },
+    ],
+    tuned: &[("miss-cost", &["1", "1.5", "2"]), ("cp", &["0.01", "0.005", "0.003", "0.002", "0.001", "0.0005"])],
+    build: |spec| Box::new(TreeLearner(Costs { cp: spec.number("cp"), miss: spec.number("miss-cost") })),
     load: |bytes| Ok(Box::new(from_bytes::<TreeModel>(bytes)?)),
 };
 
-struct TreeLearner {
-    cp: f64,
-}
+struct TreeLearner(Costs);
 
 impl Learner for TreeLearner {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
@@ -42,11 +48,11 @@ impl Learner for TreeLearner {
         let classes = classes_in(data, &rows);
         let tree = if classes.len() <= 2 {
             let items = rows.iter().map(|&row| Weighted::row(data, row, classes[0])).collect();
-            grow(Binary::new(data, features), items, data, features, &classes, self.cp)?
+            grow(Binary::new(data, features), items, data, features, &classes, self.0)?
         } else {
-            grow(Multiclass::new(data, features, &rows, &classes), rows, data, features, &classes, self.cp)?
+            grow(Multiclass::new(data, features, &rows, &classes), rows, data, features, &classes, self.0)?
         };
-        Ok(Box::new(TreeModel::new(tree, task, features, self.cp)))
+        Ok(Box::new(TreeModel::new(tree, task, features, self.0.cp)))
     }
 
     fn trials<'a>(
@@ -62,7 +68,7 @@ impl Learner for TreeLearner {
         }
         Ok(Some(Box::new(TreeTrials {
             data,
-            cp: self.cp,
+            costs: self.0,
             base: base.to_vec(),
             train: Patterns::of(data, task.train, base),
             counts: task.train.iter().map(|&row| Weighted::row(data, row, classes[0]).counts).collect(),
@@ -92,7 +98,7 @@ fn informative<T>(mut items: Vec<T>, row: impl Fn(&T) -> u32, data: &Dataset, fe
 /// Grows each candidate's tree on distinct patterns, found by refining those of the base set.
 struct TreeTrials<'a> {
     data: &'a Dataset,
-    cp: f64,
+    costs: Costs,
     classes: Vec<u32>,
     base: Vec<Feature>,
     train: Patterns<'a>,
@@ -107,7 +113,7 @@ impl TreeTrials<'_> {
         let mut items: Vec<Weighted> = patterns.firsts().iter().map(|&row| Weighted { row, counts: 0 }).collect();
         patterns.ids().iter().zip(&self.counts).for_each(|(&id, counts)| items[id as usize].counts += counts);
         let items = informative(items, |item| item.row, self.data, features);
-        grow(Binary::new(self.data, features), items, self.data, features, &self.classes, self.cp)
+        grow(Binary::new(self.data, features), items, self.data, features, &self.classes, self.costs)
     }
 }
 

@@ -70,6 +70,8 @@ pub struct Node {
     pub label: u32,
     pub rows: u32,
     pub errors: u32,
+    /// The cost of the errors.
+    pub risk: f64,
     pub score: f64,
     pub branch: Option<Branch>,
 }

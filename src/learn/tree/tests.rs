@@ -7,16 +7,16 @@ use crate::table::{Column, Role, Split};
 /// The row-wise splitter is the plain version of the histogram one: with two classes its weights are 1.
 #[test]
 fn histograms_grow_the_tree_that_rows_grow() {
-    let mut nodes = 0;
+    let (mut nodes, costs) = (0, Costs { cp: 0.001, miss: 1.0 });
     for seed in 0..24 {
         let widths: &[usize] = if seed % 3 == 0 { &[2, 400, 2, 9] } else { &[2, 5, 2, 30] };
         let data = synthetic::table(seed, Shape { rows: 512, widths, ..Shape::default() });
         let rows = data.labelled_rows(Split::Train);
         let features = Feature::one_hot(&data.features(), &data, &rows);
         let items = rows.iter().map(|&row| Weighted::row(&data, row, 0)).collect();
-        let fast = grow(Binary::new(&data, &features), items, &data, &features, &[0, 1], 0.001).unwrap();
+        let fast = grow(Binary::new(&data, &features), items, &data, &features, &[0, 1], costs).unwrap();
         let plain = Multiclass::new(&data, &features, &rows, &[0, 1]);
-        assert_eq!(fast, grow(plain, rows, &data, &features, &[0, 1], 0.001).unwrap(), "seed {seed}");
+        assert_eq!(fast, grow(plain, rows, &data, &features, &[0, 1], costs).unwrap(), "seed {seed}");
         nodes += fast.nodes.len();
     }
     assert!(nodes > 200);
@@ -46,6 +46,12 @@ fn a_bare_root_says_why() {
     let description = fit("tree", &[("cp", "1e-9")], &data).describe();
     assert_eq!(description.size, 1);
     assert!(description.remarks[0].contains("no split lowers the number of errors"));
+}
+
+#[test]
+fn a_higher_cost_of_misses_makes_a_minority_of_positives_worth_a_leaf() {
+    let data = spelt("x,class", &[("0,no", 65), ("0,yes", 5), ("1,no", 20), ("1,yes", 10)]);
+    assert_eq!(fit("tree", &[("miss-cost", "2.5")], &data).predict(&data.columns, &[0, 99]).unwrap().classes, [0, 1]);
 }
 
 #[test]
