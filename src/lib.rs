@@ -2,6 +2,9 @@
 //!
 //! The interface is the command line and the store's public SQL; [`run`] is the whole Rust surface.
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod cli;
 mod coref;
 mod error;

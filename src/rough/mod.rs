@@ -10,7 +10,7 @@ mod reducts;
 mod table;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
+#[cfg(any(test, feature = "bench"))]
 pub mod textbook;
 
 pub use attribute::{Attribute, Discretize, nominal_remark};

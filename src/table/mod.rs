@@ -9,7 +9,7 @@ mod feature;
 pub mod partition;
 mod patterns;
 pub mod read;
-#[cfg(test)]
+#[cfg(any(test, feature = "bench"))]
 pub mod synthetic;
 
 pub use builder::ColumnBuilder;

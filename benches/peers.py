@@ -1,0 +1,52 @@
+"""The Python side of compare.py. Prints the seconds that a job takes once its data are loaded.
+
+usage: peers.py forward|knn|boost THREADS TRAIN.csv [OTHER.csv …]
+"""
+import sys
+import time
+from collections.abc import Callable
+
+import pandas as pd
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def main(job: str, threads: int, paths: list[str]) -> float:
+    files = [pd.read_csv(path, keep_default_na=False) for path in paths]
+    table = pd.concat(files, ignore_index=True).drop(columns="anaph_id", errors="ignore")
+    label = table.pop("class").to_numpy()[: len(files[0])]
+    categorical = [at for at, name in enumerate(table) if not pd.api.types.is_numeric_dtype(table[name])]
+    for name in table.columns[categorical]:
+        table[name] = table[name].astype("category").cat.codes
+    everything = table.to_numpy(dtype=float).copy(order="C")
+    train = everything[: len(label)]
+
+    if job == "boost":
+        import lightgbm
+
+        settings = {"objective": "binary", "learning_rate": 0.05, "num_leaves": 31, "lambda_l2": 2,
+                    "feature_fraction": 0.4, "num_threads": threads, "verbose": -1}
+        return seconds(lambda: lightgbm.train(settings, lightgbm.Dataset(train, label, categorical_feature=categorical),
+                                              200).predict(everything, num_threads=threads), 2)
+    if job == "knn":
+        from sklearn.neighbors import KNeighborsClassifier
+
+        return seconds(lambda: KNeighborsClassifier(5, algorithm="brute").fit(train, label).predict(everything), 5)
+
+    from sklearn.feature_selection import SequentialFeatureSelector
+    from sklearn.tree import DecisionTreeClassifier
+
+    tree = DecisionTreeClassifier(min_samples_split=20, min_samples_leaf=7, max_depth=30)
+    search = SequentialFeatureSelector(tree, n_features_to_select=5, scoring="f1", cv=5, n_jobs=threads)
+    return seconds(lambda: search.fit(train, label), 2)
+
+
+if __name__ == "__main__":
+    print(main(sys.argv[1], int(sys.argv[2]), sys.argv[3:]))
