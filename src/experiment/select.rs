@@ -143,6 +143,7 @@ impl Select {
             }
         }
         run.metric(self.on.name(), "selection_score", choice.score);
+        choice.remark.iter().for_each(|remark| run.remark(remark));
         if choice.features.is_empty() {
             run.remark("no feature gains enough alone; try --search auto, a --start set, or a lower --min-gain");
         }

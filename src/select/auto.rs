@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use super::{Choice, Journal, Move, Plan, Problem, Search, sequential};
 use crate::error::Result;
 use crate::learn::{Learner, LearnerSpec};
+use crate::random::Random;
 use crate::rank::{Method, rank, relief};
 use crate::stats::{Metric, TALLY_WIDTH};
-use crate::table::Feature;
+use crate::table::{Feature, partition};
 
 /// The sizes of the starting sets that are taken from the top of each ranking.
 const START_SIZES: [usize; 11] = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, WIDEST_START];
@@ -20,8 +21,13 @@ const TUNING_SIZES: [usize; 2] = [4, 16];
 /// The most turns of pruning, growing and choosing the settings.
 const TURNS: usize = 2;
 const BINS: usize = 10;
+/// Hundreds of sets judged on fewer held-out rows than this fit those rows' noise.
+const ENOUGH_HELD_OUT: usize = 20_000;
+const ADDED_FOLDS: usize = 5;
 
-pub fn auto(problem: &Problem, learner: &LearnerSpec, plan: &Plan, journal: &dyn Journal) -> Result<Choice> {
+pub fn auto(given: &Problem, learner: &LearnerSpec, plan: &Plan, journal: &dyn Journal) -> Result<Choice> {
+    let widened = widened(given, &*learner.build())?;
+    let problem = widened.as_ref().unwrap_or(given);
     let specs = if plan.tune { learner.variants()? } else { vec![learner.clone()] };
     let learners: Vec<Box<dyn Learner>> = specs.iter().map(LearnerSpec::build).collect();
     let rankings = rankings(problem, &plan.pool)?;
@@ -46,7 +52,27 @@ pub fn auto(problem: &Problem, learner: &LearnerSpec, plan: &Plan, journal: &dyn
     }
     let min_gain = standard_error(problem, &*learners[chosen], search.set())?;
     sequential::backward(&mut search, &Plan { min_gain, ..plan })?;
-    Ok(Choice { features: search.set().to_vec(), learner: specs[chosen].clone(), score: search.score() })
+    Ok(Choice {
+        features: search.set().to_vec(),
+        learner: specs[chosen].clone(),
+        score: given.scorer(&*learners[chosen], search.set())?.score(search.set())?,
+        remark: widened.is_some().then(|| {
+            format!(
+                "for steadier choices, each step's score pools the held-out split with {ADDED_FOLDS} folds of train"
+            )
+        }),
+    })
+}
+
+/// Adds folds of the training rows to a single small held-out split, if the learner has a fast path to afford them.
+fn widened<'a>(problem: &Problem<'a>, learner: &dyn Learner) -> Result<Option<Problem<'a>>> {
+    let [only] = &problem.folds[..] else { return Ok(None) };
+    if only.held_out.len() >= ENOUGH_HELD_OUT || learner.trials(problem.task(only), &only.held_out, &[])?.is_none() {
+        return Ok(None);
+    }
+    let added =
+        partition::folds(problem.data, &only.train, ADDED_FOLDS, &mut Random::new(problem.seed, "auto folds", 0));
+    Ok(added.ok().map(|added| Problem { folds: [problem.folds.clone(), added].concat(), ..*problem }))
 }
 
 /// ReliefF sees interactions of any order but is noisy; JMI is steady but sees only pairs.
@@ -128,7 +154,6 @@ fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Random;
     use crate::select::{Step, Strategy, select};
     use crate::table::partition::Fold;
     use crate::table::{Column, Dataset, Role, Split};

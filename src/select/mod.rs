@@ -48,6 +48,8 @@ pub struct Choice {
     pub features: Vec<Feature>,
     pub learner: LearnerSpec,
     pub score: f64,
+    /// For the user.
+    pub remark: Option<String>,
 }
 
 pub fn select(
@@ -67,5 +69,5 @@ pub fn select(
     let built = learner.build();
     let mut search = Search::start(problem, built.as_ref(), plan.start.clone(), journal)?;
     proceed(&mut search, plan)?;
-    Ok(Choice { features: search.set().to_vec(), learner: learner.clone(), score: search.score() })
+    Ok(Choice { features: search.set().to_vec(), learner: learner.clone(), score: search.score(), remark: None })
 }
