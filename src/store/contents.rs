@@ -68,9 +68,7 @@ pub struct Version {
     pub kind: String,
     pub name: String,
     pub hash: String,
-    pub created_at: String,
     pub command: String,
-    pub source_hash: Option<String>,
 }
 
 /// A value's bytes and their hash.
@@ -178,6 +176,10 @@ impl Store {
         Ok(self.select("SELECT name FROM versions WHERE kind = ? AND current ORDER BY name", [kind])?.texts("name"))
     }
 
+    pub fn has_blob(&self, hash: &str) -> Result<bool> {
+        Ok(!self.select("SELECT 1 FROM blobs WHERE hash = ?", [hash])?.is_empty())
+    }
+
     /// `None` where a bundle left it out.
     pub fn blob(&self, hash: &str) -> Result<Option<Blob>> {
         let packed = Packed::read(&self.connection(), hash)?;
@@ -198,9 +200,8 @@ impl Store {
             let is_new = |name: &str| !chain.iter().any(|seen| seen.hash == hash && seen.name == name);
             let Some(found) = rows.records().find(|version| is_new(version.text("name"))) else { break };
             next = found.optional("source_hash");
-            let [kind, name, created_at, command] =
-                ["kind", "name", "created_at", "command"].map(|column| found.text(column).to_string());
-            chain.push(Version { kind, name, hash, created_at, command, source_hash: next.clone() });
+            let [kind, name, command] = ["kind", "name", "command"].map(|column| found.text(column).to_string());
+            chain.push(Version { kind, name, hash, command });
         }
         chain.reverse();
         Ok(chain)

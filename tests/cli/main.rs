@@ -1,6 +1,7 @@
 //! Tests of the real binary, from outside.
 
 mod crashes;
+mod docs;
 mod files;
 mod formats;
 mod lab;

@@ -19,7 +19,7 @@ use crate::experiment::resolve::WINDOW;
 use crate::random::Random;
 use crate::report::views::chains::{LINK_COLUMNS_SHOWN, links};
 use crate::report::{Page, Table, views};
-use crate::store::RunRecord;
+use crate::store::{DataRef, RunRecord};
 use crate::table::{Cell, Column, Split};
 
 const WARNINGS_SHOWN: usize = 10;
@@ -102,14 +102,18 @@ pub struct Extract {
 }
 
 impl Extract {
-    pub fn execute(&self, context: &Context) -> Result<Page> {
+    pub(super) fn spec(&self, data: DataRef) -> Result<documents::Extract> {
         let is_soon = self.features == FeatureSet::Soon;
         if self.window.is_some() && !is_soon {
             return Err(Error::usage("--window is for --features soon; the other sets choose their own candidates"));
         }
-        let (data, window) =
-            (context.store().find::<Corpus>(&self.corpus)?, is_soon.then(|| self.window.unwrap_or(WINDOW)));
-        let spec = documents::Extract { data, features: self.features, window, name: self.name.clone() };
+        let window = is_soon.then(|| self.window.unwrap_or(WINDOW));
+        Ok(documents::Extract { data, features: self.features, window, name: self.name.clone() })
+    }
+
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let spec = self.spec(context.store().find::<Corpus>(&self.corpus)?)?;
+        let window = spec.window;
         context.lab.watcher.progress("extracting", 0, 0);
         let dataset = spec.dataset(&context.lab, context.seed()?)?;
         let source = context.store().put(&self.name, &*dataset, context.lineage(Some(&spec.data)))?;

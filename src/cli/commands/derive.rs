@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::experiment::derive;
 use crate::report::Page;
 use crate::report::views::dataset;
+use crate::store::DataRef;
 use crate::table::Dataset;
 use crate::table::read::Sheet;
 
@@ -37,10 +38,13 @@ pub struct Derive {
 }
 
 impl Derive {
-    pub fn execute(&self, context: &Context) -> Result<Page> {
-        let source = context.dataset(&self.dataset)?;
-        let mut data = Dataset::clone(&*context.lab.dataset(&source)?);
-        let (old_width, mut notes) = (data.columns.len(), Vec::new());
+    pub(super) fn reads_a_file(&self) -> bool {
+        self.join.is_some()
+    }
+
+    /// The new dataset, and notes for the user.
+    pub(super) fn dataset(&self, context: &Context, source: &DataRef) -> Result<(Dataset, Vec<String>)> {
+        let (mut data, mut notes) = (Dataset::clone(&*context.lab.dataset(source)?), Vec::new());
         if let Some(file) = &self.join {
             let mut sheet = Sheet::new(self.reading.options()?);
             sheet.read(file)?;
@@ -50,6 +54,13 @@ impl Derive {
             notes = [sheet.notes, derive::join(&mut data, columns, &names(&self.key))?].concat();
         }
         self.add.iter().try_for_each(|definition| derive::add_expression(&mut data, definition))?;
+        Ok((data, notes))
+    }
+
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let source = context.dataset(&self.dataset)?;
+        let (data, notes) = self.dataset(context, &source)?;
+        let old_width = context.lab.dataset(&source)?.columns.len();
         let derived = context.store().put(&self.name, &data, context.lineage(Some(&source)))?;
         let mut page = dataset::summary(&derived, &data);
         let mut columns = dataset::columns(&data);
@@ -79,14 +90,22 @@ pub struct Subset {
 }
 
 impl Subset {
+    pub(super) fn dataset(&self, context: &Context, source: &DataRef) -> Result<Dataset> {
+        derive::subset(&*context.lab.dataset(source)?, &self.condition)
+    }
+
+    pub(super) fn corpus(&self, context: &Context, source: &DataRef) -> Result<Corpus> {
+        derive::corpus_subset(&*context.lab.load::<Corpus>(source)?, &self.condition)
+    }
+
     pub fn execute(&self, context: &Context) -> Result<Page> {
         match Stored::find(context, &self.source)? {
             Stored::Dataset(source) => {
-                let data = derive::subset(&*context.lab.dataset(&source)?, &self.condition)?;
+                let data = self.dataset(context, &source)?;
                 Ok(dataset::summary(&context.store().put(&self.name, &data, context.lineage(Some(&source)))?, &data))
             }
             Stored::Corpus(source) => {
-                let corpus = derive::corpus_subset(&*context.lab.load::<Corpus>(&source)?, &self.condition)?;
+                let corpus = self.corpus(context, &source)?;
                 dataset::corpus_summary(
                     context.store(),
                     &context.store().put(&self.name, &corpus, context.lineage(Some(&source)))?,

@@ -8,7 +8,7 @@ use clap::Args;
 
 use crate::cli::context::Context;
 use crate::error::Result;
-use crate::experiment::Job;
+use crate::experiment::{Job, Spec};
 use crate::report::{Cell, Page, Table};
 use crate::store::{Record, RunFilter, RunOrder, RunRecord, Status, row};
 
@@ -180,9 +180,15 @@ impl Script<'_> {
         for data in Job::of(run)?.data() {
             for version in self.context.store().lineage(&data)? {
                 if self.contents.insert((version.kind, version.name), version.hash.clone()) != Some(version.hash) {
+                    // `extract` is a run too, and `last~N` counts it.
+                    self.runs.extend(version.command.starts_with("extract ").then_some(0));
                     self.lines.push(version.command);
                 }
             }
+        }
+        if let Spec::Extract(extract) = Spec::of(run)? {
+            let made = self.context.lab.artifact::<String>(run, "dataset_hash")?;
+            self.contents.extend(made.map(|hash| (("dataset".to_string(), extract.name), hash)));
         }
         let mut command = run.command.clone();
         for input in &inputs {

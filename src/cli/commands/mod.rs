@@ -11,6 +11,7 @@ mod inspect;
 mod learn;
 mod publish;
 mod reduct;
+mod remake;
 mod resolve;
 pub mod shell;
 mod sql;

@@ -35,6 +35,9 @@ impl Reproduce {
         let mut table = Table::new("runs", "", &["run", "kind", "children", "digest", "result"]);
         let mut failures = Vec::new();
         for run in &runs {
+            if run.withheld {
+                super::remake::missing_data(context, run)?;
+            }
             // A lab for each, so that memory does not grow with the store.
             let outcome = Lab::new(Arc::clone(&context.lab.store), Arc::clone(&context.lab.watcher)).reproduce(run);
             crate::interrupt::check()?;
