@@ -80,3 +80,24 @@ fn the_schema_page_lists_real_columns() {
         lab.ok(&format!("sql 'SELECT \"{}\" FROM {}'", row[2].replace(", ", "\", \""), row[1].trim_matches('`')));
     }
 }
+
+fn sources(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn imports_point_down_the_architecture_pages_table() {
+    let page = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
+    let table = page.split("| Module | Job |").nth(1).unwrap().split("\n\n").next().unwrap();
+    let layer = |module: &str| table.lines().position(|row| row.split(" | ").next().unwrap().contains(&format!("`{module}`")));
+    for path in sources(&repository("src")) {
+        let (text, inside) = (std::fs::read_to_string(&path).unwrap(), path.strip_prefix(repository("src")).unwrap());
+        let module = Path::new(inside.iter().next().unwrap()).file_stem().unwrap().to_str().unwrap();
+        let Some(own) = layer(module) else { continue };
+        for used in text.split("crate::").skip(1).map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap()) {
+            assert!(layer(used).is_none_or(|other| other >= own), "{} uses {used}", path.display());
+        }
+        assert!(module == "store" || !text.contains("rusqlite"), "{} touches the database", path.display());
+    }
+}
