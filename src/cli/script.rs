@@ -21,7 +21,12 @@ pub fn bare_sql(text: &str) -> Option<&str> {
 /// `None` while a quote is open or the line ends in a backslash.
 pub fn words(text: &str) -> Option<Vec<String>> {
     if let Some(sql) = bare_sql(text) {
-        return Some(vec!["sql".to_string(), sql.to_string()]);
+        // SQL would take a trailing flag for a comment.
+        let flags = ["--format ", "--limit ", "--digits ", "--percent"].into_iter().filter_map(|flag| sql.rfind(flag));
+        let ends_the_query = |at: &usize| !sql[*at..].contains(['\n', '\'', '"']);
+        let (query, flags) = sql.split_at(flags.filter(ends_the_query).min().unwrap_or(sql.len()));
+        let flags = flags.trim_end_matches(';').split_whitespace();
+        return Some(["sql", query].into_iter().chain(flags).map(str::to_string).collect());
     }
     let joined = text.replace("\\\n", "");
     // On Windows a backslash is part of a path.

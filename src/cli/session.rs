@@ -175,8 +175,5 @@ fn warn(text: &str) {
 }
 
 pub fn complain(error: &Error) {
-    match error {
-        Error::Interrupted => warn("interrupted; a run's steps so far are kept, and `resume last` finishes it"),
-        _ => warn(&format!("error: {error}")),
-    }
+    warn(&format!("error: {error}"));
 }

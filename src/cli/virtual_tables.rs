@@ -62,6 +62,10 @@ impl VirtualTable for Predictions {
         Ok(names(&[&["run_id", "split"], &COLUMNS[..]].concat()))
     }
 
+    fn is_text(&self, column: usize) -> bool {
+        column.checked_sub(2).is_some_and(|at| !["row", "score"].contains(&COLUMNS[at]))
+    }
+
     fn scan(&self, run: Option<Value>) -> Result<Blocks> {
         let lab = Arc::clone(&self.0);
         let parts = wanted_runs(&lab, ARTIFACT_PREFIX, run)?.into_iter().flat_map(|id| SPLITS.map(|split| (id, split)));
@@ -125,6 +129,10 @@ impl VirtualTable for WholeDataset {
             )));
         }
         Ok(names(&["split", "row"]).into_iter().chain(data.columns.iter().map(|column| column.name.clone())).collect())
+    }
+
+    fn is_text(&self, column: usize) -> bool {
+        column >= 2 && dataset(&self.0, &self.1).is_ok_and(|data| !data.columns[column - 2].is_numeric())
     }
 
     fn scan(&self, _: Option<Value>) -> Result<Blocks> {

@@ -105,10 +105,15 @@ impl Lab {
             Err(cause) => Ending::Failed { error: cause.to_string() },
         };
         let ended = self.store.end_run(record.id, &state.unwritten, &ending, started.elapsed().as_secs_f64());
-        if !state.awaits_other_shards {
-            outcome?;
+        match (outcome, record.id) {
+            (Err(Error::Interrupted), _) if state.awaits_other_shards => ended?,
+            (Err(Error::Interrupted), id) if watched => {
+                return Err(Error::failed(format!(
+                    "run {id} was interrupted; its steps are kept, and `resume {id}` finishes it"
+                )));
+            }
+            (outcome, _) => outcome.and(ended)?,
         }
-        ended?;
         self.store.run(record.id)
     }
 

@@ -19,6 +19,10 @@ impl VirtualTable for Columns {
         Ok(self.columns.iter().map(|column| column.name.clone()).chain(["_position".to_string()]).collect())
     }
 
+    fn is_text(&self, column: usize) -> bool {
+        self.columns.get(column).is_some_and(|column| !column.is_numeric())
+    }
+
     fn scan(&self, _: Option<Value>) -> Result<Box<dyn Iterator<Item = Result<Block>>>> {
         let columns = Arc::clone(&self.columns);
         let cell = move |row: usize, at: usize| columns.get(at).map_or(row.into(), |column| column.cell(row).into());

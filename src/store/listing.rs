@@ -53,7 +53,8 @@ impl Store {
         let family =
             if filter.with_children && filter.parent.is_none() { ":parent IS NULL" } else { "parent_id IS :parent" };
         let sql = format!(
-            "SELECT id, uuid, parent_id, kind, dataset, status, started_at, seconds, note, command,
+            "SELECT id, uuid, parent_id, kind, dataset, dataset_hash, command, seed, status, started_at, seconds,
+                    version, digest, note,
                     (SELECT value FROM metrics WHERE run_id = id AND split = 'test'
                      AND name IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))) AS score,
                     (SELECT count(*) FROM runs child WHERE child.parent_id = runs.id) AS children,

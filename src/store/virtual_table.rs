@@ -20,6 +20,11 @@ pub struct Block {
 pub trait VirtualTable: Send + Sync {
     fn columns(&self) -> Result<Vec<String>>;
 
+    /// Text columns are declared so, which makes `gold = 1` find the label `'1'`.
+    fn is_text(&self, _column: usize) -> bool {
+        false
+    }
+
     /// `first` is the value that the query wants in the first column. SQL checks each row again, so it is only a hint.
     fn scan(&self, first: Option<Value>) -> Result<Box<dyn Iterator<Item = Result<Block>>>>;
 }
@@ -27,10 +32,6 @@ pub trait VirtualTable: Send + Sync {
 pub(super) fn register(connection: &Connection, name: &str, table: Arc<dyn VirtualTable>) -> Result<()> {
     const MODULE: Module<Adapter> = Module::eponymous_only_module();
     Ok(connection.create_module(name, &MODULE, Some(table))?)
-}
-
-pub(super) fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 fn module_error(cause: impl ToString) -> rusqlite::Error {
@@ -59,13 +60,14 @@ unsafe impl<'vtab> VTab<'vtab> for Adapter {
         let table = Arc::clone(table.ok_or_else(|| module_error("no table was registered"))?);
         // SQL ignores letter case in names, so a second `Word` becomes `Word_`.
         let mut taken = std::collections::BTreeSet::new();
-        let distinct = |mut name: String| {
+        let declared = |(at, mut name): (usize, String)| {
             while !taken.insert(name.to_ascii_lowercase()) {
                 name.push('_');
             }
-            quoted(&name)
+            format!("\"{}\" {}", name.replace('"', "\"\""), if table.is_text(at) { "TEXT" } else { "" })
         };
-        let columns: Vec<String> = table.columns().map_err(module_error)?.into_iter().map(distinct).collect();
+        let columns: Vec<String> =
+            table.columns().map_err(module_error)?.into_iter().enumerate().map(declared).collect();
         let declaration = CString::new(format!("CREATE TABLE x ({})", columns.join(", "))).map_err(module_error)?;
         Ok((declaration.into(), Self { base: ffi::sqlite3_vtab::default(), table }))
     }

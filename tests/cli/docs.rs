@@ -90,12 +90,15 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 fn imports_point_down_the_architecture_pages_table() {
     let page = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
     let table = page.split("| Module | Job |").nth(1).unwrap().split("\n\n").next().unwrap();
-    let layer = |module: &str| table.lines().position(|row| row.split(" | ").next().unwrap().contains(&format!("`{module}`")));
+    let layer =
+        |module: &str| table.lines().position(|row| row.split(" | ").next().unwrap().contains(&format!("`{module}`")));
     for path in sources(&repository("src")) {
         let (text, inside) = (std::fs::read_to_string(&path).unwrap(), path.strip_prefix(repository("src")).unwrap());
         let module = Path::new(inside.iter().next().unwrap()).file_stem().unwrap().to_str().unwrap();
         let Some(own) = layer(module) else { continue };
-        for used in text.split("crate::").skip(1).map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap()) {
+        for used in
+            text.split("crate::").skip(1).map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next().unwrap())
+        {
             assert!(layer(used).is_none_or(|other| other >= own), "{} uses {used}", path.display());
         }
         assert!(module == "store" || !text.contains("rusqlite"), "{} touches the database", path.display());

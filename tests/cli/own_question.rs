@@ -67,7 +67,7 @@ fn a_breakdown_a_subset_and_the_errors_agree() {
     let breakdown = lab.json("show 1 --by cand_fun");
     let slice = breakdown.as_array().unwrap().iter().find(|slice| slice["cand_fun"] == "subj").unwrap();
     assert_eq!(slice["f1"], lab.metric(on_subset, "test", "f1"));
-    let errors = lab.json("predictions 1 --errors --where \"cand_fun = 'subj' AND gold = '1'\"");
+    let errors = lab.json("predictions 1 --errors --where \"cand_fun = 'subj' AND gold = 1\"");
     assert_eq!(slice["fn"], errors.as_array().unwrap().len());
 }
 

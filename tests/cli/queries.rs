@@ -37,7 +37,7 @@ fn virtual_tables_agree_with_the_stored_metrics_and_sizes() {
     let lab = Lab::with_pairs();
     lab.run("fit pairs --learner tree");
     let one = |sql: &str| lab.json(&format!("sql \"SELECT count(*) AS n FROM {sql}\""))[0]["n"].as_f64().unwrap();
-    let joined = "predictions JOIN data_pairs d USING (split, row) WHERE run_id = 1 AND split = 'dev' AND d.class = '1' AND predicted = '1'";
+    let joined = "predictions JOIN data_pairs d USING (split, row) WHERE run_id = 1 AND split = 'dev' AND d.class = 1 AND predicted = 1";
     assert_eq!(one(joined), lab.metric(1, "dev", "tp"));
     assert_eq!(
         one("dataset_rows WHERE dataset = 'pairs' AND split = 'test' AND name = 'coll'"),

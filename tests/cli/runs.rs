@@ -131,7 +131,7 @@ fn a_bad_request_stores_nothing() {
 #[test]
 fn a_script_stops_at_its_first_error_and_names_the_line() {
     let lab = Lab::with_pairs();
-    let output = lab.script("# a comment\nset format csv\nsql SELECT name\n  FROM datasets\nrank pairs \\\n --top 1\nrank none\nrank pairs\n");
+    let output = lab.script("# a comment\nset format csv\nsql SELECT name\n  FROM datasets, (SELECT 1 UNION SELECT 2) --limit 1\nrank pairs \\\n --top 1\nrank none\nrank pairs\n");
     assert!(String::from_utf8_lossy(&output.stdout).starts_with("name\npairs\nposition,feature,score\n1,"));
     assert!(String::from_utf8_lossy(&output.stderr).contains("line 7: no dataset named 'none'"));
     assert_eq!((output.status.code(), lab.count("runs")), (Some(1), 1));

@@ -1,6 +1,6 @@
 //! `import`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -58,13 +58,26 @@ pub struct Import {
 }
 
 impl Import {
+    fn explained(&self, file: &Path, cause: Error) -> Error {
+        let has_corpus_name = file
+            .extension()
+            .is_some_and(|end| ["conll", "json"].iter().any(|kind| end.to_string_lossy().contains(kind)));
+        match file.is_dir() || has_corpus_name {
+            true => Error::failed(format!(
+                "{cause}\nFor documents, and not a table, use `import-corpus {} PATH`.",
+                self.name
+            )),
+            false => cause,
+        }
+    }
+
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.lab.watcher.progress("reading", 0, 0);
         let mut sheet = Sheet::new(self.reading.options()?);
         let files = [self.file.as_ref().or(self.train.as_ref()), self.dev.as_ref(), self.test.as_ref()];
         let mut sizes = [0; 3];
         for (size, file) in sizes.iter_mut().zip(files) {
-            *size = file.map_or(Ok(0), |file| sheet.read(file))?;
+            *size = file.map_or(Ok(0), |file| sheet.read(file).map_err(|cause| self.explained(file, cause)))?;
         }
         let roles = Roles {
             label: self.label.clone(),

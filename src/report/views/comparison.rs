@@ -4,7 +4,7 @@ use super::Grid;
 use crate::error::Result;
 use crate::experiment::Lab;
 use crate::report::{Cell, Page, Table};
-use crate::store::tables::{DIFFERENCES, METRICS, PARAMS};
+use crate::store::tables::{DIFFERENCES, METRICS, PARAMS, TUNED};
 use crate::store::{RunRecord, row};
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
@@ -22,18 +22,35 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     let grid = Grid::of(lab, runs.clone())?;
     let setting = |at: usize| grid.points.iter().map(|point| point.settings[at].replace(',', ", ").into()).collect();
     let settings = grid.flags.iter().enumerate().map(|(at, flag)| line(flag, setting(at)));
-    page.table(table("spec", "Settings that differ", "setting").with_rows(settings));
+    let mut spec = table("spec", "Settings that differ", "setting").with_rows(settings);
+    if runs.iter().any(|run| run.kind != runs[0].kind) {
+        spec.rows.insert(0, line("command", runs.iter().map(|run| (&run.kind).into()).collect()));
+    }
+    let tuned = runs.iter().map(|run| {
+        let settings = lab.store.rows(run.id, TUNED)?;
+        let chosen: Vec<String> =
+            settings.records().map(|row| format!("{} {}", row.text("name"), row.text("value"))).collect();
+        Ok(Some(chosen).filter(|chosen| !chosen.is_empty()).into())
+    });
+    let tuned = tuned.collect::<Result<Vec<Cell>>>()?;
+    spec.rows.extend(tuned.iter().any(|cell| *cell != Cell::Empty).then(|| line("chosen by the run", tuned)));
+    page.table(spec);
 
     let mut chosen = Vec::new();
     for run in &runs {
         chosen.push(if run.withheld { Vec::new() } else { lab.features_of(run)? });
     }
-    let (shared, _): (Vec<String>, Vec<String>) =
-        chosen[0].iter().cloned().partition(|feature| chosen.iter().all(|set| set.contains(feature)));
     if chosen.iter().any(|set| !set.is_empty()) {
-        let own = |set: &Vec<String>| set.iter().filter(|f| !shared.contains(f)).cloned().collect::<Vec<_>>().into();
-        let title = format!("Selected features, besides the {} that all share", shared.len());
-        page.table(table("features", &title, "").with_rows([line("features", chosen.iter().map(own).collect())]));
+        let is_shared = |feature: &&String| chosen.iter().all(|set| set.contains(feature));
+        let part = |name: &str, shared: bool| {
+            let sets = chosen
+                .iter()
+                .map(|set| set.iter().filter(|feature| is_shared(feature) == shared).cloned().collect::<Vec<_>>());
+            line(name, sets.map(Cell::from).collect())
+        };
+        page.table(
+            table("features", "Selected features", "chosen by").with_rows([part("all", true), part("not all", false)]),
+        );
     }
 
     let split = lab.store.named(run.id, PARAMS, "split")?.unwrap_or_default();

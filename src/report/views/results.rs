@@ -12,7 +12,7 @@ use crate::store::{Rows, RunRecord, row};
 
 const SCORES: [&str; 5] = ["f1", "precision", "recall", "accuracy", "anaphor_accuracy"];
 const COUNTS: [&str; 4] = ["tp", "fp", "fn", "tn"];
-const CHAIN_METRICS: [&str; 6] = ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea"];
+const CHAIN_METRICS: [&str; 7] = ["mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea"];
 const LARGEST_MATRIX: usize = 12;
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
