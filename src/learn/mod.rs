@@ -3,9 +3,9 @@
 mod boost;
 mod c45;
 mod contract;
-pub mod inputs;
 mod knn;
 mod lem2;
+mod saving;
 mod settings;
 #[cfg(test)]
 mod tests;

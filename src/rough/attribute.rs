@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learn::inputs::{Bound, Input, InputKind, UNSEEN, cut_text, present_codes};
 use crate::table::binning::{equal_frequency, interval, minimum_description_length};
+use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, cut_text, present_codes};
 use crate::table::{Dataset, Feature, MISSING};
 
 /// What becomes of a numeric column.

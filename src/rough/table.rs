@@ -3,7 +3,7 @@
 use super::{Attribute, Discretize};
 use crate::error::{Error, Result};
 use crate::interrupt;
-use crate::learn::inputs;
+use crate::table::inputs;
 use crate::table::{Codes, Column, Dataset, Feature, Patterns};
 
 /// The most distinct rows times attributes.

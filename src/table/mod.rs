@@ -6,6 +6,7 @@ mod codes;
 mod column;
 mod dataset;
 mod feature;
+pub mod inputs;
 pub mod partition;
 mod patterns;
 pub mod read;

@@ -70,30 +70,34 @@ impl<'a> Patterns<'a> {
     }
 
     fn refined_by(&self, width: usize, value: impl Fn(u32) -> u32) -> Self {
-        let mut firsts = Vec::with_capacity(self.len());
-        let mut number = |slot: &mut u32, row: u32| {
-            if *slot == UNUSED {
-                *slot = firsts.len() as u32;
-                firsts.push(row);
-            }
-            *slot
-        };
-        let members = self.ids.iter().zip(self.rows);
-        let ids = if self.len().saturating_mul(width) <= 8 * self.rows.len() {
+        let (mut ids, mut firsts) = (self.ids.clone(), Vec::with_capacity(self.len()));
+        if self.len().saturating_mul(width) <= 8 * self.rows.len() {
             let mut slots = vec![UNUSED; self.len() * width];
-            members.map(|(&id, &row)| number(&mut slots[id as usize * width + value(row) as usize], row)).collect()
+            for (id, &row) in ids.iter_mut().zip(self.rows) {
+                *id = number(&mut slots[*id as usize * width + value(row) as usize], row, &mut firsts);
+            }
         } else {
             // Most patterns are small by now and hold one value, which then needs no hashing.
             let mut leading: Vec<(u32, u32)> = self.firsts.iter().map(|&row| (value(row), UNUSED)).collect();
             let mut others: HashMap<(u32, u32), u32> = HashMap::default();
-            let assign = |(&id, &row): (&u32, &u32)| match (&mut leading[id as usize], value(row)) {
-                ((first, slot), own) if *first == own => number(slot, row),
-                (_, own) => number(others.entry((id, own)).or_insert(UNUSED), row),
-            };
-            members.map(assign).collect()
-        };
+            for (id, &row) in ids.iter_mut().zip(self.rows) {
+                let ((first, slot), own) = (&mut leading[*id as usize], value(row));
+                let slot = if *first == own { slot } else { others.entry((*id, own)).or_insert(UNUSED) };
+                *id = number(slot, row, &mut firsts);
+            }
+        }
         Self { rows: self.rows, ids, firsts }
     }
+}
+
+/// The pattern in `slot`, which `row` starts if there is none yet.
+#[inline]
+fn number(slot: &mut u32, row: u32, firsts: &mut Vec<u32>) -> u32 {
+    if *slot == UNUSED {
+        *slot = firsts.len() as u32;
+        firsts.push(row);
+    }
+    *slot
 }
 
 impl Feature {

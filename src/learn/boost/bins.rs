@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use crate::learn::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
 use crate::table::binning::{equal_frequency, interval};
+use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
 use crate::table::{Codes, Dataset, Feature, with_codes};
 
 const MAX_VALUES: usize = 255;

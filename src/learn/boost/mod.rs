@@ -18,11 +18,12 @@ use self::bins::Binning;
 use self::model::{BoostModel, Stopping};
 use self::objective::{Objective, Part};
 use self::sample::Sample;
-use super::inputs::{self, from_bytes};
 use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
 use crate::error::Result;
 use crate::interrupt;
+use crate::learn::saving::from_bytes;
 use crate::random::Random;
+use crate::table::inputs::{self};
 use crate::table::{Feature, partition};
 
 pub const KIND: LearnerKind = LearnerKind {

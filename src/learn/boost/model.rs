@@ -9,7 +9,9 @@ use super::objective::Objective;
 use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::interrupt;
-use crate::learn::{Description, Model, Predictions, inputs};
+use crate::learn::saving::to_bytes;
+use crate::learn::{Description, Model, Predictions};
+use crate::table::inputs;
 use crate::table::{Column, Dataset};
 
 /// The round with the lowest validation loss or, with no validation rows, the last.
@@ -106,6 +108,6 @@ impl Model for BoostModel {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        inputs::to_bytes(self)
+        to_bytes(self)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bins::{Binner, Block};
 use super::tree::Tree;
 use crate::learn::Task;
-use crate::learn::inputs::present_codes;
+use crate::table::inputs::present_codes;
 use crate::table::{MISSING, Role};
 
 #[derive(Serialize, Deserialize)]

@@ -8,8 +8,8 @@ use super::{Node, Test};
 use crate::error::Result;
 use crate::interrupt;
 use crate::learn::Task;
-use crate::learn::inputs::{self, Bound, Input, InputKind};
 use crate::table::binning::cut_between;
+use crate::table::inputs::{self, Bound, Input, InputKind};
 use crate::table::{Feature, Patterns};
 
 /// Gains that differ by less are equal.

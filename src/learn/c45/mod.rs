@@ -10,9 +10,10 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::inputs::{self, Bound, Input, UNSEEN, cut_text, from_bytes};
 use super::{Allowed, Description, Learner, LearnerKind, Model, Predictions, Setting, Task, TreeNode};
 use crate::error::Result;
+use crate::learn::saving::{from_bytes, to_bytes};
+use crate::table::inputs::{self, Bound, Input, UNSEEN, cut_text};
 use crate::table::{Column, Feature, MISSING};
 
 pub const KIND: LearnerKind = LearnerKind {
@@ -160,6 +161,6 @@ impl Model for Tree {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        inputs::to_bytes(self)
+        to_bytes(self)
     }
 }

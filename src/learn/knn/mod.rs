@@ -14,11 +14,12 @@ use serde::{Deserialize, Serialize};
 use self::model::KnnModel;
 use self::points::{Axis, Rows, Scale};
 use self::vote::{Voters, draws};
-use super::inputs::{Bound, from_bytes};
 use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task, Trials};
 use crate::error::Result;
+use crate::learn::saving::from_bytes;
 use crate::simd::Simd;
 use crate::stats::Confusion;
+use crate::table::inputs::Bound;
 use crate::table::{Column, Dataset, Feature, Patterns};
 
 pub const KIND: LearnerKind = LearnerKind {

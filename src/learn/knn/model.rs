@@ -7,9 +7,10 @@ use super::Knn;
 use super::points::{Axis, Rows, Scale};
 use super::vote::{Voters, draws};
 use crate::error::Result;
-use crate::learn::inputs::{self, UNSEEN, cut_text};
+use crate::learn::saving::to_bytes;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
+use crate::table::inputs::{self, UNSEEN, cut_text};
 use crate::table::{Column, Patterns};
 
 /// A column whose range is this many times another's all but silences it.
@@ -91,6 +92,6 @@ impl Model for KnnModel {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        inputs::to_bytes(self)
+        to_bytes(self)
     }
 }

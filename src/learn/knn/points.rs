@@ -1,9 +1,10 @@
 //! Rows as points. Levels and 0/1 numbers become bits, so most of a distance is one XOR and a count.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
-use crate::table::{Dataset, Feature, MISSING};
+use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
+use crate::table::{Dataset, Feature, MISSING, with_codes};
 
 /// A column of more levels than this is held as its level's number, in place of a bit for each level.
 const MAX_LEVELS_AS_BITS: usize = 64;
@@ -58,10 +59,11 @@ impl Axis {
         Self { input, whole: false, range, mean, divisor: divisor.max(f64::MIN_POSITIVE) }
     }
 
-    #[inline]
-    fn value(&self, input: &Bound, row: u32) -> f64 {
-        let number = input.number(row as usize);
-        (if number.is_nan() { self.mean } else { number } / self.divisor).clamp(-LARGEST, LARGEST)
+    /// The scaled value of each of `input`'s codes; empty for a categorical axis.
+    fn values(&self, input: &Bound) -> Vec<f64> {
+        let codes = 0..if self.input.kind == InputKind::Number { input.distinct as u32 + 1 } else { 0 };
+        let numbers = codes.map(|code| input.number_of(code)).map(|own| if own.is_nan() { self.mean } else { own });
+        numbers.map(|number| (number / self.divisor).clamp(-LARGEST, LARGEST)).collect()
     }
 }
 
@@ -110,12 +112,18 @@ pub struct Points {
 impl Points {
     /// Encodes the training rows and the queries in one layout.
     pub fn encode(axes: &[Axis], tables: [Rows; 2]) -> [Self; 2] {
+        let values: [Vec<Vec<f64>>; 2] =
+            tables.map(|table| axes.iter().zip(table.inputs).map(|(axis, input)| axis.values(input)).collect());
+        let is_flag = |at: usize| {
+            tables.iter().zip(&values).all(|(table, values)| {
+                let other: Vec<bool> = values[at].iter().map(|&value| value != 0.0 && value != 1.0).collect();
+                with_codes!(table.inputs[at].codes, codes => {
+                    !table.rows.iter().any(|&row| other[codes[row as usize] as usize])
+                })
+            })
+        };
         let (mut bits, mut levels, mut numbers) = (0, 0, 0);
         let next = |counter: &mut usize, size: usize| std::mem::replace(counter, *counter + size);
-        let is_flag = |at: usize| {
-            let zero_or_one = |value: f64| value == 0.0 || value == 1.0;
-            tables.iter().all(|table| table.rows.iter().all(|&row| zero_or_one(axes[at].value(&table.inputs[at], row))))
-        };
         let places: Vec<Place> = (axes.iter().enumerate())
             .map(|(at, axis)| match &axis.input.kind {
                 InputKind::Levels(own) if own.len() <= MAX_LEVELS_AS_BITS => Place::Bits(next(&mut bits, own.len())),
@@ -126,33 +134,43 @@ impl Points {
             .collect();
         let bit_words = bits.div_ceil(32);
         let layout = Layout { bit_words, words: bit_words + levels, numbers };
-        tables.map(|table| Self::fill(layout, axes, &places, table))
+        [0, 1].map(|at| Self::new(layout, &places, tables[at], &values[at]))
     }
 
-    fn fill(layout: Layout, axes: &[Axis], places: &[Place], table: Rows) -> Self {
-        /// Rows filled at a time, so that their points stay in cache while the columns go by.
-        const BATCH: usize = 256;
-        let len = table.rows.len();
-        let (mut words, mut numbers) = (vec![0; len * layout.words], vec![0.0; len * layout.numbers]);
-        for (batch, rows) in table.rows.chunks(BATCH).enumerate() {
-            for ((axis, input), &place) in axes.iter().zip(table.inputs).zip(places) {
-                let level = |row: u32| Some(input.level(row as usize)).filter(|&own| own != MISSING && own != UNSEEN);
-                for (&row, point) in rows.iter().zip(batch * BATCH..) {
-                    let words = &mut words[point * layout.words..];
-                    match place {
-                        Place::Bits(first) => {
-                            if let Some(bit) = level(row).map(|level| first + level as usize - 1) {
-                                words[bit / 32] |= 1 << (bit % 32);
-                            }
-                        }
-                        Place::Flag(bit) => words[bit / 32] |= (axis.value(input, row) as u32) << (bit % 32),
-                        Place::Level(at) => words[layout.bit_words + at] = level(row).unwrap_or(0),
-                        Place::Number(at) => numbers[point * layout.numbers + at] = axis.value(input, row),
-                    }
+    fn new(layout: Layout, places: &[Place], table: Rows, values: &[Vec<f64>]) -> Self {
+        let (mut in_words, mut in_numbers) = (Vec::new(), Vec::new());
+        for ((input, &place), values) in table.inputs.iter().zip(places).zip(values) {
+            let levels = (0..=input.distinct as u32).map(|code| input.level_of(code));
+            let levels = levels.map(|level| if level == UNSEEN { MISSING } else { level });
+            let bit = |bit: usize, is_set: bool| if is_set { (bit / 32, 1 << (bit % 32)) } else { (0, 0) };
+            // For each code, a word and what to set in it.
+            let by_code: Vec<(usize, u32)> = match place {
+                Place::Bits(first) => levels.map(|own| bit(first + own.max(1) as usize - 1, own != MISSING)).collect(),
+                Place::Flag(at) => values.iter().map(|&value| bit(at, value == 1.0)).collect(),
+                Place::Level(at) => levels.map(|level| (layout.bit_words + at, level)).collect(),
+                Place::Number(at) => {
+                    in_numbers.push((input.codes, at, values));
+                    continue;
                 }
-            }
+            };
+            in_words.push((input.codes, by_code));
         }
-        Self { layout, len, words, numbers }
+        let words = filled(table.rows, layout.words, |points, rows| {
+            for (codes, by_code) in &in_words {
+                with_codes!(codes, codes => for (point, &row) in points.chunks_exact_mut(layout.words).zip(rows) {
+                    let (word, bits) = by_code[codes[row as usize] as usize];
+                    point[word] |= bits;
+                });
+            }
+        });
+        let numbers = filled(table.rows, layout.numbers, |points, rows| {
+            for &(codes, at, values) in &in_numbers {
+                with_codes!(codes, codes => for (point, &row) in points.chunks_exact_mut(layout.numbers).zip(rows) {
+                    point[at] = values[codes[row as usize] as usize];
+                });
+            }
+        });
+        Self { layout, len: table.rows.len(), words, numbers }
     }
 
     #[inline(always)]
@@ -160,6 +178,17 @@ impl Points {
         let Layout { words, numbers, .. } = self.layout;
         Point { words: &self.words[point * words..][..words], numbers: &self.numbers[point * numbers..][..numbers] }
     }
+}
+
+/// `width` cells for each row, filled a few rows at a time so that they stay in cache while the columns go by.
+fn filled<T: Clone + Default + Send>(rows: &[u32], width: usize, fill: impl Fn(&mut [T], &[u32]) + Sync) -> Vec<T> {
+    const BATCH: usize = 128;
+    let mut cells = vec![T::default(); rows.len() * width];
+    if width > 0 {
+        let batches = cells.par_chunks_mut(BATCH * width).zip(rows.par_chunks(BATCH));
+        batches.with_min_len(1 + 512 / width).for_each(|(cells, rows)| fill(cells, rows));
+    }
+    cells
 }
 
 /// Two different levels are 2 apart, and any level is 1 from none, which is 0.

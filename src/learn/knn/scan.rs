@@ -3,6 +3,8 @@
 //! All points are measured on a 16-bit grid, which is several times faster than in doubles. The grid's error is
 //! bounded, so only the few points that might be neighbours need their true distance.
 
+use std::collections::BinaryHeap;
+
 use super::nearest::Nearest;
 use super::points::{Point, Points, square};
 use crate::simd::{Simd, vectorised};
@@ -49,41 +51,67 @@ impl<'a> Scan<'a> {
     /// Calls `found` with the neighbours of each of at most [`TILE`] queries in turn.
     pub fn search(&self, queries: &[Point], nearest: &mut Nearest, simd: Simd, mut found: impl FnMut(&mut Nearest)) {
         let on_grid = grid_distances(simd, &self.grid, &self.snapped(queries.iter().copied(), TILE));
-        let layout = self.points.layout;
-        // Each difference is off by under one step.
-        let slack = 1.001 * (layout.numbers as f64).sqrt();
-        let mut bounds: Vec<(f64, u32)> = Vec::with_capacity(on_grid.len());
-        for (at, &query) in queries.iter().enumerate() {
-            bounds.clear();
-            bounds.extend(on_grid.iter().zip(0..).map(|(sums, point)| {
-                let numbers = square((f64::from(sums[at]).sqrt() - slack).max(0.0) * self.step);
-                (f64::from(layout.word_distance(query, self.points.get(point as usize))) + numbers * 0.999_999, point)
-            }));
-            // The most promising go first, and set a limit that the rest seldom meet.
-            bounds.select_nth_unstable_by_key(nearest.k().min(on_grid.len()) - 1, |bound| bound.0.to_bits());
+        for (&query, on_grid) in queries.iter().zip(on_grid.chunks_exact(self.points.len)) {
+            // The nearest on the grid go first, and set a limit that the rest seldom meet.
+            let likely = smallest(on_grid, nearest.k());
             nearest.clear();
-            for &(bound, point) in &bounds {
-                if bound <= nearest.limit {
-                    nearest.offer(layout.distance(query, self.points.get(point as usize)), point);
+            likely.iter().for_each(|&point| self.offer(query, point, on_grid[point], nearest));
+            let mut reach = self.reach(nearest.limit);
+            for (point, &sum) in on_grid.iter().enumerate() {
+                if sum <= reach && likely.binary_search(&point).is_err() {
+                    self.offer(query, point, sum, nearest);
+                    reach = self.reach(nearest.limit);
                 }
             }
             found(nearest);
         }
     }
+
+    /// The largest squared distance on the grid that a true one of `limit` can have. Each difference is off by under a step.
+    fn reach(&self, limit: f64) -> i32 {
+        square(limit.sqrt() / self.step + 1.001 * (self.extremes.len() as f64).sqrt()) as i32
+    }
+
+    fn offer(&self, query: Point, point: usize, on_grid: i32, nearest: &mut Nearest) {
+        let (layout, own) = (self.points.layout, self.points.get(point));
+        // The limit is raised a little, since the true sum may round down.
+        let left = nearest.limit * 1.000_001 - f64::from(layout.word_distance(query, own));
+        if left >= 0.0 && on_grid <= self.reach(left) {
+            nearest.offer(layout.distance(query, own), point as u32);
+        }
+    }
+}
+
+/// The positions of the `count` smallest sums, ascending.
+fn smallest(sums: &[i32], count: usize) -> Vec<usize> {
+    let mut kept: BinaryHeap<(i32, usize)> = sums.iter().copied().zip(0..count).collect();
+    let mut largest = kept.peek().map_or(0, |top| top.0);
+    for (at, &sum) in sums.iter().enumerate().skip(count) {
+        if sum < largest {
+            kept.pop();
+            kept.push((sum, at));
+            largest = kept.peek().map_or(0, |top| top.0);
+        }
+    }
+    let mut positions: Vec<usize> = kept.into_iter().map(|(_, at)| at).collect();
+    positions.sort_unstable();
+    positions
 }
 
 vectorised! {
-    fn grid_distances(grid: &[i16], queries: &[i16]) -> Vec<[i32; TILE]> {
+    /// Query by query, the squared distance to each point.
+    fn grid_distances(grid: &[i16], queries: &[i16]) -> Vec<i32> {
         let width = queries.len() / TILE;
-        let mut distances = vec![[0; TILE]; grid.len() / width];
-        for (sums, point) in distances.iter_mut().zip(grid.chunks_exact(width)) {
-            for (sum, query) in sums.iter_mut().zip(queries.chunks_exact(width)) {
-                let mut own = 0i32;
+        let points = grid.len() / width;
+        let mut distances = vec![0; TILE * points];
+        for (at, point) in grid.chunks_exact(width).enumerate() {
+            for (number, query) in queries.chunks_exact(width).enumerate() {
+                let mut sum = 0i32;
                 for (a, b) in point.iter().zip(query) {
                     let difference = i32::from(a.wrapping_sub(*b));
-                    own = own.wrapping_add(difference.wrapping_mul(difference));
+                    sum = sum.wrapping_add(difference.wrapping_mul(difference));
                 }
-                *sum = own;
+                distances[number * points + at] = sum;
             }
         }
         distances

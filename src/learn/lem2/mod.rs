@@ -9,9 +9,9 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use self::model::{DecisionRule, RuleModel};
-use super::inputs::from_bytes;
 use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
 use crate::error::{Error, Result};
+use crate::learn::saving::from_bytes;
 use crate::rough::{self, Bits, DecisionTable, Discretize, Matcher};
 use crate::table::Feature;
 

@@ -7,10 +7,11 @@ use serde_json::{Map, json};
 
 use crate::error::Result;
 use crate::interrupt;
-use crate::learn::inputs::{self, InputKind};
+use crate::learn::saving::to_bytes;
 use crate::learn::{Description, Model, Predictions, Rule};
 use crate::rough::{Attribute, Blocks, Condition, Matcher};
 use crate::table::Column;
+use crate::table::inputs::InputKind;
 
 #[derive(Serialize, Deserialize)]
 pub struct DecisionRule {
@@ -120,6 +121,6 @@ impl Model for RuleModel {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        inputs::to_bytes(self)
+        to_bytes(self)
     }
 }

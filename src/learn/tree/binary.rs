@@ -12,8 +12,12 @@ pub struct Weighted {
 }
 
 impl Weighted {
-    pub fn row(data: &Dataset, row: u32, first_class: u32) -> Self {
-        Self { row, counts: if data.label().code(row as usize) == first_class + 1 { 1 } else { 1 << 32 } }
+    /// One for each row.
+    pub fn rows(data: &Dataset, rows: &[u32], first_class: u32) -> Vec<Self> {
+        let counts = |code: u32| 1 << (32 * u32::from(code != first_class + 1));
+        with_codes!(&data.label().codes, codes => {
+            rows.iter().map(|&row| Self { row, counts: counts(u32::from(codes[row as usize])) }).collect()
+        })
     }
 }
 

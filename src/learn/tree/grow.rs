@@ -3,7 +3,7 @@
 use super::model::{Branch, Node, Test, Tree};
 use crate::error::Result;
 use crate::interrupt;
-use crate::learn::inputs::Bound;
+use crate::table::inputs::Bound;
 use crate::table::{Dataset, Feature, MISSING, with_codes};
 
 /// The fewest rows in a node that is split.

@@ -11,10 +11,11 @@ use self::binary::{Binary, Weighted};
 use self::grow::{Costs, grow};
 use self::model::{Tree, TreeModel};
 use self::multiclass::Multiclass;
-use super::inputs::{Bound, from_bytes, present_codes};
 use super::{Allowed, Learner, LearnerKind, Model, Setting, Task, Trials};
 use crate::error::Result;
+use crate::learn::saving::from_bytes;
 use crate::stats::Confusion;
+use crate::table::inputs::{Bound, present_codes};
 use crate::table::{Dataset, Feature, MISSING, Patterns};
 
 pub const KIND: LearnerKind = LearnerKind {
@@ -47,7 +48,7 @@ impl Learner for TreeLearner {
         let rows = informative(task.train.to_vec(), |&row| row, data, features);
         let classes = classes_in(data, &rows);
         let tree = if classes.len() <= 2 {
-            let items = rows.iter().map(|&row| Weighted::row(data, row, classes[0])).collect();
+            let items = Weighted::rows(data, &rows, classes[0]);
             grow(Binary::new(data, features), items, data, features, &classes, self.0)?
         } else {
             grow(Multiclass::new(data, features, &rows, &classes), rows, data, features, &classes, self.0)?
@@ -71,7 +72,7 @@ impl Learner for TreeLearner {
             costs: self.0,
             base: base.to_vec(),
             train: Patterns::of(data, task.train, base),
-            counts: task.train.iter().map(|&row| Weighted::row(data, row, classes[0]).counts).collect(),
+            rows: Weighted::rows(data, task.train, classes[0]),
             held_out: Patterns::of(data, held_out, base),
             gold: data.classes_of(held_out),
             classes,
@@ -102,7 +103,7 @@ struct TreeTrials<'a> {
     classes: Vec<u32>,
     base: Vec<Feature>,
     train: Patterns<'a>,
-    counts: Vec<u64>,
+    rows: Vec<Weighted>,
     held_out: Patterns<'a>,
     gold: Vec<u32>,
 }
@@ -111,7 +112,7 @@ impl TreeTrials<'_> {
     fn tree(&self, features: &[Feature], added: &[Feature]) -> Result<Tree> {
         let patterns = self.train.refined_by_all(self.data, added);
         let mut items: Vec<Weighted> = patterns.firsts().iter().map(|&row| Weighted { row, counts: 0 }).collect();
-        patterns.ids().iter().zip(&self.counts).for_each(|(&id, counts)| items[id as usize].counts += counts);
+        patterns.ids().iter().zip(&self.rows).for_each(|(&id, row)| items[id as usize].counts += row.counts);
         let items = informative(items, |item| item.row, self.data, features);
         grow(Binary::new(self.data, features), items, self.data, features, &self.classes, self.costs)
     }

@@ -5,9 +5,10 @@ use serde_json::json;
 
 use super::grow::MIN_SPLIT;
 use crate::error::Result;
-use crate::learn::inputs::{self, Bound, Input, InputKind, cut_text};
+use crate::learn::saving::to_bytes;
 use crate::learn::{Description, Model, Predictions, Task, TreeNode};
 use crate::table::binning::cut_between;
+use crate::table::inputs::{self, Bound, Input, InputKind, cut_text};
 use crate::table::{Column, Feature};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -196,6 +197,6 @@ impl Model for TreeModel {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        inputs::to_bytes(self)
+        to_bytes(self)
     }
 }

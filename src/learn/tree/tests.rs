@@ -13,7 +13,7 @@ fn histograms_grow_the_tree_that_rows_grow() {
         let data = synthetic::table(seed, Shape { rows: 512, widths, ..Shape::default() });
         let rows = data.labelled_rows(Split::Train);
         let features = Feature::one_hot(&data.features(), &data, &rows);
-        let items = rows.iter().map(|&row| Weighted::row(&data, row, 0)).collect();
+        let items = Weighted::rows(&data, &rows, 0);
         let fast = grow(Binary::new(&data, &features), items, &data, &features, &[0, 1], costs).unwrap();
         let plain = Multiclass::new(&data, &features, &rows, &[0, 1]);
         assert_eq!(fast, grow(plain, rows, &data, &features, &[0, 1], costs).unwrap(), "seed {seed}");

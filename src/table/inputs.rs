@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::{Cell, Codes, Column, Dataset, Dictionary, Feature, MISSING};
 use crate::error::{Error, Result};
-use crate::table::{Cell, Codes, Column, Dataset, Dictionary, Feature, MISSING};
 
 /// What [`Bound::level`] gives for a value that the input does not list.
 pub const UNSEEN: u32 = u32::MAX;
@@ -185,14 +184,6 @@ impl<'a> Bound<'a> {
 /// A cut as it is printed: at most twelve significant digits, which hides the rounding of a midpoint.
 pub fn cut_text(cut: f64) -> String {
     Cell::Number(format!("{cut:.11e}").parse().unwrap_or(cut)).to_string()
-}
-
-pub fn to_bytes(model: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(model).expect("a model holds plain data")
-}
-
-pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|cause| Error::failed(format!("the stored model cannot be read: {cause}")))
 }
 
 #[cfg(test)]
