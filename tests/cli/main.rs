@@ -5,6 +5,7 @@ mod docs;
 mod files;
 mod formats;
 mod lab;
+mod learners;
 mod own_question;
 #[cfg(unix)]
 mod prompt;

@@ -98,6 +98,6 @@ impl Grower<'_> {
             }
             judge.best
         });
-        Leaf { node, rows, total, histogram, split }
+        Leaf { node, rows, total, histogram: if split.is_some() { histogram } else { Vec::new() }, split }
     }
 }

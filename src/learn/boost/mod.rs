@@ -19,7 +19,7 @@ use self::model::{BoostModel, Stopping};
 use self::objective::{Objective, Part};
 use self::sample::Sample;
 use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::interrupt;
 use crate::learn::saving::from_bytes;
 use crate::random::Random;
@@ -86,6 +86,8 @@ const UNCHECKED_ROUNDS: usize = 200;
 /// Up to this many rows, those set aside are worth a second fit that includes them.
 const MAX_REFITTED_ROWS: usize = 200_000;
 const MIN_COLUMNS: usize = 8;
+/// The most training rows times classes; each takes 13 bytes.
+const MAX_SCORES: usize = 100_000_000;
 
 struct Boost {
     trees: usize,
@@ -174,6 +176,13 @@ impl Boost {
 
 impl Learner for Boost {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
+        let (rows, classes) = (task.train.len(), task.data.classes().len());
+        if rows * classes > MAX_SCORES {
+            return Err(Error::failed(format!(
+                "{rows} rows of {classes} classes pass boosting's limit of {MAX_SCORES} scores; \
+                 use --train-fraction, or --learner tree"
+            )));
+        }
         Ok(Box::new(match task.validation {
             _ if self.patience == 0 => self.boost(Task { validation: &[], ..task }, features, self.trees)?,
             [] => self.boost_alone(task, features)?,
