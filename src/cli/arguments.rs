@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::experiment::flags::split_list;
 use crate::experiment::sweep::MAX_CHILDREN;
 use crate::learn::{Allowed, LEARNERS, LearnerSpec, Setting};
-use crate::table::read::{Decimal, Options};
+use crate::table::read::{Decimal, Options, RseslibHeader};
 
 /// A parser of numbers from `low` to `high`.
 pub fn within<T>(low: T, high: T) -> impl Fn(&str) -> Result<T, String> + Clone + Send + Sync + 'static
@@ -84,7 +84,7 @@ pub struct ReadFlags {
     /// The decimal mark [default: found from the file]
     #[arg(long, ignore_case = true)]
     decimal: Option<Decimal>,
-    /// Column names for a file without a header, or a file that lists them
+    /// Column names for a file without a header, or a file that lists them, such as an Rseslib .hdr
     #[arg(long, value_name = "A,B,…|FILE")]
     names: Option<String>,
     /// The line that holds the header [default: found from the file]
@@ -114,7 +114,7 @@ impl ReadFlags {
     pub fn options(&self) -> Result<Options> {
         let listed = match self.names.as_deref() {
             Some(file) if !file.contains(',') || Path::new(file).is_file() => {
-                crate::text::read(Path::new(file), self.encoding.as_deref())?.replace(['\t', ';'], ",")
+                crate::text::read(Path::new(file), self.encoding.as_deref())?
             }
             list => list.unwrap_or_default().to_string(),
         };
@@ -122,7 +122,8 @@ impl ReadFlags {
             encoding: self.encoding.clone(),
             separator: self.separator,
             decimal: self.decimal,
-            names: split_list(&listed),
+            names: split_list(&listed.replace(['\t', ';'], ",")),
+            rseslib_header: RseslibHeader::alone(&listed).filter(|_| listed.contains('\n')),
             header_line: self.header_line,
             missing: names(&self.missing),
             merge_spellings: self.merge_spellings,

@@ -134,7 +134,7 @@ impl Dusek {
 
 impl Experiment for Dusek {
     fn check(&self, lab: &Lab) -> Result<()> {
-        let material = Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab)?;
+        let material = Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab, &[])?;
         let (data, name) = (&material.data, &self.data.name);
         if data.labelled_rows(crate::table::Split::Test).is_empty() || data.classes().len() != 2 {
             let advice = "import it with --test FILE or --split 70,15,15";

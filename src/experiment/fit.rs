@@ -20,7 +20,7 @@ pub struct Fit {
 
 impl Experiment for Fit {
     fn check(&self, lab: &Lab) -> Result<()> {
-        self.training.check(lab)?.features_or_all(&self.features).map(drop)
+        self.training.check(lab, &self.features).map(drop)
     }
 
     fn run(&self, run: &Run) -> Result<()> {

@@ -59,9 +59,8 @@ pub struct Select {
 
 impl Experiment for Select {
     fn check(&self, lab: &Lab) -> Result<()> {
-        let material = self.training.check(lab)?;
+        let material = self.training.check(lab, &self.pool)?;
         material.features(&self.start)?;
-        material.features(&self.pool)?;
         self.folds(&material, 0).map(drop)
     }
 

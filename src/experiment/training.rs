@@ -85,7 +85,8 @@ impl Training {
         Ok(material)
     }
 
-    pub(super) fn check(&self, lab: &Lab) -> Result<Material> {
+    /// `usable` names the features that the model may come to use; none means all.
+    pub(super) fn check(&self, lab: &Lab, usable: &[String]) -> Result<Material> {
         let material = Material::new(lab, &self.data, self.one_hot)?;
         let (data, name) = (&material.data, &self.data.name);
         if (self.cutoff.is_some() || self.one_per_group) && (data.classes().len() != 2 || data.positive.is_none()) {
@@ -100,7 +101,20 @@ impl Training {
         if let Some(count) = self.outer.or(self.hold_out.map(|part| part.of)) {
             material.folds(count.max(2), 0)?;
         }
-        self.test_on.iter().try_for_each(|other| lab.dataset(other).map(drop))?;
+        let features = material.features_or_all(usable)?;
+        if let Some(other) = &self.test_on {
+            let tested = lab.dataset(other)?;
+            let names: foldhash::HashSet<&String> = tested.columns.iter().map(|column| &column.name).collect();
+            if let Some(absent) =
+                features.iter().map(|feature| &feature.source(data).name).find(|name| !names.contains(name))
+            {
+                let advice = "name the features that both have, with --features";
+                return Err(Error::failed(format!(
+                    "'{}' lacks the feature '{absent}' of '{name}'; {advice}",
+                    other.name
+                )));
+            }
+        }
         Ok(material)
     }
 

@@ -123,6 +123,9 @@ fn a_bad_request_stores_nothing() {
     assert!(lab.misused("fit pairs --learner tree --k 3").contains("not a setting"));
     assert!(lab.misused("fit pairs --cp 2").contains("from 0 to 1"));
     assert!(lab.misused("fit pairs --cp 0.1 --shard 1/2").contains("needs a study or a sweep"));
+    lab.write("narrow.csv", "coll,class\n1,1\n0,0\n");
+    lab.ok("import narrow narrow.csv");
+    assert!(lab.fails("fit pairs --test-on narrow").contains("'narrow' lacks the feature"));
     let many = (1..=101).map(|n| n.to_string()).collect::<Vec<_>>().join(",");
     assert!(lab.misused(&format!("fit pairs --k {many} --seed {many}")).contains("over the limit"));
     assert_eq!(lab.count("runs"), 0);

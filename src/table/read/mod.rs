@@ -18,6 +18,7 @@ use std::path::Path;
 
 pub use assemble::{Roles, assemble, find_column};
 pub use numbers::Decimal;
+pub use rseslib::Header as RseslibHeader;
 pub use sheet::Sheet;
 
 use crate::error::{Error, Result};
@@ -31,6 +32,8 @@ pub struct Options {
     pub decimal: Option<Decimal>,
     /// Column names for a file without a header.
     pub names: Vec<String>,
+    /// Names and kinds, for such a file, in place of `names`.
+    pub rseslib_header: Option<RseslibHeader>,
     /// The line of the header, from 1.
     pub header_line: Option<usize>,
     /// Further spellings of a missing value.
@@ -63,8 +66,13 @@ impl Sheet {
             }
             if arff::recognises(&text) {
                 arff::read(path, &text, self)?;
-            } else if rseslib::recognises(&text) {
-                rseslib::read(path, &text, self)?;
+            } else if rseslib::recognises(&text) || options.rseslib_header.is_some() {
+                rseslib::read(path, &text, options.rseslib_header.as_ref(), self)?;
+            } else if RseslibHeader::alone(&text).is_some() {
+                return Err(Error::in_file(
+                    path,
+                    "is an Rseslib header with no rows; give it to --names, beside its data",
+                ));
             } else {
                 delimited::read(path, &text, &options, self)?;
             }

@@ -168,6 +168,15 @@ fn an_rseslib_header_gives_kinds_and_the_decision() {
 }
 
 #[test]
+fn an_rseslib_header_may_stand_in_its_own_file() {
+    let header = "size conditional, numeric\nkind decision, nominal\n";
+    let apart =
+        read_with(&[b"1 a\n2 b\n"], Options { rseslib_header: RseslibHeader::alone(header), ..Options::default() });
+    assert_eq!(apart.unwrap(), read("size,kind\n1,a\n2,b\n").unwrap());
+    assert!(read(header).unwrap_err().to_string().contains("give it to --names"));
+}
+
+#[test]
 fn damaged_files_never_panic() {
     let samples = [
         CLEAN,
