@@ -16,6 +16,8 @@ pub struct Binning {
     cuts: Vec<f64>,
     /// Whether the training rows differ at all.
     pub varies: bool,
+    /// The share of the training rows whose level is too rare to have a bin.
+    crowded_out: f64,
 }
 
 impl Binning {
@@ -26,13 +28,25 @@ impl Binning {
         let varies = counts.iter().filter(|&&count| count > 0).count() > 1;
         if column.is_numeric() {
             let input = Input { column: column.name.clone(), kind: InputKind::Number };
-            return Self { input, cuts: equal_frequency(column, &counts, MAX_VALUES), varies };
+            return Self { input, cuts: equal_frequency(column, &counts, MAX_VALUES), varies, crowded_out: 0.0 };
         }
         let indicated: Option<Vec<u32>> = run.iter().map(|feature| feature.level).collect();
         let mut levels = indicated.unwrap_or_else(|| present_codes(&counts).collect());
         levels.sort_by_key(|&code| Reverse(counts[code as usize]));
-        levels.truncate(MAX_VALUES);
-        Self { input: Input::nominal(column, levels), cuts: Vec::new(), varies }
+        let rare: u32 = levels.drain(MAX_VALUES.min(levels.len())..).map(|code| counts[code as usize]).sum();
+        let crowded_out = f64::from(rare) / rows.len() as f64;
+        Self { input: Input::nominal(column, levels), cuts: Vec::new(), varies, crowded_out }
+    }
+
+    pub fn remark(&self) -> Option<String> {
+        (self.crowded_out > 0.25).then(|| {
+            format!(
+                "boosting tells apart only the {MAX_VALUES} most frequent levels of '{}', which leaves out {:.0}% of the \
+                 rows; --learner tree uses every level",
+                self.input.column,
+                100.0 * self.crowded_out
+            )
+        })
     }
 
     pub fn is_numeric(&self) -> bool {

@@ -102,7 +102,7 @@ impl Model for BoostModel {
                 "rounds": rounds, "trees": self.trees.len(), "leaves": leaves, "validation_loss": loss,
                 "cutoff": cutoff, "gain_share": shares,
             }),
-            remarks: remark.into_iter().map(String::from).collect(),
+            remarks: self.binnings.iter().filter_map(Binning::remark).chain(remark.map(String::from)).collect(),
             ..Description::default()
         }
     }

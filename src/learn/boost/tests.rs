@@ -27,6 +27,12 @@ fn a_missing_number_is_evidence_like_any_other() {
 }
 
 #[test]
+fn a_column_of_too_many_levels_gets_a_remark() {
+    let data = synthetic::table(5, Shape { rows: 2000, columns: 2, widths: &[1000], ..Shape::default() });
+    assert!(fit("boost", &[("trees", "2")], &data).describe().remarks[0].contains("most frequent levels of 'x0'"));
+}
+
+#[test]
 fn noise_stops_early_unless_patience_is_zero() {
     let data = synthetic::table(2, Shape { rows: 900, noise: 1.0, ..Shape::default() });
     let rounds =
