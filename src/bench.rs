@@ -47,13 +47,15 @@ impl Table {
     }
 }
 
+type Work = fn(&Table);
+
 /// Each table is made when a case first needs it, during warm-up.
-fn cases_on(shape: Shape, cases: &[(&'static str, fn(&Table))]) -> Vec<Case> {
+fn cases_on(shape: Shape, cases: &[(&'static str, Work)]) -> Vec<Case> {
     let table = Arc::new(LazyLock::new(move || {
         let data = synthetic::table(1, shape);
         Table { train: data.labelled_rows(Split::Train), test: data.labelled_rows(Split::Test), data }
     }));
-    let case = |&(name, run): &(&'static str, fn(&Table))| {
+    let case = |&(name, run): &(&'static str, Work)| {
         let table = Arc::clone(&table);
         Case { name, run: Box::new(move || run(&table)) }
     };

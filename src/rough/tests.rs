@@ -16,8 +16,8 @@ fn find(data: &Dataset, wanted: Wanted) -> Reducts {
     reducts(data, &data.labelled_rows(Split::Train), &data.features(), Discretize::None, wanted).unwrap()
 }
 
-fn mask(features: &Vec<Feature>) -> u64 {
-    features.iter().map(|feature| 1 << feature.column).sum()
+fn mask(features: impl AsRef<[Feature]>) -> u64 {
+    features.as_ref().iter().map(|feature| 1 << feature.column).sum()
 }
 
 #[test]

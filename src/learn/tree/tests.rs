@@ -62,7 +62,7 @@ fn a_split_that_changes_no_prediction_is_kept_for_the_splits_below_it() {
 
 #[test]
 fn ten_thousand_levels_and_three_classes_are_learnt_whole_and_one_hot() {
-    let level = |row: usize| if row % 2 == 0 { row / 2 % 10_000 } else { 0 };
+    let level = |row: usize| if row.is_multiple_of(2) { row / 2 % 10_000 } else { 0 };
     let columns = vec![
         (Role::Feature, Column::from_levels("word", (0..20_000).map(|row| format!("w{}", level(row))))),
         (Role::Label, Column::from_levels("class", (0..20_000).map(|row| ["a", "b", "c"][level(row).min(2)]))),
