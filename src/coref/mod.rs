@@ -18,6 +18,8 @@ mod span;
 mod stored_pairs;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use classifier::Classifier;

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::features::FeatureSet;
 use super::format::{self, Side};
-use super::{Corpus, Document};
+use super::{Corpus, Document, Link, Linking, Method, Resolver};
 use crate::error::Result;
+use crate::learn::LearnerSpec;
 
 pub fn try_read(content: &str) -> Result<Vec<Document>> {
     Ok(format::parse(Path::new("sample"), content, Side::Response)?.documents)
@@ -31,4 +33,37 @@ pub fn conllu(lines: &str) -> String {
 /// Each mention's span and entity.
 pub fn chains(document: &Document) -> Vec<(String, u32)> {
     document.mentions.iter().map(|mention| (mention.span.to_string(), mention.entity)).collect()
+}
+
+/// CoNLL-2012 with no syntax, from text such as `0:Mr_Ash saw 1:Elm .`, where a number names a mention's entity.
+pub fn plain_document(text: &str) -> Document {
+    let mut lines = String::new();
+    for item in text.split(' ') {
+        let (entity, words) = item.split_once(':').unwrap_or(("", item));
+        let words: Vec<&str> = words.split('_').collect();
+        for (at, word) in words.iter().enumerate() {
+            let marks = match (at == 0, at + 1 == words.len()) {
+                _ if entity.is_empty() => "-".to_string(),
+                (true, true) => format!("({entity})"),
+                (true, false) => format!("({entity}"),
+                (false, true) => format!("{entity})"),
+                (false, false) => "-".to_string(),
+            };
+            lines += &format!("0 {word} {marks}\n");
+        }
+    }
+    read(&format!("#begin document\n{lines}#end document\n")).remove(0)
+}
+
+pub fn train(documents: &[Document], method: &Method, detect_above: Option<f64>) -> Resolver {
+    Resolver::train(&documents.iter().collect::<Vec<_>>(), method, detect_above, 1, &mut Vec::new()).unwrap()
+}
+
+pub fn on_pairs(set: FeatureSet, learner: &LearnerSpec, link: Link) -> Method<'_> {
+    Method::Pairs { set, window: 50, learner, used: &[], linking: Linking { link, above: None } }
+}
+
+/// The entity of each mention of the response.
+pub fn entities(resolver: &Resolver, document: &Document) -> Vec<u32> {
+    resolver.resolve(document).unwrap().iter().map(|mention| mention.entity).collect()
 }

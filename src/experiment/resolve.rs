@@ -12,10 +12,13 @@ use crate::coref::{Classifier, Corpus, Document, Link, Linking, Mention, Method,
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
-use crate::store::DataRef;
+use crate::store::{DataRef, RunRecord};
 use crate::table::Split;
 
 pub(super) const SAVED_RESOLVER: &str = "resolver";
+
+/// Kept beside the model, since a time must stay out of the digest.
+const TRAINING_SECONDS: &str = "training seconds";
 
 /// How many mentions back Soon's features and Yang's system look.
 pub const WINDOW: usize = 200;
@@ -115,6 +118,11 @@ impl Resolve {
         let other = lab.load::<Corpus>(other)?;
         let splits: &[Split] = if other.split(Split::Test).is_empty() { &Split::ALL } else { &[Split::Test] };
         Ok(Selection::new(other, splits, &[]))
+    }
+
+    /// How long a run took to make its training pairs and learn from them, unless a bundle left that out.
+    pub fn training_seconds(lab: &Lab, run: &RunRecord) -> Result<Option<f64>> {
+        if run.withheld { Ok(None) } else { lab.saved_model(run, TRAINING_SECONDS) }
     }
 
     /// With one seed, a smaller share of the documents lies within a larger one.
@@ -240,8 +248,9 @@ impl Experiment for Resolve {
         if let Some((pairs, learner)) = self.pairs.as_ref().zip(self.learner.as_ref()) {
             return self.run_on_stored_pairs(run, &train, pairs, learner);
         }
-        let mut remarks = Vec::new();
+        let (mut remarks, started) = (Vec::new(), std::time::Instant::now());
         let resolver = Resolver::train(&train, &self.method(), self.mention_above, run.seed, &mut remarks)?;
+        run.save_model(TRAINING_SECONDS, &started.elapsed().as_secs_f64());
         remarks.into_iter().chain(resolver.doubt(&test.documents())).for_each(|remark| run.remark(remark));
         let (name, width, description) = resolver.describe();
         emit_model(run, name, width, &description);

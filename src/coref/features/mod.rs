@@ -5,6 +5,8 @@ mod pronoun;
 mod rich;
 mod rows;
 mod soon;
+#[cfg(test)]
+mod tests;
 mod training;
 
 use rayon::prelude::*;

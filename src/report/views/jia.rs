@@ -4,6 +4,7 @@ use crate::coref::features::SOON_FEATURES;
 use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::jia::{GroupRuns, Jia, METRICS, Setting};
+use crate::experiment::resolve::Resolve;
 use crate::report::{Cell, Page, Table};
 use crate::store::tables::{DIFFERENCES, INTERVALS, MODELS};
 use crate::store::{RunRecord, row};
@@ -106,8 +107,8 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Jia) -> R
     }
     page.paragraph(
         "A claim is borne out or contradicted where the 95% interval of the paired difference, by document, lies on one \
-         side of zero; the intervals are not corrected for their number. Seconds are of a whole run: training, resolving \
-         and scoring.",
+         side of zero; the intervals are not corrected for their number. Training times include making the pairs, and \
+         \"far faster\" means three times.",
     );
     Ok(())
 }
@@ -118,8 +119,9 @@ fn redundant(lab: &Lab, reduct: &RunRecord) -> Result<Vec<String>> {
 }
 
 fn intervals(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
-    let columns = ["system", "muc_f", "low", "high", "bcub_f", "low_b", "high_b", "size", "seconds"];
-    let mut table = Table::new(&key("intervals", runs), titled("95% intervals by document, and times", runs), &columns);
+    let columns = ["system", "muc_f", "muc_lo", "muc_hi", "bcub_f", "bcub_lo", "bcub_hi", "size", "seconds"];
+    let mut table =
+        Table::new(&key("intervals", runs), titled("95% intervals by document, and training times", runs), &columns);
     let stored = runs.comparisons[..2].iter().flatten().map(|compare| lab.store.rows(compare.id, INTERVALS));
     let stored = stored.collect::<Result<Vec<_>>>()?;
     for (setting, name) in NAMES.into_iter().filter(|_| stored.len() == 2) {
@@ -128,7 +130,8 @@ fn intervals(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
         let ends =
             own.flat_map(|interval| ["estimate", "low", "high"].map(|column| Cell::from(interval.number(column))));
         let size = lab.store.rows(run.id, MODELS)?.first().map(|model| model.integer("size"));
-        let seconds = run.seconds.map(|seconds| Cell::Amount((seconds * 100.0).round() / 100.0));
+        let seconds =
+            Resolve::training_seconds(lab, run)?.map(|seconds| Cell::Amount((seconds * 100.0).round() / 100.0));
         table.rows.push([name.into()].into_iter().chain(ends).chain([size.into(), seconds.into()]).collect());
     }
     Ok(table)
@@ -168,8 +171,10 @@ fn claims(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
             table.rows.push(row![claim, metric, gain, low, high, verdict(low > 0.0, high < 0.0)]);
         }
     }
-    let seconds = |setting: Setting| runs.systems[setting as usize].as_ref()?.seconds;
-    if let Some((own, zhang)) = seconds(Setting::Final).zip(seconds(Setting::Zhang)) {
+    let seconds = |setting: Setting| {
+        runs.systems[setting as usize].as_ref().map_or(Ok(None), |run| Resolve::training_seconds(lab, run))
+    };
+    if let Some((own, zhang)) = seconds(Setting::Final)?.zip(seconds(Setting::Zhang)?) {
         table.rows.push(without_interval(
             "far faster than Zhang",
             verdict(zhang > FAR_FASTER * own, own > FAR_FASTER * zhang),
