@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::analysis::{Syntax, voices};
 use super::classifier::Classifier;
 use super::detect::Detector;
 use super::example::Example;
@@ -140,7 +141,7 @@ impl Resolver {
                 let Pairs { pairs, columns } = extractor.pairs(text, spans)?;
                 let answers = classifier.classify(&columns, pairs.len())?;
                 let verdicts = pairs.into_iter().zip(answers).map(|(pair, answer)| Verdict::new(pair, answer));
-                Ok(link(spans.len(), &verdicts.collect::<Vec<_>>(), linking.link, linking.above))
+                Ok(link(&voices(&Syntax::new(text), spans), &verdicts.collect::<Vec<_>>(), linking.link, linking.above))
             }
             Linker::Yang(model) => model.resolve(text, spans),
             Linker::Zhang(model) => model.resolve(text, spans),

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::analysis::{Syntax, voices};
 use super::classifier::Classifier;
 use super::link::{Verdict, link};
 use super::resolver::{Linking, with_own_spans};
@@ -70,7 +71,8 @@ impl<'a> StoredPairs<'a> {
         let pairs = self.pairs(split, document)?.into_iter();
         let mut verdicts: Vec<Verdict> = pairs.zip(answers).map(|(pair, answer)| Verdict::new(pair, answer)).collect();
         verdicts.sort_by_key(|verdict| (verdict.anaphor, std::cmp::Reverse(verdict.candidate)));
-        let entities = link(document.distinct_mentions().count(), &verdicts, linking.link, linking.above);
+        let entities =
+            link(&voices(&Syntax::new(&document.text), &document.spans()), &verdicts, linking.link, linking.above);
         Ok(with_own_spans(document, &entities))
     }
 }

@@ -7,7 +7,7 @@ use crate::coref::score::{self, Counts, Heads, Matching, Rules};
 use crate::coref::{Corpus, Document, Mention};
 use crate::error::{Error, Result};
 use crate::store::tables::DOC_METRICS;
-use crate::store::{RunRecord, row};
+use crate::store::{DataRef, RunRecord, row};
 use crate::table::Split;
 
 pub const ARTIFACT_PREFIX: &str = "chains.";
@@ -31,6 +31,10 @@ impl Selection {
 
     pub fn documents(&self) -> Vec<&Document> {
         self.places.iter().map(|&(split, at)| &self.corpus.split(split)[at]).collect()
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.documents().iter().any(|document| document.has_links())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -126,6 +130,13 @@ pub(super) fn emit_scores(
     {
         run.remark("every head in the key is its mention's first word, or is not stated; --heads tree takes them from the tree");
     }
+}
+
+pub(super) fn nothing_to_learn(corpus: &DataRef) -> Error {
+    Error::failed(format!(
+        "'{}' has no training document in which two mentions corefer; import some with --train",
+        corpus.name
+    ))
 }
 
 /// Refuses a genre that the corpus does not have.

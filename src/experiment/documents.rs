@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::chains::{Selection, check_genres, emit_responses, emit_scores};
+use super::chains::{Selection, check_genres, emit_responses, emit_scores, nothing_to_learn};
 use super::reduct::emit_reducts;
 use super::resolve::SAVED_RESOLVER;
 use super::{Experiment, Lab, Run, RunRef, Spec};
@@ -36,7 +36,16 @@ impl Extract {
 }
 
 impl Experiment for Extract {
+    fn check(&self, lab: &Lab) -> Result<()> {
+        let corpus = lab.load::<Corpus>(&self.data)?;
+        if self.features != FeatureSet::Pronoun && !corpus.split(Split::Train).iter().any(Document::has_links) {
+            return Err(nothing_to_learn(&self.data));
+        }
+        Ok(())
+    }
+
     fn run(&self, run: &Run) -> Result<()> {
+        run.progress("extracting", 0, 0);
         let data = self.dataset(run.lab, run.seed)?;
         for split in Split::ALL.into_iter().filter(|&split| !data.range(split).is_empty()) {
             let counts = data.label().counts(&data.labelled_rows(split));
@@ -141,7 +150,9 @@ pub struct CorpusReduct {
 
 impl Experiment for CorpusReduct {
     fn check(&self, lab: &Lab) -> Result<()> {
-        check_genres(&*lab.load(&self.data)?, &self.genres)
+        check_genres(&*lab.load(&self.data)?, &self.genres)?;
+        let train = Selection::new(lab.load(&self.data)?, &[Split::Train], &self.genres);
+        train.has_links().then_some(()).ok_or_else(|| nothing_to_learn(&self.data))
     }
 
     fn run(&self, run: &Run) -> Result<()> {

@@ -155,7 +155,7 @@ impl Experiment for Jia {
             check_genres(&*lab.load(&self.data)?, &group.genres)?;
             for split in [Split::Train, Split::Test] {
                 let selection = Selection::new(lab.load(&self.data)?, &[split], &group.genres);
-                if !selection.documents().iter().any(|document| document.has_links()) {
+                if !selection.has_links() {
                     return Err(Error::failed(format!(
                         "the study needs {} documents that mark coreference, and the group '{}' of '{}' has none; \
                          import with --split 70,15,15, or join genres with --genres",

@@ -4,9 +4,9 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::chains::{Selection, check_genres, emit_responses};
+use super::chains::{Selection, check_genres, emit_responses, nothing_to_learn};
 use super::{Experiment, Lab, Run, emit_model};
-use crate::coref::features::{self, FeatureSet};
+use crate::coref::features::{self, FeatureSet, SOON_FEATURES};
 use crate::coref::score::Rules;
 use crate::coref::{Classifier, Corpus, Document, Link, Linking, Mention, Method, Resolver, StoredPairs};
 use crate::error::{Error, Result};
@@ -28,7 +28,7 @@ pub const WINDOW: usize = 200;
 pub enum System {
     /// Soon's features, a C4.5-style tree, closest-first
     Soon,
-    /// Jia's features and LEM2 rules, closest-first
+    /// Jia's features less sentDist, LEM2 rules, closest-first
     Jia,
     /// Induced first-order rules over partial entities
     Yang,
@@ -76,17 +76,18 @@ pub struct Resolve {
     pub mention_above: Option<f64>,
     #[serde(flatten)]
     pub rules: Rules,
-    pub on: ScoredUpTo,
+    /// Set only to leave the test split unscored.
+    pub on: Option<ScoredUpTo>,
     pub test_on: Option<DataRef>,
     pub train_fraction: Option<f64>,
 }
 
 impl Resolve {
-    /// A published system, on gold mentions.
+    /// A published system, on gold mentions. Jia's has the LEM2 setting that does best on GUM's dev split.
     pub fn preset(data: DataRef, system: System) -> Result<Self> {
         let learner = match system {
             System::Soon => Some(LearnerSpec::defaults("c45")?),
-            System::Jia => Some(LearnerSpec::new("lem2", &[("discretize", "mdl")])?),
+            System::Jia => Some(LearnerSpec::new("lem2", &[("threshold", "0.3")])?),
             System::Yang | System::Zhang => None,
         };
         Ok(Self {
@@ -95,7 +96,11 @@ impl Resolve {
             system: Some(system),
             features: learner.as_ref().map(|_| FeatureSet::Soon),
             pairs: None,
-            used: Vec::new(),
+            used: SOON_FEATURES
+                .map(String::from)
+                .into_iter()
+                .filter(|name| system == System::Jia && name != "sentDist")
+                .collect(),
             link: learner.as_ref().map(|_| Link::Closest),
             link_above: None,
             window: (system != System::Zhang).then_some(WINDOW),
@@ -104,7 +109,7 @@ impl Resolve {
             mentions: Mentions::Gold,
             mention_above: None,
             rules: Rules::EXACT,
-            on: ScoredUpTo::Test,
+            on: None,
             test_on: None,
             train_fraction: None,
         })
@@ -161,7 +166,7 @@ impl Resolve {
             if !documents.is_empty() {
                 run.progress(&format!("resolving {}", split.name()), 0, 0);
                 let responses = documents.par_iter().map(|document| resolve(split, document)).collect::<Result<_>>()?;
-                let is_scored = split == Split::Dev || self.on == ScoredUpTo::Test;
+                let is_scored = split == Split::Dev || self.on != Some(ScoredUpTo::Dev);
                 emit_responses(run, split, &documents, responses, is_scored.then_some(self.rules));
             }
         }
@@ -208,12 +213,10 @@ impl Experiment for Resolve {
     fn check(&self, lab: &Lab) -> Result<()> {
         let (corpus, name) = (lab.load::<Corpus>(&self.data)?, &self.data.name);
         check_genres(&corpus, &self.genres)?;
-        if !self.selection(lab, Split::Train)?.documents().iter().any(|document| document.has_links()) {
-            return Err(Error::failed(format!(
-                "'{name}' has no training document in which two mentions corefer; import some with --train"
-            )));
+        if !self.selection(lab, Split::Train)?.has_links() {
+            return Err(nothing_to_learn(&self.data));
         }
-        if self.on == ScoredUpTo::Dev && self.selection(lab, Split::Dev)?.is_empty() {
+        if self.on == Some(ScoredUpTo::Dev) && self.selection(lab, Split::Dev)?.is_empty() {
             return Err(Error::failed(format!("--on dev needs dev documents; import '{name}' with --dev or --split")));
         }
         for split in Split::ALL {

@@ -1,5 +1,6 @@
 //! Tests of the real binary, from outside.
 
+mod corpora;
 mod crashes;
 mod docs;
 mod files;

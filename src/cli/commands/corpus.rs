@@ -114,10 +114,10 @@ impl Extract {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let spec = self.spec(context.store().find::<Corpus>(&self.corpus)?)?;
         let window = spec.window;
-        context.lab.watcher.progress("extracting", 0, 0);
-        let dataset = spec.dataset(&context.lab, context.seed()?)?;
+        let seed = context.seed()?;
+        let mut page = context.record([spec.clone()])?;
+        let dataset = spec.dataset(&context.lab, seed)?;
         let source = context.store().put(&self.name, &*dataset, context.lineage(Some(&spec.data)))?;
-        let mut page = context.record([spec])?;
         page.blocks = views::dataset::summary(&source, &dataset).blocks;
         page.paragraph(match window {
             Some(window) => format!(

@@ -17,9 +17,9 @@ use crate::learn::LearnerSpec;
 use crate::report::{Page, views};
 use crate::table::Split;
 
-/// Chosen on GUM's dev split, like the two thresholds.
-const RICH_BOOST: [(&str, &str); 0] = [];
-const LINK_ABOVE: f64 = 0.35;
+/// Chosen on GUM's train and dev documents, like the two thresholds.
+const RICH_BOOST: [(&str, &str); 4] = [("trees", "600"), ("leaves", "16"), ("l2", "20"), ("column-share", "0.3")];
+const LINK_ABOVE: f64 = 0.4;
 const MENTION_ABOVE: f64 = 0.4;
 
 /// Train a resolver, and link and score the dev and test documents
@@ -45,7 +45,7 @@ pub struct Resolve {
     /// How a mention chooses [default: closest on Soon's pairs, else entity with boost and best without]
     #[arg(long, ignore_case = true)]
     link: Option<Link>,
-    /// Link above this score [default: 0.35 where boost ranks, else as the learner classes]
+    /// Link above this score [default: 0.4 where boost ranks, else as the learner classes]
     #[arg(long, value_name = "X", value_delimiter = ',', value_parser = within(0.0, 1.0))]
     link_above: Vec<f64>,
     /// For Soon's features and Yang's system: how many mentions back to look [default: 200]
@@ -169,19 +169,20 @@ impl Resolve {
         let sampled = table.as_ref().map_or(self.features() == Some(FeatureSet::Soon), |table| is_sampled(table));
         let learners = self.learners(preset.learner.as_ref(), sampled)?;
         allow_sweep(&[learners.len(), self.link_above.len(), self.train_fraction.len()])?;
+        let used =
+            context.feature_names(&self.used, |name| table.as_ref().is_some_and(|table| table.column(name).is_ok()))?;
         let common = resolve::Resolve {
             genres: names(&self.genres),
             system: self.system,
             features: self.features(),
             pairs,
-            used: context
-                .feature_names(&self.used, |name| table.as_ref().is_some_and(|table| table.column(name).is_ok()))?,
+            used: if used.is_empty() && self.features() == Some(FeatureSet::Soon) { preset.used.clone() } else { used },
             window: self.has_window().then(|| self.window.unwrap_or(WINDOW)),
             min_accuracy: self.min_accuracy.or(preset.min_accuracy),
             mentions: self.mentions,
             mention_above: (self.mentions == Mentions::Detect).then(|| self.mention_above.unwrap_or(MENTION_ABOVE)),
             rules: self.scoring.rules(Rules::EXACT),
-            on: self.on,
+            on: Some(self.on).filter(|&on| on == ScoredUpTo::Dev),
             test_on: self.test_on.as_ref().map(corpus).transpose()?,
             ..preset
         };

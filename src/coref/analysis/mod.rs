@@ -4,10 +4,12 @@ mod guess;
 mod lexicon;
 mod profile;
 mod syntax;
+mod voice;
 
 pub use lexicon::{Knowledge, Lexicon};
 pub use profile::{Agreement, Kind, Profile};
 pub use syntax::{Syntax, Word};
+pub use voice::{participant, voices};
 
 /// Stands for a string, or a sequence of them. It is the same on every platform, since models store it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]

@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
 
     fn end_sentence(&mut self) -> Result<(), Fault> {
         if !self.document.text.open_sentence().is_empty() {
-            self.marks.end_sentence(&mut self.document.mentions)?;
+            self.marks.end_sentence(&mut self.document.mentions, self.warnings)?;
             self.document.text.end_sentence(std::mem::take(&mut self.sentence));
             self.document.source.push('\n');
             self.empty_nodes = 0;

@@ -111,7 +111,7 @@ impl<'a> Marks<'a> {
         Ok(if piece == pieces { self.waiting.remove(place) } else { self.waiting[place] })
     }
 
-    pub fn end_sentence(&mut self, mentions: &mut Vec<Mention>) -> Result<(), Fault> {
+    pub fn end_sentence(&mut self, mentions: &mut Vec<Mention>, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
         if let Some(&(label, _, _, line)) = self.open.first() {
             return Err(Fault(line, format!("'({label}' opens a mention that is not closed in this sentence")));
         }
@@ -121,10 +121,12 @@ impl<'a> Marks<'a> {
             }
             let span = Span::union(runs);
             let node = head.parse::<usize>().ok().and_then(|position| span.nodes().nth(position.checked_sub(1)?));
-            if node.is_none() && !head.is_empty() {
-                let cause =
-                    format!("the head of this mention of {id} should be from 1 to {}, not '{head}'", span.size());
-                return Err(Fault(line, cause));
+            if node.is_none() && !["", "_"].contains(&head) {
+                let cause = format!(
+                    "head '{head}' is not from 1 to {}, so this mention's first word stands for it",
+                    span.size()
+                );
+                warnings.push(Fault(line, cause));
             }
             mentions.push(Mention {
                 span,

@@ -12,7 +12,7 @@ const PREDICTED: &str = "predicted_clusters";
 type Object = Map<String, Value>;
 
 pub fn read(content: &str, side: Side) -> Result<Vec<Document>, Fault> {
-    let mut objects = serde_json::Deserializer::from_str(content).into_iter::<Object>();
+    let mut objects = serde_json::Deserializer::from_str(content).into_iter::<Value>();
     let mut documents = Vec::new();
     let (mut counted, mut line) = (0, 1);
     loop {
@@ -20,12 +20,18 @@ pub fn read(content: &str, side: Side) -> Result<Vec<Document>, Fault> {
         line += content[counted..start].matches('\n').count();
         counted = start;
         let Some(object) = objects.next() else { return Ok(documents) };
-        let object = object.map_err(|cause| Fault(line, format!("this is not a JSON object: {cause}")))?;
-        let document = read_document(object, side).map_err(|cause| Fault(line, cause))?;
-        if nesting(&document) > MAX_NESTING {
-            return Err(too_deep(line));
+        let items = match object.map_err(|cause| Fault(line, format!("this is not JSON: {cause}")))? {
+            Value::Array(items) => items,
+            item => vec![item],
+        };
+        for item in items {
+            let Value::Object(object) = item else { return Err(Fault(line, "a document should be an object".into())) };
+            let document = read_document(object, side).map_err(|cause| Fault(line, cause))?;
+            if nesting(&document) > MAX_NESTING {
+                return Err(too_deep(line));
+            }
+            documents.push(document);
         }
-        documents.push(document);
     }
 }
 

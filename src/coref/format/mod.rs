@@ -108,7 +108,7 @@ pub fn recognise(content: &str) -> Option<Format> {
     for line in content.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()) {
         if conll::directive(line, "begin").is_some() {
             return Some(Format::Conll);
-        } else if line.starts_with('{') {
+        } else if line == "[" || line.trim_start_matches('[').starts_with('{') {
             return Some(Format::Jsonl);
         } else if conllu::is_telling_comment(line) {
             return Some(Format::Conllu);

@@ -193,6 +193,14 @@ fn pieces_of_words_are_joined_and_offsets_are_written_back_in_pieces() {
 }
 
 #[test]
+fn a_head_outside_its_mention_is_a_warning_and_a_json_array_is_read_as_lines() {
+    let reading = parse(Path::new("sample"), &conllu("1 a _ _ _ _ 0 _ _ Entity=(e1--7)"), Side::Key).unwrap();
+    assert!(reading.documents[0].mentions[0].head.is_none() && reading.warnings[0].contains("line 3: head '7'"));
+    let object = r#"{"sentences": [["a"]], "clusters": [[[0, 0]]]}"#;
+    assert_eq!(read(&format!("[\n{object},\n{object}]")), read(&format!("{object}\n{object}")));
+}
+
+#[test]
 fn documents_without_names_get_distinct_ids() {
     let documents = read(&"#begin document\nw -\n#end document\n".repeat(2));
     assert_eq!([&documents[0].id, &documents[1].id], ["document-1", "document-2"]);

@@ -22,11 +22,11 @@ fn by_pairs(documents: &[Document], document: &Document) -> [Vec<u32>; 2] {
 fn only_the_entity_model_takes_a_gender_from_one_mention_and_recency_from_another() {
     // A bare surname has no gender, and the other man or woman has the closer title.
     let texts = [
-        "0:Mr_Ash and 1:Mrs_Elm and 2:Mr_Oak and 3:Mrs_Yew . 0:Ash saw 1:Elm . 0:he ran .",
-        "0:Mrs_Ash and 1:Mr_Elm and 2:Mr_Oak and 3:Mrs_Yew . 0:Ash saw 1:Elm . 1:he ran .",
+        "0:Mr_Ash and 1:Mrs_Elm and 2:Mr_Oak and 3:Mrs_Yew . 0:Mr_Ash , 1:Mrs_Elm , 2:Mr_Oak , 3:Mrs_Yew . 0:Ash saw 1:Elm . 0:he ran .",
+        "0:Mrs_Ash and 1:Mr_Elm and 2:Mr_Oak and 3:Mrs_Yew . 0:Mrs_Ash , 1:Mr_Elm , 2:Mr_Oak , 3:Mrs_Yew . 0:Ash saw 1:Elm . 1:he ran .",
     ];
     let documents = copies(&texts.map(|text| (text, 10)));
-    let right = [[0, 1, 2, 3, 0, 1, 0], [0, 1, 2, 3, 0, 1, 1]];
+    let right = [[0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 0], [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 1]];
     let yang = train(&documents, &Method::Yang { window: 50, min_accuracy: 0.5 }, None);
     assert_eq!(texts.map(|text| entities(&yang, &plain_document(text))), right);
     let [first, second] = texts.map(|text| by_pairs(&documents, &plain_document(text)));

@@ -2,7 +2,7 @@
 
 use super::meaning::same_type;
 use super::mention::{Discourse, Mention};
-use super::pair::relation;
+use super::pair::{relation, shared};
 use crate::coref::analysis::{Agreement, Symbol};
 use crate::coref::features::{Columns, Row};
 
@@ -44,7 +44,7 @@ fn log_odds(share: f32) -> f64 {
 
 impl FirstPass {
     /// From the network's pairs and its probabilities for each anaphor.
-    pub fn new(pairs: &[(u32, u32)], probabilities: Vec<Vec<f32>>) -> Self {
+    pub fn new(pairs: &[(u32, u32)], probabilities: Vec<Vec<f32>>, voices: &[Option<Symbol>]) -> Self {
         let mentions = probabilities.len();
         let mut candidates = pairs.iter().map(|pair| pair.1 as usize);
         let mut pass = Self {
@@ -53,7 +53,7 @@ impl FirstPass {
             members: vec![Vec::new(); mentions],
             followers: vec![Vec::new(); mentions],
         };
-        let mut antecedents = Vec::new();
+        let (mut antecedents, mut entity_voices) = (Vec::new(), voices.to_vec());
         for (anaphor, mut shares) in probabilities.into_iter().enumerate() {
             let new_entity = shares.pop().unwrap_or(1.0);
             let mut ranked: Vec<(usize, f32)> =
@@ -61,11 +61,21 @@ impl FirstPass {
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
             ranked.truncate(3 * KEPT);
             let ranking = Ranking { candidates: ranked, new_entity };
-            let masses =
-                ranking.candidates.iter().map(|&(at, _)| (at, ranking.mass(&pass.entities, pass.entities[at])));
-            let best =
-                masses.rev().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > new_entity).map(|best| best.0);
+            let fits = |&&(at, _): &&(usize, f32)| {
+                voices[anaphor].zip(entity_voices[pass.entities[at]]).is_none_or(|(own, its)| own == its)
+            };
+            let masses = ranking
+                .candidates
+                .iter()
+                .filter(fits)
+                .map(|&(at, _)| (at, ranking.mass(&pass.entities, pass.entities[at])));
+            let best = masses
+                .rev()
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .filter(|best| best.1 > 0.7 * new_entity)
+                .map(|best| best.0);
             let entity = best.map_or(anaphor, |antecedent| pass.entities[antecedent]);
+            entity_voices[entity] = entity_voices[entity].or(voices[anaphor]);
             pass.entities.push(entity);
             pass.members[entity].push(anaphor);
             pass.rankings.push(ranking);
@@ -170,6 +180,11 @@ fn compare(name: &str, later: &[&Mention], earlier: &[&Mention], row: &mut Colum
     mean("gender", &mut pairs().filter_map(|(j, i)| agrees(j.core.gender, i.core.gender)));
     mean("person", &mut pairs().filter_map(|(j, i)| agrees(j.core.person, i.core.person)));
     mean("party", &mut pairs().filter_map(|(j, i)| Some(f32::from(j.party()? == i.party()?))));
+    mean("speaker", &mut pairs().filter_map(|(j, i)| Some(f32::from(j.speaker? == i.party()?))));
+    mean("addressee", &mut pairs().filter_map(|(j, i)| Some(f32::from(j.addressee? == i.party()?))));
+    mean("participant", &mut pairs().map(|(_, i)| f32::from(i.core.is_participant())));
+    mean("named", &mut pairs().map(|(_, i)| f32::from(!i.core.name.is_empty())));
+    mean("words", &mut full().map(|(j, i)| shared(&j.content, &i.content) as f32 / j.content.len().max(1) as f32));
     mean("type", &mut pairs().map(|(j, i)| same_type(&j.meaning.types, &i.meaning.types)));
     mean("pronoun", &mut pairs().filter_map(|(j, i)| fits(j, i).or_else(|| fits(i, j))));
     mean("head", &mut full().map(|(j, i)| f32::from(j.core.same_head(&i.core))));

@@ -1,10 +1,12 @@
 //! A text's mentions in their discourse, and the features of one mention.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::meaning::{Meaning, PRONOUN_CLASSES, ending, pronoun_class};
 use crate::coref::Span;
-use crate::coref::analysis::{Kind, Knowledge, Profile, Symbol, Syntax, Word};
+use crate::coref::analysis::{Kind, Knowledge, Profile, Symbol, Syntax, Word, participant, voices};
 use crate::coref::features::Row;
 
 /// The most words of a mention that are compared with those of another.
@@ -31,6 +33,13 @@ fn repetitions(keys: impl Iterator<Item = Symbol>) -> Vec<Repetition> {
         }
     }
     all
+}
+
+fn lemma_set<'a>(words: impl Iterator<Item = &'a Word<'a>>) -> Vec<Symbol> {
+    let mut lemmas: Vec<Symbol> = words.map(|word| word.lemma_symbol).take(COMPARED_WORDS).collect();
+    lemmas.sort_unstable();
+    lemmas.dedup();
+    lemmas
 }
 
 pub struct Mention<'a> {
@@ -64,12 +73,9 @@ pub struct Discourse<'a> {
     pub syntax: &'a Syntax<'a>,
     pub knowledge: Knowledge<'a>,
     pub mentions: Vec<Mention<'a>>,
-}
-
-/// A speaker's name as one of its words would be written in the text.
-fn participant(name: &str) -> Option<Symbol> {
-    let name = name.trim_start_matches('#');
-    (!name.is_empty()).then(|| Symbol::of(&name.to_lowercase().replace([' ', '_'], "")))
+    pub voices: Vec<Option<Symbol>>,
+    /// The lemmas of each sentence's nouns and verbs.
+    pub topics: Vec<Vec<Symbol>>,
 }
 
 impl<'a> Discourse<'a> {
@@ -88,6 +94,10 @@ impl<'a> Discourse<'a> {
                 quotations.push(quotation);
             }
         }
+        let topic = |nodes: &Range<usize>| {
+            lemma_set(syntax.words[nodes.clone()].iter().filter(|word| word.is_noun() || word.upos == "VERB"))
+        };
+        let topics = syntax.text.sentences().iter().map(|sentence| topic(&sentence.nodes)).collect();
         let profiles = Profile::all(syntax, spans, knowledge);
         let heads = repetitions(profiles.iter().map(|core| core.word.lemma_symbol));
         let strings = repetitions(profiles.iter().map(|core| core.string.unwrap_or(core.word.form_symbol)));
@@ -98,13 +108,7 @@ impl<'a> Discourse<'a> {
             around.push(at);
             let (paragraph, turn, speaker, addressee) = places[core.word.sentence];
             let words = || core.span.nodes().map(|node| &syntax.words[node]);
-            let lemmas = |wanted: &dyn Fn(&Word) -> bool| {
-                let mut lemmas: Vec<Symbol> =
-                    words().filter(|word| wanted(word)).map(|word| word.lemma_symbol).take(COMPARED_WORDS).collect();
-                lemmas.sort_unstable();
-                lemmas.dedup();
-                lemmas
-            };
+            let lemmas = |wanted: &dyn Fn(&Word) -> bool| lemma_set(words().filter(|word| wanted(word)));
             let is_content = |word: &Word| matches!(word.upos, "NOUN" | "PROPN" | "ADJ" | "NUM" | "VERB" | "X" | "SYM");
             let letters: Vec<u64> =
                 format!(" {} ", core.word.lemma).chars().take(COMPARED_WORDS).map(u64::from).collect();
@@ -134,7 +138,7 @@ impl<'a> Discourse<'a> {
                 core,
             }
         });
-        Self { syntax, knowledge, mentions: mentions.collect() }
+        Self { syntax, knowledge, mentions: mentions.collect(), voices: voices(syntax, spans), topics }
     }
 
     pub fn describe_mention(&self, at: usize, row: &mut impl Row) {
@@ -167,7 +171,7 @@ impl<'a> Discourse<'a> {
         };
         row.level("kind", kind);
         row.level("pronoun", if core.is_pronominal() { &core.word.lemma } else { "" });
-        row.level("upos", core.word.upos);
+        row.level("pos", core.word.upos);
         row.level("determination", determination);
         row.level("pron_type", core.word.feature("PronType"));
         row.count("number", core.number.into());
@@ -225,6 +229,14 @@ impl<'a> Discourse<'a> {
         row.count("string_earlier", mention.same_string.earlier);
         row.count("string_later", mention.same_string.later);
         row.word("before", lemma(before));
+        row.word("before_two", lemma(before).and(lemma(neighbour(core.span.first().wrapping_sub(2)))));
+        row.word("governor_form", Symbol::of(parent.map_or("", |parent| parent.xpos)).and_text(core.word.relation));
+        row.word("auxiliary", lemma(core.word.parent.and_then(|parent| syntax.child(parent, "aux"))));
+        row.word("subordinator", lemma(syntax.child(core.word.clause, "mark")));
+        row.word(
+            "reporting_verb",
+            lemma(syntax.parent(core.word.clause).filter(|_| syntax.words[core.word.clause].relation == "ccomp")),
+        );
         row.word("after", lemma(after));
         row.word(
             "tags_around",

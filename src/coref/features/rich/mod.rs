@@ -58,7 +58,10 @@ impl Extractor {
         let networks: Vec<Network> = (0..folds).into_par_iter().map(learn_fold).collect::<Result<_>>()?;
         let pairs = discourses.par_iter().zip(encoded).enumerate().map(|(at, (discourse, text))| {
             interrupt::check()?;
-            Ok(describe(discourse, &FirstPass::new(&text.pairs, networks[at % folds].probabilities(simd, &text))))
+            Ok(describe(
+                discourse,
+                &FirstPass::new(&text.pairs, networks[at % folds].probabilities(simd, &text), &discourse.voices),
+            ))
         });
         let pairs = pairs.collect::<Result<_>>()?;
         Ok((Self { lexicon, vocabulary, networks }, pairs))
@@ -74,7 +77,7 @@ impl Extractor {
             let shares = network.probabilities(simd, &text).into_iter().flatten();
             mean.iter_mut().flatten().zip(shares).for_each(|(mean, share)| *mean += share / self.networks.len() as f32);
         }
-        Ok(describe(&discourse, &FirstPass::new(&text.pairs, mean)))
+        Ok(describe(&discourse, &FirstPass::new(&text.pairs, mean, &discourse.voices)))
     }
 }
 

@@ -73,6 +73,13 @@ impl Discourse<'_> {
         let repeated =
             self.mentions[candidate + 1..anaphor].iter().take(COUNTED).any(|other| other.core.same_head(&i.core));
         row.flag("cand_repeated", repeated);
+        // The first mention inside another is mostly its possessor or its first modifier.
+        let inner = |at: usize| self.mentions.get(at + 1).filter(|next| next.outer == Some(at));
+        let head = |mention: Option<&Mention>| mention.map(|own| own.core.word.lemma_symbol);
+        let outer = |own: &Mention| own.outer.map(|at| &self.mentions[at]);
+        row.count("inner_head_match", equality(head(inner(anaphor)), head(inner(candidate))));
+        row.count("outer_head_match", equality(head(outer(j)), head(outer(i))));
+        row.count("shared_context", shared(&self.topics[j.core.word.sentence], &self.topics[i.core.word.sentence]));
     }
 
     fn describe_agreement(&self, j: &Mention, i: &Mention, row: &mut impl Row) {
