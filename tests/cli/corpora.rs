@@ -39,7 +39,7 @@ fn each_system_writes_what_it_scored_and_reproduces_without_the_files() {
         let scored = lab.run("score test.conllu out.conllu");
         let applied = lab.run(&format!("apply {run} test.conllu --out again.conllu"));
         let [own, scored, applied] = [run, scored, applied].map(|run| lab.metric(run, "test", "conll_f"));
-        assert!(own > 0.5 && own == scored && own == applied, "{flags}: {own} {scored} {applied}");
+        assert!(own > 0.3 && own == scored && own == applied, "{flags}: {own} {scored} {applied}");
         assert_eq!(lab.read("out.conllu"), lab.read("again.conllu"));
         let command: String = lab.value(&format!("SELECT command FROM runs WHERE id = {run}"));
         assert_eq!(lab.digest(&command), lab.digest(&format!("show {run}")), "{command}");

@@ -10,6 +10,7 @@ use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
 use crate::experiment::dusek::Dusek;
+use crate::experiment::resolve::{Resolve, System};
 use crate::experiment::select::On;
 use crate::report::{Page, views};
 use crate::store::{Blob, Content, DataRef, Lineage};
@@ -33,6 +34,7 @@ impl Demo {
         let rows = sheet.parse(Path::new("synthetic-pairs.csv"), PAIRS.to_vec())?;
         let data = assemble(&mut sheet, [rows, 0, 0], &Roles { group: Some("anaph_id".into()), ..Roles::default() })?;
         let pairs = put(context, "demo_pairs", &divided(&data, Shares([60.0, 20.0, 20.0]), 1)?)?;
+        let corpus = put(context, "demo", &crate::coref::demo::corpus()?)?;
         if self.data_only {
             let title = "Stored the dataset demo_pairs and the corpus demo. Both are synthetic.";
             return Ok(Page::titled(title).field("dataset", pairs.name));
@@ -46,9 +48,16 @@ impl Demo {
              Its {runs} runs were then run again from {}, and came out identical.",
             context.globals.store_path().display()
         ));
+        let resolver = context.launch([Resolve::preset(corpus, System::Soon)?])?;
+        let conll = context.store().metric(resolver.id, "test", "conll_f")?.unwrap_or_default();
+        page.paragraph(format!(
+            "Run {0} was `resolve demo --system soon`. It linked the mentions of a synthetic, model-labelled corpus, \
+             with a CoNLL score of {conll:.3} on its test documents; see `predictions {0} --errors`.",
+            resolver.id
+        ));
         page.paragraph("Next, type `coreflab` for a prompt, and try:");
         page.listing(format!(
-            "  report {id} --out study.html\n  select demo_pairs --learner tree\n  model last\n  query leaderboard\n  help import"
+            "  report {id} --out study.html\n  select demo_pairs --learner tree\n  model last\n  resolve demo\n  query leaderboard\n  help import"
         ));
         Ok(page)
     }

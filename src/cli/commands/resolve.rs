@@ -17,15 +17,18 @@ use crate::learn::LearnerSpec;
 use crate::report::{Page, views};
 use crate::table::Split;
 
-/// Chosen on GUM's train and dev documents, like the two thresholds.
-const RICH_BOOST: [(&str, &str); 4] = [("trees", "600"), ("leaves", "16"), ("l2", "20"), ("column-share", "0.3")];
-const LINK_ABOVE: f64 = 0.4;
+/// Chosen on GUM's train and dev documents, like the two thresholds. A small share of the columns keeps
+/// the trees from leaning on the first pass's scores alone.
+const RICH_BOOST: [(&str, &str); 6] =
+    [("trees", "2000"), ("rate", "0.04"), ("leaves", "63"), ("l2", "10"), ("column-share", "0.15"), ("patience", "0")];
+const LINK_ABOVE: f64 = 0.35;
 const MENTION_ABOVE: f64 = 0.4;
 
 /// Train a resolver, and link and score the dev and test documents
 #[derive(Args)]
 #[command(
-    after_help = "With no flags: rich features, boosting, gold mentions, exact matching, singletons dropped.\n\n\
+    after_help = "With no flags: rich features, boosting, gold mentions, exact matching, singletons dropped. On rich pairs, boost starts from --trees 2000 --rate 0.04 --leaves 63 \
+                        --l2 10 --column-share 0.15 --patience 0.\n\n\
                         Example:\n  resolve gum --system soon --out response.conllu"
 )]
 pub struct Resolve {
@@ -45,7 +48,7 @@ pub struct Resolve {
     /// How a mention chooses [default: closest on Soon's pairs, else entity with boost and best without]
     #[arg(long, ignore_case = true)]
     link: Option<Link>,
-    /// Link above this score [default: 0.4 where boost ranks, else as the learner classes]
+    /// Link above this score [default: 0.35 where boost ranks, else as the learner classes]
     #[arg(long, value_name = "X", value_delimiter = ',', value_parser = within(0.0, 1.0))]
     link_above: Vec<f64>,
     /// For Soon's features and Yang's system: how many mentions back to look [default: 200]

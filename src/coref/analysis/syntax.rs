@@ -112,8 +112,9 @@ impl<'a> Syntax<'a> {
         std::iter::successors(Some(node), |&node| self.words[node].parent).take(12)
     }
 
+    /// The first children, as far as features look.
     pub fn children(&self, node: usize) -> impl Iterator<Item = &Word<'a>> {
-        self.words[node].children.iter().map(|&child| &self.words[child])
+        self.words[node].children.iter().take(64).map(|&child| &self.words[child])
     }
 
     /// The first child with the given universal relation.

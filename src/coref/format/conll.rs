@@ -93,10 +93,13 @@ fn read_document(name: &str, body: &[(&str, usize)]) -> Result<Document, Fault> 
     Ok(document)
 }
 
+/// A token and its line.
+type Start = (usize, usize);
+
 #[derive(Default)]
 struct Entities<'a> {
-    /// By label: the entity's number, and the token and line of each open start.
-    known: HashMap<&'a str, (u32, Vec<(usize, usize)>)>,
+    /// By label: the entity's number and its open starts.
+    known: HashMap<&'a str, (u32, Vec<Start>)>,
     open: usize,
     mentions: Vec<Mention>,
 }

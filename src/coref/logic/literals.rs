@@ -4,7 +4,9 @@ use crate::coref::analysis::{Agreement, Kind, Profile};
 
 pub type Literals = u64;
 
-const UNARY: [(&str, fn(&Profile) -> bool); 7] = [
+type Unary = (&'static str, fn(&Profile) -> bool);
+
+const UNARY: [Unary; 7] = [
     ("pronoun", |own| own.kind == Kind::Pronoun),
     ("name", |own| own.kind == Kind::Name),
     ("definite", |own| own.definite || own.demonstrative),

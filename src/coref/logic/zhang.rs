@@ -25,7 +25,16 @@ use crate::learn::{Description, Rule};
 /// Pairs are scored up to so many mentions apart, and beyond that if they share a head or are aliases.
 const NEAR: usize = 50;
 const FAR_MATCHES: usize = 20;
-const CLASHES: [&str; 3] = ["number_agree(B,C,0)", "gender_agree(B,C,0)", "class_agree(B,C,0)"];
+/// The bodies of the formulas that are given and not induced: three clashes, and four signs of coreference.
+const GIVEN: [&str; 7] = [
+    "number_agree(B,C,0)",
+    "gender_agree(B,C,0)",
+    "class_agree(B,C,0)",
+    "full_match(B,C,1)",
+    "head_match(B,C,1)",
+    "apposition(B,C,1)",
+    "predicate_nominal(B,C,1)",
+];
 const PENALTY: f64 = 1.0;
 
 /// `body ⇒ coref(B,C)`. With a negative weight it is the same as `body ⇒ ¬coref(B,C)` with a positive one.
@@ -83,8 +92,10 @@ impl MarkovLogic {
                 .for_each(|(literals, corefer)| counts.entry(literals).or_default()[usize::from(corefer)] += 1);
         }
         let induced = induce(&by_label[1], &by_label[0], 1, min_accuracy)?;
-        let given = [0].into_iter().chain(CLASHES.map(|clash| named(&[clash])));
-        let bodies: Vec<Literals> = given.chain(induced.iter().map(|clause| clause.body[0])).collect();
+        let given = [0].into_iter().chain(GIVEN.map(|literal| named(&[literal])));
+        let mut bodies: Vec<Literals> = given.collect();
+        let is_new = |body: &Literals| !bodies.contains(body);
+        bodies.extend(induced.iter().map(|clause| clause.body[0]).filter(is_new).collect::<Vec<_>>());
         Ok(Self { lexicon, formulas: fit_weights(&bodies, &counts)? })
     }
 
@@ -123,7 +134,7 @@ impl MarkovLogic {
             certain: true,
         };
         let rules: Vec<Rule> = self.formulas.iter().map(rule).chain([transitivity]).collect();
-        let summary = json!({"formulas": rules.len(), "induced": self.formulas.len() - 1 - CLASHES.len()});
+        let summary = json!({"formulas": rules.len(), "induced": self.formulas.len() - 1 - GIVEN.len()});
         Description { size: rules.len(), summary, rules, ..Description::default() }
     }
 }
