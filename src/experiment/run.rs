@@ -3,6 +3,7 @@
 //! Recording and reproducing run the same code. One writes the rows to the store; the other compares them with it.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::store::tables::{ARTIFACTS, METRICS, REMARKS, SAVED_MODELS, STEPS, Table};
 use crate::store::{Batch, Blob, Ending, Results, Row, RunRecord, Status, row};
 
-const LONGEST_UNCOMMITTED: Duration = Duration::from_millis(250);
+const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -37,7 +38,6 @@ pub struct Run<'a> {
 struct State {
     results: Results,
     unwritten: Batch,
-    written_at: Instant,
     remarks: Vec<String>,
     child_digests: Vec<String>,
     awaits_other_shards: bool,
@@ -160,7 +160,6 @@ impl<'a> Run<'a> {
         let state = State {
             results: Results::default(),
             unwritten: Batch::default(),
-            written_at: Instant::now(),
             remarks: Vec::new(),
             child_digests: Vec::new(),
             awaits_other_shards: false,
@@ -221,13 +220,21 @@ impl<'a> Run<'a> {
         if self.mode != Mode::Verify && !state.unwritten.rows.is_empty() {
             self.lab.store.append(self.record.id, &state.unwritten)?;
         }
-        (state.unwritten, state.written_at) = (Batch::default(), Instant::now());
+        state.unwritten = Batch::default();
         Ok(())
     }
 
-    pub(super) fn commit_if_due(&self) -> Result<()> {
-        let due = self.state().written_at.elapsed() > LONGEST_UNCOMMITTED;
-        if due { self.commit() } else { Ok(()) }
+    /// Does `work`, and meanwhile commits its rows several times a second.
+    pub(super) fn committing<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (working, ended) = mpsc::channel::<()>();
+        std::thread::scope(|scope| {
+            // Rows that cannot be written stay in the batch, so the run's own next commit reports the fault.
+            let commit = move || while ended.recv_timeout(COMMIT_INTERVAL) == Err(Timeout) && self.commit().is_ok() {};
+            let _ = std::thread::Builder::new().spawn_scoped(scope, commit);
+            let outcome = work();
+            drop(working);
+            outcome
+        })
     }
 
     /// The scores of the steps that an earlier attempt stored, in order. Reproducing leans on none.

@@ -83,7 +83,8 @@ impl Experiment for Select {
             seed: run.seed,
         };
         let journal = Recorder { run, recalled: run.stored_scores()? };
-        let choice = select(self.search, &problem, &training.learner, &self.plan(run, material)?, &journal)?;
+        let plan = self.plan(run, material)?;
+        let choice = run.committing(|| select(self.search, &problem, &training.learner, &plan, &journal))?;
         self.emit_choice(run, &problem, &choice)?;
         let (learner, features) = (&choice.learner, choice.features);
         Final { training, material, learner, features, metric: self.metric, score_train: false }.run(run)
@@ -181,14 +182,13 @@ struct Recorder<'a> {
 }
 
 impl Journal for Recorder<'_> {
-    fn record(&self, step: &Step) -> Result<()> {
+    fn record(&self, step: &Step) {
         let feature = Some(&step.feature).filter(|names| !names.is_empty());
         self.run.emit(
             STEPS,
             row![step.step, step.round, step.action.name(), feature, step.score, step.gain, step.accepted],
         );
         self.run.progress("steps", step.step, 0);
-        self.run.commit_if_due()
     }
 
     fn end_round(&self) -> Result<()> {

@@ -161,9 +161,7 @@ mod tests {
     struct Unrecorded;
 
     impl Journal for Unrecorded {
-        fn record(&self, _: &Step) -> Result<()> {
-            Ok(())
-        }
+        fn record(&self, _: &Step) {}
 
         fn end_round(&self) -> Result<()> {
             Ok(())

@@ -53,7 +53,7 @@ pub struct Step {
 
 /// Hears of each step in order, and again if the step is accepted.
 pub trait Journal: Sync {
-    fn record(&self, step: &Step) -> Result<()>;
+    fn record(&self, step: &Step);
 
     fn end_round(&self) -> Result<()>;
 
@@ -94,7 +94,7 @@ impl<'a> Search<'a> {
         };
         let feature = search.set.iter().map(|feature| feature.name(problem.data)).collect::<Vec<_>>().join(",");
         let (action, score) = (Action::Start, search.score);
-        journal.record(&Step { step: 0, round: 0, action, feature, score, gain: f64::NAN, accepted: true })?;
+        journal.record(&Step { step: 0, round: 0, action, feature, score, gain: f64::NAN, accepted: true });
         search.end_round()?;
         Ok(search)
     }
@@ -145,7 +145,7 @@ impl<'a> Search<'a> {
             scores[at] = Some(score);
             while let Some(&Some(score)) = scores[..end.load(Ordering::SeqCst)].get(tried.len()) {
                 let step = self.step(tried.len(), moves[tried.len()], score);
-                self.journal.record(&step)?;
+                self.journal.record(&step);
                 tried.push(Tried { change: moves[tried.len()], step });
             }
             Ok(())
@@ -172,7 +172,7 @@ impl<'a> Search<'a> {
     /// Makes the move, which ends the round.
     pub fn accept(&mut self, tried: Tried) -> Result<()> {
         (self.set, self.score, self.scorer) = (tried.change.applied_to(&self.set), tried.step.score, None);
-        self.journal.record(&Step { accepted: true, ..tried.step })?;
+        self.journal.record(&Step { accepted: true, ..tried.step });
         self.end_round()
     }
 

@@ -9,14 +9,9 @@ use crate::table::{Column, Dataset, Role};
 struct Log(Mutex<Vec<Step>>);
 
 impl Journal for Log {
-    fn record(&self, step: &Step) -> Result<()> {
+    fn record(&self, step: &Step) {
         let mut steps = self.0.lock().unwrap();
-        if step.step == steps.len() {
-            steps.push(step.clone())
-        } else {
-            steps[step.step] = step.clone()
-        }
-        Ok(())
+        if step.step == steps.len() { steps.push(step.clone()) } else { steps[step.step] = step.clone() }
     }
 
     fn end_round(&self) -> Result<()> {

@@ -56,6 +56,19 @@ fn history_replays_in_a_new_store() {
 }
 
 #[test]
+fn history_counts_an_extraction_among_the_runs() {
+    let lab = Lab::new();
+    let script = "demo --data-only\nfit demo_pairs --cp 0.01\nextract demo --features soon --as p\nrank p\nbootstrap 1 --reps 50\n";
+    assert!(lab.script(script).status.success());
+    for (store, runs) in [("all.db", ""), ("some.db", "1 3 4")] {
+        lab.ok(&format!("history {runs} --out replay"));
+        lab.ok(&format!("--db {store} source replay"));
+        let digests = "sql 'SELECT digest FROM runs ORDER BY id' --format csv";
+        assert_eq!(lab.ok(digests), lab.ok(&format!("{digests} --db {store}")));
+    }
+}
+
+#[test]
 fn reproduce_names_the_first_changed_row_and_a_corrected_method() {
     let lab = Lab::with_pairs();
     let sweep = lab.run("select pairs --search greedy --cp 0.01,0.02");
