@@ -21,8 +21,8 @@ use crate::table::Split;
 /// the trees from leaning on the first pass's scores alone.
 const RICH_BOOST: [(&str, &str); 6] =
     [("trees", "2000"), ("rate", "0.04"), ("leaves", "63"), ("l2", "10"), ("column-share", "0.15"), ("patience", "0")];
-const LINK_ABOVE: f64 = 0.35;
-const MENTION_ABOVE: f64 = 0.4;
+const LINK_ABOVE: f64 = 0.38;
+const MENTION_ABOVE: f64 = 0.5;
 
 /// Train a resolver, and link and score the dev and test documents
 #[derive(Args)]
@@ -48,7 +48,7 @@ pub struct Resolve {
     /// How a mention chooses [default: closest on Soon's pairs, else entity with boost and best without]
     #[arg(long, ignore_case = true)]
     link: Option<Link>,
-    /// Link above this score [default: 0.35 where boost ranks, else as the learner classes]
+    /// Link above this score [default: 0.38 where boost ranks, else as the learner classes]
     #[arg(long, value_name = "X", value_delimiter = ',', value_parser = within(0.0, 1.0))]
     link_above: Vec<f64>,
     /// For Soon's features and Yang's system: how many mentions back to look [default: 200]
@@ -60,7 +60,7 @@ pub struct Resolve {
     /// Where the mentions come from
     #[arg(long, ignore_case = true, default_value = "gold")]
     mentions: Mentions,
-    /// The least score of a detected mention [default: 0.4]
+    /// The least score of a detected mention [default: 0.5]
     #[arg(long, value_name = "X", value_parser = within(0.0, 1.0))]
     mention_above: Option<f64>,
     /// Train and score on these genres alone

@@ -14,8 +14,6 @@ const UNLIKELY: f32 = 0.004;
 /// How many pronouns, and how many other mentions, stand for an entity.
 const SAMPLE: usize = 6;
 
-const RECENT: usize = 20;
-
 struct Ranking {
     /// Candidates with their probabilities, the most probable first.
     candidates: Vec<(usize, f32)>,
@@ -111,7 +109,6 @@ impl FirstPass {
     pub fn describe_mention(&self, mention: usize, row: &mut Columns) {
         row.number("new_odds", log_odds(self.rankings[mention].new_entity));
         row.count("followers", self.followers[mention].len());
-        row.number("follower_dist", self.followers[mention].first().map_or(f64::NAN, |first| (first - mention) as f64));
     }
 
     pub fn describe_pair(&self, discourse: &Discourse, anaphor: usize, candidate: usize, row: &mut Columns) {
@@ -119,7 +116,7 @@ impl FirstPass {
         let rank = ranking.candidates.iter().position(|own| own.0 == candidate).unwrap_or(0);
         let (share, mass) = (ranking.candidates[rank].1, ranking.mass(&self.entities, entity));
         let members = &self.members[entity];
-        let (members, after) = members.split_at(members.partition_point(|&member| member < anaphor));
+        let members = &members[..members.partition_point(|&member| member < anaphor)];
         let followers = &self.followers[anaphor];
         let support = followers.iter().flat_map(|&follower| &self.rankings[follower].candidates);
         let support = support.filter(|(other, _)| *other < anaphor && self.entities[*other] == entity);
@@ -135,11 +132,6 @@ impl FirstPass {
         row.count("entity_size", members.len());
         row.count("entity_dist", anaphor - members.last().unwrap_or(&candidate));
         row.count("entity_age", anaphor - entity);
-        row.count("entity_recent", members.iter().rev().take_while(|&&member| anaphor - member <= RECENT).count());
-        row.count("entity_rank", members.len() - members.partition_point(|&member| member <= candidate));
-        let mut goes_on =
-            after.iter().take(2 * SAMPLE).filter(|member| **member != anaphor && !followers.contains(member));
-        row.number("entity_resumes", goes_on.next().map_or(f64::NAN, |member| (member - anaphor) as f64));
         let inner = |outer: usize| {
             let inside =
                 (outer + 1..self.entities.len()).take(SAMPLE).filter(|&at| discourse.mentions[at].outer == Some(outer));

@@ -173,7 +173,6 @@ impl<'a> Discourse<'a> {
         row.level("pronoun", if core.is_pronominal() { &core.word.lemma } else { "" });
         row.level("pos", core.word.upos);
         row.level("determination", determination);
-        row.level("determiner", core.determiner.map_or("", |determiner| &determiner.lemma));
         row.level("pron_type", core.word.feature("PronType"));
         row.count("number", core.number.into());
         row.count("gender", core.gender.into());
