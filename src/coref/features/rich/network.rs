@@ -16,6 +16,8 @@ use crate::simd::{Simd, vectorised};
 const WIDTH: usize = 64;
 const EPOCHS: usize = 10;
 const RATE: f32 = 0.06;
+/// Where AdaGrad's sums start, which bounds a row's first steps.
+const FIRST_SQUARE: f32 = 0.3;
 /// A mention's inputs are many and rare, so they learn at this share of the rate, or the network would memorise.
 const MENTION_RATE: f32 = 0.3;
 /// Dropout, in 256ths: of a mention's inputs, and of the hidden units.
@@ -176,7 +178,7 @@ impl Network {
         let longest = texts.iter().map(|(text, _)| text.mentions.len()).max().unwrap_or(0);
         let mut trainer = Trainer {
             simd: Simd::chosen()?,
-            squares: vec![0.3; outputs + 3],
+            squares: vec![FIRST_SQUARE; outputs + 3],
             network,
             random,
             rate: 0.0,
@@ -191,6 +193,9 @@ impl Network {
                 trainer.learn_block(texts[*text].0, texts[*text].1, anaphors.clone());
             }
         }
+        // A row that training never reached is only noise, and zeros take no room in a store.
+        let rows = trainer.network.weights.as_chunks_mut::<WIDTH>().0.iter_mut().zip(&trainer.squares).take(outputs);
+        rows.filter(|(_, square)| **square == FIRST_SQUARE).for_each(|(row, _)| row.fill(0.0));
         // Nothing is dropped after training, so what was dropped must weigh less.
         for (rows, dropped) in [(PAIR_INPUTS..outputs, INPUTS_DROPPED), (outputs..outputs + 2, UNITS_DROPPED)] {
             let weights = &mut trainer.network.weights[rows.start * WIDTH..rows.end * WIDTH];
