@@ -47,8 +47,21 @@ fn every_command_is_in_the_manual_and_has_an_example_that_parses() {
 
 #[test]
 fn the_manuals_flags_and_links_exist() {
-    let others =
-        ["--wait", "--array", "--sshlogin", "--workdir", "--release", "--path", "--locked", "--bench", "--depth"];
+    let others = [
+        "--wait",
+        "--array",
+        "--sshlogin",
+        "--workdir",
+        "--release",
+        "--path",
+        "--locked",
+        "--bench",
+        "--depth",
+        "--pairs",
+        "--numeric",
+        "--wide",
+        "--praznik",
+    ];
     let known: String = helps(&Lab::new()).into_iter().map(|(_, help)| help).collect();
     for (path, text) in pages() {
         let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
