@@ -10,7 +10,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub use scorer::Problem;
-pub use search::{Action, Journal, Move, Search, Step};
+pub use search::{Journal, Move, Search, Step};
 
 use crate::error::Result;
 use crate::learn::LearnerSpec;

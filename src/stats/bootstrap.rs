@@ -6,12 +6,14 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::random::Random;
 
+type Score = dyn Fn(&[f64]) -> f64 + Send + Sync;
+
 /// A score as a function of counts that add up over units.
 pub struct Statistic {
     pub width: usize,
     /// For each unit, the places that it adds to, and how much.
     pub units: Vec<Vec<(u32, f64)>>,
-    pub score: Box<dyn Fn(&[f64]) -> f64 + Send + Sync>,
+    pub score: Box<Score>,
 }
 
 impl Statistic {

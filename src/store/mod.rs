@@ -63,7 +63,7 @@ impl Store {
 
 fn select(connection: &Connection, sql: &str, params: impl Params) -> Result<Rows> {
     let mut statement = connection.prepare_cached(sql)?;
-    let columns: Vec<String> = statement.column_names().into_iter().map(str::to_string).collect();
+    let columns: Vec<String> = statement.column_names().map(str::to_string).collect();
     let rows = statement.query_map(params, |row| (0..columns.len()).map(|at| row.get(at)).collect())?;
     let rows = rows.collect::<rusqlite::Result<_>>()?;
     Ok(Rows { columns, rows })

@@ -56,8 +56,8 @@ fn authorize(context: AuthContext) -> Authorization {
 
 impl Reader {
     pub(super) fn guard(mut connection: Connection) -> Result<Self> {
-        let functions: [(&str, fn(f64) -> f64); 7] = [
-            ("sqrt", libm::sqrt),
+        let functions = [
+            ("sqrt", libm::sqrt as fn(f64) -> f64),
             ("ln", libm::log),
             ("log2", libm::log2),
             ("log10", libm::log10),
@@ -105,7 +105,7 @@ impl Reader {
             let given = arguments.iter().rfind(|(key, _)| *key == name);
             statement.raw_bind_parameter::<usize, _>(at, given.map_or(&Value::Null, |(_, value)| value))?;
         }
-        let columns: Vec<String> = statement.column_names().into_iter().map(str::to_string).collect();
+        let columns: Vec<String> = statement.column_names().map(str::to_string).collect();
         let rows = statement.raw_query().mapped(|row| (0..columns.len()).map(|at| row.get(at)).collect());
         let rows = rows.take(limit).collect::<rusqlite::Result<_>>().map_err(explain)?;
         Ok(Rows { columns, rows })

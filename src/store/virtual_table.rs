@@ -129,7 +129,7 @@ unsafe impl VTabCursor for Cursor {
     }
 
     fn column(&self, context: &mut Context, column: c_int) -> rusqlite::Result<()> {
-        context.set_result(&self.block.as_ref().map_or(Value::Null, |block| (block.cell)(self.row, column as usize)))
+        context.set_result(self.block.as_ref().map_or(Value::Null, |block| (block.cell)(self.row, column as usize)))
     }
 
     fn rowid(&self) -> rusqlite::Result<i64> {

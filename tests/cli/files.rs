@@ -37,6 +37,14 @@ fn a_label_with_too_many_values_imports_and_is_refused_by_learners() {
 }
 
 #[test]
+fn ignored_ids_keep_every_digit() {
+    let (lab, text) = (Lab::new(), "code,post,x,class\n007,12345678901234567891,1,a\n7,2,2,b\n");
+    lab.write("t.csv", text);
+    lab.ok("import t t.csv --ignore code,post");
+    assert_eq!(lab.ok("export t"), text);
+}
+
+#[test]
 fn the_seed_decides_a_split_and_groups_stay_whole() {
     let lab = Lab::with_pairs();
     let hash = |seed| {

@@ -49,8 +49,9 @@ impl Apply {
         let classifier = Classifier::of(&context.lab, model)?;
         let mut sheet = Sheet::new(self.reading.options()?);
         let rows = sheet.read(&self.input)?;
-        let was_text =
-            |name: &str| classifier.columns.iter().any(|(own, _, numeric)| own.eq_ignore_ascii_case(name) && !numeric);
+        let was_text = |name: &str| {
+            classifier.columns.iter().find(|(own, ..)| own.eq_ignore_ascii_case(name)).map(|(.., numeric)| !numeric)
+        };
         let columns = sheet.typed_columns(was_text)?;
         let given = columns.len();
         let data = as_trained(&classifier, columns, rows).map_err(|cause| {

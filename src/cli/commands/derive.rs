@@ -48,8 +48,9 @@ impl Derive {
         if let Some(file) = &self.join {
             let mut sheet = Sheet::new(self.reading.options()?);
             sheet.read(file)?;
-            let is_text =
-                |name: &str| data.columns.iter().any(|own| own.name.eq_ignore_ascii_case(name) && !own.is_numeric());
+            let is_text = |name: &str| {
+                data.columns.iter().find(|own| own.name.eq_ignore_ascii_case(name)).map(|own| !own.is_numeric())
+            };
             let columns = sheet.typed_columns(is_text)?;
             notes = [sheet.notes, derive::join(&mut data, columns, &names(&self.key))?].concat();
         }

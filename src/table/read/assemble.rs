@@ -68,7 +68,9 @@ pub fn assemble(sheet: &mut Sheet, sizes: [usize; 3], wanted: &Roles) -> Result<
         let cause = format!("the table has only the column '{}'; if it has more, name their --separator", names[0]);
         return Err(Error::failed(cause));
     }
-    let mut as_text: Vec<bool> = roles.iter().map(|role| !matches!(role, Role::Feature | Role::Carried)).collect();
+    let is_text =
+        |(role, column): (&Role, &TextColumn)| *role != Role::Feature && (*role != Role::Carried || column.holds_ids());
+    let mut as_text: Vec<bool> = roles.iter().zip(&sheet.columns).map(is_text).collect();
     for name in &wanted.categorical {
         as_text[find_column(&names, name)?] = true;
     }
@@ -102,10 +104,11 @@ impl Sheet {
         self.columns.iter().map(|column| column.name.clone()).collect()
     }
 
-    /// The columns, typed by their values, but as text where `as_text` says so of their names.
-    pub fn typed_columns(&mut self, as_text: impl Fn(&str) -> bool) -> Result<Vec<Column>> {
+    /// The columns, typed by their values unless `is_text` knows their names. Unknown ones keep their ids as text.
+    pub fn typed_columns(&mut self, is_text: impl Fn(&str) -> Option<bool>) -> Result<Vec<Column>> {
         self.name_columns();
-        let as_text: Vec<bool> = self.columns.iter().map(|column| as_text(&column.name)).collect();
+        let as_text = |column: &TextColumn| is_text(&column.name).unwrap_or_else(|| column.holds_ids());
+        let as_text: Vec<bool> = self.columns.iter().map(as_text).collect();
         self.typed(&as_text)
     }
 

@@ -42,6 +42,12 @@ pub(super) struct TextColumn {
 }
 
 impl TextColumn {
+    /// Whether it has digits that a number would not keep, as in `007`.
+    pub fn holds_ids(&self) -> bool {
+        let is_id = |text: &str| text.len() > 15 || (text.len() > 1 && text.starts_with('0'));
+        self.spellings.keys().any(|text| is_id(text) && text.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+
     #[inline]
     fn push(&mut self, cell: &str, place: Place, missing: &[String]) {
         let code = match cell.as_bytes() {

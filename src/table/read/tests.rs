@@ -85,6 +85,7 @@ fn a_broken_or_ambiguous_file_gets_its_line_and_cause() {
         (format!("{CLEAN}x,1,2,\"no\nx,1,2,no\n"), "line 5: a quote opens"),
         (CLEAN.replace("weight", "count"), "both named 'count'"),
         ("1,0.5,a\n2,0.7,b\n".to_string(), "looks like data"),
+        ("red,big,no\nred,small,yes\nblue,big,no\n".to_string(), "looks like data"),
         ("x;class\n1,234;a\n2,500;b\n".to_string(), "line 2: the comma of '1,234'"),
         ("x,class\n".to_string(), "no rows"),
         (" \n\n".to_string(), "is empty"),
@@ -189,7 +190,11 @@ fn damaged_files_never_panic() {
         for _ in 0..=random.below(6) {
             let (at, noise) =
                 (random.below(letters.len()), ",;\t \"'\n\r{}%\\?-.1ž#".chars().nth(random.below(18)).unwrap());
-            if random.below(2) == 0 { letters[at] = noise } else { drop(letters.remove(at)) }
+            if random.below(2) == 0 {
+                letters[at] = noise
+            } else {
+                letters.remove(at);
+            }
         }
         refused += usize::from(read(&letters.into_iter().collect::<String>()).is_err());
     }
