@@ -10,9 +10,14 @@ use crate::error::{Error, Result};
 /// Most telling first: a file of semicolons may hold a comma in every number.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
+/// The most text from the top that decides the separator and the header.
+const SAMPLE_BYTES: usize = 4 << 20;
+
 pub(super) fn read(path: &Path, text: &str, options: &Options, sheet: &mut Sheet) -> Result<()> {
-    let announced = announced_separator(text);
-    let separator = options.separator.or(announced).unwrap_or_else(|| guess_separator(text));
+    // Counting lines is quick, so a file with too many is refused before it is parsed.
+    sheet.allow(path, text.bytes().filter(|&byte| byte == b'\n').count().saturating_sub(SAMPLE))?;
+    let (announced, top) = (announced_separator(text), &text[..text.floor_char_boundary(SAMPLE_BYTES)]);
+    let separator = options.separator.or(announced).unwrap_or_else(|| guess_separator(top));
     let squeezed = (separator == b' ').then(|| squeeze_spaces(text));
     let mut rows = Rows::new(squeezed.as_deref().unwrap_or(text), separator);
     let mut sample = rows.sample();
@@ -90,7 +95,8 @@ impl<'a> Rows<'a> {
 
     fn sample(&mut self) -> Vec<Row> {
         let copy = |row: &Row| Row { cells: row.cells.clone(), ..*row };
-        std::iter::from_fn(|| self.next().map(copy)).take(SAMPLE).collect()
+        let next = || (self.reader.position().byte() < SAMPLE_BYTES as u64).then(|| self.next().map(copy)).flatten();
+        std::iter::from_fn(next).take(SAMPLE).collect()
     }
 
     fn next(&mut self) -> Option<&Row> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::numbers::is_number;
-use super::sheet::Declared;
+use super::sheet::{Declared, allow_width};
 use super::{Options, Sheet};
 use crate::error::{Error, Result};
 
@@ -91,6 +91,7 @@ impl<'a> Grid<'a> {
         if sample.is_empty() {
             return Err(Error::in_file(path, "is empty"));
         }
+        sample.iter().try_for_each(|row| allow_width(path, row.line, row.cells.len()))?;
         let width = usual_width(&sample).0;
         let full = sample.iter().filter(|row| row.cells.len() == width).map(Row::filled).max().unwrap_or(width);
         let start = match options.header_line {

@@ -73,6 +73,17 @@ impl TextColumn {
     }
 }
 
+pub(super) fn allow_width(path: &Path, line: usize, columns: usize) -> Result<()> {
+    match columns {
+        ..=MAX_COLUMNS => Ok(()),
+        _ => Err(Error::at_line(
+            path,
+            line,
+            format!("has {columns} columns, over the limit of {MAX_COLUMNS}; keep fewer"),
+        )),
+    }
+}
+
 pub struct Sheet {
     options: Options,
     files: Vec<PathBuf>,
@@ -104,9 +115,7 @@ impl Sheet {
     /// Starts a file. A later file has the first one's columns, in any order and letter case.
     pub(super) fn begin(&mut self, path: &Path, line: usize, header: Vec<(String, Declared)>) -> Result<()> {
         let fault = |cause: String| Error::at_line(path, line, cause);
-        if header.len() > MAX_COLUMNS {
-            return Err(fault(format!("has {} columns, over the limit of {MAX_COLUMNS}", header.len())));
-        }
+        allow_width(path, line, header.len())?;
         let mut positions: HashMap<&str, usize> = HashMap::default();
         for (at, (name, _)) in header.iter().enumerate().filter(|(_, (name, _))| !name.is_empty()) {
             if let Some(first) = positions.insert(name, at) {

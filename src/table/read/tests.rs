@@ -90,6 +90,7 @@ fn a_broken_or_ambiguous_file_gets_its_line_and_cause() {
         ("x,class\n".to_string(), "no rows"),
         (" \n\n".to_string(), "is empty"),
         (format!("x,class\n{},a\n", "y".repeat(2 << 20)), "limit of 1 MiB"),
+        ("x,".repeat(100_001) + "y", "over the limit of 100000"),
         (format!("{arff}1,c\n"), "line 5: 'c' is not a declared level"),
         (format!("{arff}1,a\none,a\n"), "line 6: 'one' in 'x' is not a number"),
         (format!("{arff}{{7 1}}\n"), "not an index below 2"),
