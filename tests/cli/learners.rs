@@ -44,8 +44,7 @@ fn all_rules_print_from_the_store_and_a_shortened_list_says_so() {
     lab.ok("import twelve twelve.csv");
     let run = lab.run("fit twelve --learner lem2");
     let printed = lab.ok(&format!("model {run}"));
-    let has_rule =
-        |n| printed.lines().any(|line| line.contains(&format!("(a=v{n:02})")) && line.contains(&format!("=c{n:02})")));
+    let has_rule = |n| printed.contains(&format!("(a=v{n:02})=>(class=c{n:02})"));
     assert!((1..=12).all(has_rule), "{printed}");
     assert!(lab.notes(&format!("model {run} --limit 5")).contains("7 of 12"));
 }

@@ -7,7 +7,7 @@ use crate::experiment::Lab;
 use crate::report::format::Style;
 use crate::report::{Cell, Page, Table};
 use crate::store::tables::{MODELS, RULES, TREE_NODES};
-use crate::store::{Record, Rows, RunRecord};
+use crate::store::{Record, Rows, RunRecord, row};
 
 pub(super) fn summary(model: Record) -> String {
     let unit = match model.text("learner") {
@@ -44,8 +44,26 @@ pub fn model(lab: &Lab, run: &RunRecord, style: &Style) -> Result<Page> {
     } else if !nodes.is_empty() {
         page.listing(outline(&nodes));
     }
-    page.table(Table::of("rules", "Rules", lab.store.rows(run.id, RULES)?).with_scores(&["confidence"]));
+    let rules = lab.store.rows(run.id, RULES)?;
+    let is_logic = ["ilp", "mln"].contains(&model.text("learner"));
+    page.table(
+        if style.is_for_programs() { Table::of("rules", "", rules) } else { spelt(&rules, is_logic) }
+            .with_scores(&["confidence"]),
+    );
     Ok(page)
+}
+
+/// Rules in the notation of Jia's paper, and clauses in Prolog's.
+fn spelt(rules: &Rows, is_logic: bool) -> Table {
+    let rows = rules.records().map(|rule| {
+        let (conditions, decision) = (rule.text("conditions"), rule.text("decision"));
+        let text = if is_logic { format!("{decision} :- {conditions}.") } else { format!("{conditions}=>{decision}") };
+        let certain = (rule.integer("certain") == 1).then_some("yes");
+        row![rule.get("rule"), text, rule.get("support"), rule.get("confidence"), certain]
+    });
+    Table::new("rules", "Rules", &["n", "rule", "support", "confidence", "certain"])
+        .with_rows(rows)
+        .without_empty_columns()
 }
 
 fn plain(value: &serde_json::Value) -> String {
