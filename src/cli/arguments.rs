@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::experiment::flags::split_list;
 use crate::experiment::sweep::MAX_CHILDREN;
 use crate::learn::{Allowed, LEARNERS, LearnerSpec, Setting};
-use crate::table::read::{Decimal, Options, RseslibHeader};
+use crate::table::read::{Decimal, Options, Roles, RseslibHeader};
 
 /// A parser of numbers from `low` to `high`.
 pub fn within<T>(low: T, high: T) -> impl Fn(&str) -> Result<T, String> + Clone + Send + Sync + 'static
@@ -69,6 +69,26 @@ pub fn allow_sweep(sizes: &[usize]) -> Result<()> {
         runs => Err(Error::usage(format!(
             "this sweep has {runs} runs, over the limit of {MAX_CHILDREN}; shorten its lists"
         ))),
+    }
+}
+
+#[derive(Args, Debug, Clone)]
+pub struct RoleFlags {
+    /// The class that F is taken of [default: 1, true or yes, else the rarer of two]
+    #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// Marks rows that belong together, such as one anaphor's candidates
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    /// Marks a larger unit than the group
+    #[arg(long, value_name = "COLUMN")]
+    document: Option<String>,
+}
+
+impl RoleFlags {
+    pub fn roles(&self) -> Roles {
+        let Self { positive, group, document } = self.clone();
+        Roles { positive, group, document, ..Roles::default() }
     }
 }
 

@@ -172,6 +172,14 @@ impl Page {
         }
     }
 
+    /// Adds the first few warnings, and counts the rest.
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        const SHOWN: usize = 10;
+        let more = warnings.len().saturating_sub(SHOWN);
+        self.warnings.extend(warnings.into_iter().take(SHOWN));
+        self.warnings.extend((more > 0).then(|| format!("and {more} more such warnings")));
+    }
+
     pub fn paragraph(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Paragraph(text.into()));
     }

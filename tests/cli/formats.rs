@@ -45,6 +45,13 @@ fn odd_names_stay_text_in_reports_and_plots() {
 }
 
 #[test]
+fn jias_figure_names_each_system() {
+    let lab = Lab::new();
+    assert!(lab.script("demo --data-only\nstudy jia demo\nplot last --figure bcub --out f.svg\n").status.success());
+    assert!([">System 1<", ">final<", ">Yang<", ">B³ F<"].iter().all(|label| lab.read("f.svg").contains(label)));
+}
+
+#[test]
 fn digits_and_percent_apply_to_scores_and_not_to_counts() {
     let lab = Lab::new();
     lab.write("t.csv", "gold,guess\n1,1\n1,0\n0,0\n");

@@ -22,14 +22,7 @@ use crate::report::{Page, Table, views};
 use crate::store::{DataRef, RunRecord};
 use crate::table::{Cell, Column, Split};
 
-const WARNINGS_SHOWN: usize = 10;
 pub(super) const MAX_WINDOW: usize = 2000;
-
-fn warn(page: &mut Page, warnings: Vec<String>) {
-    let more = warnings.len().saturating_sub(WARNINGS_SHOWN);
-    page.warnings.extend(warnings.into_iter().take(WARNINGS_SHOWN));
-    page.warnings.extend((more > 0).then(|| format!("and {more} more such warnings")));
-}
 
 /// Store documents: CorefUD CoNLL-U, CoNLL-2012 or JSON lines, from files or folders
 #[derive(Args)]
@@ -80,7 +73,7 @@ impl ImportCorpus {
         if corpus.documents().all(|(_, document)| document.mentions.is_empty()) {
             warnings.push("no document marks a mention, by Entity=, by its last column or by 'clusters'".into());
         }
-        warn(&mut page, warnings);
+        page.warn(warnings);
         Ok(page)
     }
 }
@@ -192,7 +185,7 @@ impl Score {
         let key = context.store().put_unnamed(&self.key, &key)?;
         let response = context.store().put_unnamed(&self.response, &response)?;
         let mut page = context.record([documents::Score { key, response, rules }])?;
-        warn(&mut page, warnings);
+        page.warn(warnings);
         Ok(page)
     }
 }
@@ -218,7 +211,7 @@ pub(super) fn apply(
     let data = context.store().put_unnamed(input, &corpus)?;
     let run = context.launch([ApplyDocuments { model: model.into(), data, rules }])?;
     let mut page = views::of_run(&context.lab, &run)?;
-    warn(&mut page, warnings);
+    page.warn(warnings);
     match out {
         Some(path) => write_response(context, &run, path, &mut page)?,
         None => page.paragraph(format!("See `predictions {}`, or add --out FILE.", run.id)),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::cli::arguments::{Names, ReadFlags, Shares, names};
+use crate::cli::arguments::{Names, ReadFlags, RoleFlags, Shares, names};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::random::Random;
@@ -12,8 +12,6 @@ use crate::report::Page;
 use crate::report::views::dataset;
 use crate::table::read::{Roles, Sheet, assemble};
 use crate::table::{Dataset, Split, partition};
-
-const NOTES_SHOWN: usize = 10;
 
 /// Store a table: CSV, TSV, ARFF, Rseslib or a workbook, plain or gzipped
 #[derive(Args)]
@@ -38,15 +36,8 @@ pub struct Import {
     /// [default: class, else the last column]
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
-    /// The class that F is taken of [default: 1, true or yes, else the rarer of two]
-    #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
-    positive: Option<String>,
-    /// Marks rows that belong together, such as one anaphor's candidates
-    #[arg(long, value_name = "COLUMN")]
-    group: Option<String>,
-    /// Marks a larger unit than the group
-    #[arg(long, value_name = "COLUMN")]
-    document: Option<String>,
+    #[command(flatten)]
+    roles: RoleFlags,
     /// Columns to keep, but never to learn from
     #[arg(long, value_name = "COLUMNS")]
     ignore: Option<Names>,
@@ -81,11 +72,9 @@ impl Import {
         }
         let roles = Roles {
             label: self.label.clone(),
-            positive: self.positive.clone(),
-            group: self.group.clone(),
-            document: self.document.clone(),
             ignore: names(&self.ignore),
             categorical: names(&self.categorical),
+            ..self.roles.roles()
         };
         let mut data = assemble(&mut sheet, sizes, &roles)?;
         if let Some(shares) = self.split {
@@ -93,10 +82,7 @@ impl Import {
         }
         let source = context.store().put(&self.name, &data, context.lineage(None))?;
         let mut page = dataset::summary(&source, &data);
-        let more = sheet.notes.len().saturating_sub(NOTES_SHOWN);
-        page.warnings = sheet.notes.into_iter().take(NOTES_SHOWN).collect();
-        page.warnings.extend((more > 0).then(|| format!("and {more} more such notes; see `describe {}`", self.name)));
-        page.warnings.extend(doubts(&data));
+        page.warn([sheet.notes, doubts(&data)].concat());
         Ok(page)
     }
 }
@@ -127,6 +113,5 @@ fn doubts(data: &Dataset) -> Vec<String> {
             doubts.push(format!("'{0}' differs in almost every row; if it is an id, add --ignore {0}", column.name));
         }
     }
-    doubts.truncate(NOTES_SHOWN);
     doubts
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::cli::arguments::{ReadFlags, within};
+use crate::cli::arguments::{ReadFlags, RoleFlags, within};
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::experiment::bootstrap::{self, Resampling};
@@ -27,15 +27,8 @@ pub struct Evaluate {
     /// The tool's answers
     #[arg(long, value_name = "COLUMN")]
     predicted: String,
-    /// The class that F is taken of [default: 1, true or yes, else the rarer of two]
-    #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
-    positive: Option<String>,
-    /// Marks rows that are resampled together
-    #[arg(long, value_name = "COLUMN")]
-    group: Option<String>,
-    /// Marks a larger unit than the group
-    #[arg(long, value_name = "COLUMN")]
-    document: Option<String>,
+    #[command(flatten)]
+    roles: RoleFlags,
     #[command(flatten)]
     reading: ReadFlags,
 }
@@ -48,11 +41,10 @@ impl Evaluate {
         let predicted = names[find_column(&names, &self.predicted)?].clone();
         let roles = Roles {
             label: Some(self.gold.clone()),
-            group: self.group.clone(),
-            document: self.document.clone(),
+            positive: None,
             ignore: vec![predicted.clone()],
             categorical: vec![predicted.clone()],
-            ..Roles::default()
+            ..self.roles.roles()
         };
         let mut data = Dataset { sizes: [0, 0, rows], ..assemble(&mut sheet, [rows, 0, 0], &roles)? };
         let guesses = data.column(&predicted)?;
@@ -68,7 +60,7 @@ impl Evaluate {
                 format!("no prediction, such as '{guess}', is a gold class, such as '{gold}'; spell the classes alike");
             return Err(Error::in_file(&self.file, cause));
         }
-        if let Some(wanted) = &self.positive {
+        if let Some(wanted) = &self.roles.roles().positive {
             let mut classes = [data.classes(), guesses.levels()].concat();
             classes.sort_unstable();
             classes.dedup();

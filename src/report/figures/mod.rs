@@ -2,6 +2,7 @@
 
 pub mod chains;
 mod dusek;
+mod jia;
 mod panels;
 mod rows;
 mod svg;
@@ -37,25 +38,12 @@ impl Figure {
 pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Vec<Figure>> {
     let mark = if views::selected_on_test(lab, run)? { " (selected on test)" } else { "" };
     let caption = format!("Run {}{mark}", run.id);
-    let mut figures = match Spec::of(run)? {
-        Spec::Dusek(study) => return dusek::figures(lab, run, &study),
-        Spec::Sweep(_) => sweep::figures(lab, run, &caption)?,
-        _ => of_results(lab, run, &caption)?,
-    };
-    // Any other parent shows its children's intervals.
-    if figures.is_empty() {
-        let mut rows = Vec::new();
-        lab.store
-            .children(run.id)?
-            .iter()
-            .try_for_each(|child| interval_rows(lab, child).map(|more| rows.extend(more)))?;
-        rows.sort_by(|a, b| (a.label.len(), &a.label).cmp(&(b.label.len(), &b.label)));
-        rows.dedup_by(|a, b| a.label == b.label);
-        let title = format!("{caption}: bootstrap intervals");
-        figures
-            .extend((!rows.is_empty()).then(|| Figure::new("intervals", chart(&title, "score", Marks::Points, rows))));
+    match Spec::of(run)? {
+        Spec::Dusek(study) => dusek::figures(lab, run, &study),
+        Spec::Jia(_) => Ok(jia::figures(&views::of_run(lab, run)?, &caption)),
+        Spec::Sweep(_) => sweep::figures(lab, run, &caption),
+        _ => of_results(lab, run, &caption),
     }
-    Ok(figures)
 }
 
 fn of_results(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>> {
