@@ -48,7 +48,7 @@ fn virtual_tables_agree_with_the_stored_metrics_and_sizes() {
 #[test]
 fn every_named_query_is_built_in_and_answers_without_coreflab() {
     let lab = Lab::with_pairs();
-    let script = "select pairs --search greedy --min-gain 0.9 --start gen_agree,num_agree --cp 0.001 --seed 1,2\n\
+    let script = "select pairs --search greedy --min-gain 0.9 --start gen_agree --miss-cost 2 --cp 0.001 --seed 1,2\n\
                   fit pairs --learner lem2 --features gen_agree,num_agree\nbootstrap last --reps 50\ndemo --data-only\nresolve demo --system soon\n";
     assert!(lab.script(script).status.success());
     let listed = lab.json("query");
