@@ -56,13 +56,13 @@ fn is_title(rows: &[Row], at: usize, full: usize) -> bool {
     2 * filled <= full || row.cells[0].starts_with('#') || next.after_gap || next_is_header
 }
 
-/// A header has words where the rows below have numbers, or counts its columns from 0 or 1. And its names are not
-/// among its columns' values.
+/// A header has words where the rows below have numbers, or counts its columns from 0 or 1. And not all of its
+/// names are among their own columns' values.
 fn looks_like_data(header: &Row, below: &[Row]) -> bool {
     let others = || below.iter().filter(|row| row.cells != header.cells);
-    let recurs = |&(at, name): &(usize, &str)| !name.is_empty() && others().any(|row| row.cells.get(at) == Some(name));
-    let recurring = header.cells.iter().enumerate().filter(recurs).count();
-    if recurring > 1 && 4 * recurring >= 3 * header.cells.len() && !header.has_number() {
+    let recurs = |(at, name): (usize, &str)| !name.is_empty() && others().any(|row| row.cells.get(at) == Some(name));
+
+    if header.cells.iter().enumerate().all(recurs) {
         return true;
     }
     let numeric_below = |at: usize| below.iter().take(5).any(|row| row.cells.get(at).is_some_and(is_number));

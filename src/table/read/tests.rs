@@ -110,6 +110,11 @@ fn later_splits_may_order_and_capitalise_their_columns_otherwise() {
 }
 
 #[test]
+fn columns_may_be_named_like_their_values() {
+    assert_eq!(cells(&read("a,b,c,class\na,b,c,yes\nb,a,a,no\n").unwrap(), "c"), ["c", "a"]);
+}
+
+#[test]
 fn the_word_total_is_a_row_unless_it_has_the_sums() {
     assert_eq!(cells(&read(&format!("{CLEAN}total,7,1,yes\n")).unwrap(), "word")[3], "total");
 }
