@@ -34,6 +34,11 @@ impl Lab {
         Self { store, watcher, memory: Mutex::default(), remade: Mutex::default() }
     }
 
+    /// The same store and watcher, with nothing remembered.
+    pub fn fresh(&self) -> Self {
+        Self::new(Arc::clone(&self.store), Arc::clone(&self.watcher))
+    }
+
     /// Computes a value once for all runs of the command. `key` must name everything that it depends on.
     ///
     /// It blocks while another run computes the value, so it is never called inside a parallel iterator.

@@ -8,7 +8,6 @@ use super::import::divided;
 use crate::cli::arguments::Shares;
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
-use crate::experiment::Lab;
 use crate::experiment::dusek::Dusek;
 use crate::experiment::resolve::{Resolve, System};
 use crate::experiment::select::On;
@@ -40,7 +39,7 @@ impl Demo {
             return Ok(Page::titled(title).field("dataset", pairs.name));
         }
         let study = context.launch([Dusek::as_in_paper(pairs, vec![On::Test, On::Dev])])?;
-        Lab::new(context.lab.store.clone(), context.lab.watcher.clone()).reproduce(&study)?;
+        context.lab.fresh().reproduce(&study)?;
         let mut page = views::of_run(&context.lab, &study)?;
         let (id, runs) = (study.id, context.store().children(study.id)?.len());
         page.paragraph(format!(

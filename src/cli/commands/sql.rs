@@ -14,7 +14,7 @@ use crate::store::{Reader, Value, row};
 
 /// Virtual tables outlive any borrow, so they get a lab of their own.
 fn own_lab(context: &Context) -> Arc<Lab> {
-    Arc::new(Lab::new(Arc::clone(&context.lab.store), Arc::clone(&context.lab.watcher)))
+    Arc::new(context.lab.fresh())
 }
 
 /// Reads no further than what will be printed, so that a query without an end still gives an answer.

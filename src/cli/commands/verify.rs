@@ -1,13 +1,11 @@
 //! `reproduce`, `resume`, `cite` and `bundle`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
-use crate::experiment::Lab;
 use crate::report::{Page, Table, views};
 use crate::store::row;
 
@@ -39,7 +37,7 @@ impl Reproduce {
                 super::remake::missing_data(context, run)?;
             }
             // A lab for each, so that memory does not grow with the store.
-            let outcome = Lab::new(Arc::clone(&context.lab.store), Arc::clone(&context.lab.watcher)).reproduce(run);
+            let outcome = context.lab.fresh().reproduce(run);
             crate::interrupt::check()?;
             let result = match &outcome {
                 Ok(()) => "identical",

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::{Mode, Run, derived_uuid};
 use crate::error::{Error, Result};
-use crate::experiment::{Job, Spec};
+use crate::experiment::Job;
 use crate::store::{RunRecord, Status};
 
 impl Run<'_> {
@@ -57,7 +57,7 @@ impl Run<'_> {
         let differs =
             || Error::failed(format!("run {} differs: its child {} is lost or changed", self.record.id, position + 1));
         let child = store.run_with_uuid(&new.uuid)?.ok_or_else(differs)?;
-        let stored = Job { spec: Spec::of(&child)?, seed: child.seed };
+        let stored = Job::of(&child)?;
         if (stored.spec.kind(), stored.seed, stored.parts().inputs) != (new.kind, new.seed, new.inputs) {
             return Err(differs());
         }

@@ -87,14 +87,8 @@ impl<'a> Drawing<'a> {
         let (left, right) = (self.lefts[depth], self.lefts[depth + 1] - GAP);
         let height = LINE_HEIGHT * lines.len() as f64 + 8.0;
         let (top, below) = (self.bottom, self.below(node));
-        let middles: Vec<f64> = below
-            .iter()
-            .filter(|_| depth < self.depth)
-            .map(|&child| (child, depth + 1))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .map(|(child, depth)| self.node(child, depth))
-            .collect();
+        let drawn = if depth < self.depth { below.as_slice() } else { &[] };
+        let middles: Vec<f64> = drawn.iter().map(|&child| self.node(child, depth + 1)).collect();
         let centre = middles.first().zip(middles.last()).map_or(top, |(first, last)| (first + last) / 2.0);
         let middle = centre.max(top + height / 2.0);
         self.bottom = self.bottom.max(middle + height / 2.0 + 8.0);

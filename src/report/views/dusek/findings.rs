@@ -72,7 +72,8 @@ pub struct Findings {
 impl Findings {
     pub fn of(lab: &Lab, study: &RunRecord, protocols: &[On]) -> Result<Self> {
         let children = lab.store.children(study.id)?;
-        let (mut searches, mut baselines, mut intervals, mut differences) = Default::default();
+        let (mut searches, mut baselines, mut intervals, mut differences) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for trial in Trial::all(lab, &children)? {
             let spec = &trial.spec;
             let family = Family::of(&spec.training.learner, spec.training.one_hot);
@@ -81,13 +82,13 @@ impl Findings {
             let size = lab.store.rows(trial.run.id, MODELS)?.first().map_or(0, |model| model.integer("n_features"));
             let features = if trial.run.withheld { Vec::new() } else { lab.features_of(&trial.run)? };
             let setting = spec.training.learner.text(family.setting());
-            Vec::push(&mut searches, Search { trial, family, method, setting, features, size });
+            searches.push(Search { trial, family, method, setting, features, size });
         }
         for child in children.iter().filter(|child| child.status == Status::Done && child.kind != "select") {
             if let Spec::Fit(fit) = Spec::of(child)? {
                 let family = Family::of(&fit.training.learner, fit.training.one_hot);
                 let score = lab.store.metric(child.id, "test", "f1")?.unwrap_or(f64::NAN);
-                Vec::push(&mut baselines, (family, fit.training.learner.text(family.setting()), score));
+                baselines.push((family, fit.training.learner.text(family.setting()), score));
             }
             let (inputs, rows) = (lab.store.inputs(child.id)?, lab.store.rows(child.id, INTERVALS)?);
             let unit = rows.texts("unit").pop().unwrap_or_default();
@@ -101,12 +102,9 @@ impl Findings {
                 .iter()
                 .zip(rows.records())
                 .map(|(of, row)| (of.id, child.kind == "bootstrap", span(row, "estimate")));
-            Vec::extend(&mut intervals, spans);
+            intervals.extend(spans);
             let paired = lab.store.rows(child.id, DIFFERENCES)?;
-            Vec::extend(
-                &mut differences,
-                paired.first().map(|row| (inputs[0].id, span(row, "difference"), row.number("p"))),
-            );
+            differences.extend(paired.first().map(|row| (inputs[0].id, span(row, "difference"), row.number("p"))));
         }
         Ok(Self { protocols: protocols.to_vec(), searches, baselines, intervals, differences })
     }
