@@ -24,26 +24,60 @@ struct Table {
 
 impl Table {
     fn task(&self) -> Task<'_> {
-        Task { data: &self.data, train: &self.train, validation: &[], competing: false, seed: 1 }
+        Task {
+            data: &self.data,
+            train: &self.train,
+            validation: &[],
+            competing: false,
+            seed: 1,
+        }
     }
 
     fn fit_and_predict(&self, learner: &str, settings: &[(&str, &str)]) {
-        let learner = LearnerSpec::new(learner, settings).expect("valid settings").build();
-        let model = learner.fit(self.task(), &self.data.features()).expect("a model");
-        black_box(model.predict(&self.data.columns, &self.test).expect("predictions"));
+        let learner = LearnerSpec::new(learner, settings)
+            .expect("valid settings")
+            .build();
+        let model = learner
+            .fit(self.task(), &self.data.features())
+            .expect("a model");
+        black_box(
+            model
+                .predict(&self.data.columns, &self.test)
+                .expect("predictions"),
+        );
     }
 
     /// One round of a greedy search: ten candidates, each added to five features.
     fn round(&self, learner: &str) {
-        let (learner, features) = (LearnerSpec::defaults(learner).expect("a learner").build(), self.data.features());
-        let trials = learner.trials(self.task(), &self.test, &features[..5]).expect("trials").expect("a fast path");
+        let (learner, features) = (
+            LearnerSpec::defaults(learner).expect("a learner").build(),
+            self.data.features(),
+        );
+        let trials = learner
+            .trials(self.task(), &self.test, &features[..5])
+            .expect("trials")
+            .expect("a fast path");
         for &candidate in &features[5..15] {
-            black_box(trials.confusions(&[&features[..5], &[candidate]].concat()).expect("a score"));
+            black_box(
+                trials
+                    .confusions(&[&features[..5], &[candidate]].concat())
+                    .expect("a score"),
+            );
         }
     }
 
     fn rank(&self, method: Method) {
-        black_box(rank(&self.data, &self.train, &self.data.features(), method, None, 50).expect("a ranking"));
+        black_box(
+            rank(
+                &self.data,
+                &self.train,
+                &self.data.features(),
+                method,
+                None,
+                50,
+            )
+            .expect("a ranking"),
+        );
     }
 }
 
@@ -53,54 +87,119 @@ type Work = fn(&Table);
 fn cases_on(shape: Shape, cases: &[(&'static str, Work)]) -> Vec<Case> {
     let table = Arc::new(LazyLock::new(move || {
         let data = synthetic::table(1, shape);
-        Table { train: data.labelled_rows(Split::Train), test: data.labelled_rows(Split::Test), data }
+        Table {
+            train: data.labelled_rows(Split::Train),
+            test: data.labelled_rows(Split::Test),
+            data,
+        }
     }));
     let case = |&(name, run): &(&'static str, Work)| {
         let table = Arc::clone(&table);
-        Case { name, run: Box::new(move || run(&table)) }
+        Case {
+            name,
+            run: Box::new(move || run(&table)),
+        }
     };
     cases.iter().map(case).collect()
 }
 
 pub fn cases() -> Vec<Case> {
-    let complete = Shape { rows: 10_000, missing: 0.0, ..Shape::default() };
+    let complete = Shape {
+        rows: 10_000,
+        missing: 0.0,
+        ..Shape::default()
+    };
     let pairs = cases_on(
-        Shape { columns: 54, widths: &[4, 2, 13, 2, 3, 30], ..complete },
+        Shape {
+            columns: 54,
+            widths: &[4, 2, 13, 2, 3, 30],
+            ..complete
+        },
         &[
-            ("patterns/54 columns", |own| drop(black_box(Patterns::of(&own.data, &own.train, &own.data.features())))),
-            ("tree/54 columns", |own| own.fit_and_predict("tree", &[("cp", "0.001")])),
+            ("patterns/54 columns", |own| {
+                drop(black_box(Patterns::of(
+                    &own.data,
+                    &own.train,
+                    &own.data.features(),
+                )))
+            }),
+            ("tree/54 columns", |own| {
+                own.fit_and_predict("tree", &[("cp", "0.001")])
+            }),
             ("tree/greedy round", |own| own.round("tree")),
             ("knn/54 columns", |own| own.fit_and_predict("knn", &[])),
             ("knn/greedy round", |own| own.round("knn")),
-            ("boost/100 trees", |own| own.fit_and_predict("boost", &[("trees", "100"), ("patience", "0")])),
+            ("boost/100 trees", |own| {
+                own.fit_and_predict("boost", &[("trees", "100"), ("patience", "0")])
+            }),
         ],
     );
     let numbers = cases_on(
-        Shape { rows: 2000, columns: 500, widths: &[200], numeric: 2, ..complete },
+        Shape {
+            rows: 2000,
+            columns: 500,
+            widths: &[200],
+            numeric: 2,
+            ..complete
+        },
         &[("knn/500 numbers", |own| own.fit_and_predict("knn", &[]))],
     );
     let levels = cases_on(
-        Shape { rows: 100_000, columns: 500, widths: &[3], numeric: 0, ..complete },
-        &[("rank/mrmr", |own| own.rank(Method::Mrmr)), ("rank/jmi", |own| own.rank(Method::Jmi))],
+        Shape {
+            rows: 100_000,
+            columns: 500,
+            widths: &[3],
+            numeric: 0,
+            ..complete
+        },
+        &[
+            ("rank/mrmr", |own| own.rank(Method::Mrmr)),
+            ("rank/jmi", |own| own.rank(Method::Jmi)),
+        ],
     );
     let decisions = cases_on(
-        Shape { columns: 11, widths: &[3, 2, 3, 2, 2, 2, 2, 2, 2, 2, 6], numeric: 0, noise: 0.1, ..complete },
+        Shape {
+            columns: 11,
+            widths: &[3, 2, 3, 2, 2, 2, 2, 2, 2, 2, 6],
+            numeric: 0,
+            noise: 0.1,
+            ..complete
+        },
         &[
             ("reducts/coreflab", |own| {
                 let wanted = Wanted::All(rough::DEFAULT_LIMIT);
-                black_box(rough::reducts(&own.data, &own.train, &own.data.features(), Discretize::None, wanted).ok());
+                black_box(
+                    rough::reducts(
+                        &own.data,
+                        &own.train,
+                        &own.data.features(),
+                        Discretize::None,
+                        wanted,
+                    )
+                    .ok(),
+                );
             }),
-            ("reducts/textbook", |own| drop(black_box(Rows::new(&own.data).all_reducts()))),
-            ("lem2/coreflab", |own| own.fit_and_predict("lem2", &[("rules", "certain")])),
+            ("reducts/textbook", |own| {
+                drop(black_box(Rows::new(&own.data).all_reducts()))
+            }),
+            ("lem2/coreflab", |own| {
+                own.fit_and_predict("lem2", &[("rules", "certain")])
+            }),
             ("lem2/textbook", |own| {
                 let rows = Rows::new(&own.data);
                 let certain = rows.positive_region(u64::MAX);
                 for class in 0..2 {
-                    let lower = certain.iter().zip(&rows.classes).map(|(&certain, &own)| certain && own == class);
+                    let lower = certain
+                        .iter()
+                        .zip(&rows.classes)
+                        .map(|(&certain, &own)| certain && own == class);
                     black_box(rows.lem2(&lower.collect::<Vec<_>>()));
                 }
             }),
         ],
     );
-    [pairs, numbers, levels, decisions].into_iter().flatten().collect()
+    [pairs, numbers, levels, decisions]
+        .into_iter()
+        .flatten()
+        .collect()
 }

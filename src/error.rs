@@ -36,7 +36,11 @@ impl Error {
     }
 
     /// "No such `what`", with the nearest known name, or else the first few.
-    pub fn unknown<S: AsRef<str>>(what: &str, given: &str, known: impl IntoIterator<Item = S>) -> Self {
+    pub fn unknown<S: AsRef<str>>(
+        what: &str,
+        given: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
         const LISTED: usize = 12;
         let known: Vec<S> = known.into_iter().collect();
         let names: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
@@ -44,7 +48,11 @@ impl Error {
             Some(name) => format!("did you mean '{name}'?"),
             None if names.is_empty() => "there is none yet".to_string(),
             None if names.len() <= LISTED => format!("choose from {}", names.join(", ")),
-            None => format!("choose from {} and {} more", names[..LISTED].join(", "), names.len() - LISTED),
+            None => format!(
+                "choose from {} and {} more",
+                names[..LISTED].join(", "),
+                names.len() - LISTED
+            ),
         };
         Self::Failed(format!("no {what} named '{given}'; {advice}"))
     }
@@ -69,7 +77,15 @@ mod tests {
     #[test]
     fn a_typo_gets_the_nearest_name_and_a_stranger_gets_the_list() {
         let known = ["distance", "weight"];
-        assert!(Error::unknown("feature", "Distanse", known).to_string().ends_with("did you mean 'distance'?"));
-        assert!(Error::unknown("feature", "colour", known).to_string().ends_with("choose from distance, weight"));
+        assert!(
+            Error::unknown("feature", "Distanse", known)
+                .to_string()
+                .ends_with("did you mean 'distance'?")
+        );
+        assert!(
+            Error::unknown("feature", "colour", known)
+                .to_string()
+                .ends_with("choose from distance, weight")
+        );
     }
 }

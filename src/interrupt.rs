@@ -20,5 +20,9 @@ pub fn raised() -> bool {
 }
 
 pub fn check() -> Result<()> {
-    if raised() { Err(Error::Interrupted) } else { Ok(()) }
+    if raised() {
+        Err(Error::Interrupted)
+    } else {
+        Ok(())
+    }
 }

@@ -10,7 +10,10 @@ pub struct Random(ChaCha8Rng);
 impl Random {
     /// `index` names a task (a replicate, a fold), never a thread.
     pub fn new(seed: u64, purpose: &str, index: u64) -> Self {
-        let key = blake3::Hasher::new().update(&seed.to_le_bytes()).update(purpose.as_bytes()).finalize();
+        let key = blake3::Hasher::new()
+            .update(&seed.to_le_bytes())
+            .update(purpose.as_bytes())
+            .finalize();
         let mut stream = ChaCha8Rng::from_seed(*key.as_bytes());
         stream.set_stream(index);
         Self(stream)

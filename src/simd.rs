@@ -35,9 +35,16 @@ impl Simd {
             #[cfg(target_arch = "x86_64")]
             (Instructions::Avx512, has_avx2() && has_avx512()),
             #[cfg(target_arch = "aarch64")]
-            (Instructions::Neon, std::arch::is_aarch64_feature_detected!("neon")),
+            (
+                Instructions::Neon,
+                std::arch::is_aarch64_feature_detected!("neon"),
+            ),
         ];
-        levels.into_iter().filter(|&(_, present)| present).map(|(level, _)| Self(level)).collect()
+        levels
+            .into_iter()
+            .filter(|&(_, present)| present)
+            .map(|(level, _)| Self(level))
+            .collect()
     }
 
     /// The level that `COREFLAB_SIMD` names, or else the widest.
@@ -48,11 +55,19 @@ impl Simd {
     }
 
     fn named(name: &str) -> Result<Self> {
-        let (available, wanted) = (Self::available(), name.trim().to_lowercase().replace('-', ""));
-        let found = available.iter().rfind(|level| matches!(&*wanted, "" | "auto") || level.name() == wanted);
+        let (available, wanted) = (
+            Self::available(),
+            name.trim().to_lowercase().replace('-', ""),
+        );
+        let found = available
+            .iter()
+            .rfind(|level| matches!(&*wanted, "" | "auto") || level.name() == wanted);
         found.copied().ok_or_else(|| {
             let names: Vec<String> = available.iter().map(|level| level.name()).collect();
-            Error::usage(format!("{VARIABLE} is '{name}', but this processor offers {}", names.join(", ")))
+            Error::usage(format!(
+                "{VARIABLE} is '{name}', but this processor offers {}",
+                names.join(", ")
+            ))
         })
     }
 
@@ -67,7 +82,9 @@ impl Simd {
 
 #[cfg(target_arch = "x86_64")]
 fn has_avx2() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") && is_x86_feature_detected!("bmi1")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("popcnt")
+        && is_x86_feature_detected!("bmi1")
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -135,8 +152,16 @@ mod tests {
 
     #[test]
     fn a_level_is_found_by_name_and_a_stranger_gets_the_list() {
-        assert_eq!(Simd::named("Scalar").unwrap().instructions(), Instructions::Scalar);
+        assert_eq!(
+            Simd::named("Scalar").unwrap().instructions(),
+            Instructions::Scalar
+        );
         assert_eq!(Simd::named("").ok(), Simd::available().pop());
-        assert!(Simd::named("mmx").unwrap_err().to_string().contains("offers scalar"));
+        assert!(
+            Simd::named("mmx")
+                .unwrap_err()
+                .to_string()
+                .contains("offers scalar")
+        );
     }
 }

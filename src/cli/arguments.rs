@@ -13,12 +13,19 @@ use crate::learn::{Allowed, LEARNERS, LearnerSpec, Setting};
 use crate::table::read::{Decimal, Options, Roles, RseslibHeader};
 
 /// A parser of numbers from `low` to `high`.
-pub fn within<T>(low: T, high: T) -> impl Fn(&str) -> Result<T, String> + Clone + Send + Sync + 'static
+pub fn within<T>(
+    low: T,
+    high: T,
+) -> impl Fn(&str) -> Result<T, String> + Clone + Send + Sync + 'static
 where
     T: FromStr + PartialOrd + Display + Copy + Send + Sync + 'static,
 {
     move |text| {
-        let number = text.trim().parse().ok().filter(|number| (low..=high).contains(number));
+        let number = text
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number| (low..=high).contains(number));
         number.ok_or_else(|| format!("expected a number from {low} to {high}"))
     }
 }
@@ -31,7 +38,10 @@ impl FromStr for Names {
     type Err = &'static str;
 
     fn from_str(list: &str) -> Result<Self, Self::Err> {
-        Some(split_list(list)).filter(|names| !names.is_empty()).map(Self).ok_or("expected names, as in a,b,c")
+        Some(split_list(list))
+            .filter(|names| !names.is_empty())
+            .map(Self)
+            .ok_or("expected names, as in a,b,c")
     }
 }
 
@@ -47,9 +57,19 @@ impl FromStr for Shares {
     type Err = &'static str;
 
     fn from_str(list: &str) -> Result<Self, Self::Err> {
-        let share =
-            |text: &str| text.trim().trim_end_matches('%').parse().ok().filter(|n: &f64| (0.0..=100.0).contains(n));
-        let shares = match list.split([',', '/', ':']).map(share).collect::<Option<Vec<f64>>>().as_deref() {
+        let share = |text: &str| {
+            text.trim()
+                .trim_end_matches('%')
+                .parse()
+                .ok()
+                .filter(|n: &f64| (0.0..=100.0).contains(n))
+        };
+        let shares = match list
+            .split([',', '/', ':'])
+            .map(share)
+            .collect::<Option<Vec<f64>>>()
+            .as_deref()
+        {
             Some(&[train, test]) => [train, 0.0, test],
             Some(&[train, dev, test]) => [train, dev, test],
             _ => [0.0; 3],
@@ -64,7 +84,10 @@ impl FromStr for Shares {
 
 /// Refuses a grid that is too large, before it is built.
 pub fn allow_sweep(sizes: &[usize]) -> Result<()> {
-    match sizes.iter().fold(1usize, |runs, &size| runs.saturating_mul(size.max(1))) {
+    match sizes
+        .iter()
+        .fold(1usize, |runs, &size| runs.saturating_mul(size.max(1)))
+    {
         ..=MAX_CHILDREN => Ok(()),
         runs => Err(Error::usage(format!(
             "this sweep has {runs} runs, over the limit of {MAX_CHILDREN}; shorten its lists"
@@ -87,8 +110,17 @@ pub struct RoleFlags {
 
 impl RoleFlags {
     pub fn roles(&self) -> Roles {
-        let Self { positive, group, document } = self.clone();
-        Roles { positive, group, document, ..Roles::default() }
+        let Self {
+            positive,
+            group,
+            document,
+        } = self.clone();
+        Roles {
+            positive,
+            group,
+            document,
+            ..Roles::default()
+        }
     }
 }
 
@@ -176,19 +208,37 @@ impl LearnerFlags {
         let sizes = self.settings.iter().map(|(_, values)| values.len());
         allow_sweep(&sizes.chain([self.learners.len()]).collect::<Vec<_>>())?;
         let has = |learner: &str, flag: &str| {
-            LEARNERS.iter().any(|kind| kind.name == learner && kind.settings.iter().any(|setting| setting.name == flag))
+            LEARNERS.iter().any(|kind| {
+                kind.name == learner && kind.settings.iter().any(|setting| setting.name == flag)
+            })
         };
-        let mut known = [default].into_iter().chain(LEARNERS.iter().map(|kind| kind.name));
-        let implied = known.find(|learner| self.settings.iter().all(|(flag, _)| has(learner, flag))).unwrap_or(default);
-        let learners = if self.learners.is_empty() { vec![implied.to_string()] } else { self.learners.clone() };
+        let mut known = [default]
+            .into_iter()
+            .chain(LEARNERS.iter().map(|kind| kind.name));
+        let implied = known
+            .find(|learner| self.settings.iter().all(|(flag, _)| has(learner, flag)))
+            .unwrap_or(default);
+        let learners = if self.learners.is_empty() {
+            vec![implied.to_string()]
+        } else {
+            self.learners.clone()
+        };
         let mut all = Vec::new();
         for learner in &learners {
             let mut specs = vec![LearnerSpec::defaults(learner)?];
             // Among several learners, a setting goes to those that have it.
-            let is_for_others = |flag| !has(learner, flag) && learners.iter().any(|other| has(other, flag));
-            for (flag, values) in self.settings.iter().filter(|(flag, _)| !is_for_others(flag)) {
-                let varied =
-                    specs.iter().flat_map(|spec| values.iter().map(|value| spec.clone().with(flag, value.trim())));
+            let is_for_others =
+                |flag| !has(learner, flag) && learners.iter().any(|other| has(other, flag));
+            for (flag, values) in self
+                .settings
+                .iter()
+                .filter(|(flag, _)| !is_for_others(flag))
+            {
+                let varied = specs.iter().flat_map(|spec| {
+                    values
+                        .iter()
+                        .map(|value| spec.clone().with(flag, value.trim()))
+                });
                 specs = varied.collect::<Result<_>>()?;
             }
             all.extend(specs);
@@ -199,10 +249,21 @@ impl LearnerFlags {
 
 impl FromArgMatches for LearnerFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let values = |flag: &str| matches.get_many::<String>(flag).map(|values| values.cloned().collect::<Vec<_>>());
+        let values = |flag: &str| {
+            matches
+                .get_many::<String>(flag)
+                .map(|values| values.cloned().collect::<Vec<_>>())
+        };
         Ok(Self {
-            learners: values("learner").unwrap_or_default().iter().map(|name| name.to_lowercase()).collect(),
-            settings: all_settings().iter().filter_map(|setting| Some((setting.name, values(setting.name)?))).collect(),
+            learners: values("learner")
+                .unwrap_or_default()
+                .iter()
+                .map(|name| name.to_lowercase())
+                .collect(),
+            settings: all_settings()
+                .iter()
+                .filter_map(|setting| Some((setting.name, values(setting.name)?)))
+                .collect(),
         })
     }
 
@@ -214,7 +275,11 @@ impl FromArgMatches for LearnerFlags {
 impl Args for LearnerFlags {
     fn augment_args(command: clap::Command) -> clap::Command {
         let flag = |name: &'static str| {
-            Arg::new(name).long(name).value_delimiter(',').ignore_case(true).help_heading("Learner")
+            Arg::new(name)
+                .long(name)
+                .value_delimiter(',')
+                .ignore_case(true)
+                .help_heading("Learner")
         };
         let names: Vec<&str> = LEARNERS.iter().map(|kind| kind.name).collect();
         let learner = flag("learner")
@@ -222,16 +287,22 @@ impl Args for LearnerFlags {
             .value_parser(names)
             .help("A comma list here or in a setting makes a sweep");
         let settings = all_settings().into_iter().map(|setting| {
-            let owners = LEARNERS
-                .iter()
-                .filter_map(|kind| Some((kind.name, kind.settings.iter().find(|own| own.name == setting.name)?)));
-            let help: Vec<String> =
-                owners.map(|(name, own)| format!("{name}: {} [default: {}]", own.help, own.default)).collect();
+            let owners = LEARNERS.iter().filter_map(|kind| {
+                Some((
+                    kind.name,
+                    kind.settings.iter().find(|own| own.name == setting.name)?,
+                ))
+            });
+            let help: Vec<String> = owners
+                .map(|(name, own)| format!("{name}: {} [default: {}]", own.help, own.default))
+                .collect();
             match setting.allowed {
-                Allowed::Choice(choices) if help.len() == 1 => {
-                    flag(setting.name).value_parser(choices.to_vec()).value_name("NAME")
-                }
-                _ => flag(setting.name).value_name("N").allow_negative_numbers(true),
+                Allowed::Choice(choices) if help.len() == 1 => flag(setting.name)
+                    .value_parser(choices.to_vec())
+                    .value_name("NAME"),
+                _ => flag(setting.name)
+                    .value_name("N")
+                    .allow_negative_numbers(true),
             }
             .help(help.join("; "))
         });

@@ -37,14 +37,35 @@ enum Wanted {
 impl Completer for Completion {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, end: usize, _: &rustyline::Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
+    fn complete(
+        &self,
+        line: &str,
+        end: usize,
+        _: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
         let whole = format!("{}{}", self.earlier, &line[..end]);
-        let is_sql = whole.trim_start().strip_prefix("sql").is_some_and(|rest| rest.starts_with(char::is_whitespace));
-        let parts_words =
-            |letter: char| if is_sql { !letter.is_alphanumeric() && letter != '_' } else { " ,".contains(letter) };
+        let is_sql = whole
+            .trim_start()
+            .strip_prefix("sql")
+            .is_some_and(|rest| rest.starts_with(char::is_whitespace));
+        let parts_words = |letter: char| {
+            if is_sql {
+                !letter.is_alphanumeric() && letter != '_'
+            } else {
+                " ,".contains(letter)
+            }
+        };
         let stem = line[..end].rsplit(parts_words).next().unwrap_or_default();
-        let before: Vec<&str> = whole.rsplit_once(' ').map_or("", |(before, _)| before).split_whitespace().collect();
-        let wanted = if is_sql { self.sql_names().map(Wanted::Words) } else { self.wanted(&before, stem) };
+        let before: Vec<&str> = whole
+            .rsplit_once(' ')
+            .map_or("", |(before, _)| before)
+            .split_whitespace()
+            .collect();
+        let wanted = if is_sql {
+            self.sql_names().map(Wanted::Words)
+        } else {
+            self.wanted(&before, stem)
+        };
         let Wanted::Words(mut words) = wanted.unwrap_or(Wanted::Words(Vec::new())) else {
             return FilenameCompleter::new().complete_path(line, end);
         };
@@ -53,20 +74,34 @@ impl Completer for Completion {
         words.dedup();
         Ok((
             end - stem.len(),
-            words.into_iter().map(|word| Pair { display: word.clone(), replacement: word }).collect(),
+            words
+                .into_iter()
+                .map(|word| Pair {
+                    display: word.clone(),
+                    replacement: word,
+                })
+                .collect(),
         ))
     }
 }
 
 impl Completion {
     pub fn new(store: Arc<Store>) -> Self {
-        Self { lab: Arc::new(Lab::new(store, Arc::new(Progress::new()))), earlier: String::new() }
+        Self {
+            lab: Arc::new(Lab::new(store, Arc::new(Progress::new()))),
+            earlier: String::new(),
+        }
     }
 
     fn sql_names(&self) -> Result<Vec<String>> {
         let schema = virtual_tables::schema(&self.lab)?;
-        let names = schema.texts("name").into_iter().chain(schema.texts("columns"));
-        Ok(names.flat_map(|list| list.split(", ").map(str::to_string).collect::<Vec<_>>()).collect())
+        let names = schema
+            .texts("name")
+            .into_iter()
+            .chain(schema.texts("columns"));
+        Ok(names
+            .flat_map(|list| list.split(", ").map(str::to_string).collect::<Vec<_>>())
+            .collect())
     }
 
     /// What may follow the words `before`.
@@ -77,8 +112,9 @@ impl Completion {
             (&root, None, Vec::new());
         for &word in before {
             if let Some(flag) = word.strip_prefix("--") {
-                awaiting =
-                    command.get_arguments().find(|arg| arg.get_long() == Some(flag) && arg.get_action().takes_values());
+                awaiting = command
+                    .get_arguments()
+                    .find(|arg| arg.get_long() == Some(flag) && arg.get_action().takes_values());
             } else if awaiting.take().is_none() {
                 match command.find_subcommand(word) {
                     Some(inner) => command = inner,
@@ -87,22 +123,41 @@ impl Completion {
             }
         }
         if stem.starts_with('-') {
-            let flags = command.get_arguments().filter(|arg| !arg.is_hide_set()).filter_map(Arg::get_long);
-            return Ok(Wanted::Words(flags.map(|flag| format!("--{flag}")).collect()));
+            let flags = command
+                .get_arguments()
+                .filter(|arg| !arg.is_hide_set())
+                .filter_map(Arg::get_long);
+            return Ok(Wanted::Words(
+                flags.map(|flag| format!("--{flag}")).collect(),
+            ));
         }
-        let positional = command.get_positionals().nth(positionals.len()).or(command.get_positionals().last());
+        let positional = command
+            .get_positionals()
+            .nth(positionals.len())
+            .or(command.get_positionals().last());
         match awaiting.or(positional) {
             Some(arg) => self.values(arg, positionals.first().copied().unwrap_or_default()),
-            None => Ok(Wanted::Words(command.get_subcommands().map(|inner| inner.get_name().to_string()).collect())),
+            None => Ok(Wanted::Words(
+                command
+                    .get_subcommands()
+                    .map(|inner| inner.get_name().to_string())
+                    .collect(),
+            )),
         }
     }
 
     /// An argument's value name says what it takes.
     fn values(&self, arg: &Arg, dataset: &str) -> Result<Wanted> {
         let store = &self.lab.store;
-        let kinds = arg.get_value_names().and_then(<[_]>::first).map_or(String::new(), ToString::to_string);
-        let mut words: Vec<String> =
-            arg.get_possible_values().iter().map(|value| value.get_name().to_string()).collect();
+        let kinds = arg
+            .get_value_names()
+            .and_then(<[_]>::first)
+            .map_or(String::new(), ToString::to_string);
+        let mut words: Vec<String> = arg
+            .get_possible_values()
+            .iter()
+            .map(|value| value.get_name().to_string())
+            .collect();
         for kind in kinds.split('|') {
             match kind {
                 "FILE" | "PATH" | "KEY" | "RESPONSE" => return Ok(Wanted::Files),
@@ -110,7 +165,10 @@ impl Completion {
                 "CORPUS" => words.extend(store.names("corpus")?),
                 "QUERY" => words.extend(queries::BUILT_IN.iter().map(|(name, _)| name.to_string())),
                 "FEATURES" | "COLUMN" => {
-                    let hash = store.find::<Dataset>(dataset).map(|data| data.hash).unwrap_or_default();
+                    let hash = store
+                        .find::<Dataset>(dataset)
+                        .map(|data| data.hash)
+                        .unwrap_or_default();
                     words.extend(store.facts(COLUMN_FACTS, &hash)?.texts("name"));
                 }
                 "RUN" => {
@@ -119,7 +177,13 @@ impl Completion {
                         with_children: true,
                         ..RunFilter::default()
                     })?;
-                    words.extend(recent.integers("id").iter().map(i64::to_string).chain(["last".to_string()]));
+                    words.extend(
+                        recent
+                            .integers("id")
+                            .iter()
+                            .map(i64::to_string)
+                            .chain(["last".to_string()]),
+                    );
                 }
                 _ => {}
             }

@@ -45,7 +45,10 @@ impl Context {
     }
 
     pub fn lineage<'a>(&'a self, source: Option<&'a DataRef>) -> Lineage<'a> {
-        Lineage { command: &self.typed, source }
+        Lineage {
+            command: &self.typed,
+            source,
+        }
     }
 
     pub fn dataset(&self, name: &str) -> Result<DataRef> {
@@ -57,11 +60,19 @@ impl Context {
     }
 
     /// A list of names or, where its one word is no feature and is a selection or reduct run, that run's features.
-    pub fn feature_names(&self, list: &Option<Names>, is_feature: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    pub fn feature_names(
+        &self,
+        list: &Option<Names>,
+        is_feature: impl Fn(&str) -> bool,
+    ) -> Result<Vec<String>> {
         let names = super::arguments::names(list);
-        let [word] = names.as_slice() else { return Ok(names) };
-        let may_be_run =
-            word.starts_with("last") || word.chars().all(|letter| letter.is_ascii_hexdigit() || "-/".contains(letter));
+        let [word] = names.as_slice() else {
+            return Ok(names);
+        };
+        let may_be_run = word.starts_with("last")
+            || word
+                .chars()
+                .all(|letter| letter.is_ascii_hexdigit() || "-/".contains(letter));
         let is_too_short = word.len() < 4 && word.parse::<u32>().is_err();
         if is_feature(word) || !may_be_run || is_too_short {
             return Ok(names);
@@ -76,7 +87,9 @@ impl Context {
                 run.id, run.kind
             ))
         };
-        Some(self.lab.features_of(&run)?).filter(|features| !features.is_empty()).ok_or_else(none)
+        Some(self.lab.features_of(&run)?)
+            .filter(|features| !features.is_empty())
+            .ok_or_else(none)
     }
 
     /// Records one run or, for several specs or seeds, a sweep.
@@ -84,11 +97,19 @@ impl Context {
         let specs: Vec<Spec> = specs.into_iter().map(Into::into).collect();
         let seeds = self.globals.seed.clone().unwrap_or(vec![1]);
         allow_sweep(&[specs.len(), seeds.len()])?;
-        let mut jobs: Vec<Job> =
-            specs.iter().flat_map(|spec| seeds.iter().map(|&seed| Job::new(spec.clone(), seed))).collect();
-        let job = if jobs.len() == 1 { jobs.remove(0) } else { Job::new(Sweep::of(jobs), seeds[0]) };
+        let mut jobs: Vec<Job> = specs
+            .iter()
+            .flat_map(|spec| seeds.iter().map(|&seed| Job::new(spec.clone(), seed)))
+            .collect();
+        let job = if jobs.len() == 1 {
+            jobs.remove(0)
+        } else {
+            Job::new(Sweep::of(jobs), seeds[0])
+        };
         if self.globals.shard.is_some() && !["sweep", "study"].contains(&job.spec.kind()) {
-            return Err(Error::usage("--shard needs a study or a sweep, such as --cp 0.01,0.001"));
+            return Err(Error::usage(
+                "--shard needs a study or a sweep, such as --cp 0.01,0.001",
+            ));
         }
         self.lab.launch(&job, self.globals.shard)
     }
@@ -100,20 +121,32 @@ impl Context {
 
     /// Refuses, before any long work, a file that cannot be written or must not be.
     pub fn check_output(&self, path: &Path) -> Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         let mut magic = [0; 15];
         let is_database = path.is_file()
-            && std::fs::File::open(path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut magic)).is_ok()
+            && std::fs::File::open(path)
+                .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut magic))
+                .is_ok()
             && &magic == b"SQLite format 3";
         match (is_database, folder.is_dir() && !path.is_dir()) {
-            (true, _) => Err(Error::in_file(path, "is a database, and would be overwritten; choose another name")),
-            (_, false) => Err(Error::in_file(path, "cannot be written; name a file in a folder that exists")),
+            (true, _) => Err(Error::in_file(
+                path,
+                "is a database, and would be overwritten; choose another name",
+            )),
+            (_, false) => Err(Error::in_file(
+                path,
+                "cannot be written; name a file in a folder that exists",
+            )),
             _ => Ok(()),
         }
     }
 
     pub fn write_file(&self, path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         self.check_output(path)?;
-        std::fs::write(path, content).map_err(|cause| Error::in_file(path, format!("cannot be written: {cause}")))
+        std::fs::write(path, content)
+            .map_err(|cause| Error::in_file(path, format!("cannot be written: {cause}")))
     }
 }

@@ -71,7 +71,14 @@ impl Globals {
     }
 
     pub fn store_path(&self) -> PathBuf {
-        let from_environment = || std::env::var_os("COREFLAB_DB").filter(|path| !path.is_empty()).map(PathBuf::from);
-        self.db.clone().or_else(from_environment).unwrap_or_else(|| "coreflab.db".into())
+        let from_environment = || {
+            std::env::var_os("COREFLAB_DB")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from)
+        };
+        self.db
+            .clone()
+            .or_else(from_environment)
+            .unwrap_or_else(|| "coreflab.db".into())
     }
 }

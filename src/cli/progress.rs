@@ -15,18 +15,34 @@ impl Progress {
     pub fn new() -> Self {
         let started = Instant::now();
         let line = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            let (done, total, seconds) = (state.pos(), state.len().unwrap_or(0), started.elapsed().as_secs());
+            let (done, total, seconds) = (
+                state.pos(),
+                state.len().unwrap_or(0),
+                started.elapsed().as_secs(),
+            );
             let filled = (30 * done).checked_div(total).unwrap_or(0).min(30) as usize;
             let _ = match (done, total) {
                 _ if started.elapsed() < QUIET_START => Ok(()),
                 (0, 0) => write!(out, "{seconds} s"),
                 (_, 0) => write!(out, "{seconds} s  {done}"),
-                _ => write!(out, "{seconds} s  [{:-<30}] {done}/{total}", "#".repeat(filled)),
+                _ => write!(
+                    out,
+                    "{seconds} s  [{:-<30}] {done}/{total}",
+                    "#".repeat(filled)
+                ),
             };
         };
-        let style = ProgressStyle::with_template("{line} {msg}").map(|style| style.with_key("line", line));
-        let bar = |style| ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()).with_style(style);
-        Self(style.ok().filter(|_| std::io::stderr().is_terminal()).map(bar))
+        let style =
+            ProgressStyle::with_template("{line} {msg}").map(|style| style.with_key("line", line));
+        let bar = |style| {
+            ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()).with_style(style)
+        };
+        Self(
+            style
+                .ok()
+                .filter(|_| std::io::stderr().is_terminal())
+                .map(bar),
+        )
     }
 
     pub fn clear(&self) {

@@ -22,5 +22,9 @@ pub const BUILT_IN: &[(&str, &str)] = built_in![
 ];
 
 pub fn purpose(sql: &str) -> &str {
-    sql.lines().next().and_then(|line| line.strip_prefix("--")).unwrap_or_default().trim()
+    sql.lines()
+        .next()
+        .and_then(|line| line.strip_prefix("--"))
+        .unwrap_or_default()
+        .trim()
 }

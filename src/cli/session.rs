@@ -33,7 +33,9 @@ pub struct Session {
 impl Session {
     pub fn start(&mut self, arguments: Vec<OsString>) -> Result<()> {
         crate::simd::Simd::chosen()?;
-        let Some(line) = parse(&arguments)? else { return Ok(()) };
+        let Some(line) = parse(&arguments)? else {
+            return Ok(());
+        };
         self.defaults = line.globals;
         match line.command {
             Some(command) => self.execute(command, self.defaults.clone(), &arguments),
@@ -44,15 +46,21 @@ impl Session {
 
     /// Runs one command of a script or of the prompt. A leading `coreflab` is allowed, so that examples can be pasted.
     pub fn run(&mut self, words: &[String]) -> Result<()> {
-        let words = words.iter().skip(usize::from(words.first().is_some_and(|word| word == "coreflab")));
-        let arguments: Vec<OsString> = ["coreflab".into()].into_iter().chain(words.map(OsString::from)).collect();
+        let words = words.iter().skip(usize::from(
+            words.first().is_some_and(|word| word == "coreflab"),
+        ));
+        let arguments: Vec<OsString> = ["coreflab".into()]
+            .into_iter()
+            .chain(words.map(OsString::from))
+            .collect();
         match parse(&arguments)? {
-            Some(Line { command: Some(command), globals }) => {
-                self.execute(command, globals.over(&self.defaults), &arguments)
-            }
-            Some(_) if arguments.len() > 1 => {
-                Err(Error::usage("flags need a command; to keep one, write as in `set seed 7`"))
-            }
+            Some(Line {
+                command: Some(command),
+                globals,
+            }) => self.execute(command, globals.over(&self.defaults), &arguments),
+            Some(_) if arguments.len() > 1 => Err(Error::usage(
+                "flags need a command; to keep one, write as in `set seed 7`",
+            )),
             _ => Ok(()),
         }
     }
@@ -63,13 +71,28 @@ impl Session {
             Some((open, store)) if *open == path && path.exists() => {
                 store.mark_abandoned_runs().map(|()| Arc::clone(store))
             }
-            _ => Ok(Arc::clone(&self.store.insert((path.clone(), Arc::new(Store::open(&path)?))).1)),
+            _ => Ok(Arc::clone(
+                &self
+                    .store
+                    .insert((path.clone(), Arc::new(Store::open(&path)?)))
+                    .1,
+            )),
         }
     }
 
-    fn execute(&mut self, command: Command, globals: Globals, arguments: &[OsString]) -> Result<()> {
+    fn execute(
+        &mut self,
+        command: Command,
+        globals: Globals,
+        arguments: &[OsString],
+    ) -> Result<()> {
         let format = globals.format.unwrap_or_default();
-        let style = Style { format, digits: globals.digits, percent: globals.percent, width: terminal_width() };
+        let style = Style {
+            format,
+            digits: globals.digits,
+            percent: globals.percent,
+            width: terminal_width(),
+        };
         let command = match command {
             Command::Shell(command) => return self.shell(command, &globals, &style),
             Command::Work(command) => command,
@@ -77,7 +100,12 @@ impl Session {
         let progress = Arc::new(Progress::new());
         let lab = Lab::new(self.store(&globals)?, Arc::clone(&progress) as _);
         let pool = thread_pool(globals.threads.unwrap_or(0))?;
-        let context = Context { lab, typed: typed(arguments, &globals), globals, style };
+        let context = Context {
+            lab,
+            typed: typed(arguments, &globals),
+            globals,
+            style,
+        };
         let page = signals::while_working(|| pool.install(|| command.execute(&context)));
         progress.clear();
         show(page?, &style, context.row_limit())
@@ -92,18 +120,24 @@ impl Session {
                 print(&script)?;
             }
             Shell::Set { name: None, .. } => show(Shell::settings(&self.defaults), style, None)?,
-            Shell::Set { name: Some(name), value } => Shell::set(&mut self.defaults, &name, value.as_deref())?,
+            Shell::Set {
+                name: Some(name),
+                value,
+            } => Shell::set(&mut self.defaults, &name, value.as_deref())?,
             Shell::Source { file } if self.depth == DEEPEST_SOURCE => {
                 return Err(Error::in_file(
                     &file,
-                    format!("scripts are nested over {DEEPEST_SOURCE} deep; does it source itself?"),
+                    format!(
+                        "scripts are nested over {DEEPEST_SOURCE} deep; does it source itself?"
+                    ),
                 ));
             }
             Shell::Source { file } => {
                 let text = crate::text::read(&file, None)?;
                 let outer = std::mem::replace(&mut self.defaults, globals.clone());
                 self.depth += 1;
-                let outcome = script::run(self, &file, text.lines().map(|line| Ok(line.to_string())));
+                let outcome =
+                    script::run(self, &file, text.lines().map(|line| Ok(line.to_string())));
                 (self.depth, self.defaults, self.quitting) = (self.depth - 1, outer, false);
                 outcome?;
             }
@@ -116,15 +150,22 @@ impl Session {
 fn parse(arguments: &[OsString]) -> Result<Option<Line>> {
     match Line::try_parse_from(arguments) {
         Ok(line) => Ok(Some(line)),
-        Err(fault) if fault.use_stderr() => {
-            Err(Error::usage(fault.to_string().trim_start_matches("error: ").trim_end()))
-        }
+        Err(fault) if fault.use_stderr() => Err(Error::usage(
+            fault.to_string().trim_start_matches("error: ").trim_end(),
+        )),
         Err(help) => print(help.to_string().as_bytes()).map(|()| None),
     }
 }
 
 fn typed(arguments: &[OsString], globals: &Globals) -> String {
-    const LEFT_OUT: [&str; 6] = ["--db", "--format", "--threads", "--digits", "--limit", "--seed"];
+    const LEFT_OUT: [&str; 6] = [
+        "--db",
+        "--format",
+        "--threads",
+        "--digits",
+        "--limit",
+        "--seed",
+    ];
     let mut words = arguments.iter().skip(1).map(|word| word.to_string_lossy());
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
@@ -134,13 +175,27 @@ fn typed(arguments: &[OsString], globals: &Globals) -> String {
             _ => kept.push(quote(&word)),
         }
     }
-    kept.extend(globals.seed.iter().flatten().take(1).map(|seed| format!("--seed {seed}")));
+    kept.extend(
+        globals
+            .seed
+            .iter()
+            .flatten()
+            .take(1)
+            .map(|seed| format!("--seed {seed}")),
+    );
     kept.join(" ")
 }
 
 fn terminal_width() -> usize {
-    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    comfy_table::Table::new().width().filter(|&width| width > 0).or(stated).map_or(80, usize::from).clamp(30, 1000)
+    let stated = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    comfy_table::Table::new()
+        .width()
+        .filter(|&width| width > 0)
+        .or(stated)
+        .map_or(80, usize::from)
+        .clamp(30, 1000)
 }
 
 fn show(mut page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
@@ -149,13 +204,17 @@ fn show(mut page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
             && table.rows.len() > limit
         {
             let (rows, left_out) = (table.rows.len(), table.rows.len() - limit);
-            page.warnings
-                .push(format!("{left_out} of {rows} rows of {} are left out; add --limit 0 for all", table.key));
+            page.warnings.push(format!(
+                "{left_out} of {rows} rows of {} are left out; add --limit 0 for all",
+                table.key
+            ));
             table.rows.truncate(limit);
         }
     }
     print(style.render(&page).as_bytes())?;
-    page.warnings.iter().for_each(|warning| warn(&wrap(&format!("note: {warning}"), style.width)));
+    page.warnings
+        .iter()
+        .for_each(|warning| warn(&wrap(&format!("note: {warning}"), style.width)));
     page.failure.map_or(Ok(()), Err)
 }
 

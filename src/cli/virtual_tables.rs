@@ -16,19 +16,30 @@ const WIDEST_TABLE: usize = 1998;
 
 fn tables(lab: &Arc<Lab>) -> Result<Vec<(String, Arc<dyn VirtualTable>)>> {
     let mut tables: Vec<(String, Arc<dyn VirtualTable>)> = vec![
-        ("predictions".to_string(), Arc::new(Predictions(Arc::clone(lab)))),
-        ("chains".to_string(), Arc::new(super::chains_table::ChainsTable(Arc::clone(lab)))),
+        (
+            "predictions".to_string(),
+            Arc::new(Predictions(Arc::clone(lab))),
+        ),
+        (
+            "chains".to_string(),
+            Arc::new(super::chains_table::ChainsTable(Arc::clone(lab))),
+        ),
         ("dataset_rows".to_string(), Arc::new(Cells(Arc::clone(lab)))),
     ];
     for name in lab.store.names("dataset")? {
-        tables.push((format!("data_{name}"), Arc::new(WholeDataset(Arc::clone(lab), name))));
+        tables.push((
+            format!("data_{name}"),
+            Arc::new(WholeDataset(Arc::clone(lab), name)),
+        ));
     }
     Ok(tables)
 }
 
 pub fn reader(lab: &Arc<Lab>) -> Result<Reader> {
     let reader = lab.store.reader()?;
-    tables(lab)?.into_iter().try_for_each(|(name, table)| reader.offer(&name, table))?;
+    tables(lab)?
+        .into_iter()
+        .try_for_each(|(name, table)| reader.offer(&name, table))?;
     Ok(reader)
 }
 
@@ -36,8 +47,11 @@ pub fn reader(lab: &Arc<Lab>) -> Result<Reader> {
 pub fn schema(lab: &Arc<Lab>) -> Result<Rows> {
     let mut schema = lab.store.schema()?;
     for (name, table) in tables(lab)? {
-        let columns =
-            if name.starts_with("data_") { "split, row, …".to_string() } else { table.columns()?.join(", ") };
+        let columns = if name.starts_with("data_") {
+            "split, row, …".to_string()
+        } else {
+            table.columns()?.join(", ")
+        };
         schema.rows.push(row![name, "virtual", columns]);
     }
     Ok(schema)
@@ -63,14 +77,20 @@ impl VirtualTable for Predictions {
     }
 
     fn is_text(&self, column: usize) -> bool {
-        column.checked_sub(2).is_some_and(|at| !["row", "score"].contains(&COLUMNS[at]))
+        column
+            .checked_sub(2)
+            .is_some_and(|at| !["row", "score"].contains(&COLUMNS[at]))
     }
 
     fn scan(&self, run: Option<Value>) -> Result<Blocks> {
         let lab = Arc::clone(&self.0);
-        let parts = wanted_runs(&lab, ARTIFACT_PREFIX, run)?.into_iter().flat_map(|id| SPLITS.map(|split| (id, split)));
+        let parts = wanted_runs(&lab, ARTIFACT_PREFIX, run)?
+            .into_iter()
+            .flat_map(|id| SPLITS.map(|split| (id, split)));
         let block = move |(id, split): (i64, &'static str)| {
-            let Some(outcomes) = Outcomes::load(&lab, &lab.store.run(id)?, split)? else { return Ok(None) };
+            let Some(outcomes) = Outcomes::load(&lab, &lab.store.run(id)?, split)? else {
+                return Ok(None);
+            };
             let listing = Listing::new(&lab, outcomes)?;
             let rows = listing.rows.len();
             let cell = move |at, column| match column {
@@ -78,7 +98,10 @@ impl VirtualTable for Predictions {
                 1 => split.into(),
                 _ => listing.value(at, column - 2),
             };
-            Ok(Some(Block { rows, cell: Box::new(cell) }))
+            Ok(Some(Block {
+                rows,
+                cell: Box::new(cell),
+            }))
         };
         Ok(Box::new(parts.map(block).filter_map(Result::transpose)))
     }
@@ -99,7 +122,11 @@ impl VirtualTable for Cells {
     fn scan(&self, wanted: Option<Value>) -> Result<Blocks> {
         let lab = Arc::clone(&self.0);
         let mut names = lab.store.names("dataset")?;
-        names.retain(|name| wanted.as_ref().is_none_or(|wanted| wanted.to_string().eq_ignore_ascii_case(name)));
+        names.retain(|name| {
+            wanted
+                .as_ref()
+                .is_none_or(|wanted| wanted.to_string().eq_ignore_ascii_case(name))
+        });
         let block = move |(name, split): (String, Split)| {
             let data = dataset(&lab, &name)?;
             let (range, width) = (data.range(split), data.columns.len());
@@ -109,11 +136,21 @@ impl VirtualTable for Cells {
                 1 => split.name().into(),
                 2 => (at / width + 1).into(),
                 3 => (&data.columns[at % width].name).into(),
-                _ => data.columns[at % width].cell(range.start as usize + at / width).into(),
+                _ => data.columns[at % width]
+                    .cell(range.start as usize + at / width)
+                    .into(),
             };
-            Ok(Block { rows, cell: Box::new(cell) })
+            Ok(Block {
+                rows,
+                cell: Box::new(cell),
+            })
         };
-        Ok(Box::new(names.into_iter().flat_map(|name| Split::ALL.map(|split| (name.clone(), split))).map(block)))
+        Ok(Box::new(
+            names
+                .into_iter()
+                .flat_map(|name| Split::ALL.map(|split| (name.clone(), split)))
+                .map(block),
+        ))
     }
 }
 
@@ -128,11 +165,15 @@ impl VirtualTable for WholeDataset {
                 self.1
             )));
         }
-        Ok(names(&["split", "row"]).into_iter().chain(data.columns.iter().map(|column| column.name.clone())).collect())
+        Ok(names(&["split", "row"])
+            .into_iter()
+            .chain(data.columns.iter().map(|column| column.name.clone()))
+            .collect())
     }
 
     fn is_text(&self, column: usize) -> bool {
-        column >= 2 && dataset(&self.0, &self.1).is_ok_and(|data| !data.columns[column - 2].is_numeric())
+        column >= 2
+            && dataset(&self.0, &self.1).is_ok_and(|data| !data.columns[column - 2].is_numeric())
     }
 
     fn scan(&self, _: Option<Value>) -> Result<Blocks> {
@@ -143,9 +184,14 @@ impl VirtualTable for WholeDataset {
             let cell = move |at: usize, column: usize| match column {
                 0 => split.name().into(),
                 1 => (at + 1).into(),
-                _ => data.columns[column - 2].cell(range.start as usize + at).into(),
+                _ => data.columns[column - 2]
+                    .cell(range.start as usize + at)
+                    .into(),
             };
-            Ok(Block { rows, cell: Box::new(cell) })
+            Ok(Block {
+                rows,
+                cell: Box::new(cell),
+            })
         };
         Ok(Box::new(Split::ALL.into_iter().map(block)))
     }

@@ -27,7 +27,14 @@ impl Classifier {
         competing: bool,
         seed: u64,
     ) -> Result<Self> {
-        Self::fit_rows(learner, data, &data.labelled_rows(Split::Train), features, competing, seed)
+        Self::fit_rows(
+            learner,
+            data,
+            &data.labelled_rows(Split::Train),
+            features,
+            competing,
+            seed,
+        )
     }
 
     pub fn fit_rows(
@@ -46,9 +53,25 @@ impl Classifier {
         let positive = data.positive.as_deref().unwrap_or(POSITIVE);
         Ok(Self {
             learner: learner.name().to_string(),
-            is_positive: data.classes().iter().map(|class| class == positive).collect(),
-            columns: features.iter().map(|feature| feature.source(data).name.clone()).collect(),
-            model: learner.build().fit(Task { data, train, validation: &[], competing, seed }, features)?,
+            is_positive: data
+                .classes()
+                .iter()
+                .map(|class| class == positive)
+                .collect(),
+            columns: features
+                .iter()
+                .map(|feature| feature.source(data).name.clone())
+                .collect(),
+            model: learner.build().fit(
+                Task {
+                    data,
+                    train,
+                    validation: &[],
+                    competing,
+                    seed,
+                },
+                features,
+            )?,
         })
     }
 
@@ -62,14 +85,21 @@ impl Classifier {
         if rows.is_empty() {
             return Ok(Vec::new());
         }
-        let read: Vec<&Column> = columns.iter().filter(|column| self.columns.contains(&column.name)).collect();
+        let read: Vec<&Column> = columns
+            .iter()
+            .filter(|column| self.columns.contains(&column.name))
+            .collect();
         let (patterns, firsts) = distinct_rows(&read, rows);
         let predictions = self.model.predict(columns, &firsts)?;
         let has_positive = self.is_positive.contains(&true);
         let answer = |at: usize| {
             (
                 self.is_positive[predictions.classes[at] as usize],
-                if has_positive { predictions.scores[at] } else { 0.0 },
+                if has_positive {
+                    predictions.scores[at]
+                } else {
+                    0.0
+                },
             )
         };
         Ok(patterns.into_iter().map(answer).collect())
@@ -84,12 +114,18 @@ impl Classifier {
 /// The pattern of each row, and the first row of each pattern. Rows too wide for one word hardly ever repeat.
 fn distinct_rows(columns: &[&Column], rows: &[u32]) -> (Vec<usize>, Vec<u32>) {
     let width = |column: &Column| column.distinct() as u64 + 1;
-    if columns.iter().try_fold(1u64, |all, column| all.checked_mul(width(column))).is_none() {
+    if columns
+        .iter()
+        .try_fold(1u64, |all, column| all.checked_mul(width(column)))
+        .is_none()
+    {
         return ((0..rows.len()).collect(), rows.to_vec());
     }
     let (mut seen, mut firsts) = (HashMap::default(), Vec::new());
     let patterns = rows.iter().map(|&row| {
-        let key = columns.iter().fold(0, |key, column| key * width(column) + u64::from(column.code(row as usize)));
+        let key = columns.iter().fold(0, |key, column| {
+            key * width(column) + u64::from(column.code(row as usize))
+        });
         *seen.entry(key).or_insert_with(|| {
             firsts.push(row);
             firsts.len() - 1
@@ -100,14 +136,26 @@ fn distinct_rows(columns: &[&Column], rows: &[u32]) -> (Vec<usize>, Vec<u32>) {
 
 impl Serialize for Classifier {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        (&self.learner, &self.is_positive, &self.columns, ByteBuf::from(self.model.to_bytes())).serialize(to)
+        (
+            &self.learner,
+            &self.is_positive,
+            &self.columns,
+            ByteBuf::from(self.model.to_bytes()),
+        )
+            .serialize(to)
     }
 }
 
 impl<'de> Deserialize<'de> for Classifier {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let (learner, is_positive, columns, bytes): (String, _, _, ByteBuf) = Deserialize::deserialize(from)?;
+        let (learner, is_positive, columns, bytes): (String, _, _, ByteBuf) =
+            Deserialize::deserialize(from)?;
         let model = LearnerSpec::defaults(&learner).and_then(|spec| (spec.kind().load)(&bytes));
-        Ok(Self { learner, is_positive, columns, model: model.map_err(D::Error::custom)? })
+        Ok(Self {
+            learner,
+            is_positive,
+            columns,
+            model: model.map_err(D::Error::custom)?,
+        })
     }
 }

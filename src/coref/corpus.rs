@@ -29,15 +29,25 @@ impl Corpus {
     /// Takes train, dev and test, and gives an id to each document that has none yet.
     pub fn new(mut splits: [Vec<Document>; 3]) -> Result<Self> {
         let mut formats = splits.iter().flatten().map(|document| document.format);
-        let first = formats.next().ok_or_else(|| Error::failed("there is no document"))?;
+        let first = formats
+            .next()
+            .ok_or_else(|| Error::failed("there is no document"))?;
         if let Some(other) = formats.find(|&format| format != first) {
             return Err(Error::failed(format!(
                 "some documents are {first} and others {other}; give files of one format"
             )));
         }
-        let mut taken: HashSet<String> = splits.iter().flatten().map(|document| document.id.clone()).collect();
+        let mut taken: HashSet<String> = splits
+            .iter()
+            .flatten()
+            .map(|document| document.id.clone())
+            .collect();
         let mut repeats: HashMap<String, usize> = HashMap::default();
-        for document in splits.iter_mut().flatten().filter(|document| document.id.is_empty()) {
+        for document in splits
+            .iter_mut()
+            .flatten()
+            .filter(|document| document.id.is_empty())
+        {
             let seen = repeats.entry(document.name.clone()).or_default();
             while document.id.is_empty() || !taken.insert(document.id.clone()) {
                 *seen += 1;
@@ -57,31 +67,56 @@ impl Corpus {
 
     /// Train, then dev, then test.
     pub fn documents(&self) -> impl Iterator<Item = (Split, &Document)> {
-        Split::ALL.into_iter().flat_map(|split| self.split(split).iter().map(move |document| (split, document)))
+        Split::ALL.into_iter().flat_map(|split| {
+            self.split(split)
+                .iter()
+                .map(move |document| (split, document))
+        })
     }
 
     pub fn format(&self) -> Format {
-        self.splits.iter().flatten().next().expect("a corpus has a document").format
+        self.splits
+            .iter()
+            .flatten()
+            .next()
+            .expect("a corpus has a document")
+            .format
     }
 
     pub fn size(&self, split: Split) -> Size {
         let documents = self.split(split);
         Size {
             documents: documents.len(),
-            words: documents.iter().map(|document| document.text.words().count()).sum(),
-            mentions: documents.iter().map(|document| document.mentions.len()).sum(),
+            words: documents
+                .iter()
+                .map(|document| document.text.words().count())
+                .sum(),
+            mentions: documents
+                .iter()
+                .map(|document| document.mentions.len())
+                .sum(),
             entities: documents.iter().map(Document::entities).sum(),
         }
     }
 
     /// The documents that `keep` accepts, in their splits and with their ids.
     pub fn filter(&self, mut keep: impl FnMut(Split, &Document) -> bool) -> Result<Self> {
-        Self::new(Split::ALL.map(|split| self.split(split).iter().filter(|doc| keep(split, doc)).cloned().collect()))
+        Self::new(Split::ALL.map(|split| {
+            self.split(split)
+                .iter()
+                .filter(|doc| keep(split, doc))
+                .cloned()
+                .collect()
+        }))
     }
 
     /// In byte order.
     pub fn genres(&self) -> Vec<&str> {
-        self.documents().map(|(_, document)| document.genre_name()).collect::<BTreeSet<_>>().into_iter().collect()
+        self.documents()
+            .map(|(_, document)| document.genre_name())
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// Deals the documents into train, dev and test in the given shares, genre by genre. Each keeps its order.
@@ -92,9 +127,13 @@ impl Corpus {
         order.sort_by_key(|&at| &documents[at].genre);
         let (mut places, mut sizes) = (vec![0; documents.len()], [0.0; 3]);
         for (at, dealt) in order.into_iter().zip(1u32..) {
-            let owed = |split: usize| shares[split] / shares.iter().sum::<f64>() * f64::from(dealt) - sizes[split];
+            let owed = |split: usize| {
+                shares[split] / shares.iter().sum::<f64>() * f64::from(dealt) - sizes[split]
+            };
             let open = (0..3).rev().filter(|&split| shares[split] > 0.0);
-            places[at] = open.max_by(|&a, &b| owed(a).total_cmp(&owed(b))).unwrap_or(0);
+            places[at] = open
+                .max_by(|&a, &b| owed(a).total_cmp(&owed(b)))
+                .unwrap_or(0);
             sizes[places[at]] += 1.0;
         }
         if let Some(empty) = (0..3).find(|&split| shares[split] > 0.0 && sizes[split] == 0.0) {
@@ -104,14 +143,26 @@ impl Corpus {
             )));
         }
         let mut splits = [Vec::new(), Vec::new(), Vec::new()];
-        documents.into_iter().zip(places).for_each(|(document, split)| splits[split].push(document));
+        documents
+            .into_iter()
+            .zip(places)
+            .for_each(|(document, split)| splits[split].push(document));
         Ok(Self { splits })
     }
 }
 
 /// Pairs of a held-out document and a training document that have the same words.
-pub fn leaks<'a>(train: &[&'a Document], held_out: &[&'a Document]) -> Vec<(&'a Document, &'a Document)> {
+pub fn leaks<'a>(
+    train: &[&'a Document],
+    held_out: &[&'a Document],
+) -> Vec<(&'a Document, &'a Document)> {
     let words = |document: &Document| document.text.join(document.text.words());
-    let train: HashMap<String, &Document> = train.iter().map(|&document| (words(document), document)).collect();
-    held_out.iter().filter_map(|&document| Some((document, *train.get(&words(document))?))).collect()
+    let train: HashMap<String, &Document> = train
+        .iter()
+        .map(|&document| (words(document), document))
+        .collect();
+    held_out
+        .iter()
+        .filter_map(|&document| Some((document, *train.get(&words(document))?)))
+        .collect()
 }

@@ -14,6 +14,7 @@ pub const FILES: [&str; 3] = [
 ];
 
 pub fn corpus() -> Result<Corpus> {
-    let [train, dev, test] = FILES.map(|content| format::parse(Path::new("demo"), content, Side::Key));
+    let [train, dev, test] =
+        FILES.map(|content| format::parse(Path::new("demo"), content, Side::Key));
     Corpus::new([train?.documents, dev?.documents, test?.documents])
 }

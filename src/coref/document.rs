@@ -17,7 +17,12 @@ pub struct Mention {
 
 impl Mention {
     pub fn new(span: Span, entity: u32) -> Self {
-        Self { span, entity, head: None, entity_type: String::new() }
+        Self {
+            span,
+            entity,
+            head: None,
+            entity_type: String::new(),
+        }
     }
 }
 
@@ -58,21 +63,30 @@ impl Document {
 
     /// The order of `mentions`, which the order of a file's brackets must not decide.
     pub(super) fn sort_mentions(&mut self) {
-        self.mentions.sort_by(|a, b| (&a.span, a.entity).cmp(&(&b.span, b.entity)));
+        self.mentions
+            .sort_by(|a, b| (&a.span, a.entity).cmp(&(&b.span, b.entity)));
     }
 
     /// One mention for each span, in order: that of the entity that appears first.
     pub fn distinct_mentions(&self) -> impl Iterator<Item = &Mention> {
-        self.mentions.chunk_by(|a, b| a.span == b.span).map(|repeats| &repeats[0])
+        self.mentions
+            .chunk_by(|a, b| a.span == b.span)
+            .map(|repeats| &repeats[0])
     }
 
     /// The gold mentions without their answers.
     pub fn spans(&self) -> Vec<Span> {
-        self.distinct_mentions().map(|mention| mention.span.clone()).collect()
+        self.distinct_mentions()
+            .map(|mention| mention.span.clone())
+            .collect()
     }
 
     pub fn entities(&self) -> usize {
-        self.mentions.iter().map(|mention| mention.entity as usize + 1).max().unwrap_or(0)
+        self.mentions
+            .iter()
+            .map(|mention| mention.entity as usize + 1)
+            .max()
+            .unwrap_or(0)
     }
 
     /// Whether any two mentions corefer, so that there is something to score against.
@@ -81,7 +95,11 @@ impl Document {
     }
 
     pub fn genre_name(&self) -> &str {
-        if self.genre.is_empty() { "unknown" } else { &self.genre }
+        if self.genre.is_empty() {
+            "unknown"
+        } else {
+            &self.genre
+        }
     }
 
     /// Names a mention in datasets and exports, as in `news_1#4-6`.
@@ -93,9 +111,15 @@ impl Document {
 /// GUM's names are `GUM_genre_title`; those of OntoNotes begin with a two-letter folder.
 fn genre_in_name(name: &str) -> Option<&str> {
     let name = name.trim_start_matches('(');
-    match name.strip_prefix("GUM_").or_else(|| name.strip_prefix("GENTLE_")) {
+    match name
+        .strip_prefix("GUM_")
+        .or_else(|| name.strip_prefix("GENTLE_"))
+    {
         Some(rest) => rest.split_once('_').map(|(genre, _)| genre),
-        None => name.split_once('/').map(|(folder, _)| folder).filter(|folder| ONTONOTES_GENRES.contains(folder)),
+        None => name
+            .split_once('/')
+            .map(|(folder, _)| folder)
+            .filter(|folder| ONTONOTES_GENRES.contains(folder)),
     }
 }
 

@@ -20,22 +20,38 @@ impl<'a> Example<'a> {
         Self {
             text: &document.text,
             spans: document.spans(),
-            entities: document.distinct_mentions().map(|mention| mention.entity).collect(),
-            types: document.distinct_mentions().map(|mention| mention.entity_type.as_str()).collect(),
+            entities: document
+                .distinct_mentions()
+                .map(|mention| mention.entity)
+                .collect(),
+            types: document
+                .distinct_mentions()
+                .map(|mention| mention.entity_type.as_str())
+                .collect(),
         }
     }
 
     /// For each mention, the closest earlier mention of its entity.
     pub fn antecedents(&self) -> Vec<Option<usize>> {
         let mut latest = foldhash::HashMap::default();
-        self.entities.iter().enumerate().map(|(at, entity)| latest.insert(entity, at)).collect()
+        self.entities
+            .iter()
+            .enumerate()
+            .map(|(at, entity)| latest.insert(entity, at))
+            .collect()
     }
 
     /// Each head lemma with each type that it has here.
     pub fn class_facts(&self) -> HashSet<Symbol> {
         let syntax = Syntax::new(self.text);
-        let typed = self.spans.iter().zip(&self.types).filter(|(_, name)| !name.is_empty());
-        typed.map(|(span, name)| syntax.words[syntax.head(span)].lemma_symbol.and_text(name)).collect()
+        let typed = self
+            .spans
+            .iter()
+            .zip(&self.types)
+            .filter(|(_, name)| !name.is_empty());
+        typed
+            .map(|(span, name)| syntax.words[syntax.head(span)].lemma_symbol.and_text(name))
+            .collect()
     }
 }
 
@@ -45,5 +61,13 @@ pub fn learn_lexicon<'a>(
     facts: impl Fn(&Example<'a>) -> HashSet<Symbol> + Send + Sync,
 ) -> (Lexicon, Vec<HashSet<Symbol>>) {
     let facts: Vec<HashSet<Symbol>> = examples.par_iter().map(facts).collect();
-    (Lexicon::learn(&facts, examples.iter().flat_map(|example| example.types.iter().copied())), facts)
+    (
+        Lexicon::learn(
+            &facts,
+            examples
+                .iter()
+                .flat_map(|example| example.types.iter().copied()),
+        ),
+        facts,
+    )
 }

@@ -26,29 +26,49 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn new((anaphor, candidate): (u32, u32), (positive, score): (bool, f64)) -> Self {
-        Self { anaphor, candidate, positive, score }
+        Self {
+            anaphor,
+            candidate,
+            positive,
+            score,
+        }
     }
 }
 
 /// Names each mention's entity by its first mention. The verdicts are by anaphor, with the closest candidate first.
 ///
 /// `voices` has the participant that each mention stands for, if any. `above` replaces the learner's own classes by a least score.
-pub fn link(voices: &[Option<Symbol>], verdicts: &[Verdict], how: Link, above: Option<f64>) -> Vec<u32> {
+pub fn link(
+    voices: &[Option<Symbol>],
+    verdicts: &[Verdict],
+    how: Link,
+    above: Option<f64>,
+) -> Vec<u32> {
     let mut entities: Vec<u32> = (0..voices.len() as u32).collect();
     let (mut odds, mut entity_voices) = (vec![0.0; voices.len()], voices.to_vec());
     for own in verdicts.chunk_by(|a, b| a.anaphor == b.anaphor) {
         let voice = voices[own[0].anaphor as usize];
         let entity = |verdict: &Verdict| entities[verdict.candidate as usize] as usize;
-        let mut accepted = own.iter().filter(|verdict| above.map_or(verdict.positive, |least| verdict.score > least));
+        let mut accepted = own
+            .iter()
+            .filter(|verdict| above.map_or(verdict.positive, |least| verdict.score > least));
         let chosen = match how {
             Link::Closest => accepted.next(),
             Link::Best => accepted.rev().max_by(|a, b| a.score.total_cmp(&b.score)),
             Link::Entity => {
                 own.iter().for_each(|verdict| odds[entity(verdict)] = 0.0);
-                own.iter().for_each(|verdict| odds[entity(verdict)] += odds_of(verdict.score));
-                let fits =
-                    |verdict: &&Verdict| voice.zip(entity_voices[entity(verdict)]).is_none_or(|(own, its)| own == its);
-                let best = own.iter().filter(fits).rev().max_by(|a, b| odds[entity(a)].total_cmp(&odds[entity(b)]));
+                own.iter()
+                    .for_each(|verdict| odds[entity(verdict)] += odds_of(verdict.score));
+                let fits = |verdict: &&Verdict| {
+                    voice
+                        .zip(entity_voices[entity(verdict)])
+                        .is_none_or(|(own, its)| own == its)
+                };
+                let best = own
+                    .iter()
+                    .filter(fits)
+                    .rev()
+                    .max_by(|a, b| odds[entity(a)].total_cmp(&odds[entity(b)]));
                 best.filter(|best| odds[entity(best)] > odds_of(above.unwrap_or(0.5)))
             }
         };
@@ -72,11 +92,28 @@ mod tests {
     #[test]
     fn the_three_ways_choose_differently() {
         // Mentions 0 and 1 are one entity. The last mention has a close, a strong, and two fair candidates.
-        let scored = [(1, 0, 0.9), (4, 3, 0.6), (4, 2, 0.8), (4, 1, 0.7), (4, 0, 0.7)];
-        let verdicts = scored.map(|(anaphor, candidate, score)| Verdict { anaphor, candidate, positive: true, score });
+        let scored = [
+            (1, 0, 0.9),
+            (4, 3, 0.6),
+            (4, 2, 0.8),
+            (4, 1, 0.7),
+            (4, 0, 0.7),
+        ];
+        let verdicts = scored.map(|(anaphor, candidate, score)| Verdict {
+            anaphor,
+            candidate,
+            positive: true,
+            score,
+        });
         let last = |how, above| link(&[None; 5], &verdicts, how, above)[4];
-        assert_eq!([Link::Closest, Link::Best, Link::Entity].map(|how| last(how, None)), [3, 2, 0]);
-        assert_eq!([Link::Closest, Link::Best, Link::Entity].map(|how| last(how, Some(0.85))), [4, 4, 4]);
+        assert_eq!(
+            [Link::Closest, Link::Best, Link::Entity].map(|how| last(how, None)),
+            [3, 2, 0]
+        );
+        assert_eq!(
+            [Link::Closest, Link::Best, Link::Entity].map(|how| last(how, Some(0.85))),
+            [4, 4, 4]
+        );
         let voices = [None, Some(Symbol(1)), None, None, Some(Symbol(2))];
         assert_eq!(link(&voices, &verdicts, Link::Entity, None)[4], 2);
     }

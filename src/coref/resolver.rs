@@ -6,7 +6,9 @@ use super::analysis::{Syntax, voices};
 use super::classifier::Classifier;
 use super::detect::Detector;
 use super::example::Example;
-use super::features::{Extractor, FeatureSet, Pairs, constant_features, is_sampled, named, training_table};
+use super::features::{
+    Extractor, FeatureSet, Pairs, constant_features, is_sampled, named, training_table,
+};
 use super::link::{Link, Verdict, link};
 use super::logic::{EntityMention, MarkovLogic};
 use super::{Document, Format, Mention, Span, Text, format, score};
@@ -71,33 +73,53 @@ impl Resolver {
         seed: u64,
         remarks: &mut Vec<String>,
     ) -> Result<Self> {
-        let mut examples: Vec<Example> = documents.iter().map(|document| Example::new(document)).collect();
-        let detector = detect_above.map(|threshold| Detector::learn(&examples, threshold, seed)).transpose()?;
+        let mut examples: Vec<Example> = documents
+            .iter()
+            .map(|document| Example::new(document))
+            .collect();
+        let detector = detect_above
+            .map(|threshold| Detector::learn(&examples, threshold, seed))
+            .transpose()?;
         if let Some(detector) = &detector {
             examples = detector.redo_all(&examples)?;
         }
         let linker = match *method {
-            Method::Pairs { set, window, learner, used, linking } => {
+            Method::Pairs {
+                set,
+                window,
+                learner,
+                used,
+                linking,
+            } => {
                 let (extractor, pairs) = Extractor::learn(set, window, &examples, seed)?;
                 let data = training_table(&examples, pairs)?;
                 let features = named(&data, used)?;
                 remarks.extend(constant_features(&data, &features));
-                let classifier = Classifier::fit(learner, &data, &features, linking.ranks(&data), seed)?;
+                let classifier =
+                    Classifier::fit(learner, &data, &features, linking.ranks(&data), seed)?;
                 Linker::Pairs(Box::new(extractor), classifier, linking)
             }
-            Method::Yang { window, min_accuracy } => {
-                Linker::Yang(EntityMention::learn(&examples, window, min_accuracy)?)
+            Method::Yang {
+                window,
+                min_accuracy,
+            } => Linker::Yang(EntityMention::learn(&examples, window, min_accuracy)?),
+            Method::Zhang { min_accuracy } => {
+                Linker::Zhang(MarkovLogic::learn(&examples, min_accuracy)?)
             }
-            Method::Zhang { min_accuracy } => Linker::Zhang(MarkovLogic::learn(&examples, min_accuracy)?),
         };
-        Ok(Self { detector, linker, trained_on_trees: documents.iter().any(|document| document.text.has_trees()) })
+        Ok(Self {
+            detector,
+            linker,
+            trained_on_trees: documents.iter().any(|document| document.text.has_trees()),
+        })
     }
 
     /// Refuses a document in which no mention could be detected.
     pub fn check_trees(document: &Document) -> Result<()> {
         let text = &document.text;
         if text.has_trees()
-            || document.format == Format::Conllu && text.sentences().iter().all(|own| own.nodes.len() < 2)
+            || document.format == Format::Conllu
+                && text.sentences().iter().all(|own| own.nodes.len() < 2)
         {
             return Ok(());
         }
@@ -110,7 +132,11 @@ impl Resolver {
     /// Why the scores on these documents may be poor.
     pub fn doubt(&self, documents: &[&Document]) -> Option<String> {
         let has_trees = documents.iter().any(|document| document.text.has_trees());
-        let (trained, these) = if has_trees { ("without", "have them") } else { ("with", "have none") };
+        let (trained, these) = if has_trees {
+            ("without", "have them")
+        } else {
+            ("with", "have none")
+        };
         (has_trees != self.trained_on_trees && !documents.is_empty())
             .then(|| format!("the model was trained on text {trained} dependency trees, and these documents {these}"))
     }
@@ -118,15 +144,22 @@ impl Resolver {
     /// The response to a document, ready to be scored or written.
     pub fn resolve(&self, document: &Document) -> Result<Vec<Mention>> {
         let Some(detector) = &self.detector else {
-            return Ok(with_own_spans(document, &self.entities(&document.text, &document.spans())?));
+            return Ok(with_own_spans(
+                document,
+                &self.entities(&document.text, &document.spans())?,
+            ));
         };
         let spans = detector.detect(&document.text)?;
         let entities = self.entities(&document.text, &spans)?;
-        let mut mentions: Vec<Mention> =
-            spans.into_iter().zip(entities).map(|(span, entity)| Mention::new(span, entity)).collect();
+        let mut mentions: Vec<Mention> = spans
+            .into_iter()
+            .zip(entities)
+            .map(|(span, entity)| Mention::new(span, entity))
+            .collect();
         format::make_writable(&mut mentions);
         // The reference scorer takes the first word for the head where a key states none, so the response must too.
-        let key_lacks_heads = !document.mentions.is_empty() && document.mentions.iter().all(|own| own.head.is_none());
+        let key_lacks_heads =
+            !document.mentions.is_empty() && document.mentions.iter().all(|own| own.head.is_none());
         Ok(if document.format == Format::Conllu && !key_lacks_heads {
             score::with_tree_heads(&document.text, &mentions)
         } else {
@@ -140,8 +173,16 @@ impl Resolver {
             Linker::Pairs(extractor, classifier, linking) => {
                 let Pairs { pairs, columns } = extractor.pairs(text, spans)?;
                 let answers = classifier.classify(&columns, pairs.len())?;
-                let verdicts = pairs.into_iter().zip(answers).map(|(pair, answer)| Verdict::new(pair, answer));
-                Ok(link(&voices(&Syntax::new(text), spans), &verdicts.collect::<Vec<_>>(), linking.link, linking.above))
+                let verdicts = pairs
+                    .into_iter()
+                    .zip(answers)
+                    .map(|(pair, answer)| Verdict::new(pair, answer));
+                Ok(link(
+                    &voices(&Syntax::new(text), spans),
+                    &verdicts.collect::<Vec<_>>(),
+                    linking.link,
+                    linking.above,
+                ))
             }
             Linker::Yang(model) => model.resolve(text, spans),
             Linker::Zhang(model) => model.resolve(text, spans),
@@ -161,8 +202,12 @@ impl Resolver {
 /// The document's distinct mentions in the given entities. Each keeps its head, which is part of what names it.
 pub fn with_own_spans(document: &Document, entities: &[u32]) -> Vec<Mention> {
     let placed = document.distinct_mentions().zip(entities);
-    let mut mentions: Vec<Mention> =
-        placed.map(|(own, &entity)| Mention { head: own.head, ..Mention::new(own.span.clone(), entity) }).collect();
+    let mut mentions: Vec<Mention> = placed
+        .map(|(own, &entity)| Mention {
+            head: own.head,
+            ..Mention::new(own.span.clone(), entity)
+        })
+        .collect();
     format::make_writable(&mut mentions);
     mentions
 }

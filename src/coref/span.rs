@@ -18,7 +18,10 @@ impl Span {
 
     /// The union of one or more runs.
     pub fn union(runs: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut runs: Vec<(u32, u32)> = runs.into_iter().map(|(first, last)| (first as u32, last as u32)).collect();
+        let mut runs: Vec<(u32, u32)> = runs
+            .into_iter()
+            .map(|(first, last)| (first as u32, last as u32))
+            .collect();
         runs.sort_unstable();
         runs.dedup_by(|next, run| {
             let touches = next.0 <= run.1 + 1;
@@ -39,11 +42,15 @@ impl Span {
     }
 
     pub fn runs(&self) -> impl ExactSizeIterator<Item = (usize, usize)> + '_ {
-        self.0.iter().map(|&(first, last)| (first as usize, last as usize))
+        self.0
+            .iter()
+            .map(|&(first, last)| (first as usize, last as usize))
     }
 
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = usize> + '_ {
-        self.0.iter().flat_map(|&(first, last)| first as usize..=last as usize)
+        self.0
+            .iter()
+            .flat_map(|&(first, last)| first as usize..=last as usize)
     }
 
     pub fn size(&self) -> usize {
@@ -67,7 +74,11 @@ impl Span {
 
 impl Ord for Span {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.first(), Reverse(self.last()), &self.0).cmp(&(other.first(), Reverse(other.last()), &other.0))
+        (self.first(), Reverse(self.last()), &self.0).cmp(&(
+            other.first(),
+            Reverse(other.last()),
+            &other.0,
+        ))
     }
 }
 
@@ -98,6 +109,9 @@ mod tests {
     fn runs_that_touch_are_one_run() {
         let span = Span::union([(8, 8), (3, 4), (5, 5)]);
         assert_eq!(span.to_string(), "4-6+9");
-        assert_eq!((span.size(), span.contains(5), span.contains(6)), (4, true, false));
+        assert_eq!(
+            (span.size(), span.contains(5), span.contains(6)),
+            (4, true, false)
+        );
     }
 }

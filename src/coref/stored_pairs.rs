@@ -23,39 +23,68 @@ impl<'a> StoredPairs<'a> {
         let column = |name: &str| {
             let found = data.column(name).ok().filter(|column| !column.is_numeric());
             found.ok_or_else(|| {
-                Error::failed(format!("--pairs takes a dataset that `extract` made, and this has no '{name}'"))
+                Error::failed(format!(
+                    "--pairs takes a dataset that `extract` made, and this has no '{name}'"
+                ))
             })
         };
-        let (documents, mentions) = (column("document")?, [column("anaph_mention")?, column("cand_mention")?]);
+        let (documents, mentions) = (
+            column("document")?,
+            [column("anaph_mention")?, column("cand_mention")?],
+        );
         let mut rows: HashMap<(usize, &str), Vec<u32>> = HashMap::default();
-        for (split, row) in Split::ALL.into_iter().flat_map(|split| data.range(split).map(move |row| (split, row))) {
+        for (split, row) in Split::ALL
+            .into_iter()
+            .flat_map(|split| data.range(split).map(move |row| (split, row)))
+        {
             if let Some(at) = documents.code(row as usize).checked_sub(1) {
-                rows.entry((split as usize, &documents.levels()[at as usize])).or_default().push(row);
+                rows.entry((split as usize, &documents.levels()[at as usize]))
+                    .or_default()
+                    .push(row);
             }
         }
-        Ok(Self { data, mentions, rows })
+        Ok(Self {
+            data,
+            mentions,
+            rows,
+        })
     }
 
     pub fn rows(&self, split: Split, document: &'a Document) -> &[u32] {
-        self.rows.get(&(split as usize, document.id.as_str())).map_or(&[], Vec::as_slice)
+        self.rows
+            .get(&(split as usize, document.id.as_str()))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The anaphor and candidate of each of a document's rows, as places among its distinct mentions.
     pub fn pairs(&self, split: Split, document: &'a Document) -> Result<Vec<(u32, u32)>> {
-        let ids: Vec<String> = document.distinct_mentions().map(|mention| document.mention_id(&mention.span)).collect();
+        let ids: Vec<String> = document
+            .distinct_mentions()
+            .map(|mention| document.mention_id(&mention.span))
+            .collect();
         let places = self.mentions.map(|column| -> HashMap<u32, u32> {
-            ids.iter().zip(0..).filter_map(|(id, at)| Some((column.code_of(id)?, at))).collect()
+            ids.iter()
+                .zip(0..)
+                .filter_map(|(id, at)| Some((column.code_of(id)?, at)))
+                .collect()
         });
         let pair = |&row: &u32| {
-            let [anaphor, candidate] =
-                [0, 1].map(|side| places[side].get(&self.mentions[side].code(row as usize)).copied());
-            anaphor.zip(candidate).filter(|(anaphor, candidate)| candidate < anaphor).ok_or_else(|| {
-                let [anaphor, candidate] = self.mentions.map(|column| column.cell(row as usize));
-                Error::failed(format!(
-                    "{candidate} and {anaphor} are not two successive mentions of this corpus; \
+            let [anaphor, candidate] = [0, 1].map(|side| {
+                places[side]
+                    .get(&self.mentions[side].code(row as usize))
+                    .copied()
+            });
+            anaphor
+                .zip(candidate)
+                .filter(|(anaphor, candidate)| candidate < anaphor)
+                .ok_or_else(|| {
+                    let [anaphor, candidate] =
+                        self.mentions.map(|column| column.cell(row as usize));
+                    Error::failed(format!(
+                        "{candidate} and {anaphor} are not two successive mentions of this corpus; \
                      extract the pairs from it, with --features soon or rich"
-                ))
-            })
+                    ))
+                })
         };
         self.rows(split, document).iter().map(pair).collect()
     }
@@ -69,10 +98,17 @@ impl<'a> StoredPairs<'a> {
     ) -> Result<Vec<Mention>> {
         let answers = classifier.classify_rows(&self.data.columns, self.rows(split, document))?;
         let pairs = self.pairs(split, document)?.into_iter();
-        let mut verdicts: Vec<Verdict> = pairs.zip(answers).map(|(pair, answer)| Verdict::new(pair, answer)).collect();
+        let mut verdicts: Vec<Verdict> = pairs
+            .zip(answers)
+            .map(|(pair, answer)| Verdict::new(pair, answer))
+            .collect();
         verdicts.sort_by_key(|verdict| (verdict.anaphor, std::cmp::Reverse(verdict.candidate)));
-        let entities =
-            link(&voices(&Syntax::new(&document.text), &document.spans()), &verdicts, linking.link, linking.above);
+        let entities = link(
+            &voices(&Syntax::new(&document.text), &document.spans()),
+            &verdicts,
+            linking.link,
+            linking.above,
+        );
         Ok(with_own_spans(document, &entities))
     }
 }

@@ -14,12 +14,19 @@ pub fn try_read(content: &str) -> Result<Vec<Document>> {
 
 pub fn read(content: &str) -> Vec<Document> {
     let corpus = Corpus::new([try_read(content).unwrap(), Vec::new(), Vec::new()]).unwrap();
-    corpus.documents().map(|(_, document)| document.clone()).collect()
+    corpus
+        .documents()
+        .map(|(_, document)| document.clone())
+        .collect()
 }
 
 /// CoNLL-2012, from the last column of each token.
 pub fn conll(marks: &[&str]) -> String {
-    let tokens: String = marks.iter().enumerate().map(|(at, marks)| format!("d\t0\t{at}\tw{at}\t{marks}\n")).collect();
+    let tokens: String = marks
+        .iter()
+        .enumerate()
+        .map(|(at, marks)| format!("d\t0\t{at}\tw{at}\t{marks}\n"))
+        .collect();
     format!("#begin document (d); part 000\n{tokens}\n#end document\n")
 }
 
@@ -27,12 +34,19 @@ pub fn conll(marks: &[&str]) -> String {
 pub fn conllu(lines: &str) -> String {
     let lines = lines.trim().lines().map(str::trim);
     let lines = lines.map(|line| if line.starts_with('#') { line.to_string() } else { line.replace(' ', "\t") } + "\n");
-    format!("# newdoc id = d\n# global.Entity = eid-etype-head-other\n{}\n", lines.collect::<String>())
+    format!(
+        "# newdoc id = d\n# global.Entity = eid-etype-head-other\n{}\n",
+        lines.collect::<String>()
+    )
 }
 
 /// Each mention's span and entity.
 pub fn chains(document: &Document) -> Vec<(String, u32)> {
-    document.mentions.iter().map(|mention| (mention.span.to_string(), mention.entity)).collect()
+    document
+        .mentions
+        .iter()
+        .map(|mention| (mention.span.to_string(), mention.entity))
+        .collect()
 }
 
 /// CoNLL-2012 with no syntax, from text such as `0:Mr_Ash saw 1:Elm .`, where a number names a mention's entity.
@@ -56,14 +70,32 @@ pub fn plain_document(text: &str) -> Document {
 }
 
 pub fn train(documents: &[Document], method: &Method, detect_above: Option<f64>) -> Resolver {
-    Resolver::train(&documents.iter().collect::<Vec<_>>(), method, detect_above, 1, &mut Vec::new()).unwrap()
+    Resolver::train(
+        &documents.iter().collect::<Vec<_>>(),
+        method,
+        detect_above,
+        1,
+        &mut Vec::new(),
+    )
+    .unwrap()
 }
 
 pub fn on_pairs(set: FeatureSet, learner: &LearnerSpec, link: Link) -> Method<'_> {
-    Method::Pairs { set, window: 50, learner, used: &[], linking: Linking { link, above: None } }
+    Method::Pairs {
+        set,
+        window: 50,
+        learner,
+        used: &[],
+        linking: Linking { link, above: None },
+    }
 }
 
 /// The entity of each mention of the response.
 pub fn entities(resolver: &Resolver, document: &Document) -> Vec<u32> {
-    resolver.resolve(document).unwrap().iter().map(|mention| mention.entity).collect()
+    resolver
+        .resolve(document)
+        .unwrap()
+        .iter()
+        .map(|mention| mention.entity)
+        .collect()
 }

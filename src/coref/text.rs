@@ -53,7 +53,12 @@ pub struct Text {
 impl Text {
     /// Adds a node to the open sentence. `fields` are in the order of [`Field`], and empty where unknown.
     pub fn push(&mut self, (word, empty): (u32, u32), head: u32, fields: [&str; FIELDS]) {
-        self.nodes.push(Node { sentence: self.sentences.len() as u32, word, empty, head });
+        self.nodes.push(Node {
+            sentence: self.sentences.len() as u32,
+            word,
+            empty,
+            head,
+        });
         for field in fields {
             self.fields.push_str(field);
             self.ends.push(self.fields.len() as u32);
@@ -62,12 +67,18 @@ impl Text {
 
     /// Adds a word that has no syntax.
     pub fn push_word(&mut self, form: &str, tag: &str) {
-        self.push((self.open_sentence().len() as u32 + 1, 0), 0, [form, "", "", tag, "", "", ""]);
+        self.push(
+            (self.open_sentence().len() as u32 + 1, 0),
+            0,
+            [form, "", "", tag, "", "", ""],
+        );
     }
 
     /// The nodes that no sentence holds yet.
     pub fn open_sentence(&self) -> Range<usize> {
-        self.sentences.last().map_or(0, |sentence| sentence.nodes.end)..self.nodes.len()
+        self.sentences
+            .last()
+            .map_or(0, |sentence| sentence.nodes.end)..self.nodes.len()
     }
 
     /// Closes the open sentence, if it has a node, with the attributes of `sentence`.
@@ -111,7 +122,10 @@ impl Text {
 
     /// The forms of the nodes, with spaces between them.
     pub fn join(&self, nodes: impl Iterator<Item = usize>) -> String {
-        nodes.map(|node| self.form(node)).collect::<Vec<_>>().join(" ")
+        nodes
+            .map(|node| self.form(node))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The span in square brackets, with a few words on either side.
@@ -119,7 +133,9 @@ impl Text {
         const WORDS: usize = 6;
         let before = self.join(span.first().saturating_sub(WORDS)..span.first());
         let after = self.join(span.last() + 1..self.nodes.len().min(span.last() + 1 + WORDS));
-        format!("{before} [{}] {after}", self.join(span.nodes())).trim().to_string()
+        format!("{before} [{}] {after}", self.join(span.nodes()))
+            .trim()
+            .to_string()
     }
 
     /// Where a node is, for a message.

@@ -17,8 +17,12 @@ pub struct Apply {
 
 impl Classifier {
     pub fn of(lab: &Lab, run: &RunRecord) -> Result<Self> {
-        let none =
-            || Error::failed(format!("run {} ({}) has no model; give a fit, select or resolve run", run.id, run.kind));
+        let none = || {
+            Error::failed(format!(
+                "run {} ({}) has no model; give a fit, select or resolve run",
+                run.id, run.kind
+            ))
+        };
         lab.saved_model(run, Self::NAME)?.ok_or_else(none)
     }
 }

@@ -25,14 +25,27 @@ impl Resampling {
     pub fn usual(lab: &Lab, run: &RunRecord, split: &str) -> Result<Self> {
         let evidence = Evidence::of(lab, run, split)?;
         let metric = evidence.main_metric().to_string();
-        Ok(Self { metric, split: split.to_string(), unit: evidence.largest_unit(), reps: 10_000, level: 0.95 })
+        Ok(Self {
+            metric,
+            split: split.to_string(),
+            unit: evidence.largest_unit(),
+            reps: 10_000,
+            level: 0.95,
+        })
     }
 
     /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.
-    pub(super) fn emit(&self, run: &Run, statistics: &[Statistic], size: Option<usize>) -> Result<Vec<Vec<f64>>> {
+    pub(super) fn emit(
+        &self,
+        run: &Run,
+        statistics: &[Statistic],
+        size: Option<usize>,
+    ) -> Result<Vec<Vec<f64>>> {
         let (units, unit) = (statistics[0].units.len(), self.unit.name());
         if units < FEW_UNITS {
-            run.remark(format!("there are only {units} {unit}s to resample, too few for an interval to be trusted"));
+            run.remark(format!(
+                "there are only {units} {unit}s to resample, too few for an interval to be trusted"
+            ));
         }
         run.progress("resampling", 0, 0);
         let size = size.unwrap_or(units);
@@ -43,7 +56,20 @@ impl Resampling {
                 run.remark("the interval ends at the most extreme replicates; ask for more --reps");
             }
             let (estimate, low, high) = (statistic.estimate(), interval.low, interval.high);
-            run.emit(INTERVALS, row![input, &self.metric, estimate, low, high, self.level, self.reps, size, unit]);
+            run.emit(
+                INTERVALS,
+                row![
+                    input,
+                    &self.metric,
+                    estimate,
+                    low,
+                    high,
+                    self.level,
+                    self.reps,
+                    size,
+                    unit
+                ],
+            );
         }
         Ok(drawn)
     }
@@ -59,7 +85,12 @@ pub struct Bootstrap {
 
 impl Bootstrap {
     fn statistic(&self, lab: &Lab) -> Result<Statistic> {
-        let Resampling { metric, split, unit, .. } = &self.resampling;
+        let Resampling {
+            metric,
+            split,
+            unit,
+            ..
+        } = &self.resampling;
         Evidence::of(lab, &lab.record(&self.of)?, split)?.statistic(metric, *unit)
     }
 }
@@ -74,8 +105,12 @@ impl Experiment for Bootstrap {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let drawn = self.resampling.emit(run, &[self.statistic(run.lab)?], self.size)?;
-        (1usize..).zip(&drawn[0]).for_each(|(rep, &value)| run.emit(REPLICATES, row![rep, value]));
+        let drawn = self
+            .resampling
+            .emit(run, &[self.statistic(run.lab)?], self.size)?;
+        (1usize..)
+            .zip(&drawn[0])
+            .for_each(|(rep, &value)| run.emit(REPLICATES, row![rep, value]));
         Ok(())
     }
 }

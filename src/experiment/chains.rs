@@ -23,14 +23,25 @@ pub struct Selection {
 impl Selection {
     /// With no genres, those of any genre.
     pub fn new(corpus: Arc<Corpus>, splits: &[Split], genres: &[String]) -> Self {
-        let is_wanted =
-            |document: &Document| genres.is_empty() || genres.iter().any(|genre| genre == document.genre_name());
-        let places = splits.iter().flat_map(|&split| (0..corpus.split(split).len()).map(move |at| (split, at)));
-        Self { places: places.filter(|&(split, at)| is_wanted(&corpus.split(split)[at])).collect(), corpus }
+        let is_wanted = |document: &Document| {
+            genres.is_empty() || genres.iter().any(|genre| genre == document.genre_name())
+        };
+        let places = splits
+            .iter()
+            .flat_map(|&split| (0..corpus.split(split).len()).map(move |at| (split, at)));
+        Self {
+            places: places
+                .filter(|&(split, at)| is_wanted(&corpus.split(split)[at]))
+                .collect(),
+            corpus,
+        }
     }
 
     pub fn documents(&self) -> Vec<&Document> {
-        self.places.iter().map(|&(split, at)| &self.corpus.split(split)[at]).collect()
+        self.places
+            .iter()
+            .map(|&(split, at)| &self.corpus.split(split)[at])
+            .collect()
     }
 
     pub fn has_links(&self) -> bool {
@@ -52,7 +63,8 @@ pub struct Chains {
 impl Chains {
     /// `None` if the run has no chains in that split.
     pub fn load(lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Self>> {
-        let Some(responses) = lab.artifact(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))? else {
+        let Some(responses) = lab.artifact(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?
+        else {
             return Ok(None);
         };
         let selection = match Spec::of(run)? {
@@ -60,17 +72,28 @@ impl Chains {
             Spec::ApplyDocuments(apply) => Selection::new(lab.load(&apply.data)?, &[split], &[]),
             _ => return Ok(None),
         };
-        Ok(Some(Self { split, selection, responses }))
+        Ok(Some(Self {
+            split,
+            selection,
+            responses,
+        }))
     }
 
     /// Those of the test split, or else of dev.
     pub fn find(lab: &Lab, run: &RunRecord) -> Result<Option<Self>> {
-        Self::load(lab, run, Split::Test)?.map_or_else(|| Self::load(lab, run, Split::Dev), |chains| Ok(Some(chains)))
+        Self::load(lab, run, Split::Test)?.map_or_else(
+            || Self::load(lab, run, Split::Dev),
+            |chains| Ok(Some(chains)),
+        )
     }
 
     /// Each document, whose own `mentions` are the gold ones, with the predicted mentions.
     pub fn documents(&self) -> Vec<(&Document, &[Mention])> {
-        self.selection.documents().into_iter().zip(self.responses.iter().map(Vec::as_slice)).collect()
+        self.selection
+            .documents()
+            .into_iter()
+            .zip(self.responses.iter().map(Vec::as_slice))
+            .collect()
     }
 }
 
@@ -91,11 +114,16 @@ pub(super) fn emit_responses(
     run.artifact(&format!("{ARTIFACT_PREFIX}{}", split.name()), &responses);
     let Some(rules) = rules else { return };
     if !documents.iter().any(|document| document.has_links()) {
-        return run.remark(format!("the {} documents mark no coreference, so there is no score", split.name()));
+        return run.remark(format!(
+            "the {} documents mark no coreference, so there is no score",
+            split.name()
+        ));
     }
     let mut warnings = Vec::new();
-    let scored =
-        documents.iter().zip(&responses).map(|(key, own)| score::score(key, (&key.text, own), rules, &mut warnings));
+    let scored = documents
+        .iter()
+        .zip(&responses)
+        .map(|(key, own)| score::score(key, (&key.text, own), rules, &mut warnings));
     let counts: Vec<Counts> = scored.collect();
     emit_scores(run, split, documents, &counts, rules, warnings);
 }
@@ -112,17 +140,43 @@ pub(super) fn emit_scores(
         for (name, numerator, denominator) in counts.rows() {
             run.emit(
                 DOC_METRICS,
-                row![split.name(), &document.id, name, document.genre_name(), numerator, denominator],
+                row![
+                    split.name(),
+                    &document.id,
+                    name,
+                    document.genre_name(),
+                    numerator,
+                    denominator
+                ],
             );
         }
     }
-    counts.iter().sum::<Counts>().metrics().iter().for_each(|(name, value)| run.metric(split.name(), name, *value));
-    warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| run.remark(warning));
+    counts
+        .iter()
+        .sum::<Counts>()
+        .metrics()
+        .iter()
+        .for_each(|(name, value)| run.metric(split.name(), name, *value));
+    warnings
+        .iter()
+        .take(WARNINGS_SHOWN)
+        .for_each(|warning| run.remark(warning));
     if warnings.len() > WARNINGS_SHOWN {
-        run.remark(format!("and {} more such warnings", warnings.len() - WARNINGS_SHOWN));
+        run.remark(format!(
+            "and {} more such warnings",
+            warnings.len() - WARNINGS_SHOWN
+        ));
     }
-    let longer = || key.iter().flat_map(|document| &document.mentions).filter(|mention| mention.span.size() > 1);
-    let is_first = |mention: &Mention| mention.head.is_none_or(|head| head as usize == mention.span.first());
+    let longer = || {
+        key.iter()
+            .flat_map(|document| &document.mentions)
+            .filter(|mention| mention.span.size() > 1)
+    };
+    let is_first = |mention: &Mention| {
+        mention
+            .head
+            .is_none_or(|head| head as usize == mention.span.first())
+    };
     if rules.matching != Matching::Exact
         && rules.heads == Heads::File
         && longer().count() >= 20

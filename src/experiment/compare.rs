@@ -19,9 +19,21 @@ pub struct Compare {
 
 impl Compare {
     fn statistics(&self, lab: &Lab) -> Result<Vec<Statistic>> {
-        let Resampling { metric, split, unit, .. } = &self.resampling;
-        let runs = self.runs.iter().map(|run| lab.record(run)).collect::<Result<Vec<_>>>()?;
-        let evidence = runs.iter().map(|run| Evidence::of(lab, run, split)).collect::<Result<Vec<_>>>()?;
+        let Resampling {
+            metric,
+            split,
+            unit,
+            ..
+        } = &self.resampling;
+        let runs = self
+            .runs
+            .iter()
+            .map(|run| lab.record(run))
+            .collect::<Result<Vec<_>>>()?;
+        let evidence = runs
+            .iter()
+            .map(|run| Evidence::of(lab, run, split))
+            .collect::<Result<Vec<_>>>()?;
         for (run, other) in runs.iter().zip(&evidence).skip(1) {
             if let Some(reason) = evidence[0].mismatch(other) {
                 return Err(Error::failed(format!(
@@ -32,9 +44,14 @@ impl Compare {
             }
         }
         // One run's units serve all, so another tool's predictions need no group column of their own.
-        let richest = evidence.iter().min_by_key(|evidence| std::cmp::Reverse(evidence.largest_unit()));
+        let richest = evidence
+            .iter()
+            .min_by_key(|evidence| std::cmp::Reverse(evidence.largest_unit()));
         let units = richest.map_or(Ok(Vec::new()), |evidence| evidence.units(*unit))?;
-        evidence.iter().map(|evidence| evidence.statistic_over(metric, &units)).collect()
+        evidence
+            .iter()
+            .map(|evidence| evidence.statistic_over(metric, &units))
+            .collect()
     }
 }
 
@@ -50,19 +67,37 @@ impl Experiment for Compare {
     fn run(&self, run: &Run) -> Result<()> {
         let statistics = self.statistics(run.lab)?;
         let drawn = self.resampling.emit(run, &statistics, None)?;
-        let pairs: Vec<(usize, usize)> =
-            (0..drawn.len()).flat_map(|a| (a + 1..drawn.len()).map(move |b| (a, b))).collect();
+        let pairs: Vec<(usize, usize)> = (0..drawn.len())
+            .flat_map(|a| (a + 1..drawn.len()).map(move |b| (a, b)))
+            .collect();
         let test = |&(first, second): &(usize, usize)| {
-            let differences: Vec<f64> = drawn[second].iter().zip(&drawn[first]).map(|(b, a)| b - a).collect();
-            (percentile_interval(&differences, self.resampling.level), p_value(&differences))
+            let differences: Vec<f64> = drawn[second]
+                .iter()
+                .zip(&drawn[first])
+                .map(|(b, a)| b - a)
+                .collect();
+            (
+                percentile_interval(&differences, self.resampling.level),
+                p_value(&differences),
+            )
         };
         let (intervals, p_values): (Vec<_>, Vec<f64>) = pairs.iter().map(test).unzip();
         for (at, corrected) in holm(&p_values).into_iter().enumerate() {
-            let ((first, second), interval, metric) = (pairs[at], &intervals[at], &self.resampling.metric);
+            let ((first, second), interval, metric) =
+                (pairs[at], &intervals[at], &self.resampling.metric);
             let difference = statistics[second].estimate() - statistics[first].estimate();
             run.emit(
                 DIFFERENCES,
-                row![first, second, metric, difference, interval.low, interval.high, p_values[at], corrected],
+                row![
+                    first,
+                    second,
+                    metric,
+                    difference,
+                    interval.low,
+                    interval.high,
+                    p_values[at],
+                    corrected
+                ],
             );
         }
         Ok(())

@@ -48,9 +48,21 @@ impl Trial {
         let mut trials = Vec::new();
         for run in children.iter().filter(|run| run.status == Status::Done) {
             if let Spec::Select(spec) = Spec::of(run)? {
-                let metric = |split, name| lab.store.metric(run.id, split, name).map(|value| value.unwrap_or(0.0));
-                let (selection_score, test_f) = (metric(spec.on.name(), "selection_score")?, metric("test", "f1")?);
-                trials.push(Self { run: run.clone(), spec, selection_score, test_f });
+                let metric = |split, name| {
+                    lab.store
+                        .metric(run.id, split, name)
+                        .map(|value| value.unwrap_or(0.0))
+                };
+                let (selection_score, test_f) = (
+                    metric(spec.on.name(), "selection_score")?,
+                    metric("test", "f1")?,
+                );
+                trials.push(Self {
+                    run: run.clone(),
+                    spec,
+                    selection_score,
+                    test_f,
+                });
             }
         }
         Ok(trials)
@@ -62,28 +74,60 @@ impl Trial {
 
     /// What "best" goes by: the test F as in the paper, or else the selection score, which has not seen the test split.
     pub fn merit(&self) -> f64 {
-        if self.spec.on == On::Test { self.test_f } else { self.selection_score }
+        if self.spec.on == On::Test {
+            self.test_f
+        } else {
+            self.selection_score
+        }
     }
 
     /// The first of the best.
     pub fn best<'a>(trials: impl Iterator<Item = &'a Self>) -> Option<&'a Self> {
-        trials.reduce(|best, next| if next.merit() > best.merit() { next } else { best })
+        trials.reduce(|best, next| {
+            if next.merit() > best.merit() {
+                next
+            } else {
+                best
+            }
+        })
     }
 }
 
 impl Dusek {
     pub fn as_in_paper(data: DataRef, on: Vec<On>) -> Self {
-        let (k, cp) = (vec![1, 3, 5, 7, 9, 10], vec![0.05, 0.01, 0.005, 0.001, 0.0005]);
-        Self { data, on, k, cp, repeats: 5, pool: split_list(POOL), start: split_list(START) }
+        let (k, cp) = (
+            vec![1, 3, 5, 7, 9, 10],
+            vec![0.05, 0.01, 0.005, 0.001, 0.0005],
+        );
+        Self {
+            data,
+            on,
+            k,
+            cp,
+            repeats: 5,
+            pool: split_list(POOL),
+            start: split_list(START),
+        }
     }
 
     fn trainings(&self, learner: &str, one_hot: bool) -> Result<Vec<Training>> {
         let settings: Vec<Vec<(&str, String)>> = match learner {
-            "knn" => self.k.iter().map(|k| vec![("k", k.to_string()), ("repeats", self.repeats.to_string())]).collect(),
-            _ => self.cp.iter().map(|cp| vec![("cp", cp.to_string())]).collect(),
+            "knn" => self
+                .k
+                .iter()
+                .map(|k| vec![("k", k.to_string()), ("repeats", self.repeats.to_string())])
+                .collect(),
+            _ => self
+                .cp
+                .iter()
+                .map(|cp| vec![("cp", cp.to_string())])
+                .collect(),
         };
         let training = |given: &Vec<(&str, String)>| {
-            Ok(Training { one_hot, ..Training::new(self.data.clone(), LearnerSpec::new(learner, given)?) })
+            Ok(Training {
+                one_hot,
+                ..Training::new(self.data.clone(), LearnerSpec::new(learner, given)?)
+            })
         };
         settings.iter().map(training).collect()
     }
@@ -93,17 +137,33 @@ impl Dusek {
         let mut specs = Vec::new();
         for (learner, one_hot) in [("knn", true), ("tree", true), ("tree", false)] {
             let is_knn = learner == "knn";
-            let methods = [Some(Method::Cor), Some(Method::Mi), Some(Method::Mrmr), None];
-            for (&on, &method) in
-                self.on.iter().flat_map(|on| methods[usize::from(!is_knn)..].iter().map(move |m| (on, m)))
+            let methods = [
+                Some(Method::Cor),
+                Some(Method::Mi),
+                Some(Method::Mrmr),
+                None,
+            ];
+            for (&on, &method) in self
+                .on
+                .iter()
+                .flat_map(|on| methods[usize::from(!is_knn)..].iter().map(move |m| (on, m)))
             {
                 for training in self.trainings(learner, one_hot)? {
                     specs.push(self.search(training, on, method, is_knn).into());
                 }
             }
         }
-        let baselines = [self.trainings("knn", true)?, self.trainings("tree", false)?].concat().into_iter();
-        specs.extend(baselines.map(|training| Fit { training, features: Vec::new(), metric: Metric::F1 }.into()));
+        let baselines = [self.trainings("knn", true)?, self.trainings("tree", false)?]
+            .concat()
+            .into_iter();
+        specs.extend(baselines.map(|training| {
+            Fit {
+                training,
+                features: Vec::new(),
+                metric: Metric::F1,
+            }
+            .into()
+        }));
         Ok(specs)
     }
 
@@ -115,14 +175,26 @@ impl Dusek {
             None => (!is_knn).then_some(3),
         };
         Select {
-            search: if method.is_some() { Strategy::Ranked } else { Strategy::Greedy },
+            search: if method.is_some() {
+                Strategy::Ranked
+            } else {
+                Strategy::Greedy
+            },
             on,
             metric: Metric::F1,
             by: method.unwrap_or(Method::Mrmr),
             bins: Bins(None),
-            start: if start_top.is_none() { self.start.clone() } else { Vec::new() },
+            start: if start_top.is_none() {
+                self.start.clone()
+            } else {
+                Vec::new()
+            },
             start_top,
-            pool: if method.is_none() { self.pool.clone() } else { Vec::new() },
+            pool: if method.is_none() {
+                self.pool.clone()
+            } else {
+                Vec::new()
+            },
             top: (training.one_hot && method.is_some()).then_some(ONE_HOT_DEPTH),
             min_gain: 0.005,
             tune: false,
@@ -134,7 +206,8 @@ impl Dusek {
 
 impl Experiment for Dusek {
     fn check(&self, lab: &Lab) -> Result<()> {
-        let material = Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab, &[])?;
+        let material =
+            Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab, &[])?;
         let (data, name) = (&material.data, &self.data.name);
         if data.labelled_rows(crate::table::Split::Test).is_empty() || data.classes().len() != 2 {
             let advice = "import it with --test FILE or --split 70,15,15";
@@ -155,19 +228,51 @@ impl Experiment for Dusek {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let jobs = |specs: Vec<Spec>| specs.into_iter().map(|spec| Job::new(spec, run.seed)).collect::<Vec<_>>();
+        let jobs = |specs: Vec<Spec>| {
+            specs
+                .into_iter()
+                .map(|spec| Job::new(spec, run.seed))
+                .collect::<Vec<_>>()
+        };
         let trials = Trial::all(run.lab, &run.children(&jobs(self.independent()?))?)?;
         let mut intervals = Vec::new();
         for &on in &self.on {
-            let best =
-                |learner| Trial::best(trials.iter().filter(|trial| trial.spec.on == on && trial.learner() == learner));
-            let Some((knn, tree)) = best("knn").zip(best("tree")) else { continue };
-            let full = Resampling { level: 0.9, ..Resampling::usual(run.lab, &knn.run, "test")? };
+            let best = |learner| {
+                Trial::best(
+                    trials
+                        .iter()
+                        .filter(|trial| trial.spec.on == on && trial.learner() == learner),
+                )
+            };
+            let Some((knn, tree)) = best("knn").zip(best("tree")) else {
+                continue;
+            };
+            let full = Resampling {
+                level: 0.9,
+                ..Resampling::usual(run.lab, &knn.run, "test")?
+            };
             for trial in [knn, tree] {
-                let resampling = Resampling { unit: Unit::Row, reps: 1000, ..full.clone() };
-                intervals.push(Bootstrap { of: (&trial.run).into(), resampling, size: Some(300) }.into());
+                let resampling = Resampling {
+                    unit: Unit::Row,
+                    reps: 1000,
+                    ..full.clone()
+                };
+                intervals.push(
+                    Bootstrap {
+                        of: (&trial.run).into(),
+                        resampling,
+                        size: Some(300),
+                    }
+                    .into(),
+                );
             }
-            intervals.push(Compare { runs: vec![(&knn.run).into(), (&tree.run).into()], resampling: full }.into());
+            intervals.push(
+                Compare {
+                    runs: vec![(&knn.run).into(), (&tree.run).into()],
+                    resampling: full,
+                }
+                .into(),
+            );
         }
         run.children(&jobs(intervals)).map(drop)
     }

@@ -46,7 +46,11 @@ impl Evidence {
     pub fn held_out_split(lab: &Lab, run: &RunRecord) -> Result<Option<&'static str>> {
         let metrics = lab.store.rows(run.id, METRICS)?;
         for split in ["test", "cv", "dev"] {
-            let has = |name| metrics.records().any(|m| m.text("split") == split && m.text("name") == name);
+            let has = |name| {
+                metrics
+                    .records()
+                    .any(|m| m.text("split") == split && m.text("name") == name)
+            };
             if has("conll_f") || (has("f1") && Outcomes::load(lab, run, split)?.is_some()) {
                 return Ok(Some(split));
             }
@@ -59,9 +63,17 @@ impl Evidence {
         let mut documents: BTreeMap<&str, ScoredDocument> = BTreeMap::new();
         for row in rows.records().filter(|row| row.text("split") == split) {
             let (name, genre) = (row.text("document"), row.text("genre"));
-            let new = || ScoredDocument { name: name.into(), genre: genre.into(), counts: Counts::default() };
+            let new = || ScoredDocument {
+                name: name.into(),
+                genre: genre.into(),
+                counts: Counts::default(),
+            };
             let counts = &mut documents.entry(name).or_insert_with(new).counts;
-            counts.add_row(row.text("name"), row.number("numerator"), row.number("denominator"));
+            counts.add_row(
+                row.text("name"),
+                row.number("numerator"),
+                row.number("denominator"),
+            );
         }
         if !documents.is_empty() {
             return Ok(Self::Documents(documents.into_values().collect()));
@@ -69,13 +81,20 @@ impl Evidence {
         let (_, outcomes) = Outcomes::find(lab, run, Some(split))?;
         let judged = outcomes.judge(&outcomes.dataset(lab)?);
         if judged.rows.is_empty() {
-            return Err(Error::failed(format!("the {split} rows of run {} have no labels to score", run.id)));
+            return Err(Error::failed(format!(
+                "the {split} rows of run {} have no labels to score",
+                run.id
+            )));
         }
         Ok(Self::Rows(judged))
     }
 
     pub fn main_metric(&self) -> &'static str {
-        if matches!(self, Self::Rows(_)) { "f1" } else { "conll_f" }
+        if matches!(self, Self::Rows(_)) {
+            "f1"
+        } else {
+            "conll_f"
+        }
     }
 
     pub fn largest_unit(&self) -> Unit {
@@ -92,15 +111,24 @@ impl Evidence {
             (Self::Documents(documents), Unit::Document) => {
                 Ok((0..documents.len() as u32).map(|at| vec![at]).collect())
             }
-            (Self::Documents(_), _) => Err(Error::failed("chain scores can only be resampled with --unit document")),
+            (Self::Documents(_), _) => Err(Error::failed(
+                "chain scores can only be resampled with --unit document",
+            )),
             (Self::Rows(judged), Unit::Row) => Ok(partition::units(None, &judged.rows)),
-            (Self::Rows(Judged { data, rows, .. }), Unit::Group) if data.with_role(Role::Group).is_some() => {
+            (Self::Rows(Judged { data, rows, .. }), Unit::Group)
+                if data.with_role(Role::Group).is_some() =>
+            {
                 Ok(partition::groups(data, rows))
             }
-            (Self::Rows(Judged { data, rows, .. }), Unit::Document) if data.with_role(Role::Document).is_some() => {
+            (Self::Rows(Judged { data, rows, .. }), Unit::Document)
+                if data.with_role(Role::Document).is_some() =>
+            {
                 Ok(partition::units(data.with_role(Role::Document), rows))
             }
-            _ => Err(Error::failed(format!("these data have no {0}s; import them with --{0} COLUMN", unit.name()))),
+            _ => Err(Error::failed(format!(
+                "these data have no {0}s; import them with --{0} COLUMN",
+                unit.name()
+            ))),
         }
     }
 
@@ -112,29 +140,45 @@ impl Evidence {
         match self {
             Self::Rows(judged) => {
                 let metric = Metric::from_str(name, true);
-                let metric = metric.map_err(|_| Error::unknown("metric", name, Metric::ALL.map(Metric::name)))?;
+                let metric = metric
+                    .map_err(|_| Error::unknown("metric", name, Metric::ALL.map(Metric::name)))?;
                 let counts = |unit: &Vec<u32>| {
                     let mut counts: BTreeMap<u32, f64> = BTreeMap::new();
                     for &at in unit {
-                        let places =
-                            tally_places(judged.gold[at as usize] as usize, judged.predicted[at as usize] as usize);
+                        let places = tally_places(
+                            judged.gold[at as usize] as usize,
+                            judged.predicted[at as usize] as usize,
+                        );
                         places.for_each(|place| *counts.entry(place as u32).or_default() += 1.0);
                     }
                     counts.into_iter().collect()
                 };
                 let (width, positive) = (TALLY_WIDTH * judged.classes.len(), judged.positive);
                 let score = Box::new(move |tally: &[f64]| metric.of(tally, positive));
-                Ok(Statistic { width, units: units.iter().map(counts).collect(), score })
+                Ok(Statistic {
+                    width,
+                    units: units.iter().map(counts).collect(),
+                    score,
+                })
             }
             Self::Documents(documents) => {
-                let known = || Counts::default().metrics().into_iter().map(|(name, _)| name);
+                let known = || {
+                    Counts::default()
+                        .metrics()
+                        .into_iter()
+                        .map(|(name, _)| name)
+                };
                 let name = known()
                     .find(|known| known.eq_ignore_ascii_case(name))
                     .ok_or_else(|| Error::unknown("metric", name, known()))?;
                 let counts = |unit: &Vec<u32>| {
-                    unit.iter().flat_map(|&at| (0..).zip(documents[at as usize].counts.to_flat())).collect()
+                    unit.iter()
+                        .flat_map(|&at| (0..).zip(documents[at as usize].counts.to_flat()))
+                        .collect()
                 };
-                let score = Box::new(move |sums: &[f64]| Counts::from_flat(sums).metric(&name).unwrap_or(0.0));
+                let score = Box::new(move |sums: &[f64]| {
+                    Counts::from_flat(sums).metric(&name).unwrap_or(0.0)
+                });
                 Ok(Statistic {
                     width: Counts::default().to_flat().len(),
                     units: units.iter().map(counts).collect(),
@@ -157,36 +201,77 @@ impl Evidence {
 /// Datasets may differ by added columns, so only the labels and the columns that both have must agree.
 fn rows_mismatch(own: &Judged, other: &Judged) -> Option<String> {
     if own.rows.len() != other.rows.len() {
-        return Some(format!("one has {} rows, and the other {}", own.rows.len(), other.rows.len()));
+        return Some(format!(
+            "one has {} rows, and the other {}",
+            own.rows.len(),
+            other.rows.len()
+        ));
     }
     let first_difference = |a: &Column, b: &Column| {
         let differ = |(&x, &y): (&u32, &u32)| {
             let (x, y) = (a.cell(x as usize), b.cell(y as usize));
             x != y && x.to_string() != y.to_string()
         };
-        Some(format!("'{}' differs in row {}", a.name, own.rows.iter().zip(&other.rows).position(differ)? + 1))
+        Some(format!(
+            "'{}' differs in row {}",
+            a.name,
+            own.rows.iter().zip(&other.rows).position(differ)? + 1
+        ))
     };
-    let is_learnt_from = |at: &usize| matches!(own.data.roles[*at], Role::Feature | Role::Group | Role::Document);
-    let theirs: foldhash::HashMap<&str, &Column> = other.data.columns.iter().map(|c| (c.name.as_str(), c)).collect();
-    let shared = (0..own.data.columns.len()).filter(is_learnt_from).map(|at| &own.data.columns[at]);
+    let is_learnt_from = |at: &usize| {
+        matches!(
+            own.data.roles[*at],
+            Role::Feature | Role::Group | Role::Document
+        )
+    };
+    let theirs: foldhash::HashMap<&str, &Column> = other
+        .data
+        .columns
+        .iter()
+        .map(|c| (c.name.as_str(), c))
+        .collect();
+    let shared = (0..own.data.columns.len())
+        .filter(is_learnt_from)
+        .map(|at| &own.data.columns[at]);
     let mut pairs = shared.filter_map(|column| Some((column, *theirs.get(column.name.as_str())?)));
-    let [own_positive, other_positive] = [own, other].map(|judged| judged.positive.map(|class| &judged.classes[class]));
+    let [own_positive, other_positive] =
+        [own, other].map(|judged| judged.positive.map(|class| &judged.classes[class]));
     (first_difference(own.data.label(), other.data.label()))
         .or_else(|| pairs.find_map(|(a, b)| first_difference(a, b)))
-        .or_else(|| (own_positive != other_positive).then(|| "their positive classes differ".to_string()))
+        .or_else(|| {
+            (own_positive != other_positive).then(|| "their positive classes differ".to_string())
+        })
 }
 
 fn documents_mismatch(own: &[ScoredDocument], other: &[ScoredDocument]) -> Option<String> {
     if own.len() != other.len() {
-        return Some(format!("one has {} documents, and the other {}", own.len(), other.len()));
+        return Some(format!(
+            "one has {} documents, and the other {}",
+            own.len(),
+            other.len()
+        ));
     }
     // Recall's denominators count the key's links and mentions, whatever the response is.
     let key_size = |document: &ScoredDocument| -> Vec<f64> {
-        document.counts.rows().filter(|(name, ..)| ["muc_r", "bcub_r"].contains(name)).map(|row| row.2).collect()
+        document
+            .counts
+            .rows()
+            .filter(|(name, ..)| ["muc_r", "bcub_r"].contains(name))
+            .map(|row| row.2)
+            .collect()
     };
-    own.iter().zip(other).find_map(|(a, b)| match a.name == b.name {
-        false => Some(format!("only one has the document '{}'", a.name.as_str().min(&b.name))),
-        true => (key_size(a) != key_size(b))
-            .then(|| format!("the key of '{}' differs, as it does with other --singletons", a.name)),
-    })
+    own.iter()
+        .zip(other)
+        .find_map(|(a, b)| match a.name == b.name {
+            false => Some(format!(
+                "only one has the document '{}'",
+                a.name.as_str().min(&b.name)
+            )),
+            true => (key_size(a) != key_size(b)).then(|| {
+                format!(
+                    "the key of '{}' differs, as it does with other --singletons",
+                    a.name
+                )
+            }),
+        })
 }

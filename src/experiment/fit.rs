@@ -25,11 +25,24 @@ impl Experiment for Fit {
 
     fn run(&self, run: &Run) -> Result<()> {
         let training = &self.training;
-        cross_validate(run, training, |training| Self { training, ..self.clone() }.into())?;
+        cross_validate(run, training, |training| {
+            Self {
+                training,
+                ..self.clone()
+            }
+            .into()
+        })?;
         let material = &training.material(run.lab, run.seed)?;
         let features = material.features_or_all(&self.features)?;
         run.progress("training", 0, 0);
-        Final { training, material, learner: &training.learner, features, metric: self.metric, score_train: true }
-            .run(run)
+        Final {
+            training,
+            material,
+            learner: &training.learner,
+            features,
+            metric: self.metric,
+            score_train: true,
+        }
+        .run(run)
     }
 }

@@ -10,7 +10,9 @@ pub fn quote(word: &str) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || "_-.,/:+@%=".contains(letter);
     match !word.is_empty() && word.chars().all(is_plain) {
         true => word.to_string(),
-        false if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) => format!("\"{word}\""),
+        false if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) => {
+            format!("\"{word}\"")
+        }
         false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }
@@ -25,9 +27,18 @@ pub fn join_list(items: &[String]) -> String {
 }
 
 pub fn split_list(list: &str) -> Vec<String> {
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(list.as_bytes());
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(list.as_bytes());
     let lines: Vec<csv::StringRecord> = reader.into_records().flatten().collect();
-    lines.iter().flatten().map(str::trim).filter(|item| !item.is_empty()).map(str::to_string).collect()
+    lines
+        .iter()
+        .flatten()
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(str::to_string)
+        .collect()
 }
 
 macro_rules! stored_as_typed {
@@ -80,8 +91,13 @@ impl FromStr for Part {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split_once('/').map(|(index, of)| (index.trim().parse(), of.trim().parse())) {
-            Some((Ok(index), Ok(of @ ..=10_000))) if (1..=of).contains(&index) => Ok(Self { index, of }),
+        match text
+            .split_once('/')
+            .map(|(index, of)| (index.trim().parse(), of.trim().parse()))
+        {
+            Some((Ok(index), Ok(of @ ..=10_000))) if (1..=of).contains(&index) => {
+                Ok(Self { index, of })
+            }
             _ => Err("expected I/N, such as 2/5, with I from 1 to N and N at most 10000"),
         }
     }

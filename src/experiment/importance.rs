@@ -23,16 +23,28 @@ pub(super) fn emit(
         dev => (Split::Dev, dev),
     };
     let data = fitted.material.data.take([&rows, &[], &[]]);
-    let (gold, all) = (fitted.material.data.classes_of(&rows), (0..rows.len() as u32).collect::<Vec<_>>());
+    let (gold, all) = (
+        fitted.material.data.classes_of(&rows),
+        (0..rows.len() as u32).collect::<Vec<_>>(),
+    );
     let score = |columns: &[Column]| -> Result<f64> {
         crate::interrupt::check()?;
         let predicted = classifier.decide(model, &data, columns, &all)?.classes;
-        let counts = tally(classifier.classes.len(), gold.iter().copied().zip(predicted));
-        Ok(fitted.metric.of(&counts, fitted.material.data.positive_class()))
+        let counts = tally(
+            classifier.classes.len(),
+            gold.iter().copied().zip(predicted),
+        );
+        Ok(fitted
+            .metric
+            .of(&counts, fitted.material.data.positive_class()))
     };
     let mut columns = data.columns.clone();
     let intact = score(&columns)?;
-    let mut used: Vec<usize> = fitted.features.iter().map(|feature| feature.column).collect();
+    let mut used: Vec<usize> = fitted
+        .features
+        .iter()
+        .map(|feature| feature.column)
+        .collect();
     used.dedup();
     let mut losses = Vec::new();
     for (done, &at) in used.iter().enumerate() {
@@ -46,12 +58,19 @@ pub(super) fn emit(
         }
         columns[at] = data.columns[at].clone();
         let mean = drops.iter().sum::<f64>() / repeats as f64;
-        let variance = drops.iter().map(|drop| (drop - mean) * (drop - mean)).sum::<f64>() / (repeats as f64 - 1.0);
+        let variance = drops
+            .iter()
+            .map(|drop| (drop - mean) * (drop - mean))
+            .sum::<f64>()
+            / (repeats as f64 - 1.0);
         losses.push((&data.columns[at].name, mean, variance.sqrt()));
     }
     losses.sort_by(|a, b| b.1.total_cmp(&a.1));
     for (position, (name, loss, deviation)) in (1usize..).zip(losses) {
-        run.emit(IMPORTANCES, row![position, name, split.name(), loss, deviation]);
+        run.emit(
+            IMPORTANCES,
+            row![position, name, split.name(), loss, deviation],
+        );
     }
     Ok(())
 }

@@ -39,7 +39,13 @@ pub enum Setting {
 }
 
 impl Setting {
-    const INDEPENDENT: [Self; 5] = [Self::Yang, Self::Zhang, Self::Soon, Self::AllFeatures, Self::Ablation];
+    const INDEPENDENT: [Self; 5] = [
+        Self::Yang,
+        Self::Zhang,
+        Self::Soon,
+        Self::AllFeatures,
+        Self::Ablation,
+    ];
     const ON_THE_REDUCT: [Self; 4] = [Self::Reduct, Self::Final, Self::Discretised, Self::Certain];
 }
 
@@ -66,13 +72,25 @@ pub struct GroupRuns {
 }
 
 fn parse_groups(text: &str) -> Result<Vec<Group>> {
-    let groups = text.split(';').filter(|group| !group.trim().is_empty()).map(|group| {
-        let (name, genres) = group.split_once('=').unwrap_or((group, group));
-        let genres = genres.split(',').map(str::trim).filter(|genre| !genre.is_empty()).map(String::from);
-        Group { name: name.trim().to_string(), genres: genres.collect() }
-    });
+    let groups = text
+        .split(';')
+        .filter(|group| !group.trim().is_empty())
+        .map(|group| {
+            let (name, genres) = group.split_once('=').unwrap_or((group, group));
+            let genres = genres
+                .split(',')
+                .map(str::trim)
+                .filter(|genre| !genre.is_empty())
+                .map(String::from);
+            Group {
+                name: name.trim().to_string(),
+                genres: genres.collect(),
+            }
+        });
     let groups: Vec<Group> = groups.collect();
-    if !(1..=MAX_GROUPS).contains(&groups.len()) || groups.iter().any(|group| group.genres.is_empty()) {
+    if !(1..=MAX_GROUPS).contains(&groups.len())
+        || groups.iter().any(|group| group.genres.is_empty())
+    {
         return Err(Error::usage(format!(
             "--genres takes 1 to {MAX_GROUPS} groups, as in 'written=news,bio;spoken=vlog'"
         )));
@@ -89,7 +107,9 @@ impl Jia {
                 "--by-genre needs documents of two genres or more, marked by '# meta::genre = …'",
             ));
         }
-        groups.iter_mut().for_each(|group| group.genres.retain(|genre| found.contains(&genre.as_str())));
+        groups
+            .iter_mut()
+            .for_each(|group| group.genres.retain(|genre| found.contains(&genre.as_str())));
         groups.retain(|group| !group.genres.is_empty());
         if groups.iter().map(|group| group.genres.len()).sum::<usize>() < found.len() {
             return Ok(found.join(";"));
@@ -102,19 +122,37 @@ impl Jia {
     }
 
     fn groups(&self) -> Result<Vec<Group>> {
-        self.genres.as_deref().map_or_else(|| Ok(vec![Group { name: "all".into(), genres: Vec::new() }]), parse_groups)
+        self.genres.as_deref().map_or_else(
+            || {
+                Ok(vec![Group {
+                    name: "all".into(),
+                    genres: Vec::new(),
+                }])
+            },
+            parse_groups,
+        )
     }
 
     fn system(&self, group: &Group, setting: Setting, reduct: &[String]) -> Result<Resolve> {
-        let preset =
-            |system| Ok(Resolve { genres: group.genres.clone(), ..Resolve::preset(self.data.clone(), system)? });
+        let preset = |system| {
+            Ok(Resolve {
+                genres: group.genres.clone(),
+                ..Resolve::preset(self.data.clone(), system)?
+            })
+        };
         let less = |features: &[String], dropped: &[&str]| {
-            features.iter().filter(|feature| !dropped.contains(&feature.as_str())).cloned().collect::<Vec<_>>()
+            features
+                .iter()
+                .filter(|feature| !dropped.contains(&feature.as_str()))
+                .cloned()
+                .collect::<Vec<_>>()
         };
         let all = SOON_FEATURES.map(String::from);
         // No features would mean all of them.
-        let without_distance =
-            [reduct, &all].map(|own| less(own, &["sentDist"])).into_iter().find(|own| !own.is_empty());
+        let without_distance = [reduct, &all]
+            .map(|own| less(own, &["sentDist"]))
+            .into_iter()
+            .find(|own| !own.is_empty());
         let (used, flags): (Vec<String>, &[(&str, &str)]) = match setting {
             Setting::Yang => return preset(System::Yang),
             Setting::Zhang => return preset(System::Zhang),
@@ -124,19 +162,35 @@ impl Jia {
             Setting::Reduct => (reduct.to_vec(), &[]),
             Setting::Final => (without_distance.unwrap_or_default(), &[]),
             Setting::Discretised => (reduct.to_vec(), &[("discretize", "mdl")]),
-            Setting::Certain => (without_distance.unwrap_or_default(), &[("rules", "certain")]),
+            Setting::Certain => (
+                without_distance.unwrap_or_default(),
+                &[("rules", "certain")],
+            ),
         };
-        Ok(Resolve { system: None, used, learner: Some(LearnerSpec::new("lem2", flags)?), ..preset(System::Jia)? })
+        Ok(Resolve {
+            system: None,
+            used,
+            learner: Some(LearnerSpec::new("lem2", flags)?),
+            ..preset(System::Jia)?
+        })
     }
 
     /// Sorts the children by their positions, which follow the three batches of `run`.
     pub fn runs(&self, children: &[RunRecord]) -> Result<Vec<GroupRuns>> {
         let groups = self.groups()?;
-        let sizes = [1 + Setting::INDEPENDENT.len(), Setting::ON_THE_REDUCT.len(), METRICS.len()];
+        let sizes = [
+            1 + Setting::INDEPENDENT.len(),
+            Setting::ON_THE_REDUCT.len(),
+            METRICS.len(),
+        ];
         let count = groups.len();
         let batch = |batch: usize, group: usize| {
             let first = count * sizes[..batch].iter().sum::<usize>() + group * sizes[batch];
-            let done = |position| children.iter().find(|run| run.position == position && run.status == Status::Done);
+            let done = |position| {
+                children
+                    .iter()
+                    .find(|run| run.position == position && run.status == Status::Done)
+            };
             (first..first + sizes[batch]).map(move |position| done(position).cloned())
         };
         let runs = groups.into_iter().enumerate().map(|(at, group)| GroupRuns {
@@ -171,11 +225,22 @@ impl Experiment for Jia {
 
     fn run(&self, run: &Run) -> Result<()> {
         let launch = |specs: Vec<Spec>| {
-            run.children(&specs.into_iter().map(|spec| Job::new(spec, run.seed)).collect::<Vec<_>>())
+            run.children(
+                &specs
+                    .into_iter()
+                    .map(|spec| Job::new(spec, run.seed))
+                    .collect::<Vec<_>>(),
+            )
         };
         let mut specs: Vec<Spec> = Vec::new();
         for group in self.groups()? {
-            specs.push(CorpusReduct { data: self.data.clone(), genres: group.genres.clone() }.into());
+            specs.push(
+                CorpusReduct {
+                    data: self.data.clone(),
+                    genres: group.genres.clone(),
+                }
+                .into(),
+            );
             for setting in Setting::INDEPENDENT {
                 specs.push(self.system(&group, setting, &[])?.into());
             }
@@ -197,7 +262,11 @@ impl Experiment for Jia {
                     reps: 10_000,
                     level: 0.95,
                 };
-                Compare { runs: systems.iter().flatten().map(Into::into).collect(), resampling }.into()
+                Compare {
+                    runs: systems.iter().flatten().map(Into::into).collect(),
+                    resampling,
+                }
+                .into()
             }));
         }
         launch(specs).map(drop)

@@ -31,7 +31,12 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(store: Arc<Store>, watcher: Arc<dyn Watcher>) -> Self {
-        Self { store, watcher, memory: Mutex::default(), remade: Mutex::default() }
+        Self {
+            store,
+            watcher,
+            memory: Mutex::default(),
+            remade: Mutex::default(),
+        }
     }
 
     /// The same store and watcher, with nothing remembered.
@@ -42,10 +47,22 @@ impl Lab {
     /// Computes a value once for all runs of the command. `key` must name everything that it depends on.
     ///
     /// It blocks while another run computes the value, so it is never called inside a parallel iterator.
-    pub fn once<T: Any + Send + Sync>(&self, key: &str, compute: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    pub fn once<T: Any + Send + Sync>(
+        &self,
+        key: &str,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
         let key = format!("{} {key}", std::any::type_name::<T>());
-        let slot = Arc::clone(self.memory.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
-        let value = slot.get_or_init(|| compute().map(|value| Arc::new(value) as _)).clone()?;
+        let slot = Arc::clone(
+            self.memory
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(key)
+                .or_default(),
+        );
+        let value = slot
+            .get_or_init(|| compute().map(|value| Arc::new(value) as _))
+            .clone()?;
         Ok(value.downcast().expect("the key names the type"))
     }
 
@@ -64,12 +81,20 @@ impl Lab {
     fn absent(&self, data: &DataRef) -> Result<Error> {
         let lineage = self.store.lineage(data)?;
         let name = lineage.last().map_or(&data.name, |version| &version.name);
-        let commands: String = lineage.iter().map(|version| format!("\n  {}", version.command)).collect();
+        let commands: String = lineage
+            .iter()
+            .map(|version| format!("\n  {}", version.command))
+            .collect();
         let advice = match commands.is_empty() {
             true => "run the same command on your own copy of that file first".to_string(),
-            false => format!("make it from your own copy of the data, with the commands that first made it:{commands}"),
+            false => format!(
+                "make it from your own copy of the data, with the commands that first made it:{commands}"
+            ),
         };
-        Ok(Error::failed(format!("the content of '{name}' (hash {:.12}) is not in this store; {advice}", data.hash)))
+        Ok(Error::failed(format!(
+            "the content of '{name}' (hash {:.12}) is not in this store; {advice}",
+            data.hash
+        )))
     }
 
     pub fn record(&self, run: &RunRef) -> Result<RunRecord> {
@@ -88,29 +113,52 @@ impl Lab {
             return Ok(names);
         }
         let reducts = self.store.rows(run.id, REDUCTS)?;
-        let reduct =
-            reducts.records().filter(|row| row.integer("reduct") == 1).map(|row| row.text("feature").to_string());
-        Ok(self.store.rows(run.id, SELECTED)?.texts("feature").into_iter().chain(reduct).collect())
+        let reduct = reducts
+            .records()
+            .filter(|row| row.integer("reduct") == 1)
+            .map(|row| row.text("feature").to_string());
+        Ok(self
+            .store
+            .rows(run.id, SELECTED)?
+            .texts("feature")
+            .into_iter()
+            .chain(reduct)
+            .collect())
     }
 
     /// What a run gave to [`super::Run::artifact`].
     pub fn artifact<T: DeserializeOwned>(&self, run: &RunRecord, name: &str) -> Result<Option<T>> {
-        let Some(hash) = self.store.named(run.id, ARTIFACTS, name)? else { return Ok(None) };
+        let Some(hash) = self.store.named(run.id, ARTIFACTS, name)? else {
+            return Ok(None);
+        };
         let lost = || Error::failed(format!("run {} has lost its {name}; run `doctor`", run.id));
         self.store.blob(&hash)?.ok_or_else(lost)?.value().map(Some)
     }
 
     /// What a run gave to [`super::Run::save_model`].
-    pub fn saved_model<T: DeserializeOwned>(&self, run: &RunRecord, name: &str) -> Result<Option<T>> {
+    pub fn saved_model<T: DeserializeOwned>(
+        &self,
+        run: &RunRecord,
+        name: &str,
+    ) -> Result<Option<T>> {
         if run.withheld {
-            let remade =
-                || self.remade.lock().unwrap_or_else(PoisonError::into_inner).get(&(run.id, name.into())).cloned();
+            let remade = || {
+                self.remade
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .get(&(run.id, name.into()))
+                    .cloned()
+            };
             if remade().is_none() {
                 self.reproduce(run)?;
             }
             return remade().map(|blob| blob.value()).transpose();
         }
         let hash = self.store.named(run.id, SAVED_MODELS, name)?;
-        hash.map(|hash| self.store.blob(&hash)).transpose()?.flatten().map(|blob| blob.value()).transpose()
+        hash.map(|hash| self.store.blob(&hash))
+            .transpose()?
+            .flatten()
+            .map(|blob| blob.value())
+            .transpose()
     }
 }

@@ -64,7 +64,10 @@ impl Outcomes {
 
     /// Those of `split`, or else the best that the run has.
     pub fn find(lab: &Lab, run: &RunRecord, split: Option<&str>) -> Result<(&'static str, Self)> {
-        for name in SPLITS.into_iter().filter(|&name| split.is_none_or(|wanted| wanted == name)) {
+        for name in SPLITS
+            .into_iter()
+            .filter(|&name| split.is_none_or(|wanted| wanted == name))
+        {
             if let Some(outcomes) = Self::load(lab, run, name)? {
                 return Ok((name, outcomes));
             }
@@ -77,7 +80,10 @@ impl Outcomes {
     }
 
     pub fn dataset(&self, lab: &Lab) -> Result<Arc<Dataset>> {
-        lab.dataset(&DataRef { name: "the predicted table".to_string(), hash: self.hash.clone() })
+        lab.dataset(&DataRef {
+            name: "the predicted table".to_string(),
+            hash: self.hash.clone(),
+        })
     }
 
     pub fn judge(&self, data: &Arc<Dataset>) -> Judged {
@@ -88,7 +94,8 @@ impl Outcomes {
         let of_gold: Vec<u32> = data.classes().iter().map(index).collect();
         let of_predicted: Vec<u32> = self.classes.iter().map(index).collect();
         let positive = self.positive.as_ref().map(|class| index(class) as usize);
-        let (mut rows, mut gold, mut predicted, label) = (Vec::new(), Vec::new(), Vec::new(), data.label());
+        let (mut rows, mut gold, mut predicted, label) =
+            (Vec::new(), Vec::new(), Vec::new(), data.label());
         for (row, &class) in self.rows.to_vec().into_iter().zip(&self.predicted) {
             let code = label.code(row as usize);
             if code != MISSING {
@@ -97,7 +104,14 @@ impl Outcomes {
                 predicted.push(of_predicted[class as usize]);
             }
         }
-        Judged { data: Arc::clone(data), classes, positive, rows, gold, predicted }
+        Judged {
+            data: Arc::clone(data),
+            classes,
+            positive,
+            rows,
+            gold,
+            predicted,
+        }
     }
 
     /// Stores the predictions and, where rows have labels, their metrics.
@@ -116,7 +130,9 @@ impl Outcomes {
                     "the {split} split has no row of the positive class '{class}', so F is 0 there for any model"
                 ));
             } else if !judged.predicted.contains(&(positive as u32)) {
-                run.remark(format!("no {split} row is predicted as '{class}', so precision, recall and F are 0"));
+                run.remark(format!(
+                    "no {split} row is predicted as '{class}', so precision, recall and F are 0"
+                ));
             }
         }
         judged
@@ -125,6 +141,12 @@ impl Outcomes {
 
 impl Judged {
     pub fn tally(&self) -> Vec<f64> {
-        tally(self.classes.len(), self.gold.iter().copied().zip(self.predicted.iter().copied()))
+        tally(
+            self.classes.len(),
+            self.gold
+                .iter()
+                .copied()
+                .zip(self.predicted.iter().copied()),
+        )
     }
 }

@@ -28,18 +28,44 @@ impl Experiment for Rank {
 
     fn run(&self, run: &Run) -> Result<()> {
         let material = Material::new(run.lab, &self.data, self.one_hot)?;
-        emit_ranking(run, &material, self.by, self.bins, self.top.unwrap_or(usize::MAX)).map(drop)
+        emit_ranking(
+            run,
+            &material,
+            self.by,
+            self.bins,
+            self.top.unwrap_or(usize::MAX),
+        )
+        .map(drop)
     }
 }
 
 /// Ranks all features, once for all the runs of a command, and stores the first `top` with this run.
-pub(super) fn emit_ranking(run: &Run, material: &Material, by: Method, bins: Bins, top: usize) -> Result<Vec<Feature>> {
-    let ranking = run.lab.once(&format!("ranking {} {by:?} {bins} {top}", material.key), || {
-        let features = material.features_or_all(&[])?;
-        rank(&material.data, &material.train, &features, by, bins.0, top.min(features.len()))
-    })?;
+pub(super) fn emit_ranking(
+    run: &Run,
+    material: &Material,
+    by: Method,
+    bins: Bins,
+    top: usize,
+) -> Result<Vec<Feature>> {
+    let ranking = run.lab.once(
+        &format!("ranking {} {by:?} {bins} {top}", material.key),
+        || {
+            let features = material.features_or_all(&[])?;
+            rank(
+                &material.data,
+                &material.train,
+                &features,
+                by,
+                bins.0,
+                top.min(features.len()),
+            )
+        },
+    )?;
     for (position, (feature, score)) in (1usize..).zip(ranking.iter()) {
-        run.emit(RANKINGS, row![position, feature.name(&material.data), *score]);
+        run.emit(
+            RANKINGS,
+            row![position, feature.name(&material.data), *score],
+        );
     }
     Ok(ranking.iter().map(|&(feature, _)| feature).collect())
 }

@@ -26,7 +26,9 @@ pub struct Reduct {
 
 impl Experiment for Reduct {
     fn check(&self, lab: &Lab) -> Result<()> {
-        Material::new(lab, &self.data, false)?.features_or_all(&self.features).map(drop)
+        Material::new(lab, &self.data, false)?
+            .features_or_all(&self.features)
+            .map(drop)
     }
 
     fn run(&self, run: &Run) -> Result<()> {
@@ -40,7 +42,13 @@ impl Experiment for Reduct {
         };
         run.progress("searching", 0, 0);
         let discretize = Discretize::named(&self.discretize, self.intervals);
-        let found = rough::reducts(&material.data, &material.train, &features, discretize, wanted)?;
+        let found = rough::reducts(
+            &material.data,
+            &material.train,
+            &features,
+            discretize,
+            wanted,
+        )?;
         emit_reducts(run, &material.data, material.train.len(), &found);
         Ok(())
     }
@@ -49,10 +57,19 @@ impl Experiment for Reduct {
 /// Stores the core as reduct 0, and the figures of a table of `rows` rows.
 pub fn emit_reducts(run: &Run, data: &Dataset, rows: usize, found: &Reducts) {
     for (number, set) in [&found.core].into_iter().chain(&found.reducts).enumerate() {
-        set.iter().for_each(|feature| run.emit(REDUCTS, row![number, feature.name(data)]));
+        set.iter()
+            .for_each(|feature| run.emit(REDUCTS, row![number, feature.name(data)]));
     }
-    run.metric("train", "positive_region_size", found.positive_region as f64);
-    run.metric("train", "dependency", found.positive_region as f64 / rows as f64);
+    run.metric(
+        "train",
+        "positive_region_size",
+        found.positive_region as f64,
+    );
+    run.metric(
+        "train",
+        "dependency",
+        found.positive_region as f64 / rows as f64,
+    );
     run.metric("train", "distinct_rows", found.distinct_rows as f64);
     run.metric("train", "core_size", found.core.len() as f64);
     run.metric("train", "reducts", found.reducts.len() as f64);

@@ -8,7 +8,9 @@ use super::chains::{Selection, check_genres, emit_responses, nothing_to_learn};
 use super::{Experiment, Lab, Run, emit_model};
 use crate::coref::features::{self, FeatureSet, SOON_FEATURES};
 use crate::coref::score::Rules;
-use crate::coref::{Classifier, Corpus, Document, Link, Linking, Mention, Method, Resolver, StoredPairs};
+use crate::coref::{
+    Classifier, Corpus, Document, Link, Linking, Mention, Method, Resolver, StoredPairs,
+};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
@@ -118,21 +120,35 @@ impl Resolve {
     /// With `--test-on`, the test documents are the other corpus's, or all of its documents if it has no test split.
     pub fn selection(&self, lab: &Lab, split: Split) -> Result<Selection> {
         let Some(other) = self.test_on.as_ref().filter(|_| split == Split::Test) else {
-            return Ok(Selection::new(lab.load(&self.data)?, &[split], &self.genres));
+            return Ok(Selection::new(
+                lab.load(&self.data)?,
+                &[split],
+                &self.genres,
+            ));
         };
         let other = lab.load::<Corpus>(other)?;
-        let splits: &[Split] = if other.split(Split::Test).is_empty() { &Split::ALL } else { &[Split::Test] };
+        let splits: &[Split] = if other.split(Split::Test).is_empty() {
+            &Split::ALL
+        } else {
+            &[Split::Test]
+        };
         Ok(Selection::new(other, splits, &[]))
     }
 
     /// How long a run took to make its training pairs and learn from them, unless a bundle left that out.
     pub fn training_seconds(lab: &Lab, run: &RunRecord) -> Result<Option<f64>> {
-        if run.withheld { Ok(None) } else { lab.saved_model(run, TRAINING_SECONDS) }
+        if run.withheld {
+            Ok(None)
+        } else {
+            lab.saved_model(run, TRAINING_SECONDS)
+        }
     }
 
     /// With one seed, a smaller share of the documents lies within a larger one.
     fn sampled<'a>(&self, documents: Vec<&'a Document>, seed: u64) -> Vec<&'a Document> {
-        let Some(share) = self.train_fraction else { return documents };
+        let Some(share) = self.train_fraction else {
+            return documents;
+        };
         let mut order: Vec<usize> = (0..documents.len()).collect();
         Random::new(seed, "fraction", 0).shuffle(&mut order);
         order.truncate(((documents.len() as f64 * share).round() as usize).max(1));
@@ -141,16 +157,29 @@ impl Resolve {
     }
 
     fn linking(&self) -> Linking {
-        Linking { link: self.link.unwrap_or(Link::Closest), above: self.link_above }
+        Linking {
+            link: self.link.unwrap_or(Link::Closest),
+            above: self.link_above,
+        }
     }
 
     fn method(&self) -> Method<'_> {
-        let (window, min_accuracy) = (self.window.unwrap_or(WINDOW), self.min_accuracy.unwrap_or_default());
+        let (window, min_accuracy) = (
+            self.window.unwrap_or(WINDOW),
+            self.min_accuracy.unwrap_or_default(),
+        );
         match (self.features.zip(self.learner.as_ref()), self.system) {
-            (Some((set, learner)), _) => {
-                Method::Pairs { set, window, learner, used: &self.used, linking: self.linking() }
-            }
-            (None, Some(System::Yang)) => Method::Yang { window, min_accuracy },
+            (Some((set, learner)), _) => Method::Pairs {
+                set,
+                window,
+                learner,
+                used: &self.used,
+                linking: self.linking(),
+            },
+            (None, Some(System::Yang)) => Method::Yang {
+                window,
+                min_accuracy,
+            },
             (None, _) => Method::Zhang { min_accuracy },
         }
     }
@@ -165,9 +194,18 @@ impl Resolve {
             let documents = selection.documents();
             if !documents.is_empty() {
                 run.progress(&format!("resolving {}", split.name()), 0, 0);
-                let responses = documents.par_iter().map(|document| resolve(split, document)).collect::<Result<_>>()?;
+                let responses = documents
+                    .par_iter()
+                    .map(|document| resolve(split, document))
+                    .collect::<Result<_>>()?;
                 let is_scored = split == Split::Dev || self.on != Some(ScoredUpTo::Dev);
-                emit_responses(run, split, &documents, responses, is_scored.then_some(self.rules));
+                emit_responses(
+                    run,
+                    split,
+                    &documents,
+                    responses,
+                    is_scored.then_some(self.rules),
+                );
             }
         }
         Ok(())
@@ -182,15 +220,27 @@ impl Resolve {
     ) -> Result<()> {
         let data = run.lab.dataset(pairs)?;
         let (stored, labelled) = (StoredPairs::new(&data)?, data.labelled_rows(Split::Train));
-        let mut rows: Vec<u32> =
-            train.iter().flat_map(|document| stored.rows(Split::Train, document)).copied().collect();
+        let mut rows: Vec<u32> = train
+            .iter()
+            .flat_map(|document| stored.rows(Split::Train, document))
+            .copied()
+            .collect();
         rows.retain(|row| labelled.binary_search(row).is_ok());
         rows.sort_unstable();
         let features = features::named(&data, &self.used)?;
-        let classifier = Classifier::fit_rows(learner, &data, &rows, &features, self.linking().ranks(&data), run.seed)?;
+        let classifier = Classifier::fit_rows(
+            learner,
+            &data,
+            &rows,
+            &features,
+            self.linking().ranks(&data),
+            run.seed,
+        )?;
         let (name, width, description) = classifier.describe();
         emit_model(run, name, width, &description);
-        self.resolve_held_out(run, |split, document| stored.resolve(split, document, &classifier, self.linking()))
+        self.resolve_held_out(run, |split, document| {
+            stored.resolve(split, document, &classifier, self.linking())
+        })
     }
 
     fn check_stored_pairs(&self, lab: &Lab, pairs: &DataRef) -> Result<()> {
@@ -199,10 +249,15 @@ impl Resolve {
         features::named(&data, &self.used)?;
         for split in Split::ALL {
             let selection = self.selection(lab, split)?;
-            let counts = selection.documents().into_iter().map(|document| Ok(stored.pairs(split, document)?.len()));
+            let counts = selection
+                .documents()
+                .into_iter()
+                .map(|document| Ok(stored.pairs(split, document)?.len()));
             if counts.sum::<Result<usize>>()? == 0 && !selection.is_empty() {
                 let (pairs, split, corpus) = (&pairs.name, split.name(), &self.data.name);
-                return Err(Error::failed(format!("'{pairs}' has no pair from the {split} documents of '{corpus}'")));
+                return Err(Error::failed(format!(
+                    "'{pairs}' has no pair from the {split} documents of '{corpus}'"
+                )));
             }
         }
         Ok(())
@@ -217,12 +272,15 @@ impl Experiment for Resolve {
             return Err(nothing_to_learn(&self.data));
         }
         if self.on == Some(ScoredUpTo::Dev) && self.selection(lab, Split::Dev)?.is_empty() {
-            return Err(Error::failed(format!("--on dev needs dev documents; import '{name}' with --dev or --split")));
+            return Err(Error::failed(format!(
+                "--on dev needs dev documents; import '{name}' with --dev or --split"
+            )));
         }
         for split in Split::ALL {
             for document in self.selection(lab, split)?.documents() {
                 self.rules.check(document.format)?;
-                self.mention_above.map_or(Ok(()), |_| Resolver::check_trees(document))?;
+                self.mention_above
+                    .map_or(Ok(()), |_| Resolver::check_trees(document))?;
             }
         }
         match (&self.pairs, self.features) {
@@ -238,23 +296,40 @@ impl Experiment for Resolve {
         let selection = self.selection(run.lab, Split::Train)?;
         let train = self.sampled(selection.documents(), run.seed);
         run.metric("train", "documents", train.len() as f64);
-        let (dev, test) = (self.selection(run.lab, Split::Dev)?, self.selection(run.lab, Split::Test)?);
+        let (dev, test) = (
+            self.selection(run.lab, Split::Dev)?,
+            self.selection(run.lab, Split::Test)?,
+        );
         if dev.is_empty() && test.is_empty() {
             run.remark("there is no dev or test document to score; import the corpus with --split 70,15,15 for that");
         }
         for (held_out, trained) in
-            crate::coref::leaks(&train, &[dev.documents(), test.documents()].concat()).iter().take(3)
+            crate::coref::leaks(&train, &[dev.documents(), test.documents()].concat())
+                .iter()
+                .take(3)
         {
-            run.remark(format!("'{}' has the same words as the training document '{}'", held_out.id, trained.id));
+            run.remark(format!(
+                "'{}' has the same words as the training document '{}'",
+                held_out.id, trained.id
+            ));
         }
         run.progress("training", 0, 0);
         if let Some((pairs, learner)) = self.pairs.as_ref().zip(self.learner.as_ref()) {
             return self.run_on_stored_pairs(run, &train, pairs, learner);
         }
         let (mut remarks, started) = (Vec::new(), std::time::Instant::now());
-        let resolver = Resolver::train(&train, &self.method(), self.mention_above, run.seed, &mut remarks)?;
+        let resolver = Resolver::train(
+            &train,
+            &self.method(),
+            self.mention_above,
+            run.seed,
+            &mut remarks,
+        )?;
         run.save_model(TRAINING_SECONDS, &started.elapsed().as_secs_f64());
-        remarks.into_iter().chain(resolver.doubt(&test.documents())).for_each(|remark| run.remark(remark));
+        remarks
+            .into_iter()
+            .chain(resolver.doubt(&test.documents()))
+            .for_each(|remark| run.remark(remark));
         let (name, width, description) = resolver.describe();
         emit_model(run, name, width, &description);
         run.save_model(SAVED_RESOLVER, &resolver);

@@ -33,7 +33,11 @@ impl On {
     }
 
     pub fn honest(data: &Dataset) -> Self {
-        if data.labelled_rows(Split::Dev).is_empty() { Self::Cv } else { Self::Dev }
+        if data.labelled_rows(Split::Dev).is_empty() {
+            Self::Cv
+        } else {
+            Self::Dev
+        }
     }
 }
 
@@ -70,11 +74,30 @@ impl Experiment for Select {
             run.remark("features are chosen on the test split, so its scores are too high; use --on dev or --on cv for an estimate");
         }
         let material = &training.material(run.lab, run.seed)?;
-        let child = |training| Self { training, resamples: None, ..self.clone() }.into();
+        let child = |training| {
+            Self {
+                training,
+                resamples: None,
+                ..self.clone()
+            }
+            .into()
+        };
         let folds = cross_validate(run, training, child)?;
-        let halves = (1..=self.resamples.unwrap_or(0)).map(|index| child(training.for_child(None, Some(index))));
-        let halves = run.children(&halves.map(|spec| Job { spec, seed: run.seed }).collect::<Vec<_>>())?;
-        emit_stability(run, material, if halves.is_empty() { &folds } else { &halves })?;
+        let halves = (1..=self.resamples.unwrap_or(0))
+            .map(|index| child(training.for_child(None, Some(index))));
+        let halves = run.children(
+            &halves
+                .map(|spec| Job {
+                    spec,
+                    seed: run.seed,
+                })
+                .collect::<Vec<_>>(),
+        )?;
+        emit_stability(
+            run,
+            material,
+            if halves.is_empty() { &folds } else { &halves },
+        )?;
 
         let problem = Problem {
             data: &material.data,
@@ -82,12 +105,24 @@ impl Experiment for Select {
             metric: self.metric,
             seed: run.seed,
         };
-        let journal = Recorder { run, recalled: run.stored_scores()? };
+        let journal = Recorder {
+            run,
+            recalled: run.stored_scores()?,
+        };
         let plan = self.plan(run, material)?;
-        let choice = run.committing(|| select(self.search, &problem, &training.learner, &plan, &journal))?;
+        let choice =
+            run.committing(|| select(self.search, &problem, &training.learner, &plan, &journal))?;
         self.emit_choice(run, &problem, &choice)?;
         let (learner, features) = (&choice.learner, choice.features);
-        Final { training, material, learner, features, metric: self.metric, score_train: false }.run(run)
+        Final {
+            training,
+            material,
+            learner,
+            features,
+            metric: self.metric,
+            score_train: false,
+        }
+        .run(run)
     }
 }
 
@@ -105,7 +140,10 @@ impl Select {
                 "'{name}' has no labelled {split} rows; use --on cv, or import it with --{split} FILE"
             )));
         }
-        Ok(vec![Fold { train: material.train.clone(), held_out }])
+        Ok(vec![Fold {
+            train: material.train.clone(),
+            held_out,
+        }])
     }
 
     fn plan(&self, run: &Run, material: &Material) -> Result<Plan> {
@@ -120,7 +158,11 @@ impl Select {
                 false => start_top,
             };
             let mut ranking = emit_ranking(run, material, self.by, self.bins, depth)?;
-            start.extend(ranking.iter().take(start_top.min(if in_rank_order { top } else { usize::MAX })));
+            start.extend(ranking.iter().take(start_top.min(if in_rank_order {
+                top
+            } else {
+                usize::MAX
+            })));
             if in_rank_order {
                 pool.sort_unstable();
                 ranking.retain(|feature| pool.binary_search(feature).is_ok());
@@ -130,14 +172,32 @@ impl Select {
         if self.search == Strategy::Backward && start.is_empty() {
             start = pool.clone();
         }
-        Ok(Plan { start, pool, top, min_gain: self.min_gain, tune: self.tune })
+        Ok(Plan {
+            start,
+            pool,
+            top,
+            min_gain: self.min_gain,
+            tune: self.tune,
+        })
     }
 
     fn emit_choice(&self, run: &Run, problem: &Problem, choice: &Choice) -> Result<()> {
-        let names: Vec<String> = choice.features.iter().map(|feature| feature.name(problem.data)).collect();
-        (1usize..).zip(&names).for_each(|(position, name)| run.emit(SELECTED, row![position, name]));
+        let names: Vec<String> = choice
+            .features
+            .iter()
+            .map(|feature| feature.name(problem.data))
+            .collect();
+        (1usize..)
+            .zip(&names)
+            .for_each(|(position, name)| run.emit(SELECTED, row![position, name]));
         run.save_model(super::lab::CHOSEN_FEATURES, &names);
-        for setting in choice.learner.kind().settings.iter().map(|setting| setting.name) {
+        for setting in choice
+            .learner
+            .kind()
+            .settings
+            .iter()
+            .map(|setting| setting.name)
+        {
             if choice.learner.text(setting) != self.training.learner.text(setting) {
                 run.emit(TUNED, row![setting, choice.learner.text(setting)]);
             }
@@ -149,9 +209,13 @@ impl Select {
         }
         if self.on == On::Cv && self.training.outer.is_none() && self.training.hold_out.is_none() {
             let learner = choice.learner.build();
-            let tallies = problem.scorer(learner.as_ref(), &choice.features)?.tallies(&choice.features)?;
+            let tallies = problem
+                .scorer(learner.as_ref(), &choice.features)?
+                .tallies(&choice.features)?;
             let metrics = named_metrics(&tallies[0], problem.data.positive_class());
-            metrics.into_iter().for_each(|(name, value)| run.metric("cv", name, value));
+            metrics
+                .into_iter()
+                .for_each(|(name, value)| run.metric("cv", name, value));
         }
         Ok(())
     }
@@ -161,17 +225,29 @@ impl Select {
 fn emit_stability(run: &Run, material: &Material, children: &[RunRecord]) -> Result<()> {
     let mut times: BTreeMap<String, usize> = BTreeMap::new();
     for child in children {
-        run.lab.features_of(child)?.into_iter().for_each(|feature| *times.entry(feature).or_default() += 1);
+        run.lab
+            .features_of(child)?
+            .into_iter()
+            .for_each(|feature| *times.entry(feature).or_default() += 1);
     }
     let mut times: Vec<(String, usize)> = times.into_iter().collect();
     times.sort_by_key(|&(_, chosen)| std::cmp::Reverse(chosen));
     for (position, (feature, chosen)) in (1usize..).zip(&times) {
-        run.emit(FREQUENCIES, row![position, feature, *chosen, children.len()]);
+        run.emit(
+            FREQUENCIES,
+            row![position, feature, *chosen, children.len()],
+        );
     }
     if !times.is_empty() {
         let counts: Vec<usize> = times.iter().map(|&(_, chosen)| chosen).collect();
-        let index = stability_index(&counts, children.len(), material.features_or_all(&[])?.len());
-        index.into_iter().for_each(|index| run.metric("train", "stability", index));
+        let index = stability_index(
+            &counts,
+            children.len(),
+            material.features_or_all(&[])?.len(),
+        );
+        index
+            .into_iter()
+            .for_each(|index| run.metric("train", "stability", index));
     }
     Ok(())
 }
@@ -186,7 +262,15 @@ impl Journal for Recorder<'_> {
         let feature = Some(&step.feature).filter(|names| !names.is_empty());
         self.run.emit(
             STEPS,
-            row![step.step, step.round, step.action.name(), feature, step.score, step.gain, step.accepted],
+            row![
+                step.step,
+                step.round,
+                step.action.name(),
+                feature,
+                step.score,
+                step.gain,
+                step.accepted
+            ],
         );
         self.run.progress("steps", step.step, 0);
     }

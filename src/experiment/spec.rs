@@ -71,7 +71,9 @@ pub struct RunRef {
 
 impl From<&RunRecord> for RunRef {
     fn from(run: &RunRecord) -> Self {
-        Self { uuid: run.uuid.clone() }
+        Self {
+            uuid: run.uuid.clone(),
+        }
     }
 }
 
@@ -119,14 +121,27 @@ impl Parts {
         if value.is_null() {
             return;
         }
-        if let Some(learner) = value.get("settings").and_then(|_| LearnerSpec::deserialize(&value).ok()) {
-            self.flags.push((flag.to_string(), vec![learner.name().into()]));
+        if let Some(learner) = value
+            .get("settings")
+            .and_then(|_| LearnerSpec::deserialize(&value).ok())
+        {
+            self.flags
+                .push((flag.to_string(), vec![learner.name().into()]));
             for setting in learner.kind().settings {
-                self.flags.push((setting.name.to_string(), vec![learner.text(setting.name).into()]));
+                self.flags.push((
+                    setting.name.to_string(),
+                    vec![learner.text(setting.name).into()],
+                ));
             }
-            return self.revisions.push(format!("{} {}", learner.name(), learner.kind().revision));
+            return self
+                .revisions
+                .push(format!("{} {}", learner.name(), learner.kind().revision));
         }
-        let items = if let Value::Array(items) = value { items } else { vec![value] };
+        let items = if let Value::Array(items) = value {
+            items
+        } else {
+            vec![value]
+        };
         let values = items.into_iter().map(|item| self.named(item)).collect();
         self.flags.push((flag.to_string(), values));
     }
@@ -162,16 +177,29 @@ impl Parts {
 }
 
 fn texts(values: &[Value]) -> Vec<String> {
-    values.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_string)).collect()
+    values
+        .iter()
+        .map(|value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_string)
+        })
+        .collect()
 }
 
 impl Job {
     pub fn new(spec: impl Into<Spec>, seed: u64) -> Self {
-        Self { spec: spec.into(), seed }
+        Self {
+            spec: spec.into(),
+            seed,
+        }
     }
 
     pub fn of(run: &RunRecord) -> Result<Self> {
-        Ok(Self { spec: Spec::of(run)?, seed: run.seed })
+        Ok(Self {
+            spec: Spec::of(run)?,
+            seed: run.seed,
+        })
     }
 
     pub(super) fn check(&self, lab: &Lab) -> Result<()> {
@@ -180,11 +208,21 @@ impl Job {
 
     pub(super) fn parts(&self) -> Parts {
         let mut parts = Parts::default();
-        parts.revisions.push(format!("{} {}", self.spec.words(), self.spec.experiment().revision()));
+        parts.revisions.push(format!(
+            "{} {}",
+            self.spec.words(),
+            self.spec.experiment().revision()
+        ));
         if let Spec::Sweep(sweep) = &self.spec {
-            sweep.children.iter().for_each(|child| parts.absorb(child.parts()));
+            sweep
+                .children
+                .iter()
+                .for_each(|child| parts.absorb(child.parts()));
         } else if let Ok(Value::Object(fields)) = serde_json::to_value(&self.spec) {
-            fields.into_iter().skip(1).for_each(|(flag, value)| parts.add(&flag, value));
+            fields
+                .into_iter()
+                .skip(1)
+                .for_each(|(flag, value)| parts.add(&flag, value));
             parts.add("seed", self.seed.into());
         }
         parts
@@ -202,16 +240,27 @@ impl Job {
     /// The command line that makes this run, with every default written out.
     fn command(&self, parts: &Parts) -> String {
         let spec = match &self.spec {
-            Spec::Sweep(sweep) => sweep.children.first().map_or(&self.spec, |child| &child.spec),
+            Spec::Sweep(sweep) => sweep
+                .children
+                .first()
+                .map_or(&self.spec, |child| &child.spec),
             spec => spec,
         };
         let positional = spec.experiment().positional();
         let mut words = vec![spec.words().to_string()];
         for field in positional {
-            let values = parts.flags.iter().filter(|(flag, _)| flag == field).flat_map(|(_, values)| texts(values));
+            let values = parts
+                .flags
+                .iter()
+                .filter(|(flag, _)| flag == field)
+                .flat_map(|(_, values)| texts(values));
             words.extend(values.map(|value| quote(&value)));
         }
-        for (flag, values) in parts.flags.iter().filter(|(flag, _)| !positional.contains(&flag.as_str())) {
+        for (flag, values) in parts
+            .flags
+            .iter()
+            .filter(|(flag, _)| !positional.contains(&flag.as_str()))
+        {
             let typed = match values.as_slice() {
                 [] | [Value::Bool(false)] => continue,
                 [Value::Bool(true)] => None,
@@ -237,7 +286,9 @@ impl Job {
             seed: self.seed,
             revision: parts.revisions.join(", "),
             spec: serde_json::to_string(&self.spec).expect("a spec has a JSON form"),
-            params: given.map(|(flag, values)| (flag.clone(), join_list(&texts(values)))).collect(),
+            params: given
+                .map(|(flag, values)| (flag.clone(), join_list(&texts(values))))
+                .collect(),
             data: parts.data,
             inputs: parts.inputs,
         }

@@ -18,9 +18,14 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn of(children: Vec<Job>) -> Self {
-        let mut sweep = Self { children, intervals: false };
+        let mut sweep = Self {
+            children,
+            intervals: false,
+        };
         let flags = Job::new(sweep.clone(), 0).parts().flags;
-        sweep.intervals = flags.iter().any(|(flag, values)| flag == "train-fraction" && values.len() > 1);
+        sweep.intervals = flags
+            .iter()
+            .any(|(flag, values)| flag == "train-fraction" && values.len() > 1);
         sweep
     }
 }
@@ -35,8 +40,18 @@ impl Experiment for Sweep {
         let mut bootstraps = Vec::new();
         for child in children.iter().filter(|_| self.intervals) {
             if let Some(split) = Evidence::held_out_split(run.lab, child)? {
-                let resampling = Resampling { reps: 1000, ..Resampling::usual(run.lab, child, split)? };
-                bootstraps.push(Job::new(Bootstrap { of: child.into(), resampling, size: None }, child.seed));
+                let resampling = Resampling {
+                    reps: 1000,
+                    ..Resampling::usual(run.lab, child, split)?
+                };
+                bootstraps.push(Job::new(
+                    Bootstrap {
+                        of: child.into(),
+                        resampling,
+                        size: None,
+                    },
+                    child.seed,
+                ));
             }
         }
         run.children(&bootstraps).map(drop)

@@ -70,17 +70,38 @@ impl Training {
         let mut material = Material::new(lab, &self.data, self.one_hot)?;
         let data = Arc::clone(&material.data);
         if let Some(share) = self.train_fraction {
-            material.train = partition::sample(&data, &material.train, share, &mut Random::new(seed, "fraction", 0));
+            material.train = partition::sample(
+                &data,
+                &material.train,
+                share,
+                &mut Random::new(seed, "fraction", 0),
+            );
         }
         if let Some(part) = self.hold_out {
-            let mut folds = partition::folds(&data, &material.train, part.of, &mut Random::new(seed, "outer", 0))?;
-            Fold { train: material.train, held_out: material.held_out } = folds.swap_remove(part.index - 1);
+            let mut folds = partition::folds(
+                &data,
+                &material.train,
+                part.of,
+                &mut Random::new(seed, "outer", 0),
+            )?;
+            Fold {
+                train: material.train,
+                held_out: material.held_out,
+            } = folds.swap_remove(part.index - 1);
         }
         if let Some(index) = self.resample {
-            material.train = partition::sample(&data, &material.train, 0.5, &mut Random::new(seed, "resample", index));
+            material.train = partition::sample(
+                &data,
+                &material.train,
+                0.5,
+                &mut Random::new(seed, "resample", index),
+            );
         }
         if self.train_fraction.is_some() || self.hold_out.is_some() || self.resample.is_some() {
-            material.key += &format!(" {:?} {:?} {:?} {seed}", self.train_fraction, self.hold_out, self.resample);
+            material.key += &format!(
+                " {:?} {:?} {:?} {seed}",
+                self.train_fraction, self.hold_out, self.resample
+            );
         }
         Ok(material)
     }
@@ -89,14 +110,18 @@ impl Training {
     pub(super) fn check(&self, lab: &Lab, usable: &[String]) -> Result<Material> {
         let material = Material::new(lab, &self.data, self.one_hot)?;
         let (data, name) = (&material.data, &self.data.name);
-        if (self.cutoff.is_some() || self.one_per_group) && (data.classes().len() != 2 || data.positive.is_none()) {
+        if (self.cutoff.is_some() || self.one_per_group)
+            && (data.classes().len() != 2 || data.positive.is_none())
+        {
             let classes = data.classes().len();
             return Err(Error::failed(format!(
                 "--cutoff and --one-per-group need two classes; '{name}' has {classes}"
             )));
         }
         if self.one_per_group && data.with_role(Role::Group).is_none() {
-            return Err(Error::failed(format!("--one-per-group needs groups; import '{name}' with --group COLUMN")));
+            return Err(Error::failed(format!(
+                "--one-per-group needs groups; import '{name}' with --group COLUMN"
+            )));
         }
         if let Some(count) = self.outer.or(self.hold_out.map(|part| part.of)) {
             material.folds(count.max(2), 0)?;
@@ -104,9 +129,12 @@ impl Training {
         let features = material.features_or_all(usable)?;
         if let Some(other) = &self.test_on {
             let tested = lab.dataset(other)?;
-            let names: foldhash::HashSet<&String> = tested.columns.iter().map(|column| &column.name).collect();
-            if let Some(absent) =
-                features.iter().map(|feature| &feature.source(data).name).find(|name| !names.contains(name))
+            let names: foldhash::HashSet<&String> =
+                tested.columns.iter().map(|column| &column.name).collect();
+            if let Some(absent) = features
+                .iter()
+                .map(|feature| &feature.source(data).name)
+                .find(|name| !names.contains(name))
             {
                 let advice = "name the features that both have, with --features";
                 return Err(Error::failed(format!(
@@ -120,7 +148,14 @@ impl Training {
 
     /// The training of one outer fold or one resample, which needs no extras of its own.
     pub(super) fn for_child(&self, hold_out: Option<Part>, resample: Option<u64>) -> Self {
-        Self { hold_out, resample, outer: None, importance: None, test_on: None, ..self.clone() }
+        Self {
+            hold_out,
+            resample,
+            outer: None,
+            importance: None,
+            test_on: None,
+            ..self.clone()
+        }
     }
 
     pub(super) fn outer_folds(&self) -> impl Iterator<Item = Self> {
@@ -136,7 +171,9 @@ impl Material {
         let train = data.labelled_rows(Split::Train);
         let (name, label, classes) = (&source.name, &data.label().name, data.classes().len());
         if train.is_empty() {
-            return Err(Error::failed(format!("'{name}' has no labelled training rows; import it with --train FILE")));
+            return Err(Error::failed(format!(
+                "'{name}' has no labelled training rows; import it with --train FILE"
+            )));
         }
         if classes > MAX_CLASSES || (classes > FEW_CLASSES && 2 * classes > data.len()) {
             return Err(Error::failed(format!(
@@ -144,31 +181,58 @@ impl Material {
                 data.len()
             )));
         }
-        Ok(Self { data, train, held_out: Vec::new(), key: format!("{} {one_hot}", source.hash), one_hot })
+        Ok(Self {
+            data,
+            train,
+            held_out: Vec::new(),
+            key: format!("{} {one_hot}", source.hash),
+            one_hot,
+        })
     }
 
     pub fn folds(&self, count: usize, seed: u64) -> Result<Vec<Fold>> {
-        partition::folds(&self.data, &self.train, count, &mut Random::new(seed, "folds", 0))
+        partition::folds(
+            &self.data,
+            &self.train,
+            count,
+            &mut Random::new(seed, "folds", 0),
+        )
     }
 
     /// The named features in the order given, each once; with no names, all.
     pub fn features_or_all(&self, names: &[String]) -> Result<Vec<Feature>> {
-        if names.is_empty() { Ok(self.expanded(&self.data.features())) } else { self.features(names) }
+        if names.is_empty() {
+            Ok(self.expanded(&self.data.features()))
+        } else {
+            self.features(names)
+        }
     }
 
     pub fn features(&self, names: &[String]) -> Result<Vec<Feature>> {
         let whole = self.data.features();
-        let columns: Vec<&str> = whole.iter().map(|feature| feature.source(&self.data).name.as_str()).collect();
+        let columns: Vec<&str> = whole
+            .iter()
+            .map(|feature| feature.source(&self.data).name.as_str())
+            .collect();
         let positions: foldhash::HashMap<&str, usize> = columns.iter().copied().zip(0..).collect();
         let level = |name: &str| {
             name.match_indices('.').find_map(|(dot, _)| {
                 let feature = whole[*positions.get(&name[..dot])?];
-                Some(Feature { level: Some(feature.source(&self.data).code_of(&name[dot + 1..])?), ..feature })
+                Some(Feature {
+                    level: Some(feature.source(&self.data).code_of(&name[dot + 1..])?),
+                    ..feature
+                })
             })
         };
-        let find = |name: &String| match positions.get(name.as_str()).map(|&at| whole[at]).or_else(|| level(name)) {
+        let find = |name: &String| match positions
+            .get(name.as_str())
+            .map(|&at| whole[at])
+            .or_else(|| level(name))
+        {
             Some(feature) => Ok(feature),
-            None => find_column(&columns, name).map(|at| whole[at]).map_err(|_| self.unknown(name)),
+            None => find_column(&columns, name)
+                .map(|at| whole[at])
+                .map_err(|_| self.unknown(name)),
         };
         let mut features = self.expanded(&names.iter().map(find).collect::<Result<Vec<_>>>()?);
         let mut seen = foldhash::HashSet::default();
@@ -177,17 +241,27 @@ impl Material {
     }
 
     fn expanded(&self, features: &[Feature]) -> Vec<Feature> {
-        if self.one_hot { Feature::one_hot(features, &self.data, &self.train) } else { features.to_vec() }
+        if self.one_hot {
+            Feature::one_hot(features, &self.data, &self.train)
+        } else {
+            features.to_vec()
+        }
     }
 
     fn unknown(&self, name: &str) -> Error {
         if self.data.column(name).is_ok() {
-            return Error::failed(format!("'{name}' is the label, a group or an ignored column, and not a feature"));
+            return Error::failed(format!(
+                "'{name}' is the label, a group or an ignored column, and not a feature"
+            ));
         }
         let mut known = self.data.features();
         if name.contains('.') {
             known = Feature::one_hot(&known, &self.data, &self.train);
         }
-        Error::unknown("feature", name, known.iter().map(|feature| feature.name(&self.data)))
+        Error::unknown(
+            "feature",
+            name,
+            known.iter().map(|feature| feature.name(&self.data)),
+        )
     }
 }

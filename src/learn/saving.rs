@@ -10,5 +10,6 @@ pub fn to_bytes(model: &impl Serialize) -> Vec<u8> {
 }
 
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|cause| Error::failed(format!("the stored model cannot be read: {cause}")))
+    postcard::from_bytes(bytes)
+        .map_err(|cause| Error::failed(format!("the stored model cannot be read: {cause}")))
 }

@@ -38,15 +38,24 @@ impl Setting {
     fn parse(&self, text: &str) -> Result<Value> {
         let (value, expected) = match self.allowed {
             Allowed::Number(low, high) => (
-                text.parse::<f64>().ok().filter(|number| (low..=high).contains(number)).map(Value::from),
+                text.parse::<f64>()
+                    .ok()
+                    .filter(|number| (low..=high).contains(number))
+                    .map(Value::from),
                 format!("a number from {low} to {high}"),
             ),
             Allowed::Integer(low, high) => (
-                text.parse::<u64>().ok().filter(|number| (low..=high).contains(number)).map(Value::from),
+                text.parse::<u64>()
+                    .ok()
+                    .filter(|number| (low..=high).contains(number))
+                    .map(Value::from),
                 format!("a whole number from {low} to {high}"),
             ),
             Allowed::Choice(choices) => (
-                choices.iter().find(|choice| choice.eq_ignore_ascii_case(text)).map(|&choice| Value::from(choice)),
+                choices
+                    .iter()
+                    .find(|choice| choice.eq_ignore_ascii_case(text))
+                    .map(|&choice| Value::from(choice)),
                 format!("one of {}", choices.join(", ")),
             ),
         };
@@ -72,24 +81,42 @@ impl TryFrom<Unchecked> for LearnerSpec {
     type Error = Error;
 
     fn try_from(stored: Unchecked) -> Result<Self> {
-        let given: Vec<(&String, String)> = stored.settings.iter().map(|(name, value)| (name, plain(value))).collect();
+        let given: Vec<(&String, String)> = stored
+            .settings
+            .iter()
+            .map(|(name, value)| (name, plain(value)))
+            .collect();
         Self::new(&stored.name, &given)
     }
 }
 
 fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_string)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_string)
 }
 
 impl LearnerSpec {
     pub fn new(name: &str, given: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self> {
         let kind = LEARNERS.iter().find(|kind| kind.name == name);
-        let kind =
-            kind.ok_or_else(|| Error::usage(Error::unknown("learner", name, LEARNERS.iter().map(|kind| kind.name))))?;
-        let defaults =
-            kind.settings.iter().map(|setting| Ok((setting.name.to_string(), setting.parse(setting.default)?)));
-        let spec = Self { name: name.to_string(), settings: defaults.collect::<Result<_>>()? };
-        given.iter().try_fold(spec, |spec, (flag, text)| spec.with(flag.as_ref(), text.as_ref()))
+        let kind = kind.ok_or_else(|| {
+            Error::usage(Error::unknown(
+                "learner",
+                name,
+                LEARNERS.iter().map(|kind| kind.name),
+            ))
+        })?;
+        let defaults = kind
+            .settings
+            .iter()
+            .map(|setting| Ok((setting.name.to_string(), setting.parse(setting.default)?)));
+        let spec = Self {
+            name: name.to_string(),
+            settings: defaults.collect::<Result<_>>()?,
+        };
+        given.iter().try_fold(spec, |spec, (flag, text)| {
+            spec.with(flag.as_ref(), text.as_ref())
+        })
     }
 
     pub fn defaults(name: &str) -> Result<Self> {
@@ -99,27 +126,46 @@ impl LearnerSpec {
     /// The same learner with one setting changed.
     pub fn with(mut self, flag: &str, text: &str) -> Result<Self> {
         let settings = self.kind().settings;
-        let setting = settings.iter().find(|setting| setting.name == flag).ok_or_else(|| {
-            let own: Vec<String> = settings.iter().map(|setting| format!("--{}", setting.name)).collect();
-            Error::usage(format!(
-                "--{flag} is not a setting of --learner {}, which takes {}",
-                self.name,
-                own.join(", ")
-            ))
-        })?;
+        let setting = settings
+            .iter()
+            .find(|setting| setting.name == flag)
+            .ok_or_else(|| {
+                let own: Vec<String> = settings
+                    .iter()
+                    .map(|setting| format!("--{}", setting.name))
+                    .collect();
+                Error::usage(format!(
+                    "--{flag} is not a setting of --learner {}, which takes {}",
+                    self.name,
+                    own.join(", ")
+                ))
+            })?;
         self.settings.insert(flag.to_string(), setting.parse(text)?);
         Ok(self)
     }
 
     /// Every combination of the values that an automatic search tries.
     pub fn variants(&self) -> Result<Vec<Self>> {
-        self.kind().tuned.iter().try_fold(vec![self.clone()], |specs, &(flag, values)| {
-            specs.iter().flat_map(|spec| values.iter().map(move |value| spec.clone().with(flag, value))).collect()
-        })
+        self.kind()
+            .tuned
+            .iter()
+            .try_fold(vec![self.clone()], |specs, &(flag, values)| {
+                specs
+                    .iter()
+                    .flat_map(|spec| {
+                        values
+                            .iter()
+                            .map(move |value| spec.clone().with(flag, value))
+                    })
+                    .collect()
+            })
     }
 
     pub fn kind(&self) -> &'static LearnerKind {
-        LEARNERS.iter().find(|kind| kind.name == self.name).expect("the name was checked")
+        LEARNERS
+            .iter()
+            .find(|kind| kind.name == self.name)
+            .expect("the name was checked")
     }
 
     pub fn build(&self) -> Box<dyn Learner> {
@@ -140,6 +186,8 @@ impl LearnerSpec {
     }
 
     pub fn integer(&self, flag: &str) -> usize {
-        self.settings[flag].as_u64().expect("declared as an integer") as usize
+        self.settings[flag]
+            .as_u64()
+            .expect("declared as an integer") as usize
     }
 }

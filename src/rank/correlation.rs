@@ -8,7 +8,11 @@ use crate::table::{Column, Dataset, Feature};
 /// |r| of each feature. A whole categorical column gets the score of its best indicator.
 pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature]) -> Result<Vec<f64>> {
     let label = data.label();
-    let classes = label.counts(rows).iter().filter(|&&count| count > 0).count();
+    let classes = label
+        .counts(rows)
+        .iter()
+        .filter(|&&count| count > 0)
+        .count();
     let positive = match data.positive_class() {
         _ if classes <= 2 => label.code(rows[0] as usize),
         Some(class) => class as u32 + 1,
@@ -19,42 +23,72 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature]) -> Result<Vec<
             )));
         }
     };
-    let positives: Vec<u32> = rows.iter().copied().filter(|&row| label.code(row as usize) == positive).collect();
-    let scores = features.par_chunk_by(|a, b| a.column == b.column).flat_map_iter(|run| {
-        let column = run[0].source(data);
-        let (all, hits) = (column.counts(rows), column.counts(&positives));
-        let indicator = |code: usize| {
-            let rest = (0.0, rows.len() as u32 - all[code], positives.len() as u32 - hits[code]);
-            correlation(&[rest, (1.0, all[code], hits[code])])
-        };
-        let score = |feature: &Feature| match feature.level {
-            Some(code) => indicator(code as usize),
-            None if column.is_numeric() => correlation(&values(column, &all, &hits)),
-            None => (1..all.len()).map(indicator).fold(0.0, f64::max),
-        };
-        run.iter().map(score).collect::<Vec<_>>()
-    });
+    let positives: Vec<u32> = rows
+        .iter()
+        .copied()
+        .filter(|&row| label.code(row as usize) == positive)
+        .collect();
+    let scores = features
+        .par_chunk_by(|a, b| a.column == b.column)
+        .flat_map_iter(|run| {
+            let column = run[0].source(data);
+            let (all, hits) = (column.counts(rows), column.counts(&positives));
+            let indicator = |code: usize| {
+                let rest = (
+                    0.0,
+                    rows.len() as u32 - all[code],
+                    positives.len() as u32 - hits[code],
+                );
+                correlation(&[rest, (1.0, all[code], hits[code])])
+            };
+            let score = |feature: &Feature| match feature.level {
+                Some(code) => indicator(code as usize),
+                None if column.is_numeric() => correlation(&values(column, &all, &hits)),
+                None => (1..all.len()).map(indicator).fold(0.0, f64::max),
+            };
+            run.iter().map(score).collect::<Vec<_>>()
+        });
     Ok(scores.collect())
 }
 
 /// Values are scaled by a power of two to about 1, so that their squares neither overflow nor vanish.
 fn values(column: &Column, all: &[u32], hits: &[u32]) -> Vec<(f64, u32, u32)> {
     let present = (1..all.len()).filter(|&code| all[code] > 0);
-    let largest = present.clone().map(|code| column.numbers()[code - 1].abs()).fold(0.0, f64::max);
+    let largest = present
+        .clone()
+        .map(|code| column.numbers()[code - 1].abs())
+        .fold(0.0, f64::max);
     let exponent = libm::frexp(largest).1;
-    present.map(|code| (libm::ldexp(column.numbers()[code - 1], -exponent), all[code], hits[code])).collect()
+    present
+        .map(|code| {
+            (
+                libm::ldexp(column.numbers()[code - 1], -exponent),
+                all[code],
+                hits[code],
+            )
+        })
+        .collect()
 }
 
 /// Takes each value with its rows and its positive rows. A constant scores 0.
 fn correlation(values: &[(f64, u32, u32)]) -> f64 {
     let sum = |term: &dyn Fn(f64, f64, f64) -> f64| -> f64 {
-        values.iter().map(|&(value, rows, hits)| term(value, rows.into(), hits.into())).sum()
+        values
+            .iter()
+            .map(|&(value, rows, hits)| term(value, rows.into(), hits.into()))
+            .sum()
     };
     let (total, positives) = (sum(&|_, rows, _| rows), sum(&|_, _, hits| hits));
-    if values.iter().filter(|value| value.1 > 0).count() < 2 || positives == 0.0 || positives == total {
+    if values.iter().filter(|value| value.1 > 0).count() < 2
+        || positives == 0.0
+        || positives == total
+    {
         return 0.0;
     }
-    let (mean, share) = (sum(&|value, rows, _| value * rows) / total, positives / total);
+    let (mean, share) = (
+        sum(&|value, rows, _| value * rows) / total,
+        positives / total,
+    );
     let covariance = sum(&|value, rows, hits| (value - mean) * (hits - share * rows));
     let spread = sum(&|value, rows, _| (value - mean) * (value - mean) * rows);
     (covariance.abs() / (spread * positives * (1.0 - share)).sqrt()).min(1.0)

@@ -22,16 +22,26 @@ pub struct Variable {
 impl Variable {
     pub fn new(values: Codes, counts: Vec<u32>, simd: Simd) -> Self {
         let bits = match &values {
-            Codes::U8(bytes) if counts.len() <= MAX_BIT_SET_VALUES => Some(bit_sets(simd, bytes, counts.len() - 1)),
+            Codes::U8(bytes) if counts.len() <= MAX_BIT_SET_VALUES => {
+                Some(bit_sets(simd, bytes, counts.len() - 1))
+            }
             _ => None,
         };
-        Self { values, counts, bits, grouped: OnceLock::new() }
+        Self {
+            values,
+            counts,
+            bits,
+            grouped: OnceLock::new(),
+        }
     }
 
     fn grouped(&self) -> &[u32] {
         self.grouped.get_or_init(|| {
-            let starts = self.counts.iter().scan(0, |start, &count| Some(std::mem::replace(start, *start + count)));
-            let (mut next, mut grouped): (Vec<u32>, _) = (starts.collect(), vec![0; self.values.len()]);
+            let starts = self.counts.iter().scan(0, |start, &count| {
+                Some(std::mem::replace(start, *start + count))
+            });
+            let (mut next, mut grouped): (Vec<u32>, _) =
+                (starts.collect(), vec![0; self.values.len()]);
             for (value, position) in self.values.iter().zip(0..) {
                 grouped[next[value as usize] as usize] = position;
                 next[value as usize] += 1;
@@ -44,7 +54,9 @@ impl Variable {
     pub fn cells_with(&self, anchor: &Self, simd: Simd, visit: impl FnMut(usize, usize, u32)) {
         match (&self.bits, &anchor.bits) {
             (Some(own), Some(theirs)) => self.cells_by_bits(own, anchor, theirs, simd, visit),
-            _ => with_codes!(&self.values, values => cells_by_rows(values, self.counts.len(), anchor, visit)),
+            _ => {
+                with_codes!(&self.values, values => cells_by_rows(values, self.counts.len(), anchor, visit))
+            }
         }
     }
 
@@ -86,13 +98,19 @@ fn cells_by_rows<T: Copy + Into<u32>>(
     for (other, &count) in anchor.counts.iter().enumerate() {
         let group;
         (group, rest) = rest.split_at(count as usize);
-        let own = group.iter().map(|&position| values[position as usize].into() as usize);
+        let own = group
+            .iter()
+            .map(|&position| values[position as usize].into() as usize);
         own.clone().for_each(|value| cells[value] += 1);
         let drain = |value: usize| match std::mem::take(&mut cells[value]) {
             0 => (),
             cell => visit(value, other, cell),
         };
-        if width <= group.len() { (0..width).for_each(drain) } else { own.for_each(drain) }
+        if width <= group.len() {
+            (0..width).for_each(drain)
+        } else {
+            own.for_each(drain)
+        }
     }
 }
 

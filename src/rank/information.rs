@@ -32,18 +32,35 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(data: &Dataset, rows: &[u32], features: &[Feature], bins: Option<usize>, simd: Simd) -> Self {
-        let runs = features.par_chunk_by(|a, b| a.column == b.column).map(|run| {
-            let (variable, by_code) = discretise(run[0].source(data), rows, bins, simd);
-            let levels = run.iter().map(|feature| feature.level.map(|code| by_code[code as usize] as usize)).collect();
-            Source { variable, start: features.partition_point(|feature| feature.column < run[0].column), levels }
-        });
+    pub fn new(
+        data: &Dataset,
+        rows: &[u32],
+        features: &[Feature],
+        bins: Option<usize>,
+        simd: Simd,
+    ) -> Self {
+        let runs = features
+            .par_chunk_by(|a, b| a.column == b.column)
+            .map(|run| {
+                let (variable, by_code) = discretise(run[0].source(data), rows, bins, simd);
+                let levels = run
+                    .iter()
+                    .map(|feature| feature.level.map(|code| by_code[code as usize] as usize))
+                    .collect();
+                Source {
+                    variable,
+                    start: features.partition_point(|feature| feature.column < run[0].column),
+                    levels,
+                }
+            });
         Self {
             sources: runs.collect(),
             label: discretise(data.label(), rows, None, simd).0,
             features: features.len(),
             positions: (0..rows.len() as u32).collect(),
-            n_ln_n: (0..TABULATED.min(rows.len() + 1) as u32).map(n_ln_n).collect(),
+            n_ln_n: (0..TABULATED.min(rows.len() + 1) as u32)
+                .map(n_ln_n)
+                .collect(),
             simd,
         }
     }
@@ -51,9 +68,14 @@ impl Table {
     pub fn rank(&self, method: Method, top: usize) -> Result<Vec<(usize, f64)>> {
         let mut taken = vec![false; self.features];
         let constant = self.variable(&Patterns::new(&self.positions));
-        let (own, class) = (self.joint_entropies(&constant, &taken), self.entropy(&self.label));
+        let (own, class) = (
+            self.joint_entropies(&constant, &taken),
+            self.entropy(&self.label),
+        );
         let with_class = self.joint_entropies(&self.label, &taken);
-        let relevance: Vec<f64> = (0..self.features).map(|x| (own[x] + class - with_class[x]).max(0.0)).collect();
+        let relevance: Vec<f64> = (0..self.features)
+            .map(|x| (own[x] + class - with_class[x]).max(0.0))
+            .collect();
         if method == Method::Mi {
             return Ok(sorted(relevance, top));
         }
@@ -74,8 +96,13 @@ impl Table {
                 _ => running[x],
             };
             let left = (0..self.features).filter(|&x| !taken[x]);
-            let best = left.clone().min_by_key(|&x| -rounded(score(x))).expect("top is at most the features");
-            if rounded(score(best)) <= 0 && (order.is_empty() || matches!(method, Method::Cmim | Method::Jmim)) {
+            let best = left
+                .clone()
+                .min_by_key(|&x| -rounded(score(x)))
+                .expect("top is at most the features");
+            if rounded(score(best)) <= 0
+                && (order.is_empty() || matches!(method, Method::Cmim | Method::Jmim))
+            {
                 order.extend(left.take(top - order.len()).map(|x| (x, 0.0)));
                 break;
             }
@@ -86,15 +113,30 @@ impl Table {
     }
 
     /// Brings each remaining feature's sum or minimum up to date with the feature just taken.
-    fn update(&self, method: Method, last: usize, own: &[f64], relevance: &[f64], taken: &[bool], running: &mut [f64]) {
+    fn update(
+        &self,
+        method: Method,
+        last: usize,
+        own: &[f64],
+        relevance: &[f64],
+        taken: &[bool],
+        running: &mut [f64],
+    ) {
         let patterns = self.patterns(last);
         let pair = self.joint_entropies(&self.variable(&patterns), taken);
         if method == Method::Mrmr {
-            running.iter_mut().enumerate().for_each(|(x, sum)| *sum += own[x] + own[last] - pair[x]);
+            running
+                .iter_mut()
+                .enumerate()
+                .for_each(|(x, sum)| *sum += own[x] + own[last] - pair[x]);
             return;
         }
-        let with_class = patterns.refined(&self.label.values, self.label.counts.len(), |class| class);
-        let (triple, class) = (self.joint_entropies(&self.variable(&with_class), taken), self.entropy(&self.label));
+        let with_class =
+            patterns.refined(&self.label.values, self.label.counts.len(), |class| class);
+        let (triple, class) = (
+            self.joint_entropies(&self.variable(&with_class), taken),
+            self.entropy(&self.label),
+        );
         for x in (0..self.features).filter(|&x| !taken[x]) {
             let joint = pair[x] + class - triple[x];
             running[x] = match method {
@@ -107,10 +149,15 @@ impl Table {
     }
 
     fn patterns(&self, feature: usize) -> Patterns<'_> {
-        let source = &self.sources[self.sources.partition_point(|source| source.start <= feature) - 1];
+        let source = &self.sources[self
+            .sources
+            .partition_point(|source| source.start <= feature)
+            - 1];
         let (all, variable) = (Patterns::new(&self.positions), &source.variable);
         match source.levels[feature - source.start] {
-            Some(level) => all.refined(&variable.values, 2, |value| u32::from(value as usize == level)),
+            Some(level) => all.refined(&variable.values, 2, |value| {
+                u32::from(value as usize == level)
+            }),
             None => all.refined(&variable.values, variable.counts.len(), |value| value),
         }
     }
@@ -122,19 +169,31 @@ impl Table {
 
     #[inline]
     fn term(&self, count: u32) -> f64 {
-        self.n_ln_n.get(count as usize).copied().unwrap_or_else(|| n_ln_n(count))
+        self.n_ln_n
+            .get(count as usize)
+            .copied()
+            .unwrap_or_else(|| n_ln_n(count))
     }
 
     fn entropy(&self, variable: &Variable) -> f64 {
         let rows = self.positions.len() as u32;
-        (self.term(rows) - variable.counts.iter().map(|&count| self.term(count)).sum::<f64>()) / f64::from(rows)
+        (self.term(rows)
+            - variable
+                .counts
+                .iter()
+                .map(|&count| self.term(count))
+                .sum::<f64>())
+            / f64::from(rows)
     }
 
     /// H(X, anchor) for each feature X. The entries of features that are taken mean nothing.
     fn joint_entropies(&self, anchor: &Variable, taken: &[bool]) -> Vec<f64> {
         let (rows, alone) = (self.positions.len() as f64, self.entropy(anchor));
         let all = self.term(self.positions.len() as u32);
-        let (mut entropies, mut work) = (vec![0.0; self.features], Vec::with_capacity(self.sources.len()));
+        let (mut entropies, mut work) = (
+            vec![0.0; self.features],
+            Vec::with_capacity(self.sources.len()),
+        );
         let mut rest = &mut entropies[..];
         for source in &self.sources {
             let own;
@@ -144,40 +203,60 @@ impl Table {
             }
         }
         // A task should cover enough rows to be worth handing to another thread.
-        work.into_par_iter().with_min_len(1 + 200_000 / (self.positions.len() + 500)).for_each(
-            |(source, entropies)| {
+        work.into_par_iter()
+            .with_min_len(1 + 200_000 / (self.positions.len() + 500))
+            .for_each(|(source, entropies)| {
                 let indicated = source.levels.iter().any(Option::is_some);
                 // By value: what setting it apart from all others adds to the anchor's own sum of n·ln n.
-                let mut changes = vec![0.0; if indicated { source.variable.counts.len() } else { 0 }];
-                let mut whole = 0.0;
-                source.variable.cells_with(anchor, self.simd, |value, other, cell| {
-                    let term = self.term(cell);
-                    whole += term;
+                let mut changes = vec![
+                    0.0;
                     if indicated {
-                        changes[value] +=
-                            term + self.term(anchor.counts[other] - cell) - self.term(anchor.counts[other]);
+                        source.variable.counts.len()
+                    } else {
+                        0
                     }
-                });
+                ];
+                let mut whole = 0.0;
+                source
+                    .variable
+                    .cells_with(anchor, self.simd, |value, other, cell| {
+                        let term = self.term(cell);
+                        whole += term;
+                        if indicated {
+                            changes[value] += term + self.term(anchor.counts[other] - cell)
+                                - self.term(anchor.counts[other]);
+                        }
+                    });
                 for (entropy, level) in entropies.iter_mut().zip(&source.levels) {
                     *entropy = match *level {
                         Some(value) => alone - changes.get(value).unwrap_or(&0.0) / rows,
                         None => (all - whole) / rows,
                     };
                 }
-            },
-        );
+            });
         entropies
     }
 }
 
 fn n_ln_n(count: u32) -> f64 {
-    if count == 0 { 0.0 } else { f64::from(count) * libm::log(f64::from(count)) }
+    if count == 0 {
+        0.0
+    } else {
+        f64::from(count) * libm::log(f64::from(count))
+    }
 }
 
 /// A column as a variable, in which missing is a value of its own, and the value of each code that occurs.
-fn discretise(column: &Column, rows: &[u32], bins: Option<usize>, simd: Simd) -> (Variable, Vec<u32>) {
+fn discretise(
+    column: &Column,
+    rows: &[u32],
+    bins: Option<usize>,
+    simd: Simd,
+) -> (Variable, Vec<u32>) {
     let by_code = column.counts(rows);
-    let cuts = bins.filter(|_| column.is_numeric()).map(|bins| equal_frequency(column, &by_code, bins));
+    let cuts = bins
+        .filter(|_| column.is_numeric())
+        .map(|bins| equal_frequency(column, &by_code, bins));
     let (mut values, mut counts, mut previous) = (vec![u32::MAX; by_code.len()], Vec::new(), None);
     for code in (0..by_code.len()).filter(|&code| by_code[code] > 0) {
         let category = match &cuts {

@@ -51,9 +51,13 @@ pub fn rank(
     let order = match method {
         _ if rows.is_empty() => sorted(vec![0.0; features.len()], top),
         Method::Cor => sorted(correlation::scores(data, rows, &features)?, top),
-        _ => information::Table::new(data, rows, &features, bins, Simd::chosen()?).rank(method, top)?,
+        _ => information::Table::new(data, rows, &features, bins, Simd::chosen()?)
+            .rank(method, top)?,
     };
-    Ok(order.into_iter().map(|(at, score)| (features[at], score)).collect())
+    Ok(order
+        .into_iter()
+        .map(|(at, score)| (features[at], score))
+        .collect())
 }
 
 /// Scores that agree to twelve decimals tie.

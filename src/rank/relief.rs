@@ -34,21 +34,43 @@ impl Bytes {
             None if column.is_numeric() => spread_by_rank(&codes.collect::<Vec<_>>()),
             None => codes.map(|code| code as u8).collect(),
         };
-        Self { feature, is_level: !column.is_numeric(), values }
+        Self {
+            feature,
+            is_level: !column.is_numeric(),
+            values,
+        }
     }
 }
 
 fn spread_by_rank(codes: &[u32]) -> Vec<u8> {
-    let mut sorted: Vec<u32> = codes.iter().copied().filter(|&code| code != MISSING).collect();
+    let mut sorted: Vec<u32> = codes
+        .iter()
+        .copied()
+        .filter(|&code| code != MISSING)
+        .collect();
     sorted.sort_unstable();
-    let rank = |code: u32| sorted.partition_point(|&own| own < code) + sorted.partition_point(|&own| own <= code);
-    let [low, high] = [sorted.first(), sorted.last()].map(|code| code.map_or(0, |&code| rank(code)));
-    let byte = |&code: &u32| if code == MISSING { 128 } else { (rank(code) - low) * 255 / (high - low).max(1) };
+    let rank = |code: u32| {
+        sorted.partition_point(|&own| own < code) + sorted.partition_point(|&own| own <= code)
+    };
+    let [low, high] =
+        [sorted.first(), sorted.last()].map(|code| code.map_or(0, |&code| rank(code)));
+    let byte = |&code: &u32| {
+        if code == MISSING {
+            128
+        } else {
+            (rank(code) - low) * 255 / (high - low).max(1)
+        }
+    };
     codes.iter().map(|code| byte(code) as u8).collect()
 }
 
 /// All of `features`, best first, judged on a seeded sample of the labelled `rows`.
-pub fn relief(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> Result<Vec<Feature>> {
+pub fn relief(
+    data: &Dataset,
+    rows: &[u32],
+    features: &[Feature],
+    seed: u64,
+) -> Result<Vec<Feature>> {
     let (mut rows, label, simd) = (rows.to_vec(), data.label(), Simd::chosen()?);
     Random::new(seed, "relief", 0).shuffle(&mut rows);
     let mut room = vec![MAX_ROWS.div_ceil(label.distinct()); label.distinct() + 1];
@@ -57,21 +79,33 @@ pub fn relief(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> 
         std::mem::replace(room, room.saturating_sub(1)) > 0
     });
     let classes = data.classes_of(&rows);
-    let mut columns: Vec<Bytes> = features.par_iter().map(|&feature| Bytes::new(feature, data, &rows)).collect();
+    let mut columns: Vec<Bytes> = features
+        .par_iter()
+        .map(|&feature| Bytes::new(feature, data, &rows))
+        .collect();
     let mut active = columns.len();
     while active > 0 {
         let weights = weigh(&columns[..active], &classes, simd)?;
-        let mut weighed: Vec<(i64, Bytes)> = weights.into_iter().zip(columns.drain(..active)).collect();
+        let mut weighed: Vec<(i64, Bytes)> =
+            weights.into_iter().zip(columns.drain(..active)).collect();
         weighed.sort_by_key(|(weight, bytes)| (-weight, bytes.feature));
         columns.splice(..0, weighed.into_iter().map(|(_, bytes)| bytes));
-        active = if active <= KEPT { 0 } else { active - active / if active > MANY { 2 } else { 4 } };
+        active = if active <= KEPT {
+            0
+        } else {
+            active - active / if active > MANY { 2 } else { 4 }
+        };
     }
     Ok(columns.into_iter().map(|bytes| bytes.feature).collect())
 }
 
 #[inline(always)]
 fn difference(is_level: bool, a: u8, b: u8) -> u8 {
-    if is_level { u8::from(a != b) * u8::MAX } else { a.abs_diff(b) }
+    if is_level {
+        u8::from(a != b) * u8::MAX
+    } else {
+        a.abs_diff(b)
+    }
 }
 
 /// How much more each column differs to a row's nearest rows of other classes than to those of its own.
@@ -81,13 +115,23 @@ fn weigh(columns: &[Bytes], classes: &[u32], simd: Simd) -> Result<Vec<i64>> {
         let (distances, mut sides) = (distances_from(simd, columns, row), [Vec::new(), Vec::new()]);
         // Of equally near rows, each row takes those that follow it, so that all get used.
         for (other, step) in (row + 1..classes.len()).chain(0..row).zip(1u64..) {
-            sides[usize::from(classes[other] != classes[row])].push(u64::from(distances[other]) << 32 | step);
+            sides[usize::from(classes[other] != classes[row])]
+                .push(u64::from(distances[other]) << 32 | step);
         }
         let count = NEIGHBOURS.min(sides[0].len()).min(sides[1].len());
         for (side, sign) in sides.iter_mut().zip([-1, 1]).filter(|_| count > 0) {
             side.select_nth_unstable(count - 1);
-            for other in side[..count].iter().map(|&key| (row + key as u32 as usize) % classes.len()) {
-                for (weight, Bytes { is_level, values, .. }) in weights.iter_mut().zip(columns) {
+            for other in side[..count]
+                .iter()
+                .map(|&key| (row + key as u32 as usize) % classes.len())
+            {
+                for (
+                    weight,
+                    Bytes {
+                        is_level, values, ..
+                    },
+                ) in weights.iter_mut().zip(columns)
+                {
                     *weight += sign * i64::from(difference(*is_level, values[row], values[other]));
                 }
             }
@@ -96,7 +140,9 @@ fn weigh(columns: &[Bytes], classes: &[u32], simd: Simd) -> Result<Vec<i64>> {
     };
     let zeros = || vec![0; columns.len()];
     let sums = (0..classes.len()).into_par_iter().try_fold(zeros, add_row);
-    sums.try_reduce(zeros, |a, b| Ok(a.iter().zip(b).map(|(a, b)| a + b).collect()))
+    sums.try_reduce(zeros, |a, b| {
+        Ok(a.iter().zip(b).map(|(a, b)| a + b).collect())
+    })
 }
 
 vectorised! {

@@ -4,12 +4,26 @@ use super::*;
 use crate::table::synthetic::{self, Shape, spelt};
 use crate::table::{Column, Role, Split};
 
-const GREEDY: [Method; 5] = [Method::Mrmr, Method::Jmi, Method::Cmim, Method::Jmim, Method::Disr];
+const GREEDY: [Method; 5] = [
+    Method::Mrmr,
+    Method::Jmi,
+    Method::Cmim,
+    Method::Jmim,
+    Method::Disr,
+];
 
 fn entropy(variables: &[&Vec<u32>]) -> f64 {
     let (rows, mut cells) = (variables[0].len(), BTreeMap::<Vec<u32>, f64>::new());
-    (0..rows).for_each(|row| *cells.entry(variables.iter().map(|values| values[row]).collect()).or_default() += 1.0);
-    cells.values().map(|cell| cell / rows as f64).map(|share| -share * share.ln()).sum()
+    (0..rows).for_each(|row| {
+        *cells
+            .entry(variables.iter().map(|values| values[row]).collect())
+            .or_default() += 1.0
+    });
+    cells
+        .values()
+        .map(|cell| cell / rows as f64)
+        .map(|share| -share * share.ln())
+        .sum()
 }
 
 fn information(xs: &[&Vec<u32>], y: &Vec<u32>) -> f64 {
@@ -23,36 +37,59 @@ fn plain_score(method: Method, x: &Vec<u32>, taken: &[&Vec<u32>], y: &Vec<u32>) 
     match method {
         _ if taken.is_empty() => relevance,
         Method::Cor | Method::Mi => relevance,
-        Method::Mrmr => relevance - taken_ones.map(|w| information(&[x], w)).sum::<f64>() / taken.len() as f64,
+        Method::Mrmr => {
+            relevance - taken_ones.map(|w| information(&[x], w)).sum::<f64>() / taken.len() as f64
+        }
         Method::Jmi => taken_ones.map(joint).sum(),
         Method::Disr => taken_ones.map(|w| joint(w) / entropy(&[x, w, y])).sum(),
         Method::Jmim => taken_ones.map(joint).fold(f64::INFINITY, f64::min),
-        Method::Cmim => taken_ones.map(|w| joint(w) - information(&[w], y)).fold(relevance, f64::min),
+        Method::Cmim => taken_ones
+            .map(|w| joint(w) - information(&[w], y))
+            .fold(relevance, f64::min),
     }
 }
 
 #[test]
 fn each_step_takes_the_feature_that_the_plain_formula_scores_highest_at_every_simd_level() {
     for seed in 0..4 {
-        let shape = Shape { rows: 150, columns: 8, classes: 2 + seed as usize / 2, ..Shape::default() };
+        let shape = Shape {
+            rows: 150,
+            columns: 8,
+            classes: 2 + seed as usize / 2,
+            ..Shape::default()
+        };
         let data = synthetic::table(seed, shape);
         let (rows, mut features) = (data.labelled_rows(Split::Train), data.features());
         if seed % 2 == 1 {
             features = Feature::one_hot(&features, &data, &rows);
         }
         let read = |feature: &Feature| -> Vec<u32> {
-            let codes = rows.iter().map(|&row| feature.source(&data).code(row as usize));
-            codes.map(|code| feature.level.map_or(code, |level| u32::from(code == level))).collect()
+            let codes = rows
+                .iter()
+                .map(|&row| feature.source(&data).code(row as usize));
+            codes
+                .map(|code| feature.level.map_or(code, |level| u32::from(code == level)))
+                .collect()
         };
         let (xs, y): (Vec<_>, _) = (features.iter().map(read).collect(), data.classes_of(&rows));
         for method in GREEDY.into_iter().chain([Method::Mi]) {
-            let at_level = |simd| information::Table::new(&data, &rows, &features, None, simd).rank(method, 5).unwrap();
+            let at_level = |simd| {
+                information::Table::new(&data, &rows, &features, None, simd)
+                    .rank(method, 5)
+                    .unwrap()
+            };
             let orders: Vec<_> = Simd::available().into_iter().map(at_level).collect();
             assert!(orders.iter().all(|order| *order == orders[0]));
             let (mut taken, mut left): (Vec<_>, Vec<_>) = (Vec::new(), (0..xs.len()).collect());
             for &(chosen, score) in &orders[0] {
-                let best = left.iter().map(|&x| plain_score(method, &xs[x], &taken, &y)).fold(f64::MIN, f64::max);
-                assert!((score - best).abs() < 1e-10, "{method:?}: {score}, not {best}");
+                let best = left
+                    .iter()
+                    .map(|&x| plain_score(method, &xs[x], &taken, &y))
+                    .fold(f64::MIN, f64::max);
+                assert!(
+                    (score - best).abs() < 1e-10,
+                    "{method:?}: {score}, not {best}"
+                );
                 assert!((score - plain_score(method, &xs[chosen], &taken, &y)).abs() < 1e-10);
                 taken.push(&xs[chosen]);
                 left.retain(|&x| x != chosen);
@@ -63,9 +100,20 @@ fn each_step_takes_the_feature_that_the_plain_formula_scores_highest_at_every_si
 
 #[test]
 fn ties_and_useless_features_keep_column_order() {
-    let data = spelt("constant,a,copy,class", &[("k,x,q,yes", 3), ("k,y,p,no", 4)]);
+    let data = spelt(
+        "constant,a,copy,class",
+        &[("k,x,q,yes", 3), ("k,y,p,no", 4)],
+    );
     let order = |method| -> Vec<usize> {
-        let ranking = rank(&data, &data.labelled_rows(Split::Train), &data.features(), method, None, 9).unwrap();
+        let ranking = rank(
+            &data,
+            &data.labelled_rows(Split::Train),
+            &data.features(),
+            method,
+            None,
+            9,
+        )
+        .unwrap();
         ranking.iter().map(|(feature, _)| feature.column).collect()
     };
     assert_eq!(order(Method::Mi), [1, 2, 0]);
@@ -75,22 +123,44 @@ fn ties_and_useless_features_keep_column_order() {
 
 fn score_of(values: &[f64], method: Method, bins: Option<usize>) -> f64 {
     let label = Column::from_levels("class", ["a", "b", "a", "b", "b", "b"]);
-    let columns = vec![(Role::Feature, Column::from_numbers("x", values.iter().copied())), (Role::Label, label)];
+    let columns = vec![
+        (
+            Role::Feature,
+            Column::from_numbers("x", values.iter().copied()),
+        ),
+        (Role::Label, label),
+    ];
     let data = Dataset::new(columns, [6, 0, 0], None);
-    rank(&data, &[0, 1, 2, 3, 4, 5], &data.features(), method, bins, 1).unwrap()[0].1
+    rank(
+        &data,
+        &[0, 1, 2, 3, 4, 5],
+        &data.features(),
+        method,
+        bins,
+        1,
+    )
+    .unwrap()[0]
+        .1
 }
 
 #[test]
 fn binning_is_by_equal_frequency() {
     let skewed = [1.0, 2.0, 3.0, 4.0, 50.0, 600.0];
-    assert_eq!(score_of(&skewed, Method::Mi, Some(2)), score_of(&[0.0, 0.0, 0.0, 1.0, 1.0, 1.0], Method::Mi, None));
+    assert_eq!(
+        score_of(&skewed, Method::Mi, Some(2)),
+        score_of(&[0.0, 0.0, 0.0, 1.0, 1.0, 1.0], Method::Mi, None)
+    );
     assert!(score_of(&skewed, Method::Mi, None) > score_of(&skewed, Method::Mi, Some(2)));
 }
 
 #[test]
 fn correlation_uses_the_complete_rows_at_any_magnitude() {
     for unit in [1.0, -1e300, 1e-300] {
-        let score = score_of(&[1.0, 2.0, 3.0, 4.0, f64::NAN, f64::NAN].map(|x| x * unit), Method::Cor, Some(2));
+        let score = score_of(
+            &[1.0, 2.0, 3.0, 4.0, f64::NAN, f64::NAN].map(|x| x * unit),
+            Method::Cor,
+            Some(2),
+        );
         assert!((score - 0.2f64.sqrt()).abs() < 1e-12);
     }
     assert_eq!(score_of(&[0.1; 6], Method::Cor, None), 0.0);

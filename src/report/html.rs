@@ -20,10 +20,16 @@ pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
     let heading = title.next().unwrap_or_default();
     let figures = figures::of_run(lab, run)?;
     // A bundle without data has no text to show.
-    let chains = Chains::find(lab, run).or_else(|cause| if run.withheld { Ok(None) } else { Err(cause) })?;
+    let chains =
+        Chains::find(lab, run).or_else(|cause| if run.withheld { Ok(None) } else { Err(cause) })?;
     let has_model = !lab.store.rows(run.id, MODELS)?.is_empty();
-    let model = if has_model { views::model(lab, run, style)?.blocks } else { Vec::new() };
-    let steps = Table::of("steps", "", lab.store.rows(run.id, STEPS)?).with_scores(&["score", "gain"]);
+    let model = if has_model {
+        views::model(lab, run, style)?.blocks
+    } else {
+        Vec::new()
+    };
+    let steps =
+        Table::of("steps", "", lab.store.rows(run.id, STEPS)?).with_scores(&["score", "gain"]);
     let params = Table::of("params", "", lab.store.rows(run.id, PARAMS)?);
     let lineages = Job::of(run)?
         .data()
@@ -106,7 +112,9 @@ fn block(block: &Block, style: &Style) -> Markup {
 }
 
 fn table(table: &Table, style: &Style) -> Markup {
-    let numeric: Vec<bool> = (0..table.columns.len()).map(|at| table.is_numeric(at)).collect();
+    let numeric: Vec<bool> = (0..table.columns.len())
+        .map(|at| table.is_numeric(at))
+        .collect();
     html! {
         @if !table.title.is_empty() { h3 { (table.title) } }
         div.wide { table {

@@ -9,7 +9,9 @@ use crate::coref::{Document, Mention};
 pub const LEGEND: &str = "Brackets with one number are one predicted chain. ✗ marks a wrong link, and ? a missed link or mention, \
                           each with the antecedent that the key has.";
 /// Dark enough to read as text on white.
-const CHAIN_COLOURS: [&str; 7] = ["#0060a0", "#00704f", "#8a3f8f", "#8a5a00", "#4545c0", "#56680f", "#00707a"];
+const CHAIN_COLOURS: [&str; 7] = [
+    "#0060a0", "#00704f", "#8a3f8f", "#8a5a00", "#4545c0", "#56680f", "#00707a",
+];
 const MISTAKE_COLOUR: &str = "#b3200e";
 
 #[derive(Clone)]
@@ -32,45 +34,87 @@ pub struct MarkedText {
 pub fn mark(document: &Document, response: &[Mention]) -> MarkedText {
     let text = &document.text;
     let mut sizes: BTreeMap<u32, usize> = BTreeMap::new();
-    response.iter().for_each(|mention| *sizes.entry(mention.entity).or_default() += 1);
+    response
+        .iter()
+        .for_each(|mention| *sizes.entry(mention.entity).or_default() += 1);
     let mut mistakes = decisions(document, response);
     mistakes.retain(|decision| document.has_links() && decision.outcome != CORRECT);
     let mut marks: BTreeMap<_, Piece> = BTreeMap::new();
     for mistake in &mistakes {
-        let antecedent = mistake.gold.map_or("none".to_string(), |span| shortened(&text.join(span.nodes()), 24));
-        let sign = if mistake.predicted.is_some() { '✗' } else { '?' };
+        let antecedent = mistake.gold.map_or("none".to_string(), |span| {
+            shortened(&text.join(span.nodes()), 24)
+        });
+        let sign = if mistake.predicted.is_some() {
+            '✗'
+        } else {
+            '?'
+        };
         marks.insert(
             mistake.span,
-            Piece { text: format!("{sign}({antecedent})"), colour: Some(MISTAKE_COLOUR), is_mistake: true },
+            Piece {
+                text: format!("{sign}({antecedent})"),
+                colour: Some(MISTAKE_COLOUR),
+                is_mistake: true,
+            },
         );
     }
     let mut numbers: BTreeMap<u32, usize> = BTreeMap::new();
-    let mut bracketed: BTreeMap<_, Option<usize>> = marks.keys().map(|&span| (span, None)).collect();
+    let mut bracketed: BTreeMap<_, Option<usize>> =
+        marks.keys().map(|&span| (span, None)).collect();
     for mention in response.iter().filter(|mention| sizes[&mention.entity] > 1) {
         let next = numbers.len() + 1;
-        bracketed.insert(&mention.span, Some(*numbers.entry(mention.entity).or_insert(next)));
+        bracketed.insert(
+            &mention.span,
+            Some(*numbers.entry(mention.entity).or_insert(next)),
+        );
     }
     let nodes = text.nodes().len();
-    let (mut opening, mut closing, mut colours) =
-        (vec![Word::new(); nodes], vec![Word::new(); nodes], vec![None; nodes]);
+    let (mut opening, mut closing, mut colours) = (
+        vec![Word::new(); nodes],
+        vec![Word::new(); nodes],
+        vec![None; nodes],
+    );
     // Outer mentions come first, so an inner one opens later, closes sooner, and colours its own words.
     for (span, number) in bracketed {
         let colour = number.map(|number| CHAIN_COLOURS[number % CHAIN_COLOURS.len()]);
-        let piece = |text: String| Piece { text, colour, is_mistake: false };
+        let piece = |text: String| Piece {
+            text,
+            colour,
+            is_mistake: false,
+        };
         opening[span.first()].push(piece("[".to_string()));
-        let close = piece(format!("]{}", number.map_or(String::new(), |number| number.to_string())));
+        let close = piece(format!(
+            "]{}",
+            number.map_or(String::new(), |number| number.to_string())
+        ));
         closing[span.last()].splice(0..0, [close].into_iter().chain(marks.remove(span)));
-        span.nodes().for_each(|node| colours[node] = colour.or(colours[node]));
+        span.nodes()
+            .for_each(|node| colours[node] = colour.or(colours[node]));
     }
     let word = |node: usize| {
-        let form = if text.is_empty_node(node) { "∅".to_string() } else { shortened(text.form(node), 60) };
+        let form = if text.is_empty_node(node) {
+            "∅".to_string()
+        } else {
+            shortened(text.form(node), 60)
+        };
         [
             opening[node].clone(),
-            vec![Piece { text: form, colour: colours[node], is_mistake: false }],
+            vec![Piece {
+                text: form,
+                colour: colours[node],
+                is_mistake: false,
+            }],
             closing[node].clone(),
         ]
         .concat()
     };
-    let sentences = text.sentences().iter().map(|sentence| sentence.nodes.clone().map(word).collect()).collect();
-    MarkedText { sentences, mistakes: mistakes.len() }
+    let sentences = text
+        .sentences()
+        .iter()
+        .map(|sentence| sentence.nodes.clone().map(word).collect())
+        .collect();
+    MarkedText {
+        sentences,
+        mistakes: mistakes.len(),
+    }
 }

@@ -20,13 +20,20 @@ pub enum Cell {
 
 impl Cell {
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Integer(_) | Self::Score(_) | Self::Amount(_) | Self::Interval(..))
+        matches!(
+            self,
+            Self::Integer(_) | Self::Score(_) | Self::Amount(_) | Self::Interval(..)
+        )
     }
 }
 
 impl From<f64> for Cell {
     fn from(score: f64) -> Self {
-        if score.is_nan() { Self::Empty } else { Self::Score(score) }
+        if score.is_nan() {
+            Self::Empty
+        } else {
+            Self::Score(score)
+        }
     }
 }
 
@@ -50,7 +57,17 @@ macro_rules! through_value {
         }
     )*};
 }
-through_value!(i32, i64, u32, u64, usize, String, &String, &str, crate::table::Cell<'_>);
+through_value!(
+    i32,
+    i64,
+    u32,
+    u64,
+    usize,
+    String,
+    &String,
+    &str,
+    crate::table::Cell<'_>
+);
 
 impl From<&Value> for Cell {
     fn from(value: &Value) -> Self {
@@ -82,12 +99,25 @@ pub struct Table {
 impl Table {
     pub fn new(key: &str, title: impl Into<String>, columns: &[&str]) -> Self {
         let columns = columns.iter().map(|name| name.to_string()).collect();
-        Self { key: key.to_string(), title: title.into(), columns, rows: Vec::new() }
+        Self {
+            key: key.to_string(),
+            title: title.into(),
+            columns,
+            rows: Vec::new(),
+        }
     }
 
     pub fn of(key: &str, title: impl Into<String>, rows: Rows) -> Self {
-        let cells = rows.rows.into_iter().map(|row| row.into_iter().map(Cell::from).collect());
-        Self { key: key.to_string(), title: title.into(), columns: rows.columns, rows: cells.collect() }
+        let cells = rows
+            .rows
+            .into_iter()
+            .map(|row| row.into_iter().map(Cell::from).collect());
+        Self {
+            key: key.to_string(),
+            title: title.into(),
+            columns: rows.columns,
+            rows: cells.collect(),
+        }
     }
 
     pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
@@ -101,7 +131,8 @@ impl Table {
 
     /// Marks the numbers of these columns as scores.
     pub fn with_scores(mut self, columns: &[&str]) -> Self {
-        for at in (0..self.columns.len()).filter(|&at| columns.contains(&self.columns[at].as_str())) {
+        for at in (0..self.columns.len()).filter(|&at| columns.contains(&self.columns[at].as_str()))
+        {
             for row in &mut self.rows {
                 if let Cell::Amount(number) = row[at] {
                     row[at] = Cell::Score(number);
@@ -122,7 +153,9 @@ impl Table {
     }
 
     pub fn without_empty_columns(self) -> Self {
-        self.keeping(|table, at| table.rows.is_empty() || table.rows.iter().any(|row| row[at] != Cell::Empty))
+        self.keeping(|table, at| {
+            table.rows.is_empty() || table.rows.iter().any(|row| row[at] != Cell::Empty)
+        })
     }
 }
 
@@ -148,7 +181,10 @@ pub struct Page {
 
 impl Page {
     pub fn titled(title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..Self::default() }
+        Self {
+            title: title.into(),
+            ..Self::default()
+        }
     }
 
     pub fn wrote(path: &std::path::Path) -> Self {
@@ -157,7 +193,10 @@ impl Page {
 
     /// One table and nothing else, which JSON gives as an array.
     pub fn list(table: Table) -> Self {
-        Self { blocks: vec![Block::Table(table)], ..Self::default() }
+        Self {
+            blocks: vec![Block::Table(table)],
+            ..Self::default()
+        }
     }
 
     pub fn field(mut self, name: &str, value: impl Into<Cell>) -> Self {
@@ -177,7 +216,8 @@ impl Page {
         const SHOWN: usize = 10;
         let more = warnings.len().saturating_sub(SHOWN);
         self.warnings.extend(warnings.into_iter().take(SHOWN));
-        self.warnings.extend((more > 0).then(|| format!("and {more} more such warnings")));
+        self.warnings
+            .extend((more > 0).then(|| format!("and {more} more such warnings")));
     }
 
     pub fn paragraph(&mut self, text: impl Into<String>) {
@@ -189,18 +229,48 @@ impl Page {
     }
 
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
-        self.blocks.iter().filter_map(|block| if let Block::Table(table) = block { Some(table) } else { None })
+        self.blocks.iter().filter_map(|block| {
+            if let Block::Table(table) = block {
+                Some(table)
+            } else {
+                None
+            }
+        })
     }
 
     /// One table alone: by key, by its number in the paper, or else by its place on the page.
     pub fn only(self, wanted: &str) -> Result<Self> {
-        let by_key = |key: &str| self.tables().find(|table| table.key.eq_ignore_ascii_case(key));
+        let by_key = |key: &str| {
+            self.tables()
+                .find(|table| table.key.eq_ignore_ascii_case(key))
+        };
         let is_numbered = self.tables().any(|table| table.key.starts_with("table"));
-        let by_place = || self.tables().nth(wanted.parse::<usize>().ok()?.checked_sub(1).filter(|_| !is_numbered)?);
-        let keys: Vec<&str> = self.tables().map(|table| table.key.trim_start_matches("table")).collect();
-        let unknown = || Error::failed(format!("there is no table '{wanted}'; choose from {}", keys.join(", ")));
-        let table =
-            by_key(wanted).or_else(|| by_key(&format!("table{wanted}"))).or_else(by_place).ok_or_else(unknown)?;
-        Ok(Self { warnings: self.warnings.clone(), ..Self::list(table.clone()) })
+        let by_place = || {
+            self.tables().nth(
+                wanted
+                    .parse::<usize>()
+                    .ok()?
+                    .checked_sub(1)
+                    .filter(|_| !is_numbered)?,
+            )
+        };
+        let keys: Vec<&str> = self
+            .tables()
+            .map(|table| table.key.trim_start_matches("table"))
+            .collect();
+        let unknown = || {
+            Error::failed(format!(
+                "there is no table '{wanted}'; choose from {}",
+                keys.join(", ")
+            ))
+        };
+        let table = by_key(wanted)
+            .or_else(|| by_key(&format!("table{wanted}")))
+            .or_else(by_place)
+            .ok_or_else(unknown)?;
+        Ok(Self {
+            warnings: self.warnings.clone(),
+            ..Self::list(table.clone())
+        })
     }
 }

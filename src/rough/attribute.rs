@@ -47,10 +47,16 @@ impl Attribute {
             Discretize::None => {
                 let mut codes: Vec<u32> = present_codes(&column.counts(rows)).collect();
                 codes.sort_by_cached_key(|&code| column.value(code).to_string());
-                return Self { input: Input::nominal(column, codes), cuts: Vec::new() };
+                return Self {
+                    input: Input::nominal(column, codes),
+                    cuts: Vec::new(),
+                };
             }
         };
-        Self { input: Input::of(feature, data, rows), cuts }
+        Self {
+            input: Input::of(feature, data, rows),
+            cuts,
+        }
     }
 
     /// One more than the largest value.
@@ -75,7 +81,9 @@ impl Attribute {
     /// As printed in a rule, such as `(gender=1)` or `(2.5<=distance<7)`.
     pub fn condition(&self, value: u32) -> String {
         let name = self.input.name();
-        let Some(at) = (value as usize).checked_sub(1) else { return format!("({name}=?)") };
+        let Some(at) = (value as usize).checked_sub(1) else {
+            return format!("({name}=?)");
+        };
         let cut = |at: usize| self.cuts.get(at).map(|&cut| cut_text(cut));
         match (&self.input.kind, at.checked_sub(1).and_then(cut), cut(at)) {
             (InputKind::Levels(levels), ..) => format!("({name}={})", levels[at]),
@@ -89,12 +97,22 @@ impl Attribute {
 }
 
 /// Tells the user which numeric columns had their values taken as names. Of two values, that changes nothing.
-pub fn nominal_remark(features: &[Feature], data: &Dataset, discretize: Discretize) -> Option<String> {
+pub fn nominal_remark(
+    features: &[Feature],
+    data: &Dataset,
+    discretize: Discretize,
+) -> Option<String> {
     const LISTED: usize = 8;
     let columns = features.iter().map(|feature| feature.source(data));
-    let names: Vec<&str> =
-        columns.filter(|column| column.numbers().len() > 2).map(|column| column.name.as_str()).collect();
-    let more = if names.len() > LISTED { format!(" and {} more", names.len() - LISTED) } else { String::new() };
+    let names: Vec<&str> = columns
+        .filter(|column| column.numbers().len() > 2)
+        .map(|column| column.name.as_str())
+        .collect();
+    let more = if names.len() > LISTED {
+        format!(" and {} more", names.len() - LISTED)
+    } else {
+        String::new()
+    };
     (discretize == Discretize::None && !names.is_empty()).then(|| {
         format!(
             "numbers were taken as nominal, each a value of its own, in: {}{more}; \

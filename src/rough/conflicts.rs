@@ -17,12 +17,20 @@ pub struct Conflicts {
 impl Conflicts {
     /// For no attributes. Mixed blocks share the decision 0, which makes the reducts those of the positive region.
     pub fn new(table: &DecisionTable) -> Self {
-        let member = |block: usize| (block as u32, table.pure_class(block).map_or(0, |class| class + 1));
+        let member = |block: usize| {
+            (
+                block as u32,
+                table.pure_class(block).map_or(0, |class| class + 1),
+            )
+        };
         let members: Vec<(u32, u32)> = (0..table.blocks.len()).map(member).collect();
         if members.iter().all(|member| member.1 == members[0].1) {
             return Self::default();
         }
-        Self { ends: vec![members.len()], members }
+        Self {
+            ends: vec![members.len()],
+            members,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -30,19 +38,29 @@ impl Conflicts {
     }
 
     fn parts(&self) -> impl Iterator<Item = &[(u32, u32)]> {
-        self.ends.iter().scan(0, |start, &end| Some(&self.members[std::mem::replace(start, end)..end]))
+        self.ends.iter().scan(0, |start, &end| {
+            Some(&self.members[std::mem::replace(start, end)..end])
+        })
     }
 
     /// The number of cells that are not hit yet.
     pub fn pairs(&self) -> u64 {
-        let mut seen = vec![0; self.members.iter().map(|member| member.1 as usize + 1).max().unwrap_or(0)];
+        let mut seen = vec![
+            0;
+            self.members
+                .iter()
+                .map(|member| member.1 as usize + 1)
+                .max()
+                .unwrap_or(0)
+        ];
         let mut pairs = 0;
         for part in self.parts() {
             for (earlier, &(_, decision)) in (0..).zip(part) {
                 pairs += earlier - seen[decision as usize];
                 seen[decision as usize] += 1;
             }
-            part.iter().for_each(|&(_, decision)| seen[decision as usize] = 0);
+            part.iter()
+                .for_each(|&(_, decision)| seen[decision as usize] = 0);
         }
         pairs
     }
@@ -68,7 +86,12 @@ pub struct Refiner<'a> {
 impl<'a> Refiner<'a> {
     pub fn new(table: &'a DecisionTable) -> Self {
         let widest = table.blocks.widths.iter().copied().max().unwrap_or(0);
-        Self { table, slots: vec![Slot::default(); widest], touched: Vec::new(), work: 0 }
+        Self {
+            table,
+            slots: vec![Slot::default(); widest],
+            touched: Vec::new(),
+            work: 0,
+        }
     }
 
     pub fn attributes(&self) -> usize {
@@ -110,7 +133,11 @@ impl<'a> Refiner<'a> {
         refined
     }
 
-    pub fn refine_all(&mut self, conflicts: &Conflicts, attributes: impl IntoIterator<Item = usize>) -> Conflicts {
+    pub fn refine_all(
+        &mut self,
+        conflicts: &Conflicts,
+        attributes: impl IntoIterator<Item = usize>,
+    ) -> Conflicts {
         let mut left = conflicts.clone();
         for attribute in attributes {
             if left.is_empty() {

@@ -10,8 +10,21 @@ use crate::interrupt;
 /// Rules, as lists of `matcher`'s pairs, that stay within `concept` and cover at least `share` of its rows.
 ///
 /// `sizes` are the rows in each block.
-pub fn cover(matcher: &Matcher, sizes: &[u32], concept: &Bits, share: f64) -> Result<Vec<Vec<u32>>> {
-    let outside = Bits(matcher.everything.0.iter().zip(&concept.0).map(|(all, own)| all & !own).collect());
+pub fn cover(
+    matcher: &Matcher,
+    sizes: &[u32],
+    concept: &Bits,
+    share: f64,
+) -> Result<Vec<Vec<u32>>> {
+    let outside = Bits(
+        matcher
+            .everything
+            .0
+            .iter()
+            .zip(&concept.0)
+            .map(|(all, own)| all & !own)
+            .collect(),
+    );
     let total: u32 = concept.iter().map(|block| sizes[block]).sum();
     let mut covering = Covering {
         matcher,
@@ -24,7 +37,9 @@ pub fn cover(matcher: &Matcher, sizes: &[u32], concept: &Bits, share: f64) -> Re
     let (mut rules, mut covered) = (Vec::new(), 0);
     while f64::from(covered) < share * f64::from(total) {
         interrupt::check()?;
-        let Some(mut rule) = covering.next_rule(&outside) else { break };
+        let Some(mut rule) = covering.next_rule(&outside) else {
+            break;
+        };
         let mut at = 0;
         while at < rule.len() {
             let pair = rule.remove(at);
@@ -39,9 +54,17 @@ pub fn cover(matcher: &Matcher, sizes: &[u32], concept: &Bits, share: f64) -> Re
     Ok(without_needless_rules(matcher, concept, rules, sizes.len()))
 }
 
-fn without_needless_rules(matcher: &Matcher, concept: &Bits, mut rules: Vec<Vec<u32>>, blocks: usize) -> Vec<Vec<u32>> {
+fn without_needless_rules(
+    matcher: &Matcher,
+    concept: &Bits,
+    mut rules: Vec<Vec<u32>>,
+    blocks: usize,
+) -> Vec<Vec<u32>> {
     let mut coverers = vec![0u32; blocks];
-    rules.iter().flat_map(|rule| matcher.matches(rule, concept)).for_each(|block| coverers[block] += 1);
+    rules
+        .iter()
+        .flat_map(|rule| matcher.matches(rule, concept))
+        .for_each(|block| coverers[block] += 1);
     rules.retain(|rule| {
         let own = matcher.matches(rule, concept);
         let needed = own.iter().any(|&block| coverers[block] == 1);
@@ -118,14 +141,23 @@ impl Covering<'_> {
                 self.scratch[pair as usize] += self.sizes[block];
             }
         }
-        chosen.iter().for_each(|&pair| self.scratch[pair as usize] = 0);
+        chosen
+            .iter()
+            .for_each(|&pair| self.scratch[pair as usize] = 0);
         pairs.sort_unstable();
-        let counts = pairs.into_iter().map(|pair| (pair, std::mem::take(&mut self.scratch[pair as usize])));
+        let counts = pairs
+            .into_iter()
+            .map(|pair| (pair, std::mem::take(&mut self.scratch[pair as usize])));
         let counts: Vec<(u32, u32)> = counts.filter(|&(_, count)| count > 0).collect();
         let rows = &self.matcher.rows;
-        let queue =
-            counts.iter().zip(0..).map(|(&(pair, count), at)| (count, Reverse(rows[pair as usize]), Reverse(at)));
-        Goal { queue: queue.collect(), counts }
+        let queue = counts
+            .iter()
+            .zip(0..)
+            .map(|(&(pair, count), at)| (count, Reverse(rows[pair as usize]), Reverse(at)));
+        Goal {
+            queue: queue.collect(),
+            counts,
+        }
     }
 
     /// Marks a rule's blocks as covered, and returns how many rows were not covered before.
@@ -134,7 +166,11 @@ impl Covering<'_> {
         for block in self.matcher.matches(rule, &self.uncovered) {
             self.uncovered.remove(block);
             rows += self.sizes[block];
-            let depth = self.chosen.iter().take_while(|&&pair| self.matcher.has(block, pair)).count();
+            let depth = self
+                .chosen
+                .iter()
+                .take_while(|&&pair| self.matcher.has(block, pair))
+                .count();
             for goal in self.goals.iter_mut().take(depth + 1) {
                 for pair in self.matcher.pairs_of(block) {
                     if let Ok(at) = goal.counts.binary_search_by_key(pair, |count| count.0) {

@@ -70,7 +70,11 @@ impl<'a> Search<'a> {
     fn spend(&mut self, cells: usize) -> Result<(), Halt> {
         interrupt::check().map_err(Halt::Failed)?;
         self.refiner.work += 100 + (cells * (3 + self.words)) as u64;
-        if self.refiner.work > self.max_work { Err(Halt::Limit) } else { Ok(()) }
+        if self.refiner.work > self.max_work {
+            Err(Halt::Limit)
+        } else {
+            Ok(())
+        }
     }
 
     fn push(&mut self, attribute: usize) {
@@ -79,18 +83,25 @@ impl<'a> Search<'a> {
     }
 
     fn pop(&mut self) {
-        self.path.pop().into_iter().for_each(|attribute| self.set.remove(attribute));
+        self.path
+            .pop()
+            .into_iter()
+            .for_each(|attribute| self.set.remove(attribute));
         self.conflicts.truncate(self.path.len() + 1);
     }
 
     /// Whether the set keeps the positive region. If not, a cell that it misses becomes the last known one.
     fn confirm(&mut self) -> bool {
         for depth in self.conflicts.len() - 1..self.path.len() {
-            self.conflicts.push(self.refiner.refine(&self.conflicts[depth], self.path[depth]));
+            self.conflicts.push(
+                self.refiner
+                    .refine(&self.conflicts[depth], self.path[depth]),
+            );
         }
         let left = &self.conflicts[self.path.len()];
         if !left.is_empty() {
-            self.cells.extend(self.refiner.minimal_cell(left, &self.set).0);
+            self.cells
+                .extend(self.refiner.minimal_cell(left, &self.set).0);
         }
         left.is_empty()
     }
@@ -98,8 +109,15 @@ impl<'a> Search<'a> {
     /// Adds every reduct to `found`, depth first, and halts rather than pass `limit`.
     ///
     /// On entry the set is a minimal one that hits the cells before `from`. Each such set has one parent, so none repeats.
-    pub fn all(&mut self, from: usize, limit: usize, found: &mut Vec<Vec<usize>>) -> Result<(), Halt> {
-        let missed = (from..self.known()).find(|&at| !meets(self.cell(at), &self.set.0)).unwrap_or(self.known());
+    pub fn all(
+        &mut self,
+        from: usize,
+        limit: usize,
+        found: &mut Vec<Vec<usize>>,
+    ) -> Result<(), Halt> {
+        let missed = (from..self.known())
+            .find(|&at| !meets(self.cell(at), &self.set.0))
+            .unwrap_or(self.known());
         self.spend(2 * missed - from)?;
         if missed == self.known() && self.confirm() {
             if found.len() == limit {
@@ -124,12 +142,22 @@ impl<'a> Search<'a> {
             let hits = || cell.iter().zip(&self.set.0).map(|(cell, set)| cell & set);
             if hits().map(u64::count_ones).sum::<u32>() == 1 {
                 let only = members(hits()).next();
-                let depth = self.path.iter().position(|&own| Some(own) == only).expect("no cell meets the core");
-                common[depth * self.words..].iter_mut().zip(cell).for_each(|(common, cell)| *common &= cell);
+                let depth = self
+                    .path
+                    .iter()
+                    .position(|&own| Some(own) == only)
+                    .expect("no cell meets the core");
+                common[depth * self.words..]
+                    .iter_mut()
+                    .zip(cell)
+                    .for_each(|(common, cell)| *common &= cell);
             }
         }
         let mut spoilers = self.empty_set();
-        common.iter().enumerate().for_each(|(at, word)| spoilers.0[at % self.words] |= word);
+        common
+            .iter()
+            .enumerate()
+            .for_each(|(at, word)| spoilers.0[at % self.words] |= word);
         spoilers
     }
 
@@ -162,10 +190,18 @@ impl<'a> Search<'a> {
     /// A set that keeps the positive region with at most `room` more attributes, none of them banned.
     ///
     /// Of the cells before `from`, the set can miss only those in `open`.
-    fn complete(&mut self, room: usize, banned: &Bits, open: &[usize], from: usize) -> Result<Option<Bits>, Halt> {
+    fn complete(
+        &mut self,
+        room: usize,
+        banned: &Bits,
+        open: &[usize],
+        from: usize,
+    ) -> Result<Option<Bits>, Halt> {
         self.spend(2 * (open.len() + self.known() - from))?;
         let candidates = open.iter().copied().chain(from..self.known());
-        let mut missed: Vec<usize> = candidates.filter(|&at| !meets(self.cell(at), &self.set.0)).collect();
+        let mut missed: Vec<usize> = candidates
+            .filter(|&at| !meets(self.cell(at), &self.set.0))
+            .collect();
         if missed.is_empty() {
             if self.confirm() {
                 return Ok(Some(self.set.clone()));
@@ -188,7 +224,10 @@ impl<'a> Search<'a> {
     /// The attributes to branch on: those of the smallest missed cell, or none if `room` cannot be enough.
     fn choices(&self, room: usize, missed: &[usize], banned: &Bits) -> Bits {
         let allowed = |at: usize| without(self.cell(at), banned);
-        let smallest = missed.iter().copied().min_by_key(|&at| allowed(at).map(u64::count_ones).sum::<u32>());
+        let smallest = missed
+            .iter()
+            .copied()
+            .min_by_key(|&at| allowed(at).map(u64::count_ones).sum::<u32>());
         let mut choices = Bits(allowed(smallest.expect("a cell is missed")).collect());
         // Cells that share no attribute need one each.
         let (mut used, mut needed) = (choices.clone(), 1);
@@ -197,12 +236,23 @@ impl<'a> Search<'a> {
                 break;
             }
             if room == 1 {
-                choices.0.iter_mut().zip(self.cell(at)).for_each(|(choices, cell)| *choices &= cell);
+                choices
+                    .0
+                    .iter_mut()
+                    .zip(self.cell(at))
+                    .for_each(|(choices, cell)| *choices &= cell);
             } else if !meets(self.cell(at), &used.0) {
-                used.0.iter_mut().zip(allowed(at)).for_each(|(used, cell)| *used |= cell);
+                used.0
+                    .iter_mut()
+                    .zip(allowed(at))
+                    .for_each(|(used, cell)| *used |= cell);
                 needed += 1;
             }
         }
-        if needed > room { self.empty_set() } else { choices }
+        if needed > room {
+            self.empty_set()
+        } else {
+            choices
+        }
     }
 }

@@ -33,7 +33,8 @@ enum Holders {
 impl Matcher {
     pub fn new(blocks: &Blocks) -> Self {
         let (count, attributes) = (blocks.len(), blocks.values.len());
-        let (mut conditions, mut rows, mut starts, mut holders) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut conditions, mut rows, mut starts, mut holders) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut pairs = vec![0; count * attributes];
         for (attribute, (values, &width)) in blocks.values.iter().zip(&blocks.widths).enumerate() {
             let (start, mut lists) = (conditions.len() as u32, vec![Vec::new(); width]);
@@ -43,16 +44,29 @@ impl Matcher {
             }
             starts.push(start);
             for (list, value) in lists.into_iter().zip(0..) {
-                conditions.push(Condition { attribute: attribute as u32, value });
+                conditions.push(Condition {
+                    attribute: attribute as u32,
+                    value,
+                });
                 rows.push(list.iter().map(|&block| blocks.sizes[block as usize]).sum());
                 holders.push(if list.len() <= count / 64 {
                     Holders::Few(list)
                 } else {
-                    Holders::Many(Bits::of(count, list.into_iter().map(|block| block as usize)))
+                    Holders::Many(Bits::of(
+                        count,
+                        list.into_iter().map(|block| block as usize),
+                    ))
                 });
             }
         }
-        Self { conditions, rows, everything: Bits::of(count, 0..count), starts, pairs, holders }
+        Self {
+            conditions,
+            rows,
+            everything: Bits::of(count, 0..count),
+            starts,
+            pairs,
+            holders,
+        }
     }
 
     pub fn pair(&self, condition: Condition) -> u32 {
@@ -85,24 +99,39 @@ impl Matcher {
     fn find(&self, pairs: &[u32], among: &Bits, mut stop: impl FnMut(usize) -> bool) -> bool {
         /// Words intersected at a time: enough for vector instructions, and few enough to stop early.
         const STRETCH: usize = 32;
-        let lists = pairs.iter().filter_map(|&pair| match &self.holders[pair as usize] {
-            Holders::Few(list) => Some(list),
-            Holders::Many(_) => None,
-        });
+        let lists = pairs
+            .iter()
+            .filter_map(|&pair| match &self.holders[pair as usize] {
+                Holders::Few(list) => Some(list),
+                Holders::Many(_) => None,
+            });
         if let Some(list) = lists.min_by_key(|list| list.len()) {
-            let meets_all = |&block: &usize| among.has(block) && pairs.iter().all(|&pair| self.has(block, pair));
-            return list.iter().map(|&block| block as usize).filter(meets_all).any(stop);
+            let meets_all = |&block: &usize| {
+                among.has(block) && pairs.iter().all(|&pair| self.has(block, pair))
+            };
+            return list
+                .iter()
+                .map(|&block| block as usize)
+                .filter(meets_all)
+                .any(stop);
         }
-        among.0.chunks(STRETCH).zip((0..).step_by(STRETCH)).any(|(words, start)| {
-            let mut common = [0; STRETCH];
-            let common = &mut common[..words.len()];
-            common.copy_from_slice(words);
-            for &pair in pairs {
-                if let Holders::Many(bits) = &self.holders[pair as usize] {
-                    common.iter_mut().zip(&bits.0[start..]).for_each(|(common, word)| *common &= word);
+        among
+            .0
+            .chunks(STRETCH)
+            .zip((0..).step_by(STRETCH))
+            .any(|(words, start)| {
+                let mut common = [0; STRETCH];
+                let common = &mut common[..words.len()];
+                common.copy_from_slice(words);
+                for &pair in pairs {
+                    if let Holders::Many(bits) = &self.holders[pair as usize] {
+                        common
+                            .iter_mut()
+                            .zip(&bits.0[start..])
+                            .for_each(|(common, word)| *common &= word);
+                    }
                 }
-            }
-            members(common.iter().copied()).any(|bit| stop(start * 64 + bit))
-        })
+                members(common.iter().copied()).any(|bit| stop(start * 64 + bit))
+            })
     }
 }

@@ -63,7 +63,9 @@ pub(super) fn reducts_within(
     let outcome = match wanted {
         Wanted::Shortest => search.shortest().map(|reduct| found.push(reduct)),
         Wanted::All(limit) => search.all(0, limit, &mut found),
-        Wanted::Johnson => johnson(&table, &all).map(|reduct| found.push(reduct)).map_err(Halt::Failed),
+        Wanted::Johnson => johnson(&table, &all)
+            .map(|reduct| found.push(reduct))
+            .map_err(Halt::Failed),
     };
     let cut_short = match outcome {
         Err(Halt::Failed(cause)) => return Err(cause),
@@ -141,12 +143,17 @@ fn find_core(
 
 /// Takes the attribute in most cells not yet hit until none is left, then drops needless ones, the last chosen first.
 fn johnson(table: &DecisionTable, all: &Conflicts) -> Result<Vec<usize>> {
-    let (mut refiner, mut chosen, mut before) = (Refiner::new(table), Vec::new(), vec![all.clone()]);
+    let (mut refiner, mut chosen, mut before) =
+        (Refiner::new(table), Vec::new(), vec![all.clone()]);
     while let Some(left) = before.last().filter(|left| !left.is_empty()) {
         interrupt::check()?;
-        let remaining = |refiner: &mut Refiner, attribute| (refiner.refine(left, attribute).pairs(), attribute);
+        let remaining =
+            |refiner: &mut Refiner, attribute| (refiner.refine(left, attribute).pairs(), attribute);
         let attributes = (0..table.attributes.len()).into_par_iter();
-        let (_, best) = attributes.map_init(|| Refiner::new(table), remaining).min().expect("blocks differ somewhere");
+        let (_, best) = attributes
+            .map_init(|| Refiner::new(table), remaining)
+            .min()
+            .expect("blocks differ somewhere");
         chosen.push(best);
         before.push(refiner.refine(left, best));
     }

@@ -20,10 +20,16 @@ pub struct Blocks {
 
 impl Blocks {
     /// The blocks of some rows of any table, and which block each row is in.
-    pub fn new<'a>(attributes: &[Attribute], columns: &[Column], rows: &'a [u32]) -> Result<(Self, Patterns<'a>)> {
+    pub fn new<'a>(
+        attributes: &[Attribute],
+        columns: &[Column],
+        rows: &'a [u32],
+    ) -> Result<(Self, Patterns<'a>)> {
         let inputs = inputs::bind(attributes.iter().map(|attribute| &attribute.input), columns)?;
         let by_code = |at: usize| -> Vec<u32> {
-            (0..=inputs[at].distinct as u32).map(|code| attributes[at].value(&inputs[at], code)).collect()
+            (0..=inputs[at].distinct as u32)
+                .map(|code| attributes[at].value(&inputs[at], code))
+                .collect()
         };
         let widths: Vec<usize> = attributes.iter().map(Attribute::width).collect();
         let mut patterns = Patterns::new(rows);
@@ -44,10 +50,20 @@ impl Blocks {
         }
         let column = |at: usize| {
             let (values, codes) = (by_code(at), inputs[at].codes);
-            let own = patterns.firsts().iter().map(|&row| values[codes.get(row as usize) as usize]);
+            let own = patterns
+                .firsts()
+                .iter()
+                .map(|&row| values[codes.get(row as usize) as usize]);
             Codes::collect(widths[at] as u32, own)
         };
-        Ok((Self { values: (0..attributes.len()).map(column).collect(), sizes: patterns.sizes(), widths }, patterns))
+        Ok((
+            Self {
+                values: (0..attributes.len()).map(column).collect(),
+                sizes: patterns.sizes(),
+                widths,
+            },
+            patterns,
+        ))
     }
 
     pub fn len(&self) -> usize {
@@ -64,9 +80,16 @@ pub struct DecisionTable {
 
 impl DecisionTable {
     /// `rows` are labelled.
-    pub fn new(data: &Dataset, rows: &[u32], features: &[Feature], discretize: Discretize) -> Result<Self> {
-        let attributes: Vec<_> =
-            features.iter().map(|&feature| Attribute::new(feature, data, rows, discretize)).collect();
+    pub fn new(
+        data: &Dataset,
+        rows: &[u32],
+        features: &[Feature],
+        discretize: Discretize,
+    ) -> Result<Self> {
+        let attributes: Vec<_> = features
+            .iter()
+            .map(|&feature| Attribute::new(feature, data, rows, discretize))
+            .collect();
         let (blocks, patterns) = Blocks::new(&attributes, &data.columns, rows)?;
         let mut classes = vec![Vec::<(u32, u32)>::new(); blocks.len()];
         for (&block, class) in patterns.ids().iter().zip(data.classes_of(rows)) {
@@ -76,7 +99,11 @@ impl DecisionTable {
                 None => own.push((class, 1)),
             }
         }
-        Ok(Self { attributes, blocks, classes })
+        Ok(Self {
+            attributes,
+            blocks,
+            classes,
+        })
     }
 
     /// The class of a block whose rows all have one.
@@ -85,7 +112,10 @@ impl DecisionTable {
     }
 
     pub fn rows_of(&self, block: usize, class: u32) -> u32 {
-        self.classes[block].iter().find(|cell| cell.0 == class).map_or(0, |cell| cell.1)
+        self.classes[block]
+            .iter()
+            .find(|cell| cell.0 == class)
+            .map_or(0, |cell| cell.1)
     }
 
     /// The number of rows in pure blocks.

@@ -17,8 +17,16 @@ pub type Pair = (usize, u32);
 impl Rows {
     pub fn new(data: &Dataset) -> Self {
         let (rows, features) = (data.labelled_rows(Split::Train), data.features());
-        let values = |&row: &u32| features.iter().map(|feature| feature.source(data).code(row as usize)).collect();
-        Self { values: rows.iter().map(values).collect(), classes: data.classes_of(&rows) }
+        let values = |&row: &u32| {
+            features
+                .iter()
+                .map(|feature| feature.source(data).code(row as usize))
+                .collect()
+        };
+        Self {
+            values: rows.iter().map(values).collect(),
+            classes: data.classes_of(&rows),
+        }
     }
 
     fn all(&self) -> std::ops::Range<usize> {
@@ -27,13 +35,22 @@ impl Rows {
 
     /// The attributes on which two rows differ, as bits.
     fn cell(&self, a: usize, b: usize) -> u64 {
-        self.values[a].iter().zip(&self.values[b]).enumerate().map(|(at, (a, b))| u64::from(a != b) << at).sum()
+        self.values[a]
+            .iter()
+            .zip(&self.values[b])
+            .enumerate()
+            .map(|(at, (a, b))| u64::from(a != b) << at)
+            .sum()
     }
 
     /// For each row, whether all rows that agree with it on `attributes` have its class.
     pub fn positive_region(&self, attributes: u64) -> Vec<bool> {
-        let agrees = |a: usize, b: usize| self.classes[a] == self.classes[b] || self.cell(a, b) & attributes != 0;
-        self.all().map(|a| self.all().all(|b| agrees(a, b))).collect()
+        let agrees = |a: usize, b: usize| {
+            self.classes[a] == self.classes[b] || self.cell(a, b) & attributes != 0
+        };
+        self.all()
+            .map(|a| self.all().all(|b| agrees(a, b)))
+            .collect()
     }
 
     /// The prime implicants of the discernibility function, as bits.
@@ -47,34 +64,62 @@ impl Rows {
         }
         let mut sets = vec![0u64];
         for (_, cell) in cells {
-            let extensions = |set: u64| (0..64).filter(move |bit| cell >> bit & 1 == 1).map(move |bit| set | 1 << bit);
+            let extensions = |set: u64| {
+                (0..64)
+                    .filter(move |bit| cell >> bit & 1 == 1)
+                    .map(move |bit| set | 1 << bit)
+            };
             let grown: BTreeSet<u64> = sets
                 .iter()
-                .flat_map(|&set| if set & cell != 0 { vec![set] } else { extensions(set).collect() })
+                .flat_map(|&set| {
+                    if set & cell != 0 {
+                        vec![set]
+                    } else {
+                        extensions(set).collect()
+                    }
+                })
                 .collect();
-            sets =
-                grown.iter().copied().filter(|&set| grown.iter().all(|&own| own == set || own & !set != 0)).collect();
+            sets = grown
+                .iter()
+                .copied()
+                .filter(|&set| grown.iter().all(|&own| own == set || own & !set != 0))
+                .collect();
         }
         sets
     }
 
     pub fn matches(&self, rule: &[Pair]) -> Vec<usize> {
-        self.all().filter(|&row| rule.iter().all(|&(at, value)| self.values[row][at] == value)).collect()
+        self.all()
+            .filter(|&row| {
+                rule.iter()
+                    .all(|&(at, value)| self.values[row][at] == value)
+            })
+            .collect()
     }
 
     /// The rules for the rows marked in `concept`.
     pub fn lem2(&self, concept: &[bool]) -> Vec<Vec<Pair>> {
-        let pairs: BTreeSet<Pair> = self.values.iter().flat_map(|row| row.iter().copied().enumerate()).collect();
-        let blocks: Vec<(Pair, BTreeSet<usize>)> =
-            pairs.into_iter().map(|pair| (pair, self.matches(&[pair]).into_iter().collect())).collect();
-        let fits = |rule: &[Pair]| !rule.is_empty() && self.matches(rule).into_iter().all(|row| concept[row]);
+        let pairs: BTreeSet<Pair> = self
+            .values
+            .iter()
+            .flat_map(|row| row.iter().copied().enumerate())
+            .collect();
+        let blocks: Vec<(Pair, BTreeSet<usize>)> = pairs
+            .into_iter()
+            .map(|pair| (pair, self.matches(&[pair]).into_iter().collect()))
+            .collect();
+        let fits = |rule: &[Pair]| {
+            !rule.is_empty() && self.matches(rule).into_iter().all(|row| concept[row])
+        };
         let mut left: BTreeSet<usize> = self.all().filter(|&row| concept[row]).collect();
         let mut rules: Vec<(Vec<Pair>, Vec<usize>)> = Vec::new();
         while !left.is_empty() {
             let (mut rule, mut goal) = (Vec::new(), left.clone());
             while !fits(&rule) {
                 let unused = blocks.iter().filter(|(pair, _)| !rule.contains(pair));
-                let best = unused.min_by_key(|(_, rows)| (Reverse(rows.intersection(&goal).count()), rows.len()));
+                let best = unused.min_by_key(|(_, rows)| {
+                    (Reverse(rows.intersection(&goal).count()), rows.len())
+                });
                 let (pair, rows) = best.expect("a concept is a union of blocks");
                 rule.push(*pair);
                 goal = &goal & rows;
@@ -88,7 +133,11 @@ impl Rows {
             rules.push((rule, rows));
         }
         for (rule, rows) in rules.clone() {
-            let covered = |row: &usize| rules.iter().any(|other| other.0 != rule && other.1.binary_search(row).is_ok());
+            let covered = |row: &usize| {
+                rules
+                    .iter()
+                    .any(|other| other.0 != rule && other.1.binary_search(row).is_ok())
+            };
             if rows.iter().all(covered) {
                 rules.retain(|other| other.0 != rule);
             }

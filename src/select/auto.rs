@@ -25,20 +25,39 @@ const BINS: usize = 10;
 const ENOUGH_HELD_OUT: usize = 20_000;
 const ADDED_FOLDS: usize = 5;
 
-pub fn auto(given: &Problem, learner: &LearnerSpec, plan: &Plan, journal: &dyn Journal) -> Result<Choice> {
+pub fn auto(
+    given: &Problem,
+    learner: &LearnerSpec,
+    plan: &Plan,
+    journal: &dyn Journal,
+) -> Result<Choice> {
     let widened = widened(given, &*learner.build())?;
     let problem = widened.as_ref().unwrap_or(given);
-    let specs = if plan.tune { learner.variants()? } else { vec![learner.clone()] };
+    let specs = if plan.tune {
+        learner.variants()?
+    } else {
+        vec![learner.clone()]
+    };
     let learners: Vec<Box<dyn Learner>> = specs.iter().map(LearnerSpec::build).collect();
     let rankings = rankings(problem, &plan.pool)?;
     let starts = starting_sets(&plan.start, &rankings, &START_SIZES);
-    let (tentative, _) = best_pair(problem, &learners, &starting_sets(&plan.start, &rankings, &TUNING_SIZES))?;
+    let (tentative, _) = best_pair(
+        problem,
+        &learners,
+        &starting_sets(&plan.start, &rankings, &TUNING_SIZES),
+    )?;
     let (_, start) = best_pair(problem, &learners[tentative..=tentative], &starts)?;
     let (mut chosen, _) = best_pair(problem, &learners, &starts[start..=start])?;
 
     let mut search = Search::start(problem, &*learners[chosen], starts[start].clone(), journal)?;
-    let shortlist = starts.iter().fold(Vec::new(), |all, start| union(&all, start));
-    let plan = Plan { start: Vec::new(), pool: shortlist, ..*plan };
+    let shortlist = starts
+        .iter()
+        .fold(Vec::new(), |all, start| union(&all, start));
+    let plan = Plan {
+        start: Vec::new(),
+        pool: shortlist,
+        ..*plan
+    };
     for _ in 0..TURNS {
         prune(&mut search, plan.top)?;
         let pruned = search.set().len();
@@ -66,30 +85,62 @@ pub fn auto(given: &Problem, learner: &LearnerSpec, plan: &Plan, journal: &dyn J
 
 /// Adds folds of the training rows to a single small held-out split, if the learner has a fast path to afford them.
 fn widened<'a>(problem: &Problem<'a>, learner: &dyn Learner) -> Result<Option<Problem<'a>>> {
-    let [only] = &problem.folds[..] else { return Ok(None) };
-    if only.held_out.len() >= ENOUGH_HELD_OUT || learner.trials(problem.task(only), &only.held_out, &[])?.is_none() {
+    let [only] = &problem.folds[..] else {
+        return Ok(None);
+    };
+    if only.held_out.len() >= ENOUGH_HELD_OUT
+        || learner
+            .trials(problem.task(only), &only.held_out, &[])?
+            .is_none()
+    {
         return Ok(None);
     }
-    let added =
-        partition::folds(problem.data, &only.train, ADDED_FOLDS, &mut Random::new(problem.seed, "auto folds", 0));
-    Ok(added.ok().map(|added| Problem { folds: [problem.folds.clone(), added].concat(), ..*problem }))
+    let added = partition::folds(
+        problem.data,
+        &only.train,
+        ADDED_FOLDS,
+        &mut Random::new(problem.seed, "auto folds", 0),
+    );
+    Ok(added.ok().map(|added| Problem {
+        folds: [problem.folds.clone(), added].concat(),
+        ..*problem
+    }))
 }
 
 /// ReliefF sees interactions of any order but is noisy; JMI is steady but sees only pairs.
 fn rankings(problem: &Problem, pool: &[Feature]) -> Result<[Vec<Feature>; 2]> {
-    let mut rows: Vec<u32> = problem.folds.iter().flat_map(|fold| fold.train.iter().copied()).collect();
+    let mut rows: Vec<u32> = problem
+        .folds
+        .iter()
+        .flat_map(|fold| fold.train.iter().copied())
+        .collect();
     rows.sort_unstable();
     rows.dedup();
-    let joint = rank(problem.data, &rows, pool, Method::Jmi, Some(BINS), WIDEST_START)?;
-    Ok([relief(problem.data, &rows, pool, problem.seed)?, joint.into_iter().map(|(feature, _)| feature).collect()])
+    let joint = rank(
+        problem.data,
+        &rows,
+        pool,
+        Method::Jmi,
+        Some(BINS),
+        WIDEST_START,
+    )?;
+    Ok([
+        relief(problem.data, &rows, pool, problem.seed)?,
+        joint.into_iter().map(|(feature, _)| feature).collect(),
+    ])
 }
 
 /// The user's own features with the top of each ranking, smallest first.
 fn starting_sets(own: &[Feature], rankings: &[Vec<Feature>], sizes: &[usize]) -> Vec<Vec<Feature>> {
     let mut sets: Vec<Vec<Feature>> = Vec::new();
     for &size in sizes {
-        for set in rankings.iter().map(|ranking| union(own, &ranking[..size.min(ranking.len())])) {
-            if !sets.iter().any(|known| known.len() == set.len() && set.iter().all(|feature| known.contains(feature))) {
+        for set in rankings
+            .iter()
+            .map(|ranking| union(own, &ranking[..size.min(ranking.len())]))
+        {
+            if !sets.iter().any(|known| {
+                known.len() == set.len() && set.iter().all(|feature| known.contains(feature))
+            }) {
                 sets.push(set);
             }
         }
@@ -98,19 +149,35 @@ fn starting_sets(own: &[Feature], rankings: &[Vec<Feature>], sizes: &[usize]) ->
 }
 
 fn union(first: &[Feature], second: &[Feature]) -> Vec<Feature> {
-    first.iter().chain(second.iter().filter(|feature| !first.contains(feature))).copied().collect()
+    first
+        .iter()
+        .chain(second.iter().filter(|feature| !first.contains(feature)))
+        .copied()
+        .collect()
 }
 
 /// The positions of the learner and the set that score best together; of equals, the first.
-fn best_pair(problem: &Problem, learners: &[Box<dyn Learner>], sets: &[Vec<Feature>]) -> Result<(usize, usize)> {
-    let pairs: Vec<_> =
-        (0..learners.len()).flat_map(|learner| (0..sets.len()).map(move |set| (learner, set))).collect();
+fn best_pair(
+    problem: &Problem,
+    learners: &[Box<dyn Learner>],
+    sets: &[Vec<Feature>],
+) -> Result<(usize, usize)> {
+    let pairs: Vec<_> = (0..learners.len())
+        .flat_map(|learner| (0..sets.len()).map(move |set| (learner, set)))
+        .collect();
     if pairs.len() == 1 {
         return Ok(pairs[0]);
     }
-    let score = |&(learner, set): &(usize, usize)| problem.scorer(&*learners[learner], &sets[set])?.score(&sets[set]);
+    let score = |&(learner, set): &(usize, usize)| {
+        problem
+            .scorer(&*learners[learner], &sets[set])?
+            .score(&sets[set])
+    };
     let scores: Vec<f64> = pairs.par_iter().map(score).collect::<Result<_>>()?;
-    Ok(pairs[(0..pairs.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)])
+    Ok(pairs[(0..pairs.len())
+        .rev()
+        .max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+        .unwrap_or(0)])
 }
 
 /// Removes features for as long as that costs nothing, or there are more than `top`.
@@ -118,11 +185,21 @@ fn best_pair(problem: &Problem, learners: &[Box<dyn Learner>], sets: &[Vec<Featu
 /// After a round of all removals, the best third are tried again one by one, which spares most of the rounds.
 fn prune(search: &mut Search, top: usize) -> Result<()> {
     while search.set().len() > 1 {
-        let (mut tried, before) = (search.try_until(&search.removals(), |_| false)?, search.score());
+        let (mut tried, before) = (
+            search.try_until(&search.removals(), |_| false)?,
+            search.score(),
+        );
         tried.sort_by(|a, b| b.step.score.total_cmp(&a.step.score));
-        let runners_up = tried.iter().skip(1).take(tried.len() / 3).filter(|own| own.step.score >= before);
+        let runners_up = tried
+            .iter()
+            .skip(1)
+            .take(tried.len() / 3)
+            .filter(|own| own.step.score >= before);
         let moves: Vec<Move> = runners_up.map(|own| own.change).collect();
-        let mut next = tried.into_iter().next().filter(|best| best.step.score >= before || search.set().len() > top);
+        let mut next = tried
+            .into_iter()
+            .next()
+            .filter(|best| best.step.score >= before || search.set().len() > top);
         if next.is_none() {
             return search.end_round();
         }
@@ -140,8 +217,14 @@ fn prune(search: &mut Search, top: usize) -> Result<()> {
 
 /// That of the set's score, taken as a proportion of the rows in its denominator.
 fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> Result<f64> {
-    let (tally, positive) = (&problem.scorer(learner, set)?.tallies(set)?[0], problem.data.positive_class());
-    let rows: f64 = match (problem.metric, positive.map(|class| &tally[TALLY_WIDTH * class..])) {
+    let (tally, positive) = (
+        &problem.scorer(learner, set)?.tallies(set)?[0],
+        problem.data.positive_class(),
+    );
+    let rows: f64 = match (
+        problem.metric,
+        positive.map(|class| &tally[TALLY_WIDTH * class..]),
+    ) {
         (Metric::Recall, Some([_, gold, ..])) => *gold,
         (Metric::Precision, Some([_, _, predicted, ..])) => *predicted,
         (Metric::F1, Some([_, gold, predicted, ..])) => gold + predicted,
@@ -177,20 +260,46 @@ mod tests {
     /// The class is the parity of three of twenty-four flags, wrong one time in twenty. No one or two of them tell anything.
     fn parity() -> Dataset {
         let mut random = Random::new(3, "parity", 0);
-        let flags: Vec<Vec<usize>> = (0..24).map(|_| (0..1200).map(|_| random.below(2)).collect()).collect();
+        let flags: Vec<Vec<usize>> = (0..24)
+            .map(|_| (0..1200).map(|_| random.below(2)).collect())
+            .collect();
         let sum = |row: usize| RELEVANT.iter().map(|&at| flags[at][row]).sum::<usize>();
-        let labels = (0..1200).map(|row| ["0", "1"][(sum(row) + usize::from(random.below(20) == 0)) % 2]);
-        let column = |at: usize| Column::from_numbers(&format!("x{at}"), flags[at].iter().map(|&flag| flag as f64));
+        let labels =
+            (0..1200).map(|row| ["0", "1"][(sum(row) + usize::from(random.below(20) == 0)) % 2]);
+        let column = |at: usize| {
+            Column::from_numbers(&format!("x{at}"), flags[at].iter().map(|&flag| flag as f64))
+        };
         let features = (0..flags.len()).map(|at| (Role::Feature, column(at)));
         let columns = features.chain([(Role::Label, Column::from_levels("class", labels))]);
         Dataset::new(columns.collect(), [800, 400, 0], Some("1".into()))
     }
 
     fn search(data: &Dataset, strategy: Strategy, learner: &str, top: usize) -> Choice {
-        let fold = Fold { train: data.labelled_rows(Split::Train), held_out: data.labelled_rows(Split::Dev) };
-        let problem = Problem { data, folds: vec![fold], metric: Metric::Accuracy, seed: 1 };
-        let plan = Plan { start: Vec::new(), pool: data.features(), top, min_gain: 0.005, tune: true };
-        select(strategy, &problem, &LearnerSpec::defaults(learner).unwrap(), &plan, &Unrecorded).unwrap()
+        let fold = Fold {
+            train: data.labelled_rows(Split::Train),
+            held_out: data.labelled_rows(Split::Dev),
+        };
+        let problem = Problem {
+            data,
+            folds: vec![fold],
+            metric: Metric::Accuracy,
+            seed: 1,
+        };
+        let plan = Plan {
+            start: Vec::new(),
+            pool: data.features(),
+            top,
+            min_gain: 0.005,
+            tune: true,
+        };
+        select(
+            strategy,
+            &problem,
+            &LearnerSpec::defaults(learner).unwrap(),
+            &plan,
+            &Unrecorded,
+        )
+        .unwrap()
     }
 
     #[test]
@@ -200,7 +309,10 @@ mod tests {
             let mut choice = search(&data, Strategy::Auto, learner, usize::MAX);
             choice.features.sort_unstable();
             assert_eq!(choice.features, RELEVANT.map(Feature::whole), "{learner}");
-            assert!(choice.score > 0.9 && search(&data, Strategy::Greedy, learner, usize::MAX).score < 0.7);
+            assert!(
+                choice.score > 0.9
+                    && search(&data, Strategy::Greedy, learner, usize::MAX).score < 0.7
+            );
         }
     }
 

@@ -69,5 +69,10 @@ pub fn select(
     let built = learner.build();
     let mut search = Search::start(problem, built.as_ref(), plan.start.clone(), journal)?;
     proceed(&mut search, plan)?;
-    Ok(Choice { features: search.set().to_vec(), learner: learner.clone(), score: search.score(), remark: None })
+    Ok(Choice {
+        features: search.set().to_vec(),
+        learner: learner.clone(),
+        score: search.score(),
+        remark: None,
+    })
 }

@@ -29,13 +29,26 @@ pub(super) fn in_column_order(features: &[Feature]) -> Vec<Feature> {
 
 impl<'a> Problem<'a> {
     pub fn task(&'a self, fold: &'a Fold) -> Task<'a> {
-        Task { data: self.data, train: &fold.train, validation: &[], competing: false, seed: self.seed }
+        Task {
+            data: self.data,
+            train: &fold.train,
+            validation: &[],
+            competing: false,
+            seed: self.seed,
+        }
     }
 
     pub fn scorer(&'a self, learner: &'a dyn Learner, base: &[Feature]) -> Result<Scorer<'a>> {
         let base = in_column_order(base);
-        let trials = self.folds.iter().map(|fold| learner.trials(self.task(fold), &fold.held_out, &base));
-        Ok(Scorer { problem: self, learner, trials: trials.collect::<Result<_>>()? })
+        let trials = self
+            .folds
+            .iter()
+            .map(|fold| learner.trials(self.task(fold), &fold.held_out, &base));
+        Ok(Scorer {
+            problem: self,
+            learner,
+            trials: trials.collect::<Result<_>>()?,
+        })
     }
 }
 
@@ -51,17 +64,28 @@ impl Scorer<'_> {
                 None => {
                     let model = self.learner.fit(self.problem.task(fold), &features)?;
                     let predicted = model.predict(&data.columns, &fold.held_out)?.classes;
-                    vec![Confusion::of(data.classes().len(), &data.classes_of(&fold.held_out), &predicted)]
+                    vec![Confusion::of(
+                        data.classes().len(),
+                        &data.classes_of(&fold.held_out),
+                        &predicted,
+                    )]
                 }
             };
             tallies.resize(confusions.len(), Vec::new());
-            confusions.iter().zip(&mut tallies).for_each(|(confusion, tally)| confusion.add_to(tally));
+            confusions
+                .iter()
+                .zip(&mut tallies)
+                .for_each(|(confusion, tally)| confusion.add_to(tally));
         }
         Ok(tallies)
     }
 
     pub fn score(&self, features: &[Feature]) -> Result<f64> {
         let (tallies, positive) = (self.tallies(features)?, self.problem.data.positive_class());
-        Ok(tallies.iter().map(|tally| self.problem.metric.of(tally, positive)).sum::<f64>() / tallies.len() as f64)
+        Ok(tallies
+            .iter()
+            .map(|tally| self.problem.metric.of(tally, positive))
+            .sum::<f64>()
+            / tallies.len() as f64)
     }
 }

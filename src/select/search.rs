@@ -33,7 +33,11 @@ impl Move {
     fn applied_to(self, set: &[Feature]) -> Vec<Feature> {
         match self {
             Self::Add(feature) => set.iter().copied().chain([feature]).collect(),
-            Self::Remove(feature) => set.iter().copied().filter(|&kept| kept != feature).collect(),
+            Self::Remove(feature) => set
+                .iter()
+                .copied()
+                .filter(|&kept| kept != feature)
+                .collect(),
         }
     }
 }
@@ -87,14 +91,39 @@ impl<'a> Search<'a> {
         set: Vec<Feature>,
         journal: &'a dyn Journal,
     ) -> Result<Self> {
-        let mut search = Self { problem, learner, journal, scorer: None, set, score: f64::NAN, steps: 1, round: 0 };
+        let mut search = Self {
+            problem,
+            learner,
+            journal,
+            scorer: None,
+            set,
+            score: f64::NAN,
+            steps: 1,
+            round: 0,
+        };
         search.score = match journal.recall(0) {
             Some(score) => score,
-            None => search.scorer.insert(problem.scorer(learner, &search.set)?).score(&search.set)?,
+            None => search
+                .scorer
+                .insert(problem.scorer(learner, &search.set)?)
+                .score(&search.set)?,
         };
-        let feature = search.set.iter().map(|feature| feature.name(problem.data)).collect::<Vec<_>>().join(",");
+        let feature = search
+            .set
+            .iter()
+            .map(|feature| feature.name(problem.data))
+            .collect::<Vec<_>>()
+            .join(",");
         let (action, score) = (Action::Start, search.score);
-        journal.record(&Step { step: 0, round: 0, action, feature, score, gain: f64::NAN, accepted: true });
+        journal.record(&Step {
+            step: 0,
+            round: 0,
+            action,
+            feature,
+            score,
+            gain: f64::NAN,
+            accepted: true,
+        });
         search.end_round()?;
         Ok(search)
     }
@@ -109,25 +138,46 @@ impl<'a> Search<'a> {
     }
 
     pub fn additions(&self, pool: &[Feature]) -> Vec<Move> {
-        pool.iter().filter(|feature| !self.set.contains(feature)).map(|&feature| Move::Add(feature)).collect()
+        pool.iter()
+            .filter(|feature| !self.set.contains(feature))
+            .map(|&feature| Move::Add(feature))
+            .collect()
     }
 
     pub fn removals(&self) -> Vec<Move> {
-        self.set.iter().map(|&feature| Move::Remove(feature)).collect()
+        self.set
+            .iter()
+            .map(|&feature| Move::Remove(feature))
+            .collect()
     }
 
     /// Tries every move, and gives the first of the best.
     pub fn best_of(&mut self, moves: &[Move]) -> Result<Option<Tried>> {
         let tried = self.try_until(moves, |_| false)?;
-        Ok(tried.into_iter().reduce(|best, next| if next.step.score > best.step.score { next } else { best }))
+        Ok(tried.into_iter().reduce(|best, next| {
+            if next.step.score > best.step.score {
+                next
+            } else {
+                best
+            }
+        }))
     }
 
     /// Tries the moves in order, up to and including the first whose score `suffices`.
     ///
     /// Threads work ahead, and what they found past that move is dropped, so their number changes nothing.
-    pub fn try_until(&mut self, moves: &[Move], suffices: impl Fn(f64) -> bool + Sync) -> Result<Vec<Tried>> {
-        let recalled: Vec<f64> = (0..moves.len()).map_while(|at| self.journal.recall(self.steps + at)).collect();
-        if recalled.len() < moves.len() && !recalled.iter().any(|&score| suffices(score)) && self.scorer.is_none() {
+    pub fn try_until(
+        &mut self,
+        moves: &[Move],
+        suffices: impl Fn(f64) -> bool + Sync,
+    ) -> Result<Vec<Tried>> {
+        let recalled: Vec<f64> = (0..moves.len())
+            .map_while(|at| self.journal.recall(self.steps + at))
+            .collect();
+        if recalled.len() < moves.len()
+            && !recalled.iter().any(|&score| suffices(score))
+            && self.scorer.is_none()
+        {
             self.scorer = Some(self.problem.scorer(self.learner, &self.set)?);
         }
         let (next, end) = (AtomicUsize::new(0), AtomicUsize::new(moves.len()));
@@ -146,16 +196,25 @@ impl<'a> Search<'a> {
             while let Some(&Some(score)) = scores[..end.load(Ordering::SeqCst)].get(tried.len()) {
                 let step = self.step(tried.len(), moves[tried.len()], score);
                 self.journal.record(&step);
-                tried.push(Tried { change: moves[tried.len()], step });
+                tried.push(Tried {
+                    change: moves[tried.len()],
+                    step,
+                });
             }
             Ok(())
         };
-        (0..rayon::current_num_threads().min(moves.len())).into_par_iter().try_for_each(|_| {
-            let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst));
-            let mut claimed = claimed.take_while(|&at| at < end.load(Ordering::SeqCst));
-            claimed.try_for_each(&work).inspect_err(|_| end.store(0, Ordering::SeqCst))
-        })?;
-        let (_, tried) = progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (0..rayon::current_num_threads().min(moves.len()))
+            .into_par_iter()
+            .try_for_each(|_| {
+                let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst));
+                let mut claimed = claimed.take_while(|&at| at < end.load(Ordering::SeqCst));
+                claimed
+                    .try_for_each(&work)
+                    .inspect_err(|_| end.store(0, Ordering::SeqCst))
+            })?;
+        let (_, tried) = progress
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         self.steps += tried.len();
         Ok(tried)
     }
@@ -166,20 +225,35 @@ impl<'a> Search<'a> {
             Move::Remove(feature) => (Action::Remove, feature),
         };
         let (feature, gain) = (feature.name(self.problem.data), score - self.score);
-        Step { step: self.steps + offset, round: self.round, action, feature, score, gain, accepted: false }
+        Step {
+            step: self.steps + offset,
+            round: self.round,
+            action,
+            feature,
+            score,
+            gain,
+            accepted: false,
+        }
     }
 
     /// Makes the move, which ends the round.
     pub fn accept(&mut self, tried: Tried) -> Result<()> {
-        (self.set, self.score, self.scorer) = (tried.change.applied_to(&self.set), tried.step.score, None);
-        self.journal.record(&Step { accepted: true, ..tried.step });
+        (self.set, self.score, self.scorer) =
+            (tried.change.applied_to(&self.set), tried.step.score, None);
+        self.journal.record(&Step {
+            accepted: true,
+            ..tried.step
+        });
         self.end_round()
     }
 
     /// Goes on with another learner, by which the current set is scored afresh.
     pub fn change_learner(&mut self, learner: &'a dyn Learner) -> Result<()> {
         self.learner = learner;
-        self.score = self.scorer.insert(self.problem.scorer(learner, &self.set)?).score(&self.set)?;
+        self.score = self
+            .scorer
+            .insert(self.problem.scorer(learner, &self.set)?)
+            .score(&self.set)?;
         Ok(())
     }
 

@@ -32,7 +32,9 @@ fn add_best(search: &mut Search, plan: &Plan) -> Result<bool> {
         return Ok(false);
     }
     let floor = search.score() + plan.min_gain;
-    let best = search.best_of(&search.additions(&plan.pool))?.filter(|best| best.step.score > floor);
+    let best = search
+        .best_of(&search.additions(&plan.pool))?
+        .filter(|best| best.step.score > floor);
     best.map_or(Ok(false), |best| search.accept(best).map(|()| true))
 }
 
@@ -42,7 +44,9 @@ pub fn backward(search: &mut Search, plan: &Plan) -> Result<()> {
     while search.set().len() > 1 {
         let too_many = search.set().len() > plan.top;
         match search.best_of(&search.removals())? {
-            Some(best) if too_many || best.step.score >= peak - plan.min_gain => search.accept(best)?,
+            Some(best) if too_many || best.step.score >= peak - plan.min_gain => {
+                search.accept(best)?
+            }
             _ => break,
         }
         peak = peak.max(search.score());
@@ -62,7 +66,10 @@ pub fn floating(search: &mut Search, plan: &Plan) -> Result<()> {
                 break;
             }
             // A size below the start set's has no record yet; a removal to it must cost nothing.
-            let floor = best_by_size.get(&(size - 1)).copied().unwrap_or(search.score().next_down());
+            let floor = best_by_size
+                .get(&(size - 1))
+                .copied()
+                .unwrap_or(search.score().next_down());
             match search.best_of(&search.removals())? {
                 Some(best) if best.step.score > floor => search.accept(best)?,
                 _ => break search.end_round()?,

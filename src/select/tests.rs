@@ -11,7 +11,11 @@ struct Log(Mutex<Vec<Step>>);
 impl Journal for Log {
     fn record(&self, step: &Step) {
         let mut steps = self.0.lock().unwrap();
-        if step.step == steps.len() { steps.push(step.clone()) } else { steps[step.step] = step.clone() }
+        if step.step == steps.len() {
+            steps.push(step.clone())
+        } else {
+            steps[step.step] = step.clone()
+        }
     }
 
     fn end_round(&self) -> Result<()> {
@@ -36,7 +40,11 @@ fn decoyed() -> Dataset {
     ];
     let label = (Role::Label, column("class", |row| row % 4 == 0));
     Dataset::new(
-        features.map(|column| (Role::Feature, column)).into_iter().chain([label]).collect(),
+        features
+            .map(|column| (Role::Feature, column))
+            .into_iter()
+            .chain([label])
+            .collect(),
         [440, 0, 0],
         Some("1".into()),
     )
@@ -44,12 +52,44 @@ fn decoyed() -> Dataset {
 
 fn search(strategy: Strategy, top: usize) -> (Vec<String>, Vec<Step>) {
     let (data, log) = (decoyed(), Log::default());
-    let folds = vec![Fold { train: (0..440).collect(), held_out: (0..440).collect() }];
-    let problem = Problem { data: &data, folds, metric: Metric::F1, seed: 1 };
-    let start = if strategy == Strategy::Backward { data.features() } else { Vec::new() };
-    let plan = Plan { start, pool: data.features(), top, min_gain: 0.005, tune: false };
-    let choice = select(strategy, &problem, &LearnerSpec::defaults("tree").unwrap(), &plan, &log).unwrap();
-    (choice.features.iter().map(|feature| feature.name(&data)).collect(), log.0.into_inner().unwrap())
+    let folds = vec![Fold {
+        train: (0..440).collect(),
+        held_out: (0..440).collect(),
+    }];
+    let problem = Problem {
+        data: &data,
+        folds,
+        metric: Metric::F1,
+        seed: 1,
+    };
+    let start = if strategy == Strategy::Backward {
+        data.features()
+    } else {
+        Vec::new()
+    };
+    let plan = Plan {
+        start,
+        pool: data.features(),
+        top,
+        min_gain: 0.005,
+        tune: false,
+    };
+    let choice = select(
+        strategy,
+        &problem,
+        &LearnerSpec::defaults("tree").unwrap(),
+        &plan,
+        &log,
+    )
+    .unwrap();
+    (
+        choice
+            .features
+            .iter()
+            .map(|feature| feature.name(&data))
+            .collect(),
+        log.0.into_inner().unwrap(),
+    )
 }
 
 #[test]
@@ -63,13 +103,31 @@ fn greedy_keeps_the_decoy_and_backward_and_floating_drop_it() {
 fn ranked_keeps_features_while_the_score_is_zero_and_tries_each_once() {
     let (chosen, steps) = search(Strategy::Ranked, 9);
     assert_eq!(chosen, ["noise", "a", "b"]);
-    let tried: Vec<_> = steps.iter().map(|step| (step.feature.as_str(), step.accepted)).collect();
-    assert_eq!(tried, [("", true), ("noise", true), ("a", true), ("b", true), ("decoy", false)]);
+    let tried: Vec<_> = steps
+        .iter()
+        .map(|step| (step.feature.as_str(), step.accepted))
+        .collect();
+    assert_eq!(
+        tried,
+        [
+            ("", true),
+            ("noise", true),
+            ("a", true),
+            ("b", true),
+            ("decoy", false)
+        ]
+    );
 }
 
 #[test]
 fn top_bounds_every_search() {
-    for strategy in [Strategy::Ranked, Strategy::Greedy, Strategy::Backward, Strategy::Floating, Strategy::Auto] {
+    for strategy in [
+        Strategy::Ranked,
+        Strategy::Greedy,
+        Strategy::Backward,
+        Strategy::Floating,
+        Strategy::Auto,
+    ] {
         assert_eq!(search(strategy, 1).0.len(), 1, "{strategy:?}");
     }
 }

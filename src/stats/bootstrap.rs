@@ -24,24 +24,35 @@ impl Statistic {
     fn weighted(&self, weights: &[u32]) -> f64 {
         let mut sums = vec![0.0; self.width];
         for (unit, &weight) in self.units.iter().zip(weights) {
-            unit.iter().for_each(|&(place, amount)| sums[place as usize] += amount * f64::from(weight));
+            unit.iter()
+                .for_each(|&(place, amount)| sums[place as usize] += amount * f64::from(weight));
         }
         (self.score)(&sums)
     }
 }
 
 /// For each statistic, its value in each of `reps` draws of `size` units. All see the same draws.
-pub fn replicates(statistics: &[Statistic], reps: usize, size: usize, seed: u64) -> Result<Vec<Vec<f64>>> {
+pub fn replicates(
+    statistics: &[Statistic],
+    reps: usize,
+    size: usize,
+    seed: u64,
+) -> Result<Vec<Vec<f64>>> {
     let units = statistics[0].units.len();
     let draw = |rep: usize| {
         interrupt::check()?;
         let mut random = Random::new(seed, "bootstrap", rep as u64);
         let mut weights = vec![0; units];
         (0..size).for_each(|_| weights[random.below(units)] += 1);
-        Ok(statistics.iter().map(|statistic| statistic.weighted(&weights)).collect())
+        Ok(statistics
+            .iter()
+            .map(|statistic| statistic.weighted(&weights))
+            .collect())
     };
     let by_rep: Vec<Vec<f64>> = (0..reps).into_par_iter().map(draw).collect::<Result<_>>()?;
-    Ok((0..statistics.len()).map(|at| by_rep.iter().map(|values| values[at]).collect()).collect())
+    Ok((0..statistics.len())
+        .map(|at| by_rep.iter().map(|values| values[at]).collect())
+        .collect())
 }
 
 pub struct Interval {
@@ -64,10 +75,15 @@ pub fn percentile_interval(replicates: &[f64], level: f64) -> Interval {
             return sorted[below.clamp(1, count) - 1];
         }
         let [from, to] = [below, below + 1].map(|rank| normal_quantile(rank as f64 / scale));
-        sorted[below - 1] + (sorted[below] - sorted[below - 1]) * (normal_quantile(share) - from) / (to - from)
+        sorted[below - 1]
+            + (sorted[below] - sorted[below - 1]) * (normal_quantile(share) - from) / (to - from)
     };
     let tail = (1.0 - level) / 2.0;
-    Interval { low: quantile(tail), high: quantile((1.0 + level) / 2.0), at_extreme: scale * tail <= 1.0 }
+    Interval {
+        low: quantile(tail),
+        high: quantile((1.0 + level) / 2.0),
+        at_extreme: scale * tail <= 1.0,
+    }
 }
 
 /// By bisection, which is exact to rounding and is needed only a few times a run.
@@ -75,15 +91,25 @@ fn normal_quantile(share: f64) -> f64 {
     let (mut low, mut high) = (-10.0, 10.0);
     for _ in 0..64 {
         let middle = (low + high) / 2.0;
-        if libm::erfc(-middle / std::f64::consts::SQRT_2) / 2.0 < share { low = middle } else { high = middle }
+        if libm::erfc(-middle / std::f64::consts::SQRT_2) / 2.0 < share {
+            low = middle
+        } else {
+            high = middle
+        }
     }
     (low + high) / 2.0
 }
 
 /// Two-sided: twice the share of the differences on the rarer side of zero, counting one more so it is never 0.
 pub fn p_value(differences: &[f64]) -> f64 {
-    let at_most = differences.iter().filter(|&&difference| difference <= 0.0).count();
-    let at_least = differences.iter().filter(|&&difference| difference >= 0.0).count();
+    let at_most = differences
+        .iter()
+        .filter(|&&difference| difference <= 0.0)
+        .count();
+    let at_least = differences
+        .iter()
+        .filter(|&&difference| difference >= 0.0)
+        .count();
     (2.0 * (at_most.min(at_least) + 1) as f64 / (differences.len() + 1) as f64).min(1.0)
 }
 
@@ -94,7 +120,9 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut corrected = vec![0.0; p_values.len()];
     let mut floor: f64 = 0.0;
     for (rank, &at) in order.iter().enumerate() {
-        floor = floor.max(p_values[at] * (p_values.len() - rank) as f64).min(1.0);
+        floor = floor
+            .max(p_values[at] * (p_values.len() - rank) as f64)
+            .min(1.0);
         corrected[at] = floor;
     }
     corrected
@@ -107,9 +135,16 @@ mod tests {
     #[test]
     fn the_interval_interpolates_on_the_normal_scale() {
         let interval = percentile_interval(&(1..=100).map(f64::from).collect::<Vec<_>>(), 0.95);
-        assert!((interval.low - 2.566901739).abs() < 1e-8 && (interval.high - 98.433098261).abs() < 1e-8);
+        assert!(
+            (interval.low - 2.566901739).abs() < 1e-8
+                && (interval.high - 98.433098261).abs() < 1e-8
+        );
         let interval = percentile_interval(&(1..=999).map(f64::from).collect::<Vec<_>>(), 0.95);
-        assert!((interval.low - 25.0).abs() < 1e-9 && (interval.high - 975.0).abs() < 1e-9 && !interval.at_extreme);
+        assert!(
+            (interval.low - 25.0).abs() < 1e-9
+                && (interval.high - 975.0).abs() < 1e-9
+                && !interval.at_extreme
+        );
         assert!(percentile_interval(&[0.5], 0.95).at_extreme);
     }
 

@@ -11,12 +11,17 @@ pub struct Confusion {
 
 impl Confusion {
     pub fn new(classes: usize) -> Self {
-        Self { classes, counts: vec![0; classes * classes] }
+        Self {
+            classes,
+            counts: vec![0; classes * classes],
+        }
     }
 
     pub fn of(classes: usize, gold: &[u32], predicted: &[u32]) -> Self {
         let mut confusion = Self::new(classes);
-        gold.iter().zip(predicted).for_each(|(&gold, &predicted)| confusion.add(gold as usize, predicted as usize, 1));
+        gold.iter()
+            .zip(predicted)
+            .for_each(|(&gold, &predicted)| confusion.add(gold as usize, predicted as usize, 1));
         confusion
     }
 
@@ -32,8 +37,14 @@ impl Confusion {
     /// Adds these rows to a tally, which starts empty.
     pub fn add_to(&self, tally: &mut Vec<f64>) {
         tally.resize(TALLY_WIDTH * self.classes, 0.0);
-        for (at, &rows) in self.counts.iter().enumerate().filter(|(_, rows)| **rows > 0) {
-            tally_places(at / self.classes, at % self.classes).for_each(|place| tally[place] += rows as f64);
+        for (at, &rows) in self
+            .counts
+            .iter()
+            .enumerate()
+            .filter(|(_, rows)| **rows > 0)
+        {
+            tally_places(at / self.classes, at % self.classes)
+                .for_each(|place| tally[place] += rows as f64);
         }
     }
 }

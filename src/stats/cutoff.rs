@@ -13,8 +13,15 @@ pub fn best_cutoff(mut scored: Vec<(f64, bool)>, metric: Metric) -> f64 {
     for (at, pair) in scored.windows(2).enumerate() {
         right += f64::from(pair[0].1);
         let called = at as f64 + 1.0;
-        let negative = [rows - positives - (called - right), rows - positives, rows - called];
-        let value = metric.of([negative, [right, positives, called]].as_flattened(), Some(1));
+        let negative = [
+            rows - positives - (called - right),
+            rows - positives,
+            rows - called,
+        ];
+        let value = metric.of(
+            [negative, [right, positives, called]].as_flattened(),
+            Some(1),
+        );
         if pair[0].0 > pair[1].0 && value > best.0 {
             best = (value, (pair[0].0 + pair[1].0) / 2.0);
         }
@@ -28,8 +35,18 @@ mod tests {
 
     #[test]
     fn the_cutoff_falls_between_the_classes_and_never_inside_a_tie() {
-        let scored = vec![(0.125, false), (0.375, true), (0.25, true), (0.25, false), (0.25, true), (0.0, false)];
+        let scored = vec![
+            (0.125, false),
+            (0.375, true),
+            (0.25, true),
+            (0.25, false),
+            (0.25, true),
+            (0.0, false),
+        ];
         assert_eq!(best_cutoff(scored, Metric::F1), 0.1875);
-        assert_eq!(best_cutoff(vec![(0.25, true), (0.25, false)], Metric::F1), 0.5);
+        assert_eq!(
+            best_cutoff(vec![(0.25, true), (0.25, false)], Metric::F1),
+            0.5
+        );
     }
 }

@@ -8,7 +8,9 @@ pub const TALLY_WIDTH: usize = 3;
 /// The places in a tally that one row adds to.
 pub fn tally_places(gold: usize, predicted: usize) -> impl Iterator<Item = usize> {
     let right = (gold == predicted).then_some(TALLY_WIDTH * gold);
-    right.into_iter().chain([TALLY_WIDTH * gold + 1, TALLY_WIDTH * predicted + 2])
+    right
+        .into_iter()
+        .chain([TALLY_WIDTH * gold + 1, TALLY_WIDTH * predicted + 2])
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -29,14 +31,20 @@ impl Metric {
 
     /// The score of the positive class or, with none, the mean over the classes that occur. 0/0 is 0.
     pub fn of(self, tally: &[f64], positive: Option<usize>) -> f64 {
-        let classes = || tally.chunks_exact(TALLY_WIDTH).filter(|class| class[1] + class[2] > 0.0);
+        let classes = || {
+            tally
+                .chunks_exact(TALLY_WIDTH)
+                .filter(|class| class[1] + class[2] > 0.0)
+        };
         let of_class = |class: &[f64]| match self {
             Self::Precision => ratio(class[0], class[2]),
             Self::Recall => ratio(class[0], class[1]),
             _ => ratio(2.0 * class[0], class[1] + class[2]),
         };
         match positive {
-            _ if self == Self::Accuracy => ratio(classes().map(|c| c[0]).sum(), classes().map(|c| c[1]).sum()),
+            _ if self == Self::Accuracy => {
+                ratio(classes().map(|c| c[0]).sum(), classes().map(|c| c[1]).sum())
+            }
             Some(class) => of_class(&tally[TALLY_WIDTH * class..]),
             None => ratio(classes().map(of_class).sum(), classes().count() as f64),
         }
@@ -49,12 +57,20 @@ fn ratio(part: f64, whole: f64) -> f64 {
 
 /// The four scores and, with a positive class, `tp`, `fp`, `fn` and `tn`.
 pub fn named_metrics(tally: &[f64], positive: Option<usize>) -> Vec<(&'static str, f64)> {
-    let mut metrics: Vec<_> = Metric::ALL.iter().map(|metric| (metric.name(), metric.of(tally, positive))).collect();
+    let mut metrics: Vec<_> = Metric::ALL
+        .iter()
+        .map(|metric| (metric.name(), metric.of(tally, positive)))
+        .collect();
     if let Some(class) = positive {
         let rows: f64 = tally.chunks_exact(TALLY_WIDTH).map(|class| class[1]).sum();
         let [right, gold, predicted] = [0, 1, 2].map(|at| tally[TALLY_WIDTH * class + at]);
         let rejected = rows - gold - predicted + right;
-        metrics.extend([("tp", right), ("fp", predicted - right), ("fn", gold - right), ("tn", rejected)]);
+        metrics.extend([
+            ("tp", right),
+            ("fp", predicted - right),
+            ("fn", gold - right),
+            ("tn", rejected),
+        ]);
     }
     metrics
 }
@@ -62,7 +78,9 @@ pub fn named_metrics(tally: &[f64], positive: Option<usize>) -> Vec<(&'static st
 /// The tally of rows with these gold and predicted classes.
 pub fn tally(classes: usize, pairs: impl Iterator<Item = (u32, u32)>) -> Vec<f64> {
     let mut tally = vec![0.0; TALLY_WIDTH * classes];
-    pairs.for_each(|(gold, predicted)| tally_places(gold as usize, predicted as usize).for_each(|at| tally[at] += 1.0));
+    pairs.for_each(|(gold, predicted)| {
+        tally_places(gold as usize, predicted as usize).for_each(|at| tally[at] += 1.0)
+    });
     tally
 }
 
@@ -72,8 +90,17 @@ mod tests {
 
     #[test]
     fn binary_scores_follow_their_definitions() {
-        let rows = [[(1, 1)].repeat(6), [(0, 1)].repeat(2), [(1, 0)].repeat(4), [(0, 0)].repeat(8)].concat();
-        let values: Vec<f64> = named_metrics(&tally(2, rows.into_iter()), Some(1)).iter().map(|m| m.1).collect();
+        let rows = [
+            [(1, 1)].repeat(6),
+            [(0, 1)].repeat(2),
+            [(1, 0)].repeat(4),
+            [(0, 0)].repeat(8),
+        ]
+        .concat();
+        let values: Vec<f64> = named_metrics(&tally(2, rows.into_iter()), Some(1))
+            .iter()
+            .map(|m| m.1)
+            .collect();
         assert_eq!(values, [0.7, 0.75, 0.6, 12.0 / 18.0, 6.0, 2.0, 4.0, 8.0]);
     }
 

@@ -7,7 +7,8 @@
 pub fn stability_index(times_chosen: &[usize], sets: usize, features: usize) -> Option<f64> {
     let (sets, features) = (sets as f64, features as f64);
     let shares = || times_chosen.iter().map(|&times| times as f64 / sets);
-    let variance = shares().map(|share| share * (1.0 - share)).sum::<f64>() * sets / (sets - 1.0) / features;
+    let variance =
+        shares().map(|share| share * (1.0 - share)).sum::<f64>() * sets / (sets - 1.0) / features;
     let density = shares().sum::<f64>() / features;
     Some(1.0 - variance / (density * (1.0 - density))).filter(|index| index.is_finite())
 }

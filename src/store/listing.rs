@@ -50,8 +50,11 @@ impl Store {
             RunOrder::Seconds => "seconds DESC NULLS LAST, id",
             RunOrder::Note => "note NULLS LAST, id",
         };
-        let family =
-            if filter.with_children && filter.parent.is_none() { ":parent IS NULL" } else { "parent_id IS :parent" };
+        let family = if filter.with_children && filter.parent.is_none() {
+            ":parent IS NULL"
+        } else {
+            "parent_id IS :parent"
+        };
         let sql = format!(
             "SELECT id, uuid, parent_id, kind, dataset, dataset_hash, command, seed, status, started_at, seconds,
                     version, digest, note,
@@ -87,7 +90,10 @@ impl Store {
     }
 
     pub fn list_corpora(&self) -> Result<Rows> {
-        self.select("SELECT * FROM corpora ORDER BY name, split != 'train', split", [])
+        self.select(
+            "SELECT * FROM corpora ORDER BY name, split != 'train', split",
+            [],
+        )
     }
 
     /// Each table and view, with its columns joined by commas.

@@ -44,7 +44,9 @@ impl Store {
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        self.connection
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// One transaction. It takes the write lock at once, since SQLite does not wait to upgrade a read.
@@ -64,7 +66,9 @@ impl Store {
 fn select(connection: &Connection, sql: &str, params: impl Params) -> Result<Rows> {
     let mut statement = connection.prepare_cached(sql)?;
     let columns: Vec<String> = statement.column_names().map(str::to_string).collect();
-    let rows = statement.query_map(params, |row| (0..columns.len()).map(|at| row.get(at)).collect())?;
+    let rows = statement.query_map(params, |row| {
+        (0..columns.len()).map(|at| row.get(at)).collect()
+    })?;
     let rows = rows.collect::<rusqlite::Result<_>>()?;
     Ok(Rows { columns, rows })
 }
@@ -84,8 +88,12 @@ impl From<rusqlite::Error> for Error {
                 "the file or its folder is read-only. Nothing was changed: work on a writable copy, with --db"
             }
             Some(ErrorCode::CannotOpen) => "check that its folder exists and can be written",
-            Some(ErrorCode::DatabaseBusy) => "another program has held it for a minute; close that, and try again",
-            Some(ErrorCode::DatabaseCorrupt) => "it is damaged; run `doctor`, or go back to a backup",
+            Some(ErrorCode::DatabaseBusy) => {
+                "another program has held it for a minute; close that, and try again"
+            }
+            Some(ErrorCode::DatabaseCorrupt) => {
+                "it is damaged; run `doctor`, or go back to a backup"
+            }
             _ => return Self::failed(format!("the store failed: {cause}")),
         };
         Self::failed(format!("the store failed ({cause}): {advice}"))

@@ -22,7 +22,11 @@ impl Store {
         let connection = connect(path, MIGRATIONS).map_err(|cause| Error::in_file(path, cause))?;
         // Two names for one file must lead to the same lock files.
         let path = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
-        let store = Self { path, connection: Mutex::new(connection), owner: Mutex::new(None) };
+        let store = Self {
+            path,
+            connection: Mutex::new(connection),
+            owner: Mutex::new(None),
+        };
         store.mark_abandoned_runs()?;
         Ok(store)
     }
@@ -47,13 +51,24 @@ pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
 pub(super) fn open_connection(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // An absolute path is never mistaken for `:memory:` or a URI.
     let path = &std::path::absolute(path).map_err(Error::failed)?;
-    let mut connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let mut connection =
+        Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(PATIENCE)?;
-    let refusal = connection.query_row("PRAGMA schema_version", [], |_| Ok(())).err();
-    match refusal.as_ref().and_then(rusqlite::Error::sqlite_error_code) {
+    let refusal = connection
+        .query_row("PRAGMA schema_version", [], |_| Ok(()))
+        .err();
+    match refusal
+        .as_ref()
+        .and_then(rusqlite::Error::sqlite_error_code)
+    {
         Some(ErrorCode::NotADatabase) => return Err(foreign()),
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) if !beside(path, "-wal").exists() => {
-            let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|b| format!("%{b:02x}")).collect();
+            let escaped: String = path
+                .as_os_str()
+                .as_encoded_bytes()
+                .iter()
+                .map(|b| format!("%{b:02x}"))
+                .collect();
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
             connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
         }
@@ -67,17 +82,27 @@ fn foreign() -> Error {
 }
 
 fn connect(path: &Path, migrations: &[&str]) -> Result<Connection> {
-    let mut connection = open_connection(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
+    let mut connection = open_connection(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
+    )?;
     // Even closing must not write to a file that turns out not to be ours.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let found = format_version(&connection, migrations.len())?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     connection.set_prepared_statement_cache_capacity(128);
-    let journal = match std::env::var("COREFLAB_JOURNAL").map(|mode| mode.to_lowercase()).as_deref() {
+    let journal = match std::env::var("COREFLAB_JOURNAL")
+        .map(|mode| mode.to_lowercase())
+        .as_deref()
+    {
         Ok("rollback") => Some("DELETE"),
         Ok("wal") => Some("WAL"),
         Ok("") | Err(_) => (found == 0).then_some("WAL"),
-        Ok(other) => return Err(Error::usage(format!("COREFLAB_JOURNAL is wal or rollback, not '{other}'"))),
+        Ok(other) => {
+            return Err(Error::usage(format!(
+                "COREFLAB_JOURNAL is wal or rollback, not '{other}'"
+            )));
+        }
     };
     if let Some(mode) = journal {
         set_journal(&connection, mode)?;
@@ -93,7 +118,8 @@ fn format_version(connection: &Connection, newest: usize) -> Result<usize> {
     // One statement, so that another process's first migration is seen whole or not at all.
     let sql = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                FROM pragma_application_id, pragma_user_version";
-    let (id, version, objects): (i64, i64, i64) = connection.query_row(sql, [], |row| row.try_into())?;
+    let (id, version, objects): (i64, i64, i64) =
+        connection.query_row(sql, [], |row| row.try_into())?;
     match (id, usize::try_from(version)) {
         (0, Ok(0)) if objects == 0 => Ok(0),
         (APPLICATION_ID, Ok(version)) if version <= newest => Ok(version),
@@ -111,7 +137,8 @@ pub(super) fn set_journal(connection: &Connection, mode: &str) -> Result<()> {
     loop {
         match connection.pragma_update(None, "journal_mode", mode) {
             Err(cause)
-                if cause.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && started.elapsed() < PATIENCE =>
+                if cause.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && started.elapsed() < PATIENCE =>
             {
                 std::thread::sleep(Duration::from_millis(5));
             }
@@ -126,7 +153,11 @@ fn migrate(connection: &mut Connection, path: &Path, migrations: &[&str]) -> Res
     let found = format_version(&transaction, migrations.len())?;
     if (1..migrations.len()).contains(&found) {
         let reader = open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        reader.backup("main", beside(path, &format!(".format-{found}.bak")), None::<fn(rusqlite::backup::Progress)>)?;
+        reader.backup(
+            "main",
+            beside(path, &format!(".format-{found}.bak")),
+            None::<fn(rusqlite::backup::Progress)>,
+        )?;
     }
     for migration in &migrations[found..] {
         transaction.execute_batch(migration)?;
@@ -149,7 +180,11 @@ mod tests {
         assert!(connect(&path, &[first, "DELETE FROM kept; nonsense"]).is_err());
         let upgraded = connect(&path, &[first, "UPDATE kept SET x = x + 1"]).unwrap();
         let backup = connect(&beside(&path, ".format-1.bak"), &[first]).unwrap();
-        let kept = |store: &Connection| store.query_row("SELECT x FROM kept", [], |row| row.get::<_, i64>(0)).unwrap();
+        let kept = |store: &Connection| {
+            store
+                .query_row("SELECT x FROM kept", [], |row| row.get::<_, i64>(0))
+                .unwrap()
+        };
         assert_eq!((kept(&backup), kept(&upgraded)), (7, 8));
     }
 }

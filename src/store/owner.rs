@@ -25,7 +25,13 @@ impl Drop for Owner {
 
 /// Keeps only the hex digits of a token, since a store may come from anyone.
 fn lock_path(store: &Path, token: &str) -> PathBuf {
-    beside(store, &format!("-lock-{}", token.replace(|letter: char| !letter.is_ascii_hexdigit(), "")))
+    beside(
+        store,
+        &format!(
+            "-lock-{}",
+            token.replace(|letter: char| !letter.is_ascii_hexdigit(), "")
+        ),
+    )
 }
 
 impl Store {
@@ -40,20 +46,34 @@ impl Store {
             let advice = "nothing was changed; work on a copy in a folder that can be written, with --db";
             Error::in_file(&self.path, format!("cannot record a run here ({cause}); {advice}"))
         })?;
-        *owner = Some(Owner { token: token.clone(), path, _lock: lock });
+        *owner = Some(Owner {
+            token: token.clone(),
+            path,
+            _lock: lock,
+        });
         Ok(token)
     }
 
     /// Stores `interrupted` for each run whose process has died. A read-only store is left as it is.
     pub fn mark_abandoned_runs(&self) -> Result<()> {
-        for token in self.select("SELECT DISTINCT owner FROM runs WHERE status = 'running'", [])?.texts("owner") {
+        for token in self
+            .select(
+                "SELECT DISTINCT owner FROM runs WHERE status = 'running'",
+                [],
+            )?
+            .texts("owner")
+        {
             let path = lock_path(&self.path, &token);
             let alive = match File::open(&path) {
                 Ok(file) => matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)),
                 Err(cause) => cause.kind() != std::io::ErrorKind::NotFound,
             };
             let sql = "UPDATE runs SET status = 'interrupted' WHERE status = 'running' AND ifnull(owner, '') = ?";
-            if !alive && self.write(|connection| Ok(connection.execute(sql, [&token])?)).is_ok() {
+            if !alive
+                && self
+                    .write(|connection| Ok(connection.execute(sql, [&token])?))
+                    .is_ok()
+            {
                 let _ = std::fs::remove_file(path);
             }
         }

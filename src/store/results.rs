@@ -24,7 +24,13 @@ impl Batch {
         Ok(move |connection: &Connection| {
             blobs.iter().try_for_each(|blob| blob.insert(connection))?;
             for rows in self.rows.chunk_by(|a, b| a.0.name == b.0.name) {
-                insert_rows(connection, rows[0].0, "run_id", &run, rows.iter().map(|(_, row)| row))?;
+                insert_rows(
+                    connection,
+                    rows[0].0,
+                    "run_id",
+                    &run,
+                    rows.iter().map(|(_, row)| row),
+                )?;
             }
             Ok(())
         })
@@ -40,7 +46,11 @@ pub(super) fn insert_rows<'a>(
 ) -> Result<()> {
     let mut statement = connection.prepare_cached(&table.insert_sql(owner_column))?;
     for row in rows {
-        statement.execute(params_from_iter([owner].into_iter().chain(row.iter().map(|value| value as &dyn ToSql))))?;
+        statement.execute(params_from_iter(
+            [owner]
+                .into_iter()
+                .chain(row.iter().map(|value| value as &dyn ToSql)),
+        ))?;
     }
     Ok(())
 }
@@ -57,20 +67,28 @@ impl Store {
 
     pub fn metric(&self, run: i64, split: &str, name: &str) -> Result<Option<f64>> {
         let metrics = self.rows(run, METRICS)?;
-        let found = metrics.records().find(|metric| metric.text("split") == split && metric.text("name") == name);
+        let found = metrics
+            .records()
+            .find(|metric| metric.text("split") == split && metric.text("name") == name);
         Ok(found.map(|metric| metric.number("value")))
     }
 
     /// The value stored under `name` in a table of names and values.
     pub fn named(&self, run: i64, table: &Table, name: &str) -> Result<Option<String>> {
         let rows = self.rows(run, table)?.rows;
-        Ok(rows.iter().find(|row| row[0].text() == Some(name)).map(|row| row[1].to_string()))
+        Ok(rows
+            .iter()
+            .find(|row| row[0].text() == Some(name))
+            .map(|row| row[1].to_string()))
     }
 
     pub fn results(&self, run: i64) -> Result<Results> {
         let mut results = Results::default();
         for table in DIGESTED {
-            self.rows(run, table)?.rows.into_iter().for_each(|row| results.push(table, row));
+            self.rows(run, table)?
+                .rows
+                .into_iter()
+                .for_each(|row| results.push(table, row));
         }
         Ok(results)
     }
@@ -81,7 +99,11 @@ impl Store {
 pub struct Results(BTreeMap<&'static str, Vec<Row>>);
 
 fn order(a: &[Value], b: &[Value]) -> Ordering {
-    a.iter().zip(b).map(|(a, b)| a.order(b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| a.order(b))
+        .find(|order| order.is_ne())
+        .unwrap_or(Ordering::Equal)
 }
 
 impl Results {
@@ -103,16 +125,25 @@ impl Results {
         let mut bytes = Vec::new();
         let mut put = |value: &Value| match (value.number(), value.text()) {
             (Some(number), _) => bytes.extend([1].into_iter().chain(number.to_le_bytes())),
-            (_, Some(text)) => {
-                bytes.extend([2].into_iter().chain((text.len() as u64).to_le_bytes()).chain(text.bytes()))
-            }
+            (_, Some(text)) => bytes.extend(
+                [2].into_iter()
+                    .chain((text.len() as u64).to_le_bytes())
+                    .chain(text.bytes()),
+            ),
             _ => bytes.push(0),
         };
-        let mut tables: Vec<&Table> = DIGESTED.iter().copied().filter(|t| self.0.contains_key(t.name)).collect();
+        let mut tables: Vec<&Table> = DIGESTED
+            .iter()
+            .copied()
+            .filter(|t| self.0.contains_key(t.name))
+            .collect();
         tables.sort_by_key(|table| table.name);
         for table in tables {
             let rows = self.sorted(table);
-            [table.name.into(), rows.len().into()].iter().chain(rows.into_iter().flatten()).for_each(&mut put);
+            [table.name.into(), rows.len().into()]
+                .iter()
+                .chain(rows.into_iter().flatten())
+                .for_each(&mut put);
         }
         children.iter().for_each(|digest| put(&digest.into()));
         blake3::hash(&bytes).to_string()
@@ -125,15 +156,28 @@ impl Results {
             if withheld && stored.is_empty() {
                 return None;
             }
-            let Some((old, new)) = stored.iter().zip(&fresh).find(|(old, new)| order(old, new).is_ne()) else {
-                let counts =
-                    format!("{} rows are stored in {}, and {} are made now", stored.len(), table.name, fresh.len());
+            let Some((old, new)) = stored
+                .iter()
+                .zip(&fresh)
+                .find(|(old, new)| order(old, new).is_ne())
+            else {
+                let counts = format!(
+                    "{} rows are stored in {}, and {} are made now",
+                    stored.len(),
+                    table.name,
+                    fresh.len()
+                );
                 return (stored.len() != fresh.len()).then_some(counts);
             };
             let at = (0..old.len()).find(|&at| old[at].order(&new[at]).is_ne())?;
-            let key: Vec<String> = (0..table.keys).map(|at| format!("{} {}", table.columns[at], old[at])).collect();
+            let key: Vec<String> = (0..table.keys)
+                .map(|at| format!("{} {}", table.columns[at], old[at]))
+                .collect();
             let place = format!("{} ({})", table.name, key.join(", "));
-            Some(format!("in {place}, {} is stored as '{}' and is now '{}'", table.columns[at], old[at], new[at]))
+            Some(format!(
+                "in {place}, {} is stored as '{}' and is now '{}'",
+                table.columns[at], old[at], new[at]
+            ))
         })
     }
 }

@@ -57,10 +57,16 @@ impl From<Record<'_>> for RunRecord {
             parent: run.get("parent_id").number().map(|id| id as i64),
             position: run.integer("position") as usize,
             kind: text("kind"),
-            data: run.optional("dataset_hash").map(|hash| DataRef { name: text("dataset"), hash }),
+            data: run.optional("dataset_hash").map(|hash| DataRef {
+                name: text("dataset"),
+                hash,
+            }),
             command: text("command"),
             seed: run.text("seed").parse().unwrap_or_default(),
-            status: statuses.into_iter().find(|s| s.name() == run.text("status")).unwrap_or(Status::Interrupted),
+            status: statuses
+                .into_iter()
+                .find(|s| s.name() == run.text("status"))
+                .unwrap_or(Status::Interrupted),
             started_at: text("started_at"),
             seconds: run.get("seconds").number(),
             version: text("version"),
@@ -82,7 +88,9 @@ impl RunRecord {
             Status::Done => return Ok(self),
             Status::Running => format!("run {id} is still running; wait for it to end"),
             Status::Failed => format!("run {id} failed: {}", self.error.unwrap_or_default()),
-            Status::Interrupted => format!("run {id} is not finished; finish it with `resume {id}`"),
+            Status::Interrupted => {
+                format!("run {id} is not finished; finish it with `resume {id}`")
+            }
         }))
     }
 }
@@ -113,8 +121,15 @@ impl Store {
     /// Records a run as running. If its UUID is here already, nothing is recorded and `None` is the answer.
     pub fn begin_run(&self, new: &NewRun) -> Result<Option<RunRecord>> {
         let owner = self.owner_token()?;
-        let (parent, position) = new.parent.map(|(id, position)| (id, position as i64)).unzip();
-        let (dataset, hash) = new.data.first().map(|data| (&data.name, &data.hash)).unzip();
+        let (parent, position) = new
+            .parent
+            .map(|(id, position)| (id, position as i64))
+            .unzip();
+        let (dataset, hash) = new
+            .data
+            .first()
+            .map(|data| (&data.name, &data.hash))
+            .unzip();
         let id = self.write(|connection| {
             if connection.prepare_cached("SELECT 1 FROM runs WHERE uuid = ?")?.exists([&new.uuid])? {
                 return Ok(None);
@@ -159,7 +174,10 @@ impl Store {
                        WHERE id = ? AND status IN ('interrupted', 'failed')";
             let taken = connection.execute(sql, params![owner, std::process::id(), id])? == 1;
             for table in tables::emitted().filter(|table| taken && table.name != STEPS.name) {
-                connection.execute(&format!("DELETE FROM {} WHERE run_id = ?", table.name), [id])?;
+                connection.execute(
+                    &format!("DELETE FROM {} WHERE run_id = ?", table.name),
+                    [id],
+                )?;
             }
             Ok(taken)
         })
@@ -188,12 +206,22 @@ impl Store {
         self.write(|connection| Ok(connection.execute(sql, params![note, id]).map(drop)?))
     }
 
-    pub(super) fn runs_where(&self, condition: &str, params: impl Params) -> Result<Vec<RunRecord>> {
-        Ok(self.select(&format!("SELECT * FROM runs WHERE {condition}"), params)?.records().map(Into::into).collect())
+    pub(super) fn runs_where(
+        &self,
+        condition: &str,
+        params: impl Params,
+    ) -> Result<Vec<RunRecord>> {
+        Ok(self
+            .select(&format!("SELECT * FROM runs WHERE {condition}"), params)?
+            .records()
+            .map(Into::into)
+            .collect())
     }
 
     pub fn run(&self, id: i64) -> Result<RunRecord> {
-        self.runs_where("id = ?", [id])?.pop().ok_or_else(|| no_run(&id.to_string()))
+        self.runs_where("id = ?", [id])?
+            .pop()
+            .ok_or_else(|| no_run(&id.to_string()))
     }
 
     pub fn run_with_uuid(&self, uuid: &str) -> Result<Option<RunRecord>> {
@@ -204,16 +232,25 @@ impl Store {
     /// before that; or `RUN/3`, a run's third child.
     pub fn find_run(&self, reference: &str) -> Result<RunRecord> {
         let reference = reference.trim().to_lowercase();
-        if let Some((parent, position)) = reference.rsplit_once('/').filter(|_| reference.len() < 100) {
+        if let Some((parent, position)) =
+            reference.rsplit_once('/').filter(|_| reference.len() < 100)
+        {
             let mut children = self.children(self.find_run(parent)?.id)?.into_iter();
-            return children.find(|child| position.parse() == Ok(child.position + 1)).ok_or_else(|| no_run(&reference));
+            return children
+                .find(|child| position.parse() == Ok(child.position + 1))
+                .ok_or_else(|| no_run(&reference));
         }
         if reference == "last" {
             let none = |_| Error::failed("this store has no runs yet; try `demo`, or check --db");
             return self.find_run("last~0").map_err(none);
         }
         if let Some(Ok(back)) = reference.strip_prefix("last~").map(str::parse::<u32>) {
-            let found = self.runs_where("parent_id IS NULL ORDER BY id DESC LIMIT 1 OFFSET ?", [back])?.pop();
+            let found = self
+                .runs_where(
+                    "parent_id IS NULL ORDER BY id DESC LIMIT 1 OFFSET ?",
+                    [back],
+                )?
+                .pop();
             return found.ok_or_else(|| no_run(&reference));
         }
         // A mistyped id must not turn into some other run whose UUID starts with the same digits.
@@ -223,11 +260,19 @@ impl Store {
         {
             return self.run(id);
         }
-        let mut found = self.runs_where("uuid >= ?1 AND uuid < ?1 || '~' AND ?1 != '' LIMIT 2", [&reference])?;
+        let mut found = self.runs_where(
+            "uuid >= ?1 AND uuid < ?1 || '~' AND ?1 != '' LIMIT 2",
+            [&reference],
+        )?;
         if found.len() > 1 {
-            return Err(Error::failed(format!("several runs have a UUID that starts '{reference}'; give more of it")));
+            return Err(Error::failed(format!(
+                "several runs have a UUID that starts '{reference}'; give more of it"
+            )));
         }
-        found.pop().map_or_else(|| self.run(reference.parse().map_err(|_| no_run(&reference))?), Ok)
+        found.pop().map_or_else(
+            || self.run(reference.parse().map_err(|_| no_run(&reference))?),
+            Ok,
+        )
     }
 
     pub fn children(&self, id: i64) -> Result<Vec<RunRecord>> {
@@ -236,18 +281,32 @@ impl Store {
 
     /// The runs that this one reads, in the order of its spec.
     pub fn inputs(&self, id: i64) -> Result<Vec<RunRecord>> {
-        let inputs = self.select("SELECT input_id FROM run_inputs WHERE run_id = ? ORDER BY position", [id])?;
-        inputs.integers("input_id").into_iter().map(|input| self.run(input)).collect()
+        let inputs = self.select(
+            "SELECT input_id FROM run_inputs WHERE run_id = ? ORDER BY position",
+            [id],
+        )?;
+        inputs
+            .integers("input_id")
+            .into_iter()
+            .map(|input| self.run(input))
+            .collect()
     }
 
     /// The finished runs that no finished parent covers.
     pub fn finished_roots(&self) -> Result<Vec<RunRecord>> {
-        let covered = "SELECT 1 FROM runs parent WHERE parent.id = runs.parent_id AND parent.status = 'done'";
-        self.runs_where(&format!("status = 'done' AND NOT EXISTS ({covered}) ORDER BY id"), [])
+        let covered =
+            "SELECT 1 FROM runs parent WHERE parent.id = runs.parent_id AND parent.status = 'done'";
+        self.runs_where(
+            &format!("status = 'done' AND NOT EXISTS ({covered}) ORDER BY id"),
+            [],
+        )
     }
 
     pub fn unfinished_parents(&self) -> Result<Vec<RunRecord>> {
-        self.runs_where("status = 'interrupted' AND id IN (SELECT parent_id FROM runs) ORDER BY id", [])
+        self.runs_where(
+            "status = 'interrupted' AND id IN (SELECT parent_id FROM runs) ORDER BY id",
+            [],
+        )
     }
 
     /// The ids of the runs that have an artifact whose name starts so.
@@ -258,5 +317,7 @@ impl Store {
 }
 
 fn no_run(reference: &str) -> Error {
-    Error::failed(format!("no run '{reference}' in this store; give an id from `runs`, `last`, or the start of a UUID"))
+    Error::failed(format!(
+        "no run '{reference}' in this store; give an id from `runs`, `last`, or the start of a UUID"
+    ))
 }

@@ -8,14 +8,15 @@ use rusqlite::{Connection, params, params_from_iter};
 use super::contents::Packed;
 use super::open::set_journal;
 use super::results::insert_rows;
-use super::tables::{self, ARTIFACTS, FACTS, PARAMS, QUOTING_DATA, QUOTING_LEVELS, RUN_DATA, SAVED_MODELS};
+use super::tables::{
+    self, ARTIFACTS, FACTS, PARAMS, QUOTING_DATA, QUOTING_LEVELS, RUN_DATA, SAVED_MODELS,
+};
 use super::upkeep::write_new_file;
 use super::{RunRecord, Status, Store, select};
 use crate::error::{Error, Result};
 use crate::interrupt;
 
-const COPIED_COLUMNS: &str =
-    "uuid, position, kind, dataset, dataset_hash, command, seed, started_at, version, revision, spec";
+const COPIED_COLUMNS: &str = "uuid, position, kind, dataset, dataset_hash, command, seed, started_at, version, revision, spec";
 
 impl Store {
     /// Adds the runs and contents of all `sources`, or on any failure none. Tells how many runs each brought.
@@ -29,11 +30,22 @@ impl Store {
                 // One snapshot, though its runs may still be going.
                 source.connection().execute_batch("BEGIN")?;
                 let runs = source.runs_where("1 ORDER BY id", [])?;
-                let named = source.select("SELECT hash FROM versions", [])?.texts("hash");
-                let transfer = Transfer { source: &source, target, with_data: true };
-                transfer.copy(&runs, named.into_iter().collect()).map_err(|cause| Error::in_file(path, cause))
+                let named = source
+                    .select("SELECT hash FROM versions", [])?
+                    .texts("hash");
+                let transfer = Transfer {
+                    source: &source,
+                    target,
+                    with_data: true,
+                };
+                transfer
+                    .copy(&runs, named.into_iter().collect())
+                    .map_err(|cause| Error::in_file(path, cause))
             };
-            sources.iter().map(|path| merge_one(path.as_ref())).collect()
+            sources
+                .iter()
+                .map(|path| merge_one(path.as_ref()))
+                .collect()
         })
     }
 
@@ -49,7 +61,14 @@ impl Store {
             let bundle = Store::open(draft)?;
             // A rollback journal leaves one file, which opens on read-only and network disks too.
             set_journal(&bundle.connection(), "DELETE")?;
-            bundle.write(|target| Transfer { source: self, target, with_data }.copy(&runs, BTreeSet::new()))
+            bundle.write(|target| {
+                Transfer {
+                    source: self,
+                    target,
+                    with_data,
+                }
+                .copy(&runs, BTreeSet::new())
+            })
         })
     }
 }
@@ -77,10 +96,13 @@ impl Transfer<'_> {
         for run in runs {
             let parent = run.parent.and_then(|parent| ids.get(&parent));
             let sql = "UPDATE runs SET parent_id = ifnull(parent_id, ?), note = ifnull(note, ?) WHERE id = ?";
-            self.target.prepare_cached(sql)?.execute(params![parent, run.note, ids[&run.id]])?;
+            self.target
+                .prepare_cached(sql)?
+                .execute(params![parent, run.note, ids[&run.id]])?;
             for (position, input) in (0i64..).zip(self.source.inputs(run.id)?) {
                 let sql = "INSERT OR IGNORE INTO run_inputs VALUES (?, ?, ?)";
-                self.target.execute(sql, params![ids[&run.id], position, ids.get(&input.id)])?;
+                self.target
+                    .execute(sql, params![ids[&run.id], position, ids.get(&input.id)])?;
             }
         }
         self.copy_contents(contents)?;
@@ -89,14 +111,29 @@ impl Transfer<'_> {
 
     /// The run's id in the target, and whether the source's results are to be written there.
     fn place(&self, run: &RunRecord) -> Result<(i64, bool)> {
-        let known = select(self.target, "SELECT * FROM runs WHERE uuid = ?", [&run.uuid])?;
+        let known = select(
+            self.target,
+            "SELECT * FROM runs WHERE uuid = ?",
+            [&run.uuid],
+        )?;
         let Some(known) = known.first().map(RunRecord::from) else {
-            let row = self.source.select(&format!("SELECT {COPIED_COLUMNS} FROM runs WHERE id = ?"), [run.id])?;
+            let row = self.source.select(
+                &format!("SELECT {COPIED_COLUMNS} FROM runs WHERE id = ?"),
+                [run.id],
+            )?;
             let marks = "?, ".repeat(row.columns.len());
-            let sql = format!("INSERT INTO runs ({COPIED_COLUMNS}, status) VALUES ({marks}'interrupted')");
-            return Ok((self.target.prepare_cached(&sql)?.insert(params_from_iter(&row.rows[0]))?, true));
+            let sql = format!(
+                "INSERT INTO runs ({COPIED_COLUMNS}, status) VALUES ({marks}'interrupted')"
+            );
+            return Ok((
+                self.target
+                    .prepare_cached(&sql)?
+                    .insert(params_from_iter(&row.rows[0]))?,
+                true,
+            ));
         };
-        if known.status == Status::Done && run.status == Status::Done && known.digest != run.digest {
+        if known.status == Status::Done && run.status == Status::Done && known.digest != run.digest
+        {
             return Err(Error::failed(format!(
                 "its run {} is run {} here, but with other results, so nothing was merged; `reproduce` both",
                 run.id, known.id
@@ -111,23 +148,36 @@ impl Transfer<'_> {
     }
 
     fn copy_results(&self, run: &RunRecord, id: i64) -> Result<()> {
-        let status = if run.status == Status::Running { Status::Interrupted } else { run.status };
+        let status = if run.status == Status::Running {
+            Status::Interrupted
+        } else {
+            run.status
+        };
         let error = run.error.as_ref().filter(|_| self.with_data);
         self.target
             .prepare_cached(
                 "UPDATE runs SET status = ?, seconds = ?, digest = ?, error = ?, withheld = ? WHERE id = ?",
             )?
             .execute(params![status.name(), run.seconds, run.digest, error, run.withheld || !self.with_data, id])?;
-        let one_hot = self.source.named(run.id, PARAMS, "one-hot")?.is_some_and(|value| value == "true");
+        let one_hot = self
+            .source
+            .named(run.id, PARAMS, "one-hot")?
+            .is_some_and(|value| value == "true");
         for table in tables::emitted().chain([PARAMS, RUN_DATA]) {
-            self.target.prepare_cached(&format!("DELETE FROM {} WHERE run_id = ?", table.name))?.execute([id])?;
-            if !self.with_data && (table.is_among(QUOTING_DATA) || one_hot && table.is_among(QUOTING_LEVELS)) {
+            self.target
+                .prepare_cached(&format!("DELETE FROM {} WHERE run_id = ?", table.name))?
+                .execute([id])?;
+            if !self.with_data
+                && (table.is_among(QUOTING_DATA) || one_hot && table.is_among(QUOTING_LEVELS))
+            {
                 continue;
             }
             let rows = self.source.rows(run.id, table)?;
             insert_rows(self.target, table, "run_id", &id, &rows.rows)?;
             if table.is_among(&[ARTIFACTS, SAVED_MODELS]) {
-                rows.texts("hash").iter().try_for_each(|hash| self.copy_blob(hash))?;
+                rows.texts("hash")
+                    .iter()
+                    .try_for_each(|hash| self.copy_blob(hash))?;
             }
         }
         Ok(())
@@ -135,24 +185,48 @@ impl Transfer<'_> {
 
     /// Copies contents with their names and ancestors. A name that the target uses keeps its meaning there.
     fn copy_contents(&self, mut contents: BTreeSet<String>) -> Result<()> {
-        let versions = self.source.select("SELECT * FROM versions ORDER BY current DESC, rowid DESC", [])?;
+        let versions = self.source.select(
+            "SELECT * FROM versions ORDER BY current DESC, rowid DESC",
+            [],
+        )?;
         loop {
-            let needed = versions.records().filter(|version| contents.contains(version.text("hash")));
+            let needed = versions
+                .records()
+                .filter(|version| contents.contains(version.text("hash")));
             let mut sources = needed.filter_map(|version| version.optional("source_hash"));
-            let Some(source) = sources.find(|source| !contents.contains(source)) else { break };
+            let Some(source) = sources.find(|source| !contents.contains(source)) else {
+                break;
+            };
             drop(sources);
             contents.insert(source);
         }
-        for version in versions.records().filter(|version| contents.contains(version.text("hash"))) {
+        for version in versions
+            .records()
+            .filter(|version| contents.contains(version.text("hash")))
+        {
             let sql = "INSERT OR IGNORE INTO versions (kind, name, hash, created_at, command, source_hash, current)
                        VALUES (?1, ?2, ?3, ?4, ?5, ?6,
                                NOT EXISTS (SELECT 1 FROM versions WHERE kind = ?1 AND name = ?2 AND current))";
-            let values = ["kind", "name", "hash", "created_at", "command", "source_hash"].map(|name| version.get(name));
+            let values = [
+                "kind",
+                "name",
+                "hash",
+                "created_at",
+                "command",
+                "source_hash",
+            ]
+            .map(|name| version.get(name));
             self.target.execute(sql, values)?;
         }
         for hash in &contents {
             for table in FACTS {
-                insert_rows(self.target, table, "hash", hash, &self.source.facts(table, hash)?.rows)?;
+                insert_rows(
+                    self.target,
+                    table,
+                    "hash",
+                    hash,
+                    &self.source.facts(table, hash)?.rows,
+                )?;
             }
             if self.with_data {
                 self.copy_blob(hash)?;
@@ -162,10 +236,16 @@ impl Transfer<'_> {
     }
 
     fn copy_blob(&self, hash: &str) -> Result<()> {
-        if self.target.prepare_cached("SELECT 1 FROM blobs WHERE hash = ?")?.exists([hash])? {
+        if self
+            .target
+            .prepare_cached("SELECT 1 FROM blobs WHERE hash = ?")?
+            .exists([hash])?
+        {
             return Ok(());
         }
-        let Some(packed) = Packed::read(&self.source.connection(), hash)? else { return Ok(()) };
+        let Some(packed) = Packed::read(&self.source.connection(), hash)? else {
+            return Ok(());
+        };
         packed.unpack()?;
         packed.insert(self.target)
     }

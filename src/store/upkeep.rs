@@ -12,11 +12,16 @@ use crate::interrupt;
 /// Has `write` make a file under another name, and moves it into place only when it is whole.
 pub(super) fn write_new_file<T>(path: &Path, write: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     if path.symlink_metadata().is_ok() {
-        return Err(Error::in_file(path, "exists already; remove it, or choose another name"));
+        return Err(Error::in_file(
+            path,
+            "exists already; remove it, or choose another name",
+        ));
     }
     let draft = beside(path, &format!(".{}.part", std::process::id()));
     let outcome = write(&draft).and_then(|outcome| {
-        std::fs::rename(&draft, path).map(|()| outcome).map_err(|cause| Error::in_file(path, cause))
+        std::fs::rename(&draft, path)
+            .map(|()| outcome)
+            .map_err(|cause| Error::in_file(path, cause))
     });
     let _ = std::fs::remove_file(&draft);
     outcome
@@ -47,11 +52,16 @@ impl Store {
     /// Takes the name off a dataset or corpus. Its content stays for as long as a run needs it.
     pub fn forget(&self, name: &str) -> Result<()> {
         match self.write(|connection| {
-            Ok(connection.execute("UPDATE versions SET current = 0 WHERE name = ? AND current", [name])?)
+            Ok(connection.execute(
+                "UPDATE versions SET current = 0 WHERE name = ? AND current",
+                [name],
+            )?)
         })? {
-            0 => {
-                Err(Error::unknown("dataset or corpus", name, [self.names("dataset")?, self.names("corpus")?].concat()))
-            }
+            0 => Err(Error::unknown(
+                "dataset or corpus",
+                name,
+                [self.names("dataset")?, self.names("corpus")?].concat(),
+            )),
             _ => Ok(()),
         }
     }
@@ -72,14 +82,17 @@ impl Store {
                  DROP TABLE needed",
             )?)
         })?;
-        Ok(self.connection().execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?)
+        Ok(self
+            .connection()
+            .execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
     /// A consistent copy in one file, safe to take while runs go on.
     pub fn backup(&self, path: &Path) -> Result<()> {
         write_new_file(path, |draft| {
             let name = std::path::absolute(draft).map_err(Error::failed)?;
-            self.connection().execute("VACUUM INTO ?", [name.to_string_lossy()])?;
+            self.connection()
+                .execute("VACUUM INTO ?", [name.to_string_lossy()])?;
             set_journal(&Connection::open(name)?, "DELETE")
         })
     }
@@ -100,7 +113,9 @@ impl Store {
 
     /// Each check's name, with the faults that it found.
     pub fn examine(&self) -> Result<Vec<(&'static str, Vec<String>)>> {
-        let mut pages = self.select("PRAGMA integrity_check(20)", [])?.texts("integrity_check");
+        let mut pages = self
+            .select("PRAGMA integrity_check(20)", [])?
+            .texts("integrity_check");
         pages.retain(|line| line != "ok");
         let sql =
             "SELECT format('%s refers to a run that is not here', \"table\") AS fault FROM pragma_foreign_key_check
@@ -116,11 +131,23 @@ impl Store {
         let mut digests = Vec::new();
         for run in self.runs_where("status = ? AND NOT withheld", [Status::Done.name()])? {
             interrupt::check()?;
-            let children: Vec<String> = self.children(run.id)?.into_iter().filter_map(|child| child.digest).collect();
+            let children: Vec<String> = self
+                .children(run.id)?
+                .into_iter()
+                .filter_map(|child| child.digest)
+                .collect();
             if Some(self.results(run.id)?.digest(&children)) != run.digest {
-                digests.push(format!("the rows of run {} do not match its digest; see `reproduce {0}`", run.id));
+                digests.push(format!(
+                    "the rows of run {} do not match its digest; see `reproduce {0}`",
+                    run.id
+                ));
             }
         }
-        Ok(vec![("pages", pages), ("references", references), ("content hashes", blobs), ("run digests", digests)])
+        Ok(vec![
+            ("pages", pages),
+            ("references", references),
+            ("content hashes", blobs),
+            ("run digests", digests),
+        ])
     }
 }

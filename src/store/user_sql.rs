@@ -14,8 +14,14 @@ use crate::error::{Error, Result};
 use crate::interrupt;
 
 /// Pragmas whose argument names what to describe, and pragmas that only read when they have none.
-const DESCRIBING: &[&str] =
-    &["table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list"];
+const DESCRIBING: &[&str] = &[
+    "table_info",
+    "table_xinfo",
+    "table_list",
+    "index_list",
+    "index_info",
+    "foreign_key_list",
+];
 const READING: &[&str] = &[
     "application_id",
     "freelist_count",
@@ -31,27 +37,47 @@ pub struct Reader(pub(super) Connection);
 
 impl Store {
     pub fn reader(&self) -> Result<Reader> {
-        Reader::guard(open_connection(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)
+        Reader::guard(open_connection(
+            &self.path,
+            OpenFlags::SQLITE_OPEN_READ_ONLY,
+        )?)
     }
 }
 
 /// Whether `sql` stops at a place where a statement can end.
 pub fn is_whole_statement(sql: &str) -> bool {
-    let fault = Connection::open_in_memory().and_then(|connection| connection.prepare(sql).map(drop)).err();
-    !fault.is_some_and(|fault| ["incomplete input", "unrecognized token"].iter().any(|s| fault.to_string().contains(s)))
+    let fault = Connection::open_in_memory()
+        .and_then(|connection| connection.prepare(sql).map(drop))
+        .err();
+    !fault.is_some_and(|fault| {
+        ["incomplete input", "unrecognized token"]
+            .iter()
+            .any(|s| fault.to_string().contains(s))
+    })
 }
 
 /// A read-only connection is not enough: it still writes files for `VACUUM INTO` and `ATTACH`.
 fn authorize(context: AuthContext) -> Authorization {
     let allowed = match context.action {
-        AuthAction::Select | AuthAction::Read { .. } | AuthAction::Function { .. } | AuthAction::Recursive => true,
-        AuthAction::Pragma { pragma_name, pragma_value } => {
+        AuthAction::Select
+        | AuthAction::Read { .. }
+        | AuthAction::Function { .. }
+        | AuthAction::Recursive => true,
+        AuthAction::Pragma {
+            pragma_name,
+            pragma_value,
+        } => {
             let name = pragma_name.to_lowercase();
-            DESCRIBING.contains(&name.as_str()) || (pragma_value.is_none() && READING.contains(&name.as_str()))
+            DESCRIBING.contains(&name.as_str())
+                || (pragma_value.is_none() && READING.contains(&name.as_str()))
         }
         _ => false,
     };
-    if allowed { Authorization::Allow } else { Authorization::Deny }
+    if allowed {
+        Authorization::Allow
+    } else {
+        Authorization::Deny
+    }
 }
 
 impl Reader {
@@ -68,11 +94,19 @@ impl Reader {
         let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
         for (name, function) in functions {
             connection.create_scalar_function(name, 1, flags, move |call| {
-                Ok(call.get::<Value>(0)?.number().map(function).filter(|number| number.is_finite()))
+                Ok(call
+                    .get::<Value>(0)?
+                    .number()
+                    .map(function)
+                    .filter(|number| number.is_finite()))
             })?;
         }
         connection.create_scalar_function("pow", 2, flags, |call| {
-            Ok(call.get::<Value>(0)?.number().zip(call.get::<Value>(1)?.number()).map(|(x, y)| libm::pow(x, y)))
+            Ok(call
+                .get::<Value>(0)?
+                .number()
+                .zip(call.get::<Value>(1)?.number())
+                .map(|(x, y)| libm::pow(x, y)))
         })?;
         // Otherwise a misspelt "name" in double quotes would silently be a string.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
@@ -87,8 +121,15 @@ impl Reader {
 
     /// The names of a query's `:parameters`.
     pub fn parameters(&self, sql: &str) -> Result<Vec<String>> {
-        let statement = self.0.prepare(sql).map_err(|cause| explain(cause, sql, 0))?;
-        let name = |at| statement.parameter_name(at).map_or(String::new(), |name| name[1..].to_string());
+        let statement = self
+            .0
+            .prepare(sql)
+            .map_err(|cause| explain(cause, sql, 0))?;
+        let name = |at| {
+            statement
+                .parameter_name(at)
+                .map_or(String::new(), |name| name[1..].to_string())
+        };
         Ok((1..=statement.parameter_count()).map(name).collect())
     }
 
@@ -103,11 +144,19 @@ impl Reader {
         }
         for (at, name) in (1..).zip(self.parameters(sql)?) {
             let given = arguments.iter().rfind(|(key, _)| *key == name);
-            statement.raw_bind_parameter::<usize, _>(at, given.map_or(&Value::Null, |(_, value)| value))?;
+            statement.raw_bind_parameter::<usize, _>(
+                at,
+                given.map_or(&Value::Null, |(_, value)| value),
+            )?;
         }
         let columns: Vec<String> = statement.column_names().map(str::to_string).collect();
-        let rows = statement.raw_query().mapped(|row| (0..columns.len()).map(|at| row.get(at)).collect());
-        let rows = rows.take(limit).collect::<rusqlite::Result<_>>().map_err(explain)?;
+        let rows = statement
+            .raw_query()
+            .mapped(|row| (0..columns.len()).map(|at| row.get(at)).collect());
+        let rows = rows
+            .take(limit)
+            .collect::<rusqlite::Result<_>>()
+            .map_err(explain)?;
         Ok(Rows { columns, rows })
     }
 }
@@ -121,15 +170,27 @@ fn refusal() -> Error {
 /// Words a fault in the user's `text`, which starts `offset` bytes into the statement, and points at its place.
 pub(super) fn explain(cause: rusqlite::Error, text: &str, offset: usize) -> Error {
     match cause {
-        _ if cause.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => Error::Interrupted,
-        _ if cause.sqlite_error_code() == Some(ErrorCode::AuthorizationForStatementDenied) => refusal(),
+        _ if cause.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => {
+            Error::Interrupted
+        }
+        _ if cause.sqlite_error_code() == Some(ErrorCode::AuthorizationForStatementDenied) => {
+            refusal()
+        }
         rusqlite::Error::MultipleStatement => refusal(),
-        rusqlite::Error::SqlInputError { msg, offset: at, .. } => {
+        rusqlite::Error::SqlInputError {
+            msg, offset: at, ..
+        } => {
             let before = &text[..text.floor_char_boundary((at as usize).saturating_sub(offset))];
             let start = before.rfind('\n').map_or(0, |end| end + 1);
-            let (line, indent) = (text[start..].lines().next().unwrap_or(""), before[start..].chars().count());
+            let (line, indent) = (
+                text[start..].lines().next().unwrap_or(""),
+                before[start..].chars().count(),
+            );
             let position = before.chars().count() + 1;
-            Error::failed(format!("{msg}, at position {position}\n  {line}\n  {}^", " ".repeat(indent)))
+            Error::failed(format!(
+                "{msg}, at position {position}\n  {line}\n  {}^",
+                " ".repeat(indent)
+            ))
         }
         other => Error::failed(other),
     }

@@ -33,7 +33,11 @@ impl Value {
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// SQL's order, in which 1 and 1.0 are equal.
@@ -59,7 +63,11 @@ impl fmt::Display for Value {
 /// SQLite stores NaN as NULL and -0 as 0, so a digest must see them so too.
 impl From<f64> for Value {
     fn from(number: f64) -> Self {
-        if number.is_nan() { Self::Null } else { Self::Real(number + 0.0) }
+        if number.is_nan() {
+            Self::Null
+        } else {
+            Self::Real(number + 0.0)
+        }
     }
 }
 
@@ -108,7 +116,9 @@ impl From<Cell<'_>> for Value {
     fn from(cell: Cell) -> Self {
         match cell {
             Cell::Missing => Self::Null,
-            Cell::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => Self::Integer(number as i64),
+            Cell::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                Self::Integer(number as i64)
+            }
             Cell::Number(number) => Self::Real(number),
             Cell::Level(level) => level.into(),
         }
@@ -147,7 +157,10 @@ pub struct Rows {
 
 impl Rows {
     pub fn records(&self) -> impl DoubleEndedIterator<Item = Record<'_>> + Clone {
-        self.rows.iter().map(|values| Record { columns: &self.columns, values })
+        self.rows.iter().map(|values| Record {
+            columns: &self.columns,
+            values,
+        })
     }
 
     pub fn first(&self) -> Option<Record<'_>> {
@@ -163,11 +176,15 @@ impl Rows {
     }
 
     pub fn texts(&self, column: &str) -> Vec<String> {
-        self.records().map(|record| record.text(column).to_string()).collect()
+        self.records()
+            .map(|record| record.text(column).to_string())
+            .collect()
     }
 
     pub fn integers(&self, column: &str) -> Vec<i64> {
-        self.records().map(|record| record.integer(column)).collect()
+        self.records()
+            .map(|record| record.integer(column))
+            .collect()
     }
 }
 
@@ -180,7 +197,11 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn get(self, column: &str) -> &'a Value {
-        &self.values[self.columns.iter().position(|name| name == column).expect("the query has this column")]
+        &self.values[self
+            .columns
+            .iter()
+            .position(|name| name == column)
+            .expect("the query has this column")]
     }
 
     pub fn cells(self) -> &'a [Value] {

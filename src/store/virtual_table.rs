@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_int};
 use std::sync::Arc;
 
-use rusqlite::vtab::{Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor};
+use rusqlite::vtab::{
+    Context, Filters, IndexConstraintOp, IndexInfo, Module, VTab, VTabConnection, VTabCursor,
+};
 use rusqlite::{Connection, ffi};
 
 use super::Value;
@@ -29,7 +31,11 @@ pub trait VirtualTable: Send + Sync {
     fn scan(&self, first: Option<Value>) -> Result<Box<dyn Iterator<Item = Result<Block>>>>;
 }
 
-pub(super) fn register(connection: &Connection, name: &str, table: Arc<dyn VirtualTable>) -> Result<()> {
+pub(super) fn register(
+    connection: &Connection,
+    name: &str,
+    table: Arc<dyn VirtualTable>,
+) -> Result<()> {
     const MODULE: Module<Adapter> = Module::eponymous_only_module();
     Ok(connection.create_module(name, &MODULE, Some(table))?)
 }
@@ -64,17 +70,35 @@ unsafe impl<'vtab> VTab<'vtab> for Adapter {
             while !taken.insert(name.to_ascii_lowercase()) {
                 name.push('_');
             }
-            format!("\"{}\" {}", name.replace('"', "\"\""), if table.is_text(at) { "TEXT" } else { "" })
+            format!(
+                "\"{}\" {}",
+                name.replace('"', "\"\""),
+                if table.is_text(at) { "TEXT" } else { "" }
+            )
         };
-        let columns: Vec<String> =
-            table.columns().map_err(module_error)?.into_iter().enumerate().map(declared).collect();
-        let declaration = CString::new(format!("CREATE TABLE x ({})", columns.join(", "))).map_err(module_error)?;
-        Ok((declaration.into(), Self { base: ffi::sqlite3_vtab::default(), table }))
+        let columns: Vec<String> = table
+            .columns()
+            .map_err(module_error)?
+            .into_iter()
+            .enumerate()
+            .map(declared)
+            .collect();
+        let declaration = CString::new(format!("CREATE TABLE x ({})", columns.join(", ")))
+            .map_err(module_error)?;
+        Ok((
+            declaration.into(),
+            Self {
+                base: ffi::sqlite3_vtab::default(),
+                table,
+            },
+        ))
     }
 
     fn best_index(&self, info: &mut IndexInfo) -> rusqlite::Result<bool> {
         let equals = IndexConstraintOp::SQLITE_INDEX_CONSTRAINT_EQ;
-        let hint = info.constraints().position(|c| c.is_usable() && c.column() == 0 && c.operator() == equals);
+        let hint = info
+            .constraints()
+            .position(|c| c.is_usable() && c.column() == 0 && c.operator() == equals);
         if let Some(at) = hint {
             info.constraint_usage(at).set_argv_index(1);
         }
@@ -84,7 +108,14 @@ unsafe impl<'vtab> VTab<'vtab> for Adapter {
 
     fn open(&'vtab mut self) -> rusqlite::Result<Cursor> {
         let (table, blocks) = (Arc::clone(&self.table), Box::new(std::iter::empty()));
-        Ok(Cursor { base: ffi::sqlite3_vtab_cursor::default(), table, blocks, block: None, row: 0, rowid: 0 })
+        Ok(Cursor {
+            base: ffi::sqlite3_vtab_cursor::default(),
+            table,
+            blocks,
+            block: None,
+            row: 0,
+            rowid: 0,
+        })
     }
 }
 
@@ -100,7 +131,10 @@ struct Cursor {
 
 impl Cursor {
     fn next_block(&mut self) -> Result<(), Error> {
-        self.block = self.blocks.find(|block| !block.as_ref().is_ok_and(|block| block.rows == 0)).transpose()?;
+        self.block = self
+            .blocks
+            .find(|block| !block.as_ref().is_ok_and(|block| block.rows == 0))
+            .transpose()?;
         self.row = 0;
         Ok(())
     }
@@ -108,8 +142,15 @@ impl Cursor {
 
 // SAFETY: as for `Adapter`.
 unsafe impl VTabCursor for Cursor {
-    fn filter(&mut self, _: c_int, _: Option<&str>, arguments: &Filters<'_>) -> rusqlite::Result<()> {
-        let first = (!arguments.is_empty()).then(|| arguments.get(0)).transpose()?;
+    fn filter(
+        &mut self,
+        _: c_int,
+        _: Option<&str>,
+        arguments: &Filters<'_>,
+    ) -> rusqlite::Result<()> {
+        let first = (!arguments.is_empty())
+            .then(|| arguments.get(0))
+            .transpose()?;
         self.blocks = self.table.scan(first).map_err(module_error)?;
         self.rowid = 0;
         self.next_block().map_err(module_error)
@@ -118,7 +159,11 @@ unsafe impl VTabCursor for Cursor {
     fn next(&mut self) -> rusqlite::Result<()> {
         self.row += 1;
         self.rowid += 1;
-        if self.block.as_ref().is_some_and(|block| self.row == block.rows) {
+        if self
+            .block
+            .as_ref()
+            .is_some_and(|block| self.row == block.rows)
+        {
             self.next_block().map_err(module_error)?;
         }
         Ok(())
@@ -129,7 +174,11 @@ unsafe impl VTabCursor for Cursor {
     }
 
     fn column(&self, context: &mut Context, column: c_int) -> rusqlite::Result<()> {
-        context.set_result(self.block.as_ref().map_or(Value::Null, |block| (block.cell)(self.row, column as usize)))
+        context.set_result(
+            self.block
+                .as_ref()
+                .map_or(Value::Null, |block| (block.cell)(self.row, column as usize)),
+        )
     }
 
     fn rowid(&self) -> rusqlite::Result<i64> {

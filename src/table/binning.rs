@@ -20,29 +20,44 @@ pub fn interval(cuts: &[f64], number: f64) -> usize {
 pub fn equal_frequency(column: &Column, counts: &[u32], bins: usize) -> Vec<f64> {
     let mut total = 0;
     // Each value that occurs, with the number of rows below it.
-    let values: Vec<(f64, u64)> = (column.numbers().iter().zip(&counts[1..]).filter(|(_, count)| **count > 0))
-        .map(|(&number, &count)| {
-            total += u64::from(count);
-            (number, total - u64::from(count))
-        })
-        .collect();
+    let values: Vec<(f64, u64)> = (column
+        .numbers()
+        .iter()
+        .zip(&counts[1..])
+        .filter(|(_, count)| **count > 0))
+    .map(|(&number, &count)| {
+        total += u64::from(count);
+        (number, total - u64::from(count))
+    })
+    .collect();
     let mut starts: Vec<usize> = (1..values.len()).collect();
     if values.len() > bins {
         let scaled = |start: usize| values[start].1 * bins as u64;
         let nearest = |goal: u64| {
-            let above = starts.partition_point(|&start| scaled(start) < goal).min(starts.len() - 1);
+            let above = starts
+                .partition_point(|&start| scaled(start) < goal)
+                .min(starts.len() - 1);
             let (low, high) = (starts[above.saturating_sub(1)], starts[above]);
-            if scaled(low).abs_diff(goal) <= scaled(high).abs_diff(goal) { low } else { high }
+            if scaled(low).abs_diff(goal) <= scaled(high).abs_diff(goal) {
+                low
+            } else {
+                high
+            }
         };
         starts = (1..bins as u64).map(|bin| nearest(bin * total)).collect();
         starts.dedup();
     }
-    starts.into_iter().map(|start| cut_between(values[start - 1].0, values[start].0)).collect()
+    starts
+        .into_iter()
+        .map(|start| cut_between(values[start - 1].0, values[start].0))
+        .collect()
 }
 
 /// Fayyad and Irani's cuts: the one of highest information gain, again on each side, while it pays for its description.
 pub fn minimum_description_length(column: &Column, label: &Column, rows: &[u32]) -> Vec<f64> {
-    let cells = rows.iter().map(|&row| (column.code(row as usize), label.code(row as usize)));
+    let cells = rows
+        .iter()
+        .map(|&row| (column.code(row as usize), label.code(row as usize)));
     let mut cells: Vec<(u32, u32)> = cells.filter(|cell| cell.0 != MISSING).collect();
     cells.sort_unstable();
     let number = |code: u32| column.numbers()[code as usize - 1];
@@ -67,14 +82,21 @@ struct Mixture {
 }
 
 fn n_log_n(count: i64) -> f64 {
-    if count == 0 { 0.0 } else { count as f64 * libm::log2(count as f64) }
+    if count == 0 {
+        0.0
+    } else {
+        count as f64 * libm::log2(count as f64)
+    }
 }
 
 impl Mixture {
     /// Adds or, with a `sign` of -1, removes rows that are sorted by value and class.
     fn change(&mut self, cells: &[(u32, u32)], sign: i64) {
         for alike in cells.chunk_by(|a, b| a == b) {
-            let (count, step) = (&mut self.counts[alike[0].1 as usize], sign * alike.len() as i64);
+            let (count, step) = (
+                &mut self.counts[alike[0].1 as usize],
+                sign * alike.len() as i64,
+            );
             self.sum += n_log_n(*count + step) - n_log_n(*count);
             self.classes += i64::from(*count + step > 0) - i64::from(*count > 0);
             *count += step;
@@ -94,7 +116,12 @@ impl Mixture {
 
 /// The number of rows below the best cut, if that cut is accepted.
 fn paying_cut(cells: &[(u32, u32)], classes: usize) -> Option<usize> {
-    let mut below = Mixture { counts: vec![0; classes], rows: 0, sum: 0.0, classes: 0 };
+    let mut below = Mixture {
+        counts: vec![0; classes],
+        rows: 0,
+        sum: 0.0,
+        classes: 0,
+    };
     let mut all = below.clone();
     all.change(cells, 1);
     let (mut above, mut lowest, mut best) = (all.clone(), f64::INFINITY, None);
@@ -104,13 +131,20 @@ fn paying_cut(cells: &[(u32, u32)], classes: usize) -> Option<usize> {
         // The margin lets the lowest of equal cuts win, whatever the rounding.
         let bits = below.bits() + above.bits();
         if above.rows > 0 && bits < lowest - 1e-11 * cells.len() as f64 {
-            (lowest, best) = (bits, Some((below.rows, below.classes_times_entropy() + above.classes_times_entropy())));
+            (lowest, best) = (
+                bits,
+                Some((
+                    below.rows,
+                    below.classes_times_entropy() + above.classes_times_entropy(),
+                )),
+            );
         }
     }
     let ((rows_below, sides), k) = (best.filter(|_| all.classes > 1)?, all.classes as f64);
     // log₂(3ᵏ − 2), in a form that cannot overflow.
     let codebook = k * libm::log2(3.0) + libm::log2(1.0 - 2.0 * libm::pow(3.0, -k));
-    let cost = libm::log2(cells.len() as f64 - 1.0) + codebook - all.classes_times_entropy() + sides;
+    let cost =
+        libm::log2(cells.len() as f64 - 1.0) + codebook - all.classes_times_entropy() + sides;
     (all.bits() - lowest > cost).then_some(rows_below as usize)
 }
 
@@ -120,14 +154,24 @@ mod tests {
 
     fn cuts(values: &[f64], bins: usize) -> Vec<f64> {
         let column = Column::from_numbers("x", values.iter().copied());
-        equal_frequency(&column, &column.counts(&(0..values.len() as u32).collect::<Vec<_>>()), bins)
+        equal_frequency(
+            &column,
+            &column.counts(&(0..values.len() as u32).collect::<Vec<_>>()),
+            bins,
+        )
     }
 
     #[test]
     fn equal_frequency_never_cuts_a_run_of_equal_values() {
         assert_eq!(cuts(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], 3), [2.5, 4.5]);
-        assert_eq!(cuts(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 3.0], 3), [0.5]);
-        assert_eq!(cuts(&[0.0, 0.0, 0.0, 0.0, 1.0, 2.0, f64::NAN], 3), [0.5, 1.5]);
+        assert_eq!(
+            cuts(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 3.0], 3),
+            [0.5]
+        );
+        assert_eq!(
+            cuts(&[0.0, 0.0, 0.0, 0.0, 1.0, 2.0, f64::NAN], 3),
+            [0.5, 1.5]
+        );
         assert!(cuts(&[f64::NAN], 3).is_empty());
     }
 

@@ -19,7 +19,10 @@ pub struct ColumnBuilder {
 
 impl ColumnBuilder {
     pub fn numeric(name: &str) -> Self {
-        Self { numeric: true, ..Self::categorical(name) }
+        Self {
+            numeric: true,
+            ..Self::categorical(name)
+        }
     }
 
     pub fn categorical(name: &str) -> Self {
@@ -35,7 +38,10 @@ impl ColumnBuilder {
 
     /// An empty builder with the name and kind of `column`.
     pub fn like(column: &Column) -> Self {
-        Self { numeric: column.is_numeric(), ..Self::categorical(&column.name) }
+        Self {
+            numeric: column.is_numeric(),
+            ..Self::categorical(&column.name)
+        }
     }
 
     pub fn push_missing(&mut self) {
@@ -100,14 +106,20 @@ impl ColumnBuilder {
 
     pub fn finish(self) -> Column {
         let (dictionary, order): (Dictionary, Vec<u32>) = if self.numeric {
-            let mut found: Vec<(f64, u32)> =
-                self.numbers.into_iter().map(|(bits, code)| (f64::from_bits(bits), code)).collect();
+            let mut found: Vec<(f64, u32)> = self
+                .numbers
+                .into_iter()
+                .map(|(bits, code)| (f64::from_bits(bits), code))
+                .collect();
             found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             let (numbers, order) = found.into_iter().unzip();
             (Dictionary::Numbers(numbers), order)
         } else {
-            let mut found: Vec<(String, u32)> =
-                self.levels.into_iter().map(|(level, code)| (level.into(), code)).collect();
+            let mut found: Vec<(String, u32)> = self
+                .levels
+                .into_iter()
+                .map(|(level, code)| (level.into(), code))
+                .collect();
             found.sort_unstable();
             let (levels, order) = found.into_iter().unzip();
             (Dictionary::Levels(levels), order)
@@ -116,6 +128,10 @@ impl ColumnBuilder {
         for (rank, &code) in order.iter().enumerate() {
             map[code as usize] = rank as u32 + 1;
         }
-        Column { name: self.name, dictionary, codes: self.codes.mapped(&map) }
+        Column {
+            name: self.name,
+            dictionary,
+            codes: self.codes.mapped(&map),
+        }
     }
 }

@@ -46,13 +46,17 @@ impl Column {
     /// A number that is not finite is missing.
     pub fn from_numbers(name: &str, numbers: impl IntoIterator<Item = f64>) -> Self {
         let mut builder = ColumnBuilder::numeric(name);
-        numbers.into_iter().for_each(|number| builder.push_number(number));
+        numbers
+            .into_iter()
+            .for_each(|number| builder.push_number(number));
         builder.finish()
     }
 
     pub fn from_levels<S: AsRef<str>>(name: &str, levels: impl IntoIterator<Item = S>) -> Self {
         let mut builder = ColumnBuilder::categorical(name);
-        levels.into_iter().for_each(|level| builder.push_level(level.as_ref()));
+        levels
+            .into_iter()
+            .for_each(|level| builder.push_level(level.as_ref()));
         builder.finish()
     }
 
@@ -65,7 +69,11 @@ impl Column {
     }
 
     pub fn kind(&self) -> &'static str {
-        if self.is_numeric() { "numeric" } else { "categorical" }
+        if self.is_numeric() {
+            "numeric"
+        } else {
+            "categorical"
+        }
     }
 
     /// The number of distinct values, which is also the largest code.
@@ -98,7 +106,10 @@ impl Column {
     }
 
     pub fn code_of(&self, level: &str) -> Option<u32> {
-        self.levels().binary_search_by(|known| known.as_str().cmp(level)).ok().map(|at| at as u32 + 1)
+        self.levels()
+            .binary_search_by(|known| known.as_str().cmp(level))
+            .ok()
+            .map(|at| at as u32 + 1)
     }
 
     pub fn value(&self, code: u32) -> Cell<'_> {
@@ -123,17 +134,31 @@ impl Column {
     /// The given rows in the given order, with a dictionary of only their values.
     pub fn take(&self, rows: &[u32]) -> Self {
         let counts = self.counts(rows);
-        let kept: Vec<usize> = (0..self.distinct()).filter(|at| counts[at + 1] > 0).collect();
+        let kept: Vec<usize> = (0..self.distinct())
+            .filter(|at| counts[at + 1] > 0)
+            .collect();
         let mut map = vec![MISSING; counts.len()];
         for (new, old) in kept.iter().enumerate() {
             map[old + 1] = new as u32 + 1;
         }
         let dictionary = match &self.dictionary {
-            Dictionary::Numbers(numbers) => Dictionary::Numbers(kept.iter().map(|&at| numbers[at]).collect()),
-            Dictionary::Levels(levels) => Dictionary::Levels(kept.iter().map(|&at| levels[at].clone()).collect()),
+            Dictionary::Numbers(numbers) => {
+                Dictionary::Numbers(kept.iter().map(|&at| numbers[at]).collect())
+            }
+            Dictionary::Levels(levels) => {
+                Dictionary::Levels(kept.iter().map(|&at| levels[at].clone()).collect())
+            }
         };
-        let codes = Codes::collect(kept.len() as u32, rows.iter().map(|&row| map[self.code(row as usize) as usize]));
-        Self { name: self.name.clone(), dictionary, codes }
+        let codes = Codes::collect(
+            kept.len() as u32,
+            rows.iter()
+                .map(|&row| map[self.code(row as usize) as usize]),
+        );
+        Self {
+            name: self.name.clone(),
+            dictionary,
+            codes,
+        }
     }
 
     /// The rows of `parts` one after another. The parts are all of one kind, and there is at least one.

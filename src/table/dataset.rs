@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{Column, Feature, MISSING};
 use crate::error::{Error, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Split {
     Train,
@@ -50,9 +52,18 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn new(columns: Vec<(Role, Column)>, sizes: [usize; 3], positive: Option<String>) -> Self {
-        debug_assert!(columns.iter().all(|(_, column)| column.len() == sizes.iter().sum::<usize>()));
+        debug_assert!(
+            columns
+                .iter()
+                .all(|(_, column)| column.len() == sizes.iter().sum::<usize>())
+        );
         let (roles, columns) = columns.into_iter().unzip();
-        Self { columns, roles, sizes, positive }
+        Self {
+            columns,
+            roles,
+            sizes,
+            positive,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -67,11 +78,16 @@ impl Dataset {
     /// The rows of a split that have a label: those that can train or score a model.
     pub fn labelled_rows(&self, split: Split) -> Vec<u32> {
         let label = self.label();
-        self.range(split).filter(|&row| label.code(row as usize) != MISSING).collect()
+        self.range(split)
+            .filter(|&row| label.code(row as usize) != MISSING)
+            .collect()
     }
 
     pub fn with_role(&self, role: Role) -> Option<&Column> {
-        self.roles.iter().position(|&own| own == role).map(|at| &self.columns[at])
+        self.roles
+            .iter()
+            .position(|&own| own == role)
+            .map(|at| &self.columns[at])
     }
 
     pub fn label(&self) -> &Column {
@@ -80,7 +96,8 @@ impl Dataset {
 
     /// The largest unit that splits, folds and resamples keep whole.
     pub fn unit(&self) -> Option<&Column> {
-        self.with_role(Role::Document).or_else(|| self.with_role(Role::Group))
+        self.with_role(Role::Document)
+            .or_else(|| self.with_role(Role::Group))
     }
 
     /// The labels of all splits, in byte order. A class is an index into them: its label code less one.
@@ -89,22 +106,32 @@ impl Dataset {
     }
 
     pub fn positive_class(&self) -> Option<usize> {
-        self.label().code_of(self.positive.as_deref()?).map(|code| code as usize - 1)
+        self.label()
+            .code_of(self.positive.as_deref()?)
+            .map(|code| code as usize - 1)
     }
 
     /// The class of each of `rows`, which are all labelled.
     pub fn classes_of(&self, rows: &[u32]) -> Vec<u32> {
         let label = self.label();
-        rows.iter().map(|&row| label.code(row as usize) - 1).collect()
+        rows.iter()
+            .map(|&row| label.code(row as usize) - 1)
+            .collect()
     }
 
     /// Every feature column, whole, in column order.
     pub fn features(&self) -> Vec<Feature> {
-        (0..self.columns.len()).filter(|&at| self.roles[at] == Role::Feature).map(Feature::whole).collect()
+        (0..self.columns.len())
+            .filter(|&at| self.roles[at] == Role::Feature)
+            .map(Feature::whole)
+            .collect()
     }
 
     pub fn column(&self, name: &str) -> Result<&Column> {
         let names = self.columns.iter().map(|column| &column.name);
-        self.columns.iter().find(|column| column.name == name).ok_or_else(|| Error::unknown("column", name, names))
+        self.columns
+            .iter()
+            .find(|column| column.name == name)
+            .ok_or_else(|| Error::unknown("column", name, names))
     }
 }

@@ -15,7 +15,10 @@ pub struct Feature {
 
 impl Feature {
     pub fn whole(column: usize) -> Self {
-        Self { column, level: None }
+        Self {
+            column,
+            level: None,
+        }
     }
 
     pub fn source(self, data: &Dataset) -> &Column {
@@ -41,7 +44,10 @@ impl Feature {
             }
             let counts = column.counts(rows);
             let present = (1..counts.len() as u32).filter(|&code| counts[code as usize] > 0);
-            expanded.extend(present.map(|code| Self { level: Some(code), ..feature }));
+            expanded.extend(present.map(|code| Self {
+                level: Some(code),
+                ..feature
+            }));
         }
         expanded
     }

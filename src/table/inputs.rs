@@ -36,13 +36,22 @@ impl Input {
             None if column.is_numeric() => InputKind::Number,
             None => return Self::nominal(column, present_codes(&column.counts(rows))),
         };
-        Self { column: column.name.clone(), kind }
+        Self {
+            column: column.name.clone(),
+            kind,
+        }
     }
 
     /// Reads a column of either kind as the levels that have these codes.
     pub fn nominal(column: &Column, codes: impl IntoIterator<Item = u32>) -> Self {
-        let levels = codes.into_iter().map(|code| column.value(code).to_string()).collect();
-        Self { column: column.name.clone(), kind: InputKind::Levels(levels) }
+        let levels = codes
+            .into_iter()
+            .map(|code| column.value(code).to_string())
+            .collect();
+        Self {
+            column: column.name.clone(),
+            kind: InputKind::Levels(levels),
+        }
     }
 
     pub fn name(&self) -> String {
@@ -63,7 +72,9 @@ impl Input {
     pub fn bind<'a>(&self, column: &'a Column) -> Result<Bound<'a>> {
         let reading = match &self.kind {
             InputKind::Number => Reading::Numbers(numbers_of(column)?),
-            InputKind::Indicator(level) => Reading::Indicator(find_level(column, level).unwrap_or(UNSEEN)),
+            InputKind::Indicator(level) => {
+                Reading::Indicator(find_level(column, level).unwrap_or(UNSEEN))
+            }
             InputKind::Levels(levels) => {
                 let mut by_code = vec![UNSEEN; column.distinct() + 1];
                 by_code[MISSING as usize] = MISSING;
@@ -76,7 +87,11 @@ impl Input {
                 Reading::Levels(by_code)
             }
         };
-        Ok(Bound { codes: &column.codes, distinct: column.distinct(), reading })
+        Ok(Bound {
+            codes: &column.codes,
+            distinct: column.distinct(),
+            reading,
+        })
     }
 }
 
@@ -86,13 +101,25 @@ pub fn present_codes(counts: &[u32]) -> impl Iterator<Item = u32> + '_ {
 }
 
 /// Finds each input's column by name.
-pub fn bind<'a, 'b>(inputs: impl IntoIterator<Item = &'b Input>, columns: &'a [Column]) -> Result<Vec<Bound<'a>>> {
-    let by_name: HashMap<&str, &Column> = columns.iter().map(|column| (column.name.as_str(), column)).collect();
+pub fn bind<'a, 'b>(
+    inputs: impl IntoIterator<Item = &'b Input>,
+    columns: &'a [Column],
+) -> Result<Vec<Bound<'a>>> {
+    let by_name: HashMap<&str, &Column> = columns
+        .iter()
+        .map(|column| (column.name.as_str(), column))
+        .collect();
     let bind_one = |input: &Input| match by_name.get(input.column.as_str()) {
         Some(column) => input.bind(column),
         None => {
-            let cause = Error::unknown("column", &input.column, columns.iter().map(|column| &column.name));
-            Err(Error::failed(format!("the model reads a column that this table lacks: {cause}")))
+            let cause = Error::unknown(
+                "column",
+                &input.column,
+                columns.iter().map(|column| &column.name),
+            );
+            Err(Error::failed(format!(
+                "the model reads a column that this table lacks: {cause}"
+            )))
         }
     };
     inputs.into_iter().map(bind_one).collect()
@@ -104,7 +131,10 @@ fn find_level(column: &Column, level: &str) -> Option<u32> {
         Dictionary::Levels(_) => column.code_of(level),
         Dictionary::Numbers(numbers) => {
             let number = level.parse::<f64>().ok()? + 0.0;
-            numbers.binary_search_by(|known| known.total_cmp(&number)).ok().map(|at| at as u32 + 1)
+            numbers
+                .binary_search_by(|known| known.total_cmp(&number))
+                .ok()
+                .map(|at| at as u32 + 1)
         }
     }
 }
@@ -148,7 +178,11 @@ impl<'a> Bound<'a> {
             (None, Dictionary::Numbers(numbers)) => Reading::Numbers(Cow::Borrowed(numbers)),
             (None, Dictionary::Levels(_)) => Reading::Codes,
         };
-        Self { codes: &column.codes, distinct: column.distinct(), reading }
+        Self {
+            codes: &column.codes,
+            distinct: column.distinct(),
+            reading,
+        }
     }
 
     /// For a number or an indicator: its value, or NaN where it is missing.
@@ -191,7 +225,10 @@ mod tests {
     use super::*;
 
     fn input(kind: InputKind) -> Input {
-        Input { column: "case".into(), kind }
+        Input {
+            column: "case".into(),
+            kind,
+        }
     }
 
     #[test]
@@ -199,12 +236,20 @@ mod tests {
         let case = input(InputKind::Levels(vec!["01".into(), "2".into(), "X".into()]));
         let columns = [Column::from_numbers("case", [2.0, 1.0, 7.0, f64::NAN])];
         let bound = bind([&case], &columns).unwrap();
-        assert_eq!([0, 1, 2, 3].map(|row| bound[0].level(row)), [2, 1, UNSEEN, MISSING]);
+        assert_eq!(
+            [0, 1, 2, 3].map(|row| bound[0].level(row)),
+            [2, 1, UNSEEN, MISSING]
+        );
     }
 
     #[test]
     fn a_missing_column_and_a_word_among_numbers_are_named() {
-        let message = |column| bind([&input(InputKind::Number)], &[column]).err().unwrap().to_string();
+        let message = |column| {
+            bind([&input(InputKind::Number)], &[column])
+                .err()
+                .unwrap()
+                .to_string()
+        };
         assert!(message(Column::from_numbers("Case", [1.0])).contains("did you mean 'Case'"));
         assert!(message(Column::from_levels("case", ["1", "n/a"])).contains("holds 'n/a'"));
     }

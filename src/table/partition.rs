@@ -23,14 +23,20 @@ pub fn units(unit: Option<&Column>, rows: &[u32]) -> Vec<Vec<u32>> {
 
 /// As `units`, for groups, whose names need only be distinct within a document.
 pub fn groups(data: &Dataset, rows: &[u32]) -> Vec<Vec<u32>> {
-    let (Some(group), Some(document)) = (data.with_role(Role::Group), data.with_role(Role::Document)) else {
+    let (Some(group), Some(document)) =
+        (data.with_role(Role::Group), data.with_role(Role::Document))
+    else {
         return units(data.with_role(Role::Group), rows);
     };
     let mut groups = Vec::new();
     for mut group in units(Some(group), rows) {
         let document_of = |at: &u32| document.code(rows[*at as usize] as usize);
         group.sort_by_key(document_of);
-        groups.extend(group.chunk_by(|a, b| document_of(a) == document_of(b)).map(<[u32]>::to_vec));
+        groups.extend(
+            group
+                .chunk_by(|a, b| document_of(a) == document_of(b))
+                .map(<[u32]>::to_vec),
+        );
     }
     groups
 }
@@ -42,12 +48,18 @@ fn strata(data: &Dataset, rows: &[u32], random: &mut Random) -> Vec<Vec<Vec<u32>
     let mut strata: BTreeMap<(u32, u32), Vec<Vec<u32>>> = BTreeMap::new();
     for mut unit in units(data.unit(), rows) {
         unit.iter_mut().for_each(|at| *at = rows[*at as usize]);
-        let rarest = unit.iter().map(|&row| label.code(row as usize)).map(|code| (counts[code as usize], code)).min();
+        let rarest = unit
+            .iter()
+            .map(|&row| label.code(row as usize))
+            .map(|code| (counts[code as usize], code))
+            .min();
         // Classes of one row share a stratum, or a numeric label would be dealt in sorted order.
         let stratum = rarest.filter(|&(count, _)| count > 1).unwrap_or_default();
         strata.entry(stratum).or_default().push(unit);
     }
-    strata.values_mut().for_each(|stratum| random.shuffle(stratum));
+    strata
+        .values_mut()
+        .for_each(|stratum| random.shuffle(stratum));
     strata.into_values().collect()
 }
 
@@ -60,7 +72,9 @@ pub fn deal(data: &Dataset, rows: &[u32], shares: &[f64], random: &mut Random) -
         dealt += unit.len();
         let owed = |part: usize| shares[part] / total * dealt as f64 - parts[part].len() as f64;
         let open = (0..shares.len()).rev().filter(|&part| shares[part] > 0.0);
-        let neediest = open.max_by(|&a, &b| owed(a).total_cmp(&owed(b))).unwrap_or(0);
+        let neediest = open
+            .max_by(|&a, &b| owed(a).total_cmp(&owed(b)))
+            .unwrap_or(0);
         parts[neediest].extend(unit);
     }
     parts.iter_mut().for_each(|part| part.sort_unstable());
@@ -77,12 +91,20 @@ pub struct Fold {
 pub fn folds(data: &Dataset, rows: &[u32], count: usize, random: &mut Random) -> Result<Vec<Fold>> {
     let parts = deal(data, rows, &vec![1.0; count], random);
     if parts.iter().any(Vec::is_empty) {
-        let unit = data.unit().map_or("rows".to_string(), |unit| format!("values of '{}'", unit.name));
+        let unit = data.unit().map_or("rows".to_string(), |unit| {
+            format!("values of '{}'", unit.name)
+        });
         let found = units(data.unit(), rows).len();
-        return Err(Error::failed(format!("{found} training {unit} do not fill {count} folds; ask for fewer folds")));
+        return Err(Error::failed(format!(
+            "{found} training {unit} do not fill {count} folds; ask for fewer folds"
+        )));
     }
     let fold = |held_out: Vec<u32>| Fold {
-        train: rows.iter().copied().filter(|row| held_out.binary_search(row).is_err()).collect(),
+        train: rows
+            .iter()
+            .copied()
+            .filter(|row| held_out.binary_search(row).is_err())
+            .collect(),
         held_out,
     };
     Ok(parts.into_iter().map(fold).collect())
@@ -93,11 +115,20 @@ pub fn sample(data: &Dataset, rows: &[u32], share: f64, random: &mut Random) -> 
     let mut queue: Vec<(f64, Vec<u32>)> = Vec::new();
     for stratum in strata(data, rows, random) {
         let size = stratum.len() as f64;
-        queue.extend(stratum.into_iter().enumerate().map(|(at, unit)| ((at as f64 + 0.5) / size, unit)));
+        queue.extend(
+            stratum
+                .into_iter()
+                .enumerate()
+                .map(|(at, unit)| ((at as f64 + 0.5) / size, unit)),
+        );
     }
     queue.sort_by(|a, b| a.0.total_cmp(&b.0));
     let wanted = ((queue.len() as f64 * share).round() as usize).max(1);
-    let mut taken: Vec<u32> = queue.into_iter().take(wanted).flat_map(|(_, unit)| unit).collect();
+    let mut taken: Vec<u32> = queue
+        .into_iter()
+        .take(wanted)
+        .flat_map(|(_, unit)| unit)
+        .collect();
     taken.sort_unstable();
     taken
 }
@@ -107,7 +138,11 @@ impl Dataset {
     pub fn take(&self, parts: [&[u32]; 3]) -> Self {
         let rows = parts.concat();
         Self {
-            columns: self.columns.iter().map(|column| column.take(&rows)).collect(),
+            columns: self
+                .columns
+                .iter()
+                .map(|column| column.take(&rows))
+                .collect(),
             roles: self.roles.clone(),
             sizes: parts.map(<[u32]>::len),
             positive: self.positive.clone(),
@@ -120,16 +155,28 @@ mod tests {
     use super::*;
 
     fn table(group_size: Option<usize>) -> (Dataset, Vec<u32>) {
-        let label = Column::from_levels("class", (0..600).map(|row| if row % 10 == 0 { "rare" } else { "common" }));
-        let group = group_size.map(|size| Column::from_levels("g", (0..600).map(|row| (row / size).to_string())));
-        let columns = [(Role::Label, label)].into_iter().chain(group.map(|group| (Role::Group, group))).collect();
+        let label = Column::from_levels(
+            "class",
+            (0..600).map(|row| if row % 10 == 0 { "rare" } else { "common" }),
+        );
+        let group = group_size
+            .map(|size| Column::from_levels("g", (0..600).map(|row| (row / size).to_string())));
+        let columns = [(Role::Label, label)]
+            .into_iter()
+            .chain(group.map(|group| (Role::Group, group)))
+            .collect();
         (Dataset::new(columns, [600, 0, 0], None), (0..600).collect())
     }
 
     #[test]
     fn a_split_has_the_shares_of_each_class() {
         let (data, rows) = table(None);
-        let parts = deal(&data, &rows, &[70.0, 15.0, 15.0], &mut Random::new(1, "test", 0));
+        let parts = deal(
+            &data,
+            &rows,
+            &[70.0, 15.0, 15.0],
+            &mut Random::new(1, "test", 0),
+        );
         let counts: Vec<Vec<u32>> = parts.iter().map(|part| data.label().counts(part)).collect();
         assert_eq!(counts, [[0, 378, 42], [0, 81, 9], [0, 81, 9]]);
     }
@@ -139,7 +186,11 @@ mod tests {
         let (data, rows) = table(Some(7));
         let folds = folds(&data, &rows, 5, &mut Random::new(2, "test", 0)).unwrap();
         for fold in &folds {
-            assert!(fold.held_out.iter().all(|held| fold.train.iter().all(|row| row / 7 != held / 7)));
+            assert!(
+                fold.held_out
+                    .iter()
+                    .all(|held| fold.train.iter().all(|row| row / 7 != held / 7))
+            );
         }
         let mut scored: Vec<u32> = folds.into_iter().flat_map(|fold| fold.held_out).collect();
         scored.sort_unstable();
@@ -149,7 +200,8 @@ mod tests {
     #[test]
     fn samples_are_nested() {
         let (data, rows) = table(Some(6));
-        let [small, large] = [0.2, 0.5].map(|share| sample(&data, &rows, share, &mut Random::new(3, "test", 0)));
+        let [small, large] =
+            [0.2, 0.5].map(|share| sample(&data, &rows, share, &mut Random::new(3, "test", 0)));
         assert_eq!((small.len(), large.len()), (120, 300));
         assert!(small.iter().all(|row| large.contains(row)));
     }

@@ -17,7 +17,11 @@ pub struct Patterns<'a> {
 impl<'a> Patterns<'a> {
     /// All the rows in one pattern.
     pub fn new(rows: &'a [u32]) -> Self {
-        Self { rows, ids: vec![0; rows.len()], firsts: rows.first().copied().into_iter().collect() }
+        Self {
+            rows,
+            ids: vec![0; rows.len()],
+            firsts: rows.first().copied().into_iter().collect(),
+        }
     }
 
     pub fn of(data: &Dataset, rows: &'a [u32], features: &[Feature]) -> Self {
@@ -52,14 +56,25 @@ impl<'a> Patterns<'a> {
             if current.len() == self.rows.len() {
                 break;
             }
-            refined = Some(match run.iter().map(|feature| feature.level).collect::<Option<Vec<u32>>>() {
-                None => current.refined(&column.codes, column.distinct() + 1, |code| code),
-                Some(levels) => {
-                    let mut by_code = vec![0; column.distinct() + 1];
-                    levels.iter().zip(1..).for_each(|(&level, number)| by_code[level as usize] = number);
-                    current.refined(&column.codes, levels.len() + 1, |code| by_code[code as usize])
-                }
-            });
+            refined = Some(
+                match run
+                    .iter()
+                    .map(|feature| feature.level)
+                    .collect::<Option<Vec<u32>>>()
+                {
+                    None => current.refined(&column.codes, column.distinct() + 1, |code| code),
+                    Some(levels) => {
+                        let mut by_code = vec![0; column.distinct() + 1];
+                        levels
+                            .iter()
+                            .zip(1..)
+                            .for_each(|(&level, number)| by_code[level as usize] = number);
+                        current.refined(&column.codes, levels.len() + 1, |code| {
+                            by_code[code as usize]
+                        })
+                    }
+                },
+            );
         }
         refined.unwrap_or_else(|| self.clone())
     }
@@ -74,19 +89,35 @@ impl<'a> Patterns<'a> {
         if self.len().saturating_mul(width) <= 8 * self.rows.len() {
             let mut slots = vec![UNUSED; self.len() * width];
             for (id, &row) in ids.iter_mut().zip(self.rows) {
-                *id = number(&mut slots[*id as usize * width + value(row) as usize], row, &mut firsts);
+                *id = number(
+                    &mut slots[*id as usize * width + value(row) as usize],
+                    row,
+                    &mut firsts,
+                );
             }
         } else {
             // Most patterns are small by now and hold one value, which then needs no hashing.
-            let mut leading: Vec<(u32, u32)> = self.firsts.iter().map(|&row| (value(row), UNUSED)).collect();
+            let mut leading: Vec<(u32, u32)> = self
+                .firsts
+                .iter()
+                .map(|&row| (value(row), UNUSED))
+                .collect();
             let mut others: HashMap<(u32, u32), u32> = HashMap::default();
             for (id, &row) in ids.iter_mut().zip(self.rows) {
                 let ((first, slot), own) = (&mut leading[*id as usize], value(row));
-                let slot = if *first == own { slot } else { others.entry((*id, own)).or_insert(UNUSED) };
+                let slot = if *first == own {
+                    slot
+                } else {
+                    others.entry((*id, own)).or_insert(UNUSED)
+                };
                 *id = number(slot, row, &mut firsts);
             }
         }
-        Self { rows: self.rows, ids, firsts }
+        Self {
+            rows: self.rows,
+            ids,
+            firsts,
+        }
     }
 }
 
@@ -103,7 +134,11 @@ fn number(slot: &mut u32, row: u32, firsts: &mut Vec<u32>) -> u32 {
 impl Feature {
     /// Those of `features` by which the patterns of `base`, a sorted list, still have to be refined.
     pub fn beyond(features: &[Self], base: &[Self]) -> Vec<Self> {
-        features.iter().copied().filter(|feature| base.binary_search(feature).is_err()).collect()
+        features
+            .iter()
+            .copied()
+            .filter(|feature| base.binary_search(feature).is_err())
+            .collect()
     }
 }
 
@@ -115,11 +150,21 @@ mod tests {
     #[test]
     fn rows_share_a_pattern_exactly_when_their_values_agree() {
         for seed in 0..20 {
-            let data = synthetic::table(seed, Shape { rows: 120, columns: 1 + seed as usize % 6, ..Shape::default() });
+            let data = synthetic::table(
+                seed,
+                Shape {
+                    rows: 120,
+                    columns: 1 + seed as usize % 6,
+                    ..Shape::default()
+                },
+            );
             let rows: Vec<u32> = (0..120).filter(|row| row % 7 != 0).collect();
             let mut features = data.features();
             if seed % 2 == 0 {
-                features = Feature::one_hot(&features, &data, &rows).into_iter().step_by(2).collect();
+                features = Feature::one_hot(&features, &data, &rows)
+                    .into_iter()
+                    .step_by(2)
+                    .collect();
             }
             let mut seen: Vec<Vec<u32>> = Vec::new();
             let plain = rows.iter().map(|&row| {
@@ -128,12 +173,17 @@ mod tests {
                     feature.level.map_or(code, |level| u32::from(code == level))
                 };
                 let values: Vec<u32> = features.iter().map(read).collect();
-                seen.iter().position(|known| *known == values).unwrap_or_else(|| {
-                    seen.push(values);
-                    seen.len() - 1
-                }) as u32
+                seen.iter()
+                    .position(|known| *known == values)
+                    .unwrap_or_else(|| {
+                        seen.push(values);
+                        seen.len() - 1
+                    }) as u32
             });
-            assert_eq!(Patterns::of(&data, &rows, &features).ids(), plain.collect::<Vec<_>>());
+            assert_eq!(
+                Patterns::of(&data, &rows, &features).ids(),
+                plain.collect::<Vec<_>>()
+            );
         }
     }
 }

@@ -21,7 +21,15 @@ pub struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        Self { rows: 300, columns: 6, classes: 2, widths: &[3, 2, 6, 40, 4], numeric: 1, missing: 0.03, noise: 0.3 }
+        Self {
+            rows: 300,
+            columns: 6,
+            classes: 2,
+            widths: &[3, 2, 6, 40, 4],
+            numeric: 1,
+            missing: 0.03,
+            noise: 0.3,
+        }
     }
 }
 
@@ -32,7 +40,11 @@ pub fn table(seed: u64, shape: Shape) -> Dataset {
     let mut columns = Vec::new();
     for (at, &width) in shape.widths.iter().cycle().take(shape.columns).enumerate() {
         let (name, numeric) = (format!("x{at}"), at % 2 + shape.numeric >= 2);
-        let mut builder = if numeric { ColumnBuilder::numeric(&name) } else { ColumnBuilder::categorical(&name) };
+        let mut builder = if numeric {
+            ColumnBuilder::numeric(&name)
+        } else {
+            ColumnBuilder::categorical(&name)
+        };
         for signal in &mut signal {
             let value = random.below(width);
             *signal += if at < 3 { value * 3 / width } else { 0 };
@@ -45,22 +57,39 @@ pub fn table(seed: u64, shape: Shape) -> Dataset {
         columns.push((Role::Feature, builder.finish()));
     }
     let labels = signal.iter().map(|signal| {
-        let class = if random.unit() < shape.noise { random.below(shape.classes) } else { signal / 2 % shape.classes };
+        let class = if random.unit() < shape.noise {
+            random.below(shape.classes)
+        } else {
+            signal / 2 % shape.classes
+        };
         class.to_string()
     });
     columns.push((Role::Label, Column::from_levels("class", labels)));
-    Dataset::new(columns, sizes, (shape.classes == 2).then(|| "1".to_string()))
+    Dataset::new(
+        columns,
+        sizes,
+        (shape.classes == 2).then(|| "1".to_string()),
+    )
 }
 
 /// A table of categorical columns from lines such as `"a,x,yes"`, each with its number of copies. The label is last.
 #[cfg(test)]
 pub fn spelt(header: &str, lines: &[(&str, usize)]) -> Dataset {
-    let rows: Vec<Vec<&str>> =
-        lines.iter().flat_map(|&(line, copies)| std::iter::repeat_n(line.split(',').collect(), copies)).collect();
+    let rows: Vec<Vec<&str>> = lines
+        .iter()
+        .flat_map(|&(line, copies)| std::iter::repeat_n(line.split(',').collect(), copies))
+        .collect();
     let names: Vec<&str> = header.split(',').collect();
     let columns = names.iter().enumerate().map(|(at, name)| {
-        let role = if at + 1 == names.len() { Role::Label } else { Role::Feature };
-        (role, Column::from_levels(name, rows.iter().map(|row| row[at])))
+        let role = if at + 1 == names.len() {
+            Role::Label
+        } else {
+            Role::Feature
+        };
+        (
+            role,
+            Column::from_levels(name, rows.iter().map(|row| row[at])),
+        )
     });
     let mut data = Dataset::new(columns.collect(), [rows.len(), 0, 0], None);
     data.positive = data.label().code_of("yes").map(|_| "yes".to_string());

@@ -5,9 +5,15 @@ use crate::lab::{Lab, repository};
 #[test]
 fn a_workbook_gives_the_same_dataset_as_its_csv() {
     let lab = Lab::new();
-    lab.write("t.csv", "word,count,weight,seen,class\nžena,1,0.5,2026-03-01,yes\n代词,2,,2026-03-02,no\n");
+    lab.write(
+        "t.csv",
+        "word,count,weight,seen,class\nžena,1,0.5,2026-03-01,yes\n代词,2,,2026-03-02,no\n",
+    );
     std::fs::copy(repository("tests/fixtures/titled.xlsx"), lab.path("t.xlsx")).unwrap();
-    assert_eq!(lab.json("import a t.xlsx")["hash"], lab.json("import b t.csv")["hash"]);
+    assert_eq!(
+        lab.json("import a t.xlsx")["hash"],
+        lab.json("import b t.csv")["hash"]
+    );
 }
 
 #[test]
@@ -15,7 +21,10 @@ fn a_broken_split_stores_nothing() {
     let lab = Lab::new();
     lab.write("train.csv", "x,class\n1,a\n2,b\n");
     lab.write("test.csv", "x,class\n1,a\n\n2,b,c\n3,a\n");
-    assert!(lab.fails("import t --train train.csv --test test.csv").contains("test.csv, line 4: has 3 fields"));
+    assert!(
+        lab.fails("import t --train train.csv --test test.csv")
+            .contains("test.csv, line 4: has 3 fields")
+    );
     assert_eq!(lab.count("blobs"), 0);
 }
 
@@ -23,22 +32,39 @@ fn a_broken_split_stores_nothing() {
 fn a_stray_cell_is_named_and_can_be_declared_missing() {
     let lab = Lab::new();
     lab.write("t.csv", "x,class\n1,a\n2,b\nn/a,c\n");
-    assert!(lab.notes("import t t.csv").contains("line 4: 'n/a' in 'x' is not a number"));
+    assert!(
+        lab.notes("import t t.csv")
+            .contains("line 4: 'n/a' in 'x' is not a number")
+    );
     lab.ok("import t t.csv --missing n/a");
-    assert_eq!(lab.value::<String>("SELECT kind || missing FROM columns"), "numeric1");
+    assert_eq!(
+        lab.value::<String>("SELECT kind || missing FROM columns"),
+        "numeric1"
+    );
 }
 
 #[test]
 fn a_label_with_too_many_values_imports_and_is_refused_by_learners() {
     let lab = Lab::new();
-    lab.write("t.csv", (0..100).fold("x,price\n".to_string(), |text, row| format!("{text}{row},{row}.5\n")));
+    lab.write(
+        "t.csv",
+        (0..100).fold("x,price\n".to_string(), |text, row| {
+            format!("{text}{row},{row}.5\n")
+        }),
+    );
     lab.ok("import t t.csv");
-    assert!(lab.fails("fit t --learner tree").contains("too many to be a class"));
+    assert!(
+        lab.fails("fit t --learner tree")
+            .contains("too many to be a class")
+    );
 }
 
 #[test]
 fn ignored_ids_keep_every_digit() {
-    let (lab, text) = (Lab::new(), "code,post,x,class\n007,12345678901234567891,1,a\n7,2,2,b\n");
+    let (lab, text) = (
+        Lab::new(),
+        "code,post,x,class\n007,12345678901234567891,1,a\n7,2,2,b\n",
+    );
     lab.write("t.csv", text);
     lab.ok("import t t.csv --ignore code,post");
     assert_eq!(lab.ok("export t"), text);
@@ -48,11 +74,16 @@ fn ignored_ids_keep_every_digit() {
 fn the_seed_decides_a_split_and_groups_stay_whole() {
     let lab = Lab::with_pairs();
     let hash = |seed| {
-        lab.json(&format!("import other pairs.csv --split 60,20,20 --group anaph_id --seed {seed}"))["hash"].clone()
+        lab.json(&format!(
+            "import other pairs.csv --split 60,20,20 --group anaph_id --seed {seed}"
+        ))["hash"]
+            .clone()
     };
     assert!(hash(2) != hash(1) && hash(1) == lab.json("describe pairs")["hash"]);
     assert_eq!(
-        lab.json("sql 'SELECT anaph_id FROM data_pairs GROUP BY 1 HAVING count(DISTINCT split) > 1'"),
+        lab.json(
+            "sql 'SELECT anaph_id FROM data_pairs GROUP BY 1 HAVING count(DISTINCT split) > 1'"
+        ),
         serde_json::json!([])
     );
 }

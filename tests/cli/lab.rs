@@ -19,7 +19,10 @@ pub fn repository(path: &str) -> PathBuf {
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        assert!(
+            started.elapsed() < Duration::from_secs(120),
+            "gave up waiting until {what}"
+        );
         std::thread::sleep(Duration::from_millis(1));
     }
 }
@@ -32,7 +35,11 @@ impl Lab {
     /// With the synthetic pairs stored as `pairs`, in three splits.
     pub fn with_pairs() -> Self {
         let lab = Self::new();
-        std::fs::copy(repository("data/synthetic-pairs.csv"), lab.path("pairs.csv")).unwrap();
+        std::fs::copy(
+            repository("data/synthetic-pairs.csv"),
+            lab.path("pairs.csv"),
+        )
+        .unwrap();
         lab.ok("import pairs pairs.csv --split 60,20,20 --group anaph_id");
         lab
     }
@@ -52,8 +59,14 @@ impl Lab {
     /// Any program, run in the folder and cut off from the user's own store and history.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env("COREFLAB_HISTORY", self.path("history")).env("COLUMNS", "80");
-        command.env_remove("COREFLAB_DB").env_remove("COREFLAB_JOURNAL").stdin(Stdio::null());
+        command
+            .current_dir(self.0.path())
+            .env("COREFLAB_HISTORY", self.path("history"))
+            .env("COLUMNS", "80");
+        command
+            .env_remove("COREFLAB_DB")
+            .env_remove("COREFLAB_JOURNAL")
+            .stdin(Stdio::null());
         command
     }
 
@@ -64,17 +77,25 @@ impl Lab {
     }
 
     pub fn spawn(&self, line: &str) -> Child {
-        self.command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+        self.command(line)
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     pub fn script(&self, script: &str) -> Output {
         self.write("script", script);
-        self.command("").stdin(std::fs::File::open(self.path("script")).unwrap()).output().unwrap()
+        self.command("")
+            .stdin(std::fs::File::open(self.path("script")).unwrap())
+            .output()
+            .unwrap()
     }
 
     fn expect(&self, line: &str, code: i32) -> (String, String) {
         let output = self.command(line).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(code), "{line}\n{out}{err}");
         (out, err)
     }
@@ -116,7 +137,13 @@ impl Lab {
     }
 
     pub fn column<T: FromSql>(&self, sql: &str) -> Vec<T> {
-        self.sqlite().prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+        self.sqlite()
+            .prepare(sql)
+            .unwrap()
+            .query_map([], |row| row.get(0))
+            .unwrap()
+            .map(Result::unwrap)
+            .collect()
     }
 
     pub fn value<T: FromSql>(&self, sql: &str) -> T {
@@ -132,6 +159,8 @@ impl Lab {
     }
 
     pub fn selected(&self, run: i64) -> Vec<String> {
-        self.column(&format!("SELECT feature FROM selected WHERE run_id = {run} ORDER BY position"))
+        self.column(&format!(
+            "SELECT feature FROM selected WHERE run_id = {run} ORDER BY position"
+        ))
     }
 }

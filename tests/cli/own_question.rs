@@ -6,7 +6,10 @@ use crate::lab::Lab;
 
 fn small() -> Lab {
     let lab = Lab::new();
-    lab.write("t.csv", "id,x,word,class\nr1,1,Cat,no\nr2,5,dog,yes\nr3,,cow,no\n");
+    lab.write(
+        "t.csv",
+        "id,x,word,class\nr1,1,Cat,no\nr2,5,dog,yes\nr3,,cow,no\n",
+    );
     lab.ok("import t t.csv --ignore id");
     lab
 }
@@ -19,7 +22,10 @@ fn derived_columns_have_the_values_of_their_expressions() {
         lab.ok("export mine"),
         "id,x,word,class,big,first,place\nr1,1,Cat,no,0,c,3\nr2,5,dog,yes,1,d,2\nr3,,cow,no,,c,\n"
     );
-    assert_eq!(lab.json("describe mine")["lineage"][0]["command"], "import t t.csv --ignore id");
+    assert_eq!(
+        lab.json("describe mine")["lineage"][0]["command"],
+        "import t t.csv --ignore id"
+    );
 }
 
 #[test]
@@ -37,8 +43,14 @@ fn a_bad_expression_gets_its_place_and_cause_and_stores_nothing() {
         let complaint = lab.fails(&format!("derive t --as bad --add 'f={expression}'"));
         assert!(complaint.contains(expected), "{complaint}");
     }
-    assert!(lab.fails("derive t --as bad --add x=1").contains("already a column"));
-    assert!(lab.fails("subset t --as bad --where 'x > 9'").contains("no row satisfies"));
+    assert!(
+        lab.fails("derive t --as bad --add x=1")
+            .contains("already a column")
+    );
+    assert!(
+        lab.fails("subset t --as bad --where 'x > 9'")
+            .contains("no row satisfies")
+    );
     assert_eq!(lab.count("datasets"), 1);
 }
 
@@ -47,15 +59,24 @@ fn a_join_reports_unmatched_and_repeated_keys() {
     let lab = small();
     lab.write("more.csv", "id;weight\nr2;0,5\nr1;1,25\nr9;3\n");
     let notes = lab.notes("derive t --as joined --join more.csv --key id");
-    assert!(notes.contains("1 of 3 rows are unmatched") && notes.contains("(r9)"), "{notes}");
+    assert!(
+        notes.contains("1 of 3 rows are unmatched") && notes.contains("(r9)"),
+        "{notes}"
+    );
     assert_eq!(
         lab.json("sql 'SELECT weight FROM data_joined'"),
         json!([{"weight": 1.25}, {"weight": 0.5}, {"weight": null}])
     );
     lab.write("twice.csv", "id,weight\nr1,1\nr1,2\n");
-    assert!(lab.fails("derive t --as bad --join twice.csv --key id").contains("(r1) is repeated"));
+    assert!(
+        lab.fails("derive t --as bad --join twice.csv --key id")
+            .contains("(r1) is repeated")
+    );
     lab.write("leak.csv", "class,weight\nno,0\nyes,1\n");
-    assert!(lab.fails("derive t --as bad --join leak.csv --key class").contains("label cannot be a key"));
+    assert!(
+        lab.fails("derive t --as bad --join leak.csv --key class")
+            .contains("label cannot be a key")
+    );
 }
 
 #[test]
@@ -65,7 +86,12 @@ fn a_breakdown_a_subset_and_the_errors_agree() {
     lab.ok("subset pairs --where \"cand_fun = 'subj'\" --as subjects");
     let on_subset = lab.run("fit pairs --learner tree --test-on subjects");
     let breakdown = lab.json("show 1 --by cand_fun");
-    let slice = breakdown.as_array().unwrap().iter().find(|slice| slice["cand_fun"] == "subj").unwrap();
+    let slice = breakdown
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|slice| slice["cand_fun"] == "subj")
+        .unwrap();
     assert_eq!(slice["f1"], lab.metric(on_subset, "test", "f1"));
     let errors = lab.json("predictions 1 --errors --where \"cand_fun = 'subj' AND gold = 1\"");
     assert_eq!(slice["fn"], errors.as_array().unwrap().len());
@@ -74,12 +100,18 @@ fn a_breakdown_a_subset_and_the_errors_agree() {
 #[test]
 fn apply_matches_columns_by_name_and_needs_no_label() {
     let lab = Lab::new();
-    lab.write("t.csv", format!("code,x,class\n{}", "01,1,no\n02,1,yes\n".repeat(20)));
+    lab.write(
+        "t.csv",
+        format!("code,x,class\n{}", "01,1,no\n02,1,yes\n".repeat(20)),
+    );
     lab.ok("import t t.csv --categorical code");
     lab.run("fit t --learner tree");
     lab.write("new.csv", "X\tCode\n1\t02\n1\t01\n");
     lab.run("apply 1 new.csv --out out.csv");
-    assert_eq!(lab.read("out.csv"), "x,code,predicted,score\n1,02,yes,1\n1,01,no,0\n");
+    assert_eq!(
+        lab.read("out.csv"),
+        "x,code,predicted,score\n1,02,yes,1\n1,01,no,0\n"
+    );
     lab.write("short.csv", "x,other\n1,a\n");
     assert!(lab.fails("apply 1 short.csv").contains("needs 'code'"));
     lab.ok("reproduce --all");
@@ -94,12 +126,23 @@ fn a_learning_curve_has_nested_samples_and_intervals() {
             .as_array()
             .unwrap()
             .iter()
-            .all(|point| point["low"].as_f64() <= point["test_f1"].as_f64() && point["high"].is_f64())
+            .all(|point| point["low"].as_f64() <= point["test_f1"].as_f64()
+                && point["high"].is_f64())
     );
-    let rows = |run| format!("SELECT row FROM predictions WHERE run_id = {run} AND split = 'train'");
-    assert_eq!(lab.json(&format!("sql \"{} EXCEPT {}\"", rows(2), rows(3))), json!([]));
-    assert_eq!(lab.metric(4, "test", "f1"), lab.metric(lab.run("fit pairs --learner tree"), "test", "f1"));
-    assert_eq!(lab.json("plot 1 --out curve.svg")["figure"], "learning-curve");
+    let rows =
+        |run| format!("SELECT row FROM predictions WHERE run_id = {run} AND split = 'train'");
+    assert_eq!(
+        lab.json(&format!("sql \"{} EXCEPT {}\"", rows(2), rows(3))),
+        json!([])
+    );
+    assert_eq!(
+        lab.metric(4, "test", "f1"),
+        lab.metric(lab.run("fit pairs --learner tree"), "test", "f1")
+    );
+    assert_eq!(
+        lab.json("plot 1 --out curve.svg")["figure"],
+        "learning-curve"
+    );
 }
 
 #[test]
@@ -112,8 +155,14 @@ fn a_bundle_holds_what_its_runs_need_and_no_more() {
     lab.ok("bundle last --out paper.db");
     let reviewer = Lab::new();
     std::fs::copy(lab.path("paper.db"), reviewer.path("coreflab.db")).unwrap();
-    assert_eq!(reviewer.column::<String>("SELECT kind FROM runs ORDER BY id"), ["fit", "bootstrap"]);
-    assert_eq!(reviewer.column::<String>("SELECT name FROM datasets"), ["pairs"]);
+    assert_eq!(
+        reviewer.column::<String>("SELECT kind FROM runs ORDER BY id"),
+        ["fit", "bootstrap"]
+    );
+    assert_eq!(
+        reviewer.column::<String>("SELECT name FROM datasets"),
+        ["pairs"]
+    );
     reviewer.ok("reproduce --all");
     assert_eq!(
         reviewer.ok("cite last").split_once("UUID").unwrap().1,
@@ -124,8 +173,16 @@ fn a_bundle_holds_what_its_runs_need_and_no_more() {
 #[test]
 fn a_bundle_without_data_has_no_word_of_them_and_reproduces_after_an_import() {
     let lab = Lab::new();
-    let rows: String =
-        (0..200).map(|row| format!("{},{},{}\n", ["zebrawood", "quillwort"][row % 2], row % 7, row % 2)).collect();
+    let rows: String = (0..200)
+        .map(|row| {
+            format!(
+                "{},{},{}\n",
+                ["zebrawood", "quillwort"][row % 2],
+                row % 7,
+                row % 2
+            )
+        })
+        .collect();
     lab.write("t.csv", format!("word,x,class\n{rows}"));
     let import = "import t t.csv --split 60,20,20";
     let script = format!(

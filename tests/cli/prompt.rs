@@ -10,7 +10,9 @@ struct Terminal(PtySession);
 impl Terminal {
     fn open(lab: &Lab) -> Self {
         let mut command = lab.program(BINARY);
-        command.env("TERM", "xterm").stdin(std::process::Stdio::inherit());
+        command
+            .env("TERM", "xterm")
+            .stdin(std::process::Stdio::inherit());
         let mut terminal = Self(spawn_command(command, Some(120_000)).unwrap());
         terminal.prompt();
         terminal
@@ -40,10 +42,17 @@ fn the_prompt_completes_keeps_settings_survives_errors_and_saves_history() {
     let mut terminal = Terminal::open(&lab);
     assert!(terminal.enter("help fit").contains("Example:"));
     assert!(terminal.enter("fit nothing").contains("no dataset named"));
-    assert!(terminal.enter("fit --nonsense").contains("unexpected argument"));
+    assert!(
+        terminal
+            .enter("fit --nonsense")
+            .contains("unexpected argument")
+    );
     terminal.enter("set seed 7");
     terminal.enter("fi\t pa\t --lear\t tr\t --featu\t coll,gen_a\t");
-    assert!(lab.value::<String>("SELECT command FROM runs").contains("--features coll,gen_agree --metric f1 --seed 7"));
+    assert!(
+        lab.value::<String>("SELECT command FROM runs")
+            .contains("--features coll,gen_agree --metric f1 --seed 7")
+    );
     assert!(terminal.enter("model la\t").contains("all rows"));
     terminal.enter("set format csv");
     terminal.enter("sql SELECT 'it''s ' || n_feat\t");

@@ -16,7 +16,10 @@ fn in_shards(lab: &Lab, line: &str) {
 
 #[test]
 fn a_merged_sweep_is_the_unbroken_one() {
-    let (lab, sweep) = (Lab::with_pairs(), "fit pairs --learner tree --cp 0.1,0.01,0.001,0.0001");
+    let (lab, sweep) = (
+        Lab::with_pairs(),
+        "fit pairs --learner tree --cp 0.1,0.01,0.001,0.0001",
+    );
     in_shards(&lab, sweep);
     assert_eq!(lab.count("runs WHERE status = 'done'"), 5);
     assert_eq!(lab.digest("show last"), lab.digest(sweep));
@@ -27,7 +30,13 @@ fn a_merged_study_shows_its_tables_and_resumes_to_the_unbroken_digest() {
     let lab = Lab::with_pairs();
     in_shards(&lab, STUDY);
     let merged = lab.json("show last");
-    assert_eq!((merged["table3"].as_array().unwrap().len(), lab.count("intervals")), (4, 0));
+    assert_eq!(
+        (
+            merged["table3"].as_array().unwrap().len(),
+            lab.count("intervals")
+        ),
+        (4, 0)
+    );
     assert_eq!(lab.digest("resume last"), lab.digest(STUDY));
     lab.ok("reproduce --all");
 }
@@ -35,7 +44,8 @@ fn a_merged_study_shows_its_tables_and_resumes_to_the_unbroken_digest() {
 #[test]
 fn shards_in_one_store_join_by_themselves() {
     let lab = Lab::with_pairs();
-    let statuses = [2, 1].map(|shard| lab.json(&format!("{STUDY} --shard {shard}/2"))["status"].clone());
+    let statuses =
+        [2, 1].map(|shard| lab.json(&format!("{STUDY} --shard {shard}/2"))["status"].clone());
     assert_eq!(statuses, ["interrupted", "done"]);
     assert_eq!(lab.count("runs WHERE kind = 'study'"), 1);
 }
@@ -49,9 +59,21 @@ fn two_stores_that_each_hold_a_run_1_join_once() {
     lab.ok("--db other.db bootstrap 1 --reps 50");
     assert!(lab.fails("merge other.db absent.db").contains("absent.db"));
     assert_eq!(lab.count("runs"), 1);
-    assert_eq!([(); 2].map(|()| lab.json("merge other.db")[0]["runs_added"].clone()), [2, 0]);
-    assert_eq!((lab.count("datasets"), lab.value::<i64>("SELECT of_run FROM intervals")), (1, 2));
-    assert_eq!(lab.run(&format!("show {:.10}", theirs["uuid"].as_str().unwrap())), 2);
+    assert_eq!(
+        [(); 2].map(|()| lab.json("merge other.db")[0]["runs_added"].clone()),
+        [2, 0]
+    );
+    assert_eq!(
+        (
+            lab.count("datasets"),
+            lab.value::<i64>("SELECT of_run FROM intervals")
+        ),
+        (1, 2)
+    );
+    assert_eq!(
+        lab.run(&format!("show {:.10}", theirs["uuid"].as_str().unwrap())),
+        2
+    );
     lab.ok("reproduce --all");
 }
 

@@ -8,34 +8,55 @@ use crate::lab::Lab;
 #[test]
 fn groups_widen_an_interval_when_their_rows_agree() {
     let lab = Lab::new();
-    let rows: String = (0..20).map(|group| format!("g{group},1,{}\n", group % 2).repeat(30)).collect();
+    let rows: String = (0..20)
+        .map(|group| format!("g{group},1,{}\n", group % 2).repeat(30))
+        .collect();
     lab.write("theirs.csv", format!("anaphor,gold,guess\n{rows}"));
     let run = lab.run("evaluate theirs.csv --gold gold --predicted guess --group anaphor");
     assert_eq!(lab.metric(run, "test", "f1"), 2.0 / 3.0);
     lab.run("bootstrap 1 --reps 500 --unit row");
     lab.run("bootstrap 1 --reps 500");
-    let widths: Vec<f64> = lab.column("SELECT high - low FROM intervals WHERE of_run = 1 ORDER BY run_id");
+    let widths: Vec<f64> =
+        lab.column("SELECT high - low FROM intervals WHERE of_run = 1 ORDER BY run_id");
     assert!(widths[1] > 3.0 * widths[0], "{widths:?}");
-    assert!(lab.fails("bootstrap 1 --unit document").contains("no documents"));
+    assert!(
+        lab.fails("bootstrap 1 --unit document")
+            .contains("no documents")
+    );
 }
 
 #[test]
 fn compare_pairs_runs_and_corrects_for_several() {
     let lab = Lab::with_pairs();
-    for features in ["gen_agree,num_agree,cand_akt", "gen_agree,num_agree,cand_akt", "coll"] {
+    for features in [
+        "gen_agree,num_agree,cand_akt",
+        "gen_agree,num_agree,cand_akt",
+        "coll",
+    ] {
         lab.run(&format!("fit pairs --learner tree --features {features}"));
     }
     let page = lab.json("compare 1 2 3 --reps 999");
     let figure = |pair: usize, name: &str| page["differences"][pair][name].as_f64().unwrap();
-    assert_eq!([figure(0, "low"), figure(0, "high"), figure(0, "p")], [0.0, 0.0, 1.0]);
-    assert!(figure(1, "high") < 0.0 && figure(1, "p") == 0.002 && figure(1, "p_holm") == 0.006, "{page}");
+    assert_eq!(
+        [figure(0, "low"), figure(0, "high"), figure(0, "p")],
+        [0.0, 0.0, 1.0]
+    );
+    assert!(
+        figure(1, "high") < 0.0 && figure(1, "p") == 0.002 && figure(1, "p_holm") == 0.006,
+        "{page}"
+    );
     assert_eq!(page["spec"][0]["setting"], "features");
 }
 
 #[test]
 fn compare_refuses_other_test_rows_even_with_the_same_labels() {
     let lab = Lab::new();
-    lab.write("t.csv", (0..80).fold("x,class\n".to_string(), |text, row| format!("{text}{row},{}\n", row / 40)));
+    lab.write(
+        "t.csv",
+        (0..80).fold("x,class\n".to_string(), |text, row| {
+            format!("{text}{row},{}\n", row / 40)
+        }),
+    );
     for seed in [1, 2] {
         lab.ok(&format!("import t{seed} t.csv --split 50,50 --seed {seed}"));
         lab.run(&format!("fit t{seed} --learner tree"));
@@ -47,9 +68,16 @@ fn compare_refuses_other_test_rows_even_with_the_same_labels() {
 #[test]
 fn nested_cross_validation_finds_chance_where_selection_finds_a_signal() {
     let (lab, mut random) = (Lab::new(), ChaCha8Rng::seed_from_u64(6));
-    let mut text: String = (0..400).map(|column| format!("x{column},")).collect::<String>() + "class\n";
+    let mut text: String = (0..400)
+        .map(|column| format!("x{column},"))
+        .collect::<String>()
+        + "class\n";
     for row in 0..60 {
-        text.extend((0..400).map(|_| format!("{},", random.next_u64() % 3)).chain([format!("{}\n", row % 2)]));
+        text.extend(
+            (0..400)
+                .map(|_| format!("{},", random.next_u64() % 3))
+                .chain([format!("{}\n", row % 2)]),
+        );
     }
     lab.write("noise.csv", text);
     lab.ok("import noise noise.csv");
@@ -64,8 +92,14 @@ fn nested_cross_validation_finds_chance_where_selection_finds_a_signal() {
 fn real_features_are_stable_and_important_and_noise_is_not() {
     let lab = Lab::with_pairs();
     lab.run("select pairs --search backward --pool gen_agree,num_agree,cand_akt,coll,app_in_coord --resamples 8");
-    assert_eq!(lab.value::<i64>("SELECT chosen FROM frequencies WHERE feature = 'gen_agree'"), 8);
-    assert_eq!(lab.count("frequencies WHERE feature = 'coll' AND chosen > 4"), 0);
+    assert_eq!(
+        lab.value::<i64>("SELECT chosen FROM frequencies WHERE feature = 'gen_agree'"),
+        8
+    );
+    assert_eq!(
+        lab.count("frequencies WHERE feature = 'coll' AND chosen > 4"),
+        0
+    );
     lab.run("fit pairs --learner tree --features gen_agree,num_agree,cand_akt,coll --importance");
     let order: Vec<String> = lab.column("SELECT feature FROM importances ORDER BY position");
     assert_eq!([&order[0], &order[3]], ["gen_agree", "coll"]);
@@ -79,7 +113,10 @@ fn a_tuned_cutoff_is_stored_with_the_model_and_beats_the_default_on_dev() {
     assert!(lab.metric(tuned, "dev", "f1") > lab.metric(plain, "dev", "f1"));
     lab.ok("export pairs --split test --out test.csv");
     let applied = lab.run(&format!("apply {tuned} test.csv"));
-    assert_eq!(lab.metric(applied, "test", "f1"), lab.metric(tuned, "test", "f1"));
+    assert_eq!(
+        lab.metric(applied, "test", "f1"),
+        lab.metric(tuned, "test", "f1")
+    );
 }
 
 #[test]
@@ -87,7 +124,13 @@ fn one_antecedent_is_chosen_for_each_anaphor() {
     let lab = Lab::with_pairs();
     let run = lab.run("fit pairs --learner tree --one-per-group");
     let chosen = "SELECT DISTINCT sum(predicted = '1') AS n FROM predictions WHERE run_id = 1 GROUP BY \\\"group\\\"";
-    assert_eq!(lab.json(&format!("sql \"{chosen}\"")), serde_json::json!([{"n": 1}]));
+    assert_eq!(
+        lab.json(&format!("sql \"{chosen}\"")),
+        serde_json::json!([{"n": 1}])
+    );
     // No anaphor of the synthetic table has two antecedents.
-    assert_eq!(lab.metric(run, "test", "anaphor_accuracy"), lab.metric(run, "test", "recall"));
+    assert_eq!(
+        lab.metric(run, "test", "anaphor_accuracy"),
+        lab.metric(run, "test", "recall")
+    );
 }

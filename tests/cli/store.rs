@@ -5,15 +5,25 @@ use crate::lab::{BINARY, Lab, repository};
 #[test]
 fn foreign_and_newer_files_are_refused_untouched() {
     let lab = Lab::with_pairs();
-    lab.sqlite().execute_batch("PRAGMA user_version = 999").unwrap();
+    lab.sqlite()
+        .execute_batch("PRAGMA user_version = 999")
+        .unwrap();
     let other = rusqlite::Connection::open(lab.path("other.db")).unwrap();
     other.execute_batch("CREATE TABLE recipes (name)").unwrap();
-    for (file, cause) in
-        [("coreflab.db", "newer coreflab"), ("other.db", "not a coreflab store"), ("pairs.csv", "not a coreflab store")]
-    {
+    for (file, cause) in [
+        ("coreflab.db", "newer coreflab"),
+        ("other.db", "not a coreflab store"),
+        ("pairs.csv", "not a coreflab store"),
+    ] {
         let before = std::fs::read(lab.path(file)).unwrap();
-        assert!(lab.fails(&format!("--db {file} import t pairs.csv")).contains(cause));
-        assert!(lab.fails(&format!("--db new.db merge {file}")).contains(cause));
+        assert!(
+            lab.fails(&format!("--db {file} import t pairs.csv"))
+                .contains(cause)
+        );
+        assert!(
+            lab.fails(&format!("--db new.db merge {file}"))
+                .contains(cause)
+        );
         assert_eq!(std::fs::read(lab.path(file)).unwrap(), before);
     }
 }
@@ -27,10 +37,22 @@ fn deleting_and_compacting_give_the_space_back_and_reuse_no_id() {
     lab.ok("compact");
     let of_one_run = size();
     assert!(
-        lab.script(&(2..=100).map(|seed| format!("{search} --seed {seed}\n")).collect::<String>()).status.success()
+        lab.script(
+            &(2..=100)
+                .map(|seed| format!("{search} --seed {seed}\n"))
+                .collect::<String>()
+        )
+        .status
+        .success()
     );
     assert!(size() > 3 * of_one_run);
-    lab.ok(&format!("delete {}", (2..=100).map(|id| id.to_string()).collect::<Vec<_>>().join(" ")));
+    lab.ok(&format!(
+        "delete {}",
+        (2..=100)
+            .map(|id| id.to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
+    ));
     lab.ok("compact");
     assert!(size() < of_one_run * 11 / 10);
     lab.ok("reproduce 1");
@@ -55,9 +77,14 @@ fn a_backup_is_whole_and_doctor_finds_a_damaged_blob() {
     lab.ok("note last kept for the thesis");
     lab.ok("backup copy.db");
     assert!(lab.fails("backup copy.db").contains("exists already"));
-    assert!(lab.fails("report 1 --out copy.db").contains("is a database"));
+    assert!(
+        lab.fails("report 1 --out copy.db")
+            .contains("is a database")
+    );
     lab.sqlite()
-        .execute_batch("UPDATE blobs SET bytes = zeroblob(9) WHERE hash = (SELECT hash FROM datasets)")
+        .execute_batch(
+            "UPDATE blobs SET bytes = zeroblob(9) WHERE hash = (SELECT hash FROM datasets)",
+        )
         .unwrap();
     lab.fails("doctor");
     assert!(lab.fails("reproduce 1").contains("is damaged"));
@@ -73,7 +100,11 @@ fn a_full_disk_gives_advice_and_leaves_the_store_whole() {
     let lab = Lab::with_pairs();
     let sweep = "select pairs --search greedy --cp 0.01,0.02,0.03,0.04,0.05 --seed 1,2,3,4";
     let limited = format!("trap '' XFSZ; ulimit -f 600; exec \"$0\" {sweep}");
-    let output = lab.program("sh").args(["-c", &limited, BINARY]).output().unwrap();
+    let output = lab
+        .program("sh")
+        .args(["-c", &limited, BINARY])
+        .output()
+        .unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("disk may be full"));
     lab.ok("doctor");
@@ -89,9 +120,16 @@ fn a_read_only_store_can_be_read_and_reproduced_but_not_written() {
     let lab = Lab::with_pairs();
     lab.run("fit pairs --learner tree");
     let is_root = lab.path("coreflab.db").metadata().unwrap().uid() == 0;
-    assert!(lab.program("cp").args([BINARY, "coreflab"]).status().unwrap().success());
-    let permit =
-        |name: &str, mode: u32| std::fs::set_permissions(lab.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    assert!(
+        lab.program("cp")
+            .args([BINARY, "coreflab"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let permit = |name: &str, mode: u32| {
+        std::fs::set_permissions(lab.path(name), PermissionsExt::from_mode(mode)).unwrap()
+    };
     permit("coreflab.db", 0o444);
     permit(".", 0o555);
     let attempt = |words: &[&str]| {
@@ -101,20 +139,41 @@ fn a_read_only_store_can_be_read_and_reproduced_but_not_written() {
             command.uid(65534);
         }
         let output = command.args(words).output().unwrap();
-        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+        (
+            output.status.code(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
     };
-    let outcomes =
-        [&["reproduce", "1"][..], &["query", "leaderboard"], &["rank", "pairs"], &["note", "1", "x"]].map(attempt);
+    let outcomes = [
+        &["reproduce", "1"][..],
+        &["query", "leaderboard"],
+        &["rank", "pairs"],
+        &["note", "1", "x"],
+    ]
+    .map(attempt);
     permit(".", 0o755);
-    assert_eq!(outcomes.each_ref().map(|outcome| outcome.0), [0, 0, 1, 1].map(Some), "{outcomes:?}");
-    assert!(outcomes[2..].iter().all(|outcome| outcome.1.contains("with --db")), "{outcomes:?}");
+    assert_eq!(
+        outcomes.each_ref().map(|outcome| outcome.0),
+        [0, 0, 1, 1].map(Some),
+        "{outcomes:?}"
+    );
+    assert!(
+        outcomes[2..]
+            .iter()
+            .all(|outcome| outcome.1.contains("with --db")),
+        "{outcomes:?}"
+    );
 }
 
 /// The fixture is never made again: a release that cannot reproduce it has broken old stores.
 #[test]
 fn a_store_of_the_first_format_opens_whole_and_reproduces() {
     let lab = Lab::new();
-    std::fs::copy(repository("tests/fixtures/format-1.db"), lab.path("coreflab.db")).unwrap();
+    std::fs::copy(
+        repository("tests/fixtures/format-1.db"),
+        lab.path("coreflab.db"),
+    )
+    .unwrap();
     lab.ok("doctor");
     lab.ok("reproduce --all");
     assert_eq!(lab.count("(SELECT DISTINCT kind FROM runs)"), 13);
@@ -127,7 +186,14 @@ fn a_store_of_the_first_format_opens_whole_and_reproduces() {
 fn a_rollback_journal_can_be_chosen_and_is_kept() {
     let lab = Lab::with_pairs();
     assert_eq!(lab.value::<String>("PRAGMA journal_mode"), "wal");
-    assert!(lab.command("runs").env("COREFLAB_JOURNAL", "rollback").output().unwrap().status.success());
+    assert!(
+        lab.command("runs")
+            .env("COREFLAB_JOURNAL", "rollback")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     lab.run("rank pairs");
     assert_eq!(lab.value::<String>("PRAGMA journal_mode"), "delete");
 }

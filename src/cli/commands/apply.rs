@@ -36,7 +36,9 @@ pub struct Apply {
 impl Apply {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.seed()?;
-        self.out.iter().try_for_each(|path| context.check_output(path))?;
+        self.out
+            .iter()
+            .try_for_each(|path| context.check_output(path))?;
         let model = context.finished_run(&self.run)?;
         if model.kind == "resolve" {
             let flags = (self.reading.encoding.as_deref(), &self.scoring);
@@ -50,18 +52,29 @@ impl Apply {
         let mut sheet = Sheet::new(self.reading.options()?);
         let rows = sheet.read(&self.input)?;
         let was_text = |name: &str| {
-            classifier.columns.iter().find(|(own, ..)| own.eq_ignore_ascii_case(name)).map(|(.., numeric)| !numeric)
+            classifier
+                .columns
+                .iter()
+                .find(|(own, ..)| own.eq_ignore_ascii_case(name))
+                .map(|(.., numeric)| !numeric)
         };
         let columns = sheet.typed_columns(was_text)?;
         let given = columns.len();
         let data = as_trained(&classifier, columns, rows).map_err(|cause| {
             Error::in_file(
                 &self.input,
-                [cause.to_string()].into_iter().chain(sheet.notes.clone()).collect::<Vec<_>>().join("\n"),
+                [cause.to_string()]
+                    .into_iter()
+                    .chain(sheet.notes.clone())
+                    .collect::<Vec<_>>()
+                    .join("\n"),
             )
         })?;
         let source = context.store().put_unnamed(&self.input, &data)?;
-        let run = context.launch([apply::Apply { model: model.into(), data: source }])?;
+        let run = context.launch([apply::Apply {
+            model: model.into(),
+            data: source,
+        }])?;
         let mut page = views::of_run(&context.lab, &run)?;
         page.warnings.extend(sheet.notes);
         let Some(path) = &self.out else {
@@ -77,10 +90,16 @@ impl Apply {
         };
         let predicted = Column::from_levels(
             &free("predicted"),
-            outcomes.predicted.iter().map(|&class| &outcomes.classes[class as usize]),
+            outcomes
+                .predicted
+                .iter()
+                .map(|&class| &outcomes.classes[class as usize]),
         );
         let score = Column::from_numbers(&free("score"), outcomes.scores);
-        let columns: Vec<&Column> = data.columns[..given].iter().chain([&predicted, &score]).collect();
+        let columns: Vec<&Column> = data.columns[..given]
+            .iter()
+            .chain([&predicted, &score])
+            .collect();
         context.write_file(path, as_csv(&columns, 0..rows as u32)?)?;
         page.paragraph(format!("Wrote {rows} rows to {}.", path.display()));
         Ok(page)
@@ -94,11 +113,15 @@ fn as_trained(classifier: &Classifier, mut columns: Vec<Column>, rows: usize) ->
     for (name, role, numeric) in &classifier.columns {
         match (find_column(&names, name), role) {
             (Ok(at), _) if *numeric && !columns[at].is_numeric() => {
-                return Err(Error::failed(format!("'{name}' held numbers in training, and holds text here")));
+                return Err(Error::failed(format!(
+                    "'{name}' held numbers in training, and holds text here"
+                )));
             }
             (Ok(at), _) => (columns[at].name, roles[at]) = (name.clone(), *role),
             (Err(cause), Role::Feature) => {
-                return Err(Error::failed(format!("the model needs '{name}', and there is {cause}")));
+                return Err(Error::failed(format!(
+                    "the model needs '{name}', and there is {cause}"
+                )));
             }
             (Err(_), Role::Label) => {
                 let mut label = ColumnBuilder::categorical(name);
@@ -109,5 +132,9 @@ fn as_trained(classifier: &Classifier, mut columns: Vec<Column>, rows: usize) ->
             (Err(_), _) => {}
         }
     }
-    Ok(Dataset::new(roles.into_iter().zip(columns).collect(), [0, 0, rows], classifier.positive.clone()))
+    Ok(Dataset::new(
+        roles.into_iter().zip(columns).collect(),
+        [0, 0, rows],
+        classifier.positive.clone(),
+    ))
 }

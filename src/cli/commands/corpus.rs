@@ -26,7 +26,9 @@ pub(super) const MAX_WINDOW: usize = 2000;
 
 /// Store documents: CorefUD CoNLL-U, CoNLL-2012 or JSON lines, from files or folders
 #[derive(Args)]
-#[command(after_help = "Example:\n  import-corpus gum --train gum/train --dev gum/dev --test gum/test")]
+#[command(
+    after_help = "Example:\n  import-corpus gum --train gum/train --dev gum/dev --test gum/test"
+)]
 pub struct ImportCorpus {
     name: String,
     /// All documents, for training unless --split divides them
@@ -53,7 +55,11 @@ impl ImportCorpus {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.lab.watcher.progress("reading", 0, 0);
         let (mut splits, mut warnings) = ([Vec::new(), Vec::new(), Vec::new()], Vec::new());
-        let train = if self.paths.is_empty() { &self.train } else { &self.paths };
+        let train = if self.paths.is_empty() {
+            &self.train
+        } else {
+            &self.paths
+        };
         for (documents, paths) in splits.iter_mut().zip([train, &self.dev, &self.test]) {
             let reading = format::read_paths(paths, Side::Key, self.encoding.as_deref())?;
             *documents = reading.documents;
@@ -63,15 +69,31 @@ impl ImportCorpus {
         if let Some(Shares(shares)) = self.split {
             corpus = corpus.divided(shares, &mut Random::new(context.seed()?, "split", 0))?;
         }
-        let source = context.store().put(&self.name, &corpus, context.lineage(None))?;
+        let source = context
+            .store()
+            .put(&self.name, &corpus, context.lineage(None))?;
         let mut page = views::dataset::corpus_summary(context.store(), &source)?;
-        page.paragraph(format!("{}; genres: {}.", corpus.format(), corpus.genres().join(", ")));
-        let [train, dev, test] = Split::ALL.map(|split| corpus.split(split).iter().collect::<Vec<_>>());
+        page.paragraph(format!(
+            "{}; genres: {}.",
+            corpus.format(),
+            corpus.genres().join(", ")
+        ));
+        let [train, dev, test] =
+            Split::ALL.map(|split| corpus.split(split).iter().collect::<Vec<_>>());
         for (held_out, trained) in leaks(&train, &[dev, test].concat()) {
-            warnings.push(format!("'{}' has the same words as the training document '{}'", held_out.id, trained.id));
+            warnings.push(format!(
+                "'{}' has the same words as the training document '{}'",
+                held_out.id, trained.id
+            ));
         }
-        if corpus.documents().all(|(_, document)| document.mentions.is_empty()) {
-            warnings.push("no document marks a mention, by Entity=, by its last column or by 'clusters'".into());
+        if corpus
+            .documents()
+            .all(|(_, document)| document.mentions.is_empty())
+        {
+            warnings.push(
+                "no document marks a mention, by Entity=, by its last column or by 'clusters'"
+                    .into(),
+            );
         }
         page.warn(warnings);
         Ok(page)
@@ -98,10 +120,17 @@ impl Extract {
     pub(super) fn spec(&self, data: DataRef) -> Result<documents::Extract> {
         let is_soon = self.features == FeatureSet::Soon;
         if self.window.is_some() && !is_soon {
-            return Err(Error::usage("--window is for --features soon; the other sets choose their own candidates"));
+            return Err(Error::usage(
+                "--window is for --features soon; the other sets choose their own candidates",
+            ));
         }
         let window = is_soon.then(|| self.window.unwrap_or(WINDOW));
-        Ok(documents::Extract { data, features: self.features, window, name: self.name.clone() })
+        Ok(documents::Extract {
+            data,
+            features: self.features,
+            window,
+            name: self.name.clone(),
+        })
     }
 
     pub fn execute(&self, context: &Context) -> Result<Page> {
@@ -110,7 +139,10 @@ impl Extract {
         let seed = context.seed()?;
         let mut page = context.record([spec.clone()])?;
         let dataset = spec.dataset(&context.lab, seed)?;
-        let source = context.store().put(&self.name, &*dataset, context.lineage(Some(&spec.data)))?;
+        let source =
+            context
+                .store()
+                .put(&self.name, &*dataset, context.lineage(Some(&spec.data)))?;
         page.blocks = views::dataset::summary(&source, &dataset).blocks;
         page.paragraph(match window {
             Some(window) => format!(
@@ -150,14 +182,19 @@ impl ScoreFlags {
 /// A file's or a folder's documents, as the test split of a corpus.
 fn read_test(path: &Path, side: Side, encoding: Option<&str>) -> Result<(Corpus, Vec<String>)> {
     let reading = format::read_paths(&[path.to_path_buf()], side, encoding)?;
-    Ok((Corpus::new([Vec::new(), Vec::new(), reading.documents])?, reading.warnings))
+    Ok((
+        Corpus::new([Vec::new(), Vec::new(), reading.documents])?,
+        reading.warnings,
+    ))
 }
 
 /// Score a response against a key: MUC, B³, CEAF, BLANC, LEA and the CoNLL mean
 #[derive(Args)]
-#[command(after_help = "The defaults are those of the format's reference scorer: for CoNLL-U, head matching with \
+#[command(
+    after_help = "The defaults are those of the format's reference scorer: for CoNLL-U, head matching with \
                         singletons dropped; otherwise exact matching with singletons kept.\n\n\
-                        Example:\n  score key.conllu response.conllu --match exact")]
+                        Example:\n  score key.conllu response.conllu --match exact"
+)]
 pub struct Score {
     /// The gold documents
     #[arg(value_name = "PATH")]
@@ -176,25 +213,48 @@ impl Score {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.seed()?;
         let read = |path, side| read_test(path, side, self.encoding.as_deref());
-        let (key, response) = rayon::join(|| read(&self.key, Side::Key), || read(&self.response, Side::Response));
+        let (key, response) = rayon::join(
+            || read(&self.key, Side::Key),
+            || read(&self.response, Side::Response),
+        );
         let ((key, mut warnings), (response, more)) = (key?, response?);
         warnings.extend(more);
         let rules = self.scoring.rules(Rules::of(key.format()));
         rules.check(key.format())?;
-        score::align(key.split(Split::Test), response.split(Split::Test), &mut Vec::new())?;
+        score::align(
+            key.split(Split::Test),
+            response.split(Split::Test),
+            &mut Vec::new(),
+        )?;
         let key = context.store().put_unnamed(&self.key, &key)?;
         let response = context.store().put_unnamed(&self.response, &response)?;
-        let mut page = context.record([documents::Score { key, response, rules }])?;
+        let mut page = context.record([documents::Score {
+            key,
+            response,
+            rules,
+        }])?;
         page.warn(warnings);
         Ok(page)
     }
 }
 
-pub(super) fn write_response(context: &Context, run: &RunRecord, path: &Path, page: &mut Page) -> Result<()> {
-    let Some(chains) = Chains::find(&context.lab, run)? else { return Ok(()) };
+pub(super) fn write_response(
+    context: &Context,
+    run: &RunRecord,
+    path: &Path,
+    page: &mut Page,
+) -> Result<()> {
+    let Some(chains) = Chains::find(&context.lab, run)? else {
+        return Ok(());
+    };
     let documents = chains.documents();
     context.write_file(path, format::write(&documents))?;
-    page.paragraph(format!("Wrote {} {} document(s) to {}.", documents.len(), chains.split.name(), path.display()));
+    page.paragraph(format!(
+        "Wrote {} {} document(s) to {}.",
+        documents.len(),
+        chains.split.name(),
+        path.display()
+    ));
     Ok(())
 }
 
@@ -209,7 +269,11 @@ pub(super) fn apply(
     let rules = scoring.rules(ApplyDocuments::rules_for(model, &corpus)?);
     rules.check(corpus.format())?;
     let data = context.store().put_unnamed(input, &corpus)?;
-    let run = context.launch([ApplyDocuments { model: model.into(), data, rules }])?;
+    let run = context.launch([ApplyDocuments {
+        model: model.into(),
+        data,
+        rules,
+    }])?;
     let mut page = views::of_run(&context.lab, &run)?;
     page.warn(warnings);
     match out {
@@ -232,10 +296,15 @@ pub(super) fn predictions(
         None if split.is_none() => Chains::find(&context.lab, run)?,
         None => None,
     };
-    let Some(columns) = chains.as_ref().map(links) else { return Ok(None) };
+    let Some(columns) = chains.as_ref().map(links) else {
+        return Ok(None);
+    };
     let named = |name: &str| {
         let unknown = || Error::unknown("column", name, columns.iter().map(|column| &column.name));
-        columns.iter().find(|column| column.name == name).ok_or_else(unknown)
+        columns
+            .iter()
+            .find(|column| column.name == name)
+            .ok_or_else(unknown)
     };
     let (outcome, count) = (named("outcome")?, columns[0].len());
     let mut rows = match condition {
@@ -243,9 +312,19 @@ pub(super) fn predictions(
         None => (0..count as u32).collect(),
     };
     rows.retain(|&row| !errors || outcome.cell(row as usize) != Cell::Level(CORRECT));
-    let shown = columns[..LINK_COLUMNS_SHOWN].iter().map(Ok).chain(extra.iter().map(|name| named(name)));
+    let shown = columns[..LINK_COLUMNS_SHOWN]
+        .iter()
+        .map(Ok)
+        .chain(extra.iter().map(|name| named(name)));
     let shown: Vec<&Column> = shown.collect::<Result<_>>()?;
     let names: Vec<&str> = shown.iter().map(|column| column.name.as_str()).collect();
-    let rows = rows.iter().map(|&row| shown.iter().map(|column| column.cell(row as usize).into()).collect());
-    Ok(Some(Page::list(Table::new("predictions", "", &names).with_rows(rows))))
+    let rows = rows.iter().map(|&row| {
+        shown
+            .iter()
+            .map(|column| column.cell(row as usize).into())
+            .collect()
+    });
+    Ok(Some(Page::list(
+        Table::new("predictions", "", &names).with_rows(rows),
+    )))
 }

@@ -23,9 +23,16 @@ impl Stored {
     /// A dataset wins where a corpus has the same name.
     pub fn find(context: &Context, name: &str) -> Result<Self> {
         let store = context.store();
-        let found = context.dataset(name).map(Self::Dataset).or_else(|_| store.find::<Corpus>(name).map(Self::Corpus));
+        let found = context
+            .dataset(name)
+            .map(Self::Dataset)
+            .or_else(|_| store.find::<Corpus>(name).map(Self::Corpus));
         found.or_else(|_| {
-            Err(Error::unknown("dataset or corpus", name, [store.names("dataset")?, store.names("corpus")?].concat()))
+            Err(Error::unknown(
+                "dataset or corpus",
+                name,
+                [store.names("dataset")?, store.names("corpus")?].concat(),
+            ))
         })
     }
 }
@@ -99,39 +106,63 @@ impl Export {
         let content = match Stored::find(context, &self.name)? {
             Stored::Corpus(source) => {
                 let corpus = context.lab.load::<Corpus>(&source)?;
-                let wanted = corpus.documents().filter(|(split, _)| self.split.is_none_or(|wanted| wanted == *split));
+                let wanted = corpus
+                    .documents()
+                    .filter(|(split, _)| self.split.is_none_or(|wanted| wanted == *split));
                 format::write_unchanged(wanted.map(|(_, document)| document)).into_bytes()
             }
             Stored::Dataset(source) => {
                 let data = context.lab.dataset(&source)?;
-                let rows = self.split.map_or(0..data.len() as u32, |split| data.range(split));
-                if self.out.is_none() && !matches!(context.style.format, Format::Table | Format::Csv) {
+                let rows = self
+                    .split
+                    .map_or(0..data.len() as u32, |split| data.range(split));
+                if self.out.is_none()
+                    && !matches!(context.style.format, Format::Table | Format::Csv)
+                {
                     return Ok(Page::list(as_table(&data, rows)));
                 }
                 as_csv(&data.columns.iter().collect::<Vec<_>>(), rows)?
             }
         };
-        let Some(path) = &self.out else { return print(&content).map(|()| Page::default()) };
+        let Some(path) = &self.out else {
+            return print(&content).map(|()| Page::default());
+        };
         context.write_file(path, content)?;
         Ok(Page::wrote(path))
     }
 }
 
 fn as_table(data: &Dataset, rows: std::ops::Range<u32>) -> Table {
-    let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
-    Table::new("rows", "", &names)
-        .with_rows(rows.map(|row| data.columns.iter().map(|c| c.cell(row as usize).into()).collect()))
+    let names: Vec<&str> = data
+        .columns
+        .iter()
+        .map(|column| column.name.as_str())
+        .collect();
+    Table::new("rows", "", &names).with_rows(rows.map(|row| {
+        data.columns
+            .iter()
+            .map(|c| c.cell(row as usize).into())
+            .collect()
+    }))
 }
 
 /// Unlike `--format csv`, this leaves text that looks like a formula as it is.
 pub(super) fn as_csv(columns: &[&Column], rows: std::ops::Range<u32>) -> Result<Vec<u8>> {
-    let spell = |column: &&Column| (0..=column.distinct() as u32).map(|code| column.value(code).to_string()).collect();
+    let spell = |column: &&Column| {
+        (0..=column.distinct() as u32)
+            .map(|code| column.value(code).to_string())
+            .collect()
+    };
     let spellings: Vec<Vec<String>> = columns.iter().map(spell).collect();
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(columns.iter().map(|column| &column.name)).map_err(Error::failed)?;
+    writer
+        .write_record(columns.iter().map(|column| &column.name))
+        .map_err(Error::failed)?;
     for row in rows {
-        let cells =
-            columns.iter().zip(&spellings).map(|(column, spellings)| &spellings[column.code(row as usize) as usize]);
+        let cells = columns
+            .iter()
+            .zip(&spellings)
+            .map(|(column, spellings)| &spellings[column.code(row as usize) as usize]);
         writer.write_record(cells).map_err(Error::failed)?;
     }
     writer.into_inner().map_err(Error::failed)

@@ -31,8 +31,19 @@ impl Demo {
         context.seed()?;
         let mut sheet = Sheet::new(Options::default());
         let rows = sheet.parse(Path::new("synthetic-pairs.csv"), PAIRS.to_vec())?;
-        let data = assemble(&mut sheet, [rows, 0, 0], &Roles { group: Some("anaph_id".into()), ..Roles::default() })?;
-        let pairs = put(context, "demo_pairs", &divided(&data, Shares([60.0, 20.0, 20.0]), 1)?)?;
+        let data = assemble(
+            &mut sheet,
+            [rows, 0, 0],
+            &Roles {
+                group: Some("anaph_id".into()),
+                ..Roles::default()
+            },
+        )?;
+        let pairs = put(
+            context,
+            "demo_pairs",
+            &divided(&data, Shares([60.0, 20.0, 20.0]), 1)?,
+        )?;
         let corpus = put(context, "demo", &crate::coref::demo::corpus()?)?;
         if self.data_only {
             let title = "Stored the dataset demo_pairs and the corpus demo. Both are synthetic.";
@@ -48,7 +59,10 @@ impl Demo {
             context.globals.store_path().display()
         ));
         let resolver = context.launch([Resolve::preset(corpus, System::Soon)?])?;
-        let conll = context.store().metric(resolver.id, "test", "conll_f")?.unwrap_or_default();
+        let conll = context
+            .store()
+            .metric(resolver.id, "test", "conll_f")?
+            .unwrap_or_default();
         page.paragraph(format!(
             "Run {0} was `resolve demo --system soon`. It linked the mentions of a synthetic, model-labelled corpus, \
              with a CoNLL score of {conll:.3} on its test documents; see `predictions {0} --errors`.",
@@ -67,12 +81,23 @@ fn put<T: Content>(context: &Context, name: &str, content: &T) -> Result<DataRef
     const COMMAND: &str = "demo --data-only";
     if let Ok(taken) = context.store().find::<T>(name)
         && taken.hash != Blob::of(content).hash
-        && context.store().lineage(&taken)?.last().is_some_and(|version| version.command != COMMAND)
+        && context
+            .store()
+            .lineage(&taken)?
+            .last()
+            .is_some_and(|version| version.command != COMMAND)
     {
         return Err(Error::failed(format!(
             "this store has its own {} '{name}'; take the tour in another, with --db demo.db",
             T::KIND
         )));
     }
-    context.store().put(name, content, Lineage { command: COMMAND, source: None })
+    context.store().put(
+        name,
+        content,
+        Lineage {
+            command: COMMAND,
+            source: None,
+        },
+    )
 }

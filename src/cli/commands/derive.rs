@@ -18,7 +18,9 @@ use crate::table::read::Sheet;
 
 /// Make a dataset with features of your own
 #[derive(Args)]
-#[command(after_help = "Example:\n  derive pairs --as mine --add 'near=sent_dist = 0 AND cand_ord < 3'")]
+#[command(
+    after_help = "Example:\n  derive pairs --as mine --add 'near=sent_dist = 0 AND cand_ord < 3'"
+)]
 pub struct Derive {
     dataset: String,
     /// The new dataset's name
@@ -43,18 +45,31 @@ impl Derive {
     }
 
     /// The new dataset, and notes for the user.
-    pub(super) fn dataset(&self, context: &Context, source: &DataRef) -> Result<(Dataset, Vec<String>)> {
+    pub(super) fn dataset(
+        &self,
+        context: &Context,
+        source: &DataRef,
+    ) -> Result<(Dataset, Vec<String>)> {
         let (mut data, mut notes) = (Dataset::clone(&*context.lab.dataset(source)?), Vec::new());
         if let Some(file) = &self.join {
             let mut sheet = Sheet::new(self.reading.options()?);
             sheet.read(file)?;
             let is_text = |name: &str| {
-                data.columns.iter().find(|own| own.name.eq_ignore_ascii_case(name)).map(|own| !own.is_numeric())
+                data.columns
+                    .iter()
+                    .find(|own| own.name.eq_ignore_ascii_case(name))
+                    .map(|own| !own.is_numeric())
             };
             let columns = sheet.typed_columns(is_text)?;
-            notes = [sheet.notes, derive::join(&mut data, columns, &names(&self.key))?].concat();
+            notes = [
+                sheet.notes,
+                derive::join(&mut data, columns, &names(&self.key))?,
+            ]
+            .concat();
         }
-        self.add.iter().try_for_each(|definition| derive::add_expression(&mut data, definition))?;
+        self.add
+            .iter()
+            .try_for_each(|definition| derive::add_expression(&mut data, definition))?;
         Ok((data, notes))
     }
 
@@ -62,15 +77,22 @@ impl Derive {
         let source = context.dataset(&self.dataset)?;
         let (data, notes) = self.dataset(context, &source)?;
         let old_width = context.lab.dataset(&source)?.columns.len();
-        let derived = context.store().put(&self.name, &data, context.lineage(Some(&source)))?;
+        let derived = context
+            .store()
+            .put(&self.name, &data, context.lineage(Some(&source)))?;
         let mut page = dataset::summary(&derived, &data);
         let mut columns = dataset::columns(&data);
         columns.rows.drain(..old_width);
         page.table(columns);
-        let constant = data.columns[old_width..].iter().filter(|column| column.distinct() < 2);
+        let constant = data.columns[old_width..]
+            .iter()
+            .filter(|column| column.distinct() < 2);
         page.warnings = notes
             .into_iter()
-            .chain(constant.map(|c| format!("'{}' has the same value in every row that has one", c.name)))
+            .chain(
+                constant
+                    .map(|c| format!("'{}' has the same value in every row that has one", c.name)),
+            )
             .collect();
         Ok(page)
     }
@@ -78,7 +100,9 @@ impl Derive {
 
 /// Keep the rows of a dataset, or the documents of a corpus, that meet a condition
 #[derive(Args)]
-#[command(after_help = "Example:\n  subset pairs --where \"genre IN ('news', 'bio')\" --as written")]
+#[command(
+    after_help = "Example:\n  subset pairs --where \"genre IN ('news', 'bio')\" --as written"
+)]
 pub struct Subset {
     #[arg(value_name = "DATASET|CORPUS")]
     source: String,
@@ -103,13 +127,20 @@ impl Subset {
         match Stored::find(context, &self.source)? {
             Stored::Dataset(source) => {
                 let data = self.dataset(context, &source)?;
-                Ok(dataset::summary(&context.store().put(&self.name, &data, context.lineage(Some(&source)))?, &data))
+                Ok(dataset::summary(
+                    &context
+                        .store()
+                        .put(&self.name, &data, context.lineage(Some(&source)))?,
+                    &data,
+                ))
             }
             Stored::Corpus(source) => {
                 let corpus = self.corpus(context, &source)?;
                 dataset::corpus_summary(
                     context.store(),
-                    &context.store().put(&self.name, &corpus, context.lineage(Some(&source)))?,
+                    &context
+                        .store()
+                        .put(&self.name, &corpus, context.lineage(Some(&source)))?,
                 )
             }
         }

@@ -15,7 +15,9 @@ use crate::table::{Dataset, Split, partition};
 
 /// Store a table: CSV, TSV, ARFF, Rseslib or a workbook, plain or gzipped
 #[derive(Args)]
-#[command(after_help = "Example:\n  import pairs --train train.csv --dev dev.csv --test test.csv --group anaph_id")]
+#[command(
+    after_help = "Example:\n  import pairs --train train.csv --dev dev.csv --test test.csv --group anaph_id"
+)]
 pub struct Import {
     name: String,
     /// All rows, for training unless --split divides them
@@ -50,9 +52,11 @@ pub struct Import {
 
 impl Import {
     fn explained(&self, file: &Path, cause: Error) -> Error {
-        let has_corpus_name = file
-            .extension()
-            .is_some_and(|end| ["conll", "json"].iter().any(|kind| end.to_string_lossy().contains(kind)));
+        let has_corpus_name = file.extension().is_some_and(|end| {
+            ["conll", "json"]
+                .iter()
+                .any(|kind| end.to_string_lossy().contains(kind))
+        });
         match file.is_dir() || has_corpus_name {
             true => Error::failed(format!(
                 "{cause}\nFor documents, and not a table, use `import-corpus {} PATH`.",
@@ -65,10 +69,18 @@ impl Import {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.lab.watcher.progress("reading", 0, 0);
         let mut sheet = Sheet::new(self.reading.options()?);
-        let files = [self.file.as_ref().or(self.train.as_ref()), self.dev.as_ref(), self.test.as_ref()];
+        let files = [
+            self.file.as_ref().or(self.train.as_ref()),
+            self.dev.as_ref(),
+            self.test.as_ref(),
+        ];
         let mut sizes = [0; 3];
         for (size, file) in sizes.iter_mut().zip(files) {
-            *size = file.map_or(Ok(0), |file| sheet.read(file).map_err(|cause| self.explained(file, cause)))?;
+            *size = file.map_or(Ok(0), |file| {
+                sheet
+                    .read(file)
+                    .map_err(|cause| self.explained(file, cause))
+            })?;
         }
         let roles = Roles {
             label: self.label.clone(),
@@ -80,7 +92,9 @@ impl Import {
         if let Some(shares) = self.split {
             data = divided(&data, shares, context.seed()?)?;
         }
-        let source = context.store().put(&self.name, &data, context.lineage(None))?;
+        let source = context
+            .store()
+            .put(&self.name, &data, context.lineage(None))?;
         let mut page = dataset::summary(&source, &data);
         page.warn([sheet.notes, doubts(&data)].concat());
         Ok(page)
@@ -104,13 +118,23 @@ fn doubts(data: &Dataset) -> Vec<String> {
     let mut doubts = Vec::new();
     if let Some(unit) = data.unit() {
         let counts = Split::ALL.map(|split| unit.counts(&data.range(split).collect::<Vec<_>>()));
-        let shared =
-            (1..=unit.distinct()).filter(|&code| counts.iter().filter(|counts| counts[code] > 0).count() > 1).count();
-        doubts.extend((shared > 0).then(|| format!("{shared} values of '{}' occur in more than one split", unit.name)));
+        let shared = (1..=unit.distinct())
+            .filter(|&code| counts.iter().filter(|counts| counts[code] > 0).count() > 1)
+            .count();
+        doubts.extend((shared > 0).then(|| {
+            format!(
+                "{shared} values of '{}' occur in more than one split",
+                unit.name
+            )
+        }));
     }
     for column in data.features().iter().map(|feature| feature.source(data)) {
-        if !column.is_numeric() && column.distinct() > 50 && 10 * column.distinct() > 9 * data.len() {
-            doubts.push(format!("'{0}' differs in almost every row; if it is an id, add --ignore {0}", column.name));
+        if !column.is_numeric() && column.distinct() > 50 && 10 * column.distinct() > 9 * data.len()
+        {
+            doubts.push(format!(
+                "'{0}' differs in almost every row; if it is an id, add --ignore {0}",
+                column.name
+            ));
         }
     }
     doubts

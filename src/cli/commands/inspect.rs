@@ -33,17 +33,31 @@ impl Show {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let run = context.store().find_run(&self.run)?;
         if let Some(by) = &self.by {
-            let split = self.split.clone().map_or_else(|| held_out_split(context, &run), Ok)?;
-            return Ok(Page::list(views::breakdown(&context.lab, &run, &split, by)?));
+            let split = self
+                .split
+                .clone()
+                .map_or_else(|| held_out_split(context, &run), Ok)?;
+            return Ok(Page::list(views::breakdown(
+                &context.lab,
+                &run,
+                &split,
+                by,
+            )?));
         }
         let mut page = views::of_run(&context.lab, &run)?;
         if let Some(table) = &self.table {
             return page.only(table);
         }
         if context.style.format == crate::report::format::Format::Json {
-            page.table(Table::of("params", "", context.store().rows(run.id, PARAMS)?));
+            page.table(Table::of(
+                "params",
+                "",
+                context.store().rows(run.id, PARAMS)?,
+            ));
         }
-        let digest = run.digest.map_or(String::new(), |digest| format!(", digest {digest:.16}"));
+        let digest = run
+            .digest
+            .map_or(String::new(), |digest| format!(", digest {digest:.16}"));
         page.paragraph(format!(
             "UUID {}{digest}\nStarted {} by coreflab {}, as:",
             run.uuid, run.started_at, run.version
@@ -56,7 +70,10 @@ impl Show {
 fn marked(context: &Context, run: &RunRecord, table: Table) -> Result<Page> {
     let mut page = Page::list(table);
     if views::selected_on_test(&context.lab, run)? {
-        page.warnings.push(format!("run {} was selected on test, so its test scores are too high", run.id));
+        page.warnings.push(format!(
+            "run {} was selected on test, so its test scores are too high",
+            run.id
+        ));
     }
     Ok(page)
 }
@@ -85,8 +102,11 @@ impl Steps {
                 run.id, run.kind
             )));
         }
-        let mut steps = Table::of("steps", "", context.store().rows(run.id, STEPS)?).with_scores(&["score", "gain"]);
-        steps.rows.retain(|step| !self.accepted || step.last() == Some(&Cell::Integer(1)));
+        let mut steps = Table::of("steps", "", context.store().rows(run.id, STEPS)?)
+            .with_scores(&["score", "gain"]);
+        steps
+            .rows
+            .retain(|step| !self.accepted || step.last() == Some(&Cell::Integer(1)));
         marked(context, &run, steps)
     }
 }
@@ -100,13 +120,19 @@ pub struct Model {
 
 impl Model {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        views::model(&context.lab, &context.store().find_run(&self.run)?, &context.style)
+        views::model(
+            &context.lab,
+            &context.store().find_run(&self.run)?,
+            &context.style,
+        )
     }
 }
 
 /// List a run's predictions in file order; extracted pairs are shown in context
 #[derive(Args)]
-#[command(after_help = "Example:\n  predictions last --errors --where \"genre = 'news' AND score > 0.8\"")]
+#[command(
+    after_help = "Example:\n  predictions last --errors --where \"genre = 'news' AND score > 0.8\""
+)]
 pub struct Predictions {
     run: String,
     /// [default: test, else cv, dev or train]
@@ -127,34 +153,62 @@ impl Predictions {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let run = context.finished_run(&self.run)?;
         let filter = (self.errors, self.condition.as_deref());
-        if let Some(page) =
-            super::corpus::predictions(context, &run, self.split.as_deref(), filter, &names(&self.columns))?
-        {
+        if let Some(page) = super::corpus::predictions(
+            context,
+            &run,
+            self.split.as_deref(),
+            filter,
+            &names(&self.columns),
+        )? {
             return Ok(page);
         }
         let (_, outcomes) = Outcomes::find(&context.lab, &run, self.split.as_deref())?;
         let listing = Listing::new(&context.lab, outcomes)?;
         let mut shown: Vec<u32> = match &self.condition {
-            Some(condition) => {
-                rows_where(condition, &listing.as_columns().iter().collect::<Vec<_>>(), listing.rows.len())?
-            }
+            Some(condition) => rows_where(
+                condition,
+                &listing.as_columns().iter().collect::<Vec<_>>(),
+                listing.rows.len(),
+            )?,
             None => (0..listing.rows.len() as u32).collect(),
         };
         shown.retain(|&at| !self.errors || listing.is_error(at as usize));
-        let mut extra =
-            names(&self.columns).iter().map(|name| listing.data.column(name)).collect::<Result<Vec<_>>>()?;
-        let in_context: Vec<_> = CONTEXT.iter().filter_map(|name| listing.data.column(name).ok()).collect();
+        let mut extra = names(&self.columns)
+            .iter()
+            .map(|name| listing.data.column(name))
+            .collect::<Result<Vec<_>>>()?;
+        let in_context: Vec<_> = CONTEXT
+            .iter()
+            .filter_map(|name| listing.data.column(name).ok())
+            .collect();
         // On a terminal the context needs the room more than the ids do.
         let is_crowded = !in_context.is_empty() && !context.style.is_for_programs();
         extra.extend(in_context);
-        let own: Vec<usize> =
-            (0..COLUMNS.len()).filter(|&at| listing.has(at) && !(is_crowded && COLUMNS[at] == "group")).collect();
-        let columns: Vec<&str> =
-            own.iter().map(|&at| COLUMNS[at]).chain(extra.iter().map(|column| column.name.as_str())).collect();
+        let own: Vec<usize> = (0..COLUMNS.len())
+            .filter(|&at| listing.has(at) && !(is_crowded && COLUMNS[at] == "group"))
+            .collect();
+        let columns: Vec<&str> = own
+            .iter()
+            .map(|&at| COLUMNS[at])
+            .chain(extra.iter().map(|column| column.name.as_str()))
+            .collect();
         let rows = shown.iter().map(|&at| {
-            let own = own.iter().map(|&column| listing.value(at as usize, column).into());
-            own.chain(extra.iter().map(|column| column.cell(listing.rows[at as usize] as usize).into())).collect()
+            let own = own
+                .iter()
+                .map(|&column| listing.value(at as usize, column).into());
+            own.chain(
+                extra
+                    .iter()
+                    .map(|column| column.cell(listing.rows[at as usize] as usize).into()),
+            )
+            .collect()
         });
-        marked(context, &run, Table::new("predictions", "", &columns).with_rows(rows).with_scores(&["score"]))
+        marked(
+            context,
+            &run,
+            Table::new("predictions", "", &columns)
+                .with_rows(rows)
+                .with_scores(&["score"]),
+        )
     }
 }

@@ -21,7 +21,12 @@ use crate::table::Dataset;
 pub struct Rank {
     dataset: String,
     /// A comma list makes a sweep
-    #[arg(long, value_delimiter = ',', ignore_case = true, default_value = "mrmr")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = "mrmr"
+    )]
     by: Vec<Method>,
     /// [default: all]
     #[arg(long, value_name = "N", value_parser = within(1, u32::MAX as usize))]
@@ -37,8 +42,16 @@ pub struct Rank {
 impl Rank {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let data = context.dataset(&self.dataset)?;
-        let Self { bins, top, one_hot, .. } = *self;
-        context.record(self.by.iter().map(|&by| rank::Rank { data: data.clone(), by, bins, top, one_hot }))
+        let Self {
+            bins, top, one_hot, ..
+        } = *self;
+        context.record(self.by.iter().map(|&by| rank::Rank {
+            data: data.clone(),
+            by,
+            bins,
+            top,
+            one_hot,
+        }))
     }
 }
 
@@ -90,12 +103,30 @@ impl TrainingFlags {
             return Err(Error::usage("--hold-out needs at least two folds"));
         }
         let data = context.dataset(&self.dataset)?;
-        let test_on = self.test_on.as_ref().map(|name| context.dataset(name)).transpose()?;
-        let mut fractions: Vec<Option<f64>> = self.train_fraction.iter().copied().map(Some).collect();
+        let test_on = self
+            .test_on
+            .as_ref()
+            .map(|name| context.dataset(name))
+            .transpose()?;
+        let mut fractions: Vec<Option<f64>> =
+            self.train_fraction.iter().copied().map(Some).collect();
         fractions.resize(fractions.len().max(1), None);
-        let Self { one_hot, folds, cutoff, one_per_group, importance, outer, hold_out, resample, .. } = *self;
-        let pairs =
-            learners.iter().flat_map(|learner| fractions.iter().map(move |&fraction| (learner.clone(), fraction)));
+        let Self {
+            one_hot,
+            folds,
+            cutoff,
+            one_per_group,
+            importance,
+            outer,
+            hold_out,
+            resample,
+            ..
+        } = *self;
+        let pairs = learners.iter().flat_map(|learner| {
+            fractions
+                .iter()
+                .map(move |&fraction| (learner.clone(), fraction))
+        });
         let training = |(learner, train_fraction)| {
             let (data, test_on) = (data.clone(), test_on.clone());
             Training {
@@ -117,13 +148,23 @@ impl TrainingFlags {
     }
 }
 
-pub(super) fn feature_names(context: &Context, data: &Dataset, list: &Option<Names>) -> Result<Vec<String>> {
-    context.feature_names(list, |name| data.columns.iter().any(|column| column.name.eq_ignore_ascii_case(name)))
+pub(super) fn feature_names(
+    context: &Context,
+    data: &Dataset,
+    list: &Option<Names>,
+) -> Result<Vec<String>> {
+    context.feature_names(list, |name| {
+        data.columns
+            .iter()
+            .any(|column| column.name.eq_ignore_ascii_case(name))
+    })
 }
 
 /// Train one model, and score it on each split
 #[derive(Args)]
-#[command(after_help = "The default learner is boost.\n\nExample:\n  fit pairs --learner tree --cp 0.01,0.001")]
+#[command(
+    after_help = "The default learner is boost.\n\nExample:\n  fit pairs --learner tree --cp 0.01,0.001"
+)]
 pub struct Fit {
     /// Names, or a select or reduct run [default: all]
     #[arg(long, value_name = "FEATURES|RUN")]
@@ -134,9 +175,20 @@ pub struct Fit {
 
 impl Fit {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (trainings, metric) = (self.training.trainings(context, "boost")?, self.training.metric);
-        let features = feature_names(context, &*context.lab.dataset(&trainings[0].data)?, &self.features)?;
-        context.record(trainings.into_iter().map(|training| fit::Fit { training, features: features.clone(), metric }))
+        let (trainings, metric) = (
+            self.training.trainings(context, "boost")?,
+            self.training.metric,
+        );
+        let features = feature_names(
+            context,
+            &*context.lab.dataset(&trainings[0].data)?,
+            &self.features,
+        )?;
+        context.record(trainings.into_iter().map(|training| fit::Fit {
+            training,
+            features: features.clone(),
+            metric,
+        }))
     }
 }
 
@@ -147,13 +199,23 @@ impl Fit {
 )]
 pub struct Select {
     /// A comma list makes a sweep
-    #[arg(long, value_delimiter = ',', ignore_case = true, default_value = "auto")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = "auto"
+    )]
     search: Vec<Strategy>,
     /// Where candidates are scored; `test` is Dušek's protocol, and marks the run [default: dev, else cv]
     #[arg(long, ignore_case = true)]
     on: Option<On>,
     /// The ranking for `ranked` and --start-top; a comma list makes a sweep
-    #[arg(long, value_delimiter = ',', ignore_case = true, default_value = "mrmr")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = "mrmr"
+    )]
     by: Vec<Method>,
     /// Bins of equal frequency for the ranking
     #[arg(long, value_name = "N|none", default_value = "10")]
@@ -193,23 +255,35 @@ impl Select {
             ));
         }
         let data = context.lab.dataset(&trainings[0].data)?;
-        let (start, pool) = (feature_names(context, &data, &self.start)?, feature_names(context, &data, &self.pool)?);
+        let (start, pool) = (
+            feature_names(context, &data, &self.start)?,
+            feature_names(context, &data, &self.pool)?,
+        );
         let mut specs = Vec::new();
-        for (&search, &by) in self.search.iter().flat_map(|search| self.by.iter().map(move |by| (search, by))) {
-            specs.extend(trainings.iter().map(|training| select::Select {
-                training: training.clone(),
-                search,
-                on: self.on.unwrap_or_else(|| On::honest(&data)),
-                metric: self.training.metric,
-                by,
-                bins: self.bins,
-                start: start.clone(),
-                start_top: self.start_top.or((search == Strategy::Ranked && start.is_empty()).then_some(1)),
-                pool: pool.clone(),
-                top: self.top,
-                min_gain: self.min_gain,
-                tune: search == Strategy::Auto && (self.tune || self.training.learner.settings.is_empty()),
-                resamples: self.resamples,
+        for (&search, &by) in self
+            .search
+            .iter()
+            .flat_map(|search| self.by.iter().map(move |by| (search, by)))
+        {
+            specs.extend(trainings.iter().map(|training| {
+                select::Select {
+                    training: training.clone(),
+                    search,
+                    on: self.on.unwrap_or_else(|| On::honest(&data)),
+                    metric: self.training.metric,
+                    by,
+                    bins: self.bins,
+                    start: start.clone(),
+                    start_top: self
+                        .start_top
+                        .or((search == Strategy::Ranked && start.is_empty()).then_some(1)),
+                    pool: pool.clone(),
+                    top: self.top,
+                    min_gain: self.min_gain,
+                    tune: search == Strategy::Auto
+                        && (self.tune || self.training.learner.settings.is_empty()),
+                    resamples: self.resamples,
+                }
             }));
         }
         context.record(specs)

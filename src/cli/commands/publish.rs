@@ -10,7 +10,10 @@ use crate::report::format::{Format, Style};
 use crate::report::{Page, figures, html};
 
 fn expect_extension(path: &Path, wanted: &str, others: &[&str]) -> Result<()> {
-    match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()) {
+    match path
+        .extension()
+        .map(|extension| extension.to_string_lossy().to_lowercase())
+    {
         Some(extension) if others.contains(&extension.as_str()) => Err(Error::usage(format!(
             "this command writes {}, not .{extension}; end the name in .{wanted}",
             wanted.to_uppercase()
@@ -32,7 +35,13 @@ pub struct Report {
 impl Report {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         expect_extension(&self.out, "html", &["pdf", "md", "tex", "docx", "svg"])?;
-        let (run, style) = (context.store().find_run(&self.run)?, Style { format: Format::Table, ..context.style });
+        let (run, style) = (
+            context.store().find_run(&self.run)?,
+            Style {
+                format: Format::Table,
+                ..context.style
+            },
+        );
         context.write_file(&self.out, html::report(&context.lab, &run, &style)?)?;
         Ok(Page::wrote(&self.out).field("run", run.id))
     }
@@ -56,20 +65,44 @@ pub struct Plot {
 
 impl Plot {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        expect_extension(&self.out, "svg", &["pdf", "png", "jpg", "jpeg", "eps", "html"])?;
+        expect_extension(
+            &self.out,
+            "svg",
+            &["pdf", "png", "jpg", "jpeg", "eps", "html"],
+        )?;
         let run = context.store().find_run(&self.run)?;
-        let mut figures = Vec::from_iter(figures::chains::figure(&context.lab, &run, self.document.as_deref())?);
+        let mut figures = Vec::from_iter(figures::chains::figure(
+            &context.lab,
+            &run,
+            self.document.as_deref(),
+        )?);
         figures.extend(figures::of_run(&context.lab, &run)?);
         let names: Vec<String> = figures.iter().map(|figure| figure.name.clone()).collect();
-        let none = || Error::failed(format!("run {} ({}) has no figure; see `show {0}`", run.id, run.kind));
-        let wanted = self.figure.as_ref().unwrap_or(names.first().ok_or_else(none)?);
-        let figure = figures.iter().find(|figure| figure.name.eq_ignore_ascii_case(wanted));
+        let none = || {
+            Error::failed(format!(
+                "run {} ({}) has no figure; see `show {0}`",
+                run.id, run.kind
+            ))
+        };
+        let wanted = self
+            .figure
+            .as_ref()
+            .unwrap_or(names.first().ok_or_else(none)?);
+        let figure = figures
+            .iter()
+            .find(|figure| figure.name.eq_ignore_ascii_case(wanted));
         let figure = figure.ok_or_else(|| Error::unknown("figure", wanted, &names))?;
         context.write_file(&self.out, &figure.svg)?;
-        let mut page =
-            Page::wrote(&self.out).field("run", run.id).field("figure", &figure.name).field("figures", names.clone());
+        let mut page = Page::wrote(&self.out)
+            .field("run", run.id)
+            .field("figure", &figure.name)
+            .field("figures", names.clone());
         if self.figure.is_none() && names.len() > 1 {
-            page.title += &format!(" It shows '{}'; --figure also takes {}.", figure.name, names[1..].join(", "));
+            page.title += &format!(
+                " It shows '{}'; --figure also takes {}.",
+                figure.name,
+                names[1..].join(", ")
+            );
         }
         Ok(page)
     }

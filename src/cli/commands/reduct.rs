@@ -43,19 +43,38 @@ pub struct Reduct {
 
 impl Reduct {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let is_plain = !self.all && !self.johnson && self.features.is_none() && self.discretize == "none";
+        let is_plain =
+            !self.all && !self.johnson && self.features.is_none() && self.discretize == "none";
         if self.genres.is_some() || is_plain && context.dataset(&self.dataset).is_err() {
             match context.store().find::<Corpus>(&self.dataset) {
-                Ok(data) => return context.record([CorpusReduct { data, genres: names(&self.genres) }]),
+                Ok(data) => {
+                    return context.record([CorpusReduct {
+                        data,
+                        genres: names(&self.genres),
+                    }]);
+                }
                 Err(cause) if self.genres.is_some() => return Err(cause),
                 Err(_) => {}
             }
         }
         let data = context.dataset(&self.dataset)?;
         let features = feature_names(context, &*context.lab.dataset(&data)?, &self.features)?;
-        let Self { all, johnson, intervals, .. } = *self;
+        let Self {
+            all,
+            johnson,
+            intervals,
+            ..
+        } = *self;
         let max_reducts = all.then(|| self.max_reducts.unwrap_or(DEFAULT_LIMIT));
         let discretize = self.discretize.to_lowercase();
-        context.record([reduct::Reduct { data, features, all, max_reducts, johnson, discretize, intervals }])
+        context.record([reduct::Reduct {
+            data,
+            features,
+            all,
+            max_reducts,
+            johnson,
+            discretize,
+            intervals,
+        }])
     }
 }

@@ -20,7 +20,14 @@ pub(super) fn missing_data(context: &Context, run: &RunRecord) -> Result<()> {
     for data in Job::of(run)?.data() {
         for [source, derived] in store.lineage(&data)?.array_windows() {
             if !store.has_blob(&derived.hash)? && store.has_blob(&source.hash)? {
-                remake(context, &DataRef { name: source.name.clone(), hash: source.hash.clone() }, derived)?;
+                remake(
+                    context,
+                    &DataRef {
+                        name: source.name.clone(),
+                        hash: source.hash.clone(),
+                    },
+                    derived,
+                )?;
             }
         }
     }
@@ -30,15 +37,23 @@ pub(super) fn missing_data(context: &Context, run: &RunRecord) -> Result<()> {
 /// A bundle may come from anyone, so only the commands that compute from stored data are repeated, and no name changes.
 fn remake(context: &Context, source: &DataRef, derived: &Version) -> Result<()> {
     let words = shlex::split(&format!("coreflab {}", derived.command)).unwrap_or_default();
-    let Ok(Line { command: Some(Command::Work(command)), globals }) = Line::try_parse_from(words) else {
+    let Ok(Line {
+        command: Some(Command::Work(command)),
+        globals,
+    }) = Line::try_parse_from(words)
+    else {
         return Ok(());
     };
     let (store, unnamed) = (context.store(), Path::new(""));
-    let seed = globals.seed.and_then(|seeds| seeds.first().copied()).unwrap_or(1);
+    let seed = globals
+        .seed
+        .and_then(|seeds| seeds.first().copied())
+        .unwrap_or(1);
     match &*command {
-        Work::Extract(extract) => {
-            store.put_unnamed(unnamed, &*extract.spec(source.clone())?.dataset(&context.lab, seed)?)
-        }
+        Work::Extract(extract) => store.put_unnamed(
+            unnamed,
+            &*extract.spec(source.clone())?.dataset(&context.lab, seed)?,
+        ),
         Work::Derive(derive) if !derive.reads_a_file() => {
             store.put_unnamed(unnamed, &derive.dataset(context, source)?.0)
         }

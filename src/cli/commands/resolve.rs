@@ -19,8 +19,14 @@ use crate::table::Split;
 
 /// Chosen on GUM's train and dev documents, like the two thresholds. A small share of the columns keeps
 /// the trees from leaning on the first pass's scores alone.
-const RICH_BOOST: [(&str, &str); 6] =
-    [("trees", "2000"), ("rate", "0.04"), ("leaves", "63"), ("l2", "10"), ("column-share", "0.15"), ("patience", "0")];
+const RICH_BOOST: [(&str, &str); 6] = [
+    ("trees", "2000"),
+    ("rate", "0.04"),
+    ("leaves", "63"),
+    ("l2", "10"),
+    ("column-share", "0.15"),
+    ("patience", "0"),
+];
 const LINK_ABOVE: f64 = 0.38;
 const MENTION_ABOVE: f64 = 0.5;
 
@@ -86,7 +92,11 @@ pub struct Resolve {
 
 /// The values of a sweep, or once the default.
 fn or_default(values: &[f64], default: Option<f64>) -> Vec<Option<f64>> {
-    if values.is_empty() { vec![default] } else { values.iter().copied().map(Some).collect() }
+    if values.is_empty() {
+        vec![default]
+    } else {
+        values.iter().copied().map(Some).collect()
+    }
 }
 
 impl Resolve {
@@ -107,7 +117,9 @@ impl Resolve {
         }
         let run = context.launch(specs)?;
         let mut page = views::of_run(&context.lab, &run)?;
-        self.out.iter().try_for_each(|path| write_response(context, &run, path, &mut page))?;
+        self.out
+            .iter()
+            .try_for_each(|path| write_response(context, &run, path, &mut page))?;
         Ok(page)
     }
 
@@ -116,7 +128,11 @@ impl Resolve {
     }
 
     fn features(&self) -> Option<FeatureSet> {
-        let usual = if self.system.is_some() { FeatureSet::Soon } else { FeatureSet::Rich };
+        let usual = if self.system.is_some() {
+            FeatureSet::Soon
+        } else {
+            FeatureSet::Rich
+        };
         (self.pairs.is_none() && !self.is_logical()).then(|| self.features.unwrap_or(usual))
     }
 
@@ -135,17 +151,39 @@ impl Resolve {
             || !self.learner.settings.is_empty();
         let detects = self.mentions == Mentions::Detect;
         let faults = [
-            (self.is_logical() && of_pairs, "Yang's and Zhang's systems have their own features, learner and linking"),
-            (!self.is_logical() && self.min_accuracy.is_some(), "--min-accuracy is for --system yang or zhang"),
-            (!self.has_window() && self.window.is_some(), "--window is for --features soon or --system yang"),
-            (!detects && self.mention_above.is_some(), "--mention-above is for --mentions detect"),
-            (detects && self.pairs.is_some(), "--pairs holds gold mentions, so it cannot go with --mentions detect"),
+            (
+                self.is_logical() && of_pairs,
+                "Yang's and Zhang's systems have their own features, learner and linking",
+            ),
+            (
+                !self.is_logical() && self.min_accuracy.is_some(),
+                "--min-accuracy is for --system yang or zhang",
+            ),
+            (
+                !self.has_window() && self.window.is_some(),
+                "--window is for --features soon or --system yang",
+            ),
+            (
+                !detects && self.mention_above.is_some(),
+                "--mention-above is for --mentions detect",
+            ),
+            (
+                detects && self.pairs.is_some(),
+                "--pairs holds gold mentions, so it cannot go with --mentions detect",
+            ),
         ];
-        faults.iter().find(|(holds, _)| *holds).map_or(Ok(()), |(_, fault)| Err(Error::usage(fault)))
+        faults
+            .iter()
+            .find(|(holds, _)| *holds)
+            .map_or(Ok(()), |(_, fault)| Err(Error::usage(fault)))
     }
 
     /// Each learner, with the preset's settings where the flags give none.
-    fn learners(&self, preset: Option<&LearnerSpec>, sampled: bool) -> Result<Vec<Option<LearnerSpec>>> {
+    fn learners(
+        &self,
+        preset: Option<&LearnerSpec>,
+        sampled: bool,
+    ) -> Result<Vec<Option<LearnerSpec>>> {
         if self.is_logical() {
             return Ok(vec![None]);
         }
@@ -153,12 +191,22 @@ impl Resolve {
             Some(preset) if self.system.is_some() || sampled => preset.clone(),
             _ => LearnerSpec::new("boost", &RICH_BOOST)?,
         };
-        let is_given = |flag: &str| self.learner.settings.iter().any(|(given, _)| *given == flag);
+        let is_given = |flag: &str| {
+            self.learner
+                .settings
+                .iter()
+                .any(|(given, _)| *given == flag)
+        };
         let specs = self.learner.specs(usual.name())?.into_iter().map(|spec| {
-            let left =
-                spec.kind().settings.iter().filter(|setting| spec.name() == usual.name() && !is_given(setting.name));
+            let left = spec
+                .kind()
+                .settings
+                .iter()
+                .filter(|setting| spec.name() == usual.name() && !is_given(setting.name));
             left.clone()
-                .try_fold(spec.clone(), |spec, setting| spec.with(setting.name, &usual.text(setting.name)))
+                .try_fold(spec.clone(), |spec, setting| {
+                    spec.with(setting.name, &usual.text(setting.name))
+                })
                 .map(Some)
         });
         specs.collect()
@@ -166,24 +214,48 @@ impl Resolve {
 
     fn specs(&self, context: &Context) -> Result<Vec<resolve::Resolve>> {
         let corpus = |name: &String| context.store().find::<Corpus>(name);
-        let preset = resolve::Resolve::preset(corpus(&self.corpus)?, self.system.unwrap_or(System::Soon))?;
-        let pairs = self.pairs.as_deref().map(|name| context.dataset(name)).transpose()?;
-        let table = pairs.as_ref().map(|pairs| context.lab.dataset(pairs)).transpose()?;
-        let sampled = table.as_ref().map_or(self.features() == Some(FeatureSet::Soon), |table| is_sampled(table));
+        let preset =
+            resolve::Resolve::preset(corpus(&self.corpus)?, self.system.unwrap_or(System::Soon))?;
+        let pairs = self
+            .pairs
+            .as_deref()
+            .map(|name| context.dataset(name))
+            .transpose()?;
+        let table = pairs
+            .as_ref()
+            .map(|pairs| context.lab.dataset(pairs))
+            .transpose()?;
+        let sampled = table
+            .as_ref()
+            .map_or(self.features() == Some(FeatureSet::Soon), |table| {
+                is_sampled(table)
+            });
         let learners = self.learners(preset.learner.as_ref(), sampled)?;
-        allow_sweep(&[learners.len(), self.link_above.len(), self.train_fraction.len()])?;
-        let used =
-            context.feature_names(&self.used, |name| table.as_ref().is_some_and(|table| table.column(name).is_ok()))?;
+        allow_sweep(&[
+            learners.len(),
+            self.link_above.len(),
+            self.train_fraction.len(),
+        ])?;
+        let used = context.feature_names(&self.used, |name| {
+            table
+                .as_ref()
+                .is_some_and(|table| table.column(name).is_ok())
+        })?;
         let common = resolve::Resolve {
             genres: names(&self.genres),
             system: self.system,
             features: self.features(),
             pairs,
-            used: if used.is_empty() && self.features() == Some(FeatureSet::Soon) { preset.used.clone() } else { used },
+            used: if used.is_empty() && self.features() == Some(FeatureSet::Soon) {
+                preset.used.clone()
+            } else {
+                used
+            },
             window: self.has_window().then(|| self.window.unwrap_or(WINDOW)),
             min_accuracy: self.min_accuracy.or(preset.min_accuracy),
             mentions: self.mentions,
-            mention_above: (self.mentions == Mentions::Detect).then(|| self.mention_above.unwrap_or(MENTION_ABOVE)),
+            mention_above: (self.mentions == Mentions::Detect)
+                .then(|| self.mention_above.unwrap_or(MENTION_ABOVE)),
             rules: self.scoring.rules(Rules::EXACT),
             on: Some(self.on).filter(|&on| on == ScoredUpTo::Dev),
             test_on: self.test_on.as_ref().map(corpus).transpose()?,
@@ -191,7 +263,10 @@ impl Resolve {
         };
         let mut specs = Vec::new();
         for learner in learners {
-            let ranks = !sampled && learner.as_ref().is_some_and(|learner| learner.name() == "boost");
+            let ranks = !sampled
+                && learner
+                    .as_ref()
+                    .is_some_and(|learner| learner.name() == "boost");
             let usual = if sampled {
                 Link::Closest
             } else if ranks {
@@ -200,11 +275,19 @@ impl Resolve {
                 Link::Best
             };
             let link = learner.as_ref().map(|_| self.link.unwrap_or(usual));
-            for link_above in or_default(&self.link_above, (ranks && link != Some(Link::Closest)).then_some(LINK_ABOVE))
-            {
-                specs.extend(or_default(&self.train_fraction, None).into_iter().map(|train_fraction| {
-                    resolve::Resolve { learner: learner.clone(), link, link_above, train_fraction, ..common.clone() }
-                }));
+            for link_above in or_default(
+                &self.link_above,
+                (ranks && link != Some(Link::Closest)).then_some(LINK_ABOVE),
+            ) {
+                specs.extend(or_default(&self.train_fraction, None).into_iter().map(
+                    |train_fraction| resolve::Resolve {
+                        learner: learner.clone(),
+                        link,
+                        link_above,
+                        train_fraction,
+                        ..common.clone()
+                    },
+                ));
             }
         }
         Ok(specs)

@@ -38,7 +38,12 @@ impl Shell {
                 Line::try_parse_from(["set".to_string(), format!("--{name}={value}")])
                     .map_err(|fault| {
                         Error::usage(
-                            fault.to_string().trim_start_matches("error: ").split("\n\n").next().unwrap_or_default(),
+                            fault
+                                .to_string()
+                                .trim_start_matches("error: ")
+                                .split("\n\n")
+                                .next()
+                                .unwrap_or_default(),
                         )
                     })?
                     .globals
@@ -51,18 +56,31 @@ impl Shell {
             "db" => globals.db = given.db,
             "digits" => globals.digits = given.digits,
             "limit" => globals.limit = given.limit,
-            _ if matches!(value, Some("on" | "off") | None) => globals.percent = value == Some("on"),
+            _ if matches!(value, Some("on" | "off") | None) => {
+                globals.percent = value == Some("on")
+            }
             _ => return Err(Error::usage("write `set percent on` or `set percent off`")),
         }
         Ok(())
     }
 
     pub fn settings(globals: &Globals) -> Page {
-        let seeds: Vec<String> = globals.seed.as_deref().unwrap_or(&[1]).iter().map(u64::to_string).collect();
-        let number = |number: Option<usize>| number.map_or("default".to_string(), |number| number.to_string());
+        let seeds: Vec<String> = globals
+            .seed
+            .as_deref()
+            .unwrap_or(&[1])
+            .iter()
+            .map(u64::to_string)
+            .collect();
+        let number = |number: Option<usize>| {
+            number.map_or("default".to_string(), |number| number.to_string())
+        };
         Page::list(Table::new("settings", "", &["name", "value"]).with_rows([
             row!["seed", seeds.join(",")],
-            row!["format", format!("{:?}", globals.format.unwrap_or_default()).to_lowercase()],
+            row![
+                "format",
+                format!("{:?}", globals.format.unwrap_or_default()).to_lowercase()
+            ],
             row!["threads", number(globals.threads)],
             row!["db", globals.store_path().display().to_string()],
             row!["digits", number(globals.digits)],

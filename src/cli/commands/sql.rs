@@ -18,13 +18,21 @@ fn own_lab(context: &Context) -> Arc<Lab> {
 }
 
 /// Reads no further than what will be printed, so that a query without an end still gives an answer.
-fn answer(context: &Context, reader: &Reader, sql: &str, arguments: &[(String, Value)]) -> Result<Page> {
+fn answer(
+    context: &Context,
+    reader: &Reader,
+    sql: &str,
+    arguments: &[(String, Value)],
+) -> Result<Page> {
     let limit = context.row_limit().unwrap_or(usize::MAX);
     let mut rows = reader.query(sql, arguments, limit.saturating_add(1))?;
-    let more =
-        (rows.len() > limit).then(|| format!("only the first {limit} rows are shown; add LIMIT, or --limit 0 for all"));
+    let more = (rows.len() > limit)
+        .then(|| format!("only the first {limit} rows are shown; add LIMIT, or --limit 0 for all"));
     rows.rows.truncate(limit);
-    Ok(Page { warnings: more.into_iter().collect(), ..Page::list(Table::of("rows", "", rows)) })
+    Ok(Page {
+        warnings: more.into_iter().collect(),
+        ..Page::list(Table::of("rows", "", rows))
+    })
 }
 
 /// Run one read-only SQL query
@@ -39,7 +47,12 @@ pub struct Sql {
 
 impl Sql {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        answer(context, &virtual_tables::reader(&own_lab(context))?, &self.words.join(" "), &[])
+        answer(
+            context,
+            &virtual_tables::reader(&own_lab(context))?,
+            &self.words.join(" "),
+            &[],
+        )
     }
 }
 
@@ -61,9 +74,16 @@ impl Query {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let reader = virtual_tables::reader(&own_lab(context))?;
         let Some(name) = &self.name else {
-            let line = |(name, sql): &(&str, &str)| Ok(row![*name, reader.parameters(sql)?, queries::purpose(sql)]);
-            let rows = queries::BUILT_IN.iter().map(line).collect::<Result<Vec<_>>>()?;
-            return Ok(Page::list(Table::new("queries", "", &["name", "parameters", "purpose"]).with_rows(rows)));
+            let line = |(name, sql): &(&str, &str)| {
+                Ok(row![*name, reader.parameters(sql)?, queries::purpose(sql)])
+            };
+            let rows = queries::BUILT_IN
+                .iter()
+                .map(line)
+                .collect::<Result<Vec<_>>>()?;
+            return Ok(Page::list(
+                Table::new("queries", "", &["name", "parameters", "purpose"]).with_rows(rows),
+            ));
         };
         let sql = find(name)?;
         if self.print {
@@ -73,8 +93,9 @@ impl Query {
         }
         let parameters = reader.parameters(&sql)?;
         let argument = |given: &String| {
-            let (key, text) =
-                given.split_once('=').ok_or_else(|| Error::usage(format!("expected KEY=VALUE, not '{given}'")))?;
+            let (key, text) = given
+                .split_once('=')
+                .ok_or_else(|| Error::usage(format!("expected KEY=VALUE, not '{given}'")))?;
             if !parameters.iter().any(|parameter| parameter == key) {
                 return Err(Error::usage(Error::unknown("parameter", key, &parameters)));
             }
@@ -86,20 +107,44 @@ impl Query {
             };
             Ok((key.to_string(), value))
         };
-        answer(context, &reader, &sql, &self.arguments.iter().map(argument).collect::<Result<Vec<_>>>()?)
+        answer(
+            context,
+            &reader,
+            &sql,
+            &self
+                .arguments
+                .iter()
+                .map(argument)
+                .collect::<Result<Vec<_>>>()?,
+        )
     }
 }
 
 /// A built-in query, a file, or a file in the folder `queries`.
 fn find(name: &str) -> Result<String> {
-    if let Some((_, sql)) = queries::BUILT_IN.iter().find(|(known, _)| *known == name.replace('_', "-")) {
+    if let Some((_, sql)) = queries::BUILT_IN
+        .iter()
+        .find(|(known, _)| *known == name.replace('_', "-"))
+    {
         return Ok(sql.to_string());
     }
-    let files = [name.to_string(), format!("{name}.sql"), format!("queries/{name}.sql")];
-    match files.iter().map(Path::new).find(|file| file.is_file()).or(name.ends_with(".sql").then_some(Path::new(name)))
+    let files = [
+        name.to_string(),
+        format!("{name}.sql"),
+        format!("queries/{name}.sql"),
+    ];
+    match files
+        .iter()
+        .map(Path::new)
+        .find(|file| file.is_file())
+        .or(name.ends_with(".sql").then_some(Path::new(name)))
     {
         Some(file) => crate::text::read(file, None),
-        None => Err(Error::unknown("query", name, queries::BUILT_IN.iter().map(|(name, _)| name))),
+        None => Err(Error::unknown(
+            "query",
+            name,
+            queries::BUILT_IN.iter().map(|(name, _)| name),
+        )),
     }
 }
 
@@ -110,6 +155,10 @@ pub struct Schema {}
 
 impl Schema {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        Ok(Page::list(Table::of("tables", "", virtual_tables::schema(&own_lab(context))?)))
+        Ok(Page::list(Table::of(
+            "tables",
+            "",
+            virtual_tables::schema(&own_lab(context))?,
+        )))
     }
 }

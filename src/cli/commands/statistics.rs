@@ -18,7 +18,9 @@ use crate::table::{Dataset, MISSING, Role};
 
 /// Record another tool's predictions as a run
 #[derive(Args)]
-#[command(after_help = "Example:\n  evaluate theirs.csv --gold class --predicted guess --group anaph_id")]
+#[command(
+    after_help = "Example:\n  evaluate theirs.csv --gold class --predicted guess --group anaph_id"
+)]
 pub struct Evaluate {
     file: PathBuf,
     /// The true classes
@@ -46,18 +48,30 @@ impl Evaluate {
             categorical: vec![predicted.clone()],
             ..self.roles.roles()
         };
-        let mut data = Dataset { sizes: [0, 0, rows], ..assemble(&mut sheet, [rows, 0, 0], &roles)? };
+        let mut data = Dataset {
+            sizes: [0, 0, rows],
+            ..assemble(&mut sheet, [rows, 0, 0], &roles)?
+        };
         let guesses = data.column(&predicted)?;
         if let Some(row) = guesses.codes.iter().position(|code| code == MISSING) {
             return Err(Error::in_file(
                 &self.file,
-                format!("row {} has no prediction; fill it in, or remove the row", row + 1),
+                format!(
+                    "row {} has no prediction; fill it in, or remove the row",
+                    row + 1
+                ),
             ));
         }
-        if guesses.levels().iter().all(|guess| !data.classes().contains(guess)) && data.classes().len() > 1 {
+        if guesses
+            .levels()
+            .iter()
+            .all(|guess| !data.classes().contains(guess))
+            && data.classes().len() > 1
+        {
             let (guess, gold) = (&guesses.levels()[0], &data.classes()[0]);
-            let cause =
-                format!("no prediction, such as '{guess}', is a gold class, such as '{gold}'; spell the classes alike");
+            let cause = format!(
+                "no prediction, such as '{guess}', is a gold class, such as '{gold}'; spell the classes alike"
+            );
             return Err(Error::in_file(&self.file, cause));
         }
         if let Some(wanted) = &self.roles.roles().positive {
@@ -68,7 +82,9 @@ impl Evaluate {
             // With one class in the file, the positive one may well be absent.
             let absent = (classes.len() == 1).then(|| wanted.clone());
             data.positive = Some(
-                at.map(|at| classes[at].clone()).or(absent).ok_or_else(|| Error::unknown("class", wanted, &classes))?,
+                at.map(|at| classes[at].clone())
+                    .or(absent)
+                    .ok_or_else(|| Error::unknown("class", wanted, &classes))?,
             );
         }
         let name = |role| data.with_role(role).map(|column| column.name.clone());
@@ -109,17 +125,43 @@ pub(super) fn held_out_split(context: &Context, run: &RunRecord) -> Result<Strin
         "sweep" | "study" => format!("give one of its runs, from `runs --parent {}`", run.id),
         _ => "use data with a test split, or --outer 5".to_string(),
     };
-    let none = || Error::failed(format!("run {} ({}) has no scored test predictions; {advice}", run.id, run.kind));
-    Evidence::held_out_split(&context.lab, run)?.map(str::to_string).ok_or_else(none)
+    let none = || {
+        Error::failed(format!(
+            "run {} ({}) has no scored test predictions; {advice}",
+            run.id, run.kind
+        ))
+    };
+    Evidence::held_out_split(&context.lab, run)?
+        .map(str::to_string)
+        .ok_or_else(none)
 }
 
 impl ResamplingFlags {
     fn resampling(&self, context: &Context, runs: &[RunRecord]) -> Result<Resampling> {
-        let split = self.split.clone().map_or_else(|| held_out_split(context, &runs[0]), Ok)?;
-        let usual = runs.iter().map(|run| Resampling::usual(&context.lab, run, &split)).collect::<Result<Vec<_>>>()?;
-        let metric = self.metric.as_ref().unwrap_or(&usual[0].metric).to_lowercase();
-        let unit = self.unit.or(usual.iter().map(|usual| usual.unit).max()).unwrap_or(Unit::Row);
-        Ok(Resampling { metric, split, unit, reps: self.reps, level: self.level })
+        let split = self
+            .split
+            .clone()
+            .map_or_else(|| held_out_split(context, &runs[0]), Ok)?;
+        let usual = runs
+            .iter()
+            .map(|run| Resampling::usual(&context.lab, run, &split))
+            .collect::<Result<Vec<_>>>()?;
+        let metric = self
+            .metric
+            .as_ref()
+            .unwrap_or(&usual[0].metric)
+            .to_lowercase();
+        let unit = self
+            .unit
+            .or(usual.iter().map(|usual| usual.unit).max())
+            .unwrap_or(Unit::Row);
+        Ok(Resampling {
+            metric,
+            split,
+            unit,
+            reps: self.reps,
+            level: self.level,
+        })
     }
 }
 
@@ -137,14 +179,25 @@ pub struct Bootstrap {
 
 /// 0 stands for all.
 fn size(text: &str) -> Result<usize, String> {
-    if text.eq_ignore_ascii_case("all") { Ok(0) } else { within(1, 50_000_000)(text) }
+    if text.eq_ignore_ascii_case("all") {
+        Ok(0)
+    } else {
+        within(1, 50_000_000)(text)
+    }
 }
 
 impl Bootstrap {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let run = [context.finished_run(&self.run)?];
-        let (resampling, size) = (self.resampling.resampling(context, &run)?, Some(self.size).filter(|&size| size > 0));
-        context.record([bootstrap::Bootstrap { of: (&run[0]).into(), resampling, size }])
+        let (resampling, size) = (
+            self.resampling.resampling(context, &run)?,
+            Some(self.size).filter(|&size| size > 0),
+        );
+        context.record([bootstrap::Bootstrap {
+            of: (&run[0]).into(),
+            resampling,
+            size,
+        }])
     }
 }
 
@@ -160,8 +213,15 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let runs = self.runs.iter().map(|run| context.finished_run(run)).collect::<Result<Vec<_>>>()?;
+        let runs = self
+            .runs
+            .iter()
+            .map(|run| context.finished_run(run))
+            .collect::<Result<Vec<_>>>()?;
         let resampling = self.resampling.resampling(context, &runs)?;
-        context.record([compare::Compare { runs: runs.iter().map(Into::into).collect(), resampling }])
+        context.record([compare::Compare {
+            runs: runs.iter().map(Into::into).collect(),
+            resampling,
+        }])
     }
 }

@@ -62,7 +62,10 @@ impl Dusek {
         let data = context.dataset(&self.dataset)?;
         let mut on = vec![On::Test, On::honest(&*context.lab.dataset(&data)?)];
         if !self.on.is_empty() {
-            on = [On::Test, On::Dev, On::Cv].into_iter().filter(|on| self.on.contains(on)).collect();
+            on = [On::Test, On::Dev, On::Cv]
+                .into_iter()
+                .filter(|on| self.on.contains(on))
+                .collect();
         }
         let paper = dusek::Dusek::as_in_paper(data, on);
         let study = dusek::Dusek {

@@ -22,10 +22,20 @@ pub struct Merge {
 impl Merge {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let brought = context.store().merge(&self.stores)?;
-        let rows = self.stores.iter().zip(brought).map(|(path, runs)| row![path.display().to_string(), runs]);
-        let mut page = Page::list(Table::new("stores", "", &["store", "runs_added"]).with_rows(rows));
+        let rows = self
+            .stores
+            .iter()
+            .zip(brought)
+            .map(|(path, runs)| row![path.display().to_string(), runs]);
+        let mut page =
+            Page::list(Table::new("stores", "", &["store", "runs_added"]).with_rows(rows));
         for parent in context.store().unfinished_parents()? {
-            let done = context.store().children(parent.id)?.iter().filter(|child| child.status == Status::Done).count();
+            let done = context
+                .store()
+                .children(parent.id)?
+                .iter()
+                .filter(|child| child.status == Status::Done)
+                .count();
             match Spec::of(&parent)? {
                 // Nothing is left to compute: only its digest is missing.
                 Spec::Sweep(sweep) if !sweep.intervals && done == sweep.children.len() => drop(context.lab.resume(&parent)?),
@@ -53,7 +63,9 @@ impl Note {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let (run, note) = (context.store().find_run(&self.run)?, self.text.join(" "));
         context.store().set_note(run.id, &note)?;
-        Ok(Page::titled(format!("Noted on run {}.", run.id)).field("run", run.id).field("note", note))
+        Ok(Page::titled(format!("Noted on run {}.", run.id))
+            .field("run", run.id)
+            .field("note", note))
     }
 }
 
@@ -73,12 +85,20 @@ impl Delete {
         if let Some(name) = &self.data {
             context.store().forget(name)?;
             return Ok(
-                Page::titled(format!("Dropped '{name}'. `compact` gives the space back.")).field("dropped", name)
+                Page::titled(format!("Dropped '{name}'. `compact` gives the space back."))
+                    .field("dropped", name),
             );
         }
-        let ids = self.runs.iter().map(|run| Ok(context.store().find_run(run)?.id)).collect::<Result<Vec<_>>>()?;
+        let ids = self
+            .runs
+            .iter()
+            .map(|run| Ok(context.store().find_run(run)?.id))
+            .collect::<Result<Vec<_>>>()?;
         let deleted = context.store().delete_runs(&ids)?;
-        Ok(Page::titled(format!("Runs deleted: {deleted}. `compact` gives the space back.")).field("deleted", deleted))
+        Ok(Page::titled(format!(
+            "Runs deleted: {deleted}. `compact` gives the space back."
+        ))
+        .field("deleted", deleted))
     }
 }
 
@@ -96,8 +116,14 @@ impl Compact {
         let before = context.store().size()?.0;
         context.store().compact()?;
         let after = context.store().size()?.0;
-        let title = format!("The store went from {} to {}.", megabytes(before), megabytes(after));
-        Ok(Page::titled(title).field("bytes_before", before).field("bytes", after))
+        let title = format!(
+            "The store went from {} to {}.",
+            megabytes(before),
+            megabytes(after)
+        );
+        Ok(Page::titled(title)
+            .field("bytes_before", before)
+            .field("bytes", after))
     }
 }
 
@@ -116,7 +142,10 @@ impl Backup {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let path = self.file.clone().or(self.out.clone()).unwrap_or_default();
         context.store().backup(&path)?;
-        Ok(Page::titled(format!("Copied the store to {}.", path.display())).field("out", path.display().to_string()))
+        Ok(
+            Page::titled(format!("Copied the store to {}.", path.display()))
+                .field("out", path.display().to_string()),
+        )
     }
 }
 
@@ -129,7 +158,8 @@ impl Doctor {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let store = context.store();
         context.lab.watcher.progress("examining", 0, 0);
-        let (checks, (bytes, free), simd) = (store.examine()?, store.size()?, Simd::chosen()?.name());
+        let (checks, (bytes, free), simd) =
+            (store.examine()?, store.size()?, Simd::chosen()?.name());
         let title = format!(
             "{}: {}, of which {} is free. Vector kernels: {simd}.",
             store.path().display(),
@@ -143,17 +173,28 @@ impl Doctor {
             .field("simd", simd)
             .field("faults", faults);
         let rows = checks.into_iter().flat_map(|(check, faults)| {
-            if faults.is_empty() { vec!["ok".to_string()] } else { faults }
-                .into_iter()
-                .map(move |result| row![check, result])
+            if faults.is_empty() {
+                vec!["ok".to_string()]
+            } else {
+                faults
+            }
+            .into_iter()
+            .map(move |result| row![check, result])
         });
         page.table(Table::new("checks", "", &["check", "result"]).with_rows(rows));
         page.table(Table::of("space", "", store.space_by_table()?));
-        let unfinished = store.list_runs(&RunFilter { status: Some(Status::Interrupted), ..RunFilter::default() })?;
+        let unfinished = store.list_runs(&RunFilter {
+            status: Some(Status::Interrupted),
+            ..RunFilter::default()
+        })?;
         page.warnings.extend(
-            unfinished.integers("id").iter().map(|id| format!("run {id} is interrupted; `resume {id}` finishes it")),
+            unfinished
+                .integers("id")
+                .iter()
+                .map(|id| format!("run {id} is interrupted; `resume {id}` finishes it")),
         );
-        page.failure = (faults > 0).then(|| Error::failed(format!("faults found in the store: {faults}")));
+        page.failure =
+            (faults > 0).then(|| Error::failed(format!("faults found in the store: {faults}")));
         Ok(page)
     }
 }

@@ -23,7 +23,11 @@ pub struct Reproduce {
 impl Reproduce {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let named = self.runs.iter().map(|run| context.finished_run(run));
-        let runs = if self.all { context.store().finished_roots()? } else { named.collect::<Result<_>>()? };
+        let runs = if self.all {
+            context.store().finished_roots()?
+        } else {
+            named.collect::<Result<_>>()?
+        };
         if runs.is_empty() {
             return Err(Error::failed(format!(
                 "{} has no finished runs; check --db",
@@ -44,15 +48,32 @@ impl Reproduce {
                 Err(cause) if cause.to_string().contains(" differs: ") => "differs",
                 Err(_) => "cannot run",
             };
-            let digest = run
-                .digest
-                .as_ref()
-                .map(|d| if context.style.is_for_programs() { d.clone() } else { format!("{d:.16}") });
-            table.rows.push(row![run.id, &run.kind, context.store().children(run.id)?.len(), digest, result]);
-            failures.extend(outcome.err().map(|cause| cause.to_string()).filter(|cause| !failures.contains(cause)));
+            let digest = run.digest.as_ref().map(|d| {
+                if context.style.is_for_programs() {
+                    d.clone()
+                } else {
+                    format!("{d:.16}")
+                }
+            });
+            table.rows.push(row![
+                run.id,
+                &run.kind,
+                context.store().children(run.id)?.len(),
+                digest,
+                result
+            ]);
+            failures.extend(
+                outcome
+                    .err()
+                    .map(|cause| cause.to_string())
+                    .filter(|cause| !failures.contains(cause)),
+            );
         }
         let failure = (!failures.is_empty()).then(|| Error::failed(failures.join("\n")));
-        Ok(Page { failure, ..Page::list(table) })
+        Ok(Page {
+            failure,
+            ..Page::list(table)
+        })
     }
 }
 
@@ -67,7 +88,10 @@ impl Resume {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let run = context.store().find_run(&self.run)?;
         let mut page = views::of_run(&context.lab, &context.lab.resume(&run)?)?;
-        page.warnings.extend(run.digest.map(|_| format!("run {} was already finished", run.id)));
+        page.warnings.extend(
+            run.digest
+                .map(|_| format!("run {} was already finished", run.id)),
+        );
         Ok(page)
     }
 }
@@ -104,11 +128,25 @@ pub struct Bundle {
 
 impl Bundle {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let ids = self.runs.iter().map(|run| Ok(context.finished_run(run)?.id)).collect::<Result<Vec<_>>>()?;
-        let (runs, path) =
-            (context.store().bundle(&ids, &self.out, !self.without_data)?, self.out.display().to_string());
-        let first = if self.without_data { "Once the same data are imported there, verify" } else { "Verify" };
-        let title = format!("Wrote {runs} runs to {path}. {first} them with:\n  coreflab --db {path} reproduce --all");
+        let ids = self
+            .runs
+            .iter()
+            .map(|run| Ok(context.finished_run(run)?.id))
+            .collect::<Result<Vec<_>>>()?;
+        let (runs, path) = (
+            context
+                .store()
+                .bundle(&ids, &self.out, !self.without_data)?,
+            self.out.display().to_string(),
+        );
+        let first = if self.without_data {
+            "Once the same data are imported there, verify"
+        } else {
+            "Verify"
+        };
+        let title = format!(
+            "Wrote {runs} runs to {path}. {first} them with:\n  coreflab --db {path} reproduce --all"
+        );
         Ok(Page::titled(title).field("out", path).field("runs", runs))
     }
 }

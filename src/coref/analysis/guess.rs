@@ -9,29 +9,81 @@ use crate::coref::text::Field;
 type Entry = (&'static str, &'static str, &'static str);
 
 const ENGLISH: &[Entry] = &[
-    ("PRON", "Number=Sing|Person=1|PronType=Prs", "i me my mine myself"),
-    ("PRON", "Number=Plur|Person=1|PronType=Prs", "we us our ours ourselves"),
-    ("PRON", "Person=2|PronType=Prs", "you your yours yourself yourselves thou thee thy"),
-    ("PRON", "Gender=Masc|Number=Sing|Person=3|PronType=Prs", "he him his himself"),
-    ("PRON", "Gender=Fem|Number=Sing|Person=3|PronType=Prs", "she her hers herself"),
-    ("PRON", "Gender=Neut|Number=Sing|Person=3|PronType=Prs", "it its itself"),
-    ("PRON", "Number=Plur|Person=3|PronType=Prs", "they them their theirs themselves"),
+    (
+        "PRON",
+        "Number=Sing|Person=1|PronType=Prs",
+        "i me my mine myself",
+    ),
+    (
+        "PRON",
+        "Number=Plur|Person=1|PronType=Prs",
+        "we us our ours ourselves",
+    ),
+    (
+        "PRON",
+        "Person=2|PronType=Prs",
+        "you your yours yourself yourselves thou thee thy",
+    ),
+    (
+        "PRON",
+        "Gender=Masc|Number=Sing|Person=3|PronType=Prs",
+        "he him his himself",
+    ),
+    (
+        "PRON",
+        "Gender=Fem|Number=Sing|Person=3|PronType=Prs",
+        "she her hers herself",
+    ),
+    (
+        "PRON",
+        "Gender=Neut|Number=Sing|Person=3|PronType=Prs",
+        "it its itself",
+    ),
+    (
+        "PRON",
+        "Number=Plur|Person=3|PronType=Prs",
+        "they them their theirs themselves",
+    ),
     ("PRON", "PronType=Rel", "who whom whose which"),
     ("DET", "Definite=Def|PronType=Art", "the"),
     ("DET", "Definite=Ind|PronType=Art", "a an"),
     ("DET", "Number=Sing|PronType=Dem", "this that"),
     ("DET", "Number=Plur|PronType=Dem", "these those"),
-    ("ADP", "", "of in on at to for with from by about into under over"),
+    (
+        "ADP",
+        "",
+        "of in on at to for with from by about into under over",
+    ),
     ("CCONJ", "", "and or"),
     ("PART", "", "'s ’s"),
 ];
 
 const DUTCH: &[Entry] = &[
-    ("PRON", "Number=Sing|Person=1|PronType=Prs", "ik mij me mijn"),
-    ("PRON", "Number=Plur|Person=1|PronType=Prs", "wij we ons onze"),
-    ("PRON", "Person=2|PronType=Prs", "jij je jou jouw u uw gij ge jullie"),
-    ("PRON", "Gender=Masc|Number=Sing|Person=3|PronType=Prs", "hij hem zijn"),
-    ("PRON", "Gender=Fem|Person=3|PronType=Prs", "zij ze haar heur"),
+    (
+        "PRON",
+        "Number=Sing|Person=1|PronType=Prs",
+        "ik mij me mijn",
+    ),
+    (
+        "PRON",
+        "Number=Plur|Person=1|PronType=Prs",
+        "wij we ons onze",
+    ),
+    (
+        "PRON",
+        "Person=2|PronType=Prs",
+        "jij je jou jouw u uw gij ge jullie",
+    ),
+    (
+        "PRON",
+        "Gender=Masc|Number=Sing|Person=3|PronType=Prs",
+        "hij hem zijn",
+    ),
+    (
+        "PRON",
+        "Gender=Fem|Person=3|PronType=Prs",
+        "zij ze haar heur",
+    ),
     ("PRON", "Number=Plur|Person=3|PronType=Prs", "hen hun"),
     ("PRON", "Person=3|PronType=Prs|Reflex=Yes", "zich zichzelf"),
     ("DET", "Definite=Def|PronType=Art", "de het den der"),
@@ -42,13 +94,41 @@ const DUTCH: &[Entry] = &[
 ];
 
 const FRENCH: &[Entry] = &[
-    ("PRON", "Number=Sing|Person=1|PronType=Prs", "je j' me m' moi mon ma mes"),
-    ("PRON", "Number=Plur|Person=1|PronType=Prs", "nous notre nos"),
-    ("PRON", "Person=2|PronType=Prs", "tu te toi ton ta tes vous votre vos"),
-    ("PRON", "Gender=Masc|Number=Sing|Person=3|PronType=Prs", "il -il"),
-    ("PRON", "Gender=Fem|Number=Sing|Person=3|PronType=Prs", "elle -elle"),
-    ("PRON", "Number=Sing|Person=3|PronType=Prs", "lui son sa ses"),
-    ("PRON", "Number=Plur|Person=3|PronType=Prs", "ils elles eux leur leurs"),
+    (
+        "PRON",
+        "Number=Sing|Person=1|PronType=Prs",
+        "je j' me m' moi mon ma mes",
+    ),
+    (
+        "PRON",
+        "Number=Plur|Person=1|PronType=Prs",
+        "nous notre nos",
+    ),
+    (
+        "PRON",
+        "Person=2|PronType=Prs",
+        "tu te toi ton ta tes vous votre vos",
+    ),
+    (
+        "PRON",
+        "Gender=Masc|Number=Sing|Person=3|PronType=Prs",
+        "il -il",
+    ),
+    (
+        "PRON",
+        "Gender=Fem|Number=Sing|Person=3|PronType=Prs",
+        "elle -elle",
+    ),
+    (
+        "PRON",
+        "Number=Sing|Person=3|PronType=Prs",
+        "lui son sa ses",
+    ),
+    (
+        "PRON",
+        "Number=Plur|Person=3|PronType=Prs",
+        "ils elles eux leur leurs",
+    ),
     ("PRON", "PronType=Rel", "qui que dont"),
     ("DET", "Definite=Def|PronType=Art", "le la les l'"),
     ("DET", "Definite=Ind|PronType=Art", "un une"),
@@ -65,11 +145,17 @@ impl Guesser {
         let table = |entries: &[Entry]| -> HashMap<_, _> {
             entries
                 .iter()
-                .flat_map(|&(upos, feats, words)| words.split(' ').map(move |word| (word, (upos, feats))))
+                .flat_map(|&(upos, feats, words)| {
+                    words.split(' ').map(move |word| (word, (upos, feats)))
+                })
                 .collect()
         };
         let tables = [FRENCH, DUTCH, ENGLISH].map(table).into_iter();
-        let best = tables.max_by_key(|table| text.words().filter(|&word| table.contains_key(text.form(word))).count());
+        let best = tables.max_by_key(|table| {
+            text.words()
+                .filter(|&word| table.contains_key(text.form(word)))
+                .count()
+        });
         Self(best.unwrap_or_default())
     }
 

@@ -22,24 +22,38 @@ impl Lexicon {
     /// From each document's facts, and the type of each training mention.
     pub fn learn<'a>(facts: &[HashSet<Symbol>], types: impl Iterator<Item = &'a str>) -> Self {
         let mut documents = BTreeMap::new();
-        facts.iter().flatten().for_each(|&fact| *documents.entry(fact).or_default() += 1);
+        facts
+            .iter()
+            .flatten()
+            .for_each(|&fact| *documents.entry(fact).or_default() += 1);
         let mut mentions: BTreeMap<&str, usize> = BTreeMap::new();
-        types.filter(|name| !name.is_empty()).for_each(|name| *mentions.entry(name).or_default() += 1);
+        types
+            .filter(|name| !name.is_empty())
+            .for_each(|name| *mentions.entry(name).or_default() += 1);
         let mut types: Vec<&str> = mentions.keys().copied().collect();
         types.sort_by_key(|name| std::cmp::Reverse(mentions[name]));
         types.truncate(MAX_TYPES);
         types.sort_unstable();
-        Self { types: types.into_iter().map(String::from).collect(), documents }
+        Self {
+            types: types.into_iter().map(String::from).collect(),
+            documents,
+        }
     }
 
     /// The lexicon as a new text sees it.
     pub fn whole(&self) -> Knowledge<'_> {
-        Knowledge { lexicon: self, own: None }
+        Knowledge {
+            lexicon: self,
+            own: None,
+        }
     }
 
     /// The lexicon less a training document's own votes, with which its features would be better than a new text's.
     pub fn without<'a>(&'a self, own: &'a HashSet<Symbol>) -> Knowledge<'a> {
-        Knowledge { lexicon: self, own: Some(own) }
+        Knowledge {
+            lexicon: self,
+            own: Some(own),
+        }
     }
 }
 
@@ -56,12 +70,22 @@ impl<'a> Knowledge<'a> {
 
     pub fn votes(self, fact: Symbol) -> u32 {
         let is_own = || self.own.is_some_and(|own| own.contains(&fact));
-        self.lexicon.documents.get(&fact).map_or(0, |votes| votes - u32::from(is_own()))
+        self.lexicon
+            .documents
+            .get(&fact)
+            .map_or(0, |votes| votes - u32::from(is_own()))
     }
 
     /// The type with the most votes for a lemma; ties go to the first in byte order.
     pub fn class(self, lemma: Symbol) -> Option<&'a str> {
-        let voted = self.types().iter().rev().map(|name| (self.votes(lemma.and_text(name)), name.as_str()));
-        voted.filter(|(votes, _)| *votes > 0).max_by_key(|(votes, _)| *votes).map(|(_, name)| name)
+        let voted = self
+            .types()
+            .iter()
+            .rev()
+            .map(|name| (self.votes(lemma.and_text(name)), name.as_str()));
+        voted
+            .filter(|(votes, _)| *votes > 0)
+            .max_by_key(|(votes, _)| *votes)
+            .map(|(_, name)| name)
     }
 }

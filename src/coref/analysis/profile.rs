@@ -28,7 +28,11 @@ impl Agreement {
 
     /// Of two sets of values, held as bits.
     pub fn between(a: u8, b: u8) -> Self {
-        if a == 0 || b == 0 { Self::Unknown } else { Self::of(a & b != 0) }
+        if a == 0 || b == 0 {
+            Self::Unknown
+        } else {
+            Self::of(a & b != 0)
+        }
     }
 }
 
@@ -39,8 +43,18 @@ const SINGULAR: u8 = 1;
 const PLURAL: u8 = 2;
 
 const TITLES: [(u8, &[&str]); 2] = [
-    (MASCULINE, &["mr", "sir", "lord", "king", "prince", "monsieur", "meneer", "pan", "herr"]),
-    (FEMININE, &["mrs", "ms", "miss", "lady", "queen", "princess", "madame", "mevrouw", "paní", "fru"]),
+    (
+        MASCULINE,
+        &[
+            "mr", "sir", "lord", "king", "prince", "monsieur", "meneer", "pan", "herr",
+        ],
+    ),
+    (
+        FEMININE,
+        &[
+            "mrs", "ms", "miss", "lady", "queen", "princess", "madame", "mevrouw", "paní", "fru",
+        ],
+    ),
 ];
 
 /// The longest name that is compared word by word.
@@ -79,11 +93,23 @@ impl<'a> Profile<'a> {
     pub fn new(syntax: &'a Syntax<'a>, span: &'a Span, knowledge: Knowledge<'a>) -> Self {
         let head = syntax.head(span);
         let word = &syntax.words[head];
-        let inner = || word.children.iter().filter(|&&child| span.contains(child)).map(|&child| &syntax.words[child]);
-        let is_determiner = |word: &Word| if syntax.parsed { word.relation == "det" } else { word.upos == "DET" };
+        let inner = || {
+            word.children
+                .iter()
+                .filter(|&&child| span.contains(child))
+                .map(|&child| &syntax.words[child])
+        };
+        let is_determiner = |word: &Word| {
+            if syntax.parsed {
+                word.relation == "det"
+            } else {
+                word.upos == "DET"
+            }
+        };
         let determiner = match syntax.parsed {
             true => inner().find(|child| is_determiner(child)),
-            false => Some(&syntax.words[span.first()]).filter(|first| span.first() != head && is_determiner(first)),
+            false => Some(&syntax.words[span.first()])
+                .filter(|first| span.first() != head && is_determiner(first)),
         };
         let kind = match word.upos {
             _ if word.is_personal_pronoun() => Kind::Pronoun,
@@ -95,13 +121,22 @@ impl<'a> Profile<'a> {
             _ => Kind::Other,
         };
         let counts = |own: &&Word| {
-            let is_article = is_determiner(own) && (own.has("PronType", "Art") || own.has("PronType", "Dem"));
-            let is_genitive = own.upos == "PART" && ["'s", "’s", "'", "’"].contains(&own.form.as_str());
+            let is_article =
+                is_determiner(own) && (own.has("PronType", "Art") || own.has("PronType", "Dem"));
+            let is_genitive =
+                own.upos == "PART" && ["'s", "’s", "'", "’"].contains(&own.form.as_str());
             !is_article && !is_genitive && own.upos != "PUNCT"
         };
         let words = || span.nodes().map(|node| &syntax.words[node]);
-        let name = if word.upos == "PROPN" { name_words(syntax, span, head) } else { Vec::new() };
-        let initials: String = name.iter().filter_map(|word| word.form.chars().next()).collect();
+        let name = if word.upos == "PROPN" {
+            name_words(syntax, span, head)
+        } else {
+            Vec::new()
+        };
+        let initials: String = name
+            .iter()
+            .filter_map(|word| word.form.chars().next())
+            .collect();
         let coordinated = inner().any(|child| child.relation == "conj");
         let number = bits(word.referent_feature("Number"), |value| match value {
             "Sing" => SINGULAR,
@@ -116,7 +151,9 @@ impl<'a> Profile<'a> {
             _ => 0,
         });
         let first_form = syntax.words[span.first()].form.trim_end_matches('.');
-        let title = TITLES.iter().find(|(_, titles)| word.upos == "PROPN" && titles.contains(&first_form));
+        let title = TITLES
+            .iter()
+            .find(|(_, titles)| word.upos == "PROPN" && titles.contains(&first_form));
         Self {
             span,
             head,
@@ -124,25 +161,46 @@ impl<'a> Profile<'a> {
             kind,
             string: Symbol::sequence(words().filter(counts).map(|word| word.form_symbol)),
             initials: (name.len() > 1).then(|| Symbol::of(&initials)),
-            whole_name: Symbol::of(&name.iter().map(|word| word.form.as_str()).collect::<String>()),
-            name: name.iter().map(|word| Symbol::of(&word.form.replace('.', ""))).collect(),
+            whole_name: Symbol::of(
+                &name
+                    .iter()
+                    .map(|word| word.form.as_str())
+                    .collect::<String>(),
+            ),
+            name: name
+                .iter()
+                .map(|word| Symbol::of(&word.form.replace('.', "")))
+                .collect(),
             determiner,
             definite: determiner.is_some_and(|determiner| determiner.has("Definite", "Def"))
                 || word.is_noun() && word.has("Definite", "Def"),
-            demonstrative: determiner.into_iter().chain([word]).any(|word| word.has("PronType", "Dem")),
+            demonstrative: determiner
+                .into_iter()
+                .chain([word])
+                .any(|word| word.has("PronType", "Dem")),
             coordinated,
             predicate: kind != Kind::Clause && syntax.child(head, "cop").is_some(),
             number: if coordinated { PLURAL } else { number },
-            gender: if gender == 0 { title.map_or(0, |title| title.0) } else { gender },
+            gender: if gender == 0 {
+                title.map_or(0, |title| title.0)
+            } else {
+                gender
+            },
             person: bits(word.feature("Person"), |value| {
-                ["1", "2", "3"].iter().position(|own| *own == value).map_or(0, |at| 1 << at)
+                ["1", "2", "3"]
+                    .iter()
+                    .position(|own| *own == value)
+                    .map_or(0, |at| 1 << at)
             }),
             class: knowledge.class(word.lemma_symbol),
         }
     }
 
     pub fn all(syntax: &'a Syntax<'a>, spans: &'a [Span], knowledge: Knowledge<'a>) -> Vec<Self> {
-        spans.iter().map(|span| Self::new(syntax, span, knowledge)).collect()
+        spans
+            .iter()
+            .map(|span| Self::new(syntax, span, knowledge))
+            .collect()
     }
 
     pub fn is_pronominal(&self) -> bool {
@@ -174,7 +232,11 @@ impl<'a> Profile<'a> {
     /// What has no gender of its own and is not a person is neuter.
     pub fn gender_agreement(&self, other: &Self) -> Agreement {
         let [own, other] = [self, other].map(|mention| match mention.class {
-            Some(class) if mention.gender == 0 && !["person", "per", "PER", "PERSON"].contains(&class) => NEUTER,
+            Some(class)
+                if mention.gender == 0 && !["person", "per", "PER", "PERSON"].contains(&class) =>
+            {
+                NEUTER
+            }
             _ => mention.gender,
         });
         Agreement::between(own, other)
@@ -189,13 +251,19 @@ impl<'a> Profile<'a> {
     }
 
     pub fn is_acronym_of(&self, other: &Self) -> bool {
-        other.initials.is_some_and(|initials| self.name == [initials])
+        other
+            .initials
+            .is_some_and(|initials| self.name == [initials])
     }
 
     /// One name is part of the other, or spells its initials.
     pub fn is_alias(&self, other: &Self) -> bool {
-        let shortens = |a: &Self, b: &Self| a.name.iter().all(|word| b.name.contains(word)) || a.is_acronym_of(b);
-        !self.name.is_empty() && !other.name.is_empty() && (shortens(self, other) || shortens(other, self))
+        let shortens = |a: &Self, b: &Self| {
+            a.name.iter().all(|word| b.name.contains(word)) || a.is_acronym_of(b)
+        };
+        !self.name.is_empty()
+            && !other.name.is_empty()
+            && (shortens(self, other) || shortens(other, self))
     }
 
     pub fn is_appositive_of(&self, other: &Self) -> bool {
@@ -210,10 +278,19 @@ impl<'a> Profile<'a> {
 fn name_words<'a>(syntax: &'a Syntax<'a>, span: &Span, head: usize) -> Vec<&'a Word<'a>> {
     let is_part = |node: usize| match syntax.parsed {
         true => {
-            let joins = |node: &usize| *node == head || matches!(syntax.words[*node].relation, "flat" | "compound");
-            syntax.ancestry(node).take_while(joins).any(|above| above == head)
+            let joins = |node: &usize| {
+                *node == head || matches!(syntax.words[*node].relation, "flat" | "compound")
+            };
+            syntax
+                .ancestry(node)
+                .take_while(joins)
+                .any(|above| above == head)
         }
         false => node <= head && syntax.words[node].upos == "PROPN",
     };
-    span.nodes().filter(|&node| is_part(node)).take(NAME_WORDS).map(|node| &syntax.words[node]).collect()
+    span.nodes()
+        .filter(|&node| is_part(node))
+        .take(NAME_WORDS)
+        .map(|node| &syntax.words[node])
+        .collect()
 }

@@ -31,7 +31,10 @@ pub struct Word<'a> {
 impl<'a> Word<'a> {
     /// The value of a morphological feature, or nothing.
     pub fn feature(&self, name: &str) -> &'a str {
-        self.feats.split('|').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).unwrap_or_default()
+        self.feats
+            .split('|')
+            .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+            .unwrap_or_default()
     }
 
     pub fn has(&self, name: &str, value: &str) -> bool {
@@ -40,8 +43,13 @@ impl<'a> Word<'a> {
 
     /// Gender or Number of what the word refers to, which for a possessive is the possessor.
     pub fn referent_feature(&self, name: &str) -> &'a str {
-        let is_possessive = self.upos == "DET" && self.has("Poss", "Yes") || self.feats.contains("[psor]");
-        if is_possessive && !self.is_noun() { self.feature(&format!("{name}[psor]")) } else { self.feature(name) }
+        let is_possessive =
+            self.upos == "DET" && self.has("Poss", "Yes") || self.feats.contains("[psor]");
+        if is_possessive && !self.is_noun() {
+            self.feature(&format!("{name}[psor]"))
+        } else {
+            self.feature(name)
+        }
     }
 
     pub fn is_noun(&self) -> bool {
@@ -50,14 +58,17 @@ impl<'a> Word<'a> {
 
     /// Personal, possessive or reflexive.
     pub fn is_personal_pronoun(&self) -> bool {
-        let unmarked =
-            self.feature("PronType").is_empty() && (self.feats.is_empty() || !self.feature("Person").is_empty());
-        matches!(self.upos, "PRON" | "DET") && self.has("PronType", "Prs") || self.upos == "PRON" && unmarked
+        let unmarked = self.feature("PronType").is_empty()
+            && (self.feats.is_empty() || !self.feature("Person").is_empty());
+        matches!(self.upos, "PRON" | "DET") && self.has("PronType", "Prs")
+            || self.upos == "PRON" && unmarked
     }
 
     pub fn heads_clause(&self) -> bool {
-        matches!(self.relation, "root" | "ccomp" | "advcl" | "acl" | "csubj" | "parataxis")
-            || self.relation == "conj" && self.upos == "VERB"
+        matches!(
+            self.relation,
+            "root" | "ccomp" | "advcl" | "acl" | "csubj" | "parataxis"
+        ) || self.relation == "conj" && self.upos == "VERB"
     }
 }
 
@@ -73,7 +84,8 @@ impl<'a> Syntax<'a> {
         let guesser = LazyCell::new(|| Guesser::new(text));
         let words = (0..text.nodes().len()).map(|node| {
             let form = text.form(node).to_lowercase();
-            let lemma = Some(text.get(node, Field::Lemma).to_lowercase()).filter(|lemma| !lemma.is_empty());
+            let lemma =
+                Some(text.get(node, Field::Lemma).to_lowercase()).filter(|lemma| !lemma.is_empty());
             let lemma = lemma.unwrap_or_else(|| form.clone());
             let (upos, feats) = match (text.get(node, Field::Upos), text.get(node, Field::Feats)) {
                 ("", "") => guesser.tags(text, node, &form),
@@ -100,7 +112,11 @@ impl<'a> Syntax<'a> {
         });
         let mut words: Vec<Word> = words.collect();
         grow_trees(&mut words);
-        Self { text, parsed: words.iter().any(|word| word.parent.is_some()), words }
+        Self {
+            text,
+            parsed: words.iter().any(|word| word.parent.is_some()),
+            words,
+        }
     }
 
     pub fn parent(&self, node: usize) -> Option<&Word<'a>> {
@@ -114,7 +130,11 @@ impl<'a> Syntax<'a> {
 
     /// The first children, as far as features look.
     pub fn children(&self, node: usize) -> impl Iterator<Item = &Word<'a>> {
-        self.words[node].children.iter().take(64).map(|&child| &self.words[child])
+        self.words[node]
+            .children
+            .iter()
+            .take(64)
+            .map(|&child| &self.words[child])
     }
 
     /// The first child with the given universal relation.
@@ -127,12 +147,26 @@ impl<'a> Syntax<'a> {
     pub fn head(&self, span: &Span) -> usize {
         let is_word = |node: &usize| self.words[*node].upos != "PUNCT";
         if self.parsed {
-            let is_top = |node: &usize| self.words[*node].parent.is_none_or(|parent| !span.contains(parent));
-            return span.nodes().filter(is_word).find(is_top).unwrap_or(span.first());
+            let is_top = |node: &usize| {
+                self.words[*node]
+                    .parent
+                    .is_none_or(|parent| !span.contains(parent))
+            };
+            return span
+                .nodes()
+                .filter(is_word)
+                .find(is_top)
+                .unwrap_or(span.first());
         }
-        let ends_core = |word: &Word| word.upos == "ADP" || word.has("PronType", "Rel") || word.form == ",";
-        let core = span.nodes().take_while(|&node| node == span.first() || !ends_core(&self.words[node]));
-        core.filter(is_word).filter(|&node| self.words[node].upos != "PART").last().unwrap_or(span.first())
+        let ends_core =
+            |word: &Word| word.upos == "ADP" || word.has("PronType", "Rel") || word.form == ",";
+        let core = span
+            .nodes()
+            .take_while(|&node| node == span.first() || !ends_core(&self.words[node]));
+        core.filter(is_word)
+            .filter(|&node| self.words[node].upos != "PART")
+            .last()
+            .unwrap_or(span.first())
     }
 }
 
@@ -140,15 +174,23 @@ impl<'a> Syntax<'a> {
 fn attachment(text: &Text, node: usize) -> (Option<usize>, &str) {
     let own = text.nodes()[node];
     let (id, deprel) = if text.is_empty_node(node) {
-        let link = text.get(node, Field::Deps).split('|').next().and_then(|link| link.split_once(':'));
+        let link = text
+            .get(node, Field::Deps)
+            .split('|')
+            .next()
+            .and_then(|link| link.split_once(':'));
         let (parent, deprel) = link.unwrap_or_default();
         let (word, empty) = parent.split_once('.').unwrap_or((parent, "0"));
-        ((word.parse().unwrap_or(0), empty.parse().unwrap_or(0)), deprel)
+        (
+            (word.parse().unwrap_or(0), empty.parse().unwrap_or(0)),
+            deprel,
+        )
     } else {
         ((own.head, 0), text.get(node, Field::Deprel))
     };
     let sentence = &text.sentences()[own.sentence as usize].nodes;
-    let found = text.nodes()[sentence.clone()].binary_search_by_key(&id, |node| (node.word, node.empty));
+    let found =
+        text.nodes()[sentence.clone()].binary_search_by_key(&id, |node| (node.word, node.empty));
     (found.ok().map(|at| sentence.start + at), deprel)
 }
 
@@ -156,16 +198,27 @@ fn attachment(text: &Text, node: usize) -> (Option<usize>, &str) {
 fn grow_trees(words: &mut [Word]) {
     let mut children = vec![Vec::new(); words.len()];
     for (node, word) in words.iter().enumerate() {
-        word.parent.into_iter().for_each(|parent| children[parent].push(node));
+        word.parent
+            .into_iter()
+            .for_each(|parent| children[parent].push(node));
     }
-    let mut waiting: Vec<usize> = (0..words.len()).filter(|&node| words[node].parent.is_none()).collect();
+    let mut waiting: Vec<usize> = (0..words.len())
+        .filter(|&node| words[node].parent.is_none())
+        .collect();
     while let Some(node) = waiting.pop() {
         for &child in &children[node] {
             words[child].depth = words[node].depth + 1;
-            words[child].clause = if words[child].heads_clause() { child } else { words[node].clause };
+            words[child].clause = if words[child].heads_clause() {
+                child
+            } else {
+                words[node].clause
+            };
             waiting.push(child);
         }
         words[node].children = std::mem::take(&mut children[node]);
     }
-    words.iter_mut().filter(|word| word.depth == 0).for_each(|word| word.parent = None);
+    words
+        .iter_mut()
+        .filter(|word| word.depth == 0)
+        .for_each(|word| word.parent = None);
 }

@@ -15,7 +15,12 @@ pub fn voices(syntax: &Syntax, spans: &[Span]) -> Vec<Option<Symbol>> {
         let word = &syntax.words[span.first()];
         let sentence = &syntax.text.sentences()[word.sentence];
         match word.feature("Person") {
-            _ if span.size() > 1 || !word.is_personal_pronoun() || word.referent_feature("Number") == "Plur" => None,
+            _ if span.size() > 1
+                || !word.is_personal_pronoun()
+                || word.referent_feature("Number") == "Plur" =>
+            {
+                None
+            }
             "1" => participant(&sentence.speaker),
             "2" => participant(&sentence.addressee),
             _ => None,

@@ -11,11 +11,18 @@ use crate::error::{Error, Result};
 use crate::table::{Column, Dataset, Role, Split};
 
 pub(super) fn label_column(labels: impl Iterator<Item = bool>) -> Column {
-    Column::from_levels("class", labels.map(|holds| if holds { POSITIVE } else { "0" }))
+    Column::from_levels(
+        "class",
+        labels.map(|holds| if holds { POSITIVE } else { "0" }),
+    )
 }
 
 fn corefer(entities: &[u32], pairs: &Pairs) -> Vec<bool> {
-    pairs.pairs.iter().map(|&(anaphor, candidate)| entities[anaphor as usize] == entities[candidate as usize]).collect()
+    pairs
+        .pairs
+        .iter()
+        .map(|&(anaphor, candidate)| entities[anaphor as usize] == entities[candidate as usize])
+        .collect()
 }
 
 /// The pairs of every split, each with its document and both of its mentions.
@@ -32,21 +39,33 @@ pub fn extract(corpus: &Corpus, set: FeatureSet, window: usize, seed: u64) -> Re
         };
         documents.par_iter().map(part).collect::<Result<_>>()?
     } else {
-        let examples: Vec<Example> = documents.iter().map(|(_, document)| Example::new(document)).collect();
+        let examples: Vec<Example> = documents
+            .iter()
+            .map(|(_, document)| Example::new(document))
+            .collect();
         let (train, held_out) = examples.split_at(corpus.split(Split::Train).len());
         let (extractor, mut pairs) = Extractor::learn(set, window, train, seed)?;
-        let held_out = held_out.par_iter().map(|example| extractor.pairs(example.text, &example.spans));
+        let held_out = held_out
+            .par_iter()
+            .map(|example| extractor.pairs(example.text, &example.spans));
         pairs.extend(held_out.collect::<Result<Vec<Pairs>>>()?);
-        let parts = pairs.into_par_iter().zip(&examples).zip(&documents).map(|((pairs, example), (_, document))| {
-            let labels = corefer(&example.entities, &pairs);
-            with_mentions(document, &example.spans, pairs, labels)
-        });
+        let parts = pairs.into_par_iter().zip(&examples).zip(&documents).map(
+            |((pairs, example), (_, document))| {
+                let labels = corefer(&example.entities, &pairs);
+                with_mentions(document, &example.spans, pairs, labels)
+            },
+        );
         parts.collect()
     };
     let mut sizes = [0; 3];
-    documents.iter().zip(&parts).for_each(|((split, _), part)| sizes[*split as usize] += part[0].len());
+    documents
+        .iter()
+        .zip(&parts)
+        .for_each(|((split, _), part)| sizes[*split as usize] += part[0].len());
     if sizes == [0; 3] {
-        return Err(Error::failed("the corpus gives no pair: no mention has a candidate before it"));
+        return Err(Error::failed(
+            "the corpus gives no pair: no mention has a candidate before it",
+        ));
     }
     let columns = stack(parts.iter().map(Vec::as_slice));
     let features = 2..columns.len() - CARRIED - 1;
@@ -57,7 +76,11 @@ pub fn extract(corpus: &Corpus, set: FeatureSet, window: usize, seed: u64) -> Re
         _ if at == features.end => Role::Label,
         _ => Role::Carried,
     };
-    let columns = columns.into_iter().enumerate().map(|(at, column)| (role(at), column)).collect();
+    let columns = columns
+        .into_iter()
+        .enumerate()
+        .map(|(at, column)| (role(at), column))
+        .collect();
     Ok(Dataset::new(columns, sizes, Some(POSITIVE.to_string())))
 }
 
@@ -65,7 +88,12 @@ pub fn extract(corpus: &Corpus, set: FeatureSet, window: usize, seed: u64) -> Re
 const CARRIED: usize = 13;
 
 /// Document, anaphor, the features, the label, and the carried columns.
-fn with_mentions(document: &Document, spans: &[Span], pairs: Pairs, labels: Vec<bool>) -> Vec<Column> {
+fn with_mentions(
+    document: &Document,
+    spans: &[Span],
+    pairs: Pairs,
+    labels: Vec<bool>,
+) -> Vec<Column> {
     let syntax = Syntax::new(&document.text);
     let of_mentions = Columns::of(spans, |span, row| {
         let head = &syntax.words[syntax.head(span)];
@@ -77,12 +105,19 @@ fn with_mentions(document: &Document, spans: &[Span], pairs: Pairs, labels: Vec<
         row.level("context", &document.text.context(span));
     });
     let carried = Pairs::spread(&pairs.pairs, &of_mentions);
-    let constant = |name: &str, value: &str| Column::from_levels(name, [value]).take(&vec![0; labels.len()]);
+    let constant =
+        |name: &str, value: &str| Column::from_levels(name, [value]).take(&vec![0; labels.len()]);
     let mut columns = vec![constant("document", &document.id)];
     let anaphors = carried.iter().find(|column| column.name == "anaph_mention");
-    columns.extend(anaphors.map(|anaphors| Column { name: "anaph_id".into(), ..anaphors.clone() }));
+    columns.extend(anaphors.map(|anaphors| Column {
+        name: "anaph_id".into(),
+        ..anaphors.clone()
+    }));
     columns.extend(pairs.columns);
-    columns.extend([label_column(labels.iter().copied()), constant("genre", document.genre_name())]);
+    columns.extend([
+        label_column(labels.iter().copied()),
+        constant("genre", document.genre_name()),
+    ]);
     columns.extend(carried);
     columns
 }

@@ -15,7 +15,10 @@ use serde::{Deserialize, Serialize};
 pub use dataset::extract;
 pub use rows::{Columns, Pairs, Row, stack};
 pub use soon::{NAMES as SOON_FEATURES, training_pairs as soon_training_pairs};
-pub use training::{check_names, constant_features, is_sampled, learning_table, named, training_pairs, training_table};
+pub use training::{
+    check_names, constant_features, is_sampled, learning_table, named, training_pairs,
+    training_table,
+};
 
 use super::analysis::{Lexicon, Profile, Syntax};
 use super::example::{Example, learn_lexicon};
@@ -46,9 +49,16 @@ pub enum Extractor {
 
 impl Extractor {
     /// Also gives each example's training pairs, whose features owe nothing to that example's own answers.
-    pub fn learn(set: FeatureSet, window: usize, examples: &[Example], seed: u64) -> Result<(Self, Vec<Pairs>)> {
+    pub fn learn(
+        set: FeatureSet,
+        window: usize,
+        examples: &[Example],
+        seed: u64,
+    ) -> Result<(Self, Vec<Pairs>)> {
         if examples.is_empty() {
-            return Err(Error::failed("these features are learnt on training documents, and there are none"));
+            return Err(Error::failed(
+                "these features are learnt on training documents, and there are none",
+            ));
         }
         match set {
             FeatureSet::Pronoun => Err(Error::usage(
@@ -65,7 +75,9 @@ impl Extractor {
                 let pairs = pairs.collect::<Result<_>>()?;
                 Ok((Self::Soon { lexicon, window }, pairs))
             }
-            FeatureSet::Rich => rich::Extractor::learn(examples, seed).map(|(own, pairs)| (Self::Rich(own), pairs)),
+            FeatureSet::Rich => {
+                rich::Extractor::learn(examples, seed).map(|(own, pairs)| (Self::Rich(own), pairs))
+            }
         }
     }
 

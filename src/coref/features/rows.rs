@@ -31,13 +31,20 @@ pub struct Columns {
 
 impl Columns {
     /// One row for each item. No items give no columns.
-    pub fn of<T>(items: impl IntoIterator<Item = T>, mut describe: impl FnMut(T, &mut Self)) -> Vec<Column> {
+    pub fn of<T>(
+        items: impl IntoIterator<Item = T>,
+        mut describe: impl FnMut(T, &mut Self),
+    ) -> Vec<Column> {
         let mut columns = Self::default();
         for item in items {
             columns.at = 0;
             describe(item, &mut columns);
         }
-        columns.builders.into_iter().map(ColumnBuilder::finish).collect()
+        columns
+            .builders
+            .into_iter()
+            .map(ColumnBuilder::finish)
+            .collect()
     }
 
     fn next(&mut self, name: &str, new: fn(&str) -> ColumnBuilder) -> &mut ColumnBuilder {
@@ -59,7 +66,8 @@ impl Row for Columns {
     }
 
     fn level(&mut self, name: &str, level: &str) {
-        self.next(name, ColumnBuilder::categorical).push_level(if level.is_empty() { "undef" } else { level });
+        self.next(name, ColumnBuilder::categorical)
+            .push_level(if level.is_empty() { "undef" } else { level });
     }
 }
 
@@ -76,17 +84,25 @@ impl Pairs {
     pub fn spread(pairs: &[(u32, u32)], of_mentions: &[Column]) -> Vec<Column> {
         let (anaphors, candidates): (Vec<u32>, Vec<u32>) = pairs.iter().copied().unzip();
         let side = |(prefix, rows): (&str, Vec<u32>)| -> Vec<Column> {
-            let named = |column: &Column| Column { name: format!("{prefix}_{}", column.name), ..column.take(&rows) };
+            let named = |column: &Column| Column {
+                name: format!("{prefix}_{}", column.name),
+                ..column.take(&rows)
+            };
             of_mentions.iter().map(named).collect()
         };
-        [("cand", candidates), ("anaph", anaphors)].into_iter().flat_map(side).collect()
+        [("cand", candidates), ("anaph", anaphors)]
+            .into_iter()
+            .flat_map(side)
+            .collect()
     }
 }
 
 /// The rows of the parts one after another. A part with no rows may lack the columns.
 pub fn stack<'a>(parts: impl Iterator<Item = &'a [Column]>) -> Vec<Column> {
     use rayon::prelude::*;
-    let parts: Vec<&[Column]> = parts.filter(|part| part.first().is_some_and(|column| column.len() > 0)).collect();
+    let parts: Vec<&[Column]> = parts
+        .filter(|part| part.first().is_some_and(|column| column.len() > 0))
+        .collect();
     let width = parts.first().map_or(0, |part| part.len());
     (0..width)
         .into_par_iter()

@@ -38,18 +38,46 @@ fn extracted(set: FeatureSet, train: Vec<Document>, test: Vec<Document>) -> Data
 
 /// The named cells of each row of a split, with spaces between them.
 fn cells(data: &Dataset, split: Split, names: &[&str]) -> Vec<String> {
-    let row = |row: u32| names.iter().map(move |name| data.column(name).unwrap().cell(row as usize).to_string());
-    data.range(split).map(|at| row(at).collect::<Vec<_>>().join(" ")).collect()
+    let row = |row: u32| {
+        names
+            .iter()
+            .map(move |name| data.column(name).unwrap().cell(row as usize).to_string())
+    };
+    data.range(split)
+        .map(|at| row(at).collect::<Vec<_>>().join(" "))
+        .collect()
 }
 
 #[test]
 fn training_pairs_follow_soons_rule_and_held_out_pairs_fill_the_window() {
     let data = extracted(FeatureSet::Soon, vec![sample()], vec![sample()]);
-    let expected = ["d#3-4 d#1-2 1", "d#9 d#6-8 0", "d#9 d#3-4 1", "d#11 d#9 0", "d#11 d#6-8 1"];
-    assert_eq!(cells(&data, Split::Train, &["anaph_mention", "cand_mention", "class"]), expected);
+    let expected = [
+        "d#3-4 d#1-2 1",
+        "d#9 d#6-8 0",
+        "d#9 d#3-4 1",
+        "d#11 d#9 0",
+        "d#11 d#6-8 1",
+    ];
+    assert_eq!(
+        cells(
+            &data,
+            Split::Train,
+            &["anaph_mention", "cand_mention", "class"]
+        ),
+        expected
+    );
     assert_eq!(data.sizes[2], 1 + 2 + 3 + 3 + 3);
-    assert_eq!(data.features().iter().map(|feature| feature.name(&data)).collect::<Vec<_>>(), SOON_FEATURES);
-    assert_eq!(data.with_role(Role::Group).unwrap().cell(1).to_string(), "d#9");
+    assert_eq!(
+        data.features()
+            .iter()
+            .map(|feature| feature.name(&data))
+            .collect::<Vec<_>>(),
+        SOON_FEATURES
+    );
+    assert_eq!(
+        data.with_role(Role::Group).unwrap().cell(1).to_string(),
+        "d#9"
+    );
 }
 
 #[test]
@@ -57,7 +85,11 @@ fn jias_features_on_a_case_worked_by_hand() {
     let mut corpus = [vec![sample()], Vec::new(), vec![sample()]];
     corpus[2][0].id = "t".into();
     let data = extract(&Corpus::new(corpus).unwrap(), FeatureSet::Soon, 9, 1).unwrap();
-    let rows = cells(&data, Split::Test, &[&["cand_words", "anaph_words"][..], &SOON_FEATURES].concat());
+    let rows = cells(
+        &data,
+        Split::Test,
+        &[&["cand_words", "anaph_words"][..], &SOON_FEATURES].concat(),
+    );
     for expected in [
         "Mr. Ash the baker 0 0 1 0 0 1 1 unknown 0 0 1",
         "Mr. Ash He 1 1 0 0 0 1 1 1 0 0 0",
@@ -65,14 +97,21 @@ fn jias_features_on_a_case_worked_by_hand() {
         "Acme Tool Works ATW 1 0 0 0 0 0 1 1 1 1 0",
         "the baker this baker 1 0 2 1 1 1 1 unknown 0 0 0",
     ] {
-        assert!(rows.iter().any(|row| row == expected), "{expected} is not among {rows:#?}");
+        assert!(
+            rows.iter().any(|row| row == expected),
+            "{expected} is not among {rows:#?}"
+        );
     }
 }
 
 #[test]
 fn a_training_document_does_not_vote_on_its_own_semantic_classes() {
     let classes = |copies: usize| {
-        cells(&extracted(FeatureSet::Soon, vec![sample(); copies], Vec::new()), Split::Train, &["semanticClass"])
+        cells(
+            &extracted(FeatureSet::Soon, vec![sample(); copies], Vec::new()),
+            Split::Train,
+            &["semanticClass"],
+        )
     };
     assert_eq!(classes(1), ["unknown"; 5]);
     assert_eq!(classes(2)[..5], ["1", "0", "1", "0", "1"]);
@@ -80,11 +119,26 @@ fn a_training_document_does_not_vote_on_its_own_semantic_classes() {
 
 #[test]
 fn words_alone_give_pronouns_and_strings_and_the_constant_features_are_named() {
-    let document = plain_document("0:The_old_man_of_the_sea met 1:Mrs_Elm . 1:she saw 0:old_man_of_sea .");
+    let document =
+        plain_document("0:The_old_man_of_the_sea met 1:Mrs_Elm . 1:she saw 0:old_man_of_sea .");
     let data = extracted(FeatureSet::Soon, vec![document], Vec::new());
-    let found = cells(&data, Split::Train, &["cand_lemma", "pair_pronoun", "pair_definite", "gender", "stringMatch"]);
+    let found = cells(
+        &data,
+        Split::Train,
+        &[
+            "cand_lemma",
+            "pair_pronoun",
+            "pair_definite",
+            "gender",
+            "stringMatch",
+        ],
+    );
     assert_eq!([&found[0], &found[3]], ["elm 1 0 1 0", "man 0 2 unknown 1"]);
-    assert!(constant_features(&data, &data.features()).unwrap().ends_with("properName, alias, appositive"));
+    assert!(
+        constant_features(&data, &data.features())
+            .unwrap()
+            .ends_with("properName, alias, appositive")
+    );
 }
 
 #[test]
@@ -97,9 +151,20 @@ fn a_dropped_subject_is_an_anaphor_and_heads_come_from_the_tree() {
          1 Plula plout VERB _ _ 0 root _ _",
     );
     let data = extracted(FeatureSet::Pronoun, read(&text), Vec::new());
-    let names =
-        ["cand_words", "cand_asubpos", "anaph_fun", "anaph_epar_pos", "anaph_tfa", "gen_agree", "sent_dist", "class"];
-    assert_eq!(cells(&data, Split::Train, &names), ["loď tNN nsubj VERB t 1 1 1"]);
+    let names = [
+        "cand_words",
+        "cand_asubpos",
+        "anaph_fun",
+        "anaph_epar_pos",
+        "anaph_tfa",
+        "gen_agree",
+        "sent_dist",
+        "class",
+    ];
+    assert_eq!(
+        cells(&data, Split::Train, &names),
+        ["loď tNN nsubj VERB t 1 1 1"]
+    );
     assert_eq!(data.features().len(), 54);
 }
 
@@ -120,12 +185,17 @@ fn trees_with_cycles_and_heads_out_of_range_are_described() {
 fn rich_rows_keep_most_true_antecedents_and_have_distinct_column_names() {
     let corpus = demo::corpus().unwrap();
     let data = extract(&corpus, FeatureSet::Rich, 0, 1).unwrap();
-    let names: std::collections::BTreeSet<&String> = data.columns.iter().map(|column| &column.name).collect();
+    let names: std::collections::BTreeSet<&String> =
+        data.columns.iter().map(|column| &column.name).collect();
     assert_eq!(names.len(), data.columns.len());
     let mut linked = cells(&data, Split::Test, &["anaph_mention", "class"]);
     linked.retain(|row| row.ends_with(" 1"));
     linked.dedup();
     let size = corpus.size(Split::Test);
-    assert!(linked.len() * 100 >= 95 * (size.mentions - size.entities), "{} of {size:?}", linked.len());
+    assert!(
+        linked.len() * 100 >= 95 * (size.mentions - size.entities),
+        "{} of {size:?}",
+        linked.len()
+    );
     assert!(!is_sampled(&data));
 }

@@ -44,7 +44,11 @@ pub fn join(nodes: usize, mut runs: Vec<Run>, separator: &str) -> Vec<String> {
     runs.sort_by_key(|run| (run.first, Reverse(run.last)));
     let (mut opened, mut closed) = (vec![Vec::new(); nodes], vec![Vec::new(); nodes]);
     for run in &runs {
-        opened[run.first].push(format!("({}{}", run.opening, if run.first == run.last { ")" } else { "" }));
+        opened[run.first].push(format!(
+            "({}{}",
+            run.opening,
+            if run.first == run.last { ")" } else { "" }
+        ));
     }
     for run in runs.iter().rev().filter(|run| run.first < run.last) {
         closed[run.last].push(format!("{})", run.closing));
@@ -52,7 +56,13 @@ pub fn join(nodes: usize, mut runs: Vec<Run>, separator: &str) -> Vec<String> {
     let marks = opened.into_iter().zip(closed).map(|(opened, closed)| {
         // Without a separator, an end after an open start would read as part of its label.
         let stays_open = opened.first().is_some_and(|mark| !mark.ends_with(')'));
-        if stays_open { [closed, opened] } else { [opened, closed] }.concat().join(separator)
+        if stays_open {
+            [closed, opened]
+        } else {
+            [opened, closed]
+        }
+        .concat()
+        .join(separator)
     });
     marks.collect()
 }

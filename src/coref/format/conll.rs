@@ -35,11 +35,17 @@ pub fn read(content: &str) -> Result<Vec<Document>, Fault> {
         if let Some(name) = directive(line, "begin") {
             let body: Vec<(&str, usize)> = take_body(&mut lines, number)?;
             let mut document = read_document(name, &body)?;
-            document.source =
-                [line].into_iter().chain(body.iter().map(|line| line.0)).flat_map(|l| [l, "\n"]).collect();
+            document.source = [line]
+                .into_iter()
+                .chain(body.iter().map(|line| line.0))
+                .flat_map(|l| [l, "\n"])
+                .collect();
             documents.push(document);
         } else if is_token(line) || directive(line, "end").is_some() {
-            return Err(Fault(number, "this line is outside any document; is '#begin document' missing?".into()));
+            return Err(Fault(
+                number,
+                "this line is outside any document; is '#begin document' missing?".into(),
+            ));
         }
     }
     Ok(documents)
@@ -57,14 +63,19 @@ fn take_body<'a>(
             return Ok(body);
         }
     }
-    Err(Fault(begin, "the document that begins here has no '#end document'; is the file cut short?".into()))
+    Err(Fault(
+        begin,
+        "the document that begins here has no '#end document'; is the file cut short?".into(),
+    ))
 }
 
 fn read_document(name: &str, body: &[(&str, usize)]) -> Result<Document, Fault> {
     let mut document = Document::new(Format::Conll, name);
     let mut entities = Entities::default();
     let mut sentence = Sentence::default();
-    let unbroken = !body.windows(2).any(|pair| pair[0].0.trim().is_empty() && is_token(pair[1].0));
+    let unbroken = !body
+        .windows(2)
+        .any(|pair| pair[0].0.trim().is_empty() && is_token(pair[1].0));
     for &(line, number) in body {
         if line.trim().is_empty() {
             document.text.end_sentence(std::mem::take(&mut sentence));
@@ -75,9 +86,17 @@ fn read_document(name: &str, body: &[(&str, usize)]) -> Result<Document, Fault> 
         let marks = last_column(line);
         let columns: Vec<&str> = line[..marks.start].split_ascii_whitespace().collect();
         let Some(&form) = columns.get(3).or(columns.last()) else {
-            return Err(Fault(number, "a token needs its word and its brackets, with a tab or spaces between".into()));
+            return Err(Fault(
+                number,
+                "a token needs its word and its brackets, with a tab or spaces between".into(),
+            ));
         };
-        let known = |at: usize| columns.get(at).copied().filter(|value| !["-", "_", "*"].contains(value));
+        let known = |at: usize| {
+            columns
+                .get(at)
+                .copied()
+                .filter(|value| !["-", "_", "*"].contains(value))
+        };
         entities.mark(&line[marks], document.text.nodes().len(), number)?;
         document.text.push_word(form, known(4).unwrap_or_default());
         if let Some(speaker) = known(9).filter(|speaker| *speaker != sentence.speaker) {
@@ -124,8 +143,16 @@ impl<'a> Entities<'a> {
                 self.open += 1;
             }
             if bracket != Bracket::Open {
-                let unopened = || Fault(line, format!("'{label})' closes a mention that was never opened"));
-                self.mentions.push(Mention::new(Span::new(starts.pop().ok_or_else(unopened)?.0, token), *entity));
+                let unopened = || {
+                    Fault(
+                        line,
+                        format!("'{label})' closes a mention that was never opened"),
+                    )
+                };
+                self.mentions.push(Mention::new(
+                    Span::new(starts.pop().ok_or_else(unopened)?.0, token),
+                    *entity,
+                ));
                 self.open -= 1;
             }
         }
@@ -133,8 +160,16 @@ impl<'a> Entities<'a> {
     }
 
     fn finish(self) -> Result<Vec<Mention>, Fault> {
-        match self.known.iter().filter_map(|(label, (_, starts))| Some((starts.first()?.1, label))).min() {
-            Some((line, label)) => Err(Fault(line, format!("'({label}' opens a mention that is never closed"))),
+        match self
+            .known
+            .iter()
+            .filter_map(|(label, (_, starts))| Some((starts.first()?.1, label)))
+            .min()
+        {
+            Some((line, label)) => Err(Fault(
+                line,
+                format!("'({label}' opens a mention that is never closed"),
+            )),
             None => Ok(self.mentions),
         }
     }
@@ -148,12 +183,22 @@ pub fn write(document: &Document, mentions: &[Mention], out: &mut String) {
         closing: entity.to_string(),
     });
     let mut marks = brackets::join(document.text.nodes().len(), runs.collect(), "|").into_iter();
-    let mut old_marks = document.source.lines().filter(|line| is_token(line)).map(|line| &line[last_column(line)]);
-    let blank = old_marks.find(|old| !old.contains(['(', ')'])).unwrap_or("-");
+    let mut old_marks = document
+        .source
+        .lines()
+        .filter(|line| is_token(line))
+        .map(|line| &line[last_column(line)]);
+    let blank = old_marks
+        .find(|old| !old.contains(['(', ')']))
+        .unwrap_or("-");
     for line in document.source.lines() {
         if is_token(line) {
             let (column, new) = (last_column(line), marks.next().unwrap_or_default());
-            out.extend([&line[..column.start], if new.is_empty() { blank } else { &new }, &line[column.end..]]);
+            out.extend([
+                &line[..column.start],
+                if new.is_empty() { blank } else { &new },
+                &line[column.end..],
+            ]);
         } else {
             out.push_str(line);
         }

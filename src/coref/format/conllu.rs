@@ -23,12 +23,14 @@ pub fn starts_document(key: &str) -> bool {
 
 /// Whether the line is a comment that only CoNLL-U has.
 pub fn is_telling_comment(line: &str) -> bool {
-    comment(line).is_some_and(|(key, _)| starts_document(key) || ["sent_id", "global.Entity"].contains(&key))
+    comment(line)
+        .is_some_and(|(key, _)| starts_document(key) || ["sent_id", "global.Entity"].contains(&key))
 }
 
 /// Whether the ID is that of a multiword token, which is surface text and never part of a mention.
 pub fn is_range(id: &str) -> bool {
-    id.split_once('-').is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok())
+    id.split_once('-')
+        .is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok())
 }
 
 pub fn read(content: &str, warnings: &mut Vec<Fault>) -> Result<Vec<Document>, Fault> {
@@ -83,9 +85,14 @@ impl<'a> Reader<'a> {
             _ if starts_document(key) => {
                 self.end_document();
                 let comments_before = std::mem::take(&mut self.document.source);
-                self.document = Document { source: comments_before, ..Document::new(Format::Conllu, value) };
+                self.document = Document {
+                    source: comments_before,
+                    ..Document::new(Format::Conllu, value)
+                };
             }
-            "global.Entity" => self.layout = Some(Layout::new(value).map_err(|cause| Fault(number, cause))?),
+            "global.Entity" => {
+                self.layout = Some(Layout::new(value).map_err(|cause| Fault(number, cause))?)
+            }
             "meta::genre" | "genre" => self.document.genre = value.to_string(),
             "sent_id" => self.sentence.id = value.to_string(),
             "speaker" | "speaker_id" => self.sentence.speaker = value.to_string(),
@@ -104,12 +111,17 @@ impl<'a> Reader<'a> {
             found += 1;
         }
         if found != 10 {
-            return Err(Fault(number, format!("CoNLL-U has ten columns with tabs between them, and this has {found}")));
+            return Err(Fault(
+                number,
+                format!("CoNLL-U has ten columns with tabs between them, and this has {found}"),
+            ));
         }
         let form = columns[1];
         let [id, _, lemma, upos, xpos, feats, head, deprel, deps, misc] =
             columns.map(|column| if column == "_" { "" } else { column });
-        let marks = misc.split('|').find_map(|attribute| attribute.strip_prefix("Entity="));
+        let marks = misc
+            .split('|')
+            .find_map(|attribute| attribute.strip_prefix("Entity="));
         if is_range(id) {
             let misplaced = "a multiword token cannot be part of a mention; mark its words";
             return marks.map_or(Ok(()), |_| Err(Fault(number, misplaced.into())));
@@ -117,10 +129,18 @@ impl<'a> Reader<'a> {
         let id = self.next_id(id).map_err(|cause| Fault(number, cause))?;
         if let Some(marks) = marks {
             let undeclared = "'Entity=' needs a comment before it such as '# global.Entity = eid-etype-head-other'";
-            let layout = self.layout.as_ref().ok_or_else(|| Fault(number, undeclared.into()))?;
-            self.marks.read(marks, layout, self.document.text.nodes().len(), number)?;
+            let layout = self
+                .layout
+                .as_ref()
+                .ok_or_else(|| Fault(number, undeclared.into()))?;
+            self.marks
+                .read(marks, layout, self.document.text.nodes().len(), number)?;
         }
-        self.document.text.push(id, head.parse().unwrap_or(0), [form, lemma, upos, xpos, feats, deprel, deps]);
+        self.document.text.push(
+            id,
+            head.parse().unwrap_or(0),
+            [form, lemma, upos, xpos, feats, deprel, deps],
+        );
         Ok(())
     }
 
@@ -140,15 +160,20 @@ impl<'a> Reader<'a> {
         }
         self.empty_nodes += usize::from(empty > 0);
         if self.empty_nodes > MAX_EMPTY_NODES {
-            return Err(format!("the sentence has more than {MAX_EMPTY_NODES} empty nodes, which is the limit"));
+            return Err(format!(
+                "the sentence has more than {MAX_EMPTY_NODES} empty nodes, which is the limit"
+            ));
         }
         Ok((word, empty))
     }
 
     fn end_sentence(&mut self) -> Result<(), Fault> {
         if !self.document.text.open_sentence().is_empty() {
-            self.marks.end_sentence(&mut self.document.mentions, self.warnings)?;
-            self.document.text.end_sentence(std::mem::take(&mut self.sentence));
+            self.marks
+                .end_sentence(&mut self.document.mentions, self.warnings)?;
+            self.document
+                .text
+                .end_sentence(std::mem::take(&mut self.sentence));
             self.document.source.push('\n');
             self.empty_nodes = 0;
         }
@@ -163,12 +188,18 @@ impl<'a> Reader<'a> {
         if let Some(layout) = &self.layout {
             self.document.entity_fields = layout.fields.to_string();
             if layout.ids_span_the_file {
-                let shared = entities.into_iter().filter(|(_, id)| !self.earlier_entities.insert(id)).min();
+                let shared = entities
+                    .into_iter()
+                    .filter(|(_, id)| !self.earlier_entities.insert(id))
+                    .min();
                 self.warnings.extend(shared.map(|(line, id)| {
                     Fault(line, format!("entity {id} is also in an earlier document; each document keeps its own part"))
                 }));
             }
         }
-        self.documents.push(std::mem::replace(&mut self.document, Document::new(Format::Conllu, "")));
+        self.documents.push(std::mem::replace(
+            &mut self.document,
+            Document::new(Format::Conllu, ""),
+        ));
     }
 }

@@ -18,12 +18,18 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub fn new(fields: &'a str) -> Result<Self, String> {
-        let position = |name: &str| fields.split('-').position(|field| field.trim().eq_ignore_ascii_case(name));
+        let position = |name: &str| {
+            fields
+                .split('-')
+                .position(|field| field.trim().eq_ignore_ascii_case(name))
+        };
         let id = position("eid").or_else(|| position("GRP"));
         Ok(Self {
             fields,
             ids_span_the_file: position("eid").is_some(),
-            id: id.ok_or_else(|| format!("global.Entity must name the field eid or GRP, and has only '{fields}'"))?,
+            id: id.ok_or_else(|| {
+                format!("global.Entity must name the field eid or GRP, and has only '{fields}'")
+            })?,
             entity_type: position("etype").or_else(|| position("entity")),
             head: position("head"),
         })
@@ -55,23 +61,44 @@ pub struct Marks<'a> {
 
 /// Splits `e1[2/3]` into the id, the piece and the number of pieces.
 fn piece_of(label: &str) -> Option<(&str, usize, usize)> {
-    let Some((id, rest)) = label.split_once('[') else { return Some((label, 1, 1)) };
+    let Some((id, rest)) = label.split_once('[') else {
+        return Some((label, 1, 1));
+    };
     let (piece, pieces) = rest.strip_suffix(']')?.split_once('/')?;
-    Some((id, piece.parse().ok()?, pieces.parse().ok()?)).filter(|&(_, piece, pieces)| (1..=pieces).contains(&piece))
+    Some((id, piece.parse().ok()?, pieces.parse().ok()?))
+        .filter(|&(_, piece, pieces)| (1..=pieces).contains(&piece))
 }
 
 impl<'a> Marks<'a> {
-    pub fn read(&mut self, marks: &'a str, layout: &Layout, node: usize, line: usize) -> Result<(), Fault> {
+    pub fn read(
+        &mut self,
+        marks: &'a str,
+        layout: &Layout,
+        node: usize,
+        line: usize,
+    ) -> Result<(), Fault> {
         let items = brackets::split(marks).ok_or_else(|| {
-            Fault(line, format!("'Entity={marks}' is not brackets such as (e1-person-1, e1) or both"))
+            Fault(
+                line,
+                format!("'Entity={marks}' is not brackets such as (e1-person-1, e1) or both"),
+            )
         })?;
         let mut covering = self.open.len() + self.waiting.len();
         for (bracket, body) in items {
             if bracket == Bracket::Close {
                 let label = body.split('-').nth(layout.id).unwrap_or(body);
-                let opening = self.open.iter().rposition(|open| open.0 == label).ok_or_else(|| {
-                    Fault(line, format!("'{body})' closes a mention that was not opened in this sentence"))
-                })?;
+                let opening = self
+                    .open
+                    .iter()
+                    .rposition(|open| open.0 == label)
+                    .ok_or_else(|| {
+                        Fault(
+                            line,
+                            format!(
+                                "'{body})' closes a mention that was not opened in this sentence"
+                            ),
+                        )
+                    })?;
                 let (_, draft, piece, _) = self.open.remove(opening);
                 self.drafts[draft].runs[piece].1 = node;
                 continue;
@@ -80,7 +107,10 @@ impl<'a> Marks<'a> {
             if covering > MAX_NESTING {
                 return Err(too_deep(line));
             }
-            let field = |at: Option<usize>| at.and_then(|at| body.split('-').nth(at)).unwrap_or_default();
+            let field = |at: Option<usize>| {
+                at.and_then(|at| body.split('-').nth(at))
+                    .unwrap_or_default()
+            };
             let label = field(Some(layout.id));
             let at = self.draft_for(label, line)?;
             let draft = &mut self.drafts[at];
@@ -97,30 +127,83 @@ impl<'a> Marks<'a> {
     fn draft_for(&mut self, label: &'a str, line: usize) -> Result<usize, Fault> {
         let (id, piece, pieces) = piece_of(label)
             .filter(|(id, ..)| !id.is_empty())
-            .ok_or_else(|| Fault(line, format!("'{label}' is not an entity id such as e1 or e1[1/2]")))?;
+            .ok_or_else(|| {
+                Fault(
+                    line,
+                    format!("'{label}' is not an entity id such as e1 or e1[1/2]"),
+                )
+            })?;
         if piece == 1 {
             let next = self.entities.len() as u32;
             let entity = self.entities.entry(id).or_insert((next, line)).0;
-            self.waiting.extend((pieces > 1).then_some(self.drafts.len()));
-            self.drafts.push(Draft { id, entity, line, runs: Vec::new(), pieces, head: "", entity_type: "" });
+            self.waiting
+                .extend((pieces > 1).then_some(self.drafts.len()));
+            self.drafts.push(Draft {
+                id,
+                entity,
+                line,
+                runs: Vec::new(),
+                pieces,
+                head: "",
+                entity_type: "",
+            });
             return Ok(self.drafts.len() - 1);
         }
-        let fits = |draft: &Draft| draft.id == id && draft.pieces == pieces && draft.runs.len() + 1 == piece;
-        let place = self.waiting.iter().rposition(|&draft| fits(&self.drafts[draft]));
-        let place = place.ok_or_else(|| Fault(line, format!("'{label}' has no piece before it in this sentence")))?;
-        Ok(if piece == pieces { self.waiting.remove(place) } else { self.waiting[place] })
+        let fits = |draft: &Draft| {
+            draft.id == id && draft.pieces == pieces && draft.runs.len() + 1 == piece
+        };
+        let place = self
+            .waiting
+            .iter()
+            .rposition(|&draft| fits(&self.drafts[draft]));
+        let place = place.ok_or_else(|| {
+            Fault(
+                line,
+                format!("'{label}' has no piece before it in this sentence"),
+            )
+        })?;
+        Ok(if piece == pieces {
+            self.waiting.remove(place)
+        } else {
+            self.waiting[place]
+        })
     }
 
-    pub fn end_sentence(&mut self, mentions: &mut Vec<Mention>, warnings: &mut Vec<Fault>) -> Result<(), Fault> {
+    pub fn end_sentence(
+        &mut self,
+        mentions: &mut Vec<Mention>,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<(), Fault> {
         if let Some(&(label, _, _, line)) = self.open.first() {
-            return Err(Fault(line, format!("'({label}' opens a mention that is not closed in this sentence")));
+            return Err(Fault(
+                line,
+                format!("'({label}' opens a mention that is not closed in this sentence"),
+            ));
         }
-        for Draft { id, entity, line, runs, pieces, head, entity_type } in self.drafts.drain(..) {
+        for Draft {
+            id,
+            entity,
+            line,
+            runs,
+            pieces,
+            head,
+            entity_type,
+        } in self.drafts.drain(..)
+        {
             if runs.len() < pieces {
-                return Err(Fault(line, format!("a mention of {id} has {} of its {pieces} pieces", runs.len())));
+                return Err(Fault(
+                    line,
+                    format!(
+                        "a mention of {id} has {} of its {pieces} pieces",
+                        runs.len()
+                    ),
+                ));
             }
             let span = Span::union(runs);
-            let node = head.parse::<usize>().ok().and_then(|position| span.nodes().nth(position.checked_sub(1)?));
+            let node = head
+                .parse::<usize>()
+                .ok()
+                .and_then(|position| span.nodes().nth(position.checked_sub(1)?));
             if node.is_none() && !["", "_"].contains(&head) {
                 let cause = format!(
                     "head '{head}' is not from 1 to {}, so this mention's first word stands for it",
@@ -140,6 +223,9 @@ impl<'a> Marks<'a> {
 
     /// The line where each entity first appears, and its id.
     pub fn into_entities(self) -> Vec<(usize, &'a str)> {
-        self.entities.into_iter().map(|(id, (_, line))| (line, id)).collect()
+        self.entities
+            .into_iter()
+            .map(|(id, (_, line))| (line, id))
+            .collect()
     }
 }

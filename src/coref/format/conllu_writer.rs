@@ -32,7 +32,13 @@ fn lines<'a>(document: &'a Document, needs_start: bool, header: Option<&'a str>)
         lines.insert(0, "# newdoc");
     }
     if let Some(header) = header.filter(|_| !lines.iter().any(|line| is_header(line))) {
-        lines.insert(lines.iter().position(|line| is_start(line)).map_or(0, |start| start + 1), header);
+        lines.insert(
+            lines
+                .iter()
+                .position(|line| is_start(line))
+                .map_or(0, |start| start + 1),
+            header,
+        );
     }
     lines
 }
@@ -46,14 +52,22 @@ pub fn write_unchanged(document: &Document, fields_in_force: &str, out: &mut Str
 }
 
 pub fn write(document: &Document, mentions: &[Mention], place: Place, out: &mut String) {
-    let runs = mentions.iter().flat_map(|mention| runs_of(mention, place.entities)).collect();
+    let runs = mentions
+        .iter()
+        .flat_map(|mention| runs_of(mention, place.entities))
+        .collect();
     let mut marks = brackets::join(document.text.nodes().len(), runs, "").into_iter();
     let header = format!("# global.Entity = {FIELDS}");
     for line in lines(document, !place.alone, place.first.then_some(&header)) {
-        let is_node = !line.starts_with('#') && line.split_once('\t').is_some_and(|(id, _)| !is_range(id));
+        let is_node =
+            !line.starts_with('#') && line.split_once('\t').is_some_and(|(id, _)| !is_range(id));
         match line.rsplit_once('\t') {
             Some((columns, misc)) if is_node => {
-                out.extend([columns, "\t", &with_marks(misc, &marks.next().unwrap_or_default())]);
+                out.extend([
+                    columns,
+                    "\t",
+                    &with_marks(misc, &marks.next().unwrap_or_default()),
+                ]);
             }
             _ => out.push_str(if is_header(line) { &header } else { line }),
         }
@@ -62,23 +76,50 @@ pub fn write(document: &Document, mentions: &[Mention], place: Place, out: &mut 
 }
 
 fn runs_of(mention: &Mention, entities_before: usize) -> impl Iterator<Item = Run> {
-    let head = mention.head.and_then(|head| mention.span.nodes().position(|node| node == head as usize));
+    let head = mention
+        .head
+        .and_then(|head| mention.span.nodes().position(|node| node == head as usize));
     let fields = format!("-{}-{}", mention.entity_type, head.unwrap_or(0) + 1);
     let id = entities_before + mention.entity as usize + 1;
     let pieces = mention.span.runs().len();
-    mention.span.runs().enumerate().map(move |(piece, (first, last))| {
-        let closing = if pieces == 1 { format!("e{id}") } else { format!("e{id}[{}/{pieces}]", piece + 1) };
-        Run { first, last, opening: format!("{closing}{fields}"), closing }
-    })
+    mention
+        .span
+        .runs()
+        .enumerate()
+        .map(move |(piece, (first, last))| {
+            let closing = if pieces == 1 {
+                format!("e{id}")
+            } else {
+                format!("e{id}[{}/{pieces}]", piece + 1)
+            };
+            Run {
+                first,
+                last,
+                opening: format!("{closing}{fields}"),
+                closing,
+            }
+        })
 }
 
 /// The MISC column with new marks, placed in alphabetical order.
 fn with_marks(misc: &str, marks: &str) -> String {
-    let is_kept = |attribute: &&str| *attribute != "_" && !OLD_MARKS.iter().any(|old| attribute.starts_with(old));
+    let is_kept = |attribute: &&str| {
+        *attribute != "_" && !OLD_MARKS.iter().any(|old| attribute.starts_with(old))
+    };
     let mut attributes: Vec<&str> = misc.split('|').filter(is_kept).collect();
     let entity = format!("Entity={marks}");
     if !marks.is_empty() {
-        attributes.insert(attributes.iter().take_while(|attribute| **attribute < "Entity=").count(), &entity);
+        attributes.insert(
+            attributes
+                .iter()
+                .take_while(|attribute| **attribute < "Entity=")
+                .count(),
+            &entity,
+        );
     }
-    if attributes.is_empty() { "_".to_string() } else { attributes.join("|") }
+    if attributes.is_empty() {
+        "_".to_string()
+    } else {
+        attributes.join("|")
+    }
 }

@@ -66,11 +66,16 @@ pub fn read_paths(paths: &[PathBuf], side: Side, encoding: Option<&str>) -> Resu
         let before = files.len();
         list_files(path, &mut files, &mut all.warnings)?;
         if files.len() == before {
-            return Err(Error::in_file(path, "is a folder with no corpus file in it"));
+            return Err(Error::in_file(
+                path,
+                "is a folder with no corpus file in it",
+            ));
         }
     }
-    let readings: Vec<Result<Reading>> =
-        files.par_iter().map(|file| parse(file, &text::read(file, encoding)?, side)).collect();
+    let readings: Vec<Result<Reading>> = files
+        .par_iter()
+        .map(|file| parse(file, &text::read(file, encoding)?, side))
+        .collect();
     for reading in readings {
         let reading = reading?;
         all.documents.extend(reading.documents);
@@ -84,18 +89,33 @@ fn list_files(path: &Path, files: &mut Vec<PathBuf>, warnings: &mut Vec<String>)
         files.push(path.to_path_buf());
         return Ok(());
     }
-    let listing = std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let listing = std::fs::read_dir(path)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut entries: Vec<PathBuf> =
         listing.map_err(|cause| Error::in_file(path, format!("cannot be read: {cause}")))?;
     entries.sort();
     for entry in entries {
-        let name = entry.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_litter = name.starts_with('.') || ["thumbs.db", "desktop.ini", "__macosx"].contains(&name.as_str());
-        let is_note = name.ends_with(".md") || ["readme", "licen"].iter().any(|start| name.starts_with(start));
+        let name = entry
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let is_litter = name.starts_with('.')
+            || ["thumbs.db", "desktop.ini", "__macosx"].contains(&name.as_str());
+        let is_note = name.ends_with(".md")
+            || ["readme", "licen"]
+                .iter()
+                .any(|start| name.starts_with(start));
         if is_note && !name.contains(".conll") && !name.contains(".json") {
-            warnings.push(format!("{}: skipped, as it is not a corpus file", entry.display()));
+            warnings.push(format!(
+                "{}: skipped, as it is not a corpus file",
+                entry.display()
+            ));
         } else if entry.is_symlink() && entry.is_dir() {
-            warnings.push(format!("{}: skipped, as it is a link to a folder", entry.display()));
+            warnings.push(format!(
+                "{}: skipped, as it is a link to a folder",
+                entry.display()
+            ));
         } else if !is_litter {
             list_files(&entry, files, warnings)?;
         }
@@ -105,7 +125,11 @@ fn list_files(path: &Path, files: &mut Vec<PathBuf>, warnings: &mut Vec<String>)
 
 /// Whether the text begins as a file of documents does.
 pub fn recognise(content: &str) -> Option<Format> {
-    for line in content.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()) {
+    for line in content
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+    {
         if conll::directive(line, "begin").is_some() {
             return Some(Format::Conll);
         } else if line == "[" || line.trim_start_matches('[').starts_with('{') {
@@ -113,7 +137,8 @@ pub fn recognise(content: &str) -> Option<Format> {
         } else if conllu::is_telling_comment(line) {
             return Some(Format::Conllu);
         } else if !line.starts_with('#') {
-            let is_word = line.starts_with(|first: char| first.is_ascii_digit()) && line.split('\t').count() == 10;
+            let is_word = line.starts_with(|first: char| first.is_ascii_digit())
+                && line.split('\t').count() == 10;
             return is_word.then_some(Format::Conllu);
         }
     }
@@ -142,17 +167,29 @@ pub fn parse(path: &Path, content: &str, side: Side) -> Result<Reading> {
             return Err(Error::in_file(path, expected));
         }
     };
-    let mut documents = documents.map_err(|Fault(line, cause)| Error::at_line(path, line, cause))?;
+    let mut documents =
+        documents.map_err(|Fault(line, cause)| Error::at_line(path, line, cause))?;
     if documents.is_empty() {
         return Err(Error::in_file(path, "holds no words"));
     }
     documents.iter_mut().for_each(Document::sort_mentions);
-    let warnings = warnings.into_iter().map(|Fault(line, what)| Error::at_line(path, line, what).to_string()).collect();
-    Ok(Reading { documents, warnings })
+    let warnings = warnings
+        .into_iter()
+        .map(|Fault(line, what)| Error::at_line(path, line, what).to_string())
+        .collect();
+    Ok(Reading {
+        documents,
+        warnings,
+    })
 }
 
 fn too_deep(line: usize) -> Fault {
-    Fault(line, format!("more than {MAX_NESTING} mentions cover one word, which is the limit; is a bracket left open?"))
+    Fault(
+        line,
+        format!(
+            "more than {MAX_NESTING} mentions cover one word, which is the limit; is a bracket left open?"
+        ),
+    )
 }
 
 /// Writes documents of one format as one file, each with the given mentions in place of its own.
@@ -164,13 +201,21 @@ pub fn write(documents: &[(&Document, &[Mention])]) -> String {
     for (at, &(document, mentions)) in documents.iter().enumerate() {
         match document.format {
             Format::Conllu => {
-                let place = conllu_writer::Place { first: at == 0, alone: documents.len() == 1, entities };
+                let place = conllu_writer::Place {
+                    first: at == 0,
+                    alone: documents.len() == 1,
+                    entities,
+                };
                 conllu_writer::write(document, mentions, place, &mut out);
             }
             Format::Conll => conll::write(document, mentions, &mut out),
             Format::Jsonl => jsonl::write(document, mentions, &mut out),
         }
-        entities += mentions.iter().map(|mention| mention.entity as usize + 1).max().unwrap_or(0);
+        entities += mentions
+            .iter()
+            .map(|mention| mention.entity as usize + 1)
+            .max()
+            .unwrap_or(0);
     }
     out
 }
@@ -199,11 +244,14 @@ pub fn make_writable(mentions: &mut [Mention]) {
         let Mention { span, entity, .. } = &mentions[at];
         open.retain(|&earlier| mentions[earlier].span.last() >= span.first());
         let mut number = *numbers.entry(*entity).or_insert(entities);
-        let confused = open.iter().map(|&earlier| &mentions[earlier]).any(|earlier| {
-            earlier.entity == number
-                && earlier.span.is_continuous() == span.is_continuous()
-                && !(span.is_continuous() && earlier.span.encloses(span))
-        });
+        let confused = open
+            .iter()
+            .map(|&earlier| &mentions[earlier])
+            .any(|earlier| {
+                earlier.entity == number
+                    && earlier.span.is_continuous() == span.is_continuous()
+                    && !(span.is_continuous() && earlier.span.encloses(span))
+            });
         if confused {
             number = entities;
         }

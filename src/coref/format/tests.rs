@@ -10,14 +10,21 @@ fn fault(content: &str) -> String {
 }
 
 fn expected(spans: &[(&str, u32)]) -> Vec<(String, u32)> {
-    spans.iter().map(|&(span, entity)| (span.to_string(), entity)).collect()
+    spans
+        .iter()
+        .map(|&(span, entity)| (span.to_string(), entity))
+        .collect()
 }
 
 /// One unmarked document of a few sentences.
 fn blank_document(format: Format, name: usize, random: &mut Random) -> String {
     const FORMS: [&str; 6] = ["cat", "1)", "(", "#", "žluť", "_"];
     let sentences: Vec<Vec<&str>> = (0..1 + random.below(3))
-        .map(|_| (0..1 + random.below(8)).map(|_| FORMS[random.below(FORMS.len())]).collect())
+        .map(|_| {
+            (0..1 + random.below(8))
+                .map(|_| FORMS[random.below(FORMS.len())])
+                .collect()
+        })
         .collect();
     let mut body = String::new();
     for sentence in &sentences {
@@ -29,8 +36,10 @@ fn blank_document(format: Format, name: usize, random: &mut Random) -> String {
             if random.below(8) == 0 {
                 body += &format!("{word}-{}\tjoined\t_\t_\t_\t_\t_\t_\t_\t_\n", word + 1);
             }
-            body +=
-                &format!("{word}\t{form}\t_\tX\t_\t_\t0\tdep\t_\t{}\n", ["_", "A=b|SpaceAfter=No"][random.below(2)]);
+            body += &format!(
+                "{word}\t{form}\t_\tX\t_\t_\t0\tdep\t_\t{}\n",
+                ["_", "A=b|SpaceAfter=No"][random.below(2)]
+            );
             if random.below(6) == 0 {
                 body += &format!("{word}.1\t_\t_\tPRON\t_\t_\t_\t_\t{word}:nsubj\t_\n");
             }
@@ -38,9 +47,14 @@ fn blank_document(format: Format, name: usize, random: &mut Random) -> String {
         body.push('\n');
     }
     match format {
-        Format::Conllu => format!("# newdoc id = d{name}\n# global.Entity = eid-etype-head-other\n{body}"),
+        Format::Conllu => {
+            format!("# newdoc id = d{name}\n# global.Entity = eid-etype-head-other\n{body}")
+        }
         Format::Conll => format!("#begin document d{name}\n{body}#end document\n"),
-        Format::Jsonl => format!("{}\n", serde_json::json!({"doc_key": format!("d{name}"), "sentences": sentences})),
+        Format::Jsonl => format!(
+            "{}\n",
+            serde_json::json!({"doc_key": format!("d{name}"), "sentences": sentences})
+        ),
     }
 }
 
@@ -56,8 +70,15 @@ fn random_mentions(document: &Document, random: &mut Random) -> Vec<Mention> {
             (first, first + random.below(3.min(nodes.end - first)))
         });
         let span = Span::union(runs.collect::<Vec<_>>());
-        let head = span.nodes().nth(random.below(span.size())).filter(|_| is_conllu).map(|node| node as u32);
-        mentions.push(Mention { head, ..Mention::new(span, random.below(3) as u32) });
+        let head = span
+            .nodes()
+            .nth(random.below(span.size()))
+            .filter(|_| is_conllu)
+            .map(|node| node as u32);
+        mentions.push(Mention {
+            head,
+            ..Mention::new(span, random.below(3) as u32)
+        });
     }
     mentions.sort_by(|a, b| a.span.cmp(&b.span));
     mentions.dedup_by(|a, b| a.span == b.span);
@@ -67,17 +88,31 @@ fn random_mentions(document: &Document, random: &mut Random) -> Vec<Mention> {
 
 /// The blank file, the mentions of its documents, and the file with those mentions.
 fn random_file(format: Format, random: &mut Random) -> (String, Vec<Vec<Mention>>, String) {
-    let blank: String = (0..1 + random.below(3)).map(|name| blank_document(format, name, random)).collect();
+    let blank: String = (0..1 + random.below(3))
+        .map(|name| blank_document(format, name, random))
+        .collect();
     let documents = read(&blank);
-    let mentions: Vec<Vec<Mention>> = documents.iter().map(|document| random_mentions(document, random)).collect();
-    let marked = write(&documents.iter().zip(mentions.iter().map(Vec::as_slice)).collect::<Vec<_>>());
+    let mentions: Vec<Vec<Mention>> = documents
+        .iter()
+        .map(|document| random_mentions(document, random))
+        .collect();
+    let marked = write(
+        &documents
+            .iter()
+            .zip(mentions.iter().map(Vec::as_slice))
+            .collect::<Vec<_>>(),
+    );
     (blank, mentions, marked)
 }
 
 #[test]
 fn what_is_written_reads_back_equal_and_only_the_marks_change() {
-    for (format, case) in FORMATS.into_iter().flat_map(|format| (0..400).map(move |case| (format, case))) {
-        let (blank, mentions, marked) = random_file(format, &mut Random::new(1, "round trip", case));
+    for (format, case) in FORMATS
+        .into_iter()
+        .flat_map(|format| (0..400).map(move |case| (format, case)))
+    {
+        let (blank, mentions, marked) =
+            random_file(format, &mut Random::new(1, "round trip", case));
         let documents = read(&marked);
         assert_eq!(documents.len(), mentions.len());
         for (document, written) in documents.iter().zip(&mentions) {
@@ -86,19 +121,43 @@ fn what_is_written_reads_back_equal_and_only_the_marks_change() {
             assert_eq!(&found, written, "{marked}");
         }
         assert_eq!(write_unchanged(&documents), marked);
-        let erased = write(&documents.iter().map(|document| (document, [].as_slice())).collect::<Vec<_>>());
+        let erased = write(
+            &documents
+                .iter()
+                .map(|document| (document, [].as_slice()))
+                .collect::<Vec<_>>(),
+        );
         assert_eq!(erased.replace(",\"predicted_clusters\":[]", ""), blank);
     }
 }
 
 #[test]
 fn damaged_input_is_read_or_refused_and_never_panics() {
-    const SPLINTERS: [&str; 14] = ["(", ")", "[", "/", "-", "|", "\t", "\n", "#", "0", "9", ".", "é", "4294967295"];
+    const SPLINTERS: [&str; 14] = [
+        "(",
+        ")",
+        "[",
+        "/",
+        "-",
+        "|",
+        "\t",
+        "\n",
+        "#",
+        "0",
+        "9",
+        ".",
+        "é",
+        "4294967295",
+    ];
     for format in FORMATS {
         let mut refused = 0;
         for case in 0..1500 {
             let mut random = Random::new(2, "damage", case);
-            let mut letters: Vec<String> = random_file(format, &mut random).2.chars().map(String::from).collect();
+            let mut letters: Vec<String> = random_file(format, &mut random)
+                .2
+                .chars()
+                .map(String::from)
+                .collect();
             for _ in 0..1 + random.below(4) {
                 let at = random.below(letters.len());
                 match random.below(8) {
@@ -109,7 +168,9 @@ fn damaged_input_is_read_or_refused_and_never_panics() {
             }
             match try_read(&letters.concat()) {
                 Ok(documents) => {
-                    let own = documents.iter().map(|document| (document, document.mentions.as_slice()));
+                    let own = documents
+                        .iter()
+                        .map(|document| (document, document.mentions.as_slice()));
                     assert!(!write(&own.collect::<Vec<_>>()).is_empty());
                 }
                 Err(error) => refused += usize::from(error.to_string().starts_with("sample")),
@@ -121,10 +182,15 @@ fn damaged_input_is_read_or_refused_and_never_panics() {
 
 #[test]
 fn line_ends_and_spare_blank_lines_do_not_change_a_corpus() {
-    let corpus = |content: &str| Corpus::new([try_read(content).unwrap(), Vec::new(), Vec::new()]).unwrap();
+    let corpus =
+        |content: &str| Corpus::new([try_read(content).unwrap(), Vec::new(), Vec::new()]).unwrap();
     for format in FORMATS {
         let marked = random_file(format, &mut Random::new(3, "line ends", 0)).2;
-        for variant in [marked.replace('\n', "\r\n"), format!("\n{marked}\n\n"), marked.trim_end().to_string()] {
+        for variant in [
+            marked.replace('\n', "\r\n"),
+            format!("\n{marked}\n\n"),
+            marked.trim_end().to_string(),
+        ] {
             assert_eq!(corpus(&variant), corpus(&marked));
         }
     }
@@ -133,37 +199,76 @@ fn line_ends_and_spare_blank_lines_do_not_change_a_corpus() {
 #[test]
 fn the_last_column_is_found_with_spaces_and_with_tabs() {
     let line = "d 0 0 He PRP (NP*) - - - spk * (ARG0*) (3)";
-    for line in [line.to_string(), line.replace(' ', "\t"), line.replace(' ', "   ")] {
+    for line in [
+        line.to_string(),
+        line.replace(' ', "\t"),
+        line.replace(' ', "   "),
+    ] {
         let document = &read(&format!("#begin document d\n{line}\n#end document\n"))[0];
         assert_eq!(chains(document), expected(&[("1", 0)]));
-        assert_eq!((document.text.form(0), document.text.sentences()[0].speaker.as_str()), ("He", "spk"));
+        assert_eq!(
+            (
+                document.text.form(0),
+                document.text.sentences()[0].speaker.as_str()
+            ),
+            ("He", "spk")
+        );
     }
 }
 
 #[test]
 fn an_entity_nests_in_itself_and_ends_come_last() {
-    assert_eq!(chains(&read(&conll(&["(5", "-", "(5", "5)", "5)"]))[0]), expected(&[("1-5", 0), ("3-4", 0)]));
-    assert_eq!(chains(&read(&conll(&["(0", "0)|(0", "0)"]))[0]), expected(&[("1-3", 0), ("2", 0)]));
-    assert_eq!(chains(&read(&conll(&["(a-1(b-2)", "", "a-1)"]))[0]), expected(&[("1-3", 1), ("1", 0)]));
+    assert_eq!(
+        chains(&read(&conll(&["(5", "-", "(5", "5)", "5)"]))[0]),
+        expected(&[("1-5", 0), ("3-4", 0)])
+    );
+    assert_eq!(
+        chains(&read(&conll(&["(0", "0)|(0", "0)"]))[0]),
+        expected(&[("1-3", 0), ("2", 0)])
+    );
+    assert_eq!(
+        chains(&read(&conll(&["(a-1(b-2)", "", "a-1)"]))[0]),
+        expected(&[("1-3", 1), ("1", 0)])
+    );
 }
 
 #[test]
 fn an_unbalanced_bracket_is_reported_at_its_line() {
     assert!(fault(&conll(&["-", "(1", "-"])).starts_with("sample, line 3: '(1' opens"));
     assert!(fault(&conll(&["-", "-", "1)"])).starts_with("sample, line 4: '1)' closes"));
-    assert!(fault(&conllu("1 a _ _ _ _ 0 _ _ Entity=(e1--1")).starts_with("sample, line 3: '(e1' opens"));
-    assert!(fault(&conllu("1 a _ _ _ _ 0 _ _ Entity=(e1[1/2]--1)")).contains("line 3: a mention of e1 has 1 of its 2"));
+    assert!(
+        fault(&conllu("1 a _ _ _ _ 0 _ _ Entity=(e1--1"))
+            .starts_with("sample, line 3: '(e1' opens")
+    );
+    assert!(
+        fault(&conllu("1 a _ _ _ _ 0 _ _ Entity=(e1[1/2]--1)"))
+            .contains("line 3: a mention of e1 has 1 of its 2")
+    );
     assert!(fault("1\ta\t_\t_\t_\t_\t0\t_\t_\tEntity=(e1)\n").contains("global.Entity"));
-    assert!(fault("\n{\"sentences\": [[\"a\"]], \"clusters\": [[[0, 1]]]}").contains("line 2: in 'clusters', [0, 1]"));
+    assert!(
+        fault("\n{\"sentences\": [[\"a\"]], \"clusters\": [[[0, 1]]]}")
+            .contains("line 2: in 'clusters', [0, 1]")
+    );
 }
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
-    let json = |depth: usize| serde_json::json!({"sentences": [["a"]], "clusters": vec![[[0, 0]]; depth]}).to_string();
-    let marks = |depth: usize| conllu(&format!("1 a _ _ _ _ 0 _ _ Entity={}", "(e1)".repeat(depth)));
+    let json = |depth: usize| {
+        serde_json::json!({"sentences": [["a"]], "clusters": vec![[[0, 0]]; depth]}).to_string()
+    };
+    let marks = |depth: usize| {
+        conllu(&format!(
+            "1 a _ _ _ _ 0 _ _ Entity={}",
+            "(e1)".repeat(depth)
+        ))
+    };
     let files = |depth: usize| [json(depth), marks(depth), conll(&[&"(1)".repeat(depth)])];
-    files(MAX_NESTING).iter().for_each(|file| assert_eq!(read(file)[0].mentions.len(), MAX_NESTING));
-    files(MAX_NESTING + 1).iter().for_each(|file| assert!(fault(file).contains("the limit")));
+    files(MAX_NESTING)
+        .iter()
+        .for_each(|file| assert_eq!(read(file)[0].mentions.len(), MAX_NESTING));
+    files(MAX_NESTING + 1)
+        .iter()
+        .for_each(|file| assert!(fault(file).contains("the limit")));
 }
 
 #[test]
@@ -175,8 +280,17 @@ fn entity_fields_are_read_by_name_and_all_annotation_survives() {
     )
     .replace("eid-etype-head-other", "etype-head-GRP");
     let documents = read(&content);
-    let Document { genre, mentions, .. } = &documents[0];
-    assert_eq!((genre.as_str(), mentions[0].head, mentions[0].entity_type.as_str()), ("news", Some(1), "person"));
+    let Document {
+        genre, mentions, ..
+    } = &documents[0];
+    assert_eq!(
+        (
+            genre.as_str(),
+            mentions[0].head,
+            mentions[0].entity_type.as_str()
+        ),
+        ("news", Some(1), "person")
+    );
     assert_eq!(write_unchanged(&documents), content);
 }
 
@@ -187,21 +301,47 @@ fn pieces_of_words_are_joined_and_offsets_are_written_back_in_pieces() {
         "subtoken_map": [0, 0, 0, 1, 2, 2], "sentence_map": [0, 0, 0, 0, 1, 1], "clusters": [[[4, 4], [1, 2]]],
     });
     let document = &read(&object.to_string())[0];
-    assert_eq!((document.text.join(0..3).as_str(), document.text.sentences().len()), ("Marta ran She", 2));
-    assert_eq!((chains(document), document.genre.as_str()), (expected(&[("1", 0), ("3", 0)]), "nw"));
-    assert!(write(&[(document, &document.mentions)]).ends_with("\"predicted_clusters\":[[[1,2],[4,4]]]}\n"));
+    assert_eq!(
+        (
+            document.text.join(0..3).as_str(),
+            document.text.sentences().len()
+        ),
+        ("Marta ran She", 2)
+    );
+    assert_eq!(
+        (chains(document), document.genre.as_str()),
+        (expected(&[("1", 0), ("3", 0)]), "nw")
+    );
+    assert!(
+        write(&[(document, &document.mentions)])
+            .ends_with("\"predicted_clusters\":[[[1,2],[4,4]]]}\n")
+    );
 }
 
 #[test]
 fn a_head_outside_its_mention_is_a_warning_and_a_json_array_is_read_as_lines() {
-    let reading = parse(Path::new("sample"), &conllu("1 a _ _ _ _ 0 _ _ Entity=(e1--7)"), Side::Key).unwrap();
-    assert!(reading.documents[0].mentions[0].head.is_none() && reading.warnings[0].contains("line 3: head '7'"));
+    let reading = parse(
+        Path::new("sample"),
+        &conllu("1 a _ _ _ _ 0 _ _ Entity=(e1--7)"),
+        Side::Key,
+    )
+    .unwrap();
+    assert!(
+        reading.documents[0].mentions[0].head.is_none()
+            && reading.warnings[0].contains("line 3: head '7'")
+    );
     let object = r#"{"sentences": [["a"]], "clusters": [[[0, 0]]]}"#;
-    assert_eq!(read(&format!("[\n{object},\n{object}]")), read(&format!("{object}\n{object}")));
+    assert_eq!(
+        read(&format!("[\n{object},\n{object}]")),
+        read(&format!("{object}\n{object}"))
+    );
 }
 
 #[test]
 fn documents_without_names_get_distinct_ids() {
     let documents = read(&"#begin document\nw -\n#end document\n".repeat(2));
-    assert_eq!([&documents[0].id, &documents[1].id], ["document-1", "document-2"]);
+    assert_eq!(
+        [&documents[0].id, &documents[1].id],
+        ["document-1", "document-2"]
+    );
 }

@@ -10,7 +10,8 @@ pub type Body = [Literals; 2];
 
 /// Whether the body holds of an entity, given as the true literals of each of its mentions.
 pub fn covers(body: Body, entity: &[Literals]) -> bool {
-    body.iter().all(|mask| entity.iter().any(|literals| literals & mask == *mask))
+    body.iter()
+        .all(|mask| entity.iter().any(|literals| literals & mask == *mask))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -29,7 +30,11 @@ impl Clause {
     /// The body as Prolog.
     pub fn over_entity(&self) -> String {
         let mut literals = spell((self.body[0] | self.body[1]) & OF_ANAPHOR, "");
-        let masks = self.body.iter().map(|mask| mask & !OF_ANAPHOR).filter(|&mask| mask != 0);
+        let masks = self
+            .body
+            .iter()
+            .map(|mask| mask & !OF_ANAPHOR)
+            .filter(|&mask| mask != 0);
         for (mask, variable) in masks.zip(["C", "D"]) {
             literals.push(format!("has_mention(A,{variable})"));
             literals.extend(spell(mask, variable));

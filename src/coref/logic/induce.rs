@@ -32,7 +32,8 @@ impl Examples {
         entity.sort_unstable();
         entity.dedup();
         let at = *self.places.entry(entity).or_insert_with_key(|entity| {
-            self.entries.push((self.literals.len(), self.literals.len() + entity.len(), 0));
+            self.entries
+                .push((self.literals.len(), self.literals.len() + entity.len(), 0));
             self.literals.extend(entity);
             self.entries.len() - 1
         });
@@ -40,11 +41,16 @@ impl Examples {
     }
 
     fn iter(&self) -> impl Iterator<Item = (&[Literals], u64)> {
-        self.entries.iter().map(|&(start, end, count)| (&self.literals[start..end], count))
+        self.entries
+            .iter()
+            .map(|&(start, end, count)| (&self.literals[start..end], count))
     }
 
     fn count(&self, body: Body) -> u64 {
-        self.iter().filter(|(entity, _)| covers(body, entity)).map(|(_, count)| count).sum()
+        self.iter()
+            .filter(|(entity, _)| covers(body, entity))
+            .map(|(_, count)| count)
+            .sum()
     }
 
     /// Counts every refinement of a body in one pass.
@@ -52,7 +58,9 @@ impl Examples {
         let mut counts = [[0; Literals::BITS as usize]; 2];
         for (entity, count) in self.iter() {
             if let Some(addable) = addable(body, entity) {
-                (0..2).for_each(|mask| each(addable[mask]).for_each(|literal| counts[mask][literal] += count));
+                (0..2).for_each(|mask| {
+                    each(addable[mask]).for_each(|literal| counts[mask][literal] += count)
+                });
             }
         }
         counts
@@ -62,8 +70,13 @@ impl Examples {
 /// For each mask, the literals with which the body would still cover the entity. `None` if it does not now.
 fn addable(body: Body, entity: &[Literals]) -> Option<Body> {
     let of = |mask: Literals| {
-        Some(entity.iter().filter(|&literals| literals & mask == mask).fold(0, |all, own| all | own))
-            .filter(|&all| all != 0)
+        Some(
+            entity
+                .iter()
+                .filter(|&literals| literals & mask == mask)
+                .fold(0, |all, own| all | own),
+        )
+        .filter(|&all| all != 0)
     };
     Some([of(body[0])?, of(body[1])?])
 }
@@ -79,9 +92,17 @@ struct Search<'a> {
     known_negatives: HashMap<Body, Refinements>,
 }
 
-pub fn induce(positives: &Examples, negatives: &Examples, variables: usize, min_accuracy: f64) -> Result<Vec<Clause>> {
-    let uncovered =
-        Examples { literals: positives.literals.clone(), entries: positives.entries.clone(), ..Examples::default() };
+pub fn induce(
+    positives: &Examples,
+    negatives: &Examples,
+    variables: usize,
+    min_accuracy: f64,
+) -> Result<Vec<Clause>> {
+    let uncovered = Examples {
+        literals: positives.literals.clone(),
+        entries: positives.entries.clone(),
+        ..Examples::default()
+    };
     let mut search = Search {
         uncovered,
         negatives,
@@ -100,9 +121,15 @@ pub fn induce(positives: &Examples, negatives: &Examples, variables: usize, min_
         interrupt::check()?;
         failed += 1;
         if let Some(clause) = search.best_clause(seed) {
-            search.uncovered.entries.retain(|&(start, end, _)| !covers(clause.body, &positives.literals[start..end]));
+            search
+                .uncovered
+                .entries
+                .retain(|&(start, end, _)| !covers(clause.body, &positives.literals[start..end]));
             search.known_positives.clear();
-            clauses.push(Clause { positives: positives.count(clause.body), ..clause });
+            clauses.push(Clause {
+                positives: positives.count(clause.body),
+                ..clause
+            });
             failed = 0;
         }
     }
@@ -118,19 +145,29 @@ impl Search<'_> {
     fn best_clause(&mut self, seed: &[Literals]) -> Option<Clause> {
         let (mut beam, mut best): (Vec<Body>, Option<Clause>) = (vec![[0, 0]], None);
         for _ in 0..MAX_TESTS {
-            for (known, examples) in
-                [(&mut self.known_positives, &self.uncovered), (&mut self.known_negatives, self.negatives)]
-            {
+            for (known, examples) in [
+                (&mut self.known_positives, &self.uncovered),
+                (&mut self.known_negatives, self.negatives),
+            ] {
                 let unknown = beam.par_iter().filter(|body| !known.contains_key(*body));
-                let counted: Vec<_> = unknown.map(|&body| (body, examples.refinements(body))).collect();
+                let counted: Vec<_> = unknown
+                    .map(|&body| (body, examples.refinements(body)))
+                    .collect();
                 known.extend(counted);
             }
-            let mut next: Vec<Clause> = beam.iter().flat_map(|&body| self.refine(body, seed)).collect();
-            let acceptable = next.iter().filter(|clause| clause.accuracy() >= self.min_accuracy).copied();
+            let mut next: Vec<Clause> = beam
+                .iter()
+                .flat_map(|&body| self.refine(body, seed))
+                .collect();
+            let acceptable = next
+                .iter()
+                .filter(|clause| clause.accuracy() >= self.min_accuracy)
+                .copied();
             best = best.into_iter().chain(acceptable).rev().max_by_key(score);
             // A refinement can at best shed all its negatives.
             next.retain(|clause| {
-                clause.negatives > 0 && best.is_none_or(|best| clause.positives as i64 > score(&best))
+                clause.negatives > 0
+                    && best.is_none_or(|best| clause.positives as i64 > score(&best))
             });
             // P − N would steer short clauses, which all cover many negatives, toward covering nothing.
             let promise = |clause: &Clause| clause.accuracy() * (clause.positives as f64).sqrt();
@@ -147,12 +184,20 @@ impl Search<'_> {
         let (positives, negatives) = (&self.known_positives[&body], &self.known_negatives[&body]);
         let mut refined = Vec::new();
         for mask in 0..self.variables {
-            let of_anaphor = if mask == 0 { (body[0] | body[1]) & OF_ANAPHOR } else { OF_ANAPHOR };
+            let of_anaphor = if mask == 0 {
+                (body[0] | body[1]) & OF_ANAPHOR
+            } else {
+                OF_ANAPHOR
+            };
             for literal in each(addable[mask] & !body[mask] & !of_anaphor) {
                 let mut body = body;
                 body[mask] |= 1 << literal;
                 body.sort_unstable_by(|a, b| b.cmp(a));
-                refined.push(Clause { body, positives: positives[mask][literal], negatives: negatives[mask][literal] });
+                refined.push(Clause {
+                    body,
+                    positives: positives[mask][literal],
+                    negatives: negatives[mask][literal],
+                });
             }
         }
         refined.retain(|clause| clause.positives >= MIN_POSITIVES);
@@ -169,13 +214,22 @@ mod tests {
     fn one_pass_counts_what_each_refinement_covers() {
         let (mut random, mut examples) = (Random::new(1, "refinements", 0), Examples::default());
         for _ in 0..300 {
-            examples.add((0..1 + random.below(3)).map(|_| 1 + random.below(63) as Literals).collect());
+            examples.add(
+                (0..1 + random.below(3))
+                    .map(|_| 1 + random.below(63) as Literals)
+                    .collect(),
+            );
         }
         for body in [[0, 0], [5, 0], [12, 3]] {
-            for (mask, literal) in (0..2).flat_map(|mask| (0..6).map(move |literal| (mask, literal))) {
+            for (mask, literal) in
+                (0..2).flat_map(|mask| (0..6).map(move |literal| (mask, literal)))
+            {
                 let mut refined = body;
                 refined[mask] |= 1 << literal;
-                assert_eq!(examples.refinements(body)[mask][literal], examples.count(refined));
+                assert_eq!(
+                    examples.refinements(body)[mask][literal],
+                    examples.count(refined)
+                );
             }
         }
     }

@@ -10,8 +10,13 @@ const UNARY: [Unary; 7] = [
     ("pronoun", |own| own.kind == Kind::Pronoun),
     ("name", |own| own.kind == Kind::Name),
     ("definite", |own| own.definite || own.demonstrative),
-    ("indefinite", |own| own.determiner.is_some_and(|determiner| determiner.has("Definite", "Ind"))),
-    ("bare_noun", |own| own.kind == Kind::Noun && own.determiner.is_none() && !own.definite),
+    ("indefinite", |own| {
+        own.determiner
+            .is_some_and(|determiner| determiner.has("Definite", "Ind"))
+    }),
+    ("bare_noun", |own| {
+        own.kind == Kind::Noun && own.determiner.is_none() && !own.definite
+    }),
     ("subject", |own| own.word.relation == "nsubj"),
     ("object", |own| own.word.relation == "obj"),
 ];
@@ -20,20 +25,34 @@ const TRUTH: &[&str] = &["0", "1"];
 const AGREEMENT: &[&str] = &["unknown", "1", "0"];
 
 /// A predicate's name, its values, and which of them holds of B and C.
-type Binary = (&'static str, &'static [&'static str], fn(&Profile, &Profile) -> usize);
+type Binary = (
+    &'static str,
+    &'static [&'static str],
+    fn(&Profile, &Profile) -> usize,
+);
 
 const BINARY: [Binary; 11] = [
-    ("sent_dist", &["0", "1", "2", "3+"], |b, c| b.word.sentence.abs_diff(c.word.sentence).min(3)),
+    ("sent_dist", &["0", "1", "2", "3+"], |b, c| {
+        b.word.sentence.abs_diff(c.word.sentence).min(3)
+    }),
     ("number_agree", TRUTH, |b, c| b.number_agrees(c).into()),
-    ("gender_agree", AGREEMENT, |b, c| b.gender_agreement(c) as usize),
-    ("class_agree", AGREEMENT, |b, c| b.class_agreement(c) as usize),
+    ("gender_agree", AGREEMENT, |b, c| {
+        b.gender_agreement(c) as usize
+    }),
+    ("class_agree", AGREEMENT, |b, c| {
+        b.class_agreement(c) as usize
+    }),
     ("head_match", TRUTH, |b, c| b.same_head(c).into()),
     ("full_match", TRUTH, |b, c| b.same_string(c).into()),
     ("contains", TRUTH, |b, c| c.span.encloses(b.span).into()),
     ("alias", TRUTH, |b, c| b.is_alias(c).into()),
     ("apposition", TRUTH, |b, c| b.is_appositive_of(c).into()),
-    ("predicate_nominal", TRUTH, |b, c| b.is_predicate_of(c).into()),
-    ("person_agree", AGREEMENT, |b, c| Agreement::between(b.person, c.person) as usize),
+    ("predicate_nominal", TRUTH, |b, c| {
+        b.is_predicate_of(c).into()
+    }),
+    ("person_agree", AGREEMENT, |b, c| {
+        Agreement::between(b.person, c.person) as usize
+    }),
 ];
 
 pub const PREDICATES: usize = UNARY.len() + BINARY.len();
@@ -51,13 +70,23 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     pub fn new(mentions: &'a [Profile<'a>]) -> Self {
         let unary = |mention| {
-            UNARY.iter().enumerate().map(|(at, (_, holds))| 1 << (2 * at + usize::from(holds(mention)))).sum()
+            UNARY
+                .iter()
+                .enumerate()
+                .map(|(at, (_, holds))| 1 << (2 * at + usize::from(holds(mention))))
+                .sum()
         };
-        Self { mentions, unary: mentions.iter().map(unary).collect() }
+        Self {
+            mentions,
+            unary: mentions.iter().map(unary).collect(),
+        }
     }
 
     pub fn of(&self, anaphor: usize, earlier: usize) -> Literals {
-        let (mut literals, mut first) = (self.unary[anaphor] | self.unary[earlier] << UNARY_BITS, 2 * UNARY_BITS);
+        let (mut literals, mut first) = (
+            self.unary[anaphor] | self.unary[earlier] << UNARY_BITS,
+            2 * UNARY_BITS,
+        );
         for (_, values, value) in BINARY {
             literals |= 1 << (first + value(&self.mentions[anaphor], &self.mentions[earlier]));
             first += values.len();
@@ -69,11 +98,17 @@ impl<'a> Facts<'a> {
 /// Every literal in the order of the bits, with `variable` for the earlier mention.
 fn names(variable: &str) -> Vec<String> {
     let unary = ["B", variable].into_iter().flat_map(|of| {
-        UNARY.iter().flat_map(move |(name, _)| TRUTH.iter().map(move |value| format!("{name}({of},{value})")))
+        UNARY.iter().flat_map(move |(name, _)| {
+            TRUTH
+                .iter()
+                .map(move |value| format!("{name}({of},{value})"))
+        })
     });
-    let binary = BINARY
-        .iter()
-        .flat_map(|(name, values, _)| values.iter().map(move |value| format!("{name}(B,{variable},{value})")));
+    let binary = BINARY.iter().flat_map(|(name, values, _)| {
+        values
+            .iter()
+            .map(move |value| format!("{name}(B,{variable},{value})"))
+    });
     unary.chain(binary).collect()
 }
 
@@ -93,5 +128,13 @@ pub fn spell(literals: Literals, variable: &str) -> Vec<String> {
 /// The literals of the given spellings, with C for the earlier mention.
 pub fn named(spellings: &[&str]) -> Literals {
     let names = names("C");
-    spellings.iter().map(|spelling| 1 << names.iter().position(|name| name == spelling).expect("a known literal")).sum()
+    spellings
+        .iter()
+        .map(|spelling| {
+            1 << names
+                .iter()
+                .position(|name| name == spelling)
+                .expect("a known literal")
+        })
+        .sum()
 }

@@ -23,10 +23,15 @@ pub fn best_partition(items: usize, edges: &[(usize, usize, i64)]) -> Result<Vec
         let mut moved = false;
         for item in 0..items {
             let mut pulls: BTreeMap<usize, i64> = BTreeMap::from([(unused, 0)]);
-            graph[item].iter().for_each(|(&other, weight)| *pulls.entry(clusters[other]).or_default() += weight);
+            graph[item]
+                .iter()
+                .for_each(|(&other, weight)| *pulls.entry(clusters[other]).or_default() += weight);
             let held = pulls.get(&clusters[item]).copied().unwrap_or(0);
-            if let Some((&cluster, _)) =
-                pulls.iter().rev().max_by_key(|(_, pull)| **pull).filter(|(_, pull)| **pull > held)
+            if let Some((&cluster, _)) = pulls
+                .iter()
+                .rev()
+                .max_by_key(|(_, pull)| **pull)
+                .filter(|(_, pull)| **pull > held)
             {
                 clusters[item] = cluster;
                 unused += usize::from(cluster == unused);
@@ -41,9 +46,12 @@ pub fn best_partition(items: usize, edges: &[(usize, usize, i64)]) -> Result<Vec
 
 /// From singletons, joins the two clusters with the largest positive sum between them; of equals, the earliest.
 fn merge(mut between: Graph) -> Result<Vec<usize>> {
-    let entry = |a: usize, b: usize, sum: i64| (sum > 0).then_some((sum, Reverse((a.min(b), a.max(b)))));
-    let edges =
-        between.iter().enumerate().flat_map(|(a, own)| own.range(a..).filter_map(move |(&b, &sum)| entry(a, b, sum)));
+    let entry =
+        |a: usize, b: usize, sum: i64| (sum > 0).then_some((sum, Reverse((a.min(b), a.max(b)))));
+    let edges = between.iter().enumerate().flat_map(|(a, own)| {
+        own.range(a..)
+            .filter_map(move |(&b, &sum)| entry(a, b, sum))
+    });
     let mut queue: BinaryHeap<_> = edges.collect();
     let mut clusters: Vec<usize> = (0..between.len()).collect();
     while let Some((sum, Reverse((kept, joined)))) = queue.pop() {
@@ -72,7 +80,11 @@ mod tests {
     use crate::random::Random;
 
     fn total(clusters: &[u32], edges: &[(usize, usize, i64)]) -> i64 {
-        edges.iter().filter(|edge| clusters[edge.0] == clusters[edge.1]).map(|edge| edge.2).sum()
+        edges
+            .iter()
+            .filter(|edge| clusters[edge.0] == clusters[edge.1])
+            .map(|edge| edge.2)
+            .sum()
     }
 
     fn by_trying_all(start: &mut Vec<u32>, items: usize, edges: &[(usize, usize, i64)]) -> i64 {
@@ -91,7 +103,10 @@ mod tests {
 
     #[test]
     fn a_strong_clash_breaks_a_chain_of_positive_pairs() {
-        assert_eq!(best_partition(3, &[(0, 1, 2), (1, 2, 1), (0, 2, -4)]).unwrap(), [0, 0, 2]);
+        assert_eq!(
+            best_partition(3, &[(0, 1, 2), (1, 2, 1), (0, 2, -4)]).unwrap(),
+            [0, 0, 2]
+        );
     }
 
     #[test]
@@ -100,11 +115,14 @@ mod tests {
         for case in 0..200 {
             let (mut random, items) = (Random::new(1, "partition", case), 2 + case as usize % 7);
             let pairs = (0..items).flat_map(|a| (0..a).map(move |b| (a, b)));
-            let edges: Vec<_> = pairs.map(|(a, b)| (a, b, random.below(20) as i64 - 12)).collect();
+            let edges: Vec<_> = pairs
+                .map(|(a, b)| (a, b, random.below(20) as i64 - 12))
+                .collect();
             let found = best_partition(items, &edges).unwrap();
-            optimal += usize::from(total(&found, &edges) == by_trying_all(&mut Vec::new(), items, &edges));
-            for (item, &cluster) in
-                (0..items).flat_map(|item| found.iter().chain(&[u32::MAX]).map(move |to| (item, to)))
+            optimal +=
+                usize::from(total(&found, &edges) == by_trying_all(&mut Vec::new(), items, &edges));
+            for (item, &cluster) in (0..items)
+                .flat_map(|item| found.iter().chain(&[u32::MAX]).map(move |to| (item, to)))
             {
                 let mut moved = found.clone();
                 moved[item] = cluster;

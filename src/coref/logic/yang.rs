@@ -44,13 +44,20 @@ impl Partial {
 
     /// The last mention of each entity, from the most recent back to `first`.
     fn latest(&self, first: usize) -> impl Iterator<Item = usize> {
-        (first..self.entity_of.len()).rev().filter(|&at| self.members[self.entity_of[at]].last() == Some(&at))
+        (first..self.entity_of.len())
+            .rev()
+            .filter(|&at| self.members[self.entity_of[at]].last() == Some(&at))
     }
 
     /// The entity of `member`, as the next mention sees it.
     fn literals(&self, facts: &Facts, member: usize) -> Vec<Literals> {
-        let members = self.members[self.entity_of[member]].iter().rev().take(MENTIONS_SEEN);
-        members.map(|&earlier| facts.of(self.entity_of.len(), earlier)).collect()
+        let members = self.members[self.entity_of[member]]
+            .iter()
+            .rev()
+            .take(MENTIONS_SEEN);
+        members
+            .map(|&earlier| facts.of(self.entity_of.len(), earlier))
+            .collect()
     }
 }
 
@@ -60,7 +67,11 @@ fn examples_of(example: &Example, facts: &Facts, window: usize) -> Vec<(bool, Ve
     for (anaphor, antecedent) in example.antecedents().into_iter().enumerate() {
         if let Some(closest) = antecedent {
             let closer = partial.latest((closest + 1).max(anaphor.saturating_sub(window)));
-            found.extend(closer.chain([closest]).map(|last| (last == closest, partial.literals(facts, last))));
+            found.extend(
+                closer
+                    .chain([closest])
+                    .map(|last| (last == closest, partial.literals(facts, last))),
+            );
         }
         partial.add(antecedent);
     }
@@ -72,15 +83,28 @@ impl EntityMention {
         let (lexicon, own_facts) = learn_lexicon(examples, Example::class_facts);
         let found = examples.par_iter().zip(&own_facts).map(|(example, own)| {
             let syntax = Syntax::new(example.text);
-            examples_of(example, &Facts::new(&Profile::all(&syntax, &example.spans, lexicon.without(own))), window)
+            examples_of(
+                example,
+                &Facts::new(&Profile::all(&syntax, &example.spans, lexicon.without(own))),
+                window,
+            )
         });
         let (mut positives, mut negatives) = (Examples::default(), Examples::default());
         for (is_positive, entity) in found.collect::<Vec<_>>().into_iter().flatten() {
-            if is_positive { &mut positives } else { &mut negatives }.add(entity);
+            if is_positive {
+                &mut positives
+            } else {
+                &mut negatives
+            }
+            .add(entity);
         }
         let mut clauses = induce(&positives, &negatives, 2, min_accuracy)?;
         clauses.sort_by(|a, b| b.accuracy().total_cmp(&a.accuracy()));
-        Ok(Self { lexicon, clauses, window })
+        Ok(Self {
+            lexicon,
+            clauses,
+            window,
+        })
     }
 
     /// Each mention joins the entity for which the most accurate clause fires; of equals, the most recent.
@@ -90,14 +114,23 @@ impl EntityMention {
         let (facts, mut partial) = (Facts::new(&mentions), Partial::default());
         for anaphor in 0..spans.len() {
             interrupt::check()?;
-            let fired = partial.latest(anaphor.saturating_sub(self.window)).filter_map(|last| {
-                let entity = partial.literals(&facts, last);
-                self.clauses.iter().find(|clause| covers(clause.body, &entity)).map(|clause| (last, clause.accuracy()))
-            });
+            let fired = partial
+                .latest(anaphor.saturating_sub(self.window))
+                .filter_map(|last| {
+                    let entity = partial.literals(&facts, last);
+                    self.clauses
+                        .iter()
+                        .find(|clause| covers(clause.body, &entity))
+                        .map(|clause| (last, clause.accuracy()))
+                });
             let best = fired.reduce(|best, next| if next.1 > best.1 { next } else { best });
             partial.add(best.map(|(last, _)| last));
         }
-        Ok(partial.entity_of.iter().map(|&entity| entity as u32).collect())
+        Ok(partial
+            .entity_of
+            .iter()
+            .map(|&entity| entity as u32)
+            .collect())
     }
 
     pub fn describe(&self) -> Description {
@@ -109,8 +142,16 @@ impl EntityMention {
             certain: clause.negatives == 0,
         };
         let rules: Vec<Rule> = self.clauses.iter().map(rule).collect();
-        let with_two = rules.iter().filter(|rule| rule.conditions.contains("(A,D)")).count();
+        let with_two = rules
+            .iter()
+            .filter(|rule| rule.conditions.contains("(A,D)"))
+            .count();
         let summary = json!({"clauses": rules.len(), "clauses_on_two_mentions": with_two});
-        Description { size: rules.len(), summary, rules, ..Description::default() }
+        Description {
+            size: rules.len(),
+            summary,
+            rules,
+            ..Description::default()
+        }
     }
 }

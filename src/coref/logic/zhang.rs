@@ -56,10 +56,25 @@ fn scored_pairs(mentions: &[Profile]) -> Vec<(usize, usize)> {
     let (mut index, mut pairs): (HashMap<Symbol, Vec<usize>>, _) = (HashMap::default(), Vec::new());
     for (anaphor, own) in mentions.iter().enumerate() {
         let mut found: Vec<usize> = (anaphor.saturating_sub(NEAR)..anaphor).collect();
-        for key in own.name.iter().copied().chain(own.initials).chain([own.word.lemma_symbol]) {
+        for key in own
+            .name
+            .iter()
+            .copied()
+            .chain(own.initials)
+            .chain([own.word.lemma_symbol])
+        {
             let earlier = index.entry(key).or_default();
-            let matches = |&at: &usize| at != anaphor && (own.same_head(&mentions[at]) || own.is_alias(&mentions[at]));
-            found.extend(earlier.iter().copied().rev().take(FAR_MATCHES).filter(matches));
+            let matches = |&at: &usize| {
+                at != anaphor && (own.same_head(&mentions[at]) || own.is_alias(&mentions[at]))
+            };
+            found.extend(
+                earlier
+                    .iter()
+                    .copied()
+                    .rev()
+                    .take(FAR_MATCHES)
+                    .filter(matches),
+            );
             if earlier.last() != Some(&anaphor) {
                 earlier.push(anaphor);
             }
@@ -79,47 +94,85 @@ impl MarkovLogic {
             let syntax = Syntax::new(example.text);
             let mentions = Profile::all(&syntax, &example.spans, lexicon.without(own));
             let facts = Facts::new(&mentions);
-            let labelled = |(b, c): (usize, usize)| (facts.of(b, c), example.entities[b] == example.entities[c]);
-            let sampled = soon_training_pairs(example).into_iter().map(|(b, c)| labelled((b as usize, c as usize)));
-            (sampled.collect::<Vec<_>>(), scored_pairs(&mentions).into_iter().map(labelled).collect::<Vec<_>>())
-        });
-        let (mut by_label, mut counts) =
-            ([Examples::default(), Examples::default()], HashMap::<Literals, [u64; 2]>::default());
-        for (sampled, scored) in found.collect::<Vec<_>>() {
-            sampled.into_iter().for_each(|(literals, corefer)| by_label[usize::from(corefer)].add(vec![literals]));
-            scored
+            let labelled = |(b, c): (usize, usize)| {
+                (facts.of(b, c), example.entities[b] == example.entities[c])
+            };
+            let sampled = soon_training_pairs(example)
                 .into_iter()
-                .for_each(|(literals, corefer)| counts.entry(literals).or_default()[usize::from(corefer)] += 1);
+                .map(|(b, c)| labelled((b as usize, c as usize)));
+            (
+                sampled.collect::<Vec<_>>(),
+                scored_pairs(&mentions)
+                    .into_iter()
+                    .map(labelled)
+                    .collect::<Vec<_>>(),
+            )
+        });
+        let (mut by_label, mut counts) = (
+            [Examples::default(), Examples::default()],
+            HashMap::<Literals, [u64; 2]>::default(),
+        );
+        for (sampled, scored) in found.collect::<Vec<_>>() {
+            sampled
+                .into_iter()
+                .for_each(|(literals, corefer)| by_label[usize::from(corefer)].add(vec![literals]));
+            scored.into_iter().for_each(|(literals, corefer)| {
+                counts.entry(literals).or_default()[usize::from(corefer)] += 1
+            });
         }
         let induced = induce(&by_label[1], &by_label[0], 1, min_accuracy)?;
-        let given = [0].into_iter().chain(GIVEN.map(|literal| named(&[literal])));
+        let given = [0]
+            .into_iter()
+            .chain(GIVEN.map(|literal| named(&[literal])));
         let mut bodies: Vec<Literals> = given.collect();
         let is_new = |body: &Literals| !bodies.contains(body);
-        bodies.extend(induced.iter().map(|clause| clause.body[0]).filter(is_new).collect::<Vec<_>>());
-        Ok(Self { lexicon, formulas: fit_weights(&bodies, &counts)? })
+        bodies.extend(
+            induced
+                .iter()
+                .map(|clause| clause.body[0])
+                .filter(is_new)
+                .collect::<Vec<_>>(),
+        );
+        Ok(Self {
+            lexicon,
+            formulas: fit_weights(&bodies, &counts)?,
+        })
     }
 
     pub fn resolve(&self, text: &Text, spans: &[Span]) -> Result<Vec<u32>> {
         let syntax = Syntax::new(text);
         let mentions = Profile::all(&syntax, spans, self.lexicon.whole());
         let (facts, mut known) = (Facts::new(&mentions), HashMap::default());
-        let edges = scored_pairs(&mentions).into_iter().map(|(anaphor, earlier)| {
-            let literals = facts.of(anaphor, earlier);
-            let fired = self.formulas.iter().filter(|formula| literals & formula.body == formula.body);
-            // In millionths, so that sums are exact and the search must end.
-            let weight =
-                known.entry(literals).or_insert_with(|| fired.map(|formula| (formula.weight * 1e6) as i64).sum());
-            (anaphor, earlier, *weight)
-        });
+        let edges = scored_pairs(&mentions)
+            .into_iter()
+            .map(|(anaphor, earlier)| {
+                let literals = facts.of(anaphor, earlier);
+                let fired = self
+                    .formulas
+                    .iter()
+                    .filter(|formula| literals & formula.body == formula.body);
+                // In millionths, so that sums are exact and the search must end.
+                let weight = known
+                    .entry(literals)
+                    .or_insert_with(|| fired.map(|formula| (formula.weight * 1e6) as i64).sum());
+                (anaphor, earlier, *weight)
+            });
         best_partition(spans.len(), &edges.collect::<Vec<_>>())
     }
 
     pub fn describe(&self) -> Description {
         let rule = |formula: &Formula| {
-            let (negation, support) =
-                if formula.weight < 0.0 { ("not ", formula.pairs[0]) } else { ("", formula.pairs[1]) };
+            let (negation, support) = if formula.weight < 0.0 {
+                ("not ", formula.pairs[0])
+            } else {
+                ("", formula.pairs[1])
+            };
             Rule {
-                conditions: if formula.body == 0 { "true".into() } else { spell(formula.body, "C").join(", ") },
+                conditions: if formula.body == 0 {
+                    "true".into()
+                } else {
+                    spell(formula.body, "C").join(", ")
+                },
                 decision: format!("{negation}coref(B,C) [weight {:.3}]", formula.weight.abs()),
                 support,
                 confidence: support as f64 / (formula.pairs[0] + formula.pairs[1]).max(1) as f64,
@@ -133,14 +186,28 @@ impl MarkovLogic {
             confidence: 1.0,
             certain: true,
         };
-        let rules: Vec<Rule> = self.formulas.iter().map(rule).chain([transitivity]).collect();
-        let summary = json!({"formulas": rules.len(), "induced": self.formulas.len() - 1 - GIVEN.len()});
-        Description { size: rules.len(), summary, rules, ..Description::default() }
+        let rules: Vec<Rule> = self
+            .formulas
+            .iter()
+            .map(rule)
+            .chain([transitivity])
+            .collect();
+        let summary =
+            json!({"formulas": rules.len(), "induced": self.formulas.len() - 1 - GIVEN.len()});
+        Description {
+            size: rules.len(),
+            summary,
+            rules,
+            ..Description::default()
+        }
     }
 }
 
 /// Logistic regression on which formulas fire, with an L2 penalty, by Newton steps on one weight at a time.
-pub(super) fn fit_weights(bodies: &[Literals], counts: &HashMap<Literals, [u64; 2]>) -> Result<Vec<Formula>> {
+pub(super) fn fit_weights(
+    bodies: &[Literals],
+    counts: &HashMap<Literals, [u64; 2]>,
+) -> Result<Vec<Formula>> {
     const SWEEPS: usize = 500;
     let mut patterns: BTreeMap<Vec<usize>, [u64; 2]> = BTreeMap::new();
     for (literals, [apart, together]) in counts {
@@ -148,7 +215,14 @@ pub(super) fn fit_weights(bodies: &[Literals], counts: &HashMap<Literals, [u64; 
         let pairs = patterns.entry(fired.collect()).or_default();
         *pairs = [pairs[0] + apart, pairs[1] + together];
     }
-    let mut formulas: Vec<Formula> = bodies.iter().map(|&body| Formula { body, weight: 0.0, pairs: [0; 2] }).collect();
+    let mut formulas: Vec<Formula> = bodies
+        .iter()
+        .map(|&body| Formula {
+            body,
+            weight: 0.0,
+            pairs: [0; 2],
+        })
+        .collect();
     let mut firing = vec![Vec::new(); bodies.len()];
     for (pattern, (fired, pairs)) in patterns.iter().enumerate() {
         for &at in fired {
@@ -169,7 +243,9 @@ pub(super) fn fit_weights(bodies: &[Literals], counts: &HashMap<Literals, [u64; 
             }
             let step = (slope / curvature).clamp(-1.0, 1.0);
             formula.weight += step;
-            firing.iter().for_each(|&(pattern, _)| sums[pattern] += step);
+            firing
+                .iter()
+                .for_each(|&(pattern, _)| sums[pattern] += step);
             largest = largest.max(step.abs());
         }
         if largest < 1e-5 {

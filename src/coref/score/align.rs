@@ -16,15 +16,24 @@ pub fn align<'a>(
     match (key[0].format, response[0].format) {
         (Format::Conllu, Format::Conllu) => in_order(key, response),
         (key, response) if key == Format::Conllu || response == Format::Conllu => {
-            Err(Error::failed(format!("the key is {key} and the response {response}; give both in one format")))
+            Err(Error::failed(format!(
+                "the key is {key} and the response {response}; give both in one format"
+            )))
         }
         _ => Ok(by_name(key, response, warnings)),
     }
 }
 
 /// CorefUD's rule: the same documents, sentences and words, in the same order.
-fn in_order<'a>(key: &'a [Document], response: &'a [Document]) -> Result<Vec<(&'a Document, Option<&'a Document>)>> {
-    let differ = |place: String| Err(Error::failed(format!("the key and the response differ: {place}")));
+fn in_order<'a>(
+    key: &'a [Document],
+    response: &'a [Document],
+) -> Result<Vec<(&'a Document, Option<&'a Document>)>> {
+    let differ = |place: String| {
+        Err(Error::failed(format!(
+            "the key and the response differ: {place}"
+        )))
+    };
     for (at, (own, other)) in key.iter().zip(response).enumerate() {
         if own.name != other.name {
             return differ(format!(
@@ -39,7 +48,10 @@ fn in_order<'a>(key: &'a [Document], response: &'a [Document]) -> Result<Vec<(&'
         }
     }
     match (key.get(response.len()), response.get(key.len())) {
-        (Some(lacking), _) => differ(format!("the response ends before document '{}'", lacking.id)),
+        (Some(lacking), _) => differ(format!(
+            "the response ends before document '{}'",
+            lacking.id
+        )),
         (_, Some(surplus)) => differ(format!("the key ends before document '{}'", surplus.id)),
         _ => Ok(key.iter().zip(response.iter().map(Some)).collect()),
     }
@@ -48,7 +60,11 @@ fn in_order<'a>(key: &'a [Document], response: &'a [Document]) -> Result<Vec<(&'
 fn first_difference(key: &Text, response: &Text) -> Option<String> {
     fn identity(text: &Text, node: usize) -> (u32, &str, &str) {
         let place = text.nodes()[node];
-        (place.word, &text.sentences()[place.sentence as usize].id, text.form(node))
+        (
+            place.word,
+            &text.sentences()[place.sentence as usize].id,
+            text.form(node),
+        )
     }
     let (mut own, mut other) = (key.words(), response.words());
     loop {
@@ -56,7 +72,9 @@ fn first_difference(key: &Text, response: &Text) -> Option<String> {
             (None, None) => return None,
             (Some(own), Some(other)) if identity(key, own) == identity(response, other) => {}
             (own, other) => {
-                let place = |text: &Text, node: Option<usize>| node.map_or("its end".into(), |node| text.place(node));
+                let place = |text: &Text, node: Option<usize>| {
+                    node.map_or("its end".into(), |node| text.place(node))
+                };
                 return Some(format!(
                     "the key has {} where the response has {}",
                     place(key, own),
@@ -74,22 +92,33 @@ fn by_name<'a>(
     warnings: &mut Vec<String>,
 ) -> Vec<(&'a Document, Option<&'a Document>)> {
     let mut named: HashMap<&str, VecDeque<usize>> = HashMap::default();
-    response.iter().enumerate().for_each(|(at, document)| named.entry(&document.name).or_default().push_back(at));
+    response
+        .iter()
+        .enumerate()
+        .for_each(|(at, document)| named.entry(&document.name).or_default().push_back(at));
     let mut pairs = Vec::new();
     for own in key {
-        let other = named.get_mut(own.name.as_str()).and_then(VecDeque::pop_front).map(|at| &response[at]);
+        let other = named
+            .get_mut(own.name.as_str())
+            .and_then(VecDeque::pop_front)
+            .map(|at| &response[at]);
         warnings.extend(match other {
             Some(other) => unequal_tokens(own, other),
-            None => {
-                Some(format!("the response has no document '{}', so all of its mentions count as missed", own.name))
-            }
+            None => Some(format!(
+                "the response has no document '{}', so all of its mentions count as missed",
+                own.name
+            )),
         });
         pairs.push((own, other));
     }
     let mut surplus: Vec<usize> = named.into_values().flatten().collect();
     surplus.sort_unstable();
-    warnings
-        .extend(surplus.iter().map(|&at| format!("the key has no document '{}', so it is ignored", response[at].name)));
+    warnings.extend(surplus.iter().map(|&at| {
+        format!(
+            "the key has no document '{}', so it is ignored",
+            response[at].name
+        )
+    }));
     pairs
 }
 

@@ -37,7 +37,9 @@ pub fn best_pairing(edges: &[Vec<(usize, i128)>], columns: usize) -> Vec<Option<
                 .find(|&Reverse((found, _, column))| found == distance[column])
                 .expect("the row's own column is free");
             length = nearest;
-            let Some(owner) = row_of[column] else { break column };
+            let Some(owner) = row_of[column] else {
+                break column;
+            };
             settled.push((owner, column));
             row = owner;
         };
@@ -51,9 +53,14 @@ pub fn best_pairing(edges: &[Vec<(usize, i128)>], columns: usize) -> Vec<Option<
             row_of[column] = Some(reached_from[column]);
             column = std::mem::replace(&mut column_of[reached_from[column]], column);
         }
-        touched.into_iter().for_each(|column| distance[column] = i128::MAX);
+        touched
+            .into_iter()
+            .for_each(|column| distance[column] = i128::MAX);
     }
-    column_of.into_iter().map(|column| (column < columns).then_some(column)).collect()
+    column_of
+        .into_iter()
+        .map(|column| (column < columns).then_some(column))
+        .collect()
 }
 
 #[cfg(test)]
@@ -62,7 +69,9 @@ mod tests {
     use crate::random::Random;
 
     fn by_trying_all(edges: &[Vec<(usize, i128)>], used: u32) -> i128 {
-        let Some((row, rest)) = edges.split_first() else { return 0 };
+        let Some((row, rest)) = edges.split_first() else {
+            return 0;
+        };
         let free = row.iter().filter(|(column, _)| used >> column & 1 == 0);
         let paired = free.map(|(column, weight)| weight + by_trying_all(rest, used | 1 << column));
         paired.fold(by_trying_all(rest, used), i128::max)
@@ -73,12 +82,21 @@ mod tests {
         for case in 0..500 {
             let mut random = Random::new(1, "pairing", case);
             let (rows, columns) = (random.below(7), random.below(7));
-            let mut row =
-                || (0..columns).map(|at| (at, random.below(9) as i128 - 3)).filter(|edge| edge.1 > 0).collect();
+            let mut row = || {
+                (0..columns)
+                    .map(|at| (at, random.below(9) as i128 - 3))
+                    .filter(|edge| edge.1 > 0)
+                    .collect()
+            };
             let edges: Vec<Vec<(usize, i128)>> = (0..rows).map(|_| row()).collect();
             let pairing = best_pairing(&edges, columns);
-            let chosen = edges.iter().zip(&pairing).filter_map(|(row, &at)| row.iter().find(|edge| Some(edge.0) == at));
-            let (used, total) = chosen.fold((0u32, 0), |(used, total), edge| (used | 1 << edge.0, total + edge.1));
+            let chosen = edges
+                .iter()
+                .zip(&pairing)
+                .filter_map(|(row, &at)| row.iter().find(|edge| Some(edge.0) == at));
+            let (used, total) = chosen.fold((0u32, 0), |(used, total), edge| {
+                (used | 1 << edge.0, total + edge.1)
+            });
             assert_eq!(used.count_ones() as usize, pairing.iter().flatten().count());
             assert_eq!(total, by_trying_all(&edges, 0));
         }

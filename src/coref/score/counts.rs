@@ -56,7 +56,11 @@ impl<'a> std::iter::Sum<&'a Counts> for Counts {
 }
 
 fn ratio((numerator, denominator): (f64, f64)) -> f64 {
-    if denominator == 0.0 { 0.0 } else { numerator / denominator }
+    if denominator == 0.0 {
+        0.0
+    } else {
+        numerator / denominator
+    }
 }
 
 fn links(size: usize) -> f64 {
@@ -67,9 +71,13 @@ impl Counts {
     /// From the sizes of each side's entities, and the key entity and response entity of each matched mention.
     pub(super) fn of(sizes: [&[usize]; 2], matches: &[[usize; 2]], blanc_by_key: bool) -> Self {
         let mut shared: BTreeMap<[usize; 2], usize> = BTreeMap::new();
-        matches.iter().for_each(|&entities| *shared.entry(entities).or_default() += 1);
+        matches
+            .iter()
+            .for_each(|&entities| *shared.entry(entities).or_default() += 1);
         let sum = |term: &dyn Fn([usize; 2], usize) -> f64| {
-            shared.iter().fold(0.0, |total, (&entities, &n)| total + term(entities, n))
+            shared
+                .iter()
+                .fold(0.0, |total, (&entities, &n)| total + term(entities, n))
         };
         let best = |fraction: &dyn Fn([usize; 2], usize) -> (usize, usize)| {
             let mut edges = vec![Vec::new(); sizes[0].len()];
@@ -80,17 +88,24 @@ impl Counts {
             let pairing = best_pairing(&edges, sizes[1].len());
             sum(&|entities, n| {
                 let (numerator, denominator) = fraction(entities, n);
-                if pairing[entities[0]] == Some(entities[1]) { numerator as f64 / denominator as f64 } else { 0.0 }
+                if pairing[entities[0]] == Some(entities[1]) {
+                    numerator as f64 / denominator as f64
+                } else {
+                    0.0
+                }
             })
         };
         let ceafm = best(&|_, n| (n, 1));
         let ceafe = best(&|[key, response], n| (2 * n, sizes[0][key] + sizes[1][response]));
-        let all_links = |sizes: &[usize]| sizes.iter().fold(0.0, |total, &size| total + links(size));
+        let all_links =
+            |sizes: &[usize]| sizes.iter().fold(0.0, |total, &size| total + links(size));
         let shared_links = sum(&|_, n| links(n));
         let mut shared_nonlinks = links(matches.len()) + shared_links;
         for side in 0..2 {
             let mut matched = vec![0; sizes[side].len()];
-            matches.iter().for_each(|entities| matched[entities[side]] += 1);
+            matches
+                .iter()
+                .for_each(|entities| matched[entities[side]] += 1);
             shared_nonlinks -= all_links(&matched);
         }
         let mut counts = Self::default();
@@ -103,7 +118,10 @@ impl Counts {
             });
             let fractions = [
                 (sum(&|_, n| (n - 1) as f64), (mentions - entities) as f64),
-                (sum(&|pair, n| (n * n) as f64 / own[pair[side]] as f64), mentions as f64),
+                (
+                    sum(&|pair, n| (n * n) as f64 / own[pair[side]] as f64),
+                    mentions as f64,
+                ),
                 (ceafm, mentions as f64),
                 (ceafe, entities as f64),
                 (lea, mentions as f64),
@@ -111,7 +129,10 @@ impl Counts {
                 (shared_links, all_links(own)),
                 (shared_nonlinks, links(mentions) - all_links(own)),
             ];
-            fractions.into_iter().enumerate().for_each(|(measure, fraction)| counts.0[2 * measure + side] = fraction);
+            fractions
+                .into_iter()
+                .enumerate()
+                .for_each(|(measure, fraction)| counts.0[2 * measure + side] = fraction);
         }
         counts.0[BLANC_BY_KEY] = (f64::from(blanc_by_key), 1.0);
         counts
@@ -119,7 +140,10 @@ impl Counts {
 
     /// The rows for `doc_metrics`: name, numerator, denominator.
     pub fn rows(&self) -> impl Iterator<Item = (&'static str, f64, f64)> {
-        COUNT_NAMES.into_iter().zip(self.0).map(|(name, (numerator, denominator))| (name, numerator, denominator))
+        COUNT_NAMES
+            .into_iter()
+            .zip(self.0)
+            .map(|(name, (numerator, denominator))| (name, numerator, denominator))
     }
 
     /// Adds one row of `doc_metrics`. Other names than ours are ignored.
@@ -141,7 +165,11 @@ impl Counts {
     /// Precision, recall and F, from the recall at `at` and the precision after it.
     fn scores(&self, at: usize) -> [f64; 3] {
         let (recall, precision) = (ratio(self.0[at]), ratio(self.0[at + 1]));
-        [precision, recall, ratio((2.0 * precision * recall, precision + recall))]
+        [
+            precision,
+            recall,
+            ratio((2.0 * precision * recall, precision + recall)),
+        ]
     }
 
     fn blanc(&self) -> [f64; 3] {
@@ -158,20 +186,28 @@ impl Counts {
         let (measure, part) = name.rsplit_once('_')?;
         let part = ["p", "r", "f"].iter().position(|known| *known == part)?;
         match measure {
-            "conll" if part == 2 => {
-                Some((self.metric("muc_f")? + self.metric("bcub_f")? + self.metric("ceafe_f")?) / 3.0)
-            }
+            "conll" if part == 2 => Some(
+                (self.metric("muc_f")? + self.metric("bcub_f")? + self.metric("ceafe_f")?) / 3.0,
+            ),
             "blanc" => Some(self.blanc()[part]),
-            _ => {
-                Some(self.scores(COUNT_NAMES.iter().position(|count| count.strip_suffix("_r") == Some(measure))?)[part])
-            }
+            _ => Some(
+                self.scores(
+                    COUNT_NAMES
+                        .iter()
+                        .position(|count| count.strip_suffix("_r") == Some(measure))?,
+                )[part],
+            ),
         }
     }
 
     /// Every metric, by name.
     pub fn metrics(&self) -> Vec<(String, f64)> {
-        let names = MEASURES.iter().flat_map(|measure| ["p", "r", "f"].map(|part| format!("{measure}_{part}")));
+        let names = MEASURES
+            .iter()
+            .flat_map(|measure| ["p", "r", "f"].map(|part| format!("{measure}_{part}")));
         let names = names.chain(["conll_f".to_string()]);
-        names.filter_map(|name| self.metric(&name).map(|value| (name, value))).collect()
+        names
+            .filter_map(|name| self.metric(&name).map(|value| (name, value)))
+            .collect()
     }
 }

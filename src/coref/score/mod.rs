@@ -56,21 +56,33 @@ pub struct Rules {
 
 impl Rules {
     /// What `resolve` scores by.
-    pub const EXACT: Self = Self { matching: Matching::Exact, singletons: Singletons::Drop, heads: Heads::File };
+    pub const EXACT: Self = Self {
+        matching: Matching::Exact,
+        singletons: Singletons::Drop,
+        heads: Heads::File,
+    };
 
     /// The defaults of the format's reference scorer.
     pub fn of(format: Format) -> Self {
         match format {
-            Format::Conllu => Self { matching: Matching::Head, singletons: Singletons::Drop, heads: Heads::File },
-            Format::Conll | Format::Jsonl => {
-                Self { matching: Matching::Exact, singletons: Singletons::Keep, heads: Heads::File }
-            }
+            Format::Conllu => Self {
+                matching: Matching::Head,
+                singletons: Singletons::Drop,
+                heads: Heads::File,
+            },
+            Format::Conll | Format::Jsonl => Self {
+                matching: Matching::Exact,
+                singletons: Singletons::Keep,
+                heads: Heads::File,
+            },
         }
     }
 
     pub fn check(self, format: Format) -> Result<()> {
         if format != Format::Conllu && self.matching != Matching::Exact {
-            return Err(Error::failed(format!("{format} does not mark heads, so it takes only --match exact")));
+            return Err(Error::failed(format!(
+                "{format} does not mark heads, so it takes only --match exact"
+            )));
         }
         Ok(())
     }
@@ -80,12 +92,20 @@ pub fn with_tree_heads(text: &Text, mentions: &[Mention]) -> Vec<Mention> {
     let syntax = Syntax::new(text);
     mentions
         .iter()
-        .map(|mention| Mention { head: Some(syntax.head(&mention.span) as u32), ..mention.clone() })
+        .map(|mention| Mention {
+            head: Some(syntax.head(&mention.span) as u32),
+            ..mention.clone()
+        })
         .collect()
 }
 
 /// Scores a response, given as its text and its mentions in the order of their spans, against one key document.
-pub fn score(key: &Document, response: (&Text, &[Mention]), rules: Rules, warnings: &mut Vec<String>) -> Counts {
+pub fn score(
+    key: &Document,
+    response: (&Text, &[Mention]),
+    rules: Rules,
+    warnings: &mut Vec<String>,
+) -> Counts {
     let [own, other] = [("key", (&key.text, key.mentions.as_slice())), ("response", response)].map(|(name, given)| {
         let moved = (rules.heads == Heads::Tree).then(|| with_tree_heads(given.0, given.1));
         let side = matching::Side::new(key.format, given.0, moved.as_deref().unwrap_or(given.1), rules);
@@ -100,7 +120,11 @@ pub fn score(key: &Document, response: (&Text, &[Mention]), rules: Rules, warnin
         side
     });
     let matches = matching::match_mentions(&own, &other, rules.matching);
-    Counts::of([&own.entity_sizes, &other.entity_sizes], &matches, key.format != Format::Conllu)
+    Counts::of(
+        [&own.entity_sizes, &other.entity_sizes],
+        &matches,
+        key.format != Format::Conllu,
+    )
 }
 
 /// The counts of each key document.
@@ -111,10 +135,14 @@ pub fn score_all(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Counts>> {
     rules.check(key[0].format)?;
-    let pairs = align(key, response, warnings)?.into_iter().map(|(key, response)| {
-        crate::interrupt::check()?;
-        let response = response.map_or((&key.text, [].as_slice()), |response| (&response.text, &response.mentions));
-        Ok(score(key, response, rules, warnings))
-    });
+    let pairs = align(key, response, warnings)?
+        .into_iter()
+        .map(|(key, response)| {
+            crate::interrupt::check()?;
+            let response = response.map_or((&key.text, [].as_slice()), |response| {
+                (&response.text, &response.mentions)
+            });
+            Ok(score(key, response, rules, warnings))
+        });
     pairs.collect()
 }

@@ -3,8 +3,15 @@ use super::*;
 use crate::coref::Span;
 use crate::coref::testing::{conll, conllu, read};
 
-const KEEP: Rules = Rules { matching: Matching::Exact, singletons: Singletons::Keep, heads: Heads::File };
-const DROP: Rules = Rules { singletons: Singletons::Drop, ..KEEP };
+const KEEP: Rules = Rules {
+    matching: Matching::Exact,
+    singletons: Singletons::Keep,
+    heads: Heads::File,
+};
+const DROP: Rules = Rules {
+    singletons: Singletons::Drop,
+    ..KEEP
+};
 
 fn scored(key: &str, response: &str, rules: Rules) -> (Counts, Vec<String>) {
     let mut warnings = Vec::new();
@@ -32,9 +39,16 @@ fn a_case_worked_by_hand() {
         ("blanc_r", (2.0 / 9.0 + 8.0 / 12.0) / 2.0),
         ("blanc_p", (2.0 / 8.0 + 8.0 / 20.0) / 2.0),
     ];
-    expected.iter().for_each(|(name, value)| assert!((counts.metric(name).unwrap() - value).abs() < 1e-12, "{name}"));
+    expected.iter().for_each(|(name, value)| {
+        assert!(
+            (counts.metric(name).unwrap() - value).abs() < 1e-12,
+            "{name}"
+        )
+    });
     let mut stored = Counts::default();
-    counts.rows().for_each(|(name, numerator, denominator)| stored.add_row(name, numerator, denominator));
+    counts
+        .rows()
+        .for_each(|(name, numerator, denominator)| stored.add_row(name, numerator, denominator));
     assert_eq!(stored, counts);
 }
 
@@ -42,21 +56,32 @@ fn a_case_worked_by_hand() {
 fn repeated_mentions_count_once_with_a_warning() {
     let (counts, warnings) = scored(&conll(&["(0)"; 12]), &conll(&["(0)|(0)"; 12]), KEEP);
     assert_eq!(f_scores(counts), [1.0; 7]);
-    assert!(warnings[0].contains("response repeats 12") && warnings[0].contains("sentence 1, word 1"), "{warnings:?}");
+    assert!(
+        warnings[0].contains("response repeats 12") && warnings[0].contains("sentence 1, word 1"),
+        "{warnings:?}"
+    );
 }
 
 #[test]
 fn singletons_are_dropped_on_both_sides() {
     let file = conll(&["(0)", "(0)", "(1)"]);
     for (rules, entities) in [(KEEP, 2.0), (DROP, 1.0)] {
-        assert!(scored(&file, &file, rules).0.rows().any(|row| row == ("ceafe_p", entities, entities)));
+        assert!(
+            scored(&file, &file, rules)
+                .0
+                .rows()
+                .any(|row| row == ("ceafe_p", entities, entities))
+        );
     }
 }
 
 #[test]
 fn muc_is_zero_for_a_perfect_answer_of_singletons() {
     let file = conll(&["(0)", "(1)"]);
-    assert_eq!(f_scores(scored(&file, &file, KEEP).0), [0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]);
+    assert_eq!(
+        f_scores(scored(&file, &file, KEEP).0),
+        [0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]
+    );
 }
 
 fn with_zeros(ids: [&str; 2], relations: [&str; 2]) -> String {
@@ -73,42 +98,84 @@ fn with_zeros(ids: [&str; 2], relations: [&str; 2]) -> String {
 #[test]
 fn zeros_are_aligned_by_their_dependencies_and_then_in_order() {
     for relations in [["nsubj", "obj"], ["obl", "obl"]] {
-        let (key, response) = (with_zeros(["1.1", "1.2"], relations), with_zeros(["1.2", "1.3"], relations));
-        assert_eq!(f_scores(scored(&key, &response, Rules::of(Format::Conllu)).0), [1.0; 7]);
+        let (key, response) = (
+            with_zeros(["1.1", "1.2"], relations),
+            with_zeros(["1.2", "1.3"], relations),
+        );
+        assert_eq!(
+            f_scores(scored(&key, &response, Rules::of(Format::Conllu)).0),
+            [1.0; 7]
+        );
     }
 }
 
 #[test]
 fn partial_matching_wants_the_head_inside_and_head_matching_the_same_head() {
     let file = |marks: [&str; 3]| {
-        let lines = marks.iter().zip(1..).map(|(marks, word)| format!("{word} w _ _ _ _ 0 _ _ {marks}\n"));
+        let lines = marks
+            .iter()
+            .zip(1..)
+            .map(|(marks, word)| format!("{word} w _ _ _ _ 0 _ _ {marks}\n"));
         conllu(&lines.collect::<String>())
     };
     let key = file(["Entity=(e1--2", "Entity=e1)", "_"]);
     let found = |response: [&str; 3]| {
         [Matching::Exact, Matching::Partial, Matching::Head].map(|matching| {
-            scored(&key, &file(response), Rules { matching, ..KEEP }).0.metric("mentions_r") == Some(1.0)
+            scored(&key, &file(response), Rules { matching, ..KEEP })
+                .0
+                .metric("mentions_r")
+                == Some(1.0)
         })
     };
     assert_eq!(found(["_", "Entity=(e1--1)", "_"]), [false, true, true]);
-    assert_eq!(found(["_", "Entity=(e1--1", "Entity=e1)"]), [false, false, true]);
-    assert_eq!(found(["Entity=(e1--1", "Entity=e1)", "_"]), [true, true, false]);
+    assert_eq!(
+        found(["_", "Entity=(e1--1", "Entity=e1)"]),
+        [false, false, true]
+    );
+    assert_eq!(
+        found(["Entity=(e1--1", "Entity=e1)", "_"]),
+        [true, true, false]
+    );
 }
 
 #[test]
 fn files_that_do_not_align_are_told_where() {
     let key = conllu("# sent_id = s1\n1 a _ _ _ _ 0 _ _ _\n2 b _ _ _ _ 0 _ _ _");
-    let error = score_all(&read(&key), &read(&key.replace("\tb\t", "\tc\t")), KEEP, &mut Vec::new()).unwrap_err();
-    assert!(error.to_string().contains("sentence s1, word 2 ('b') where the response has sentence s1, word 2 ('c')"));
-    let (counts, warnings) = scored(&conll(&["(0)"]), &conll(&["(0)"]).replace("part 000", "part 0"), KEEP);
-    assert_eq!((counts.metric("mentions_r"), warnings.len()), (Some(0.0), 2));
+    let error = score_all(
+        &read(&key),
+        &read(&key.replace("\tb\t", "\tc\t")),
+        KEEP,
+        &mut Vec::new(),
+    )
+    .unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("sentence s1, word 2 ('b') where the response has sentence s1, word 2 ('c')")
+    );
+    let (counts, warnings) = scored(
+        &conll(&["(0)"]),
+        &conll(&["(0)"]).replace("part 000", "part 0"),
+        KEEP,
+    );
+    assert_eq!(
+        (counts.metric("mentions_r"), warnings.len()),
+        (Some(0.0), 2)
+    );
 }
 
 #[test]
 fn twenty_thousand_mentions_in_one_tangle_are_scored() {
     let mut key = read(&conll(&["-"; 20_000])).remove(0);
-    let pairs = |shift: usize| (0..20_000).map(|at| Mention::new(Span::new(at, at), (at + shift) as u32 / 2)).collect();
+    let pairs = |shift: usize| {
+        (0..20_000)
+            .map(|at| Mention::new(Span::new(at, at), (at + shift) as u32 / 2))
+            .collect()
+    };
     key.mentions = pairs(0);
     let response: Vec<Mention> = pairs(1);
-    assert_eq!(score(&key, (&key.text, &response), KEEP, &mut Vec::new()).metric("ceafm_r"), Some(0.5));
+    assert_eq!(
+        score(&key, (&key.text, &response), KEEP, &mut Vec::new()).metric("ceafm_r"),
+        Some(0.5)
+    );
 }

@@ -15,7 +15,10 @@ impl Lab {
         job.check(self)?;
         let mut new = job.new_run(uuid::Uuid::new_v4().to_string(), None);
         if let Some(shard) = shard {
-            new.uuid = derived_uuid(&format!("{} {} {} {}", new.spec, new.seed, new.revision, shard.of));
+            new.uuid = derived_uuid(&format!(
+                "{} {} {} {}",
+                new.spec, new.seed, new.revision, shard.of
+            ));
         }
         let mode = shard.map_or(Mode::Record, Mode::Shard);
         if let Some(record) = self.store.begin_run(&new)? {
@@ -29,10 +32,13 @@ impl Lab {
         } else {
             // Another shard in this store owns the parent; this one only adds its children.
             let run = Run::new(self, &record, mode, true);
-            job.spec
-                .experiment()
-                .run(&run)
-                .or_else(|stop| if run.state().awaits_other_shards { Ok(()) } else { Err(stop) })?;
+            job.spec.experiment().run(&run).or_else(|stop| {
+                if run.state().awaits_other_shards {
+                    Ok(())
+                } else {
+                    Err(stop)
+                }
+            })?;
             self.store.run(record.id)
         }
     }
@@ -56,21 +62,44 @@ impl Lab {
     }
 
     pub(super) fn take_over(&self, record: &RunRecord) -> Result<()> {
-        let busy = || Error::failed(format!("run {} is still running in another process", record.id));
-        self.store.reopen_run(record.id)?.then_some(()).ok_or_else(busy)
+        let busy = || {
+            Error::failed(format!(
+                "run {} is still running in another process",
+                record.id
+            ))
+        };
+        self.store
+            .reopen_run(record.id)?
+            .then_some(())
+            .ok_or_else(busy)
     }
 
-    pub(super) fn execute(&self, job: &Job, record: &RunRecord, mode: Mode, watched: bool) -> Result<RunRecord> {
+    pub(super) fn execute(
+        &self,
+        job: &Job,
+        record: &RunRecord,
+        mode: Mode,
+        watched: bool,
+    ) -> Result<RunRecord> {
         let started = Instant::now();
         let run = Run::new(self, record, mode, watched);
         let outcome = job.spec.experiment().run(&run);
         let state = run.state();
         let ending = match &outcome {
-            Ok(()) => Ending::Done { digest: state.results.digest(&state.child_digests) },
+            Ok(()) => Ending::Done {
+                digest: state.results.digest(&state.child_digests),
+            },
             Err(Error::Interrupted) => Ending::Interrupted,
-            Err(cause) => Ending::Failed { error: cause.to_string() },
+            Err(cause) => Ending::Failed {
+                error: cause.to_string(),
+            },
         };
-        let ended = self.store.end_run(record.id, &state.unwritten, &ending, started.elapsed().as_secs_f64());
+        let ended = self.store.end_run(
+            record.id,
+            &state.unwritten,
+            &ending,
+            started.elapsed().as_secs_f64(),
+        );
         match (outcome, record.id) {
             (Err(Error::Interrupted), _) if state.awaits_other_shards => ended?,
             (Err(Error::Interrupted), id) if watched => {
@@ -94,23 +123,36 @@ impl Lab {
         job.spec.experiment().run(&run)?;
         let state = run.state();
         let digest = state.results.digest(&state.child_digests);
-        let mut difference = self.store.results(record.id)?.first_difference(&state.results, record.withheld);
+        let mut difference = self
+            .store
+            .results(record.id)?
+            .first_difference(&state.results, record.withheld);
         if Some(&digest) != record.digest.as_ref() {
             let stored = record.digest.as_deref().unwrap_or_default();
-            difference.get_or_insert(format!("its digest is stored as {stored:.16} and is now {digest:.16}"));
+            difference.get_or_insert(format!(
+                "its digest is stored as {stored:.16} and is now {digest:.16}"
+            ));
         }
         for hash in self.store.rows(record.id, ARTIFACTS)?.texts("hash") {
             if difference.is_none() && !matches!(self.store.blob(&hash), Ok(Some(_))) {
                 difference = Some(format!("its stored content {hash:.12} is damaged or lost"));
             }
         }
-        let Some(difference) = difference else { return Ok(()) };
+        let Some(difference) = difference else {
+            return Ok(());
+        };
         let cause = match job.revision() {
             now if now == record.revision => String::new(),
             now => {
-                format!("\nThe cause: a wrong result has been corrected since (then {}; now {now}).", record.revision)
+                format!(
+                    "\nThe cause: a wrong result has been corrected since (then {}; now {now}).",
+                    record.revision
+                )
             }
         };
-        Err(Error::failed(format!("run {} differs: {difference}{cause}", record.id)))
+        Err(Error::failed(format!(
+            "run {} differs: {difference}{cause}",
+            record.id
+        )))
     }
 }

@@ -49,8 +49,13 @@ struct State {
 
 fn derived_uuid(source: &str) -> String {
     let mut bytes = [0; 16];
-    blake3::Hasher::new().update(source.as_bytes()).finalize_xof().fill(&mut bytes);
-    uuid::Builder::from_custom_bytes(bytes).into_uuid().to_string()
+    blake3::Hasher::new()
+        .update(source.as_bytes())
+        .finalize_xof()
+        .fill(&mut bytes);
+    uuid::Builder::from_custom_bytes(bytes)
+        .into_uuid()
+        .to_string()
 }
 
 impl<'a> Run<'a> {
@@ -62,7 +67,14 @@ impl<'a> Run<'a> {
             child_digests: Vec::new(),
             awaits_other_shards: false,
         };
-        Self { lab, seed: record.seed, record, mode, watched, state: Mutex::new(state) }
+        Self {
+            lab,
+            seed: record.seed,
+            record,
+            mode,
+            watched,
+            state: Mutex::new(state),
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -102,7 +114,11 @@ impl<'a> Run<'a> {
         if self.mode != Mode::Verify {
             self.keep(SAVED_MODELS, name, Blob::of(model));
         } else if self.record.withheld {
-            let mut remade = self.lab.remade.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut remade = self
+                .lab
+                .remade
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
             remade.insert((self.record.id, name.to_string()), Blob::of(model));
         }
     }
@@ -127,7 +143,10 @@ impl<'a> Run<'a> {
         let (working, ended) = mpsc::channel::<()>();
         std::thread::scope(|scope| {
             // Rows that cannot be written stay in the batch, so the run's own next commit reports the fault.
-            let commit = move || while ended.recv_timeout(COMMIT_INTERVAL) == Err(Timeout) && self.commit().is_ok() {};
+            let commit = move || {
+                while ended.recv_timeout(COMMIT_INTERVAL) == Err(Timeout) && self.commit().is_ok() {
+                }
+            };
             let _ = std::thread::Builder::new().spawn_scoped(scope, commit);
             let outcome = work();
             drop(working);
@@ -140,7 +159,13 @@ impl<'a> Run<'a> {
         if self.mode == Mode::Verify {
             return Ok(Vec::new());
         }
-        Ok(self.lab.store.rows(self.record.id, STEPS)?.records().map(|step| step.number("score")).collect())
+        Ok(self
+            .lab
+            .store
+            .rows(self.record.id, STEPS)?
+            .records()
+            .map(|step| step.number("score"))
+            .collect())
     }
 
     pub fn progress(&self, what: &str, done: usize, total: usize) {

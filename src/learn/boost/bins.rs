@@ -27,15 +27,31 @@ impl Binning {
         let counts = column.counts(rows);
         let varies = counts.iter().filter(|&&count| count > 0).count() > 1;
         if column.is_numeric() {
-            let input = Input { column: column.name.clone(), kind: InputKind::Number };
-            return Self { input, cuts: equal_frequency(column, &counts, MAX_VALUES), varies, crowded_out: 0.0 };
+            let input = Input {
+                column: column.name.clone(),
+                kind: InputKind::Number,
+            };
+            return Self {
+                input,
+                cuts: equal_frequency(column, &counts, MAX_VALUES),
+                varies,
+                crowded_out: 0.0,
+            };
         }
         let indicated: Option<Vec<u32>> = run.iter().map(|feature| feature.level).collect();
         let mut levels = indicated.unwrap_or_else(|| present_codes(&counts).collect());
         levels.sort_by_key(|&code| Reverse(counts[code as usize]));
-        let rare: u32 = levels.drain(MAX_VALUES.min(levels.len())..).map(|code| counts[code as usize]).sum();
+        let rare: u32 = levels
+            .drain(MAX_VALUES.min(levels.len())..)
+            .map(|code| counts[code as usize])
+            .sum();
         let crowded_out = f64::from(rare) / rows.len() as f64;
-        Self { input: Input::nominal(column, levels), cuts: Vec::new(), varies, crowded_out }
+        Self {
+            input: Input::nominal(column, levels),
+            cuts: Vec::new(),
+            varies,
+            crowded_out,
+        }
     }
 
     pub fn remark(&self) -> Option<String> {
@@ -54,15 +70,25 @@ impl Binning {
     }
 
     pub fn width(&self) -> usize {
-        1 + if self.is_numeric() { self.cuts.len() + 1 } else { self.input.levels().len() }
+        1 + if self.is_numeric() {
+            self.cuts.len() + 1
+        } else {
+            self.input.levels().len()
+        }
     }
 
     fn bin(&self, input: &Bound, code: u32) -> u8 {
         if !self.is_numeric() {
-            return Some(input.level_of(code)).filter(|&level| level != UNSEEN).unwrap_or(0) as u8;
+            return Some(input.level_of(code))
+                .filter(|&level| level != UNSEEN)
+                .unwrap_or(0) as u8;
         }
         let number = input.number_of(code);
-        if number.is_nan() { 0 } else { 1 + interval(&self.cuts, number) as u8 }
+        if number.is_nan() {
+            0
+        } else {
+            1 + interval(&self.cuts, number) as u8
+        }
     }
 }
 
@@ -75,7 +101,9 @@ pub struct Binner<'a> {
 pub fn binners<'a>(binnings: &[Binning], inputs: Vec<Bound<'a>>) -> Vec<Binner<'a>> {
     let binner = |(binning, input): (&Binning, Bound<'a>)| Binner {
         codes: input.codes,
-        by_code: (0..=input.distinct as u32).map(|code| binning.bin(&input, code)).collect(),
+        by_code: (0..=input.distinct as u32)
+            .map(|code| binning.bin(&input, code))
+            .collect(),
     };
     binnings.iter().zip(inputs).map(binner).collect()
 }
@@ -95,7 +123,10 @@ impl Block {
         for Binner { codes, by_code } in binners {
             with_codes!(codes, codes => bins.extend(rows.iter().map(|&row| by_code[codes[row as usize] as usize])));
         }
-        Self { rows: rows.len(), bins }
+        Self {
+            rows: rows.len(),
+            bins,
+        }
     }
 
     pub fn column(&self, column: usize) -> &[u8] {

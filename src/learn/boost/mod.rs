@@ -114,36 +114,70 @@ impl Boost {
 
     fn boost(&self, task: Task, features: &[Feature], rounds: usize) -> Result<BoostModel> {
         let runs = features.par_chunk_by(|a, b| a.column == b.column);
-        let binnings: Vec<Binning> = runs.map(|run| Binning::new(run, task.data, task.train)).collect();
-        let binners =
-            bins::binners(&binnings, inputs::bind(binnings.iter().map(|own| &own.input), &task.data.columns)?);
+        let binnings: Vec<Binning> = runs
+            .map(|run| Binning::new(run, task.data, task.train))
+            .collect();
+        let binners = bins::binners(
+            &binnings,
+            inputs::bind(binnings.iter().map(|own| &own.input), &task.data.columns)?,
+        );
         let objective = Objective::new(task);
         let [mut train, mut validation] =
             [task.train, task.validation].map(|rows| objective.parts(task, rows, &binners));
-        let usable: Vec<usize> = (0..binnings.len()).filter(|&column| binnings[column].varies).collect();
-        let rounds = if usable.is_empty() || objective.classes.len() < 2 { 0 } else { rounds };
+        let usable: Vec<usize> = (0..binnings.len())
+            .filter(|&column| binnings[column].varies)
+            .collect();
+        let rounds = if usable.is_empty() || objective.classes.len() < 2 {
+            0
+        } else {
+            rounds
+        };
 
-        let (mut trees, mut best) =
-            (Vec::new(), Stopping { rounds: 0, loss: Part::mean_loss(&mut validation), cutoff: None });
+        let (mut trees, mut best) = (
+            Vec::new(),
+            Stopping {
+                rounds: 0,
+                loss: Part::mean_loss(&mut validation),
+                cutoff: None,
+            },
+        );
         for round in 0..rounds {
             train.par_iter_mut().for_each(Part::differentiate);
             for output in 0..objective.base.len() {
                 interrupt::check()?;
                 let mut random = Random::new(task.seed, "boost tree", trees.len() as u64);
-                let sample = Sample::draw(&train, output, self.columns(&usable, &mut random), &mut random);
+                let sample = Sample::draw(
+                    &train,
+                    output,
+                    self.columns(&usable, &mut random),
+                    &mut random,
+                );
                 let tree = grow::grow(&sample, &binnings, self);
-                train.par_iter_mut().chain(&mut validation).for_each(|part| part.add(&tree, output));
+                train
+                    .par_iter_mut()
+                    .chain(&mut validation)
+                    .for_each(|part| part.add(&tree, output));
                 trees.push(tree);
             }
             let loss = Part::mean_loss(&mut validation);
             if loss.is_none() || loss < best.loss {
-                best = Stopping { rounds: round + 1, loss, cutoff: None };
+                best = Stopping {
+                    rounds: round + 1,
+                    loss,
+                    cutoff: None,
+                };
             } else if round + 1 - best.rounds >= self.patience {
                 break;
             }
         }
         trees.truncate(best.rounds * objective.base.len());
-        let mut model = BoostModel { binnings, objective, trees, stopping: best, limit: self.trees };
+        let mut model = BoostModel {
+            binnings,
+            objective,
+            trees,
+            stopping: best,
+            limit: self.trees,
+        };
         if self.favours_f && !task.competing {
             model.stopping.cutoff = model.cutoff_for_f(task.data, task.validation)?;
         }
@@ -153,7 +187,8 @@ impl Boost {
     fn columns(&self, usable: &[usize], random: &mut Random) -> Vec<usize> {
         let mut columns = usable.to_vec();
         random.shuffle(&mut columns);
-        columns.truncate(MIN_COLUMNS.max((usable.len() as f64 * self.column_share).ceil() as usize));
+        columns
+            .truncate(MIN_COLUMNS.max((usable.len() as f64 * self.column_share).ceil() as usize));
         columns.sort_unstable();
         columns
     }
@@ -161,16 +196,32 @@ impl Boost {
     /// Learns when to stop from a part of the training rows.
     fn boost_alone(&self, task: Task, features: &[Feature]) -> Result<BoostModel> {
         let mut random = Random::new(task.seed, "boost validation", 0);
-        let parts = partition::deal(task.data, task.train, &[1.0 - SET_ASIDE, SET_ASIDE], &mut random);
+        let parts = partition::deal(
+            task.data,
+            task.train,
+            &[1.0 - SET_ASIDE, SET_ASIDE],
+            &mut random,
+        );
         let classes = |rows: &[u32]| inputs::present_codes(&task.data.label().counts(rows)).count();
         if parts[1].len() < MIN_SET_ASIDE || classes(&parts[0]) < 2 {
             return self.boost(task, features, self.trees.min(UNCHECKED_ROUNDS));
         }
-        let first = self.boost(Task { train: &parts[0], validation: &parts[1], ..task }, features, self.trees)?;
+        let first = self.boost(
+            Task {
+                train: &parts[0],
+                validation: &parts[1],
+                ..task
+            },
+            features,
+            self.trees,
+        )?;
         if task.train.len() > MAX_REFITTED_ROWS {
             return Ok(first);
         }
-        Ok(BoostModel { stopping: first.stopping, ..self.boost(task, features, first.stopping.rounds)? })
+        Ok(BoostModel {
+            stopping: first.stopping,
+            ..self.boost(task, features, first.stopping.rounds)?
+        })
     }
 }
 
@@ -184,7 +235,14 @@ impl Learner for Boost {
             )));
         }
         Ok(Box::new(match task.validation {
-            _ if self.patience == 0 => self.boost(Task { validation: &[], ..task }, features, self.trees)?,
+            _ if self.patience == 0 => self.boost(
+                Task {
+                    validation: &[],
+                    ..task
+                },
+                features,
+                self.trees,
+            )?,
             [] => self.boost_alone(task, features)?,
             _ => self.boost(task, features, self.trees)?,
         }))

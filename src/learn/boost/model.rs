@@ -41,9 +41,16 @@ impl BoostModel {
         if self.trees.is_empty() || classes.len() != 2 || Some(classes[1]) != positive {
             return Ok(None);
         }
-        let is_positive = data.classes_of(rows).into_iter().map(|class| Some(class) == positive);
-        let mut scored: Vec<(f64, bool)> =
-            self.predict(&data.columns, rows)?.scores.into_iter().zip(is_positive).collect();
+        let is_positive = data
+            .classes_of(rows)
+            .into_iter()
+            .map(|class| Some(class) == positive);
+        let mut scored: Vec<(f64, bool)> = self
+            .predict(&data.columns, rows)?
+            .scores
+            .into_iter()
+            .zip(is_positive)
+            .collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let gold = scored.iter().filter(|row| row.1).count();
         let (mut right, mut predicted, mut half_peak) = (0, 0, 0.0f64);
@@ -57,24 +64,46 @@ impl BoostModel {
 
     fn decide(&self, scores: &[f32]) -> (u32, f64) {
         let (class, score) = self.objective.decide(scores);
-        (self.stopping.cutoff.map_or(class, |cutoff| self.objective.classes[usize::from(score > cutoff)]), score)
+        (
+            self.stopping.cutoff.map_or(class, |cutoff| {
+                self.objective.classes[usize::from(score > cutoff)]
+            }),
+            score,
+        )
     }
 }
 
 impl Model for BoostModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
-        let binners = binners(&self.binnings, inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?);
+        let binners = binners(
+            &self.binnings,
+            inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?,
+        );
         let outputs = self.objective.base.len();
         let blocks = rows.par_chunks(Block::ROWS).map(|rows| {
             interrupt::check()?;
-            let (block, mut scores) = (Block::new(&binners, rows), self.objective.base.repeat(rows.len()));
+            let (block, mut scores) = (
+                Block::new(&binners, rows),
+                self.objective.base.repeat(rows.len()),
+            );
             for (at, tree) in self.trees.iter().enumerate() {
                 tree.add_to(&block, &mut scores[at % outputs..], outputs);
             }
-            Ok(scores.chunks(outputs).map(|scores| self.decide(scores)).collect())
+            Ok(scores
+                .chunks(outputs)
+                .map(|scores| self.decide(scores))
+                .collect())
         });
-        let (classes, scores) = blocks.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().unzip();
-        Ok(Predictions { classes, scores, remarks: Vec::new() })
+        let (classes, scores) = blocks
+            .collect::<Result<Vec<Vec<_>>>>()?
+            .into_iter()
+            .flatten()
+            .unzip();
+        Ok(Predictions {
+            classes,
+            scores,
+            remarks: Vec::new(),
+        })
     }
 
     fn describe(&self) -> Description {
@@ -86,14 +115,30 @@ impl Model for BoostModel {
             }
         }
         let total: f64 = gains.iter().sum();
-        let mut used: Vec<_> = self.binnings.iter().zip(gains).filter(|(_, gain)| *gain > 0.0).collect();
+        let mut used: Vec<_> = self
+            .binnings
+            .iter()
+            .zip(gains)
+            .filter(|(_, gain)| *gain > 0.0)
+            .collect();
         used.sort_by(|a, b| b.1.total_cmp(&a.1));
         let share = |gain: f64| json!((gain / total * 1e4).round() / 1e4);
-        let shares: Map<_, _> = used.iter().map(|(own, gain)| (own.input.column.clone(), share(*gain))).collect();
-        let Stopping { rounds, loss, cutoff } = self.stopping;
+        let shares: Map<_, _> = used
+            .iter()
+            .map(|(own, gain)| (own.input.column.clone(), share(*gain)))
+            .collect();
+        let Stopping {
+            rounds,
+            loss,
+            cutoff,
+        } = self.stopping;
         let remark = match loss {
-            _ if shares.is_empty() => Some("no tree improved on the classes' shares, so all rows get one answer"),
-            Some(_) if rounds == self.limit => Some("the validation loss was still falling; try more --trees"),
+            _ if shares.is_empty() => {
+                Some("no tree improved on the classes' shares, so all rows get one answer")
+            }
+            Some(_) if rounds == self.limit => {
+                Some("the validation loss was still falling; try more --trees")
+            }
             _ => None,
         };
         Description {
@@ -102,7 +147,12 @@ impl Model for BoostModel {
                 "rounds": rounds, "trees": self.trees.len(), "leaves": leaves, "validation_loss": loss,
                 "cutoff": cutoff, "gain_share": shares,
             }),
-            remarks: self.binnings.iter().filter_map(Binning::remark).chain(remark.map(String::from)).collect(),
+            remarks: self
+                .binnings
+                .iter()
+                .filter_map(Binning::remark)
+                .chain(remark.map(String::from))
+                .collect(),
             ..Description::default()
         }
     }

@@ -30,21 +30,40 @@ fn groups<'a>(task: Task<'a>, rows: &'a [u32]) -> impl Iterator<Item = &'a [u32]
 
 impl Objective {
     pub fn new(task: Task) -> Self {
-        let (label, positive) = (task.data.label(), task.data.positive_class().map(|class| class as u32));
+        let (label, positive) = (
+            task.data.label(),
+            task.data.positive_class().map(|class| class as u32),
+        );
         let (counts, rows) = (label.counts(task.train), task.train.len() as f64);
         let mut classes: Vec<u32> = present_codes(&counts).map(|code| code - 1).collect();
         if classes.len() != 2 {
-            let base = classes.iter().map(|&class| libm::log(f64::from(counts[class as usize + 1]) / rows) as f32);
-            return Self { base: base.collect(), classes, positive };
+            let base = classes
+                .iter()
+                .map(|&class| libm::log(f64::from(counts[class as usize + 1]) / rows) as f32);
+            return Self {
+                base: base.collect(),
+                classes,
+                positive,
+            };
         }
         classes.sort_by_key(|&class| Some(class) == positive);
         let (mut linked, mut unlinked) = (0.5, 0.5);
         for group in groups(task, task.train) {
-            let has_right_row = group.iter().any(|&row| label.code(row as usize) == classes[1] + 1);
-            *if has_right_row { &mut linked } else { &mut unlinked } += 1.0;
+            let has_right_row = group
+                .iter()
+                .any(|&row| label.code(row as usize) == classes[1] + 1);
+            *if has_right_row {
+                &mut linked
+            } else {
+                &mut unlinked
+            } += 1.0;
         }
         let mean_size = rows / (linked + unlinked - 1.0);
-        Self { base: vec![libm::log(linked / unlinked / mean_size) as f32], classes, positive }
+        Self {
+            base: vec![libm::log(linked / unlinked / mean_size) as f32],
+            classes,
+            positive,
+        }
     }
 
     /// Cuts `rows` into parts of whole groups. Rows of a class that training lacks are left out.
@@ -60,7 +79,9 @@ impl Objective {
             }
             end
         });
-        ends.par_windows(2).map(|ends| self.part(task, &rows[ends[0]..ends[1]], binners)).collect()
+        ends.par_windows(2)
+            .map(|ends| self.part(task, &rows[ends[0]..ends[1]], binners))
+            .collect()
     }
 
     fn part(&self, task: Task, rows: &[u32], binners: &[Binner]) -> Part {
@@ -74,7 +95,10 @@ impl Objective {
                 1 => groups(task, rows).map(|group| group.len() as u32).collect(),
                 _ => vec![outputs as u32; rows.len()],
             },
-            right: gold.iter().flat_map(|gold| scored.iter().map(move |class| class == gold)).collect(),
+            right: gold
+                .iter()
+                .flat_map(|gold| scored.iter().map(move |class| class == gold))
+                .collect(),
             scores: self.base.repeat(rows.len()),
             slopes: vec![[0.0; 2]; rows.len() * outputs],
         }
@@ -82,14 +106,28 @@ impl Objective {
 
     /// The predicted class and the score of a row.
     pub fn decide(&self, scores: &[f32]) -> (u32, f64) {
-        let scores = if self.classes.len() == 2 { &[0.0, scores[0]] } else { scores };
-        let top = (0..scores.len()).rev().max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0);
+        let scores = if self.classes.len() == 2 {
+            &[0.0, scores[0]]
+        } else {
+            scores
+        };
+        let top = (0..scores.len())
+            .rev()
+            .max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+            .unwrap_or(0);
         let weight = |score: &f32| libm::exp(f64::from(score - scores[top]));
         let believed = match self.positive {
-            Some(class) => self.classes.iter().position(|&own| own == class).map_or(0.0, |at| weight(&scores[at])),
+            Some(class) => self
+                .classes
+                .iter()
+                .position(|&own| own == class)
+                .map_or(0.0, |at| weight(&scores[at])),
             None => 1.0,
         };
-        (self.classes[top], believed / scores.iter().map(weight).sum::<f64>())
+        (
+            self.classes[top],
+            believed / scores.iter().map(weight).sum::<f64>(),
+        )
     }
 }
 
@@ -137,7 +175,11 @@ impl Part {
             start = range.end;
             let (scores, right) = (&self.scores[range.clone()], &self.right[range.clone()]);
             let slopes = &mut self.slopes[range];
-            let top = scores.iter().fold(if has_none { 0.0 } else { f32::MIN }, |top, &score| score.max(top));
+            let top = scores
+                .iter()
+                .fold(if has_none { 0.0 } else { f32::MIN }, |top, &score| {
+                    score.max(top)
+                });
             let none = if has_none { weight(-top) } else { 0.0 };
             let (mut all, mut rightly) = (none, 0.0);
             for ((slope, score), &right) in slopes.iter_mut().zip(scores).zip(right) {
@@ -147,8 +189,10 @@ impl Part {
             }
             for (slope, &right) in slopes.iter_mut().zip(right) {
                 let probability = slope[0] / all;
-                *slope =
-                    [probability - if right { slope[0] / rightly } else { 0.0 }, probability * (1.0 - probability)];
+                *slope = [
+                    probability - if right { slope[0] / rightly } else { 0.0 },
+                    probability * (1.0 - probability),
+                ];
             }
             report(if rightly > 0.0 { rightly } else { none } / all);
         }

@@ -48,32 +48,63 @@ fn take(part: &Part, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f6
 impl Sample {
     pub fn draw(parts: &[Part], output: usize, columns: Vec<usize>, random: &mut Random) -> Self {
         let rows: usize = parts.iter().map(|part| part.block.rows).sum();
-        let sums: Vec<f64> = parts.par_iter().map(|part| slopes(part, output).map(importance).sum()).collect();
+        let sums: Vec<f64> = parts
+            .par_iter()
+            .map(|part| slopes(part, output).map(importance).sum())
+            .collect();
         let rate = (rows as f64).min(MAX_ROWS) / sums.iter().sum::<f64>().max(1e-30);
         let starts: Vec<f64> = parts.iter().map(|_| random.unit()).collect();
-        let taken: Vec<_> = parts.par_iter().zip(starts).map(|(part, start)| take(part, output, rate, start)).collect();
+        let taken: Vec<_> = parts
+            .par_iter()
+            .zip(starts)
+            .map(|(part, start)| take(part, output, rate, start))
+            .collect();
 
         let weighted = || taken.iter().flatten().map(|(_, slope)| slope);
-        let totals = weighted().fold([1e-30; 2], |sum, slope| [sum[0] + slope[0].abs(), sum[1] + slope[1]]);
+        let totals = weighted().fold([1e-30; 2], |sum, slope| {
+            [sum[0] + slope[0].abs(), sum[1] + slope[1]]
+        });
         let units = totals.map(|total| total / f64::from(1 << 30));
         let steps = units.map(f64::recip);
-        let pack = |slope: &[f64; 2]| (((slope[0] * steps[0]) as i64) << 32) + (slope[1] * steps[1]) as i64;
+        let pack = |slope: &[f64; 2]| {
+            (((slope[0] * steps[0]) as i64) << 32) + (slope[1] * steps[1]) as i64
+        };
         let slopes: Vec<Packed> = weighted().map(pack).collect();
 
         let mut bins = vec![0; slopes.len() * columns.len()];
         let mut rest = &mut bins[..];
-        let shares: Vec<_> = taken.iter().filter_map(|own| rest.split_off_mut(..own.len() * columns.len())).collect();
-        shares.into_par_iter().zip(&taken).zip(parts).for_each(|((bins, taken), part)| {
-            let sources: Vec<&[u8]> = columns.iter().map(|&column| part.block.column(column)).collect();
-            for (bins, &(row, _)) in bins.chunks_exact_mut(columns.len()).zip(taken) {
-                bins.iter_mut().zip(&sources).for_each(|(bin, source)| *bin = source[row as usize]);
-            }
-        });
-        Self { columns, bins, slopes, units }
+        let shares: Vec<_> = taken
+            .iter()
+            .filter_map(|own| rest.split_off_mut(..own.len() * columns.len()))
+            .collect();
+        shares
+            .into_par_iter()
+            .zip(&taken)
+            .zip(parts)
+            .for_each(|((bins, taken), part)| {
+                let sources: Vec<&[u8]> = columns
+                    .iter()
+                    .map(|&column| part.block.column(column))
+                    .collect();
+                for (bins, &(row, _)) in bins.chunks_exact_mut(columns.len()).zip(taken) {
+                    bins.iter_mut()
+                        .zip(&sources)
+                        .for_each(|(bin, source)| *bin = source[row as usize]);
+                }
+            });
+        Self {
+            columns,
+            bins,
+            slopes,
+            units,
+        }
     }
 
     #[inline]
     pub fn unpack(&self, sum: Packed) -> (f64, f64) {
-        (f64::from((sum >> 32) as i32) * self.units[0], f64::from(sum as u32) * self.units[1])
+        (
+            f64::from((sum >> 32) as i32) * self.units[0],
+            f64::from(sum as u32) * self.units[1],
+        )
     }
 }

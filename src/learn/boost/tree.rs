@@ -48,12 +48,22 @@ impl Tree {
         while let Some((node, rows)) = waiting.pop() {
             match &self.nodes[node] {
                 _ if rows.is_empty() => (),
-                Node::Leaf(value) => rows.iter().for_each(|&row| scores[row as usize * stride] += value),
-                Node::Fork { column, left, first_child, .. } => {
+                Node::Leaf(value) => rows
+                    .iter()
+                    .for_each(|&row| scores[row as usize * stride] += value),
+                Node::Fork {
+                    column,
+                    left,
+                    first_child,
+                    ..
+                } => {
                     let bins = block.column(*column as usize);
                     let middle = partition(rows, &mut spare, |row| left.has(bins[row as usize]));
                     let (left, right) = rows.split_at_mut(middle);
-                    waiting.extend([(*first_child as usize + 1, right), (*first_child as usize, left)]);
+                    waiting.extend([
+                        (*first_child as usize + 1, right),
+                        (*first_child as usize, left),
+                    ]);
                 }
             }
         }

@@ -10,7 +10,9 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Allowed, Description, Learner, LearnerKind, Model, Predictions, Setting, Task, TreeNode};
+use super::{
+    Allowed, Description, Learner, LearnerKind, Model, Predictions, Setting, Task, TreeNode,
+};
 use crate::error::Result;
 use crate::learn::saving::{from_bytes, to_bytes};
 use crate::table::inputs::{self, Bound, Input, UNSEEN, cut_text};
@@ -35,7 +37,10 @@ pub const KIND: LearnerKind = LearnerKind {
     ],
     tuned: &[("confidence", &["0.25", "0.1", "0.01"])],
     build: |spec| {
-        Box::new(C45 { confidence: spec.number("confidence"), min_branch: spec.integer("min-branch") as u64 })
+        Box::new(C45 {
+            confidence: spec.number("confidence"),
+            min_branch: spec.integer("min-branch") as u64,
+        })
     },
     load: |bytes| Ok(Box::new(from_bytes::<Tree>(bytes)?)),
 };
@@ -47,10 +52,17 @@ struct C45 {
 
 impl Learner for C45 {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
-        let inputs: Vec<Input> = features.iter().map(|&feature| Input::of(feature, task.data, task.train)).collect();
+        let inputs: Vec<Input> = features
+            .iter()
+            .map(|&feature| Input::of(feature, task.data, task.train))
+            .collect();
         let grown = grow::grow(task, features, &inputs, self.min_branch)?;
         let nodes = prune::prune(grown, self.confidence);
-        Ok(Box::new(Tree { inputs, classes: task.data.classes().to_vec(), nodes }))
+        Ok(Box::new(Tree {
+            inputs,
+            classes: task.data.classes().to_vec(),
+            nodes,
+        }))
     }
 }
 
@@ -68,7 +80,9 @@ struct Test {
 impl Test {
     fn branch(self, inputs: &[Bound], row: u32) -> u32 {
         let input = &inputs[self.input];
-        let Some(cut) = self.cut else { return input.level(row as usize) };
+        let Some(cut) = self.cut else {
+            return input.level(row as usize);
+        };
         match input.number(row as usize) {
             number if number.is_nan() => MISSING,
             number if number < cut => BELOW,
@@ -101,7 +115,12 @@ impl Tree {
     fn walk(&self, inputs: &[Bound], row: u32) -> &Node {
         let mut node = &self.nodes[0];
         while let Some(test) = node.test {
-            let Ok(at) = node.children.binary_search_by_key(&test.branch(inputs, row), |child| child.0) else { break };
+            let Ok(at) = node
+                .children
+                .binary_search_by_key(&test.branch(inputs, row), |child| child.0)
+            else {
+                break;
+            };
             node = &self.nodes[node.children[at].1];
         }
         node
@@ -123,7 +142,9 @@ impl Model for Tree {
         let inputs = inputs::bind(&self.inputs, columns)?;
         let nodes: Vec<&Node> = rows.iter().map(|&row| self.walk(&inputs, row)).collect();
         let stopped = nodes.iter().filter(|node| node.test.is_some()).count();
-        let remark = format!("{stopped} rows met a value with no branch, and took the answer of the node above it");
+        let remark = format!(
+            "{stopped} rows met a value with no branch, and took the answer of the node above it"
+        );
         Ok(Predictions {
             classes: nodes.iter().map(|node| node.label).collect(),
             scores: nodes.iter().map(|node| node.score).collect(),
@@ -137,7 +158,12 @@ impl Model for Tree {
         while let Some((at, parent, test)) = waiting.pop() {
             let (node, number): (&Node, usize) = (&self.nodes[at], nodes.len() + 1);
             let condition = |branch: u32| node.test.map(|test| self.condition(test, branch));
-            waiting.extend(node.children.iter().rev().map(|&(branch, child)| (child, Some(number), condition(branch))));
+            waiting.extend(
+                node.children
+                    .iter()
+                    .rev()
+                    .map(|&(branch, child)| (child, Some(number), condition(branch))),
+            );
             nodes.push(TreeNode {
                 node: number,
                 parent,
@@ -149,12 +175,19 @@ impl Model for Tree {
             });
         }
         let leaves = || nodes.iter().filter(|node| node.feature.is_none());
-        let (size, errors) = (leaves().count(), leaves().map(|leaf| leaf.errors).sum::<u64>());
-        let remark = "the tree is only a root: no split lowers the estimated errors; try other features";
+        let (size, errors) = (
+            leaves().count(),
+            leaves().map(|leaf| leaf.errors).sum::<u64>(),
+        );
+        let remark =
+            "the tree is only a root: no split lowers the estimated errors; try other features";
         Description {
             size,
             summary: json!({"nodes": nodes.len(), "leaves": size, "training_errors": errors}),
-            remarks: (size == 1 && errors > 0).then(|| remark.to_string()).into_iter().collect(),
+            remarks: (size == 1 && errors > 0)
+                .then(|| remark.to_string())
+                .into_iter()
+                .collect(),
             nodes,
             rules: Vec::new(),
         }

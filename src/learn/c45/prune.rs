@@ -9,10 +9,15 @@ pub fn prune(mut nodes: Vec<Node>, confidence: f64) -> Vec<Node> {
     let mut limits: HashMap<(u64, u64), f64> = HashMap::default();
     let mut charges = vec![0.0; nodes.len()];
     for (at, node) in nodes.iter_mut().enumerate().rev() {
-        let limit =
-            limits.entry((node.errors, node.rows)).or_insert_with(|| upper_limit(node.errors, node.rows, confidence));
+        let limit = limits
+            .entry((node.errors, node.rows))
+            .or_insert_with(|| upper_limit(node.errors, node.rows, confidence));
         let as_leaf = node.rows as f64 * *limit;
-        let as_subtree = node.children.iter().map(|child| charges[child.1]).sum::<f64>();
+        let as_subtree = node
+            .children
+            .iter()
+            .map(|child| charges[child.1])
+            .sum::<f64>();
         if node.test.is_none() || as_leaf <= as_subtree {
             (charges[at], node.test, node.children) = (as_leaf, None, Vec::new());
         } else {
@@ -37,7 +42,11 @@ pub fn upper_limit(errors: u64, rows: u64, confidence: f64) -> f64 {
     let (mut low, mut high) = (errors as f64 / rows as f64, 1.0);
     for _ in 0..50 {
         let rate = (low + high) / 2.0;
-        if binomial_at_most(errors, rows, rate) > confidence { low = rate } else { high = rate }
+        if binomial_at_most(errors, rows, rate) > confidence {
+            low = rate
+        } else {
+            high = rate
+        }
     }
     (low + high) / 2.0
 }

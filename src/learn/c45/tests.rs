@@ -4,7 +4,12 @@ use crate::table::synthetic::spelt;
 use crate::table::{Column, Dataset};
 
 fn tests_of(data: &Dataset) -> Vec<String> {
-    fit("c45", &[], data).describe().nodes.into_iter().filter_map(|node| node.test).collect()
+    fit("c45", &[], data)
+        .describe()
+        .nodes
+        .into_iter()
+        .filter_map(|node| node.test)
+        .collect()
 }
 
 #[test]
@@ -24,27 +29,57 @@ fn a_level_gets_a_branch_and_a_number_gets_a_cut() {
         ("rain,70,no", 8),
         ("rain,90,no", 8),
     ];
-    let expected = ["sky = cloud", "sky = rain", "sky = sun", "damp < 80", "damp >= 80"];
+    let expected = [
+        "sky = cloud",
+        "sky = rain",
+        "sky = sun",
+        "damp < 80",
+        "damp >= 80",
+    ];
     let mut data = spelt("sky,damp,class", &rows);
-    data.columns[1] = Column::from_numbers("damp", data.columns[1].codes.iter().map(|code| f64::from(50 + 20 * code)));
+    data.columns[1] = Column::from_numbers(
+        "damp",
+        data.columns[1]
+            .codes
+            .iter()
+            .map(|code| f64::from(50 + 20 * code)),
+    );
     assert_eq!(tests_of(&data), expected);
 }
 
 #[test]
 fn the_gain_ratio_prefers_few_branches_to_many() {
     let rows = [("a,x,yes", 5), ("b,x,yes", 5), ("c,y,no", 5), ("d,y,no", 5)];
-    assert_eq!(tests_of(&spelt("many,few,class", &rows)), ["few = x", "few = y"]);
+    assert_eq!(
+        tests_of(&spelt("many,few,class", &rows)),
+        ["few = x", "few = y"]
+    );
 }
 
 #[test]
 fn a_split_that_saves_one_error_in_sixteen_is_pruned() {
-    assert!(tests_of(&spelt("vote,class", &[("n,yes", 6), ("y,yes", 9), ("u,no", 1)])).is_empty());
+    assert!(
+        tests_of(&spelt(
+            "vote,class",
+            &[("n,yes", 6), ("y,yes", 9), ("u,no", 1)]
+        ))
+        .is_empty()
+    );
 }
 
 #[test]
 fn an_unseen_level_takes_the_score_of_the_node_where_it_stops() {
-    let model = fit("c45", &[], &spelt("x,class", &[("a,no", 20), ("b,yes", 10)]));
-    let predictions = model.predict(&[Column::from_levels("x", ["c", "b"])], &[0, 1]).unwrap();
-    assert_eq!((predictions.classes, predictions.scores), (vec![0, 1], vec![11.0 / 32.0, 11.0 / 12.0]));
+    let model = fit(
+        "c45",
+        &[],
+        &spelt("x,class", &[("a,no", 20), ("b,yes", 10)]),
+    );
+    let predictions = model
+        .predict(&[Column::from_levels("x", ["c", "b"])], &[0, 1])
+        .unwrap();
+    assert_eq!(
+        (predictions.classes, predictions.scores),
+        (vec![0, 1], vec![11.0 / 32.0, 11.0 / 12.0])
+    );
     assert!(predictions.remarks[0].starts_with("1 rows"));
 }

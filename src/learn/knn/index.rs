@@ -24,19 +24,41 @@ struct Lanes {
 
 impl Lanes {
     fn new(layout: Layout, nodes: usize) -> Self {
-        let (words, numbers) = (vec![[0; LANES]; nodes * layout.words], vec![[0.0; LANES]; nodes * layout.numbers]);
-        Self { layout, words, numbers }
+        let (words, numbers) = (
+            vec![[0; LANES]; nodes * layout.words],
+            vec![[0.0; LANES]; nodes * layout.numbers],
+        );
+        Self {
+            layout,
+            words,
+            numbers,
+        }
     }
 
     #[inline(always)]
     fn node(&self, node: usize) -> (&[[u32; LANES]], &[[f64; LANES]]) {
         let Layout { words, numbers, .. } = self.layout;
-        (&self.words[node * words..][..words], &self.numbers[node * numbers..][..numbers])
+        (
+            &self.words[node * words..][..words],
+            &self.numbers[node * numbers..][..numbers],
+        )
     }
 
-    fn set(&mut self, node: usize, lane: usize, words: impl Iterator<Item = u32>, numbers: impl Iterator<Item = f64>) {
-        self.words[node * self.layout.words..].iter_mut().zip(words).for_each(|(own, word)| own[lane] = word);
-        self.numbers[node * self.layout.numbers..].iter_mut().zip(numbers).for_each(|(own, number)| own[lane] = number);
+    fn set(
+        &mut self,
+        node: usize,
+        lane: usize,
+        words: impl Iterator<Item = u32>,
+        numbers: impl Iterator<Item = f64>,
+    ) {
+        self.words[node * self.layout.words..]
+            .iter_mut()
+            .zip(words)
+            .for_each(|(own, word)| own[lane] = word);
+        self.numbers[node * self.layout.numbers..]
+            .iter_mut()
+            .zip(numbers)
+            .for_each(|(own, number)| own[lane] = number);
     }
 }
 
@@ -50,11 +72,19 @@ struct Boxes {
 impl Boxes {
     fn around(low: &Lanes, high: &Lanes, count: usize, size: impl Fn(usize) -> usize) -> Self {
         let (layout, nodes) = (low.layout, count.div_ceil(LANES));
-        let mut boxes = Self { low: Lanes::new(layout, nodes), high: Lanes::new(layout, nodes), count };
+        let mut boxes = Self {
+            low: Lanes::new(layout, nodes),
+            high: Lanes::new(layout, nodes),
+            count,
+        };
         for child in 0..count {
             let size = size(child);
             let mut enclose = |upper: bool| {
-                let (words, numbers) = if upper { high.node(child) } else { low.node(child) };
+                let (words, numbers) = if upper {
+                    high.node(child)
+                } else {
+                    low.node(child)
+                };
                 let words = words.iter().enumerate().map(|(at, lanes)| {
                     let own = lanes[..size].iter().copied();
                     match (at < layout.bit_words, upper) {
@@ -65,8 +95,15 @@ impl Boxes {
                     }
                 });
                 let extreme = if upper { f64::max } else { f64::min };
-                let numbers = numbers.iter().map(|lanes| lanes[..size].iter().copied().fold(lanes[0], extreme));
-                if upper { &mut boxes.high } else { &mut boxes.low }.set(child / LANES, child % LANES, words, numbers);
+                let numbers = numbers
+                    .iter()
+                    .map(|lanes| lanes[..size].iter().copied().fold(lanes[0], extreme));
+                if upper {
+                    &mut boxes.high
+                } else {
+                    &mut boxes.low
+                }
+                .set(child / LANES, child % LANES, words, numbers);
             };
             enclose(false);
             enclose(true);
@@ -95,21 +132,43 @@ impl Index {
         let leaves = divide(all, &mut order);
         let mut points = Lanes::new(all.layout, leaves.len());
         for (leaf, range) in leaves.iter().enumerate() {
-            for (lane, point) in order[range.clone()].iter().map(|&point| all.get(point as usize)).enumerate() {
-                points.set(leaf, lane, point.words.iter().copied(), point.numbers.iter().copied());
+            for (lane, point) in order[range.clone()]
+                .iter()
+                .map(|&point| all.get(point as usize))
+                .enumerate()
+            {
+                points.set(
+                    leaf,
+                    lane,
+                    point.words.iter().copied(),
+                    point.numbers.iter().copied(),
+                );
             }
         }
-        let mut layers = vec![Boxes::around(&points, &points, leaves.len(), |leaf| leaves[leaf].len())];
+        let mut layers = vec![Boxes::around(&points, &points, leaves.len(), |leaf| {
+            leaves[leaf].len()
+        })];
         while let Some(below) = layers.last().filter(|below| below.count > LANES) {
-            layers.push(Boxes::around(&below.low, &below.high, below.count.div_ceil(LANES), |node| below.size(node)));
+            layers.push(Boxes::around(
+                &below.low,
+                &below.high,
+                below.count.div_ceil(LANES),
+                |node| below.size(node),
+            ));
         }
-        Self { order, leaves, points, layers }
+        Self {
+            order,
+            leaves,
+            points,
+            layers,
+        }
     }
 }
 
 /// Splits the points again and again where they vary most, and returns the leaves in order.
 fn divide(points: &Points, order: &mut [u32]) -> Vec<Range<usize>> {
-    let (mut leaves, mut waiting): (Vec<Range<usize>>, _) = (Vec::new(), Vec::from_iter(Some(0..order.len())));
+    let (mut leaves, mut waiting): (Vec<Range<usize>>, _) =
+        (Vec::new(), Vec::from_iter(Some(0..order.len())));
     while let Some(range) = waiting.pop() {
         match leaves.last_mut() {
             Some(last) if last.len() + range.len() <= LANES => last.end = range.end,
@@ -132,8 +191,11 @@ enum Cut {
 
 /// Moves one side's points to the front, and returns how many they are: never none or all.
 fn split(points: &Points, members: &mut [u32]) -> usize {
-    let sample: [Point; SAMPLE] = std::array::from_fn(|at| points.get(members[at * members.len() / SAMPLE] as usize));
-    let Some(cut) = widest_cut(points.layout, &sample) else { return members.len() / 2 };
+    let sample: [Point; SAMPLE] =
+        std::array::from_fn(|at| points.get(members[at * members.len() / SAMPLE] as usize));
+    let Some(cut) = widest_cut(points.layout, &sample) else {
+        return members.len() / 2;
+    };
     let mut front = 0;
     for at in 0..members.len() {
         let point = points.get(members[at] as usize);
@@ -145,7 +207,11 @@ fn split(points: &Points, members: &mut [u32]) -> usize {
         members.swap(front, at);
         front += usize::from(goes_first);
     }
-    if front == 0 || front == members.len() { members.len() / 2 } else { front }
+    if front == 0 || front == members.len() {
+        members.len() / 2
+    } else {
+        front
+    }
 }
 
 fn widest_cut(layout: Layout, sample: &[Point; SAMPLE]) -> Option<Cut> {
@@ -159,21 +225,33 @@ fn widest_cut(layout: Layout, sample: &[Point; SAMPLE]) -> Option<Cut> {
     for word in 0..layout.words {
         let words = sample.map(|point| point.words[word]);
         if word < layout.bit_words {
-            let mut varying = words.iter().fold(0, |varying, own| varying | (own ^ words[0]));
+            let mut varying = words
+                .iter()
+                .fold(0, |varying, own| varying | (own ^ words[0]));
             while varying != 0 {
                 let mask = 1 << varying.trailing_zeros();
-                offer(spread_of_flag(words.iter().filter(|&own| own & mask != 0).count()), Cut::Bit(word, mask));
+                offer(
+                    spread_of_flag(words.iter().filter(|&own| own & mask != 0).count()),
+                    Cut::Bit(word, mask),
+                );
                 varying ^= mask;
             }
         } else {
-            let mean = (words.iter().map(|&own| u64::from(own)).sum::<u64>() / SAMPLE as u64) as u32;
-            offer(2.0 * spread_of_flag(words.iter().filter(|&&own| own <= mean).count()), Cut::Level(word, mean));
+            let mean =
+                (words.iter().map(|&own| u64::from(own)).sum::<u64>() / SAMPLE as u64) as u32;
+            offer(
+                2.0 * spread_of_flag(words.iter().filter(|&&own| own <= mean).count()),
+                Cut::Level(word, mean),
+            );
         }
     }
     for at in 0..layout.numbers {
         let numbers = sample.map(|point| point.numbers[at]);
         let mean = numbers.iter().sum::<f64>() / SAMPLE as f64;
-        offer(numbers.iter().map(|number| square(number - mean)).sum(), Cut::Number(at, mean));
+        offer(
+            numbers.iter().map(|number| square(number - mean)).sum(),
+            Cut::Number(at, mean),
+        );
     }
     best
 }
@@ -201,19 +279,33 @@ fn point_distances(points: &Lanes, leaf: usize, query: Point) -> [f64; LANES] {
 fn box_distances(boxes: &Boxes, node: usize, query: Point) -> [f64; LANES] {
     let ((low_words, lows), (high_words, highs)) = (boxes.low.node(node), boxes.high.node(node));
     let mut whole = [0; LANES];
-    for (at, ((low, high), &own)) in low_words.iter().zip(high_words).zip(query.words).enumerate() {
+    for (at, ((low, high), &own)) in low_words
+        .iter()
+        .zip(high_words)
+        .zip(query.words)
+        .enumerate()
+    {
         if at < boxes.low.layout.bit_words {
-            (0..LANES).for_each(|lane| whole[lane] += ((own & !high[lane]) | (!own & low[lane])).count_ones());
+            (0..LANES).for_each(|lane| {
+                whole[lane] += ((own & !high[lane]) | (!own & low[lane])).count_ones()
+            });
         } else {
             let outside = |lane: usize| u32::from((own < low[lane]) | (own > high[lane]));
-            (0..LANES).for_each(|lane| whole[lane] += outside(lane) * (own.min(1) + low[lane].min(1)));
+            (0..LANES)
+                .for_each(|lane| whole[lane] += outside(lane) * (own.min(1) + low[lane].min(1)));
         }
     }
     let mut sums = widened(whole);
     for ((low, high), &own) in lows.iter().zip(highs).zip(query.numbers) {
         for lane in 0..LANES {
             let raised = if own > low[lane] { own } else { low[lane] };
-            sums[lane] += square(if raised < high[lane] { raised } else { high[lane] } - own);
+            sums[lane] += square(
+                if raised < high[lane] {
+                    raised
+                } else {
+                    high[lane]
+                } - own,
+            );
         }
     }
     sums
@@ -247,9 +339,17 @@ impl Queue {
     fn new(distances: &[f64; LANES], size: usize, node: usize) -> Self {
         let mut keys = [0; LANES];
         for lane in 0..LANES {
-            keys[lane] = if (lane as u32) < size as u32 { key(distances[lane], lane) } else { u32::MAX };
+            keys[lane] = if (lane as u32) < size as u32 {
+                key(distances[lane], lane)
+            } else {
+                u32::MAX
+            };
         }
-        Self { keys, floor: 0, node }
+        Self {
+            keys,
+            floor: 0,
+            node,
+        }
     }
 
     #[inline(always)]
@@ -258,7 +358,10 @@ impl Queue {
         for key in self.keys {
             above = above.min(key.wrapping_sub(self.floor));
         }
-        let next = self.floor.checked_add(above).filter(|&next| next <= key(limit, LANES - 1))?;
+        let next = self
+            .floor
+            .checked_add(above)
+            .filter(|&next| next <= key(limit, LANES - 1))?;
         self.floor = next + 1;
         Some(next as usize % LANES)
     }

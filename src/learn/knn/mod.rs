@@ -26,7 +26,12 @@ pub const KIND: LearnerKind = LearnerKind {
     name: "knn",
     revision: 1,
     settings: &[
-        Setting { name: "k", default: "5", allowed: Allowed::Integer(1, 100_000), help: "The number of neighbours" },
+        Setting {
+            name: "k",
+            default: "5",
+            allowed: Allowed::Integer(1, 100_000),
+            help: "The number of neighbours",
+        },
         Setting {
             name: "weights",
             default: "uniform",
@@ -46,7 +51,10 @@ pub const KIND: LearnerKind = LearnerKind {
             help: "Average a selection score over this many draws for tied votes",
         },
     ],
-    tuned: &[("scale", &["none", "range"]), ("k", &["15", "9", "5", "3", "1"])],
+    tuned: &[
+        ("scale", &["none", "range"]),
+        ("k", &["15", "9", "5", "3", "1"]),
+    ],
     build: |spec| Box::new(Knn::new(spec)),
     load: |bytes| Ok(Box::new(from_bytes::<KnnModel>(bytes)?)),
 };
@@ -67,7 +75,12 @@ impl Knn {
             _ => Scale::None,
         };
         let inverse_square = spec.text("weights") == "inverse-square";
-        Self { k: spec.integer("k"), inverse_square, scale, repeats: spec.integer("repeats") }
+        Self {
+            k: spec.integer("k"),
+            inverse_square,
+            scale,
+            repeats: spec.integer("repeats"),
+        }
     }
 
     /// One axis for each column of `features`, and one voter for each pattern.
@@ -79,24 +92,50 @@ impl Knn {
     ) -> (Vec<Axis>, Vec<&'a Column>, Voters) {
         let (classes, weights) = (data.classes_of(patterns.firsts()), patterns.sizes());
         let (axes, columns) = (features.chunk_by(|a, b| a.column == b.column))
-            .map(|run| (Axis::new(run, data, patterns.firsts(), &weights, self.scale), run[0].source(data)))
+            .map(|run| {
+                (
+                    Axis::new(run, data, patterns.firsts(), &weights, self.scale),
+                    run[0].source(data),
+                )
+            })
             .unzip();
-        (axes, columns, Voters { classes, weights, positive: data.positive_class().map(|class| class as u32) })
+        (
+            axes,
+            columns,
+            Voters {
+                classes,
+                weights,
+                positive: data.positive_class().map(|class| class as u32),
+            },
+        )
     }
 }
 
 /// The training rows' patterns, in each of which all rows have one class.
 fn labelled_patterns<'a>(task: Task<'a>, features: &[Feature]) -> Patterns<'a> {
     let label = task.data.label();
-    Patterns::of(task.data, task.train, features).refined(&label.codes, label.distinct() + 1, |code| code)
+    Patterns::of(task.data, task.train, features).refined(
+        &label.codes,
+        label.distinct() + 1,
+        |code| code,
+    )
 }
 
 impl Learner for Knn {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
         let patterns = labelled_patterns(task, features);
         let (axes, columns, voters) = self.learn(task.data, &patterns, features);
-        let columns = columns.iter().map(|column| column.take(patterns.firsts())).collect();
-        Ok(Box::new(KnnModel { knn: *self, seed: task.seed, axes, columns, voters }))
+        let columns = columns
+            .iter()
+            .map(|column| column.take(patterns.firsts()))
+            .collect();
+        Ok(Box::new(KnnModel {
+            knn: *self,
+            seed: task.seed,
+            axes,
+            columns,
+            voters,
+        }))
     }
 
     fn trials<'a>(
@@ -112,7 +151,9 @@ impl Learner for Knn {
             train: labelled_patterns(task, base),
             held_out: Patterns::of(task.data, held_out, base),
             gold: task.data.classes_of(held_out),
-            draws: (0..self.repeats).map(|repeat| draws(task.seed, repeat, held_out.len())).collect(),
+            draws: (0..self.repeats)
+                .map(|repeat| draws(task.seed, repeat, held_out.len()))
+                .collect(),
         })))
     }
 }
@@ -131,12 +172,18 @@ struct KnnTrials<'a> {
 impl Trials for KnnTrials<'_> {
     fn confusions(&self, features: &[Feature]) -> Result<Vec<Confusion>> {
         let added = Feature::beyond(features, &self.base);
-        let [train, held_out] =
-            [&self.train, &self.held_out].map(|patterns| patterns.refined_by_all(self.data, &added));
+        let [train, held_out] = [&self.train, &self.held_out]
+            .map(|patterns| patterns.refined_by_all(self.data, &added));
         let (axes, columns, voters) = self.knn.learn(self.data, &train, features);
-        let inputs: Vec<Bound> =
-            axes.iter().zip(columns).map(|(axis, column)| axis.input.bind(column)).collect::<Result<_>>()?;
-        let [known, queries] = [&train, &held_out].map(|patterns| Rows { inputs: &inputs, rows: patterns.firsts() });
+        let inputs: Vec<Bound> = axes
+            .iter()
+            .zip(columns)
+            .map(|(axis, column)| axis.input.bind(column))
+            .collect::<Result<_>>()?;
+        let [known, queries] = [&train, &held_out].map(|patterns| Rows {
+            inputs: &inputs,
+            rows: patterns.firsts(),
+        });
         let votes = voters.poll(self.knn, &axes, known, queries, Simd::chosen()?)?;
         let confusion = |draws: &Vec<u64>| {
             let mut confusion = Confusion::new(self.data.classes().len());

@@ -27,9 +27,17 @@ pub struct KnnModel {
 }
 
 impl KnnModel {
-    pub fn predict_with(&self, columns: &[Column], rows: &[u32], simd: Simd) -> Result<Predictions> {
+    pub fn predict_with(
+        &self,
+        columns: &[Column],
+        rows: &[u32],
+        simd: Simd,
+    ) -> Result<Predictions> {
         let wanted = || self.axes.iter().map(|axis| &axis.input);
-        let (own, inputs) = (inputs::bind(wanted(), &self.columns)?, inputs::bind(wanted(), columns)?);
+        let (own, inputs) = (
+            inputs::bind(wanted(), &self.columns)?,
+            inputs::bind(wanted(), columns)?,
+        );
         let mut patterns = Patterns::new(rows);
         for input in &inputs {
             if patterns.len() < rows.len() {
@@ -37,17 +45,40 @@ impl KnnModel {
             }
         }
         let voters: Vec<u32> = (0..self.voters.weights.len() as u32).collect();
-        let (known, queries) =
-            (Rows { inputs: &own, rows: &voters }, Rows { inputs: &inputs, rows: patterns.firsts() });
-        let votes = self.voters.poll(self.knn, &self.axes, known, queries, simd)?;
+        let (known, queries) = (
+            Rows {
+                inputs: &own,
+                rows: &voters,
+            },
+            Rows {
+                inputs: &inputs,
+                rows: patterns.firsts(),
+            },
+        );
+        let votes = self
+            .voters
+            .poll(self.knn, &self.axes, known, queries, simd)?;
         let by_row = patterns.ids().iter().map(|&id| &votes[id as usize]);
         let mut predictions = Predictions {
-            classes: by_row.clone().zip(draws(self.seed, 0, rows.len())).map(|(vote, draw)| vote.class(draw)).collect(),
+            classes: by_row
+                .clone()
+                .zip(draws(self.seed, 0, rows.len()))
+                .map(|(vote, draw)| vote.class(draw))
+                .collect(),
             scores: by_row.map(|vote| vote.score).collect(),
             remarks: Vec::new(),
         };
-        let whole: Vec<_> = self.axes.iter().zip(&inputs).filter(|(axis, _)| axis.whole).collect();
-        let unseen = rows.iter().filter(|&&row| whole.iter().any(|(_, input)| input.level(row as usize) == UNSEEN));
+        let whole: Vec<_> = self
+            .axes
+            .iter()
+            .zip(&inputs)
+            .filter(|(axis, _)| axis.whole)
+            .collect();
+        let unseen = rows.iter().filter(|&&row| {
+            whole
+                .iter()
+                .any(|(_, input)| input.level(row as usize) == UNSEEN)
+        });
         if let count @ 1.. = unseen.count() {
             predictions.remarks.push(format!(
                 "{count} of {} rows had an unseen level, which is equally far from all training levels",
@@ -80,9 +111,15 @@ impl Model for KnnModel {
     }
 
     fn describe(&self) -> Description {
-        let rows: usize = self.voters.weights.iter().map(|&weight| weight as usize).sum();
+        let rows: usize = self
+            .voters
+            .weights
+            .iter()
+            .map(|&weight| weight as usize)
+            .sum();
         let k = self.knn.k;
-        let too_few = (k > rows).then(|| format!("--k is {k}, but there are only {rows} training rows, so all vote"));
+        let too_few = (k > rows)
+            .then(|| format!("--k is {k}, but there are only {rows} training rows, so all vote"));
         Description {
             size: rows,
             summary: json!({ "k": k.min(rows), "rows": rows, "distinct_rows": self.voters.weights.len() }),

@@ -19,7 +19,14 @@ pub struct Nearest<'a> {
 
 impl<'a> Nearest<'a> {
     pub fn new(k: usize, weights: &'a [u32]) -> Self {
-        Self { k: k as u64, weights, closest: BinaryHeap::new(), rows: 0, found: Vec::new(), limit: f64::INFINITY }
+        Self {
+            k: k as u64,
+            weights,
+            closest: BinaryHeap::new(),
+            rows: 0,
+            found: Vec::new(),
+            limit: f64::INFINITY,
+        }
     }
 
     pub fn k(&self) -> usize {
@@ -38,7 +45,12 @@ impl<'a> Nearest<'a> {
             return;
         }
         self.found.push((distance, point));
-        if self.rows >= self.k && self.closest.peek().is_some_and(|farthest| distance.to_bits() >= farthest.0) {
+        if self.rows >= self.k
+            && self
+                .closest
+                .peek()
+                .is_some_and(|farthest| distance.to_bits() >= farthest.0)
+        {
             return;
         }
         let weight = self.weights[point as usize];

@@ -33,37 +33,86 @@ pub struct Axis {
 
 impl Axis {
     /// `run` holds features of one column, and each of `rows` stands for as many rows as its weight.
-    pub fn new(run: &[Feature], data: &Dataset, rows: &[u32], weights: &[u32], scale: Scale) -> Self {
+    pub fn new(
+        run: &[Feature],
+        data: &Dataset,
+        rows: &[u32],
+        weights: &[u32],
+        scale: Scale,
+    ) -> Self {
         let column = run[0].source(data);
-        let categorical = |input, whole| Self { input, whole, range: 1.0, mean: 0.0, divisor: 1.0 };
-        if let Some(levels) = run.iter().map(|feature| feature.level).collect::<Option<Vec<u32>>>() {
+        let categorical = |input, whole| Self {
+            input,
+            whole,
+            range: 1.0,
+            mean: 0.0,
+            divisor: 1.0,
+        };
+        if let Some(levels) = run
+            .iter()
+            .map(|feature| feature.level)
+            .collect::<Option<Vec<u32>>>()
+        {
             return categorical(Input::nominal(column, levels), false);
         }
         let mut counts = vec![0; column.distinct() + 1];
-        rows.iter().zip(weights).for_each(|(&row, weight)| counts[column.code(row as usize) as usize] += weight);
+        rows.iter()
+            .zip(weights)
+            .for_each(|(&row, weight)| counts[column.code(row as usize) as usize] += weight);
         if !column.is_numeric() {
             return categorical(Input::nominal(column, present_codes(&counts)), true);
         }
-        let value = |code: u32| (column.numbers()[code as usize - 1].clamp(-LARGEST, LARGEST), counts[code as usize]);
+        let value = |code: u32| {
+            (
+                column.numbers()[code as usize - 1].clamp(-LARGEST, LARGEST),
+                counts[code as usize],
+            )
+        };
         let values: Vec<(f64, u32)> = present_codes(&counts).map(value).collect();
-        let sum = |term: &dyn Fn(f64) -> f64| values.iter().fold(0.0, |sum, &(x, n)| sum + term(x) * f64::from(n));
+        let sum = |term: &dyn Fn(f64) -> f64| {
+            values
+                .iter()
+                .fold(0.0, |sum, &(x, n)| sum + term(x) * f64::from(n))
+        };
         let known = sum(&|_| 1.0);
         let mean = sum(&|x| x) / known.max(1.0);
-        let range = values.first().zip(values.last()).map_or(0.0, |(low, high)| high.0 - low.0);
+        let range = values
+            .first()
+            .zip(values.last())
+            .map_or(0.0, |(low, high)| high.0 - low.0);
         let divisor = match scale {
             Scale::Range if range > 0.0 => range,
-            Scale::Z if range > 0.0 => range * (sum(&|x| square((x - mean) / range)) / (known - 1.0)).sqrt(),
+            Scale::Z if range > 0.0 => {
+                range * (sum(&|x| square((x - mean) / range)) / (known - 1.0)).sqrt()
+            }
             _ => 1.0,
         };
-        let input = Input { column: column.name.clone(), kind: InputKind::Number };
-        Self { input, whole: false, range, mean, divisor: divisor.max(f64::MIN_POSITIVE) }
+        let input = Input {
+            column: column.name.clone(),
+            kind: InputKind::Number,
+        };
+        Self {
+            input,
+            whole: false,
+            range,
+            mean,
+            divisor: divisor.max(f64::MIN_POSITIVE),
+        }
     }
 
     /// The scaled value of each of `input`'s codes; empty for a categorical axis.
     fn values(&self, input: &Bound) -> Vec<f64> {
-        let codes = 0..if self.input.kind == InputKind::Number { input.distinct as u32 + 1 } else { 0 };
-        let numbers = codes.map(|code| input.number_of(code)).map(|own| if own.is_nan() { self.mean } else { own });
-        numbers.map(|number| (number / self.divisor).clamp(-LARGEST, LARGEST)).collect()
+        let codes = 0..if self.input.kind == InputKind::Number {
+            input.distinct as u32 + 1
+        } else {
+            0
+        };
+        let numbers = codes
+            .map(|code| input.number_of(code))
+            .map(|own| if own.is_nan() { self.mean } else { own });
+        numbers
+            .map(|number| (number / self.divisor).clamp(-LARGEST, LARGEST))
+            .collect()
     }
 }
 
@@ -112,11 +161,18 @@ pub struct Points {
 impl Points {
     /// Encodes the training rows and the queries in one layout.
     pub fn encode(axes: &[Axis], tables: [Rows; 2]) -> [Self; 2] {
-        let values: [Vec<Vec<f64>>; 2] =
-            tables.map(|table| axes.iter().zip(table.inputs).map(|(axis, input)| axis.values(input)).collect());
+        let values: [Vec<Vec<f64>>; 2] = tables.map(|table| {
+            axes.iter()
+                .zip(table.inputs)
+                .map(|(axis, input)| axis.values(input))
+                .collect()
+        });
         let is_flag = |at: usize| {
             tables.iter().zip(&values).all(|(table, values)| {
-                let other: Vec<bool> = values[at].iter().map(|&value| value != 0.0 && value != 1.0).collect();
+                let other: Vec<bool> = values[at]
+                    .iter()
+                    .map(|&value| value != 0.0 && value != 1.0)
+                    .collect();
                 with_codes!(table.inputs[at].codes, codes => {
                     !table.rows.iter().any(|&row| other[codes[row as usize] as usize])
                 })
@@ -126,14 +182,20 @@ impl Points {
         let next = |counter: &mut usize, size: usize| std::mem::replace(counter, *counter + size);
         let places: Vec<Place> = (axes.iter().enumerate())
             .map(|(at, axis)| match &axis.input.kind {
-                InputKind::Levels(own) if own.len() <= MAX_LEVELS_AS_BITS => Place::Bits(next(&mut bits, own.len())),
+                InputKind::Levels(own) if own.len() <= MAX_LEVELS_AS_BITS => {
+                    Place::Bits(next(&mut bits, own.len()))
+                }
                 InputKind::Levels(_) => Place::Level(next(&mut levels, 1)),
                 _ if is_flag(at) => Place::Flag(next(&mut bits, 1)),
                 _ => Place::Number(next(&mut numbers, 1)),
             })
             .collect();
         let bit_words = bits.div_ceil(32);
-        let layout = Layout { bit_words, words: bit_words + levels, numbers };
+        let layout = Layout {
+            bit_words,
+            words: bit_words + levels,
+            numbers,
+        };
         [0, 1].map(|at| Self::new(layout, &places, tables[at], &values[at]))
     }
 
@@ -142,10 +204,18 @@ impl Points {
         for ((input, &place), values) in table.inputs.iter().zip(places).zip(values) {
             let levels = (0..=input.distinct as u32).map(|code| input.level_of(code));
             let levels = levels.map(|level| if level == UNSEEN { MISSING } else { level });
-            let bit = |bit: usize, is_set: bool| if is_set { (bit / 32, 1 << (bit % 32)) } else { (0, 0) };
+            let bit = |bit: usize, is_set: bool| {
+                if is_set {
+                    (bit / 32, 1 << (bit % 32))
+                } else {
+                    (0, 0)
+                }
+            };
             // For each code, a word and what to set in it.
             let by_code: Vec<(usize, u32)> = match place {
-                Place::Bits(first) => levels.map(|own| bit(first + own.max(1) as usize - 1, own != MISSING)).collect(),
+                Place::Bits(first) => levels
+                    .map(|own| bit(first + own.max(1) as usize - 1, own != MISSING))
+                    .collect(),
                 Place::Flag(at) => values.iter().map(|&value| bit(at, value == 1.0)).collect(),
                 Place::Level(at) => levels.map(|level| (layout.bit_words + at, level)).collect(),
                 Place::Number(at) => {
@@ -170,23 +240,39 @@ impl Points {
                 });
             }
         });
-        Self { layout, len: table.rows.len(), words, numbers }
+        Self {
+            layout,
+            len: table.rows.len(),
+            words,
+            numbers,
+        }
     }
 
     #[inline(always)]
     pub fn get(&self, point: usize) -> Point<'_> {
         let Layout { words, numbers, .. } = self.layout;
-        Point { words: &self.words[point * words..][..words], numbers: &self.numbers[point * numbers..][..numbers] }
+        Point {
+            words: &self.words[point * words..][..words],
+            numbers: &self.numbers[point * numbers..][..numbers],
+        }
     }
 }
 
 /// `width` cells for each row, filled a few rows at a time so that they stay in cache while the columns go by.
-fn filled<T: Clone + Default + Send>(rows: &[u32], width: usize, fill: impl Fn(&mut [T], &[u32]) + Sync) -> Vec<T> {
+fn filled<T: Clone + Default + Send>(
+    rows: &[u32],
+    width: usize,
+    fill: impl Fn(&mut [T], &[u32]) + Sync,
+) -> Vec<T> {
     const BATCH: usize = 128;
     let mut cells = vec![T::default(); rows.len() * width];
     if width > 0 {
-        let batches = cells.par_chunks_mut(BATCH * width).zip(rows.par_chunks(BATCH));
-        batches.with_min_len(1 + 512 / width).for_each(|(cells, rows)| fill(cells, rows));
+        let batches = cells
+            .par_chunks_mut(BATCH * width)
+            .zip(rows.par_chunks(BATCH));
+        batches
+            .with_min_len(1 + 512 / width)
+            .for_each(|(cells, rows)| fill(cells, rows));
     }
     cells
 }
@@ -201,12 +287,25 @@ impl Layout {
     #[inline(always)]
     pub fn word_distance(self, a: Point, b: Point) -> u32 {
         let pairs = a.words.iter().zip(b.words).enumerate();
-        pairs.map(|(at, (&a, &b))| if at < self.bit_words { (a ^ b).count_ones() } else { level_distance(a, b) }).sum()
+        pairs
+            .map(|(at, (&a, &b))| {
+                if at < self.bit_words {
+                    (a ^ b).count_ones()
+                } else {
+                    level_distance(a, b)
+                }
+            })
+            .sum()
     }
 
     /// The squared distance. Every kernel adds in this order: the whole-number part, then each number in turn.
     #[inline(always)]
     pub fn distance(self, a: Point, b: Point) -> f64 {
-        a.numbers.iter().zip(b.numbers).fold(f64::from(self.word_distance(a, b)), |sum, (a, b)| sum + square(a - b))
+        a.numbers
+            .iter()
+            .zip(b.numbers)
+            .fold(f64::from(self.word_distance(a, b)), |sum, (a, b)| {
+                sum + square(a - b)
+            })
     }
 }

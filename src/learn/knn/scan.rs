@@ -27,12 +27,28 @@ impl<'a> Scan<'a> {
     pub fn new(points: &'a Points) -> Self {
         let mut extremes = vec![(f64::INFINITY, f64::NEG_INFINITY); points.layout.numbers];
         for point in (0..points.len).map(|point| points.get(point)) {
-            extremes.iter_mut().zip(point.numbers).for_each(|(own, &x)| *own = (own.0.min(x), own.1.max(x)));
+            extremes
+                .iter_mut()
+                .zip(point.numbers)
+                .for_each(|(own, &x)| *own = (own.0.min(x), own.1.max(x)));
         }
         // The grid's diagonal is 2¹⁴ steps, so a sum of squares fits 31 bits with room for rounding.
-        let diagonal = extremes.iter().map(|(low, high)| square(high - low)).sum::<f64>().sqrt();
-        let (step, width) = ((diagonal / 16384.0).max(1e-150), extremes.len().next_multiple_of(PADDING));
-        let mut scan = Self { points, extremes, step, width, grid: Vec::new() };
+        let diagonal = extremes
+            .iter()
+            .map(|(low, high)| square(high - low))
+            .sum::<f64>()
+            .sqrt();
+        let (step, width) = (
+            (diagonal / 16384.0).max(1e-150),
+            extremes.len().next_multiple_of(PADDING),
+        );
+        let mut scan = Self {
+            points,
+            extremes,
+            step,
+            width,
+            grid: Vec::new(),
+        };
         scan.grid = scan.snapped((0..points.len).map(|point| points.get(point)), points.len);
         scan
     }
@@ -41,7 +57,9 @@ impl<'a> Scan<'a> {
     fn snapped<'p>(&self, points: impl Iterator<Item = Point<'p>>, rows: usize) -> Vec<i16> {
         let (mut grid, per_step) = (vec![0; rows * self.width], 1.0 / self.step);
         for (row, point) in grid.chunks_exact_mut(self.width).zip(points) {
-            for ((cell, number), &(low, high)) in row.iter_mut().zip(point.numbers).zip(&self.extremes) {
+            for ((cell, number), &(low, high)) in
+                row.iter_mut().zip(point.numbers).zip(&self.extremes)
+            {
                 *cell = ((number.max(low).min(high) - low) * per_step) as i16;
             }
         }
@@ -49,13 +67,25 @@ impl<'a> Scan<'a> {
     }
 
     /// Calls `found` with the neighbours of each of at most [`TILE`] queries in turn.
-    pub fn search(&self, queries: &[Point], nearest: &mut Nearest, simd: Simd, mut found: impl FnMut(&mut Nearest)) {
-        let on_grid = grid_distances(simd, &self.grid, &self.snapped(queries.iter().copied(), TILE));
+    pub fn search(
+        &self,
+        queries: &[Point],
+        nearest: &mut Nearest,
+        simd: Simd,
+        mut found: impl FnMut(&mut Nearest),
+    ) {
+        let on_grid = grid_distances(
+            simd,
+            &self.grid,
+            &self.snapped(queries.iter().copied(), TILE),
+        );
         for (&query, on_grid) in queries.iter().zip(on_grid.chunks_exact(self.points.len)) {
             // The nearest on the grid go first, and set a limit that the rest seldom meet.
             let likely = smallest(on_grid, nearest.k());
             nearest.clear();
-            likely.iter().for_each(|&point| self.offer(query, point, on_grid[point], nearest));
+            likely
+                .iter()
+                .for_each(|&point| self.offer(query, point, on_grid[point], nearest));
             let mut reach = self.reach(nearest.limit);
             for (point, &sum) in on_grid.iter().enumerate() {
                 if sum <= reach && likely.binary_search(&point).is_err() {

@@ -56,7 +56,14 @@ enum Finder<'a> {
 }
 
 impl Voters {
-    pub fn poll(&self, knn: Knn, axes: &[Axis], known: Rows, queries: Rows, simd: Simd) -> Result<Vec<Vote>> {
+    pub fn poll(
+        &self,
+        knn: Knn,
+        axes: &[Axis],
+        known: Rows,
+        queries: Rows,
+        simd: Simd,
+    ) -> Result<Vec<Vote>> {
         let [known, queries] = Points::encode(axes, [known, queries]);
         let finder = match known.layout.numbers {
             SCANNED_NUMBERS.. => Finder::Scan(Scan::new(&known)),
@@ -64,9 +71,14 @@ impl Voters {
         };
         let queries: Vec<Point> = (0..queries.len).map(|query| queries.get(query)).collect();
         let batches = queries.par_chunks(BATCH).map(|batch| {
-            let (mut nearest, mut votes) = (Nearest::new(knn.k, &self.weights), Vec::with_capacity(batch.len()));
+            let (mut nearest, mut votes) = (
+                Nearest::new(knn.k, &self.weights),
+                Vec::with_capacity(batch.len()),
+            );
             let mut totals = Vec::new();
-            let mut count = |nearest: &mut Nearest| votes.push(self.count(knn, nearest.neighbours(), &mut totals));
+            let mut count = |nearest: &mut Nearest| {
+                votes.push(self.count(knn, nearest.neighbours(), &mut totals))
+            };
             for tile in batch.chunks(TILE) {
                 interrupt::check()?;
                 match &finder {
@@ -80,7 +92,11 @@ impl Voters {
             }
             Ok(votes)
         });
-        Ok(batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        Ok(batches
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// `totals` is room for each class that gets votes.
@@ -88,30 +104,50 @@ impl Voters {
         totals.clear();
         let class_of = |neighbour: &(f64, u32)| self.classes[neighbour.1 as usize];
         let rows_of = |neighbour: &(f64, u32)| f64::from(self.weights[neighbour.1 as usize]);
-        let mut add = |class: u32, votes: f64| match totals.iter_mut().find(|total| total.0 == class) {
-            Some(total) => total.1 += votes,
-            None => totals.push((class, votes)),
-        };
+        let mut add =
+            |class: u32, votes: f64| match totals.iter_mut().find(|total| total.0 == class) {
+                Some(total) => total.1 += votes,
+                None => totals.push((class, votes)),
+            };
         if knn.inverse_square {
             // Whole rows are summed before weighing, so the result is the same however they were found or merged.
             let rank = |neighbour: &(f64, u32)| (neighbour.0.to_bits(), class_of(neighbour));
             neighbours.sort_unstable_by_key(rank);
             let least = neighbours[0].0;
             for alike in neighbours.chunk_by(|a, b| rank(a) == rank(b)) {
-                let weight = if alike[0].0 == least { 1.0 } else { least / alike[0].0 };
-                add(class_of(&alike[0]), weight * alike.iter().map(rows_of).sum::<f64>());
+                let weight = if alike[0].0 == least {
+                    1.0
+                } else {
+                    least / alike[0].0
+                };
+                add(
+                    class_of(&alike[0]),
+                    weight * alike.iter().map(rows_of).sum::<f64>(),
+                );
             }
         } else {
-            neighbours.iter().for_each(|neighbour| add(class_of(neighbour), rows_of(neighbour)));
+            neighbours
+                .iter()
+                .for_each(|neighbour| add(class_of(neighbour), rows_of(neighbour)));
         }
         totals.sort_unstable_by_key(|total| total.0);
         let most = totals.iter().map(|total| total.1).fold(0.0, f64::max);
         let believed = match self.positive {
-            Some(class) => totals.iter().find(|total| total.0 == class).map_or(0.0, |total| total.1),
+            Some(class) => totals
+                .iter()
+                .find(|total| total.0 == class)
+                .map_or(0.0, |total| total.1),
             None => most,
         };
-        let mut winners = totals.iter().filter(|total| total.1 == most).map(|total| total.0);
+        let mut winners = totals
+            .iter()
+            .filter(|total| total.1 == most)
+            .map(|total| total.0);
         let first = winners.next().expect("a query has a neighbour");
-        Vote { first, tied: winners.collect(), score: believed / totals.iter().map(|total| total.1).sum::<f64>() }
+        Vote {
+            first,
+            tied: winners.collect(),
+            score: believed / totals.iter().map(|total| total.1).sum::<f64>(),
+        }
     }
 }

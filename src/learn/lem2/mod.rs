@@ -77,33 +77,54 @@ impl Lem2 {
             _ => Concept::Majority,
         };
         let discretize = Discretize::named(&spec.text("discretize"), spec.integer("intervals"));
-        Self { concept, threshold: spec.number("threshold"), cover: spec.number("cover"), discretize }
+        Self {
+            concept,
+            threshold: spec.number("threshold"),
+            cover: spec.number("cover"),
+            discretize,
+        }
     }
 
     /// The class that a threshold other than one half applies to.
     fn thresholded_class(&self, task: Task) -> Result<Option<u32>> {
         match task.data.positive_class() {
             _ if self.threshold == 0.5 => Ok(None),
-            _ if self.concept != Concept::Majority => {
-                Err(Error::usage("--threshold applies to --rules majority alone"))
-            }
+            _ if self.concept != Concept::Majority => Err(Error::usage(
+                "--threshold applies to --rules majority alone",
+            )),
             Some(class) => Ok(Some(class as u32)),
-            None => Err(Error::usage("--threshold needs a positive class; import the table with --positive")),
+            None => Err(Error::usage(
+                "--threshold needs a positive class; import the table with --positive",
+            )),
         }
     }
 
     /// For each class, the blocks that its rules are to cover.
-    fn concepts(&self, table: &DecisionTable, class_rows: &[u32], thresholded: Option<u32>) -> Vec<Vec<usize>> {
+    fn concepts(
+        &self,
+        table: &DecisionTable,
+        class_rows: &[u32],
+        thresholded: Option<u32>,
+    ) -> Vec<Vec<usize>> {
         let mut concepts = vec![Vec::new(); class_rows.len()];
         for (block, cells) in table.classes.iter().enumerate() {
             let rank = |&&(class, rows): &&(u32, u32)| {
-                let exceeds = f64::from(rows) / f64::from(table.blocks.sizes[block]) > self.threshold;
-                let standing = if Some(class) == thresholded { 2 * u8::from(exceeds) } else { 1 };
+                let exceeds =
+                    f64::from(rows) / f64::from(table.blocks.sizes[block]) > self.threshold;
+                let standing = if Some(class) == thresholded {
+                    2 * u8::from(exceeds)
+                } else {
+                    1
+                };
                 (standing, rows, class_rows[class as usize], Reverse(class))
             };
             let mut add = |class: u32| concepts[class as usize].push(block);
             match self.concept {
-                Concept::Majority => cells.iter().max_by_key(rank).into_iter().for_each(|cell| add(cell.0)),
+                Concept::Majority => cells
+                    .iter()
+                    .max_by_key(rank)
+                    .into_iter()
+                    .for_each(|cell| add(cell.0)),
                 Concept::Certain => table.pure_class(block).into_iter().for_each(add),
                 Concept::Possible => cells.iter().for_each(|cell| add(cell.0)),
             }
@@ -118,23 +139,37 @@ impl Lem2 {
         class: u32,
         blocks: &[usize],
     ) -> Result<Vec<DecisionRule>> {
-        let (sizes, concept) = (&table.blocks.sizes, Bits::of(table.blocks.len(), blocks.iter().copied()));
+        let (sizes, concept) = (
+            &table.blocks.sizes,
+            Bits::of(table.blocks.len(), blocks.iter().copied()),
+        );
         let rule = |mut pairs: Vec<u32>| {
             pairs.sort_by_key(|&pair| (Reverse(matcher.rows[pair as usize]), pair));
             let matched = matcher.matches(&pairs, &concept);
             DecisionRule {
-                conditions: pairs.iter().map(|&pair| matcher.conditions[pair as usize]).collect(),
+                conditions: pairs
+                    .iter()
+                    .map(|&pair| matcher.conditions[pair as usize])
+                    .collect(),
                 class,
-                support: matched.iter().map(|&block| table.rows_of(block, class)).sum(),
+                support: matched
+                    .iter()
+                    .map(|&block| table.rows_of(block, class))
+                    .sum(),
                 matched: matched.iter().map(|&block| sizes[block]).sum(),
             }
         };
-        Ok(rough::cover(matcher, sizes, &concept, self.cover)?.into_iter().map(rule).collect())
+        Ok(rough::cover(matcher, sizes, &concept, self.cover)?
+            .into_iter()
+            .map(rule)
+            .collect())
     }
 
     fn why_no_rules(&self, class: &str) -> String {
         let cause = match self.concept {
-            Concept::Certain => "its lower approximation is empty, as each of its rows equals one of another class",
+            Concept::Certain => {
+                "its lower approximation is empty, as each of its rows equals one of another class"
+            }
             _ => "it leads in no set of equal rows",
         };
         format!("class '{class}' has no rules: {cause}; try --rules possible or more features")
@@ -145,11 +180,22 @@ impl Learner for Lem2 {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
         let (data, thresholded) = (task.data, self.thresholded_class(task)?);
         let table = DecisionTable::new(data, task.train, features, self.discretize)?;
-        let (matcher, class_rows) = (Matcher::new(&table.blocks), data.label().counts(task.train).split_off(1));
+        let (matcher, class_rows) = (
+            Matcher::new(&table.blocks),
+            data.label().counts(task.train).split_off(1),
+        );
         let concepts = self.concepts(&table, &class_rows, thresholded);
-        let by_class = concepts.par_iter().enumerate().map(|(at, own)| self.rules(&table, &matcher, at as u32, own));
-        let rules = by_class.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        let bare = (0..concepts.len()).filter(|&class| concepts[class].is_empty() && class_rows[class] > 0);
+        let by_class = concepts
+            .par_iter()
+            .enumerate()
+            .map(|(at, own)| self.rules(&table, &matcher, at as u32, own));
+        let rules = by_class
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect();
+        let bare = (0..concepts.len())
+            .filter(|&class| concepts[class].is_empty() && class_rows[class] > 0);
         let mut remarks = Vec::from_iter(rough::nominal_remark(features, data, self.discretize));
         remarks.extend(bare.map(|class| self.why_no_rules(&data.classes()[class])));
         Ok(Box::new(RuleModel {

@@ -52,7 +52,11 @@ impl RuleModel {
         if rank(class, votes) > rank(ballot.class, ballot.most) {
             (ballot.class, ballot.most) = (class, votes);
         }
-        ballot.positive += if Some(class) == self.positive { votes } else { 0 };
+        ballot.positive += if Some(class) == self.positive {
+            votes
+        } else {
+            0
+        };
         ballot.total += votes;
     }
 
@@ -62,12 +66,19 @@ impl RuleModel {
             let mut votes = vec![0; blocks.len()];
             for rule in rules {
                 interrupt::check()?;
-                let pairs: Vec<u32> = rule.conditions.iter().map(|&condition| matcher.pair(condition)).collect();
+                let pairs: Vec<u32> = rule
+                    .conditions
+                    .iter()
+                    .map(|&condition| matcher.pair(condition))
+                    .collect();
                 for block in matcher.matches(&pairs, &matcher.everything) {
                     votes[block] += u64::from(rule.support);
                 }
             }
-            ballots.iter_mut().zip(votes).for_each(|(ballot, votes)| self.cast(ballot, rules[0].class as usize, votes));
+            ballots
+                .iter_mut()
+                .zip(votes)
+                .for_each(|(ballot, votes)| self.cast(ballot, rules[0].class as usize, votes));
         }
         Ok(ballots)
     }
@@ -77,13 +88,28 @@ impl Model for RuleModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
         let (blocks, patterns) = Blocks::new(&self.attributes, columns, rows)?;
         let (ballots, mut prior) = (self.ballots(&blocks)?, Ballot::default());
-        self.class_rows.iter().enumerate().for_each(|(class, &rows)| self.cast(&mut prior, class, rows.into()));
+        self.class_rows
+            .iter()
+            .enumerate()
+            .for_each(|(class, &rows)| self.cast(&mut prior, class, rows.into()));
         let (mut predictions, mut unmatched) = (Predictions::default(), 0);
         for ballot in patterns.ids().iter().map(|&block| ballots[block as usize]) {
             unmatched += usize::from(ballot.total == 0);
-            let Ballot { class, most, positive, total } = if ballot.total == 0 { prior } else { ballot };
+            let Ballot {
+                class,
+                most,
+                positive,
+                total,
+            } = if ballot.total == 0 { prior } else { ballot };
             predictions.classes.push(class as u32);
-            predictions.scores.push(if self.positive.is_some() { positive } else { most } as f64 / total as f64);
+            predictions.scores.push(
+                if self.positive.is_some() {
+                    positive
+                } else {
+                    most
+                } as f64
+                    / total as f64,
+            );
         }
         if unmatched > 0 {
             predictions.remarks.push(format!(
@@ -98,14 +124,24 @@ impl Model for RuleModel {
     fn describe(&self) -> Description {
         let text = |own: &Condition| self.attributes[own.attribute as usize].condition(own.value);
         let shown = |rule: &DecisionRule| Rule {
-            conditions: rule.conditions.iter().map(text).collect::<Vec<_>>().join("&"),
+            conditions: rule
+                .conditions
+                .iter()
+                .map(text)
+                .collect::<Vec<_>>()
+                .join("&"),
             decision: format!("({}={})", self.label, self.classes[rule.class as usize]),
             support: rule.support.into(),
             confidence: f64::from(rule.support) / f64::from(rule.matched),
             certain: rule.support == rule.matched,
         };
-        let numeric = self.attributes.iter().filter(|attribute| attribute.input.kind == InputKind::Number);
-        let cuts: Map<_, _> = numeric.map(|attribute| (attribute.input.name(), json!(attribute.cuts))).collect();
+        let numeric = self
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.input.kind == InputKind::Number);
+        let cuts: Map<_, _> = numeric
+            .map(|attribute| (attribute.input.name(), json!(attribute.cuts)))
+            .collect();
         Description {
             size: self.rules.len(),
             summary: json!({

@@ -5,7 +5,10 @@ use crate::table::{Column, Dataset, Role};
 
 fn printed(model: &dyn Model) -> Vec<String> {
     let rules = model.describe().rules;
-    rules.iter().map(|rule| format!("{}=>{} {}", rule.conditions, rule.decision, rule.support)).collect()
+    rules
+        .iter()
+        .map(|rule| format!("{}=>{} {}", rule.conditions, rule.decision, rule.support))
+        .collect()
 }
 
 /// Pronouns with different strings are the boundary: links lead where number agrees, and trail where it clashes.
@@ -23,35 +26,66 @@ fn inconsistent() -> Dataset {
 }
 
 fn numbers(values: impl IntoIterator<Item = f64>, classes: &[&str]) -> Dataset {
-    let (a, label) = (Column::from_numbers("a", values), Column::from_levels("class", classes));
-    Dataset::new(vec![(Role::Feature, a), (Role::Label, label)], [classes.len(), 0, 0], None)
+    let (a, label) = (
+        Column::from_numbers("a", values),
+        Column::from_levels("class", classes),
+    );
+    Dataset::new(
+        vec![(Role::Feature, a), (Role::Label, label)],
+        [classes.len(), 0, 0],
+        None,
+    )
 }
 
 #[test]
 fn each_kind_of_rules_covers_its_own_concept() {
     let rules = |flag, value| printed(&*fit("lem2", &[(flag, value)], &inconsistent()));
-    assert_eq!(rules("rules", "certain"), ["(type=noun)=>(link=no) 4", "(string=same)=>(link=yes) 2"]);
-    assert_eq!(rules("rules", "possible"), ["(string=diff)=>(link=no) 7", "(type=pro)=>(link=yes) 6"]);
-    let majority =
-        ["(string=diff)&(number=clash)=>(link=no) 6", "(number=ok)=>(link=yes) 4", "(string=same)=>(link=yes) 2"];
+    assert_eq!(
+        rules("rules", "certain"),
+        ["(type=noun)=>(link=no) 4", "(string=same)=>(link=yes) 2"]
+    );
+    assert_eq!(
+        rules("rules", "possible"),
+        ["(string=diff)=>(link=no) 7", "(type=pro)=>(link=yes) 6"]
+    );
+    let majority = [
+        "(string=diff)&(number=clash)=>(link=no) 6",
+        "(number=ok)=>(link=yes) 4",
+        "(string=same)=>(link=yes) 2",
+    ];
     assert_eq!(rules("rules", "majority"), majority);
     assert_eq!(rules("cover", "0.5"), majority[..2]);
-    assert_eq!(rules("threshold", "0.3"), ["(type=noun)=>(link=no) 4", "(type=pro)=>(link=yes) 6"]);
+    assert_eq!(
+        rules("threshold", "0.3"),
+        ["(type=noun)=>(link=no) 4", "(type=pro)=>(link=yes) 6"]
+    );
 }
 
 #[test]
 fn rules_vote_by_support_and_unmatched_rows_get_the_most_frequent_class() {
     let data = inconsistent();
-    let possible = fit("lem2", &[("rules", "possible")], &data).predict(&data.columns, &[0, 2]).unwrap();
-    assert_eq!((possible.classes, possible.scores), (vec![1, 0], vec![1.0, 6.0 / 13.0]));
-    let certain = fit("lem2", &[("rules", "certain")], &data).predict(&data.columns, &[0, 2]).unwrap();
+    let possible = fit("lem2", &[("rules", "possible")], &data)
+        .predict(&data.columns, &[0, 2])
+        .unwrap();
+    assert_eq!(
+        (possible.classes, possible.scores),
+        (vec![1, 0], vec![1.0, 6.0 / 13.0])
+    );
+    let certain = fit("lem2", &[("rules", "certain")], &data)
+        .predict(&data.columns, &[0, 2])
+        .unwrap();
     assert_eq!(certain.classes, [1, 0]);
     assert!(certain.remarks[0].starts_with("1 of 2 rows matched no rule"));
 }
 
 #[test]
 fn whole_numbers_are_nominal_and_the_model_says_so() {
-    let description = fit("lem2", &[], &numbers([1.0, 2.0, 3.0], &["yes", "no", "yes"])).describe();
+    let description = fit(
+        "lem2",
+        &[],
+        &numbers([1.0, 2.0, 3.0], &["yes", "no", "yes"]),
+    )
+    .describe();
     assert_eq!(description.size, 3);
     assert!(description.remarks[0].contains("taken as nominal, each a value of its own, in: a;"));
 }
@@ -66,11 +100,27 @@ fn an_empty_lower_approximation_is_no_error() {
 
 #[test]
 fn cuts_are_stored_and_apply_to_new_numbers() {
-    let data = numbers((0..60).map(f64::from), &[["out"; 20], ["in"; 20], ["out"; 20]].concat());
-    for settings in [&[("discretize", "mdl")][..], &[("discretize", "frequency"), ("intervals", "3")]] {
+    let data = numbers(
+        (0..60).map(f64::from),
+        &[["out"; 20], ["in"; 20], ["out"; 20]].concat(),
+    );
+    for settings in [
+        &[("discretize", "mdl")][..],
+        &[("discretize", "frequency"), ("intervals", "3")],
+    ] {
         let model = fit("lem2", settings, &data);
-        let rules = ["(19.5<=a<39.5)=>(class=in) 20", "(a<19.5)=>(class=out) 20", "(a>=39.5)=>(class=out) 20"];
+        let rules = [
+            "(19.5<=a<39.5)=>(class=in) 20",
+            "(a<19.5)=>(class=out) 20",
+            "(a>=39.5)=>(class=out) 20",
+        ];
         assert_eq!(printed(&*model), rules);
-        assert_eq!(model.predict(&[Column::from_numbers("a", [19.5, 39.5])], &[0, 1]).unwrap().classes, [0, 1]);
+        assert_eq!(
+            model
+                .predict(&[Column::from_numbers("a", [19.5, 39.5])], &[0, 1])
+                .unwrap()
+                .classes,
+            [0, 1]
+        );
     }
 }

@@ -61,7 +61,14 @@ impl<'a> Binary<'a> {
                 widest = widest.max(column.distinct() + 1);
             }
         }
-        Self { data, features, narrow, bins, by_code: vec![0; widest], cells: Vec::new() }
+        Self {
+            data,
+            features,
+            narrow,
+            bins,
+            by_code: vec![0; widest],
+            cells: Vec::new(),
+        }
     }
 
     fn count_wide(&mut self, column: &Column, items: &[Weighted]) {
@@ -73,7 +80,9 @@ impl<'a> Binary<'a> {
             self.by_code[code as usize] += item.counts;
         });
         self.cells.sort_unstable_by_key(|cell| cell.0);
-        self.cells.iter_mut().for_each(|(code, counts)| *counts = std::mem::take(&mut self.by_code[*code as usize]));
+        self.cells
+            .iter_mut()
+            .for_each(|(code, counts)| *counts = std::mem::take(&mut self.by_code[*code as usize]));
     }
 }
 
@@ -93,13 +102,19 @@ impl Splitter for Binary<'_> {
         let mut tally = vec![0; self.bins];
         // Four columns at a time, so that an addition need not wait for the last one to the same bin.
         let (fours, rest) = self.narrow.as_chunks::<4>();
-        fours.iter().for_each(|&columns| add(&mut tally, columns, items));
-        rest.iter().for_each(|&column| add(&mut tally, [column], items));
+        fours
+            .iter()
+            .for_each(|&columns| add(&mut tally, columns, items));
+        rest.iter()
+            .for_each(|&column| add(&mut tally, [column], items));
         tally
     }
 
     fn subtract(whole: &mut Vec<u64>, part: &Vec<u64>) {
-        whole.iter_mut().zip(part).for_each(|(whole, part)| *whole -= part);
+        whole
+            .iter_mut()
+            .zip(part)
+            .for_each(|(whole, part)| *whole -= part);
     }
 
     fn offer_splits(&mut self, items: &[Weighted], tally: &Vec<u64>, contest: &mut Contest) {
@@ -109,7 +124,11 @@ impl Splitter for Binary<'_> {
             let column = run[0].source(self.data);
             self.cells.clear();
             if let Codes::U8(_) = column.codes {
-                self.cells.extend((0..=column.distinct() as u32).zip(&mut bins).filter(|&(_, counts)| counts != 0));
+                self.cells.extend(
+                    (0..=column.distinct() as u32)
+                        .zip(&mut bins)
+                        .filter(|&(_, counts)| counts != 0),
+                );
             } else {
                 self.count_wide(column, items);
             }
@@ -161,19 +180,47 @@ fn best_prefix(cells: &[(u32, u64)]) -> Option<Prefix> {
             }
         }
     }
-    best.map(|(cells, a)| Prefix { cells, gain: whole - lowest, a_is_left: share(a, 1) < share(all - a, 1) })
+    best.map(|(cells, a)| Prefix {
+        cells,
+        gain: whole - lowest,
+        a_is_left: share(a, 1) < share(all - a, 1),
+    })
 }
 
-fn offer_indicator(feature: usize, level: u32, cells: &[(u32, u64)], all: u64, contest: &mut Contest) {
-    let Ok(at) = cells.binary_search_by_key(&level, |cell| cell.0) else { return };
-    if let Some(Prefix { gain, a_is_left, .. }) = best_prefix(&[(0, all - cells[at].1), cells[at]]) {
-        contest.offer(gain, || Split { feature, test: Test::Below(0.5), a_is_left });
+fn offer_indicator(
+    feature: usize,
+    level: u32,
+    cells: &[(u32, u64)],
+    all: u64,
+    contest: &mut Contest,
+) {
+    let Ok(at) = cells.binary_search_by_key(&level, |cell| cell.0) else {
+        return;
+    };
+    if let Some(Prefix {
+        gain, a_is_left, ..
+    }) = best_prefix(&[(0, all - cells[at].1), cells[at]])
+    {
+        contest.offer(gain, || Split {
+            feature,
+            test: Test::Below(0.5),
+            a_is_left,
+        });
     }
 }
 
 fn offer_cut(feature: usize, column: &Column, cells: &[(u32, u64)], contest: &mut Contest) {
-    if let Some(Prefix { cells: at, gain, a_is_left }) = best_prefix(cells) {
-        contest.offer(gain, || Split { feature, test: Test::between(column, cells[at - 1].0, cells[at].0), a_is_left });
+    if let Some(Prefix {
+        cells: at,
+        gain,
+        a_is_left,
+    }) = best_prefix(cells)
+    {
+        contest.offer(gain, || Split {
+            feature,
+            test: Test::between(column, cells[at - 1].0, cells[at].0),
+            a_is_left,
+        });
     }
 }
 
@@ -181,8 +228,20 @@ fn offer_levels(feature: usize, cells: &[(u32, u64)], contest: &mut Contest) {
     let mut ordered = cells.to_vec();
     // Shares are never negative, so their bits sort as they do.
     ordered.sort_by_cached_key(|cell| share(cell.1, 0).to_bits());
-    if let Some(Prefix { cells: in_a, gain, a_is_left }) = best_prefix(&ordered) {
-        let sides = ordered.iter().enumerate().map(|(at, cell)| (cell.0, at < in_a));
-        contest.offer(gain, || Split { feature, test: Test::levels(sides), a_is_left });
+    if let Some(Prefix {
+        cells: in_a,
+        gain,
+        a_is_left,
+    }) = best_prefix(&ordered)
+    {
+        let sides = ordered
+            .iter()
+            .enumerate()
+            .map(|(at, cell)| (cell.0, at < in_a));
+        contest.offer(gain, || Split {
+            feature,
+            test: Test::levels(sides),
+            a_is_left,
+        });
     }
 }

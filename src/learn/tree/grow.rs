@@ -101,7 +101,9 @@ pub fn grow<S: Splitter>(
     let risk = root.risk;
     grower.alpha = costs.cp * risk;
     grower.grow(root, &mut items, tally, risk, 0)?;
-    Ok(Tree { nodes: grower.nodes })
+    Ok(Tree {
+        nodes: grower.nodes,
+    })
 }
 
 struct Grower<'a, S: Splitter> {
@@ -134,16 +136,32 @@ impl<S: Splitter> Grower<'_, S> {
     fn leaf(&self, items: &[S::Item]) -> Node {
         let counts = self.splitter.class_counts(items);
         let rows: u32 = counts.iter().sum();
-        let positive = self.positive.map(|positive| self.classes.binary_search(&(positive as u32)).ok());
-        let cost =
-            |class: usize| f64::from(counts[class]) * if positive == Some(Some(class)) { self.miss_cost } else { 1.0 };
-        let top = (0..counts.len()).rev().max_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
-        let believed = positive.unwrap_or(Some(top)).map_or(0, |class| counts[class]);
+        let positive = self
+            .positive
+            .map(|positive| self.classes.binary_search(&(positive as u32)).ok());
+        let cost = |class: usize| {
+            f64::from(counts[class])
+                * if positive == Some(Some(class)) {
+                    self.miss_cost
+                } else {
+                    1.0
+                }
+        };
+        let top = (0..counts.len())
+            .rev()
+            .max_by(|&a, &b| cost(a).total_cmp(&cost(b)))
+            .unwrap_or(0);
+        let believed = positive
+            .unwrap_or(Some(top))
+            .map_or(0, |class| counts[class]);
         Node {
             label: self.classes[top],
             rows,
             errors: rows - counts[top],
-            risk: (0..counts.len()).filter(|&class| class != top).map(cost).sum(),
+            risk: (0..counts.len())
+                .filter(|&class| class != top)
+                .map(cost)
+                .sum(),
             score: f64::from(believed) / f64::from(rows),
             branch: None,
         }
@@ -153,26 +171,48 @@ impl<S: Splitter> Grower<'_, S> {
         node.rows >= MIN_SPLIT && node.risk > self.alpha
     }
 
-    fn grow(&mut self, node: Node, items: &mut [S::Item], tally: S::Tally, bound: f64, depth: usize) -> Result<Yield> {
+    fn grow(
+        &mut self,
+        node: Node,
+        items: &mut [S::Item],
+        tally: S::Tally,
+        bound: f64,
+        depth: usize,
+    ) -> Result<Yield> {
         interrupt::check()?;
         let (risk, alpha, at) = (node.risk, self.alpha, self.nodes.len());
-        let as_leaf = Yield { risk, splits: 0.0, complexity: alpha, own_risk: risk };
+        let as_leaf = Yield {
+            risk,
+            splits: 0.0,
+            complexity: alpha,
+            own_risk: risk,
+        };
         if self.may_split(&node) && bound > alpha && depth < MAX_DEPTH {
             self.splitter.offer_splits(items, &tally, &mut self.contest);
         }
         self.nodes.push(node);
-        let Some(split) = self.contest.winner() else { return Ok(as_leaf) };
+        let Some(split) = self.contest.winner() else {
+            return Ok(as_leaf);
+        };
 
         let [left, right, missing] = self.partition(items, &split);
         let (left_node, right_node) = (self.leaf(left), self.leaf(right));
-        let [left_tally, right_tally] = if self.may_split(&left_node) || self.may_split(&right_node) {
+        let [left_tally, right_tally] = if self.may_split(&left_node) || self.may_split(&right_node)
+        {
             self.divide(tally, left, right, missing)
         } else {
             Default::default()
         };
-        let left = self.grow(left_node, left, left_tally, risk.min(bound) - alpha, depth + 1)?;
+        let left = self.grow(
+            left_node,
+            left,
+            left_tally,
+            risk.min(bound) - alpha,
+            depth + 1,
+        )?;
         let right_at = self.nodes.len();
-        let right_bound = bound.min(((risk - left.risk) / (left.splits + 1.0)).max(risk - left.own_risk)) - alpha;
+        let right_bound =
+            bound.min(((risk - left.risk) / (left.splits + 1.0)).max(risk - left.own_risk)) - alpha;
         let right = self.grow(right_node, right, right_tally, right_bound, depth + 1)?;
 
         let joined = join(risk, left, right);
@@ -180,20 +220,40 @@ impl<S: Splitter> Grower<'_, S> {
             self.nodes.truncate(at + 1);
             return Ok(as_leaf);
         }
-        let children = if split.a_is_left { [at + 1, right_at] } else { [right_at, at + 1] };
-        self.nodes[at].branch = Some(Branch { input: split.feature, test: split.test, children });
+        let children = if split.a_is_left {
+            [at + 1, right_at]
+        } else {
+            [right_at, at + 1]
+        };
+        self.nodes[at].branch = Some(Branch {
+            input: split.feature,
+            test: split.test,
+            children,
+        });
         Ok(joined)
     }
 
     /// Counts the smaller child, and finds the larger by subtraction.
-    fn divide(&self, mut rest: S::Tally, left: &[S::Item], right: &[S::Item], missing: &[S::Item]) -> [S::Tally; 2] {
+    fn divide(
+        &self,
+        mut rest: S::Tally,
+        left: &[S::Item],
+        right: &[S::Item],
+        missing: &[S::Item],
+    ) -> [S::Tally; 2] {
         if !missing.is_empty() {
             S::subtract(&mut rest, &self.splitter.tally(missing));
         }
         let left_is_smaller = left.len() <= right.len();
-        let smaller = self.splitter.tally(if left_is_smaller { left } else { right });
+        let smaller = self
+            .splitter
+            .tally(if left_is_smaller { left } else { right });
         S::subtract(&mut rest, &smaller);
-        if left_is_smaller { [smaller, rest] } else { [rest, smaller] }
+        if left_is_smaller {
+            [smaller, rest]
+        } else {
+            [rest, smaller]
+        }
     }
 
     /// The left child's items, the right child's, and those that miss the feature, each in their old order.
@@ -201,13 +261,18 @@ impl<S: Splitter> Grower<'_, S> {
         let feature = self.features[split.feature];
         let (input, spare) = (Bound::native(feature, self.data), &mut self.spare[..]);
         let [left, right] = match (&split.test, feature.level) {
-            (_, Some(level)) => arrange::<S>(items, spare, &input, |code| Some((code != level) == split.a_is_left)),
+            (_, Some(level)) => arrange::<S>(items, spare, &input, |code| {
+                Some((code != level) == split.a_is_left)
+            }),
             (&Test::Below(cut), None) => arrange::<S>(items, spare, &input, |code| {
                 (code != MISSING).then(|| (input.number_of(code) < cut) == split.a_is_left)
             }),
             (Test::Levels(levels), None) => {
-                self.sides.resize(self.sides.len().max(input.distinct + 1), false);
-                levels.iter().for_each(|&(code, in_a)| self.sides[code as usize] = in_a);
+                self.sides
+                    .resize(self.sides.len().max(input.distinct + 1), false);
+                levels
+                    .iter()
+                    .for_each(|&(code, in_a)| self.sides[code as usize] = in_a);
                 arrange::<S>(items, spare, &input, |code| {
                     (code != MISSING).then(|| self.sides[code as usize] == split.a_is_left)
                 })
@@ -247,13 +312,26 @@ fn arrange<S: Splitter>(
 /// A split's complexity counts a child as a leaf where pruning would remove that child's splits first.
 fn join(risk: f64, left: Yield, right: Yield) -> Yield {
     let complexity = |[a, b]: [Yield; 2]| (risk - (a.risk + b.risk)) / (a.splits + b.splits + 1.0);
-    let mut children = if left.complexity < right.complexity { [left, right] } else { [right, left] };
+    let mut children = if left.complexity < right.complexity {
+        [left, right]
+    } else {
+        [right, left]
+    };
     for child in 0..2 {
         if complexity(children) <= children[child].complexity {
             break;
         }
-        children[child] = Yield { risk: children[child].own_risk, splits: 0.0, ..children[child] };
+        children[child] = Yield {
+            risk: children[child].own_risk,
+            splits: 0.0,
+            ..children[child]
+        };
     }
     let [a, b] = children;
-    Yield { risk: a.risk + b.risk, splits: a.splits + b.splits + 1.0, complexity: complexity(children), own_risk: risk }
+    Yield {
+        risk: a.risk + b.risk,
+        splits: a.splits + b.splits + 1.0,
+        complexity: complexity(children),
+        own_risk: risk,
+    }
 }

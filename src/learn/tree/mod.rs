@@ -35,8 +35,19 @@ pub const KIND: LearnerKind = LearnerKind {
             help: "How many errors a missed positive row counts as; above 1 favours recall",
         },
     ],
-    tuned: &[("miss-cost", &["1", "1.5", "2"]), ("cp", &["0.01", "0.005", "0.003", "0.002", "0.001", "0.0005"])],
-    build: |spec| Box::new(TreeLearner(Costs { cp: spec.number("cp"), miss: spec.number("miss-cost") })),
+    tuned: &[
+        ("miss-cost", &["1", "1.5", "2"]),
+        (
+            "cp",
+            &["0.01", "0.005", "0.003", "0.002", "0.001", "0.0005"],
+        ),
+    ],
+    build: |spec| {
+        Box::new(TreeLearner(Costs {
+            cp: spec.number("cp"),
+            miss: spec.number("miss-cost"),
+        }))
+    },
     load: |bytes| Ok(Box::new(from_bytes::<TreeModel>(bytes)?)),
 };
 
@@ -49,9 +60,23 @@ impl Learner for TreeLearner {
         let classes = classes_in(data, &rows);
         let tree = if classes.len() <= 2 {
             let items = Weighted::rows(data, &rows, classes[0]);
-            grow(Binary::new(data, features), items, data, features, &classes, self.0)?
+            grow(
+                Binary::new(data, features),
+                items,
+                data,
+                features,
+                &classes,
+                self.0,
+            )?
         } else {
-            grow(Multiclass::new(data, features, &rows, &classes), rows, data, features, &classes, self.0)?
+            grow(
+                Multiclass::new(data, features, &rows, &classes),
+                rows,
+                data,
+                features,
+                &classes,
+                self.0,
+            )?
         };
         Ok(Box::new(TreeModel::new(tree, task, features, self.0.cp)))
     }
@@ -81,14 +106,23 @@ impl Learner for TreeLearner {
 }
 
 fn classes_in(data: &Dataset, rows: &[u32]) -> Vec<u32> {
-    present_codes(&data.label().counts(rows)).map(|code| code - 1).collect()
+    present_codes(&data.label().counts(rows))
+        .map(|code| code - 1)
+        .collect()
 }
 
 /// Drops the rows in which every feature is missing, unless that leaves none.
-fn informative<T>(mut items: Vec<T>, row: impl Fn(&T) -> u32, data: &Dataset, features: &[Feature]) -> Vec<T> {
+fn informative<T>(
+    mut items: Vec<T>,
+    row: impl Fn(&T) -> u32,
+    data: &Dataset,
+    features: &[Feature],
+) -> Vec<T> {
     let has_a_value = |item: &T| {
         let row = row(item) as usize;
-        features.iter().any(|feature| feature.level.is_some() || feature.source(data).code(row) != MISSING)
+        features
+            .iter()
+            .any(|feature| feature.level.is_some() || feature.source(data).code(row) != MISSING)
     };
     if items.iter().any(has_a_value) {
         items.retain(has_a_value);
@@ -111,10 +145,25 @@ struct TreeTrials<'a> {
 impl TreeTrials<'_> {
     fn tree(&self, features: &[Feature], added: &[Feature]) -> Result<Tree> {
         let patterns = self.train.refined_by_all(self.data, added);
-        let mut items: Vec<Weighted> = patterns.firsts().iter().map(|&row| Weighted { row, counts: 0 }).collect();
-        patterns.ids().iter().zip(&self.rows).for_each(|(&id, row)| items[id as usize].counts += row.counts);
+        let mut items: Vec<Weighted> = patterns
+            .firsts()
+            .iter()
+            .map(|&row| Weighted { row, counts: 0 })
+            .collect();
+        patterns
+            .ids()
+            .iter()
+            .zip(&self.rows)
+            .for_each(|(&id, row)| items[id as usize].counts += row.counts);
         let items = informative(items, |item| item.row, self.data, features);
-        grow(Binary::new(self.data, features), items, self.data, features, &self.classes, self.costs)
+        grow(
+            Binary::new(self.data, features),
+            items,
+            self.data,
+            features,
+            &self.classes,
+            self.costs,
+        )
     }
 }
 
@@ -122,10 +171,25 @@ impl Trials for TreeTrials<'_> {
     fn confusions(&self, features: &[Feature]) -> Result<Vec<Confusion>> {
         let added = Feature::beyond(features, &self.base);
         let tree = self.tree(features, &added)?;
-        let inputs: Vec<Bound> = features.iter().map(|&feature| Bound::native(feature, self.data)).collect();
+        let inputs: Vec<Bound> = features
+            .iter()
+            .map(|&feature| Bound::native(feature, self.data))
+            .collect();
         let patterns = self.held_out.refined_by_all(self.data, &added);
-        let labels: Vec<u32> = patterns.firsts().iter().map(|&row| tree.walk(&inputs, row).0.label).collect();
-        let predicted: Vec<u32> = patterns.ids().iter().map(|&id| labels[id as usize]).collect();
-        Ok(vec![Confusion::of(self.data.classes().len(), &self.gold, &predicted)])
+        let labels: Vec<u32> = patterns
+            .firsts()
+            .iter()
+            .map(|&row| tree.walk(&inputs, row).0.label)
+            .collect();
+        let predicted: Vec<u32> = patterns
+            .ids()
+            .iter()
+            .map(|&id| labels[id as usize])
+            .collect();
+        Ok(vec![Confusion::of(
+            self.data.classes().len(),
+            &self.gold,
+            &predicted,
+        )])
     }
 }

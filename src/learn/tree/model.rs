@@ -22,7 +22,10 @@ pub enum Test {
 impl Test {
     pub fn between(column: &Column, low_code: u32, high_code: u32) -> Self {
         let numbers = column.numbers();
-        Self::Below(cut_between(numbers[low_code as usize - 1], numbers[high_code as usize - 1]))
+        Self::Below(cut_between(
+            numbers[low_code as usize - 1],
+            numbers[high_code as usize - 1],
+        ))
     }
 
     pub fn levels(sides: impl Iterator<Item = (u32, bool)>) -> Self {
@@ -35,10 +38,13 @@ impl Test {
     #[inline]
     fn is_side_a(&self, input: &Bound, row: usize) -> Option<bool> {
         match self {
-            Self::Below(cut) => Some(input.number(row)).filter(|number| !number.is_nan()).map(|number| number < *cut),
-            Self::Levels(sides) => {
-                sides.binary_search_by_key(&input.level(row), |side| side.0).ok().map(|at| sides[at].1)
-            }
+            Self::Below(cut) => Some(input.number(row))
+                .filter(|number| !number.is_nan())
+                .map(|number| number < *cut),
+            Self::Levels(sides) => sides
+                .binary_search_by_key(&input.level(row), |side| side.0)
+                .ok()
+                .map(|at| sides[at].1),
         }
     }
 
@@ -46,10 +52,17 @@ impl Test {
         let name = input.name();
         match (self, &input.kind) {
             (_, InputKind::Indicator(_)) => format!("{name} = {}", u8::from(!side_a)),
-            (Self::Below(cut), _) => format!("{name} {} {}", if side_a { "<" } else { ">=" }, cut_text(*cut)),
+            (Self::Below(cut), _) => format!(
+                "{name} {} {}",
+                if side_a { "<" } else { ">=" },
+                cut_text(*cut)
+            ),
             (Self::Levels(sides), _) => {
                 let own = sides.iter().filter(|side| side.1 == side_a);
-                match own.map(|side| input.levels()[side.0 as usize - 1].as_str()).collect::<Vec<_>>()[..] {
+                match own
+                    .map(|side| input.levels()[side.0 as usize - 1].as_str())
+                    .collect::<Vec<_>>()[..]
+                {
                     [level] => format!("{name} = {level}"),
                     ref levels => format!("{name} in {{{}}}", levels.join(", ")),
                 }
@@ -94,7 +107,11 @@ impl Tree {
             if side_a.is_none() && a.rows == b.rows {
                 break;
             }
-            node = if side_a.unwrap_or(a.rows > b.rows) { a } else { b };
+            node = if side_a.unwrap_or(a.rows > b.rows) {
+                a
+            } else {
+                b
+            };
         }
         (node, guessed)
     }
@@ -111,19 +128,41 @@ pub struct TreeModel {
 impl TreeModel {
     /// Renumbers the levels of `tree` from the dataset's codes to those of the model's own inputs.
     pub fn new(mut tree: Tree, task: Task, features: &[Feature], cp: f64) -> Self {
-        let inputs: Vec<Input> = features.iter().map(|&feature| Input::of(feature, task.data, task.train)).collect();
-        for branch in tree.nodes.iter_mut().filter_map(|node| node.branch.as_mut()) {
-            let Test::Levels(sides) = &mut branch.test else { continue };
-            let (all, own) = (features[branch.input].source(task.data).levels(), inputs[branch.input].levels());
+        let inputs: Vec<Input> = features
+            .iter()
+            .map(|&feature| Input::of(feature, task.data, task.train))
+            .collect();
+        for branch in tree
+            .nodes
+            .iter_mut()
+            .filter_map(|node| node.branch.as_mut())
+        {
+            let Test::Levels(sides) = &mut branch.test else {
+                continue;
+            };
+            let (all, own) = (
+                features[branch.input].source(task.data).levels(),
+                inputs[branch.input].levels(),
+            );
             for (code, _) in sides {
                 *code = own.partition_point(|level| *level <= all[*code as usize - 1]) as u32;
             }
         }
-        Self { inputs, classes: task.data.classes().to_vec(), cp, tree }
+        Self {
+            inputs,
+            classes: task.data.classes().to_vec(),
+            cp,
+            tree,
+        }
     }
 
     fn why_only_a_root(&self) -> String {
-        let Node { rows, errors, label, .. } = self.tree.nodes[0];
+        let Node {
+            rows,
+            errors,
+            label,
+            ..
+        } = self.tree.nodes[0];
         let cause = if self.inputs.is_empty() {
             "it was given no feature".to_string()
         } else if errors == 0 {
@@ -131,7 +170,9 @@ impl TreeModel {
         } else if rows < MIN_SPLIT {
             format!("a split needs {MIN_SPLIT} training rows, and there are {rows}")
         } else if self.cp * f64::from(errors) < 0.01 {
-            format!("no split lowers the number of errors ({errors} of {rows} rows); try other features")
+            format!(
+                "no split lowers the number of errors ({errors} of {rows} rows); try other features"
+            )
         } else {
             format!(
                 "no split lowers the number of errors ({errors} of {rows} rows) by more than {} of them; \
@@ -139,7 +180,10 @@ impl TreeModel {
                 self.cp
             )
         };
-        format!("the tree is only a root, which always answers '{}': {cause}", self.classes[label as usize])
+        format!(
+            "the tree is only a root, which always answers '{}': {cause}",
+            self.classes[label as usize]
+        )
     }
 }
 
@@ -167,7 +211,10 @@ impl Model for TreeModel {
         let shown = |(at, node): (usize, &Node)| TreeNode {
             node: at + 1,
             parent: None,
-            feature: node.branch.as_ref().map(|branch| self.inputs[branch.input].name()),
+            feature: node
+                .branch
+                .as_ref()
+                .map(|branch| self.inputs[branch.input].name()),
             test: None,
             rows: node.rows.into(),
             errors: node.errors.into(),
@@ -175,7 +222,11 @@ impl Model for TreeModel {
         };
         let mut nodes: Vec<TreeNode> = own.iter().enumerate().map(shown).collect();
         let (mut depths, mut used) = (vec![0; own.len()], Vec::new());
-        for (at, branch) in own.iter().enumerate().filter_map(|(at, node)| Some((at, node.branch.as_ref()?))) {
+        for (at, branch) in own
+            .iter()
+            .enumerate()
+            .filter_map(|(at, node)| Some((at, node.branch.as_ref()?)))
+        {
             used.push(branch.input);
             for (child, side_a) in branch.children.into_iter().zip([true, false]) {
                 nodes[child].parent = Some(at + 1);
@@ -186,13 +237,19 @@ impl Model for TreeModel {
         let leaves = own.len() - used.len();
         used.sort_unstable();
         used.dedup();
-        let used: Vec<String> = used.into_iter().map(|input| self.inputs[input].name()).collect();
+        let used: Vec<String> = used
+            .into_iter()
+            .map(|input| self.inputs[input].name())
+            .collect();
         Description {
             size: leaves,
             summary: json!({ "leaves": leaves, "depth": depths.iter().max(), "features_used": used }),
             nodes,
             rules: Vec::new(),
-            remarks: (leaves == 1).then(|| self.why_only_a_root()).into_iter().collect(),
+            remarks: (leaves == 1)
+                .then(|| self.why_only_a_root())
+                .into_iter()
+                .collect(),
         }
     }
 

@@ -32,17 +32,36 @@ impl<'a> Multiclass<'a> {
     pub fn new(data: &'a Dataset, features: &'a [Feature], rows: &[u32], classes: &[u32]) -> Self {
         let counts = data.label().counts(rows);
         let mut class_of = vec![0; counts.len()];
-        classes.iter().zip(0..).for_each(|(&class, index)| class_of[class as usize + 1] = index);
-        let shares: Vec<f64> =
-            classes.iter().map(|&class| f64::from(counts[class as usize + 1]) / rows.len() as f64).collect();
-        let add_for_each_other = |sum: f64, share: &f64| (1..classes.len()).fold(sum, |sum, _| sum + share);
+        classes
+            .iter()
+            .zip(0..)
+            .for_each(|(&class, index)| class_of[class as usize + 1] = index);
+        let shares: Vec<f64> = classes
+            .iter()
+            .map(|&class| f64::from(counts[class as usize + 1]) / rows.len() as f64)
+            .collect();
+        let add_for_each_other =
+            |sum: f64, share: &f64| (1..classes.len()).fold(sum, |sum, _| sum + share);
         let total = shares.iter().fold(0.0, add_for_each_other);
-        let weights = shares.iter().map(|share| add_for_each_other(0.0, share) / (total * share)).collect();
+        let weights = shares
+            .iter()
+            .map(|share| add_for_each_other(0.0, share) / (total * share))
+            .collect();
         let last_code = |feature: &Feature| match feature.source(data) {
             column if column.is_numeric() || feature.level.is_some() => MISSING,
-            column => rows.iter().map(|&row| column.code(row as usize)).max().unwrap_or(MISSING),
+            column => rows
+                .iter()
+                .map(|&row| column.code(row as usize))
+                .max()
+                .unwrap_or(MISSING),
         };
-        Self { data, features, class_of, weights, last_codes: features.iter().map(last_code).collect() }
+        Self {
+            data,
+            features,
+            class_of,
+            weights,
+            last_codes: features.iter().map(last_code).collect(),
+        }
     }
 
     fn class(&self, label: &Column, row: u32) -> u32 {
@@ -60,7 +79,8 @@ impl Splitter for Multiclass<'_> {
 
     fn class_counts(&self, rows: &[u32]) -> Vec<u32> {
         let (mut counts, label) = (vec![0; self.weights.len()], self.data.label());
-        rows.iter().for_each(|&row| counts[self.class(label, row) as usize] += 1);
+        rows.iter()
+            .for_each(|&row| counts[self.class(label, row) as usize] += 1);
         counts
     }
 
@@ -72,7 +92,10 @@ impl Splitter for Multiclass<'_> {
         let label = self.data.label();
         let classes: Vec<u32> = rows.iter().map(|&row| self.class(label, row)).collect();
         let counts = self.class_counts(rows);
-        let majority = (0..counts.len()).rev().max_by_key(|&class| counts[class]).unwrap_or(0) as u32;
+        let majority = (0..counts.len())
+            .rev()
+            .max_by_key(|&class| counts[class])
+            .unwrap_or(0) as u32;
         let mut indexes = 0..;
         for run in self.features.chunk_by(|a, b| a.column == b.column) {
             let column = run[0].source(self.data);
@@ -87,9 +110,14 @@ impl Splitter for Multiclass<'_> {
             for (feature, index) in run.iter().zip(&mut indexes) {
                 let found = match feature.level {
                     Some(level) => indicator(&all, &entries, &levels, level),
-                    None if column.is_numeric() => cut(Sides::new(&self.weights, known), column, &levels),
+                    None if column.is_numeric() => {
+                        cut(Sides::new(&self.weights, known), column, &levels)
+                    }
                     None => {
-                        let sides = Sides::new(&self.weights, entries.iter().filter(|entry| entry.code != MISSING));
+                        let sides = Sides::new(
+                            &self.weights,
+                            entries.iter().filter(|entry| entry.code != MISSING),
+                        );
                         if levels.len() > MAX_SUBSET_LEVELS {
                             prefix(sides, levels.clone(), majority)
                         } else {
@@ -98,7 +126,11 @@ impl Splitter for Multiclass<'_> {
                     }
                 };
                 if let Some((sides, test)) = found {
-                    let split = || Split { feature: index, test, a_is_left: sides.a_is_left };
+                    let split = || Split {
+                        feature: index,
+                        test,
+                        a_is_left: sides.a_is_left,
+                    };
                     contest.offer(sides.whole - sides.lowest, split);
                 }
             }
@@ -114,7 +146,9 @@ fn sorted_by_code(entries: &[Entry], width: usize) -> Vec<Entry> {
         return sorted;
     }
     let mut next = vec![0; width + 1];
-    entries.iter().for_each(|entry| next[entry.code as usize + 1] += 1);
+    entries
+        .iter()
+        .for_each(|entry| next[entry.code as usize + 1] += 1);
     (1..width).for_each(|code| next[code] += next[code - 1]);
     for entry in entries {
         sorted[next[entry.code as usize]] = *entry;
@@ -145,18 +179,36 @@ impl<'a> Sides<'a> {
             counts[entry.class as usize] += 1;
             mass += weights[entry.class as usize];
         }
-        let terms = weights.iter().zip(&counts).map(|(weight, &count)| gini_term(mass, weight * f64::from(count)));
+        let terms = weights
+            .iter()
+            .zip(&counts)
+            .map(|(weight, &count)| gini_term(mass, weight * f64::from(count)));
         let whole = terms.fold(0.0, |sum, term| sum + term);
         let (rows, counts) = ([0, counts.iter().sum()], [vec![0; weights.len()], counts]);
-        Self { weights, counts, rows, mass: [0.0, mass], whole, lowest: whole, a_is_left: false }
+        Self {
+            weights,
+            counts,
+            rows,
+            mass: [0.0, mass],
+            whole,
+            lowest: whole,
+            a_is_left: false,
+        }
     }
 
     /// Some rows as one amount.
     fn amount(&self, entries: &[Entry]) -> f64 {
-        entries.iter().fold(0.0, |mass, entry| mass + self.weights[entry.class as usize])
+        entries
+            .iter()
+            .fold(0.0, |mass, entry| mass + self.weights[entry.class as usize])
     }
 
-    fn shift(&mut self, to: usize, class_counts: impl IntoIterator<Item = (usize, u32)>, mass: f64) {
+    fn shift(
+        &mut self,
+        to: usize,
+        class_counts: impl IntoIterator<Item = (usize, u32)>,
+        mass: f64,
+    ) {
         for (class, count) in class_counts {
             self.counts[to][class] += count;
             self.counts[1 - to][class] -= count;
@@ -168,11 +220,19 @@ impl<'a> Sides<'a> {
     }
 
     fn move_row(&mut self, entry: &Entry) {
-        self.shift(A, [(entry.class as usize, 1)], self.weights[entry.class as usize]);
+        self.shift(
+            A,
+            [(entry.class as usize, 1)],
+            self.weights[entry.class as usize],
+        );
     }
 
     fn move_level(&mut self, level: &[Entry]) {
-        self.shift(A, level.iter().map(|entry| (entry.class as usize, 1)), self.amount(level));
+        self.shift(
+            A,
+            level.iter().map(|entry| (entry.class as usize, 1)),
+            self.amount(level),
+        );
     }
 
     fn class_mass(&self, side: usize, class: usize) -> f64 {
@@ -189,8 +249,10 @@ impl<'a> Sides<'a> {
         if self.rows[A].min(self.rows[B]) < MIN_BUCKET {
             return false;
         }
-        let term = |side: usize, class: usize| gini_term(self.mass[side], self.class_mass(side, class));
-        let present = (0..self.weights.len()).filter(|&class| self.counts[A][class] + self.counts[B][class] > 0);
+        let term =
+            |side: usize, class: usize| gini_term(self.mass[side], self.class_mass(side, class));
+        let present = (0..self.weights.len())
+            .filter(|&class| self.counts[A][class] + self.counts[B][class] > 0);
         let cost = present.fold(0.0, |sum, class| sum + term(A, class) + term(B, class));
         let better = cost < self.lowest;
         if better {
@@ -200,7 +262,11 @@ impl<'a> Sides<'a> {
     }
 }
 
-fn cut<'a>(mut sides: Sides<'a>, column: &Column, values: &[&[Entry]]) -> Option<(Sides<'a>, Test)> {
+fn cut<'a>(
+    mut sides: Sides<'a>,
+    column: &Column,
+    values: &[&[Entry]],
+) -> Option<(Sides<'a>, Test)> {
     let mut best = None;
     for pair in values.windows(2) {
         pair[0].iter().for_each(|entry| sides.move_row(entry));
@@ -208,11 +274,23 @@ fn cut<'a>(mut sides: Sides<'a>, column: &Column, values: &[&[Entry]]) -> Option
             best = Some(pair);
         }
     }
-    best.map(|pair| (sides, Test::between(column, pair[0][0].code, pair[1][0].code)))
+    best.map(|pair| {
+        (
+            sides,
+            Test::between(column, pair[0][0].code, pair[1][0].code),
+        )
+    })
 }
 
-fn indicator<'a>(all: &Sides<'a>, entries: &[Entry], levels: &[&[Entry]], code: u32) -> Option<(Sides<'a>, Test)> {
-    let ones = levels[levels.binary_search_by_key(&code, |level| level[0].code).ok()?];
+fn indicator<'a>(
+    all: &Sides<'a>,
+    entries: &[Entry],
+    levels: &[&[Entry]],
+    code: u32,
+) -> Option<(Sides<'a>, Test)> {
+    let ones = levels[levels
+        .binary_search_by_key(&code, |level| level[0].code)
+        .ok()?];
     let mut sides;
     if levels.len() <= MAX_ROW_WISE_INDICATORS {
         let zeros = entries.iter().filter(|entry| entry.code != code);
@@ -228,9 +306,14 @@ fn indicator<'a>(all: &Sides<'a>, entries: &[Entry], levels: &[&[Entry]], code: 
     sides.improves().then_some((sides, Test::Below(0.5)))
 }
 
-fn prefix<'a>(mut sides: Sides<'a>, mut levels: Vec<&[Entry]>, majority: u32) -> Option<(Sides<'a>, Test)> {
-    let share =
-        |level: &[Entry]| level.iter().filter(|entry| entry.class == majority).count() as f64 / level.len() as f64;
+fn prefix<'a>(
+    mut sides: Sides<'a>,
+    mut levels: Vec<&[Entry]>,
+    majority: u32,
+) -> Option<(Sides<'a>, Test)> {
+    let share = |level: &[Entry]| {
+        level.iter().filter(|entry| entry.class == majority).count() as f64 / level.len() as f64
+    };
     levels.sort_by_cached_key(|level| share(level).to_bits());
     let mut best = None;
     for (at, level) in levels.iter().enumerate() {
@@ -240,11 +323,23 @@ fn prefix<'a>(mut sides: Sides<'a>, mut levels: Vec<&[Entry]>, majority: u32) ->
         }
     }
     let last = best?;
-    Some((sides, Test::levels(levels.iter().enumerate().map(|(at, level)| (level[0].code, at <= last)))))
+    Some((
+        sides,
+        Test::levels(
+            levels
+                .iter()
+                .enumerate()
+                .map(|(at, level)| (level[0].code, at <= last)),
+        ),
+    ))
 }
 
 /// Tries every subset in Gray-code order. The column's last level stays on side B.
-fn subset<'a>(mut sides: Sides<'a>, levels: &[&[Entry]], last_code: u32) -> Option<(Sides<'a>, Test)> {
+fn subset<'a>(
+    mut sides: Sides<'a>,
+    levels: &[&[Entry]],
+    last_code: u32,
+) -> Option<(Sides<'a>, Test)> {
     let movable: Vec<(Vec<u32>, f64)> = (levels.iter().filter(|level| level[0].code != last_code))
         .map(|&level| {
             let [_, counts] = Sides::new(sides.weights, level).counts;
@@ -256,11 +351,23 @@ fn subset<'a>(mut sides: Sides<'a>, levels: &[&[Entry]], last_code: u32) -> Opti
         let level = step.trailing_zeros();
         in_a ^= 1 << level;
         let (counts, mass) = &movable[level as usize];
-        sides.shift(if in_a >> level & 1 == 1 { A } else { B }, counts.iter().copied().enumerate(), *mass);
+        sides.shift(
+            if in_a >> level & 1 == 1 { A } else { B },
+            counts.iter().copied().enumerate(),
+            *mass,
+        );
         if sides.improves() {
             best = Some(in_a);
         }
     }
     let in_a = best?;
-    Some((sides, Test::levels(levels.iter().enumerate().map(|(at, level)| (level[0].code, in_a >> at & 1 == 1)))))
+    Some((
+        sides,
+        Test::levels(
+            levels
+                .iter()
+                .enumerate()
+                .map(|(at, level)| (level[0].code, in_a >> at & 1 == 1)),
+        ),
+    ))
 }

@@ -7,16 +7,45 @@ use crate::table::{Column, Role, Split};
 /// The row-wise splitter is the plain version of the histogram one: with two classes its weights are 1.
 #[test]
 fn histograms_grow_the_tree_that_rows_grow() {
-    let (mut nodes, costs) = (0, Costs { cp: 0.001, miss: 1.0 });
+    let (mut nodes, costs) = (
+        0,
+        Costs {
+            cp: 0.001,
+            miss: 1.0,
+        },
+    );
     for seed in 0..24 {
-        let widths: &[usize] = if seed % 3 == 0 { &[2, 400, 2, 9] } else { &[2, 5, 2, 30] };
-        let data = synthetic::table(seed, Shape { rows: 512, widths, ..Shape::default() });
+        let widths: &[usize] = if seed % 3 == 0 {
+            &[2, 400, 2, 9]
+        } else {
+            &[2, 5, 2, 30]
+        };
+        let data = synthetic::table(
+            seed,
+            Shape {
+                rows: 512,
+                widths,
+                ..Shape::default()
+            },
+        );
         let rows = data.labelled_rows(Split::Train);
         let features = Feature::one_hot(&data.features(), &data, &rows);
         let items = Weighted::rows(&data, &rows, 0);
-        let fast = grow(Binary::new(&data, &features), items, &data, &features, &[0, 1], costs).unwrap();
+        let fast = grow(
+            Binary::new(&data, &features),
+            items,
+            &data,
+            &features,
+            &[0, 1],
+            costs,
+        )
+        .unwrap();
         let plain = Multiclass::new(&data, &features, &rows, &[0, 1]);
-        assert_eq!(fast, grow(plain, rows, &data, &features, &[0, 1], costs).unwrap(), "seed {seed}");
+        assert_eq!(
+            fast,
+            grow(plain, rows, &data, &features, &[0, 1], costs).unwrap(),
+            "seed {seed}"
+        );
         nodes += fast.nodes.len();
     }
     assert!(nodes > 200);
@@ -25,7 +54,16 @@ fn histograms_grow_the_tree_that_rows_grow() {
 #[test]
 fn levels_are_divided_into_the_purest_sets() {
     for last in ["d,no", "d,maybe"] {
-        let data = spelt("x,class", &[("a,no", 15), ("b,yes", 20), ("c,no", 15), (last, 2), ("e,yes", 20)]);
+        let data = spelt(
+            "x,class",
+            &[
+                ("a,no", 15),
+                ("b,yes", 20),
+                ("c,no", 15),
+                (last, 2),
+                ("e,yes", 20),
+            ],
+        );
         let nodes = fit("tree", &[], &data).describe().nodes;
         let tests: Vec<_> = nodes.iter().map(|node| node.test.as_deref()).collect();
         assert_eq!(tests, [None, Some("x in {a, c, d}"), Some("x in {b, e}")]);
@@ -35,14 +73,19 @@ fn levels_are_divided_into_the_purest_sets() {
 #[test]
 fn an_unseen_level_goes_with_the_majority_and_is_counted() {
     let data = spelt("x,class", &[("a,no", 20), ("b,yes", 10)]);
-    let predictions = fit("tree", &[], &data).predict(&[Column::from_levels("x", ["c", "b"])], &[0, 1]).unwrap();
+    let predictions = fit("tree", &[], &data)
+        .predict(&[Column::from_levels("x", ["c", "b"])], &[0, 1])
+        .unwrap();
     assert_eq!(predictions.classes, [0, 1]);
     assert!(predictions.remarks[0].starts_with("1 of 2 rows had an unseen"));
 }
 
 #[test]
 fn a_bare_root_says_why() {
-    let data = spelt("x,class", &[("0,no", 65), ("0,yes", 5), ("1,no", 20), ("1,yes", 10)]);
+    let data = spelt(
+        "x,class",
+        &[("0,no", 65), ("0,yes", 5), ("1,no", 20), ("1,yes", 10)],
+    );
     let description = fit("tree", &[("cp", "1e-9")], &data).describe();
     assert_eq!(description.size, 1);
     assert!(description.remarks[0].contains("no split lowers the number of errors"));
@@ -50,27 +93,69 @@ fn a_bare_root_says_why() {
 
 #[test]
 fn a_higher_cost_of_misses_makes_a_minority_of_positives_worth_a_leaf() {
-    let data = spelt("x,class", &[("0,no", 65), ("0,yes", 5), ("1,no", 20), ("1,yes", 10)]);
-    assert_eq!(fit("tree", &[("miss-cost", "2.5")], &data).predict(&data.columns, &[0, 99]).unwrap().classes, [0, 1]);
+    let data = spelt(
+        "x,class",
+        &[("0,no", 65), ("0,yes", 5), ("1,no", 20), ("1,yes", 10)],
+    );
+    assert_eq!(
+        fit("tree", &[("miss-cost", "2.5")], &data)
+            .predict(&data.columns, &[0, 99])
+            .unwrap()
+            .classes,
+        [0, 1]
+    );
 }
 
 #[test]
 fn a_split_that_changes_no_prediction_is_kept_for_the_splits_below_it() {
-    let data = spelt("a,b,class", &[("0,0,no", 40), ("0,1,yes", 10), ("1,0,yes", 20), ("1,1,no", 25)]);
+    let data = spelt(
+        "a,b,class",
+        &[
+            ("0,0,no", 40),
+            ("0,1,yes", 10),
+            ("1,0,yes", 20),
+            ("1,1,no", 25),
+        ],
+    );
     assert_eq!(fit("tree", &[], &data).describe().size, 4);
 }
 
 #[test]
 fn ten_thousand_levels_and_three_classes_are_learnt_whole_and_one_hot() {
-    let level = |row: usize| if row.is_multiple_of(2) { row / 2 % 10_000 } else { 0 };
+    let level = |row: usize| {
+        if row.is_multiple_of(2) {
+            row / 2 % 10_000
+        } else {
+            0
+        }
+    };
     let columns = vec![
-        (Role::Feature, Column::from_levels("word", (0..20_000).map(|row| format!("w{}", level(row))))),
-        (Role::Label, Column::from_levels("class", (0..20_000).map(|row| ["a", "b", "c"][level(row).min(2)]))),
+        (
+            Role::Feature,
+            Column::from_levels("word", (0..20_000).map(|row| format!("w{}", level(row)))),
+        ),
+        (
+            Role::Label,
+            Column::from_levels(
+                "class",
+                (0..20_000).map(|row| ["a", "b", "c"][level(row).min(2)]),
+            ),
+        ),
     ];
     let data = Dataset::new(columns, [20_000, 0, 0], None);
     let rows = data.labelled_rows(Split::Train);
-    for features in [data.features(), Feature::one_hot(&data.features(), &data, &rows)] {
-        let model = LearnerSpec::defaults("tree").unwrap().build().fit(task(&data, &rows), &features).unwrap();
-        assert_eq!(model.predict(&data.columns, &[1, 10]).unwrap().classes, [0, 2]);
+    for features in [
+        data.features(),
+        Feature::one_hot(&data.features(), &data, &rows),
+    ] {
+        let model = LearnerSpec::defaults("tree")
+            .unwrap()
+            .build()
+            .fit(task(&data, &rows), &features)
+            .unwrap();
+        assert_eq!(
+            model.predict(&data.columns, &[1, 10]).unwrap().classes,
+            [0, 2]
+        );
     }
 }

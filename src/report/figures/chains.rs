@@ -17,16 +17,28 @@ const LINE_HEIGHT: f64 = 19.0;
 
 /// Of the named document, or else of the first. `None` for a run without chains.
 pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<Figure>> {
-    let Some(chains) = Chains::find(lab, run)? else { return Ok(None) };
+    let Some(chains) = Chains::find(lab, run)? else {
+        return Ok(None);
+    };
     let documents = chains.documents();
-    let unknown =
-        || Error::unknown("document", name.unwrap_or_default(), documents.iter().map(|(document, _)| &document.id));
-    let (document, response) =
-        documents.iter().find(|(document, _)| name.is_none_or(|name| document.id == name)).ok_or_else(unknown)?;
+    let unknown = || {
+        Error::unknown(
+            "document",
+            name.unwrap_or_default(),
+            documents.iter().map(|(document, _)| &document.id),
+        )
+    };
+    let (document, response) = documents
+        .iter()
+        .find(|(document, _)| name.is_none_or(|name| document.id == name))
+        .ok_or_else(unknown)?;
     let letters = |word: &Word| word.iter().map(|piece| piece.text.width()).sum::<usize>() + 1;
     let mut lines: Vec<(usize, Vec<Word>)> = Vec::new();
     for word in mark(document, response).sentences.into_iter().flatten() {
-        match lines.last_mut().filter(|(used, _)| used + letters(&word) <= LETTERS) {
+        match lines
+            .last_mut()
+            .filter(|(used, _)| used + letters(&word) <= LETTERS)
+        {
             Some((used, words)) => {
                 *used += letters(&word);
                 words.push(word);
@@ -34,7 +46,11 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
             None => lines.push((letters(&word), vec![word])),
         }
     }
-    let extent = if lines.len() > MOST_LINES { "the start of " } else { "" };
+    let extent = if lines.len() > MOST_LINES {
+        "the start of "
+    } else {
+        ""
+    };
     lines.truncate(MOST_LINES);
     let mut canvas = Canvas::default();
     for (at, (_, words)) in lines.iter().enumerate() {
@@ -51,5 +67,8 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
     }
     let width = 0.63 * FONT_SIZE * lines.iter().map(|line| line.0).max().unwrap_or(0) as f64 + 24.0;
     let title = format!("Run {}: {extent}{}. {LEGEND}", run.id, document.id);
-    Ok(Some(Figure::new("chains", canvas.finish(&title, width, LINE_HEIGHT * lines.len() as f64 + 10.0))))
+    Ok(Some(Figure::new(
+        "chains",
+        canvas.finish(&title, width, LINE_HEIGHT * lines.len() as f64 + 10.0),
+    )))
 }

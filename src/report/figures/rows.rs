@@ -18,12 +18,19 @@ pub struct Row {
 
 impl Row {
     pub fn new(label: impl Into<String>, value: f64) -> Self {
-        Self { label: label.into(), value: Some(value), ..Self::default() }
+        Self {
+            label: label.into(),
+            value: Some(value),
+            ..Self::default()
+        }
     }
 
     fn figures(&self) -> String {
-        let interval = self.interval.map_or(String::new(), |(low, high)| format!(" [{low:.3}, {high:.3}]"));
-        self.value.map_or(String::new(), |value| format!("{value:.3}{interval}"))
+        let interval = self.interval.map_or(String::new(), |(low, high)| {
+            format!(" [{low:.3}, {high:.3}]")
+        });
+        self.value
+            .map_or(String::new(), |value| format!("{value:.3}{interval}"))
     }
 }
 
@@ -39,57 +46,129 @@ pub enum Marks {
 
 pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<Row>) -> String {
     if rows.len() > MOST_ROWS {
-        let hidden =
-            if marks == Marks::Path { MOST_ROWS / 2..rows.len() - MOST_ROWS / 2 } else { MOST_ROWS..rows.len() };
+        let hidden = if marks == Marks::Path {
+            MOST_ROWS / 2..rows.len() - MOST_ROWS / 2
+        } else {
+            MOST_ROWS..rows.len()
+        };
         let label = format!("({} more)", hidden.len());
-        rows.splice(hidden, [Row { label, ..Row::default() }]);
+        rows.splice(
+            hidden,
+            [Row {
+                label,
+                ..Row::default()
+            }],
+        );
     }
-    let labels: Vec<String> = rows.iter().map(|row| shortened(&row.label, LONGEST_LABEL)).collect();
-    let left = 26.0 + labels.iter().map(|label| text_width(label)).fold(0.0, f64::max);
+    let labels: Vec<String> = rows
+        .iter()
+        .map(|row| shortened(&row.label, LONGEST_LABEL))
+        .collect();
+    let left = 26.0
+        + labels
+            .iter()
+            .map(|label| text_width(label))
+            .fold(0.0, f64::max);
     let has_zero = matches!(marks, Marks::Bars | Marks::Differences);
     let values = rows.iter().flat_map(|row| {
-        row.others.iter().copied().chain(row.value).chain(row.interval.into_iter().flat_map(<[f64; 2]>::from))
+        row.others
+            .iter()
+            .copied()
+            .chain(row.value)
+            .chain(row.interval.into_iter().flat_map(<[f64; 2]>::from))
     });
-    let axis = Axis::enclosing(values.chain(has_zero.then_some(0.0)), left, left + PLOT_WIDTH);
+    let axis = Axis::enclosing(
+        values.chain(has_zero.then_some(0.0)),
+        left,
+        left + PLOT_WIDTH,
+    );
     let (mut canvas, bottom) = (Canvas::default(), ROW_HEIGHT * rows.len() as f64);
     let middle = |at: usize| ROW_HEIGHT * (at as f64 + 0.5);
     for (x, label) in axis.ticks() {
         canvas.line(&[(x, 0.0), (x, bottom)], RULE, 1.0, "none");
         canvas.text(x, bottom + 11.0, "middle", MUTED, &label);
     }
-    canvas.text(left + PLOT_WIDTH / 2.0, bottom + 29.0, "middle", INK, &shortened(measure, 60));
+    canvas.text(
+        left + PLOT_WIDTH / 2.0,
+        bottom + 29.0,
+        "middle",
+        INK,
+        &shortened(measure, 60),
+    );
     if has_zero {
-        canvas.line(&[(axis.place(0.0), 0.0), (axis.place(0.0), bottom)], INK, 1.0, "none");
+        canvas.line(
+            &[(axis.place(0.0), 0.0), (axis.place(0.0), bottom)],
+            INK,
+            1.0,
+            "none",
+        );
     }
     if marks == Marks::Path {
-        let points: Vec<_> =
-            rows.iter().enumerate().filter_map(|(at, row)| Some((axis.place(row.value?), middle(at)))).collect();
+        let points: Vec<_> = rows
+            .iter()
+            .enumerate()
+            .filter_map(|(at, row)| Some((axis.place(row.value?), middle(at))))
+            .collect();
         canvas.line(&points, COLOURS[0], 1.4, "none");
     }
     for (at, (row, label)) in rows.iter().zip(&labels).enumerate() {
         let y = middle(at);
         canvas.text(left - 12.0, y, "end", INK, label);
         canvas.text(left + PLOT_WIDTH + 16.0, y, "start", INK, &row.figures());
-        let mut ticks: Vec<i64> = row.others.iter().map(|&value| axis.place(value).round() as i64).collect();
+        let mut ticks: Vec<i64> = row
+            .others
+            .iter()
+            .map(|&value| axis.place(value).round() as i64)
+            .collect();
         ticks.sort_unstable();
         ticks.dedup();
-        ticks.into_iter().for_each(|x| canvas.line(&[(x as f64, y - 4.0), (x as f64, y + 4.0)], MUTED, 1.0, "none"));
-        if let Some((low, high)) = row.interval.map(|(low, high)| (axis.place(low), axis.place(high))) {
+        ticks.into_iter().for_each(|x| {
             canvas.line(
-                &[(low, y - 4.0), (low, y + 4.0), (low, y), (high, y), (high, y - 4.0), (high, y + 4.0)],
+                &[(x as f64, y - 4.0), (x as f64, y + 4.0)],
+                MUTED,
+                1.0,
+                "none",
+            )
+        });
+        if let Some((low, high)) = row
+            .interval
+            .map(|(low, high)| (axis.place(low), axis.place(high)))
+        {
+            canvas.line(
+                &[
+                    (low, y - 4.0),
+                    (low, y + 4.0),
+                    (low, y),
+                    (high, y),
+                    (high, y - 4.0),
+                    (high, y + 4.0),
+                ],
                 INK,
                 1.2,
                 "none",
             );
         }
-        match (row.value.filter(|value| value.is_finite()).map(|value| axis.place(value)), axis.place(0.0)) {
-            (Some(x), zero) if marks == Marks::Bars => {
-                canvas.rectangle(x.min(zero), y - 6.0, (x - zero).abs(), 12.0, COLOURS[0], "none")
-            }
+        match (
+            row.value
+                .filter(|value| value.is_finite())
+                .map(|value| axis.place(value)),
+            axis.place(0.0),
+        ) {
+            (Some(x), zero) if marks == Marks::Bars => canvas.rectangle(
+                x.min(zero),
+                y - 6.0,
+                (x - zero).abs(),
+                12.0,
+                COLOURS[0],
+                "none",
+            ),
             (Some(x), _) => canvas.marker(x, y, 0),
             (None, _) => {}
         }
     }
-    let figures = rows.iter().map(|row| text_width(&row.figures())).fold(0.0, f64::max);
+    let figures = rows
+        .iter()
+        .map(|row| text_width(&row.figures()))
+        .fold(0.0, f64::max);
     canvas.finish(title, left + PLOT_WIDTH + 28.0 + figures, bottom + 44.0)
 }

@@ -15,13 +15,20 @@ pub const DASHES: [&str; 4] = ["none", "6 3", "2 3", "8 3 2 3"];
 
 /// Generous, since the viewer picks the font.
 pub fn text_width(text: &str) -> f64 {
-    let wide = text.chars().filter(|letter| letter.is_uppercase() || "mw@%".contains(*letter)).count();
+    let wide = text
+        .chars()
+        .filter(|letter| letter.is_uppercase() || "mw@%".contains(*letter))
+        .count();
     (0.6 * text.width() as f64 + 0.3 * wide as f64) * FONT_SIZE
 }
 
 pub fn shortened(text: &str, letters: usize) -> String {
     let text = printable(text).replace(['\n', '\u{fffe}', '\u{ffff}'], " ");
-    if text.chars().count() <= letters { text } else { text.chars().take(letters - 1).chain(['…']).collect() }
+    if text.chars().count() <= letters {
+        text
+    } else {
+        text.chars().take(letters - 1).chain(['…']).collect()
+    }
 }
 
 fn at(coordinate: f64) -> String {
@@ -43,7 +50,10 @@ impl Canvas {
     }
 
     pub fn line(&mut self, points: &[(f64, f64)], colour: &str, width: f64, dash: &str) {
-        let points: Vec<String> = points.iter().map(|&(x, y)| format!("{},{}", at(x), at(y))).collect();
+        let points: Vec<String> = points
+            .iter()
+            .map(|&(x, y)| format!("{},{}", at(x), at(y)))
+            .collect();
         self.add(html! { polyline points=(points.join(" ")) fill="none" stroke=(colour) stroke-width=(width) stroke-dasharray=(dash) {} });
     }
 
@@ -54,10 +64,17 @@ impl Canvas {
     /// A filled circle, a hollow square, a filled triangle or a hollow diamond.
     pub fn marker(&mut self, x: f64, y: f64, style: usize) {
         let (x, y, colour) = (at(x), at(y), COLOURS[style % 4]);
-        let outline =
-            ["m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7h-7z", "m0-4.5l4.5 8h-9z", "m0-5l5 5l-5 5l-5-5z"]
-                [style % 4];
-        let fill = if style.is_multiple_of(2) { colour } else { "white" };
+        let outline = [
+            "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+            "m-3.5-3.5h7v7h-7z",
+            "m0-4.5l4.5 8h-9z",
+            "m0-5l5 5l-5 5l-5-5z",
+        ][style % 4];
+        let fill = if style.is_multiple_of(2) {
+            colour
+        } else {
+            "white"
+        };
         self.add(html! { path d={ "M" (x) " " (y) (outline) } fill=(fill) stroke=(colour) stroke-width="1.4" {} });
     }
 
@@ -65,12 +82,12 @@ impl Canvas {
     pub fn finish(self, title: &str, width: f64, height: f64) -> String {
         let width = width.max(360.0).ceil();
         let title = shortened(title, 400);
-        let lines = crate::report::format::wrap(&title, ((width - 24.0) / (0.64 * FONT_SIZE)) as usize);
+        let lines =
+            crate::report::format::wrap(&title, ((width - 24.0) / (0.64 * FONT_SIZE)) as usize);
         let mut heading = Self::default();
-        lines
-            .lines()
-            .enumerate()
-            .for_each(|(row, line)| heading.text(12.0, 16.0 + 17.0 * row as f64, "start", INK, line));
+        lines.lines().enumerate().for_each(|(row, line)| {
+            heading.text(12.0, 16.0 + 17.0 * row as f64, "start", INK, line)
+        });
         let top = 16.0 + 17.0 * lines.lines().count() as f64;
         let height = (top + height).ceil();
         let svg = html! {
@@ -99,7 +116,9 @@ impl Axis {
     pub fn enclosing(values: impl Iterator<Item = f64>, from: f64, to: f64) -> Self {
         let (low, high) = values
             .filter(|value| value.is_finite())
-            .fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)));
+            .fold((f64::MAX, f64::MIN), |(low, high), v| {
+                (low.min(v), high.max(v))
+            });
         let (low, high) = match high - low {
             ..0.0 => (0.0, 1.0),
             0.0..1e-9 => ((low - 0.05).max(low.min(0.0)), high + 0.05),
@@ -112,7 +131,13 @@ impl Axis {
             .find(|step| high - low <= 5.0 * step)
             .unwrap_or(10.0 * power);
         let low = (low / step + 1e-9).floor() * step;
-        Self { low, step, steps: (((high - low) / step - 1e-9).ceil() as usize).max(1), from, to }
+        Self {
+            low,
+            step,
+            steps: (((high - low) / step - 1e-9).ceil() as usize).max(1),
+            from,
+            to,
+        }
     }
 
     pub fn place(&self, value: f64) -> f64 {
@@ -122,7 +147,8 @@ impl Axis {
     /// Each tick's place and label.
     pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         let digits = (-libm::floor(libm::log10(self.step) + 1e-9)).max(0.0) as usize;
-        let values = (0..=self.steps).map(|tick| ((self.low / self.step).round() + tick as f64) * self.step + 0.0);
+        let values = (0..=self.steps)
+            .map(|tick| ((self.low / self.step).round() + tick as f64) * self.step + 0.0);
         values.map(move |value| (self.place(value), format!("{value:.digits$}")))
     }
 }

@@ -28,14 +28,29 @@ pub fn draw(title: &str, nodes: &Rows) -> Option<String> {
     nodes
         .records()
         .filter(|node| node.integer("parent") < node.integer("node"))
-        .for_each(|node| children.entry(node.integer("parent")).or_default().push(node));
+        .for_each(|node| {
+            children
+                .entry(node.integer("parent"))
+                .or_default()
+                .push(node)
+        });
     let root = *children.get(&0)?.first()?;
-    let mut drawing = Drawing { children, depth: 0, lefts: vec![12.0], canvas: Canvas::default(), bottom: 0.0 };
+    let mut drawing = Drawing {
+        children,
+        depth: 0,
+        lefts: vec![12.0],
+        canvas: Canvas::default(),
+        bottom: 0.0,
+    };
     let (mut levels, mut ends) = (vec![vec![root]], 1);
     while levels.len() < MOST_LEVELS {
         let last = &levels[levels.len() - 1];
         let next: Vec<Record> = last.iter().flat_map(|&node| drawing.below(node)).collect();
-        ends += next.len() - last.iter().filter(|&&node| !drawing.below(node).is_empty()).count();
+        ends += next.len()
+            - last
+                .iter()
+                .filter(|&&node| !drawing.below(node).is_empty())
+                .count();
         if next.is_empty() || (ends > MOST_ENDS && levels.len() > 1) {
             break;
         }
@@ -43,38 +58,69 @@ pub fn draw(title: &str, nodes: &Rows) -> Option<String> {
     }
     drawing.depth = levels.len() - 1;
     for (depth, level) in levels.iter().enumerate() {
-        let widest =
-            level.iter().flat_map(|&node| drawing.lines(node, depth)).map(|line| text_width(&line)).fold(0.0, f64::max);
-        drawing.lefts.push(drawing.lefts[depth] + widest + 10.0 + GAP);
+        let widest = level
+            .iter()
+            .flat_map(|&node| drawing.lines(node, depth))
+            .map(|line| text_width(&line))
+            .fold(0.0, f64::max);
+        drawing
+            .lefts
+            .push(drawing.lefts[depth] + widest + 10.0 + GAP);
     }
     drawing.node(root, 0);
-    let is_cut = levels[drawing.depth].iter().any(|&node| !drawing.below(node).is_empty());
+    let is_cut = levels[drawing.depth]
+        .iter()
+        .any(|&node| !drawing.below(node).is_empty());
     let title = format!(
         "{title}. Leaves are shaded{}",
-        if is_cut { "; `model` prints the branches that are cut short" } else { "" }
+        if is_cut {
+            "; `model` prints the branches that are cut short"
+        } else {
+            ""
+        }
     );
-    Some(drawing.canvas.finish(&title, drawing.lefts[levels.len()] - GAP + 12.0, drawing.bottom + 6.0))
+    Some(drawing.canvas.finish(
+        &title,
+        drawing.lefts[levels.len()] - GAP + 12.0,
+        drawing.bottom + 6.0,
+    ))
 }
 
 impl<'a> Drawing<'a> {
     fn below(&self, node: Record) -> Vec<Record<'a>> {
-        self.children.get(&node.integer("node")).cloned().unwrap_or_default()
+        self.children
+            .get(&node.integer("node"))
+            .cloned()
+            .unwrap_or_default()
     }
 
     fn leaves(&self, node: Record) -> usize {
-        self.below(node).into_iter().map(|child| self.leaves(child)).sum::<usize>().max(1)
+        self.below(node)
+            .into_iter()
+            .map(|child| self.leaves(child))
+            .sum::<usize>()
+            .max(1)
     }
 
     fn lines(&self, node: Record, depth: usize) -> Vec<String> {
         let condition = wrap(node.get("test").text().unwrap_or("all"), LETTERS);
-        let mut lines: Vec<String> =
-            condition.lines().take(MOST_LINES).map(|line| shortened(line, LETTERS + 6)).collect();
+        let mut lines: Vec<String> = condition
+            .lines()
+            .take(MOST_LINES)
+            .map(|line| shortened(line, LETTERS + 6))
+            .collect();
         if condition.lines().count() > MOST_LINES {
             lines[MOST_LINES - 1] += " …";
         }
-        let (rows, right) = (node.integer("n"), node.integer("n") - node.integer("errors"));
+        let (rows, right) = (
+            node.integer("n"),
+            node.integer("n") - node.integer("errors"),
+        );
         lines.push(match self.below(node).is_empty() {
-            true => format!("→ {} ({right} of {rows})", shortened(node.text("prediction"), 14)),
+            true => format!(
+                "→ {} ({right} of {rows})",
+                shortened(node.text("prediction"), 14)
+            ),
             false if depth == self.depth => format!("{rows} rows, {} leaves …", self.leaves(node)),
             false => format!("{rows} rows"),
         });
@@ -87,14 +133,29 @@ impl<'a> Drawing<'a> {
         let (left, right) = (self.lefts[depth], self.lefts[depth + 1] - GAP);
         let height = LINE_HEIGHT * lines.len() as f64 + 8.0;
         let (top, below) = (self.bottom, self.below(node));
-        let drawn = if depth < self.depth { below.as_slice() } else { &[] };
-        let middles: Vec<f64> = drawn.iter().map(|&child| self.node(child, depth + 1)).collect();
-        let centre = middles.first().zip(middles.last()).map_or(top, |(first, last)| (first + last) / 2.0);
+        let drawn = if depth < self.depth {
+            below.as_slice()
+        } else {
+            &[]
+        };
+        let middles: Vec<f64> = drawn
+            .iter()
+            .map(|&child| self.node(child, depth + 1))
+            .collect();
+        let centre = middles
+            .first()
+            .zip(middles.last())
+            .map_or(top, |(first, last)| (first + last) / 2.0);
         let middle = centre.max(top + height / 2.0);
         self.bottom = self.bottom.max(middle + height / 2.0 + 8.0);
         for child in middles {
             self.canvas.line(
-                &[(right, middle), (right + GAP / 2.0, middle), (right + GAP / 2.0, child), (right + GAP, child)],
+                &[
+                    (right, middle),
+                    (right + GAP / 2.0, middle),
+                    (right + GAP / 2.0, child),
+                    (right + GAP, child),
+                ],
                 MUTED,
                 1.0,
                 "none",
@@ -109,7 +170,11 @@ impl<'a> Drawing<'a> {
             MUTED,
         );
         for (at, line) in lines.iter().enumerate() {
-            let colour = if at + 1 == lines.len() && !below.is_empty() { MUTED } else { INK };
+            let colour = if at + 1 == lines.len() && !below.is_empty() {
+                MUTED
+            } else {
+                INK
+            };
             self.canvas.text(
                 left + 6.0,
                 middle - height / 2.0 + 4.0 + LINE_HEIGHT * (at as f64 + 0.5),

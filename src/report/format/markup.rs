@@ -12,14 +12,18 @@ fn markdown_text(text: &str) -> String {
     for (at, &letter) in letters.iter().enumerate() {
         let in_word = at > 0
             && letters[at - 1].is_alphanumeric()
-            && letters.get(at + 1).is_some_and(|next| next.is_alphanumeric());
+            && letters
+                .get(at + 1)
+                .is_some_and(|next| next.is_alphanumeric());
         match letter {
             '<' => escaped += "&lt;",
             '>' => escaped += "&gt;",
             '&' => escaped += "&amp;",
             '\n' => escaped.push(' '),
             '_' if in_word => escaped.push(letter),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => escaped.extend(['\\', letter]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => {
+                escaped.extend(['\\', letter])
+            }
             _ => escaped.push(letter),
         }
     }
@@ -31,22 +35,50 @@ pub(super) fn markdown(page: &Page, style: &Style) -> String {
     let block = |block: &Block| match block {
         Block::Paragraph(text) => markdown_text(text) + "\n",
         Block::Listing(text) => {
-            let fence = "`".repeat(text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+            let fence = "`".repeat(
+                text.split(|letter| letter != '`')
+                    .map(str::len)
+                    .max()
+                    .unwrap_or(0)
+                    .max(2)
+                    + 1,
+            );
             format!("{fence}\n{}\n{fence}\n", printable(text.trim_end()))
         }
         Block::Table(table) => {
-            let title =
-                if table.title.is_empty() { String::new() } else { format!("**{}**\n\n", markdown_text(&table.title)) };
-            let rule = (0..table.columns.len()).map(|at| if table.is_numeric(at) { "---:" } else { "---" }.to_string());
-            let rows =
-                table.rows.iter().map(|row| line(row.iter().map(|cell| markdown_text(&style.text(cell))).collect()));
-            let head =
-                [title, line(table.columns.iter().map(|name| markdown_text(name)).collect()), line(rule.collect())];
+            let title = if table.title.is_empty() {
+                String::new()
+            } else {
+                format!("**{}**\n\n", markdown_text(&table.title))
+            };
+            let rule = (0..table.columns.len())
+                .map(|at| if table.is_numeric(at) { "---:" } else { "---" }.to_string());
+            let rows = table.rows.iter().map(|row| {
+                line(
+                    row.iter()
+                        .map(|cell| markdown_text(&style.text(cell)))
+                        .collect(),
+                )
+            });
+            let head = [
+                title,
+                line(
+                    table
+                        .columns
+                        .iter()
+                        .map(|name| markdown_text(name))
+                        .collect(),
+                ),
+                line(rule.collect()),
+            ];
             head.into_iter().chain(rows).collect()
         }
     };
     let title = page.title.lines().map(|line| markdown_text(line) + "\n");
-    title.chain(page.blocks.iter().map(block)).collect::<Vec<_>>().join("\n")
+    title
+        .chain(page.blocks.iter().map(block))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Needs no package: Latin letters with accents pass, and what pdfLaTeX cannot set is shown by its code point.
@@ -77,11 +109,29 @@ fn latex_text(text: &str) -> String {
             '−' => escaped += "$-$",
             '─' => escaped.push('-'),
             '│' | '├' | '└' => escaped += r"\textbar{}",
-            ' '..='~' | '–' | '—' | '‘' | '’' | '“' | '”' | '…' | '²' | '³' | '±' | '°' | '§' | '·' => {
+            ' '..='~'
+            | '–'
+            | '—'
+            | '‘'
+            | '’'
+            | '“'
+            | '”'
+            | '…'
+            | '²'
+            | '³'
+            | '±'
+            | '°'
+            | '§'
+            | '·' => escaped.push(letter),
+            'À'..='ž' if !"ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų".contains(letter) => {
                 escaped.push(letter)
             }
-            'À'..='ž' if !"ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų".contains(letter) => escaped.push(letter),
-            _ => escaped += &format!(r"\ifdefined\Umathchar {letter}\else{{[U+{:04X}]}}\fi{{}}", letter as u32),
+            _ => {
+                escaped += &format!(
+                    r"\ifdefined\Umathchar {letter}\else{{[U+{:04X}]}}\fi{{}}",
+                    letter as u32
+                )
+            }
         }
     }
     escaped
@@ -94,7 +144,11 @@ pub(super) fn latex(page: &Page, style: &Style) -> String {
         Block::Listing(text) => {
             let line = |line: &str| {
                 let indent = line.len() - line.trim_start_matches(' ').len();
-                format!("\\mbox{{}}{}{}\\par\n", "~".repeat(indent), latex_text(&line[indent..]))
+                format!(
+                    "\\mbox{{}}{}{}\\par\n",
+                    "~".repeat(indent),
+                    latex_text(&line[indent..])
+                )
             };
             format!(
                 "\\begin{{flushleft}}\\ttfamily\\small\n{}\\end{{flushleft}}\n",
@@ -103,31 +157,56 @@ pub(super) fn latex(page: &Page, style: &Style) -> String {
         }
         Block::Table(table) => tabular(table, style),
     };
-    let title = page.title.lines().map(|line| format!("% {}\n", printable(line)));
-    title.chain(page.blocks.iter().map(block)).collect::<Vec<_>>().join("\n")
+    let title = page
+        .title
+        .lines()
+        .map(|line| format!("% {}\n", printable(line)));
+    title
+        .chain(page.blocks.iter().map(block))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn tabular(table: &Table, style: &Style) -> String {
-    let is_long = |at: usize| table.rows.iter().any(|row| style.text(&row[at]).chars().count() > LONGEST_LINE);
+    let is_long = |at: usize| {
+        table
+            .rows
+            .iter()
+            .any(|row| style.text(&row[at]).chars().count() > LONGEST_LINE)
+    };
     let long = (0..table.columns.len()).filter(|&at| is_long(at)).count();
     let column = |at: usize| match (table.is_numeric(at), is_long(at)) {
-        (_, true) => format!("p{{{:.2}\\linewidth}}", if long == 1 { 0.4 } else { 0.7 / long as f64 }),
+        (_, true) => format!(
+            "p{{{:.2}\\linewidth}}",
+            if long == 1 { 0.4 } else { 0.7 / long as f64 }
+        ),
         (true, _) => "r".to_string(),
         _ => "l".to_string(),
     };
     let line = |cells: Vec<String>| {
         let line = cells.join(" & ");
-        format!("{}{line} \\\\\n", if line.starts_with('(') { "{}" } else { "" })
+        format!(
+            "{}{line} \\\\\n",
+            if line.starts_with('(') { "{}" } else { "" }
+        )
     };
     let cell = |cell| match style.text(cell).strip_prefix('-') {
         Some(size) if cell.is_number() => format!("$-${size}"),
         _ => latex_text(&style.text(cell)),
     };
-    let comment: String = table.title.lines().map(|line| format!("% {}\n", printable(line))).collect();
+    let comment: String = table
+        .title
+        .lines()
+        .map(|line| format!("% {}\n", printable(line)))
+        .collect();
     format!(
         "{comment}\\begin{{tabular}}{{{}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n",
         (0..table.columns.len()).map(column).collect::<String>(),
         line(table.columns.iter().map(|name| latex_text(name)).collect()),
-        table.rows.iter().map(|row| line(row.iter().map(cell).collect())).collect::<String>()
+        table
+            .rows
+            .iter()
+            .map(|row| line(row.iter().map(cell).collect()))
+            .collect::<String>()
     )
 }

@@ -50,14 +50,24 @@ impl Style {
             (Cell::Empty, _) => String::new(),
             (Cell::Text(text), _) => text.clone(),
             (Cell::List(items), _) => items.join(", "),
-            (&Cell::Interval(low, high), _) => format!("[{}, {}]", self.text(&low.into()), self.text(&high.into())),
+            (&Cell::Interval(low, high), _) => {
+                format!("[{}, {}]", self.text(&low.into()), self.text(&high.into()))
+            }
             (Cell::Integer(number), _) => number.to_string(),
-            (Cell::Score(score), digits) if self.percent => fixed(100.0 * score, digits.unwrap_or(1)),
+            (Cell::Score(score), digits) if self.percent => {
+                fixed(100.0 * score, digits.unwrap_or(1))
+            }
             (Cell::Score(number) | Cell::Amount(number), Some(digits)) => fixed(*number, digits),
-            (Cell::Score(number) | Cell::Amount(number), None) if self.is_for_programs() => exact(*number),
+            (Cell::Score(number) | Cell::Amount(number), None) if self.is_for_programs() => {
+                exact(*number)
+            }
             (Cell::Score(score), None) => fixed(*score, 3),
-            (Cell::Amount(number), None) if number.abs() >= 1.0 => exact(fixed(*number, 3).parse().unwrap_or(*number)),
-            (Cell::Amount(number), None) => exact(format!("{number:.3e}").parse().unwrap_or(*number)),
+            (Cell::Amount(number), None) if number.abs() >= 1.0 => {
+                exact(fixed(*number, 3).parse().unwrap_or(*number))
+            }
+            (Cell::Amount(number), None) => {
+                exact(format!("{number:.3e}").parse().unwrap_or(*number))
+            }
         }
     }
 }
@@ -65,5 +75,9 @@ impl Style {
 /// A number that rounds to zero has no sign.
 fn fixed(number: f64, digits: usize) -> String {
     let text = format!("{number:.digits$}");
-    if text.parse() == Ok(0.0) { text.replace('-', "") } else { text }
+    if text.parse() == Ok(0.0) {
+        text.replace('-', "")
+    } else {
+        text
+    }
 }

@@ -13,11 +13,17 @@ const LONGEST_WHOLE_WORD: usize = 24;
 /// Spells out the characters that a terminal would obey instead of showing.
 pub fn printable(text: &str) -> String {
     let is_command = |letter: char| {
-        (letter.is_control() && letter != '\n') || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (letter.is_control() && letter != '\n')
+            || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     let mut shown = String::with_capacity(text.len());
-    text.chars()
-        .for_each(|letter| if is_command(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) });
+    text.chars().for_each(|letter| {
+        if is_command(letter) {
+            shown.extend(letter.escape_default())
+        } else {
+            shown.push(letter)
+        }
+    });
     shown
 }
 
@@ -49,23 +55,42 @@ pub(super) fn render(page: &Page, style: &Style) -> String {
         Block::Paragraph(text) => prose(text),
         Block::Listing(text) => printable(text.trim_end()),
     };
-    let parts = [prose(&page.title)].into_iter().chain(page.blocks.iter().map(block));
-    parts.filter(|part| !part.is_empty()).map(|part| part + "\n").collect::<Vec<_>>().join("\n")
+    let parts = [prose(&page.title)]
+        .into_iter()
+        .chain(page.blocks.iter().map(block));
+    parts
+        .filter(|part| !part.is_empty())
+        .map(|part| part + "\n")
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn grid(table: &Table, style: &Style) -> String {
     let header: Vec<String> = table.columns.iter().map(|name| printable(name)).collect();
-    let rows: Vec<Vec<String>> =
-        table.rows.iter().map(|row| row.iter().map(|cell| printable(&style.text(cell))).collect()).collect();
+    let rows: Vec<Vec<String>> = table
+        .rows
+        .iter()
+        .map(|row| {
+            row.iter()
+                .map(|cell| printable(&style.text(cell)))
+                .collect()
+        })
+        .collect();
     let Some(widths) = fitting_widths(&header, &rows, style.width) else {
         return records(&header, &rows, style.width);
     };
     let mut grid = comfy_table::Table::new();
     grid.load_style(presets::NOTHING.header_separator(LineStyle::none().fill('─')));
-    grid.set_content_arrangement(ContentArrangement::Disabled).set_header(header).add_rows(rows);
+    grid.set_content_arrangement(ContentArrangement::Disabled)
+        .set_header(header)
+        .add_rows(rows);
     for (at, column) in grid.column_iter_mut().enumerate() {
         let gap = if at == 0 { 0 } else { GAP as u16 };
-        column.set_padding((gap, 0)).set_constraint(ColumnConstraint::Absolute(Width::Fixed(widths[at] as u16 + gap)));
+        column
+            .set_padding((gap, 0))
+            .set_constraint(ColumnConstraint::Absolute(Width::Fixed(
+                widths[at] as u16 + gap,
+            )));
         if table.is_numeric(at) {
             column.set_cell_alignment(CellAlignment::Right);
         }
@@ -78,13 +103,23 @@ fn fitting_widths(header: &[String], rows: &[Vec<String>], width: usize) -> Opti
     let room = width.checked_sub(GAP * header.len().saturating_sub(1))?;
     let longest = |at: usize, separators: &[char]| {
         let texts = rows.iter().map(|row| &row[at]).chain([&header[at]]);
-        texts.flat_map(|text| text.split(separators)).map(str::width).max().unwrap_or(0).max(1)
+        texts
+            .flat_map(|text| text.split(separators))
+            .map(str::width)
+            .max()
+            .unwrap_or(0)
+            .max(1)
     };
-    let mut widths: Vec<usize> = (0..header.len()).map(|at| longest(at, &['\n']).min(room)).collect();
-    let floors: Vec<usize> = (0..header.len()).map(|at| longest(at, &['\n', ' ']).min(LONGEST_WHOLE_WORD)).collect();
+    let mut widths: Vec<usize> = (0..header.len())
+        .map(|at| longest(at, &['\n']).min(room))
+        .collect();
+    let floors: Vec<usize> = (0..header.len())
+        .map(|at| longest(at, &['\n', ' ']).min(LONGEST_WHOLE_WORD))
+        .collect();
     while widths.iter().sum::<usize>() > room {
-        let widest =
-            (0..widths.len()).filter(|&at| widths[at] > floors[at]).max_by_key(|&at| widths[at] - floors[at])?;
+        let widest = (0..widths.len())
+            .filter(|&at| widths[at] > floors[at])
+            .max_by_key(|&at| widths[at] - floors[at])?;
         widths[widest] -= 1;
     }
     Some(widths)
@@ -94,10 +129,20 @@ fn fitting_widths(header: &[String], rows: &[Vec<String>], width: usize) -> Opti
 fn records(header: &[String], rows: &[Vec<String>], width: usize) -> String {
     let indent = header.iter().map(|name| name.width()).max().unwrap_or(0) + GAP;
     let field = |(name, value): (&String, &String)| {
-        let value = wrap(value, width.saturating_sub(indent)).replace('\n', &format!("\n{:indent$}", ""));
-        format!("{name}{}{value}", " ".repeat(indent - name.width())).trim_end().to_string()
+        let value =
+            wrap(value, width.saturating_sub(indent)).replace('\n', &format!("\n{:indent$}", ""));
+        format!("{name}{}{value}", " ".repeat(indent - name.width()))
+            .trim_end()
+            .to_string()
     };
-    let record = |row: &Vec<String>| header.iter().zip(row).map(field).collect::<Vec<_>>().join("\n");
+    let record = |row: &Vec<String>| {
+        header
+            .iter()
+            .zip(row)
+            .map(field)
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
     if rows.is_empty() {
         wrap(&header.join(", "), width)
     } else {

@@ -33,9 +33,15 @@ fn add_rules(page: &mut Page, rules: Rules) {
         (Matching::Head, Heads::File) => "Head matching",
         (Matching::Head, Heads::Tree) => "Head matching, with heads from the tree",
     };
-    let singletons = if rules.singletons == Singletons::Keep { "kept" } else { "dropped" };
+    let singletons = if rules.singletons == Singletons::Keep {
+        "kept"
+    } else {
+        "dropped"
+    };
     if page.tables().any(|table| table.key == "chain_metrics") {
-        page.paragraph(format!("{matching}; singletons {singletons} on both sides."));
+        page.paragraph(format!(
+            "{matching}; singletons {singletons} on both sides."
+        ));
     }
 }
 
@@ -43,13 +49,31 @@ fn add_counts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     if run.status != Status::Done {
         return Ok(());
     }
-    let Evidence::Documents(documents) = Evidence::of(lab, run, "test")? else { return Ok(()) };
+    let Evidence::Documents(documents) = Evidence::of(lab, run, "test")? else {
+        return Ok(());
+    };
     let total: Counts = documents.iter().map(|document| &document.counts).sum();
     let counts: Vec<_> = total.rows().collect();
-    let amount = |count: f64| if count.fract() == 0.0 { Cell::Integer(count as i64) } else { Cell::Amount(count) };
-    let rows = counts.as_chunks().0.iter().map(|&[(name, found, key), (_, right, response)]| {
-        row![name.trim_end_matches("_r"), amount(right), amount(response), amount(found), amount(key)]
-    });
+    let amount = |count: f64| {
+        if count.fract() == 0.0 {
+            Cell::Integer(count as i64)
+        } else {
+            Cell::Amount(count)
+        }
+    };
+    let rows = counts
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[(name, found, key), (_, right, response)]| {
+            row![
+                name.trim_end_matches("_r"),
+                amount(right),
+                amount(response),
+                amount(found),
+                amount(key)
+            ]
+        });
     let columns = ["count", "right", "of_response", "found", "of_key"];
     let title = "Counts behind precision and recall (BLANC's are links and nonlinks; 0/0 is 0)";
     page.table(Table::new("counts", title, &columns).with_rows(rows));
@@ -59,25 +83,38 @@ fn add_counts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
 /// One row for each mention. `gold` and `predicted` are the closest earlier mention of its entity, if it has one.
 pub fn links(chains: &Chains) -> Vec<Column> {
     let documents = chains.documents();
-    let all = documents
-        .iter()
-        .flat_map(|&(document, response)| decisions(document, response).into_iter().map(move |own| (document, own)));
+    let all = documents.iter().flat_map(|&(document, response)| {
+        decisions(document, response)
+            .into_iter()
+            .map(move |own| (document, own))
+    });
     let all: Vec<(&Document, Decision)> = all.collect();
     let column = |name: &str, value: &dyn Fn(&Document, &Decision) -> String| {
-        Column::from_levels(name, all.iter().map(|(document, decision)| value(document, decision)))
+        Column::from_levels(
+            name,
+            all.iter()
+                .map(|(document, decision)| value(document, decision)),
+        )
     };
-    let words =
-        |document: &Document, span: Option<&Span>| span.map_or("(new)".into(), |span| document.text.join(span.nodes()));
+    let words = |document: &Document, span: Option<&Span>| {
+        span.map_or("(new)".into(), |span| document.text.join(span.nodes()))
+    };
     vec![
         Column::from_numbers("row", (1..=all.len()).map(|row| row as f64)),
         column("document", &|document, _| document.id.clone()),
-        column("anaph_context", &|document, own| document.text.context(own.span)),
+        column("anaph_context", &|document, own| {
+            document.text.context(own.span)
+        }),
         column("gold", &|document, own| words(document, own.gold)),
         column("predicted", &|document, own| words(document, own.predicted)),
         column("outcome", &|_, own| own.outcome.to_string()),
         column("genre", &|document, _| document.genre_name().to_string()),
-        column("anaph_mention", &|document, own| document.mention_id(own.span)),
-        column("anaph_words", &|document, own| words(document, Some(own.span))),
+        column("anaph_mention", &|document, own| {
+            document.mention_id(own.span)
+        }),
+        column("anaph_words", &|document, own| {
+            words(document, Some(own.span))
+        }),
     ]
 }
 

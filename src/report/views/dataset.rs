@@ -13,7 +13,10 @@ const LONGEST_LEVEL: usize = 20;
 /// Rows, column kinds and class balance: what `import` prints.
 pub fn summary(source: &DataRef, data: &Dataset) -> Page {
     let features = data.features();
-    let numeric = features.iter().filter(|feature| feature.source(data).is_numeric()).count();
+    let numeric = features
+        .iter()
+        .filter(|feature| feature.source(data).is_numeric())
+        .count();
     let mut title = format!(
         "Dataset {} ({:.12}): {} rows, {} features ({numeric} numeric, {} categorical)\nLabel: {}",
         source.name,
@@ -25,14 +28,20 @@ pub fn summary(source: &DataRef, data: &Dataset) -> Page {
     );
     title += &match &data.positive {
         Some(class) => format!("; positive class: {class}"),
-        None => format!("; {} classes, so scores are macro averages", data.classes().len()),
+        None => format!(
+            "; {} classes, so scores are macro averages",
+            data.classes().len()
+        ),
     };
     for (role, name) in [(Role::Group, "group"), (Role::Document, "document")] {
         title.extend(
-            data.with_role(role).map(|column| format!("; {name}: {} ({} values)", column.name, column.distinct())),
+            data.with_role(role)
+                .map(|column| format!("; {name}: {} ({} values)", column.name, column.distinct())),
         );
     }
-    let mut page = Page::titled(title).field("dataset", &source.name).field("hash", &source.hash);
+    let mut page = Page::titled(title)
+        .field("dataset", &source.name)
+        .field("hash", &source.hash);
     for (name, size) in ["n_train", "n_dev", "n_test"].into_iter().zip(data.sizes) {
         page = page.field(name, size);
     }
@@ -45,19 +54,40 @@ pub fn summary(source: &DataRef, data: &Dataset) -> Page {
 }
 
 fn balance(data: &Dataset) -> Table {
-    let counts = Split::ALL.map(|split| data.label().counts(&data.range(split).collect::<Vec<_>>()));
+    let counts =
+        Split::ALL.map(|split| data.label().counts(&data.range(split).collect::<Vec<_>>()));
     let line = |name: Cell, of: &dyn Fn(&[u32]) -> u32| -> Vec<Cell> {
-        let cells = counts.iter().zip(data.sizes).map(|(counts, size)| (size > 0).then(|| of(counts)).into());
-        let share = f64::from(counts.iter().map(|counts| of(counts)).sum::<u32>()) / data.len() as f64;
-        [name].into_iter().chain(cells).chain([share.into()]).collect()
+        let cells = counts
+            .iter()
+            .zip(data.sizes)
+            .map(|(counts, size)| (size > 0).then(|| of(counts)).into());
+        let share =
+            f64::from(counts.iter().map(|counts| of(counts)).sum::<u32>()) / data.len() as f64;
+        [name]
+            .into_iter()
+            .chain(cells)
+            .chain([share.into()])
+            .collect()
     };
     let mut table = Table::new("classes", "", &["class", "train", "dev", "test", "share"]);
-    let shown = if data.classes().len() > CLASSES_SHOWN { &[] } else { data.classes() };
-    table.rows.extend((1..).zip(shown).map(|(code, class)| line(class.into(), &|counts| counts[code])));
+    let shown = if data.classes().len() > CLASSES_SHOWN {
+        &[]
+    } else {
+        data.classes()
+    };
+    table.rows.extend(
+        (1..)
+            .zip(shown)
+            .map(|(code, class)| line(class.into(), &|counts| counts[code])),
+    );
     if counts.iter().any(|counts| counts[MISSING as usize] > 0) {
-        table.rows.push(line("(no label)".into(), &|counts| counts[MISSING as usize]));
+        table.rows.push(line("(no label)".into(), &|counts| {
+            counts[MISSING as usize]
+        }));
     }
-    table.rows.push(line("(all)".into(), &|counts| counts.iter().sum()));
+    table
+        .rows
+        .push(line("(all)".into(), &|counts| counts.iter().sum()));
     table.without_empty_columns()
 }
 
@@ -72,9 +102,19 @@ pub fn columns(data: &Dataset) -> Table {
             Role::Document => "document",
             Role::Carried => "ignored",
         };
-        row![&column.name, kind, column.distinct(), counts[MISSING as usize], values(column, &counts)]
+        row![
+            &column.name,
+            kind,
+            column.distinct(),
+            counts[MISSING as usize],
+            values(column, &counts)
+        ]
     };
-    let table = Table::new("columns", "", &["name", "kind", "levels", "missing", "values"]);
+    let table = Table::new(
+        "columns",
+        "",
+        &["name", "kind", "levels", "missing", "values"],
+    );
     table.with_rows(data.columns.iter().zip(&data.roles).map(line))
 }
 
@@ -87,22 +127,38 @@ fn values(column: &Column, counts: &[u32]) -> String {
     codes.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
     let shown = codes.iter().take(LEVELS_SHOWN).map(|&code| {
         let level = column.value(code).to_string();
-        level.char_indices().nth(LONGEST_LEVEL).map_or(level.clone(), |(end, _)| format!("{}…", &level[..end]))
+        level
+            .char_indices()
+            .nth(LONGEST_LEVEL)
+            .map_or(level.clone(), |(end, _)| format!("{}…", &level[..end]))
     });
-    shown.chain((codes.len() > LEVELS_SHOWN).then(|| "…".to_string())).collect::<Vec<_>>().join(", ")
+    shown
+        .chain((codes.len() > LEVELS_SHOWN).then(|| "…".to_string()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn corpus_summary(store: &Store, source: &DataRef) -> Result<Page> {
     let title = format!("Corpus {} ({:.12})", source.name, source.hash);
-    let mut page = Page::titled(title).field("corpus", &source.name).field("hash", &source.hash);
+    let mut page = Page::titled(title)
+        .field("corpus", &source.name)
+        .field("hash", &source.hash);
     let mut splits = store.facts(CORPUS_FACTS, &source.hash)?;
-    splits.rows.sort_by_key(|row| row[0].text() != Some("train"));
+    splits
+        .rows
+        .sort_by_key(|row| row[0].text() != Some("train"));
     page.table(Table::of("splits", "", splits));
     Ok(page)
 }
 
 pub fn lineage(store: &Store, source: &DataRef) -> Result<Table> {
     let versions = store.lineage(source)?.into_iter();
-    let rows = versions.map(|version| row![version.name, format!("{:.12}", version.hash), version.command]);
+    let rows = versions.map(|version| {
+        row![
+            version.name,
+            format!("{:.12}", version.hash),
+            version.command
+        ]
+    });
     Ok(Table::new("lineage", "Lineage", &["name", "hash", "command"]).with_rows(rows))
 }

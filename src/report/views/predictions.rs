@@ -20,13 +20,22 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(lab: &Lab, outcomes: Outcomes) -> Result<Self> {
-        Ok(Self { data: outcomes.dataset(lab)?, rows: outcomes.rows.to_vec(), outcomes })
+        Ok(Self {
+            data: outcomes.dataset(lab)?,
+            rows: outcomes.rows.to_vec(),
+            outcomes,
+        })
     }
 
     /// One of [`COLUMNS`], for the `at`-th prediction. Rows are numbered from 1 within their split.
     pub fn value(&self, at: usize, column: usize) -> Value {
         let row = self.rows[at];
-        let of_role = |role| self.data.with_role(role).map(|column| column.cell(row as usize)).into();
+        let of_role = |role| {
+            self.data
+                .with_role(role)
+                .map(|column| column.cell(row as usize))
+                .into()
+        };
         match COLUMNS[column] {
             "row" => Split::ALL
                 .iter()
@@ -57,14 +66,22 @@ impl Listing {
 
     /// [`COLUMNS`], then those of the dataset's columns that have other names.
     pub fn as_columns(&self) -> Vec<Column> {
-        let own = (0..COLUMNS.len()).filter(|&column| self.has(column)).map(|column| {
-            crate::experiment::derive::column_of(
-                COLUMNS[column],
-                (0..self.rows.len()).map(|at| self.value(at, column)).collect(),
-            )
-        });
+        let own = (0..COLUMNS.len())
+            .filter(|&column| self.has(column))
+            .map(|column| {
+                crate::experiment::derive::column_of(
+                    COLUMNS[column],
+                    (0..self.rows.len())
+                        .map(|at| self.value(at, column))
+                        .collect(),
+                )
+            });
         let own: Vec<Column> = own.collect();
-        let others = self.data.columns.iter().filter(|column| own.iter().all(|taken| taken.name != column.name));
+        let others = self
+            .data
+            .columns
+            .iter()
+            .filter(|column| own.iter().all(|taken| taken.name != column.name));
         let others: Vec<Column> = others.map(|column| column.take(&self.rows)).collect();
         [own, others].concat()
     }

@@ -19,43 +19,83 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     let rows = |table| lab.store.rows(run.id, table);
     if run.kind == "rank" {
         let by = lab.store.named(run.id, PARAMS, "by")?.unwrap_or_default();
-        page.table(Table::of("ranking", format!("Ranking by {by}"), rows(RANKINGS)?));
+        page.table(Table::of(
+            "ranking",
+            format!("Ranking by {by}"),
+            rows(RANKINGS)?,
+        ));
     }
     if run.kind == "select" {
         add_selection(page, lab, run)?;
     }
-    page.table(Table::of("tuned", "Settings that the run chose", rows(TUNED)?));
+    page.table(Table::of(
+        "tuned",
+        "Settings that the run chose",
+        rows(TUNED)?,
+    ));
     page.table(reducts(&rows(REDUCTS)?));
     add_metrics(page, &rows(METRICS)?);
     if let Some(table) = confusion(lab, run)? {
         page.table(table);
     }
     page.table(intervals(lab, run)?);
-    page.table(Table::of("frequencies", "How often each feature was chosen", rows(FREQUENCIES)?));
-    let importance = Table::of("importances", "Score lost when a column is shuffled", rows(IMPORTANCES)?);
+    page.table(Table::of(
+        "frequencies",
+        "How often each feature was chosen",
+        rows(FREQUENCIES)?,
+    ));
+    let importance = Table::of(
+        "importances",
+        "Score lost when a column is shuffled",
+        rows(IMPORTANCES)?,
+    );
     page.table(importance.with_scores(&["loss", "deviation"]));
     for model in rows(MODELS)?.records() {
-        page.paragraph(format!("{} See `model {}`.", super::model::summary(model), run.id));
+        page.paragraph(format!(
+            "{} See `model {}`.",
+            super::model::summary(model),
+            run.id
+        ));
     }
     Ok(())
 }
 
 fn add_selection(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     let steps = lab.store.rows(run.id, STEPS)?;
-    let accepted = steps.records().filter(|step| step.integer("accepted") == 1).map(|step| {
-        let feature = match (step.text("action"), step.text("feature").split(',').count()) {
-            ("start", size @ 13..) => format!("({size} features)"),
-            ("start", _) => step.text("feature").replace(',', ", "),
-            _ => step.text("feature").to_string(),
-        };
-        row![step.get("step"), step.get("action"), feature, step.number("score"), step.number("gain")]
-    });
+    let accepted = steps
+        .records()
+        .filter(|step| step.integer("accepted") == 1)
+        .map(|step| {
+            let feature = match (step.text("action"), step.text("feature").split(',').count()) {
+                ("start", size @ 13..) => format!("({size} features)"),
+                ("start", _) => step.text("feature").replace(',', ", "),
+                _ => step.text("feature").to_string(),
+            };
+            row![
+                step.get("step"),
+                step.get("action"),
+                feature,
+                step.number("score"),
+                step.number("gain")
+            ]
+        });
     let on = lab.store.named(run.id, PARAMS, "on")?.unwrap_or_default();
     let title = format!("Accepted steps, of {} tried, scored on {on}", steps.len());
-    page.table(Table::new("path", title, &["step", "action", "feature", "score", "gain"]).with_rows(accepted));
+    page.table(
+        Table::new(
+            "path",
+            title,
+            &["step", "action", "feature", "score", "gain"],
+        )
+        .with_rows(accepted),
+    );
     if run.digest.is_some() && !run.withheld {
         let selected = lab.features_of(run)?;
-        page.paragraph(format!("Selected ({}): {}", selected.len(), selected.join(", ")));
+        page.paragraph(format!(
+            "Selected ({}): {}",
+            selected.len(),
+            selected.join(", ")
+        ));
         page.fields.push(("selected".to_string(), selected.into()));
     }
     Ok(())
@@ -63,29 +103,65 @@ fn add_selection(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
 
 fn reducts(rows: &Rows) -> Table {
     let records: Vec<_> = rows.records().collect();
-    let sets = records.chunk_by(|a, b| a.get("reduct") == b.get("reduct")).map(|set| {
-        let name = if set[0].integer("reduct") == 0 { "core".to_string() } else { set[0].get("reduct").to_string() };
-        row![name, set.len(), set.iter().map(|row| row.text("feature").to_string()).collect::<Vec<_>>()]
-    });
-    Table::new("reducts", "Core and reducts", &["reduct", "size", "features"]).with_rows(sets)
+    let sets = records
+        .chunk_by(|a, b| a.get("reduct") == b.get("reduct"))
+        .map(|set| {
+            let name = if set[0].integer("reduct") == 0 {
+                "core".to_string()
+            } else {
+                set[0].get("reduct").to_string()
+            };
+            row![
+                name,
+                set.len(),
+                set.iter()
+                    .map(|row| row.text("feature").to_string())
+                    .collect::<Vec<_>>()
+            ]
+        });
+    Table::new(
+        "reducts",
+        "Core and reducts",
+        &["reduct", "size", "features"],
+    )
+    .with_rows(sets)
 }
 
 fn add_metrics(page: &mut Page, metrics: &Rows) {
     let value = |split: &str, name: &str| {
-        metrics.records().find(|m| m.text("split") == split && m.text("name") == name).map(|m| m.number("value"))
+        metrics
+            .records()
+            .find(|m| m.text("split") == split && m.text("name") == name)
+            .map(|m| m.number("value"))
     };
     let splits = ["train", "dev", "cv", "test"].into_iter();
-    let mut scores = Table::new("metrics", "Scores", &[&["split"], &SCORES[..], &COUNTS].concat());
+    let mut scores = Table::new(
+        "metrics",
+        "Scores",
+        &[&["split"], &SCORES[..], &COUNTS].concat(),
+    );
     for split in splits.clone().filter(|split| value(split, "f1").is_some()) {
         let counts = COUNTS.map(|name| value(split, name).map(|count| count as i64).into());
-        scores.rows.push([&[split.into()], &SCORES.map(|name| value(split, name).into())[..], &counts].concat());
+        scores.rows.push(
+            [
+                &[split.into()],
+                &SCORES.map(|name| value(split, name).into())[..],
+                &counts,
+            ]
+            .concat(),
+        );
     }
     page.table(scores.without_empty_columns());
 
-    let mut chains = Table::new("chain_metrics", "Chain scores", &["split", "metric", "precision", "recall", "f"]);
+    let mut chains = Table::new(
+        "chain_metrics",
+        "Chain scores",
+        &["split", "metric", "precision", "recall", "f"],
+    );
     for split in splits.filter(|split| value(split, "conll_f").is_some()) {
         for name in CHAIN_METRICS.into_iter().chain(["conll"]) {
-            let [precision, recall, f] = ["p", "r", "f"].map(|part| value(split, &format!("{name}_{part}")));
+            let [precision, recall, f] =
+                ["p", "r", "f"].map(|part| value(split, &format!("{name}_{part}")));
             chains.rows.push(row![split, name, precision, recall, f]);
         }
     }
@@ -98,7 +174,10 @@ fn add_metrics(page: &mut Page, metrics: &Rows) {
             || CHAIN_METRICS.contains(&stem)
             || ["conll", "selection"].contains(&stem)
     };
-    let others = metrics.records().filter(|m| !is_shown(m.text("name"))).map(|m| m.cells());
+    let others = metrics
+        .records()
+        .filter(|m| !is_shown(m.text("name")))
+        .map(|m| m.cells());
     page.table(
         Table::new("figures", "", &["split", "name", "value"])
             .with_rows(others.map(|row| row.iter().map(Cell::from).collect())),
@@ -111,27 +190,47 @@ fn confusion(lab: &Lab, run: &RunRecord) -> Result<Option<Table>> {
         if run.withheld || lab.store.metric(run.id, split, "tp")?.is_some() {
             break;
         }
-        let Some(outcomes) = Outcomes::load(lab, run, split)? else { continue };
+        let Some(outcomes) = Outcomes::load(lab, run, split)? else {
+            continue;
+        };
         let judged = outcomes.judge(&outcomes.dataset(lab)?);
         if judged.classes.len() > LARGEST_MATRIX || judged.rows.is_empty() {
             break;
         }
         let matrix = Confusion::of(judged.classes.len(), &judged.gold, &judged.predicted);
-        let columns: Vec<&str> = ["gold"].into_iter().chain(judged.classes.iter().map(String::as_str)).collect();
+        let columns: Vec<&str> = ["gold"]
+            .into_iter()
+            .chain(judged.classes.iter().map(String::as_str))
+            .collect();
         let rows = judged.classes.iter().enumerate().map(|(gold, class)| {
             [class.into()]
                 .into_iter()
                 .chain((0..judged.classes.len()).map(|guess| matrix.count(gold, guess).into()))
                 .collect()
         });
-        return Ok(Some(Table::new("confusion", format!("Predicted classes on {split}"), &columns).with_rows(rows)));
+        return Ok(Some(
+            Table::new(
+                "confusion",
+                format!("Predicted classes on {split}"),
+                &columns,
+            )
+            .with_rows(rows),
+        ));
     }
     Ok(None)
 }
 
 pub(super) fn intervals(lab: &Lab, run: &RunRecord) -> Result<Table> {
-    let mut table = Table::of("intervals", "Bootstrap percentile intervals", lab.store.rows(run.id, INTERVALS)?);
+    let mut table = Table::of(
+        "intervals",
+        "Bootstrap percentile intervals",
+        lab.store.rows(run.id, INTERVALS)?,
+    );
     table.columns[0] = "of_run".to_string();
-    table.rows.iter_mut().zip(lab.store.inputs(run.id)?).for_each(|(row, input)| row[0] = input.id.into());
+    table
+        .rows
+        .iter_mut()
+        .zip(lab.store.inputs(run.id)?)
+        .for_each(|(row, input)| row[0] = input.id.into());
     Ok(table.with_scores(&["estimate", "low", "high"]))
 }

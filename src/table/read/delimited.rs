@@ -15,9 +15,21 @@ const SAMPLE_BYTES: usize = 4 << 20;
 
 pub(super) fn read(path: &Path, text: &str, options: &Options, sheet: &mut Sheet) -> Result<()> {
     // Counting lines is quick, so a file with too many is refused before it is parsed.
-    sheet.allow(path, text.bytes().filter(|&byte| byte == b'\n').count().saturating_sub(SAMPLE))?;
-    let (announced, top) = (announced_separator(text), &text[..text.floor_char_boundary(SAMPLE_BYTES)]);
-    let separator = options.separator.or(announced).unwrap_or_else(|| guess_separator(top));
+    sheet.allow(
+        path,
+        text.bytes()
+            .filter(|&byte| byte == b'\n')
+            .count()
+            .saturating_sub(SAMPLE),
+    )?;
+    let (announced, top) = (
+        announced_separator(text),
+        &text[..text.floor_char_boundary(SAMPLE_BYTES)],
+    );
+    let separator = options
+        .separator
+        .or(announced)
+        .unwrap_or_else(|| guess_separator(top));
     let squeezed = (separator == b' ').then(|| squeeze_spaces(text));
     let mut rows = Rows::new(squeezed.as_deref().unwrap_or(text), separator);
     let mut sample = rows.sample();
@@ -29,7 +41,11 @@ pub(super) fn read(path: &Path, text: &str, options: &Options, sheet: &mut Sheet
         grid.push(row)?;
     }
     match rows.open_quote {
-        Some(line) => Err(Error::at_line(path, line, "a quote opens here and never closes")),
+        Some(line) => Err(Error::at_line(
+            path,
+            line,
+            "a quote opens here and never closes",
+        )),
         None => grid.finish(),
     }
 }
@@ -50,15 +66,25 @@ fn guess_separator(text: &str) -> u8 {
         sample.retain(|row| row.cells.len() > 1);
         let (width, count) = usual_width(&sample);
         let first = sample.iter().find(|row| row.cells.len() == width)?.line;
-        (2 * count > rows || count > 1 && 2 * sample.len() > rows).then_some((count, Reverse(first)))
+        (2 * count > rows || count > 1 && 2 * sample.len() > rows)
+            .then_some((count, Reverse(first)))
     };
-    let merits = SEPARATORS.iter().rev().filter_map(|&separator| Some((merit(text, separator)?, separator)));
+    let merits = SEPARATORS
+        .iter()
+        .rev()
+        .filter_map(|&separator| Some((merit(text, separator)?, separator)));
     let by_spaces = || {
         let top: Vec<&str> = text.lines().take(SAMPLE).collect();
         let top = squeeze_spaces(&top.join("\n"));
-        merit(&top, b' ').filter(|(count, _)| 10 * count >= 7 * top.lines().count()).map(|_| b' ')
+        merit(&top, b' ')
+            .filter(|(count, _)| 10 * count >= 7 * top.lines().count())
+            .map(|_| b' ')
     };
-    merits.max_by_key(|&(merit, _)| merit).map(|(_, separator)| separator).or_else(by_spaces).unwrap_or(b',')
+    merits
+        .max_by_key(|&(merit, _)| merit)
+        .map(|(_, separator)| separator)
+        .or_else(by_spaces)
+        .unwrap_or(b',')
 }
 
 /// Leaves one space between fields that were aligned with several.
@@ -89,31 +115,63 @@ impl<'a> Rows<'a> {
     fn new(text: &'a str, separator: u8) -> Self {
         let text = text.as_bytes();
         // Widths are checked by the grid, which knows the header.
-        let reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text);
-        Self { text, reader, row: Row { line: 0, after_gap: false, cells: csv::StringRecord::new() }, open_quote: None }
+        let reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text);
+        Self {
+            text,
+            reader,
+            row: Row {
+                line: 0,
+                after_gap: false,
+                cells: csv::StringRecord::new(),
+            },
+            open_quote: None,
+        }
     }
 
     fn sample(&mut self) -> Vec<Row> {
-        let copy = |row: &Row| Row { cells: row.cells.clone(), ..*row };
-        let next = || (self.reader.position().byte() < SAMPLE_BYTES as u64).then(|| self.next().map(copy)).flatten();
+        let copy = |row: &Row| Row {
+            cells: row.cells.clone(),
+            ..*row
+        };
+        let next = || {
+            (self.reader.position().byte() < SAMPLE_BYTES as u64)
+                .then(|| self.next().map(copy))
+                .flatten()
+        };
         std::iter::from_fn(next).take(SAMPLE).collect()
     }
 
     fn next(&mut self) -> Option<&Row> {
         self.row.after_gap = false;
         loop {
-            let (start, line) = (self.reader.position().byte() as usize, self.reader.position().line() as usize);
+            let (start, line) = (
+                self.reader.position().byte() as usize,
+                self.reader.position().line() as usize,
+            );
             // The text is valid UTF-8 in memory and widths are free, so reading cannot fail.
             if !self.reader.read_record(&mut self.row.cells).ok()? {
                 return None;
             }
             let raw = &self.text[start..self.reader.position().byte() as usize];
-            let breaks = raw.iter().take_while(|byte| b"\r\n".contains(byte)).filter(|&&byte| byte == b'\n').count();
+            let breaks = raw
+                .iter()
+                .take_while(|byte| b"\r\n".contains(byte))
+                .filter(|&&byte| byte == b'\n')
+                .count();
             let ends_last_row = start > 0 && self.text[start - 1] == b'\r';
             self.row.line = line + breaks;
             self.row.after_gap |= breaks > usize::from(ends_last_row);
             let swallowed_the_rest = start + raw.len() == self.text.len()
-                && self.row.cells.iter().next_back().is_some_and(|cell| cell.contains('\n'))
+                && self
+                    .row
+                    .cells
+                    .iter()
+                    .next_back()
+                    .is_some_and(|cell| cell.contains('\n'))
                 && raw.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
             if swallowed_the_rest {
                 self.open_quote = Some(self.row.line);

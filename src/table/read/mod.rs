@@ -59,7 +59,10 @@ impl Sheet {
             let mut text = text::decode(path, &bytes, options.encoding.as_deref())?;
             drop(bytes);
             if text.contains('\0') {
-                return Err(Error::in_file(path, "is not text; if it is UTF-16, say so with --encoding utf-16le"));
+                return Err(Error::in_file(
+                    path,
+                    "is not text; if it is UTF-16, say so with --encoding utf-16le",
+                ));
             }
             if !text.contains('\n') {
                 text = text.replace('\r', "\n");
@@ -78,7 +81,10 @@ impl Sheet {
             }
         }
         match self.rows() - before {
-            0 => Err(Error::in_file(path, "is empty below its header: it has no rows")),
+            0 => Err(Error::in_file(
+                path,
+                "is empty below its header: it has no rows",
+            )),
             rows => Ok(rows),
         }
     }

@@ -12,15 +12,23 @@ impl Decimal {
     /// The finite number that `text` spells, if any.
     pub(super) fn parse(self, text: &str) -> Option<f64> {
         let text = text.trim();
-        let plain = (self == Self::Point || !text.contains('.')).then(|| text.parse::<f64>().ok()).flatten();
-        plain.or_else(|| self.parse_dressed(text)).filter(|number| number.is_finite())
+        let plain = (self == Self::Point || !text.contains('.'))
+            .then(|| text.parse::<f64>().ok())
+            .flatten();
+        plain
+            .or_else(|| self.parse_dressed(text))
+            .filter(|number| number.is_finite())
     }
 
     fn parse_dressed(self, text: &str) -> Option<f64> {
         if text.chars().any(|letter| narrow(letter) != letter) {
             return self.parse(&text.chars().map(narrow).collect::<String>());
         }
-        let (mark, grouper) = if self == Self::Point { ('.', ',') } else { (',', '.') };
+        let (mark, grouper) = if self == Self::Point {
+            ('.', ',')
+        } else {
+            (',', '.')
+        };
         let (sign, digits) = match text.strip_prefix(['-', '\u{2212}']) {
             Some(digits) => ("-", digits),
             None => ("", text.strip_prefix('+').unwrap_or(text)),
@@ -29,20 +37,29 @@ impl Decimal {
             return None;
         }
         let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
-        let groups: Vec<&str> = whole.split([grouper, ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}']).collect();
+        let groups: Vec<&str> = whole
+            .split([grouper, ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'])
+            .collect();
         let grouped = (1..=3).contains(&groups[0].len())
             && !groups[0].starts_with('0')
-            && groups[1..].iter().all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
+            && groups[1..]
+                .iter()
+                .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
         if groups.len() > 1 && !grouped {
             return None;
         }
         let point = if fraction.is_empty() { "" } else { "." };
-        format!("{sign}{}{point}{fraction}", groups.concat()).parse().ok()
+        format!("{sign}{}{point}{fraction}", groups.concat())
+            .parse()
+            .ok()
     }
 }
 
 pub(super) fn is_number(text: &str) -> bool {
-    Decimal::Point.parse(text).or_else(|| Decimal::Comma.parse(text)).is_some()
+    Decimal::Point
+        .parse(text)
+        .or_else(|| Decimal::Comma.parse(text))
+        .is_some()
 }
 
 /// How a column's spellings read as numbers.

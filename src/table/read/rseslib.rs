@@ -23,57 +23,95 @@ pub struct Header {
 }
 
 fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    (1..)
+        .zip(text.lines().map(str::trim))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
 fn words(line: &str) -> Vec<&str> {
-    line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect()
+    line.split([' ', '\t', ','])
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 fn is_mark(line: &str, mark: &str) -> bool {
-    line.strip_prefix('\\').is_some_and(|word| word.eq_ignore_ascii_case(mark))
+    line.strip_prefix('\\')
+        .is_some_and(|word| word.eq_ignore_ascii_case(mark))
 }
 
 pub(super) fn recognises(text: &str) -> bool {
-    content_lines(text).take(3).any(|(_, line)| is_mark(line, "beginheader"))
+    content_lines(text)
+        .take(3)
+        .any(|(_, line)| is_mark(line, "beginheader"))
 }
 
 impl Header {
     /// The header that `text` is, if it is one and nothing else.
     pub fn alone(text: &str) -> Option<Self> {
-        let lines =
-            content_lines(text).filter(|(_, line)| !is_mark(line, "beginheader") && !is_mark(line, "endheader"));
+        let lines = content_lines(text)
+            .filter(|(_, line)| !is_mark(line, "beginheader") && !is_mark(line, "endheader"));
         let header = Self::parse(Path::new(""), lines).ok()?;
-        header.columns.iter().any(|column| column.1 == Declared::Label).then_some(header)
+        header
+            .columns
+            .iter()
+            .any(|column| column.1 == Declared::Label)
+            .then_some(header)
     }
 
     fn parse<'a>(path: &Path, lines: impl Iterator<Item = (usize, &'a str)>) -> Result<Self> {
         let mut header = Self::default();
         for (number, line) in lines {
             let fields = words(line);
-            let Some((name, rest)) = fields.split_first() else { continue };
+            let Some((name, rest)) = fields.split_first() else {
+                continue;
+            };
             let name = name.trim_end_matches([':', '=']);
             if name.eq_ignore_ascii_case("missing_value") {
-                header.missing.extend(rest.iter().filter(|word| !matches!(**word, "=" | ":")).map(ToString::to_string));
+                header.missing.extend(
+                    rest.iter()
+                        .filter(|word| !matches!(**word, "=" | ":"))
+                        .map(ToString::to_string),
+                );
                 continue;
             }
-            let cause = || format!("'{name}' needs a kind, as in 'conditional, numeric' or 'decision, nominal'");
-            let kind = KINDS.iter().find(|(word, _)| rest.iter().any(|field| field.eq_ignore_ascii_case(word)));
-            header.columns.push((name.to_string(), kind.ok_or_else(|| Error::at_line(path, number, cause()))?.1));
+            let cause = || {
+                format!(
+                    "'{name}' needs a kind, as in 'conditional, numeric' or 'decision, nominal'"
+                )
+            };
+            let kind = KINDS
+                .iter()
+                .find(|(word, _)| rest.iter().any(|field| field.eq_ignore_ascii_case(word)));
+            header.columns.push((
+                name.to_string(),
+                kind.ok_or_else(|| Error::at_line(path, number, cause()))?.1,
+            ));
         }
         Ok(header)
     }
 }
 
 /// Reads a file with a header of its own, or else with the one `given`.
-pub(super) fn read(path: &Path, text: &str, given: Option<&Header>, sheet: &mut Sheet) -> Result<()> {
+pub(super) fn read(
+    path: &Path,
+    text: &str,
+    given: Option<&Header>,
+    sheet: &mut Sheet,
+) -> Result<()> {
     let (header, end) = match given.filter(|_| !recognises(text)) {
         Some(header) => (header.clone(), 0),
         None => {
             let end = content_lines(text).find(|(_, line)| is_mark(line, "endheader"));
-            let end = end.ok_or_else(|| Error::in_file(path, "has no \\endheader line"))?.0;
-            let lines = content_lines(text).skip_while(|(_, line)| !is_mark(line, "beginheader")).skip(1);
-            (Header::parse(path, lines.take_while(|&(number, _)| number < end))?, end)
+            let end = end
+                .ok_or_else(|| Error::in_file(path, "has no \\endheader line"))?
+                .0;
+            let lines = content_lines(text)
+                .skip_while(|(_, line)| !is_mark(line, "beginheader"))
+                .skip(1);
+            (
+                Header::parse(path, lines.take_while(|&(number, _)| number < end))?,
+                end,
+            )
         }
     };
     let width = header.columns.len();
@@ -81,11 +119,19 @@ pub(super) fn read(path: &Path, text: &str, given: Option<&Header>, sheet: &mut 
     for (number, line) in content_lines(text).skip_while(|&(number, _)| number <= end) {
         let cells = words(line);
         if cells.len() != width {
-            let cause = format!("has {} values, but {width} attributes are declared", cells.len());
+            let cause = format!(
+                "has {} values, but {width} attributes are declared",
+                cells.len()
+            );
             return Err(Error::at_line(path, number, cause));
         }
         let is_missing = |cell: &str| header.missing.iter().any(|word| word == cell);
-        sheet.push(number, cells.into_iter().map(|cell| if is_missing(cell) { "?" } else { cell }))?;
+        sheet.push(
+            number,
+            cells
+                .into_iter()
+                .map(|cell| if is_missing(cell) { "?" } else { cell }),
+        )?;
     }
     Ok(())
 }

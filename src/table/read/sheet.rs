@@ -45,7 +45,9 @@ impl TextColumn {
     /// Whether it has digits that a number would not keep, as in `007`.
     pub fn holds_ids(&self) -> bool {
         let is_id = |text: &str| text.len() > 15 || (text.len() > 1 && text.starts_with('0'));
-        self.spellings.keys().any(|text| is_id(text) && text.bytes().all(|byte| byte.is_ascii_digit()))
+        self.spellings
+            .keys()
+            .any(|text| is_id(text) && text.bytes().all(|byte| byte.is_ascii_digit()))
     }
 
     #[inline]
@@ -62,7 +64,9 @@ impl TextColumn {
             return code;
         }
         let mut code = MISSING;
-        if !matches!(cell.trim(), "" | "?" | "NA") && !missing.iter().any(|word| word == cell.trim()) {
+        if !matches!(cell.trim(), "" | "?" | "NA")
+            && !missing.iter().any(|word| word == cell.trim())
+        {
             code = self.spellings.len() as u32 + 1;
             self.spellings.insert(cell.into(), (code, place));
         }
@@ -97,7 +101,14 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(options: Options) -> Self {
-        Self { options, files: Vec::new(), columns: Vec::new(), targets: Vec::new(), rows: 0, notes: Vec::new() }
+        Self {
+            options,
+            files: Vec::new(),
+            columns: Vec::new(),
+            targets: Vec::new(),
+            rows: 0,
+            notes: Vec::new(),
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -113,11 +124,20 @@ impl Sheet {
     }
 
     /// Starts a file. A later file has the first one's columns, in any order and letter case.
-    pub(super) fn begin(&mut self, path: &Path, line: usize, header: Vec<(String, Declared)>) -> Result<()> {
+    pub(super) fn begin(
+        &mut self,
+        path: &Path,
+        line: usize,
+        header: Vec<(String, Declared)>,
+    ) -> Result<()> {
         let fault = |cause: String| Error::at_line(path, line, cause);
         allow_width(path, line, header.len())?;
         let mut positions: HashMap<&str, usize> = HashMap::default();
-        for (at, (name, _)) in header.iter().enumerate().filter(|(_, (name, _))| !name.is_empty()) {
+        for (at, (name, _)) in header
+            .iter()
+            .enumerate()
+            .filter(|(_, (name, _))| !name.is_empty())
+        {
             if let Some(first) = positions.insert(name, at) {
                 return Err(fault(format!(
                     "columns {} and {} are both named '{name}'; rename one or, if the file has no header, give --names",
@@ -144,8 +164,15 @@ impl Sheet {
     }
 
     fn align(&self, header: &[(String, Declared)]) -> Result<Vec<usize>, String> {
-        let named = || self.columns.iter().enumerate().filter(|(_, column)| !column.name.is_empty());
-        let mut known: HashMap<String, usize> = named().map(|(at, column)| (column.name.to_lowercase(), at)).collect();
+        let named = || {
+            self.columns
+                .iter()
+                .enumerate()
+                .filter(|(_, column)| !column.name.is_empty())
+        };
+        let mut known: HashMap<String, usize> = named()
+            .map(|(at, column)| (column.name.to_lowercase(), at))
+            .collect();
         known.extend(named().map(|(at, column)| (column.name.clone(), at)));
         let mut unnamed = (0..self.columns.len()).filter(|&at| self.columns[at].name.is_empty());
         let first = self.files[0].display();
@@ -155,7 +182,11 @@ impl Sheet {
             let target = match known.get(name).or_else(|| known.get(&name.to_lowercase())) {
                 Some(&at) if !taken[at] => at,
                 None if name.is_empty() => unnamed.next().unwrap_or(usize::MAX),
-                _ => return Err(format!("has a column '{name}' that {first} lacks; all splits need the same columns")),
+                _ => {
+                    return Err(format!(
+                        "has a column '{name}' that {first} lacks; all splits need the same columns"
+                    ));
+                }
             };
             if let Some(taken) = taken.get_mut(target) {
                 *taken = true;
@@ -163,31 +194,52 @@ impl Sheet {
             targets.push(target);
         }
         match named().find(|(at, _)| !taken[*at]) {
-            Some((_, column)) => Err(format!("lacks the column '{}' of {first}; all splits need it", column.name)),
+            Some((_, column)) => Err(format!(
+                "lacks the column '{}' of {first}; all splits need it",
+                column.name
+            )),
             None => Ok(targets),
         }
     }
 
     /// Adds a row of exactly the header's width.
-    pub(super) fn push<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) -> Result<()> {
-        let place = Place { file: self.files.len() as u32 - 1, line: line as u32 };
+    pub(super) fn push<'a>(
+        &mut self,
+        line: usize,
+        cells: impl Iterator<Item = &'a str>,
+    ) -> Result<()> {
+        let place = Place {
+            file: self.files.len() as u32 - 1,
+            line: line as u32,
+        };
         let path = &self.files[place.file as usize];
         let mut filled = 0;
         for (cell, &target) in cells.zip(&self.targets) {
             if cell.len() > MAX_FIELD_BYTES {
-                return Err(Error::at_line(path, line, "a field is over the limit of 1 MiB; is a quote left open?"));
+                return Err(Error::at_line(
+                    path,
+                    line,
+                    "a field is over the limit of 1 MiB; is a quote left open?",
+                ));
             }
             if let Some(column) = self.columns.get_mut(target) {
                 column.push(cell, place, &self.options.missing);
                 filled += 1;
             } else if !cell.trim().is_empty() {
-                return Err(Error::at_line(path, line, format!("'{cell}' stands in a column that has no name")));
+                return Err(Error::at_line(
+                    path,
+                    line,
+                    format!("'{cell}' stands in a column that has no name"),
+                ));
             }
         }
         self.rows += 1;
         if filled < self.columns.len() {
             let rows = self.rows;
-            self.columns.iter_mut().filter(|column| column.codes.len() < rows).for_each(|c| c.codes.push(MISSING));
+            self.columns
+                .iter_mut()
+                .filter(|column| column.codes.len() < rows)
+                .for_each(|c| c.codes.push(MISSING));
         }
         if self.rows.is_multiple_of(4096) {
             crate::interrupt::check()?;
@@ -197,17 +249,26 @@ impl Sheet {
 
     /// Whether the rows from `first` on add up to `total` in one field of the file being read.
     pub(super) fn sums_to(&self, field: usize, first: usize, total: &str) -> bool {
-        let Some(column) = self.targets.get(field).and_then(|&at| self.columns.get(at)) else { return false };
+        let Some(column) = self.targets.get(field).and_then(|&at| self.columns.get(at)) else {
+            return false;
+        };
         let adds_up = |decimal: Decimal| {
             let mut numbers = vec![0.0; column.spellings.len() + 1];
-            column
-                .spellings
+            column.spellings.iter().for_each(|(text, &(code, _))| {
+                numbers[code as usize] = decimal.parse(text).unwrap_or(0.0)
+            });
+            let terms = column
+                .codes
                 .iter()
-                .for_each(|(text, &(code, _))| numbers[code as usize] = decimal.parse(text).unwrap_or(0.0));
-            let terms =
-                column.codes.iter().skip(first).map(|code| numbers[code as usize]).filter(|&number| number != 0.0);
-            let (count, sum) = terms.fold((0, 0.0), |(count, sum), number| (count + 1, sum + number));
-            count > 1 && decimal.parse(total).is_some_and(|total| total != 0.0 && (sum / total - 1.0).abs() < 1e-6)
+                .skip(first)
+                .map(|code| numbers[code as usize])
+                .filter(|&number| number != 0.0);
+            let (count, sum) =
+                terms.fold((0, 0.0), |(count, sum), number| (count + 1, sum + number));
+            count > 1
+                && decimal
+                    .parse(total)
+                    .is_some_and(|total| total != 0.0 && (sum / total - 1.0).abs() < 1e-6)
         };
         adds_up(Decimal::Point) || adds_up(Decimal::Comma)
     }
@@ -215,7 +276,8 @@ impl Sheet {
     /// Refuses a table of `rows` rows if it is over a limit.
     pub(super) fn allow(&self, path: &Path, rows: usize) -> Result<()> {
         if rows > MAX_ROWS || rows.saturating_mul(self.columns.len()) > MAX_CELLS {
-            let cause = format!("is over the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; take a sample");
+            let cause =
+                format!("is over the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; take a sample");
             return Err(Error::in_file(path, cause));
         }
         Ok(())

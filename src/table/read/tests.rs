@@ -4,7 +4,8 @@ use super::*;
 use crate::random::Random;
 use crate::table::{Dataset, Role};
 
-const CLEAN: &str = "word,count,weight,class\nžena,1,0.5,yes\n\"a, b; c\",2,1234.25,no\ndog,,-3,no\n";
+const CLEAN: &str =
+    "word,count,weight,class\nžena,1,0.5,yes\n\"a, b; c\",2,1234.25,no\ndog,,-3,no\n";
 
 fn read_with(files: &[&[u8]], options: Options) -> Result<Dataset> {
     let (mut sheet, mut sizes) = (Sheet::new(options), [0; 3]);
@@ -19,14 +20,17 @@ fn read(text: &str) -> Result<Dataset> {
 }
 
 fn cells(data: &Dataset, name: &str) -> Vec<String> {
-    (0..data.len()).map(|row| data.column(name).unwrap().cell(row).to_string()).collect()
+    (0..data.len())
+        .map(|row| data.column(name).unwrap().cell(row).to_string())
+        .collect()
 }
 
 #[test]
 fn a_table_is_the_same_however_it_was_saved() {
     let clean = read(CLEAN).unwrap();
     assert_eq!(cells(&clean, "weight"), ["0.5", "1234.25", "-3"]);
-    let semicolons = "word;count;weight;class\nžena;1;0,5;yes\n\"a, b; c\";2;1.234,25;no\ndog;NA;\u{2212}3;no\n";
+    let semicolons =
+        "word;count;weight;class\nžena;1;0,5;yes\n\"a, b; c\";2;1.234,25;no\ndog;NA;\u{2212}3;no\n";
     let variants = [
         CLEAN.replace('\n', "\r\n"),
         CLEAN.replace('\n', "\r"),
@@ -48,51 +52,105 @@ fn a_table_is_the_same_however_it_was_saved() {
          @data\nžena,1,0.5,yes % c\n{0 'a, b; c', 1 2, 2 1234.25}\ndog ? -3 no\n"
             .to_string(),
     ];
-    variants
-        .iter()
-        .for_each(|text| assert_eq!(read(text).as_ref().ok(), Some(&clean), "{text}: {:?}", read(text).err()));
+    variants.iter().for_each(|text| {
+        assert_eq!(
+            read(text).as_ref().ok(),
+            Some(&clean),
+            "{text}: {:?}",
+            read(text).err()
+        )
+    });
 }
 
 #[test]
 fn encodings_gzip_and_names_give_the_same_table() {
     let (clean, folder) = (read(CLEAN).unwrap(), tempfile::tempdir().unwrap());
-    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(read_with(&[&utf16], Options::default()).unwrap(), clean);
     let legacy = encoding_rs::WINDOWS_1250.encode(CLEAN).0;
-    assert!(read_with(&[&legacy], Options::default()).unwrap_err().to_string().contains("line 2: is not UTF-8"));
+    assert!(
+        read_with(&[&legacy], Options::default())
+            .unwrap_err()
+            .to_string()
+            .contains("line 2: is not UTF-8")
+    );
     assert_eq!(
-        read_with(&[&legacy], Options { encoding: Some("cp1250".into()), ..Options::default() }).unwrap(),
+        read_with(
+            &[&legacy],
+            Options {
+                encoding: Some("cp1250".into()),
+                ..Options::default()
+            }
+        )
+        .unwrap(),
         clean
     );
-    let named =
-        Options { names: ["word", "count", "weight", "class"].map(String::from).to_vec(), ..Options::default() };
+    let named = Options {
+        names: ["word", "count", "weight", "class"]
+            .map(String::from)
+            .to_vec(),
+        ..Options::default()
+    };
     for text in [CLEAN, CLEAN.split_once('\n').unwrap().1] {
         assert_eq!(read_with(&[text.as_bytes()], named.clone()).unwrap(), clean);
     }
     let path = folder.path().join("t.gz");
-    let mut packer = flate2::write::GzEncoder::new(std::fs::File::create(&path).unwrap(), flate2::Compression::fast());
-    packer.write_all(CLEAN.as_bytes()).and_then(|()| packer.try_finish()).unwrap();
+    let mut packer = flate2::write::GzEncoder::new(
+        std::fs::File::create(&path).unwrap(),
+        flate2::Compression::fast(),
+    );
+    packer
+        .write_all(CLEAN.as_bytes())
+        .and_then(|()| packer.try_finish())
+        .unwrap();
     let mut sheet = Sheet::new(Options::default());
     let rows = sheet.read(&path).unwrap();
-    assert_eq!(assemble(&mut sheet, [rows, 0, 0], &Roles::default()).unwrap(), clean);
+    assert_eq!(
+        assemble(&mut sheet, [rows, 0, 0], &Roles::default()).unwrap(),
+        clean
+    );
 }
 
 #[test]
 fn a_broken_or_ambiguous_file_gets_its_line_and_cause() {
     let arff = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n";
     let cases = [
-        (format!("{CLEAN}\r\n\r\nx,1\nx,1,2,no\n"), "line 7: has 2 fields"),
-        (format!("{CLEAN}x,1,2,\"no\nx,1,2,no\n"), "line 5: a quote opens"),
+        (
+            format!("{CLEAN}\r\n\r\nx,1\nx,1,2,no\n"),
+            "line 7: has 2 fields",
+        ),
+        (
+            format!("{CLEAN}x,1,2,\"no\nx,1,2,no\n"),
+            "line 5: a quote opens",
+        ),
         (CLEAN.replace("weight", "count"), "both named 'count'"),
         ("1,0.5,a\n2,0.7,b\n".to_string(), "looks like data"),
-        ("red,big,no\nred,small,yes\nblue,big,no\n".to_string(), "looks like data"),
-        ("x;class\n1,234;a\n2,500;b\n".to_string(), "line 2: the comma of '1,234'"),
+        (
+            "red,big,no\nred,small,yes\nblue,big,no\n".to_string(),
+            "looks like data",
+        ),
+        (
+            "x;class\n1,234;a\n2,500;b\n".to_string(),
+            "line 2: the comma of '1,234'",
+        ),
         ("x,class\n".to_string(), "no rows"),
         (" \n\n".to_string(), "is empty"),
-        (format!("x,class\n{},a\n", "y".repeat(2 << 20)), "limit of 1 MiB"),
+        (
+            format!("x,class\n{},a\n", "y".repeat(2 << 20)),
+            "limit of 1 MiB",
+        ),
         ("x,".repeat(100_001) + "y", "over the limit of 100000"),
-        (format!("{arff}1,c\n"), "line 5: 'c' is not a declared level"),
-        (format!("{arff}1,a\none,a\n"), "line 6: 'one' in 'x' is not a number"),
+        (
+            format!("{arff}1,c\n"),
+            "line 5: 'c' is not a declared level",
+        ),
+        (
+            format!("{arff}1,a\none,a\n"),
+            "line 6: 'one' in 'x' is not a number",
+        ),
         (format!("{arff}{{7 1}}\n"), "not an index below 2"),
     ];
     for (text, expected) in cases {
@@ -103,25 +161,51 @@ fn a_broken_or_ambiguous_file_gets_its_line_and_cause() {
 
 #[test]
 fn later_splits_may_order_and_capitalise_their_columns_otherwise() {
-    let data = read_with(&[b"x,y,class\n1,a,no\n", b"Class;Y;X\nyes;b;2\n"], Options::default()).unwrap();
-    assert_eq!([cells(&data, "x"), cells(&data, "y"), cells(&data, "class")], [["1", "2"], ["a", "b"], ["no", "yes"]]);
-    let lacking = read_with(&[b"x,y,class\n1,a,no\n", b"x,class\n2,no\n"], Options::default());
-    assert!(lacking.unwrap_err().to_string().contains("lacks the column 'y'"));
+    let data = read_with(
+        &[b"x,y,class\n1,a,no\n", b"Class;Y;X\nyes;b;2\n"],
+        Options::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        [cells(&data, "x"), cells(&data, "y"), cells(&data, "class")],
+        [["1", "2"], ["a", "b"], ["no", "yes"]]
+    );
+    let lacking = read_with(
+        &[b"x,y,class\n1,a,no\n", b"x,class\n2,no\n"],
+        Options::default(),
+    );
+    assert!(
+        lacking
+            .unwrap_err()
+            .to_string()
+            .contains("lacks the column 'y'")
+    );
 }
 
 #[test]
 fn columns_may_be_named_like_their_values() {
-    assert_eq!(cells(&read("a,b,c,class\na,b,c,yes\nb,a,a,no\n").unwrap(), "c"), ["c", "a"]);
+    assert_eq!(
+        cells(&read("a,b,c,class\na,b,c,yes\nb,a,a,no\n").unwrap(), "c"),
+        ["c", "a"]
+    );
 }
 
 #[test]
 fn the_word_total_is_a_row_unless_it_has_the_sums() {
-    assert_eq!(cells(&read(&format!("{CLEAN}total,7,1,yes\n")).unwrap(), "word")[3], "total");
+    assert_eq!(
+        cells(&read(&format!("{CLEAN}total,7,1,yes\n")).unwrap(), "word")[3],
+        "total"
+    );
 }
 
 #[test]
 fn dates_are_levels_in_one_spelling_unless_in_doubt() {
-    let days = |first: &str, second: &str| cells(&read(&format!("day;class\n{first};a\n{second};b\n")).unwrap(), "day");
+    let days = |first: &str, second: &str| {
+        cells(
+            &read(&format!("day;class\n{first};a\n{second};b\n")).unwrap(),
+            "day",
+        )
+    };
     for (first, second) in [
         ("31/01/2024", "02/03/2024"),
         ("1/31/2024", "3/2/2024"),
@@ -130,24 +214,44 @@ fn dates_are_levels_in_one_spelling_unless_in_doubt() {
     ] {
         assert_eq!(days(first, second), ["2024-01-31", "2024-03-02"]);
     }
-    assert_eq!(days("01/02/2024", "03/04/2024"), ["01/02/2024", "03/04/2024"]);
+    assert_eq!(
+        days("01/02/2024", "03/04/2024"),
+        ["01/02/2024", "03/04/2024"]
+    );
 }
 
 #[test]
 fn spellings_of_a_level_are_pointed_out_and_merged_on_request() {
-    let (text, mut sheet) = ("x,class\n1,YES\n2,yes\n3,yes\n4,no\n5,yes.\n", Sheet::new(Options::default()));
+    let (text, mut sheet) = (
+        "x,class\n1,YES\n2,yes\n3,yes\n4,no\n5,yes.\n",
+        Sheet::new(Options::default()),
+    );
     sheet.parse(Path::new("t"), text.into()).unwrap();
-    assert_eq!(assemble(&mut sheet, [5, 0, 0], &Roles::default()).unwrap().classes().len(), 4);
+    assert_eq!(
+        assemble(&mut sheet, [5, 0, 0], &Roles::default())
+            .unwrap()
+            .classes()
+            .len(),
+        4
+    );
     assert!(sheet.notes[0].starts_with("'YES' and 'yes' are two levels"));
-    let merged = read_with(&[text.as_bytes()], Options { merge_spellings: true, ..Options::default() }).unwrap();
+    let merged = read_with(
+        &[text.as_bytes()],
+        Options {
+            merge_spellings: true,
+            ..Options::default()
+        },
+    )
+    .unwrap();
     assert_eq!(merged.classes(), ["no", "yes"]);
 }
 
 #[test]
 fn row_names_from_r_are_not_a_feature() {
-    for text in
-        ["\"\",x,class\n1,5,a\n2,6,b\n3,7,a\n", "\"x\" \"class\"\n\"1\" 5 \"a\"\n\"2\" 6 \"b\"\n\"3\" 7 \"a\"\n"]
-    {
+    for text in [
+        "\"\",x,class\n1,5,a\n2,6,b\n3,7,a\n",
+        "\"x\" \"class\"\n\"1\" 5 \"a\"\n\"2\" 6 \"b\"\n\"3\" 7 \"a\"\n",
+    ] {
         let data = read(text).unwrap();
         assert_eq!(
             (data.roles.as_slice(), cells(&data, "x")[2].as_str()),
@@ -159,28 +263,57 @@ fn row_names_from_r_are_not_a_feature() {
 #[test]
 fn the_positive_class_is_an_affirmation_or_else_the_rarer() {
     let positive = |labels: &str| {
-        read(&labels.split(' ').fold("x,CLASS,y\n".to_string(), |text, label| text + "1," + label + ",z\n"))
-            .unwrap()
-            .positive
+        read(
+            &labels
+                .split(' ')
+                .fold("x,CLASS,y\n".to_string(), |text, label| {
+                    text + "1," + label + ",z\n"
+                }),
+        )
+        .unwrap()
+        .positive
     };
-    let expected = [Some("1"), Some("TRUE"), Some("ill"), None].map(|class| class.map(String::from));
-    assert_eq!(["1 1 0", "TRUE TRUE FALSE", "well ill well", "a b c"].map(positive), expected);
+    let expected =
+        [Some("1"), Some("TRUE"), Some("ill"), None].map(|class| class.map(String::from));
+    assert_eq!(
+        ["1 1 0", "TRUE TRUE FALSE", "well ill well", "a b c"].map(positive),
+        expected
+    );
 }
 
 #[test]
 fn an_rseslib_header_gives_kinds_and_the_decision() {
     let data = read("\\beginheader\r\nkind\tdecision, nominal\r\nsize conditional, numeric\r\ncode conditional, nominal\r\n\\endheader\r\n\r\n1,.76,3\r\n2 ? 4\r\n").unwrap();
-    assert_eq!((data.label().name.as_str(), cells(&data, "size")), ("kind", vec!["0.76".to_string(), String::new()]));
-    assert_eq!(data.columns.iter().map(|column| column.is_numeric()).collect::<Vec<_>>(), [false, true, false]);
+    assert_eq!(
+        (data.label().name.as_str(), cells(&data, "size")),
+        ("kind", vec!["0.76".to_string(), String::new()])
+    );
+    assert_eq!(
+        data.columns
+            .iter()
+            .map(|column| column.is_numeric())
+            .collect::<Vec<_>>(),
+        [false, true, false]
+    );
 }
 
 #[test]
 fn an_rseslib_header_may_stand_in_its_own_file() {
     let header = "size conditional, numeric\nkind decision, nominal\n";
-    let apart =
-        read_with(&[b"1 a\n2 b\n"], Options { rseslib_header: RseslibHeader::alone(header), ..Options::default() });
+    let apart = read_with(
+        &[b"1 a\n2 b\n"],
+        Options {
+            rseslib_header: RseslibHeader::alone(header),
+            ..Options::default()
+        },
+    );
     assert_eq!(apart.unwrap(), read("size,kind\n1,a\n2,b\n").unwrap());
-    assert!(read(header).unwrap_err().to_string().contains("give it to --names"));
+    assert!(
+        read(header)
+            .unwrap_err()
+            .to_string()
+            .contains("give it to --names")
+    );
 }
 
 #[test]
@@ -194,8 +327,13 @@ fn damaged_files_never_panic() {
     for round in 0..6000 {
         let mut letters: Vec<char> = samples[round % 3].chars().collect();
         for _ in 0..=random.below(6) {
-            let (at, noise) =
-                (random.below(letters.len()), ",;\t \"'\n\r{}%\\?-.1ž#".chars().nth(random.below(18)).unwrap());
+            let (at, noise) = (
+                random.below(letters.len()),
+                ",;\t \"'\n\r{}%\\?-.1ž#"
+                    .chars()
+                    .nth(random.below(18))
+                    .unwrap(),
+            );
             if random.below(2) == 0 {
                 letters[at] = noise
             } else {

@@ -18,13 +18,25 @@ pub(super) fn recognises(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(&[0xd0, 0xcf, 0x11, 0xe0])
 }
 
-pub(super) fn read(path: &Path, bytes: Vec<u8>, options: &Options, sheet: &mut Sheet) -> Result<()> {
-    let damaged = |cause: calamine::Error| Error::in_file(path, format!("is not a workbook that can be read: {cause}"));
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.as_slice())).map_err(damaged)?;
+pub(super) fn read(
+    path: &Path,
+    bytes: Vec<u8>,
+    options: &Options,
+    sheet: &mut Sheet,
+) -> Result<()> {
+    let damaged = |cause: calamine::Error| {
+        Error::in_file(path, format!("is not a workbook that can be read: {cause}"))
+    };
+    let mut book =
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes.as_slice())).map_err(damaged)?;
     let mut names = book.sheet_names();
     if let Some(wanted) = &options.worksheet {
         let found = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
-        names = vec![found.ok_or_else(|| Error::in_file(path, Error::unknown("sheet", wanted, &names)))?.clone()];
+        names = vec![
+            found
+                .ok_or_else(|| Error::in_file(path, Error::unknown("sheet", wanted, &names)))?
+                .clone(),
+        ];
     }
     let mut tables = Vec::new();
     for name in &names {
@@ -37,19 +49,34 @@ pub(super) fn read(path: &Path, bytes: Vec<u8>, options: &Options, sheet: &mut S
         let names: Vec<&str> = tables.iter().map(|(name, _)| *name).collect();
         return Err(Error::in_file(
             path,
-            format!("has tables on the sheets {}; pick one with --sheet", names.join(", ")),
+            format!(
+                "has tables on the sheets {}; pick one with --sheet",
+                names.join(", ")
+            ),
         ));
     }
     let cells = tables.pop().map(|(_, cells)| cells).unwrap_or_default();
-    let mut used: Vec<u32> = cells.values().flatten().map(|&(column, _)| column).collect();
+    let mut used: Vec<u32> = cells
+        .values()
+        .flatten()
+        .map(|&(column, _)| column)
+        .collect();
     used.sort_unstable();
     used.dedup();
     let mut previous = 0;
     let mut rows = cells.into_iter().map(|(at, filled)| {
-        let text = |column| filled.binary_search_by_key(column, |cell| cell.0).map_or("", |found| &filled[found].1);
+        let text = |column| {
+            filled
+                .binary_search_by_key(column, |cell| cell.0)
+                .map_or("", |found| &filled[found].1)
+        };
         let line = at as usize + 1;
         let after_gap = line > std::mem::replace(&mut previous, line) + 1;
-        Row { line, after_gap, cells: used.iter().map(text).collect() }
+        Row {
+            line,
+            after_gap,
+            cells: used.iter().map(text).collect(),
+        }
     });
     let mut grid = Grid::open(path, sheet, options, rows.by_ref().take(SAMPLE).collect())?;
     rows.try_for_each(|row| grid.push(&row))?;
@@ -73,9 +100,13 @@ fn filled_cells(book: &mut Book, name: &str) -> Result<Cells, calamine::Error> {
     } else {
         let range = book.worksheet_range(name)?;
         let (top, left) = range.start().unwrap_or((0, 0));
-        range.used_cells().for_each(|(row, column, value)| add((top + row as u32, left + column as u32), value));
+        range
+            .used_cells()
+            .for_each(|(row, column, value)| add((top + row as u32, left + column as u32), value));
     }
-    cells.values_mut().for_each(|row| row.sort_by_key(|cell| cell.0));
+    cells
+        .values_mut()
+        .for_each(|row| row.sort_by_key(|cell| cell.0));
     Ok(cells)
 }
 

@@ -19,7 +19,11 @@ pub const PAIR_INPUTS: usize = PAIR_COUNTS * BUCKETS + PAIR_WORDS;
 /// Small counts stand alone, and larger ones share ever wider buckets.
 fn bucket(count: usize) -> usize {
     const STARTS: [usize; BUCKETS - 8] = [8, 10, 12, 15, 19, 25, 33, 45, 64, 100, 160, 300];
-    if count < 8 { count } else { 7 + STARTS.partition_point(|&start| start <= count) }
+    if count < 8 {
+        count
+    } else {
+        7 + STARTS.partition_point(|&start| start <= count)
+    }
 }
 
 /// A mention's features as symbols, each of which also says which feature it is.
@@ -56,7 +60,9 @@ pub struct Vocabulary(Vec<Symbol>);
 impl Vocabulary {
     /// The distinct features of one text.
     pub fn found_in(discourse: &Discourse) -> Vec<Symbol> {
-        let mut found: Vec<Symbol> = (0..discourse.mentions.len()).flat_map(|at| symbols(discourse, at)).collect();
+        let mut found: Vec<Symbol> = (0..discourse.mentions.len())
+            .flat_map(|at| symbols(discourse, at))
+            .collect();
         found.sort_unstable();
         found.dedup();
         found
@@ -66,9 +72,16 @@ impl Vocabulary {
         const ENOUGH_TEXTS: usize = 6;
         const LARGEST: usize = 20_000;
         let mut texts: BTreeMap<Symbol, usize> = BTreeMap::new();
-        by_text.iter().flatten().for_each(|&symbol| *texts.entry(symbol).or_default() += 1);
+        by_text
+            .iter()
+            .flatten()
+            .for_each(|&symbol| *texts.entry(symbol).or_default() += 1);
         let least = by_text.len().div_ceil(4).min(ENOUGH_TEXTS);
-        let mut kept: Vec<Symbol> = texts.keys().copied().filter(|symbol| texts[symbol] >= least).collect();
+        let mut kept: Vec<Symbol> = texts
+            .keys()
+            .copied()
+            .filter(|symbol| texts[symbol] >= least)
+            .collect();
         kept.sort_by_key(|symbol| std::cmp::Reverse(texts[symbol]));
         kept.truncate(LARGEST);
         kept.sort_unstable();
@@ -81,17 +94,31 @@ impl Vocabulary {
 
     pub fn encode(&self, discourse: &Discourse) -> Encoded {
         let known = |at: usize| {
-            symbols(discourse, at).iter().filter_map(|symbol| Some(self.0.binary_search(symbol).ok()? as u16)).collect()
+            symbols(discourse, at)
+                .iter()
+                .filter_map(|symbol| Some(self.0.binary_search(symbol).ok()? as u16))
+                .collect()
         };
         let pairs = candidates::pairs(discourse);
-        let (mut row, mut ends) = (PairInputs { inputs: Vec::new(), counts: 0 }, vec![0]);
+        let (mut row, mut ends) = (
+            PairInputs {
+                inputs: Vec::new(),
+                counts: 0,
+            },
+            vec![0],
+        );
         for &(anaphor, candidate) in &pairs {
             row.counts = 0;
             discourse.describe_pair(anaphor as usize, candidate as usize, &mut row);
             ends.push(row.inputs.len());
         }
         row.inputs.shrink_to_fit();
-        Encoded { mentions: (0..discourse.mentions.len()).map(known).collect(), pairs, inputs: row.inputs, ends }
+        Encoded {
+            mentions: (0..discourse.mentions.len()).map(known).collect(),
+            pairs,
+            inputs: row.inputs,
+            ends,
+        }
     }
 }
 
@@ -105,7 +132,8 @@ impl Row for PairInputs {
     fn count(&mut self, _name: &str, value: usize) {
         debug_assert!(self.counts < PAIR_COUNTS);
         if value > 0 {
-            self.inputs.push((self.counts * BUCKETS + bucket(value)) as u16);
+            self.inputs
+                .push((self.counts * BUCKETS + bucket(value)) as u16);
         }
         self.counts += 1;
     }
@@ -116,7 +144,9 @@ impl Row for PairInputs {
 
     fn word(&mut self, name: &str, word: Symbol) {
         if word != Symbol::default() {
-            self.inputs.push((PAIR_COUNTS * BUCKETS) as u16 + (word.and_text(name).0 % PAIR_WORDS as u64) as u16);
+            self.inputs.push(
+                (PAIR_COUNTS * BUCKETS) as u16 + (word.and_text(name).0 % PAIR_WORDS as u64) as u16,
+            );
         }
     }
 }
@@ -131,7 +161,10 @@ pub struct Encoded {
 
 impl Encoded {
     pub fn pairs_of(&self, anaphor: usize) -> Range<usize> {
-        let before = |anaphor: usize| self.pairs.partition_point(|pair| (pair.0 as usize) < anaphor);
+        let before = |anaphor: usize| {
+            self.pairs
+                .partition_point(|pair| (pair.0 as usize) < anaphor)
+        };
         before(anaphor)..before(anaphor + 1)
     }
 

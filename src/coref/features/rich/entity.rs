@@ -32,7 +32,11 @@ pub struct FirstPass {
 
 impl Ranking {
     fn mass(&self, entities: &[usize], entity: usize) -> f32 {
-        self.candidates.iter().filter(|(candidate, _)| entities[*candidate] == entity).map(|(_, share)| share).sum()
+        self.candidates
+            .iter()
+            .filter(|(candidate, _)| entities[*candidate] == entity)
+            .map(|(_, share)| share)
+            .sum()
     }
 }
 
@@ -44,7 +48,11 @@ fn log_odds(share: f32) -> f64 {
 
 impl FirstPass {
     /// From the network's pairs and its probabilities for each anaphor.
-    pub fn new(pairs: &[(u32, u32)], probabilities: Vec<Vec<f32>>, voices: &[Option<Symbol>]) -> Self {
+    pub fn new(
+        pairs: &[(u32, u32)],
+        probabilities: Vec<Vec<f32>>,
+        voices: &[Option<Symbol>],
+    ) -> Self {
         let mentions = probabilities.len();
         let mut candidates = pairs.iter().map(|pair| pair.1 as usize);
         let mut pass = Self {
@@ -56,13 +64,21 @@ impl FirstPass {
         let (mut antecedents, mut entity_voices) = (Vec::new(), voices.to_vec());
         for (anaphor, mut shares) in probabilities.into_iter().enumerate() {
             let new_entity = shares.pop().unwrap_or(1.0);
-            let mut ranked: Vec<(usize, f32)> =
-                shares.into_iter().zip(&mut candidates).map(|(share, at)| (at, share)).collect();
+            let mut ranked: Vec<(usize, f32)> = shares
+                .into_iter()
+                .zip(&mut candidates)
+                .map(|(share, at)| (at, share))
+                .collect();
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
             ranked.truncate(3 * KEPT);
-            let ranking = Ranking { candidates: ranked, new_entity };
+            let ranking = Ranking {
+                candidates: ranked,
+                new_entity,
+            };
             let fits = |&&(at, _): &&(usize, f32)| {
-                voices[anaphor].zip(entity_voices[pass.entities[at]]).is_none_or(|(own, its)| own == its)
+                voices[anaphor]
+                    .zip(entity_voices[pass.entities[at]])
+                    .is_none_or(|(own, its)| own == its)
             };
             let masses = ranking
                 .candidates
@@ -80,7 +96,9 @@ impl FirstPass {
             pass.members[entity].push(anaphor);
             pass.rankings.push(ranking);
             antecedents.push(best);
-            for earlier in std::iter::successors(best, |&earlier| antecedents[earlier]).take(2 * SAMPLE) {
+            for earlier in
+                std::iter::successors(best, |&earlier| antecedents[earlier]).take(2 * SAMPLE)
+            {
                 if pass.followers[earlier].len() < 2 * SAMPLE {
                     pass.followers[earlier].push(anaphor);
                 }
@@ -95,13 +113,22 @@ impl FirstPass {
         for (anaphor, ranking) in self.rankings.iter().enumerate() {
             let mut kept: Vec<usize> = Vec::new();
             for &(candidate, share) in &ranking.candidates {
-                let alike = kept.iter().filter(|&&other| self.entities[other] == self.entities[candidate]).count();
-                if kept.is_empty() || share >= UNLIKELY && kept.len() < KEPT && alike < KEPT_OF_ONE_ENTITY {
+                let alike = kept
+                    .iter()
+                    .filter(|&&other| self.entities[other] == self.entities[candidate])
+                    .count();
+                if kept.is_empty()
+                    || share >= UNLIKELY && kept.len() < KEPT && alike < KEPT_OF_ONE_ENTITY
+                {
                     kept.push(candidate);
                 }
             }
             kept.sort_unstable();
-            pairs.extend(kept.into_iter().rev().map(|candidate| (anaphor as u32, candidate as u32)));
+            pairs.extend(
+                kept.into_iter()
+                    .rev()
+                    .map(|candidate| (anaphor as u32, candidate as u32)),
+            );
         }
         pairs
     }
@@ -111,44 +138,90 @@ impl FirstPass {
         row.count("followers", self.followers[mention].len());
     }
 
-    pub fn describe_pair(&self, discourse: &Discourse, anaphor: usize, candidate: usize, row: &mut Columns) {
+    pub fn describe_pair(
+        &self,
+        discourse: &Discourse,
+        anaphor: usize,
+        candidate: usize,
+        row: &mut Columns,
+    ) {
         let (ranking, entity) = (&self.rankings[anaphor], self.entities[candidate]);
-        let rank = ranking.candidates.iter().position(|own| own.0 == candidate).unwrap_or(0);
-        let (share, mass) = (ranking.candidates[rank].1, ranking.mass(&self.entities, entity));
+        let rank = ranking
+            .candidates
+            .iter()
+            .position(|own| own.0 == candidate)
+            .unwrap_or(0);
+        let (share, mass) = (
+            ranking.candidates[rank].1,
+            ranking.mass(&self.entities, entity),
+        );
         let members = &self.members[entity];
         let members = &members[..members.partition_point(|&member| member < anaphor)];
         let followers = &self.followers[anaphor];
-        let support = followers.iter().flat_map(|&follower| &self.rankings[follower].candidates);
-        let support = support.filter(|(other, _)| *other < anaphor && self.entities[*other] == entity);
+        let support = followers
+            .iter()
+            .flat_map(|&follower| &self.rankings[follower].candidates);
+        let support =
+            support.filter(|(other, _)| *other < anaphor && self.entities[*other] == entity);
         row.count("first_rank", rank);
         row.number("first_odds", log_odds(share));
-        row.number("first_margin", log_odds(share / (share + ranking.new_entity).max(1e-9)));
+        row.number(
+            "first_margin",
+            log_odds(share / (share + ranking.new_entity).max(1e-9)),
+        );
         row.number("entity_odds", log_odds(mass));
-        row.number("entity_margin", log_odds(mass / (mass + ranking.new_entity).max(1e-9)));
+        row.number(
+            "entity_margin",
+            log_odds(mass / (mass + ranking.new_entity).max(1e-9)),
+        );
         row.number(
             "follower_odds",
             log_odds(support.map(|(_, share)| share).sum::<f32>() / followers.len().max(1) as f32),
         );
         row.count("entity_size", members.len());
-        row.count("entity_dist", anaphor - members.last().unwrap_or(&candidate));
+        row.count(
+            "entity_dist",
+            anaphor - members.last().unwrap_or(&candidate),
+        );
         row.count("entity_age", anaphor - entity);
         let inner = |outer: usize| {
-            let inside =
-                (outer + 1..self.entities.len()).take(SAMPLE).filter(|&at| discourse.mentions[at].outer == Some(outer));
-            let mut entities: Vec<Symbol> = inside.map(|at| Symbol(self.entities[at] as u64)).collect();
+            let inside = (outer + 1..self.entities.len())
+                .take(SAMPLE)
+                .filter(|&at| discourse.mentions[at].outer == Some(outer));
+            let mut entities: Vec<Symbol> =
+                inside.map(|at| Symbol(self.entities[at] as u64)).collect();
             entities.sort_unstable();
             entities.dedup();
             entities
         };
-        let outer = |inner: usize| discourse.mentions[inner].outer.map(|outer| Symbol(self.entities[outer] as u64));
-        row.count("inner_entities", relation(&inner(anaphor), &inner(candidate)));
-        row.count("outer_entities", relation(outer(anaphor).as_slice(), outer(candidate).as_slice()));
+        let outer = |inner: usize| {
+            discourse.mentions[inner]
+                .outer
+                .map(|outer| Symbol(self.entities[outer] as u64))
+        };
+        row.count(
+            "inner_entities",
+            relation(&inner(anaphor), &inner(candidate)),
+        );
+        row.count(
+            "outer_entities",
+            relation(outer(anaphor).as_slice(), outer(candidate).as_slice()),
+        );
         let sample = |pronominal: bool| {
-            let latest = members.iter().rev().take(10 * SAMPLE).map(|&member| &discourse.mentions[member]);
-            latest.filter(move |member| member.core.is_pronominal() == pronominal).take(SAMPLE)
+            let latest = members
+                .iter()
+                .rev()
+                .take(10 * SAMPLE)
+                .map(|&member| &discourse.mentions[member]);
+            latest
+                .filter(move |member| member.core.is_pronominal() == pronominal)
+                .take(SAMPLE)
         };
         let earlier: Vec<&Mention> = sample(true).chain(sample(false)).collect();
-        let later: Vec<&Mention> = followers.iter().map(|&follower| &discourse.mentions[follower]).collect();
+        let later: Vec<&Mention> = followers
+            .iter()
+            .map(|&follower| &discourse.mentions[follower])
+            .collect();
         compare("entity", &[&discourse.mentions[anaphor]], &earlier, row);
         compare("followers", &later, &earlier, row);
     }
@@ -156,12 +229,20 @@ impl FirstPass {
 
 /// How the mentions `later` fit the mentions `earlier`.
 fn compare(name: &str, later: &[&Mention], earlier: &[&Mention], row: &mut Columns) {
-    let pairs = || later.iter().flat_map(|j| earlier.iter().map(move |i| (*j, *i)));
+    let pairs = || {
+        later
+            .iter()
+            .flat_map(|j| earlier.iter().map(move |i| (*j, *i)))
+    };
     let full = || pairs().filter(|(j, i)| !j.core.is_pronominal() && !i.core.is_pronominal());
     // Missing where no pair can tell.
     let mut mean = |feature: &str, values: &mut dyn Iterator<Item = f32>| {
-        let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-        row.number(&format!("{name}_{feature}"), f64::from((20.0 * sum / count).round() / 20.0));
+        let (sum, count) =
+            values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+        row.number(
+            &format!("{name}_{feature}"),
+            f64::from((20.0 * sum / count).round() / 20.0),
+        );
     };
     let agrees = |a: u8, b: u8| {
         Some(Agreement::between(a, b))
@@ -171,25 +252,77 @@ fn compare(name: &str, later: &[&Mention], earlier: &[&Mention], row: &mut Colum
     let named = pairs().filter(|(j, i)| !j.core.name.is_empty() && !i.core.name.is_empty());
     let fits = |pronoun: &Mention, other: &Mention| {
         let (class, votes) = (pronoun.pronoun_class?, other.meaning.pronouns);
-        Some(votes.iter().sum::<u32>()).filter(|&all| all > 0).map(|all| votes[class] as f32 / all as f32)
+        Some(votes.iter().sum::<u32>())
+            .filter(|&all| all > 0)
+            .map(|all| votes[class] as f32 / all as f32)
     };
     let is_close = |j: &Mention, i: &Mention| {
-        i.core.span.encloses(j.core.span) || j.core.word.parent.is_some() && j.core.word.parent == i.core.word.parent
+        i.core.span.encloses(j.core.span)
+            || j.core.word.parent.is_some() && j.core.word.parent == i.core.word.parent
     };
-    mean("number", &mut pairs().filter_map(|(j, i)| agrees(j.core.number, i.core.number)));
-    mean("gender", &mut pairs().filter_map(|(j, i)| agrees(j.core.gender, i.core.gender)));
-    mean("person", &mut pairs().filter_map(|(j, i)| agrees(j.core.person, i.core.person)));
-    mean("party", &mut pairs().filter_map(|(j, i)| Some(f32::from(j.party()? == i.party()?))));
-    mean("speaker", &mut pairs().filter_map(|(j, i)| Some(f32::from(j.speaker? == i.party()?))));
-    mean("addressee", &mut pairs().filter_map(|(j, i)| Some(f32::from(j.addressee? == i.party()?))));
-    mean("participant", &mut pairs().map(|(_, i)| f32::from(i.core.is_participant())));
-    mean("named", &mut pairs().map(|(_, i)| f32::from(!i.core.name.is_empty())));
-    mean("words", &mut full().map(|(j, i)| shared(&j.content, &i.content) as f32 / j.content.len().max(1) as f32));
-    mean("type", &mut pairs().map(|(j, i)| same_type(&j.meaning.types, &i.meaning.types)));
-    mean("pronoun", &mut pairs().filter_map(|(j, i)| fits(j, i).or_else(|| fits(i, j))));
-    mean("head", &mut full().map(|(j, i)| f32::from(j.core.same_head(&i.core))));
-    mean("string", &mut full().map(|(j, i)| f32::from(j.core.same_string(&i.core))));
-    mean("modifier_clash", &mut full().map(|(j, i)| f32::from(relation(&j.modifiers, &i.modifiers) > 5)));
-    mean("alias", &mut named.map(|(j, i)| f32::from(j.core.is_alias(&i.core))));
-    row.flag(&format!("{name}_too_close"), pairs().any(|(j, i)| is_close(j, i)));
+    mean(
+        "number",
+        &mut pairs().filter_map(|(j, i)| agrees(j.core.number, i.core.number)),
+    );
+    mean(
+        "gender",
+        &mut pairs().filter_map(|(j, i)| agrees(j.core.gender, i.core.gender)),
+    );
+    mean(
+        "person",
+        &mut pairs().filter_map(|(j, i)| agrees(j.core.person, i.core.person)),
+    );
+    mean(
+        "party",
+        &mut pairs().filter_map(|(j, i)| Some(f32::from(j.party()? == i.party()?))),
+    );
+    mean(
+        "speaker",
+        &mut pairs().filter_map(|(j, i)| Some(f32::from(j.speaker? == i.party()?))),
+    );
+    mean(
+        "addressee",
+        &mut pairs().filter_map(|(j, i)| Some(f32::from(j.addressee? == i.party()?))),
+    );
+    mean(
+        "participant",
+        &mut pairs().map(|(_, i)| f32::from(i.core.is_participant())),
+    );
+    mean(
+        "named",
+        &mut pairs().map(|(_, i)| f32::from(!i.core.name.is_empty())),
+    );
+    mean(
+        "words",
+        &mut full()
+            .map(|(j, i)| shared(&j.content, &i.content) as f32 / j.content.len().max(1) as f32),
+    );
+    mean(
+        "type",
+        &mut pairs().map(|(j, i)| same_type(&j.meaning.types, &i.meaning.types)),
+    );
+    mean(
+        "pronoun",
+        &mut pairs().filter_map(|(j, i)| fits(j, i).or_else(|| fits(i, j))),
+    );
+    mean(
+        "head",
+        &mut full().map(|(j, i)| f32::from(j.core.same_head(&i.core))),
+    );
+    mean(
+        "string",
+        &mut full().map(|(j, i)| f32::from(j.core.same_string(&i.core))),
+    );
+    mean(
+        "modifier_clash",
+        &mut full().map(|(j, i)| f32::from(relation(&j.modifiers, &i.modifiers) > 5)),
+    );
+    mean(
+        "alias",
+        &mut named.map(|(j, i)| f32::from(j.core.is_alias(&i.core))),
+    );
+    row.flag(
+        &format!("{name}_too_close"),
+        pairs().any(|(j, i)| is_close(j, i)),
+    );
 }

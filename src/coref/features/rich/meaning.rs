@@ -12,14 +12,24 @@ pub fn pronoun_class(mention: &Profile) -> Option<usize> {
     if mention.kind != Kind::Pronoun || mention.is_participant() {
         return None;
     }
-    if mention.is_plural() { Some(4) } else { (1..=4).contains(&mention.gender).then(|| mention.gender as usize - 1) }
+    if mention.is_plural() {
+        Some(4)
+    } else {
+        (1..=4)
+            .contains(&mention.gender)
+            .then(|| mention.gender as usize - 1)
+    }
 }
 
 /// Things that hint at a type, besides the head's lemma: its ending, its role, its preposition, the words of a name.
 fn cues(syntax: &Syntax, mention: &Profile) -> Vec<Symbol> {
     let word = mention.word;
-    let role = syntax.parent(mention.head).map(|parent| parent.lemma_symbol.and_text(word.deprel));
-    let preposition = syntax.child(mention.head, "case").map(|case| case.lemma_symbol.and_text(word.upos));
+    let role = syntax
+        .parent(mention.head)
+        .map(|parent| parent.lemma_symbol.and_text(word.deprel));
+    let preposition = syntax
+        .child(mention.head, "case")
+        .map(|case| case.lemma_symbol.and_text(word.upos));
     let name = mention.name.iter().map(|part| part.and_text("in a name"));
     [Symbol::of(ending(&word.lemma)).and_text(word.upos)]
         .into_iter()
@@ -30,7 +40,10 @@ fn cues(syntax: &Syntax, mention: &Profile) -> Vec<Symbol> {
 }
 
 pub fn ending(word: &str) -> &str {
-    word.char_indices().rev().nth(2).map_or(word, |(at, _)| &word[at..])
+    word.char_indices()
+        .rev()
+        .nth(2)
+        .map_or(word, |(at, _)| &word[at..])
 }
 
 /// The fact that mentions with these heads corefer.
@@ -42,7 +55,11 @@ pub fn synonyms(a: &Profile, b: &Profile) -> Symbol {
 /// The fact that a head like this, at its first or at a repeated use, refers back or does not.
 fn habit(mention: &Profile, occasion: &str, refers_back: bool) -> Symbol {
     let manner = u64::from(mention.definite || mention.demonstrative) * 2 + u64::from(refers_back);
-    mention.word.lemma_symbol.and_text(occasion).and(Symbol(manner))
+    mention
+        .word
+        .lemma_symbol
+        .and_text(occasion)
+        .and(Symbol(manner))
 }
 
 pub fn facts(example: &Example) -> HashSet<Symbol> {
@@ -51,13 +68,19 @@ pub fn facts(example: &Example) -> HashSet<Symbol> {
     let mentions = Profile::all(&syntax, &example.spans, blank.whole());
     let mut pronouns: HashSet<(u32, usize)> = HashSet::default();
     pronouns.extend(
-        mentions.iter().zip(&example.entities).filter_map(|(own, &entity)| Some((entity, pronoun_class(own)?))),
+        mentions
+            .iter()
+            .zip(&example.entities)
+            .filter_map(|(own, &entity)| Some((entity, pronoun_class(own)?))),
     );
     let mut heads: HashMap<u32, Vec<&Profile>> = HashMap::default();
     let (mut facts, mut latest) = (HashSet::default(), HashMap::default());
     let antecedents = example.antecedents();
-    for (((mention, &entity), name), antecedent) in
-        mentions.iter().zip(&example.entities).zip(&example.types).zip(antecedents)
+    for (((mention, &entity), name), antecedent) in mentions
+        .iter()
+        .zip(&example.entities)
+        .zip(&example.types)
+        .zip(antecedents)
     {
         let lemma = mention.word.lemma_symbol;
         facts.insert(lemma);
@@ -66,13 +89,28 @@ pub fn facts(example: &Example) -> HashSet<Symbol> {
             None => habit(mention, "first", antecedent.is_some()),
         });
         if !name.is_empty() {
-            facts.extend(cues(&syntax, mention).into_iter().chain([lemma]).map(|cue| cue.and_text(name)));
+            facts.extend(
+                cues(&syntax, mention)
+                    .into_iter()
+                    .chain([lemma])
+                    .map(|cue| cue.and_text(name)),
+            );
         }
         if mention.is_pronominal() {
             continue;
         }
-        for (_, class) in PRONOUN_CLASSES.iter().enumerate().filter(|(at, _)| pronouns.contains(&(entity, *at))) {
-            facts.extend(mention.name.iter().chain([&lemma]).map(|word| word.and_text("pronoun").and_text(class)));
+        for (_, class) in PRONOUN_CLASSES
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| pronouns.contains(&(entity, *at)))
+        {
+            facts.extend(
+                mention
+                    .name
+                    .iter()
+                    .chain([&lemma])
+                    .map(|word| word.and_text("pronoun").and_text(class)),
+            );
         }
         let earlier = heads.entry(entity).or_default();
         if earlier.len() < EARLIER_HEADS && !earlier.iter().any(|other| other.same_head(mention)) {
@@ -101,21 +139,33 @@ impl Meaning {
         let (lemma, cues) = (mention.word.lemma_symbol, cues(syntax, mention));
         let votes = |cue: Symbol, name: &str| f64::from(knowledge.votes(cue.and_text(name)));
         let weight = |name: &String| {
-            cues.iter().map(|&cue| (votes(cue, name) + 0.5).sqrt()).product::<f64>() * (votes(lemma, name) + 0.1)
+            cues.iter()
+                .map(|&cue| (votes(cue, name) + 0.5).sqrt())
+                .product::<f64>()
+                * (votes(lemma, name) + 0.1)
         };
         let weights: Vec<f64> = knowledge.types().iter().map(weight).collect();
         let total: f64 = weights.iter().sum();
         let referred_to_as = |class: &str| {
             let words = mention.name.iter().chain([&lemma]);
-            words.map(|word| knowledge.votes(word.and_text("pronoun").and_text(class))).max().unwrap_or(0)
+            words
+                .map(|word| knowledge.votes(word.and_text("pronoun").and_text(class)))
+                .max()
+                .unwrap_or(0)
         };
         Self {
-            types: weights.iter().map(|weight| (weight / total) as f32).collect(),
-            likeliest: (0..weights.len()).rev().max_by(|&a, &b| weights[a].total_cmp(&weights[b])),
+            types: weights
+                .iter()
+                .map(|weight| (weight / total) as f32)
+                .collect(),
+            likeliest: (0..weights.len())
+                .rev()
+                .max_by(|&a, &b| weights[a].total_cmp(&weights[b])),
             pronouns: PRONOUN_CLASSES.map(referred_to_as),
             familiarity: knowledge.votes(lemma),
             habits: [("first", 0.15), ("repeated", 0.5)].map(|(occasion, usual)| {
-                let [yes, no] = [true, false].map(|back| knowledge.votes(habit(mention, occasion, back)) as f32);
+                let [yes, no] = [true, false]
+                    .map(|back| knowledge.votes(habit(mention, occasion, back)) as f32);
                 (yes + 2.0 * usual) / (yes + no + 2.0)
             }),
         }

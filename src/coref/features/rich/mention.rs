@@ -25,7 +25,11 @@ fn repetitions(keys: impl Iterator<Item = Symbol>) -> Vec<Repetition> {
     let mut all: Vec<Repetition> = Vec::new();
     for (at, key) in keys.enumerate() {
         let previous = latest.insert(key, at);
-        all.push(Repetition { earlier: previous.map_or(0, |previous| all[previous].earlier + 1), later: 0, previous });
+        all.push(Repetition {
+            earlier: previous.map_or(0, |previous| all[previous].earlier + 1),
+            later: 0,
+            previous,
+        });
     }
     for at in (0..all.len()).rev() {
         if let Some(previous) = all[at].previous {
@@ -36,7 +40,10 @@ fn repetitions(keys: impl Iterator<Item = Symbol>) -> Vec<Repetition> {
 }
 
 fn lemma_set<'a>(words: impl Iterator<Item = &'a Word<'a>>) -> Vec<Symbol> {
-    let mut lemmas: Vec<Symbol> = words.map(|word| word.lemma_symbol).take(COMPARED_WORDS).collect();
+    let mut lemmas: Vec<Symbol> = words
+        .map(|word| word.lemma_symbol)
+        .take(COMPARED_WORDS)
+        .collect();
     lemmas.sort_unstable();
     lemmas.dedup();
     lemmas
@@ -84,36 +91,70 @@ impl<'a> Discourse<'a> {
         let (mut quotation, mut paragraph, mut turn, mut speaker) = ((0, false), 0, 0, "");
         for sentence in syntax.text.sentences() {
             paragraph += usize::from(sentence.starts_paragraph);
-            turn += usize::from(std::mem::replace(&mut speaker, &sentence.speaker) != sentence.speaker);
+            turn +=
+                usize::from(std::mem::replace(&mut speaker, &sentence.speaker) != sentence.speaker);
             quotation.1 &= !sentence.starts_paragraph;
-            places.push((paragraph, turn, participant(speaker), participant(&sentence.addressee)));
+            places.push((
+                paragraph,
+                turn,
+                participant(speaker),
+                participant(&sentence.addressee),
+            ));
             for word in &syntax.words[sentence.nodes.clone()] {
-                if ["\"", "“", "”", "„", "«", "»", "``", "''"].contains(&word.form.as_str()) {
+                if ["\"", "“", "”", "„", "«", "»", "``", "''"].contains(&word.form.as_str())
+                {
                     quotation = (quotation.0 + 1, !quotation.1);
                 }
                 quotations.push(quotation);
             }
         }
         let topic = |nodes: &Range<usize>| {
-            lemma_set(syntax.words[nodes.clone()].iter().filter(|word| word.is_noun() || word.upos == "VERB"))
+            lemma_set(
+                syntax.words[nodes.clone()]
+                    .iter()
+                    .filter(|word| word.is_noun() || word.upos == "VERB"),
+            )
         };
-        let topics = syntax.text.sentences().iter().map(|sentence| topic(&sentence.nodes)).collect();
+        let topics = syntax
+            .text
+            .sentences()
+            .iter()
+            .map(|sentence| topic(&sentence.nodes))
+            .collect();
         let profiles = Profile::all(syntax, spans, knowledge);
         let heads = repetitions(profiles.iter().map(|core| core.word.lemma_symbol));
-        let strings = repetitions(profiles.iter().map(|core| core.string.unwrap_or(core.word.form_symbol)));
+        let strings = repetitions(
+            profiles
+                .iter()
+                .map(|core| core.string.unwrap_or(core.word.form_symbol)),
+        );
         let mut around: Vec<usize> = Vec::new();
         let mentions = profiles.into_iter().enumerate().map(|(at, core)| {
             around.retain(|&outer| spans[outer].last() >= core.span.first());
-            let outer = around.iter().copied().rfind(|&outer| spans[outer].encloses(core.span));
+            let outer = around
+                .iter()
+                .copied()
+                .rfind(|&outer| spans[outer].encloses(core.span));
             around.push(at);
             let (paragraph, turn, speaker, addressee) = places[core.word.sentence];
             let words = || core.span.nodes().map(|node| &syntax.words[node]);
-            let lemmas = |wanted: &dyn Fn(&Word) -> bool| lemma_set(words().filter(|word| wanted(word)));
-            let is_content = |word: &Word| matches!(word.upos, "NOUN" | "PROPN" | "ADJ" | "NUM" | "VERB" | "X" | "SYM");
-            let letters: Vec<u64> =
-                format!(" {} ", core.word.lemma).chars().take(COMPARED_WORDS).map(u64::from).collect();
-            let mut trigrams: Vec<Symbol> =
-                letters.windows(3).map(|three| Symbol(three[0] << 42 | three[1] << 21 | three[2])).collect();
+            let lemmas =
+                |wanted: &dyn Fn(&Word) -> bool| lemma_set(words().filter(|word| wanted(word)));
+            let is_content = |word: &Word| {
+                matches!(
+                    word.upos,
+                    "NOUN" | "PROPN" | "ADJ" | "NUM" | "VERB" | "X" | "SYM"
+                )
+            };
+            let letters: Vec<u64> = format!(" {} ", core.word.lemma)
+                .chars()
+                .take(COMPARED_WORDS)
+                .map(u64::from)
+                .collect();
+            let mut trigrams: Vec<Symbol> = letters
+                .windows(3)
+                .map(|three| Symbol(three[0] << 42 | three[1] << 21 | three[2]))
+                .collect();
             trigrams.sort_unstable();
             Mention {
                 meaning: Meaning::new(syntax, &core, knowledge),
@@ -138,7 +179,13 @@ impl<'a> Discourse<'a> {
                 core,
             }
         });
-        Self { syntax, knowledge, mentions: mentions.collect(), voices: voices(syntax, spans), topics }
+        Self {
+            syntax,
+            knowledge,
+            mentions: mentions.collect(),
+            voices: voices(syntax, spans),
+            topics,
+        }
     }
 
     pub fn describe_mention(&self, at: usize, row: &mut impl Row) {
@@ -150,7 +197,10 @@ impl<'a> Discourse<'a> {
     fn describe_form(&self, mention: &Mention, row: &mut impl Row) {
         let (core, words) = (&mention.core, &self.syntax.words);
         let has = |relation: &str| {
-            core.word.children.iter().any(|&child| words[child].relation == relation && core.span.contains(child))
+            core.word
+                .children
+                .iter()
+                .any(|&child| words[child].relation == relation && core.span.contains(child))
         };
         let kind = match core.kind {
             _ if self.syntax.text.is_empty_node(core.head) => "zero",
@@ -170,7 +220,14 @@ impl<'a> Discourse<'a> {
             None => "bare",
         };
         row.level("kind", kind);
-        row.level("pronoun", if core.is_pronominal() { &core.word.lemma } else { "" });
+        row.level(
+            "pronoun",
+            if core.is_pronominal() {
+                &core.word.lemma
+            } else {
+                ""
+            },
+        );
         row.level("pos", core.word.upos);
         row.level("determination", determination);
         row.level("pron_type", core.word.feature("PronType"));
@@ -178,23 +235,50 @@ impl<'a> Discourse<'a> {
         row.count("gender", core.gender.into());
         row.count("person", core.person.into());
         row.flag("reflexive", core.word.has("Reflex", "Yes"));
-        row.flag("capitalised", self.syntax.text.form(core.head).starts_with(char::is_uppercase));
+        row.flag(
+            "capitalised",
+            self.syntax
+                .text
+                .form(core.head)
+                .starts_with(char::is_uppercase),
+        );
         row.count("length", core.span.size());
         row.count("modifiers", mention.modifiers.len());
         row.count("proper_words", mention.proper.len());
         row.flag("coordinated", core.coordinated);
-        for (name, relation) in
-            [("has_clause", "acl"), ("has_nmod", "nmod"), ("has_number", "nummod"), ("has_adjective", "amod")]
-        {
+        for (name, relation) in [
+            ("has_clause", "acl"),
+            ("has_nmod", "nmod"),
+            ("has_number", "nummod"),
+            ("has_adjective", "amod"),
+        ] {
             row.flag(name, has(relation));
         }
-        row.word("head", if core.is_pronominal() { core.word.form_symbol } else { core.word.lemma_symbol });
+        row.word(
+            "head",
+            if core.is_pronominal() {
+                core.word.form_symbol
+            } else {
+                core.word.lemma_symbol
+            },
+        );
         row.word("ending", Symbol::of(ending(&core.word.lemma)));
         row.word("xpos", Symbol::of(core.word.xpos));
-        row.word("case", Symbol::of(core.word.feature("Case")).and_text(core.word.feature("Animacy")));
+        row.word(
+            "case",
+            Symbol::of(core.word.feature("Case")).and_text(core.word.feature("Animacy")),
+        );
         row.word("first", words[core.span.first()].lemma_symbol);
-        let before_head = core.head.checked_sub(1).filter(|&node| core.span.contains(node));
-        row.word("before_head", before_head.map(|node| words[node].lemma_symbol).unwrap_or_default());
+        let before_head = core
+            .head
+            .checked_sub(1)
+            .filter(|&node| core.span.contains(node));
+        row.word(
+            "before_head",
+            before_head
+                .map(|node| words[node].lemma_symbol)
+                .unwrap_or_default(),
+        );
     }
 
     fn describe_place(&self, at: usize, row: &mut impl Row) {
@@ -202,12 +286,18 @@ impl<'a> Discourse<'a> {
         let (core, parent) = (&mention.core, syntax.parent(mention.core.head));
         let sentence = &syntax.text.sentences()[core.word.sentence].nodes;
         let neighbour = |node: usize| syntax.words.get(node).filter(|_| sentence.contains(&node));
-        let (before, after) = (neighbour(core.span.first().wrapping_sub(1)), neighbour(core.span.last() + 1));
+        let (before, after) = (
+            neighbour(core.span.first().wrapping_sub(1)),
+            neighbour(core.span.last() + 1),
+        );
         let lemma = |word: Option<&Word>| word.map(|word| word.lemma_symbol).unwrap_or_default();
         let has_sibling = |relations: &[&str]| {
-            core.word
-                .parent
-                .is_some_and(|parent| syntax.children(parent).take(20).any(|child| relations.contains(&child.relation)))
+            core.word.parent.is_some_and(|parent| {
+                syntax
+                    .children(parent)
+                    .take(20)
+                    .any(|child| relations.contains(&child.relation))
+            })
         };
         row.level("relation", core.word.deprel);
         row.level("parent_upos", parent.map_or("", |parent| parent.upos));
@@ -216,31 +306,66 @@ impl<'a> Discourse<'a> {
         row.flag("has_appositive", syntax.child(core.head, "appos").is_some());
         row.flag("beside_clause", has_sibling(&["csubj", "ccomp", "xcomp"]));
         row.count("depth", core.word.depth);
-        row.count("nesting", std::iter::successors(mention.outer, |&outer| self.mentions[outer].outer).take(4).count());
+        row.count(
+            "nesting",
+            std::iter::successors(mention.outer, |&outer| self.mentions[outer].outer)
+                .take(4)
+                .count(),
+        );
         row.count("position", core.span.first() - sentence.start);
         row.count("sentence_words", sentence.len());
         row.count("sentence", core.word.sentence);
         row.flag("in_heading", syntax.words[sentence.end - 1].upos != "PUNCT");
         row.flag("quoted", mention.quotation.1);
-        row.count("participants", usize::from(mention.speaker.is_some()) + usize::from(mention.addressee.is_some()));
+        row.count(
+            "participants",
+            usize::from(mention.speaker.is_some()) + usize::from(mention.addressee.is_some()),
+        );
         row.count("head_earlier", mention.same_head.earlier);
         row.count("head_later", mention.same_head.later);
-        row.count("head_gap", mention.same_head.previous.map_or(0, |previous| at - previous));
+        row.count(
+            "head_gap",
+            mention
+                .same_head
+                .previous
+                .map_or(0, |previous| at - previous),
+        );
         row.count("string_earlier", mention.same_string.earlier);
         row.count("string_later", mention.same_string.later);
         row.word("before", lemma(before));
-        row.word("before_two", lemma(before).and(lemma(neighbour(core.span.first().wrapping_sub(2)))));
-        row.word("governor_form", Symbol::of(parent.map_or("", |parent| parent.xpos)).and_text(core.word.relation));
-        row.word("auxiliary", lemma(core.word.parent.and_then(|parent| syntax.child(parent, "aux"))));
-        row.word("subordinator", lemma(syntax.child(core.word.clause, "mark")));
+        row.word(
+            "before_two",
+            lemma(before).and(lemma(neighbour(core.span.first().wrapping_sub(2)))),
+        );
+        row.word(
+            "governor_form",
+            Symbol::of(parent.map_or("", |parent| parent.xpos)).and_text(core.word.relation),
+        );
+        row.word(
+            "auxiliary",
+            lemma(
+                core.word
+                    .parent
+                    .and_then(|parent| syntax.child(parent, "aux")),
+            ),
+        );
+        row.word(
+            "subordinator",
+            lemma(syntax.child(core.word.clause, "mark")),
+        );
         row.word(
             "reporting_verb",
-            lemma(syntax.parent(core.word.clause).filter(|_| syntax.words[core.word.clause].relation == "ccomp")),
+            lemma(
+                syntax
+                    .parent(core.word.clause)
+                    .filter(|_| syntax.words[core.word.clause].relation == "ccomp"),
+            ),
         );
         row.word("after", lemma(after));
         row.word(
             "tags_around",
-            Symbol::of(before.map_or("", |word| word.upos)).and_text(after.map_or("", |word| word.upos)),
+            Symbol::of(before.map_or("", |word| word.upos))
+                .and_text(after.map_or("", |word| word.upos)),
         );
         row.word("role", lemma(parent).and_text(core.word.relation));
         row.word("preposition", lemma(syntax.child(core.head, "case")));
@@ -248,10 +373,27 @@ impl<'a> Discourse<'a> {
     }
 
     fn describe_meaning(&self, meaning: &Meaning, row: &mut impl Row) {
-        let pronouns = meaning.pronouns.iter().zip(PRONOUN_CLASSES).filter(|(votes, _)| **votes > 0);
-        row.level("type", meaning.likeliest.map_or("", |at| &self.knowledge.types()[at]));
-        row.share("type_share", meaning.likeliest.map_or(0.0, |at| meaning.types[at]));
-        row.level("usual_pronoun", pronouns.max_by_key(|(votes, _)| **votes).map_or("", |(_, class)| class));
+        let pronouns = meaning
+            .pronouns
+            .iter()
+            .zip(PRONOUN_CLASSES)
+            .filter(|(votes, _)| **votes > 0);
+        row.level(
+            "type",
+            meaning
+                .likeliest
+                .map_or("", |at| &self.knowledge.types()[at]),
+        );
+        row.share(
+            "type_share",
+            meaning.likeliest.map_or(0.0, |at| meaning.types[at]),
+        );
+        row.level(
+            "usual_pronoun",
+            pronouns
+                .max_by_key(|(votes, _)| **votes)
+                .map_or("", |(_, class)| class),
+        );
         row.count("familiarity", meaning.familiarity as usize);
         row.share("first_use_refers", meaning.habits[0]);
         row.share("repeated_use_refers", meaning.habits[1]);

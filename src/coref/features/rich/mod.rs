@@ -42,42 +42,94 @@ impl Extractor {
     pub fn learn(examples: &[Example], seed: u64) -> Result<(Self, Vec<Pairs>)> {
         let simd = Simd::chosen()?;
         let (lexicon, facts) = learn_lexicon(examples, meaning::facts);
-        let syntaxes: Vec<Syntax> = examples.par_iter().map(|example| Syntax::new(example.text)).collect();
-        let discourse = |at: usize| Discourse::new(&syntaxes[at], &examples[at].spans, lexicon.without(&facts[at]));
-        let discourses: Vec<Discourse> = (0..examples.len()).into_par_iter().map(discourse).collect();
-        let vocabulary = Vocabulary::new(&discourses.par_iter().map(Vocabulary::found_in).collect::<Vec<_>>());
-        let encoded = discourses.par_iter().map(|discourse| interrupt::check().map(|()| vocabulary.encode(discourse)));
+        let syntaxes: Vec<Syntax> = examples
+            .par_iter()
+            .map(|example| Syntax::new(example.text))
+            .collect();
+        let discourse = |at: usize| {
+            Discourse::new(
+                &syntaxes[at],
+                &examples[at].spans,
+                lexicon.without(&facts[at]),
+            )
+        };
+        let discourses: Vec<Discourse> =
+            (0..examples.len()).into_par_iter().map(discourse).collect();
+        let vocabulary = Vocabulary::new(
+            &discourses
+                .par_iter()
+                .map(Vocabulary::found_in)
+                .collect::<Vec<_>>(),
+        );
+        let encoded = discourses
+            .par_iter()
+            .map(|discourse| interrupt::check().map(|()| vocabulary.encode(discourse)));
         let encoded: Vec<Encoded> = encoded.collect::<Result<_>>()?;
         let folds = FOLDS.min(examples.len());
         let learn_fold = |fold: usize| {
             // A single document has to rank itself.
             let others = (0..examples.len()).filter(|at| folds == 1 || at % folds != fold);
-            let texts: Vec<_> = others.map(|at| (&encoded[at], examples[at].entities.as_slice())).collect();
-            Network::learn(&texts, vocabulary.size(), Random::new(seed, "first pass", fold as u64))
+            let texts: Vec<_> = others
+                .map(|at| (&encoded[at], examples[at].entities.as_slice()))
+                .collect();
+            Network::learn(
+                &texts,
+                vocabulary.size(),
+                Random::new(seed, "first pass", fold as u64),
+            )
         };
-        let networks: Vec<Network> = (0..folds).into_par_iter().map(learn_fold).collect::<Result<_>>()?;
-        let pairs = discourses.par_iter().zip(encoded).enumerate().map(|(at, (discourse, text))| {
-            interrupt::check()?;
-            Ok(describe(
-                discourse,
-                &FirstPass::new(&text.pairs, networks[at % folds].probabilities(simd, &text), &discourse.voices),
-            ))
-        });
+        let networks: Vec<Network> = (0..folds)
+            .into_par_iter()
+            .map(learn_fold)
+            .collect::<Result<_>>()?;
+        let pairs =
+            discourses
+                .par_iter()
+                .zip(encoded)
+                .enumerate()
+                .map(|(at, (discourse, text))| {
+                    interrupt::check()?;
+                    Ok(describe(
+                        discourse,
+                        &FirstPass::new(
+                            &text.pairs,
+                            networks[at % folds].probabilities(simd, &text),
+                            &discourse.voices,
+                        ),
+                    ))
+                });
         let pairs = pairs.collect::<Result<_>>()?;
-        Ok((Self { lexicon, vocabulary, networks }, pairs))
+        Ok((
+            Self {
+                lexicon,
+                vocabulary,
+                networks,
+            },
+            pairs,
+        ))
     }
 
     pub fn pairs(&self, syntax: &Syntax, spans: &[Span]) -> Result<Pairs> {
-        let (simd, discourse) = (Simd::chosen()?, Discourse::new(syntax, spans, self.lexicon.whole()));
+        let (simd, discourse) = (
+            Simd::chosen()?,
+            Discourse::new(syntax, spans, self.lexicon.whole()),
+        );
         let text = self.vocabulary.encode(&discourse);
-        let mut mean: Vec<Vec<f32>> =
-            (0..spans.len()).map(|anaphor| vec![0.0; text.pairs_of(anaphor).len() + 1]).collect();
+        let mut mean: Vec<Vec<f32>> = (0..spans.len())
+            .map(|anaphor| vec![0.0; text.pairs_of(anaphor).len() + 1])
+            .collect();
         for network in &self.networks {
             interrupt::check()?;
             let shares = network.probabilities(simd, &text).into_iter().flatten();
-            mean.iter_mut().flatten().zip(shares).for_each(|(mean, share)| *mean += share / self.networks.len() as f32);
+            mean.iter_mut()
+                .flatten()
+                .zip(shares)
+                .for_each(|(mean, share)| *mean += share / self.networks.len() as f32);
         }
-        Ok(describe(&discourse, &FirstPass::new(&text.pairs, mean, &discourse.voices)))
+        Ok(describe(
+            &discourse,
+            &FirstPass::new(&text.pairs, mean, &discourse.voices),
+        ))
     }
 }
 

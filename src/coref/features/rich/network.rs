@@ -55,13 +55,21 @@ mod halves {
 
     pub fn serialize<S: Serializer>(weights: &[f32], to: S) -> Result<S::Ok, S::Error> {
         to.serialize_bytes(
-            &weights.iter().flat_map(|weight| ((weight.to_bits() >> 16) as u16).to_le_bytes()).collect::<Vec<u8>>(),
+            &weights
+                .iter()
+                .flat_map(|weight| ((weight.to_bits() >> 16) as u16).to_le_bytes())
+                .collect::<Vec<u8>>(),
         )
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<f32>, D::Error> {
         let bytes = serde_bytes::ByteBuf::deserialize(from)?;
-        Ok(bytes.as_chunks().0.iter().map(|&half| f32::from_bits(u32::from(u16::from_le_bytes(half)) << 16)).collect())
+        Ok(bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&half| f32::from_bits(u32::from(u16::from_le_bytes(half)) << 16))
+            .collect())
     }
 }
 
@@ -97,13 +105,17 @@ fn dot(a: &Vector, b: &Vector) -> f32 {
 }
 
 fn add_scaled(to: &mut Vector, other: &Vector, scale: f32) {
-    to.iter_mut().zip(other).for_each(|(own, other)| *own += scale * other);
+    to.iter_mut()
+        .zip(other)
+        .for_each(|(own, other)| *own += scale * other);
 }
 
 /// Turns scores into probabilities.
 fn softmax(scores: &mut [f32]) {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    scores.iter_mut().for_each(|score| *score = libm::expf(*score - highest));
+    scores
+        .iter_mut()
+        .for_each(|score| *score = libm::expf(*score - highest));
     let total: f32 = scores.iter().sum();
     scores.iter_mut().for_each(|score| *score /= total);
 }
@@ -138,26 +150,46 @@ impl Network {
         own: &Vector,
         candidates: &[Vector],
     ) -> (Vec<Vector>, Vec<f32>) {
-        let [link, new, bias] =
-            [Output::Link, Output::New, Output::NewBias].map(|output| &self.rows()[self.output_row(output)]);
+        let [link, new, bias] = [Output::Link, Output::New, Output::NewBias]
+            .map(|output| &self.rows()[self.output_row(output)]);
         let with_own = |other: &Vector| std::array::from_fn(|unit| own[unit] + other[unit]);
         let sums = text.pairs_of(anaphor).map(|pair| {
-            add_rows(simd, &with_own(&candidates[text.pairs[pair].1 as usize]), self.rows(), text.pair_inputs(pair))
+            add_rows(
+                simd,
+                &with_own(&candidates[text.pairs[pair].1 as usize]),
+                self.rows(),
+                text.pair_inputs(pair),
+            )
         });
-        let hidden: Vec<Vector> =
-            sums.chain([with_own(bias)]).map(|sum| sum.map(|unit| if unit > 0.0 { unit } else { 0.0 })).collect();
-        let scores =
-            hidden.iter().zip(1..).map(|(units, at)| dot(units, if at < hidden.len() { link } else { new })).collect();
+        let hidden: Vec<Vector> = sums
+            .chain([with_own(bias)])
+            .map(|sum| sum.map(|unit| if unit > 0.0 { unit } else { 0.0 }))
+            .collect();
+        let scores = hidden
+            .iter()
+            .zip(1..)
+            .map(|(units, at)| dot(units, if at < hidden.len() { link } else { new }))
+            .collect();
         (hidden, scores)
     }
 
     /// For each anaphor: the probability of each candidate, and then of a new entity.
     pub fn probabilities(&self, simd: Simd, text: &Encoded) -> Vec<Vec<f32>> {
-        let candidates: Vec<Vector> =
-            text.mentions.iter().map(|inputs| self.sum(simd, self.candidate_rows(), inputs)).collect();
+        let candidates: Vec<Vector> = text
+            .mentions
+            .iter()
+            .map(|inputs| self.sum(simd, self.candidate_rows(), inputs))
+            .collect();
         let ranked = text.mentions.iter().enumerate().map(|(anaphor, inputs)| {
-            let mut scores =
-                self.forward(simd, text, anaphor, &self.sum(simd, self.anaphor_rows(), inputs), &candidates).1;
+            let mut scores = self
+                .forward(
+                    simd,
+                    text,
+                    anaphor,
+                    &self.sum(simd, self.anaphor_rows(), inputs),
+                    &candidates,
+                )
+                .1;
             softmax(&mut scores);
             scores
         });
@@ -165,17 +197,34 @@ impl Network {
     }
 
     /// Maximises the probability of each mention's true antecedents together. A text comes with its entities.
-    pub fn learn(texts: &[(&Encoded, &[u32])], mention_inputs: usize, mut random: Random) -> Result<Self> {
-        let mut network = Self { mention_inputs, weights: Vec::new() };
+    pub fn learn(
+        texts: &[(&Encoded, &[u32])],
+        mention_inputs: usize,
+        mut random: Random,
+    ) -> Result<Self> {
+        let mut network = Self {
+            mention_inputs,
+            weights: Vec::new(),
+        };
         let outputs = network.output_row(Output::Link);
         let scale = |at: usize| if at / WIDTH < outputs { 0.03 } else { 0.3 };
-        network.weights = (0..(outputs + 3) * WIDTH).map(|at| (2.0 * random.unit() as f32 - 1.0) * scale(at)).collect();
+        network.weights = (0..(outputs + 3) * WIDTH)
+            .map(|at| (2.0 * random.unit() as f32 - 1.0) * scale(at))
+            .collect();
         let mut blocks = Vec::new();
         for (at, (text, _)) in texts.iter().enumerate() {
             let mentions = text.mentions.len();
-            blocks.extend((0..mentions).step_by(BLOCK).map(|first| (at, first..mentions.min(first + BLOCK))));
+            blocks.extend(
+                (0..mentions)
+                    .step_by(BLOCK)
+                    .map(|first| (at, first..mentions.min(first + BLOCK))),
+            );
         }
-        let longest = texts.iter().map(|(text, _)| text.mentions.len()).max().unwrap_or(0);
+        let longest = texts
+            .iter()
+            .map(|(text, _)| text.mentions.len())
+            .max()
+            .unwrap_or(0);
         let mut trainer = Trainer {
             simd: Simd::chosen()?,
             squares: vec![FIRST_SQUARE; outputs + 3],
@@ -189,19 +238,37 @@ impl Network {
             trainer.random.shuffle(&mut blocks);
             for (done, (text, anaphors)) in blocks.iter().enumerate() {
                 interrupt::check()?;
-                trainer.rate = RATE * (1.0 - (epoch * blocks.len() + done) as f32 / (EPOCHS * blocks.len()) as f32);
+                trainer.rate = RATE
+                    * (1.0 - (epoch * blocks.len() + done) as f32 / (EPOCHS * blocks.len()) as f32);
                 trainer.learn_block(texts[*text].0, texts[*text].1, anaphors.clone());
             }
         }
         // A row that training never reached is only noise, and zeros take no room in a store.
-        let rows = trainer.network.weights.as_chunks_mut::<WIDTH>().0.iter_mut().zip(&trainer.squares).take(outputs);
-        rows.filter(|(_, square)| **square == FIRST_SQUARE).for_each(|(row, _)| row.fill(0.0));
+        let rows = trainer
+            .network
+            .weights
+            .as_chunks_mut::<WIDTH>()
+            .0
+            .iter_mut()
+            .zip(&trainer.squares)
+            .take(outputs);
+        rows.filter(|(_, square)| **square == FIRST_SQUARE)
+            .for_each(|(row, _)| row.fill(0.0));
         // Nothing is dropped after training, so what was dropped must weigh less.
-        for (rows, dropped) in [(PAIR_INPUTS..outputs, INPUTS_DROPPED), (outputs..outputs + 2, UNITS_DROPPED)] {
+        for (rows, dropped) in [
+            (PAIR_INPUTS..outputs, INPUTS_DROPPED),
+            (outputs..outputs + 2, UNITS_DROPPED),
+        ] {
             let weights = &mut trainer.network.weights[rows.start * WIDTH..rows.end * WIDTH];
-            weights.iter_mut().for_each(|weight| *weight *= 1.0 - f32::from(dropped) / 256.0);
+            weights
+                .iter_mut()
+                .for_each(|weight| *weight *= 1.0 - f32::from(dropped) / 256.0);
         }
-        trainer.network.weights.iter_mut().for_each(|weight| *weight = halves::round(*weight));
+        trainer
+            .network
+            .weights
+            .iter_mut()
+            .for_each(|weight| *weight = halves::round(*weight));
         Ok(trainer.network)
     }
 }
@@ -236,7 +303,13 @@ impl Trainer {
         let mut kept = Vec::with_capacity(inputs.len());
         for eight in inputs.chunks(8) {
             let draws = self.random.next_u64().to_le_bytes();
-            kept.extend(eight.iter().zip(draws).filter(|(_, draw)| *draw >= INPUTS_DROPPED).map(|(input, _)| input));
+            kept.extend(
+                eight
+                    .iter()
+                    .zip(draws)
+                    .filter(|(_, draw)| *draw >= INPUTS_DROPPED)
+                    .map(|(input, _)| input),
+            );
         }
         kept
     }
@@ -246,9 +319,14 @@ impl Trainer {
         let mut involved: Vec<usize> = pairs.map(|pair| text.pairs[pair].1 as usize).collect();
         involved.sort_unstable();
         involved.dedup();
-        let inputs: Vec<Vec<u16>> = involved.iter().map(|&candidate| self.thinned(&text.mentions[candidate])).collect();
+        let inputs: Vec<Vec<u16>> = involved
+            .iter()
+            .map(|&candidate| self.thinned(&text.mentions[candidate]))
+            .collect();
         for (&candidate, inputs) in involved.iter().zip(&inputs) {
-            self.candidates[candidate] = self.network.sum(self.simd, self.network.candidate_rows(), inputs);
+            self.candidates[candidate] =
+                self.network
+                    .sum(self.simd, self.network.candidate_rows(), inputs);
         }
         anaphors.for_each(|anaphor| self.learn_anaphor(text, entities, anaphor));
         for (&candidate, inputs) in involved.iter().zip(&inputs) {
@@ -261,7 +339,9 @@ impl Trainer {
 
     fn learn_anaphor(&mut self, text: &Encoded, entities: &[u32], anaphor: usize) {
         let inputs = self.thinned(&text.mentions[anaphor]);
-        let mut own = self.network.sum(self.simd, self.network.anaphor_rows(), &inputs);
+        let mut own = self
+            .network
+            .sum(self.simd, self.network.anaphor_rows(), &inputs);
         // A unit that starts so low stays off for every candidate.
         for eight in own.chunks_mut(8) {
             let draws = self.random.next_u64().to_le_bytes();
@@ -271,13 +351,20 @@ impl Trainer {
                 .filter(|(_, draw)| *draw < UNITS_DROPPED)
                 .for_each(|(unit, _)| *unit = f32::MIN);
         }
-        let (hidden, mut believed) = self.network.forward(self.simd, text, anaphor, &own, &self.candidates);
+        let (hidden, mut believed) =
+            self.network
+                .forward(self.simd, text, anaphor, &own, &self.candidates);
         let pairs = text.pairs_of(anaphor);
-        let mut right: Vec<bool> =
-            pairs.clone().map(|pair| entities[text.pairs[pair].1 as usize] == entities[anaphor]).collect();
+        let mut right: Vec<bool> = pairs
+            .clone()
+            .map(|pair| entities[text.pairs[pair].1 as usize] == entities[anaphor])
+            .collect();
         right.push(!right.contains(&true));
-        let mut wanted: Vec<f32> =
-            believed.iter().zip(right).map(|(&score, right)| if right { score } else { f32::MIN }).collect();
+        let mut wanted: Vec<f32> = believed
+            .iter()
+            .zip(right)
+            .map(|(&score, right)| if right { score } else { f32::MIN })
+            .collect();
         softmax(&mut believed);
         softmax(&mut wanted);
         let (mut own_gradient, mut output_gradients) = ([0.0; WIDTH], [[0.0; WIDTH]; 2]);
@@ -286,13 +373,27 @@ impl Trainer {
             if error.abs() < NEGLIGIBLE {
                 continue;
             }
-            let output = if at < pairs.len() { Output::Link } else { Output::New };
+            let output = if at < pairs.len() {
+                Output::Link
+            } else {
+                Output::New
+            };
             let weights = &self.network.rows()[self.network.output_row(output)];
-            let gradient = std::array::from_fn(|unit| if units[unit] > 0.0 { error * weights[unit] } else { 0.0 });
+            let gradient = std::array::from_fn(|unit| {
+                if units[unit] > 0.0 {
+                    error * weights[unit]
+                } else {
+                    0.0
+                }
+            });
             add_scaled(&mut output_gradients[output as usize], units, error);
             add_scaled(&mut own_gradient, &gradient, 1.0);
             if at < pairs.len() {
-                add_scaled(&mut self.gradients[text.pairs[pairs.start + at].1 as usize], &gradient, 1.0);
+                add_scaled(
+                    &mut self.gradients[text.pairs[pairs.start + at].1 as usize],
+                    &gradient,
+                    1.0,
+                );
                 self.descend(0, text.pair_inputs(pairs.start + at), &gradient);
             } else {
                 self.descend(self.network.output_row(Output::NewBias), &[0], &gradient);
@@ -300,7 +401,11 @@ impl Trainer {
         }
         self.descend(self.network.anaphor_rows(), &inputs, &own_gradient);
         for output in [Output::Link, Output::New] {
-            self.descend(self.network.output_row(output), &[0], &output_gradients[output as usize]);
+            self.descend(
+                self.network.output_row(output),
+                &[0],
+                &output_gradients[output as usize],
+            );
         }
     }
 }

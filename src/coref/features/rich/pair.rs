@@ -7,7 +7,9 @@ use crate::coref::features::Row;
 
 /// How many items two sorted lists share.
 pub fn shared(a: &[Symbol], b: &[Symbol]) -> usize {
-    a.iter().filter(|item| b.binary_search(item).is_ok()).count()
+    a.iter()
+        .filter(|item| b.binary_search(item).is_ok())
+        .count()
 }
 
 /// 0 if neither list has an item, then: only `j`'s has, only `i`'s, equal, `j`'s within `i`'s, the reverse,
@@ -15,7 +17,9 @@ pub fn shared(a: &[Symbol], b: &[Symbol]) -> usize {
 pub fn relation(j: &[Symbol], i: &[Symbol]) -> usize {
     let shared = shared(j, i);
     match (shared == j.len(), shared == i.len()) {
-        _ if j.is_empty() || i.is_empty() => usize::from(!j.is_empty()) + 2 * usize::from(!i.is_empty()),
+        _ if j.is_empty() || i.is_empty() => {
+            usize::from(!j.is_empty()) + 2 * usize::from(!i.is_empty())
+        }
         (true, true) => 3,
         (true, false) => 4,
         (false, true) => 5,
@@ -24,13 +28,19 @@ pub fn relation(j: &[Symbol], i: &[Symbol]) -> usize {
 }
 
 fn equality<T: PartialEq>(a: Option<T>, b: Option<T>) -> usize {
-    a.zip(b).map_or(Agreement::Unknown, |(a, b)| Agreement::of(a == b)) as usize
+    a.zip(b)
+        .map_or(Agreement::Unknown, |(a, b)| Agreement::of(a == b)) as usize
 }
 
 impl Mention<'_> {
     /// Whom a first- or second-person pronoun stands for, where the file names the participants.
     pub fn party(&self) -> Option<Symbol> {
-        if self.core.person == 1 { self.speaker } else { self.addressee }.filter(|_| self.core.is_participant())
+        if self.core.person == 1 {
+            self.speaker
+        } else {
+            self.addressee
+        }
+        .filter(|_| self.core.is_participant())
     }
 
     pub fn is_called(&self, party: Option<Symbol>) -> bool {
@@ -59,33 +69,87 @@ impl Discourse<'_> {
     fn describe_distance(&self, anaphor: usize, candidate: usize, row: &mut impl Row) {
         const COUNTED: usize = 30;
         let (j, i) = (&self.mentions[anaphor], &self.mentions[candidate]);
-        let rivals =
-            || self.mentions[candidate + 1..anaphor].iter().rev().take(COUNTED).filter(|other| j.is_compatible(other));
+        let rivals = || {
+            self.mentions[candidate + 1..anaphor]
+                .iter()
+                .rev()
+                .take(COUNTED)
+                .filter(|other| j.is_compatible(other))
+        };
         let between = |own: usize, other: usize, same: bool| if same { own - other } else { 0 };
         row.count("mention_dist", anaphor - candidate);
-        row.count("sent_dist", j.core.word.sentence.abs_diff(i.core.word.sentence));
-        row.count("word_dist", j.core.span.first().saturating_sub(i.core.span.last()));
+        row.count(
+            "sent_dist",
+            j.core.word.sentence.abs_diff(i.core.word.sentence),
+        );
+        row.count(
+            "word_dist",
+            j.core.span.first().saturating_sub(i.core.span.last()),
+        );
         row.count("paragraph_dist", j.paragraph.abs_diff(i.paragraph));
         row.count("rivals_between", rivals().count());
-        row.count("subjects_between", rivals().filter(|other| other.core.word.relation == "nsubj").count());
-        row.count("head_rank", between(j.same_head.earlier, i.same_head.earlier, j.core.same_head(&i.core)));
-        row.count("string_rank", between(j.same_string.earlier, i.same_string.earlier, j.core.same_string(&i.core)));
-        let repeated =
-            self.mentions[candidate + 1..anaphor].iter().take(COUNTED).any(|other| other.core.same_head(&i.core));
+        row.count(
+            "subjects_between",
+            rivals()
+                .filter(|other| other.core.word.relation == "nsubj")
+                .count(),
+        );
+        row.count(
+            "head_rank",
+            between(
+                j.same_head.earlier,
+                i.same_head.earlier,
+                j.core.same_head(&i.core),
+            ),
+        );
+        row.count(
+            "string_rank",
+            between(
+                j.same_string.earlier,
+                i.same_string.earlier,
+                j.core.same_string(&i.core),
+            ),
+        );
+        let repeated = self.mentions[candidate + 1..anaphor]
+            .iter()
+            .take(COUNTED)
+            .any(|other| other.core.same_head(&i.core));
         row.flag("cand_repeated", repeated);
         // The first mention inside another is mostly its possessor or its first modifier.
-        let inner = |at: usize| self.mentions.get(at + 1).filter(|next| next.outer == Some(at));
+        let inner = |at: usize| {
+            self.mentions
+                .get(at + 1)
+                .filter(|next| next.outer == Some(at))
+        };
         let head = |mention: Option<&Mention>| mention.map(|own| own.core.word.lemma_symbol);
         let outer = |own: &Mention| own.outer.map(|at| &self.mentions[at]);
-        row.count("inner_head_match", equality(head(inner(anaphor)), head(inner(candidate))));
+        row.count(
+            "inner_head_match",
+            equality(head(inner(anaphor)), head(inner(candidate))),
+        );
         row.count("outer_head_match", equality(head(outer(j)), head(outer(i))));
-        row.count("shared_context", shared(&self.topics[j.core.word.sentence], &self.topics[i.core.word.sentence]));
+        row.count(
+            "shared_context",
+            shared(
+                &self.topics[j.core.word.sentence],
+                &self.topics[i.core.word.sentence],
+            ),
+        );
     }
 
     fn describe_agreement(&self, j: &Mention, i: &Mention, row: &mut impl Row) {
-        row.count("number_agree", Agreement::between(j.core.number, i.core.number) as usize);
-        row.count("gender_agree", Agreement::between(j.core.gender, i.core.gender) as usize);
-        row.count("person_agree", Agreement::between(j.core.person, i.core.person) as usize);
+        row.count(
+            "number_agree",
+            Agreement::between(j.core.number, i.core.number) as usize,
+        );
+        row.count(
+            "gender_agree",
+            Agreement::between(j.core.gender, i.core.gender) as usize,
+        );
+        row.count(
+            "person_agree",
+            Agreement::between(j.core.person, i.core.person) as usize,
+        );
         row.share("type_agree", same_type(&j.meaning.types, &i.meaning.types));
         let (fitting, all) = match (j.pronoun_class, i.pronoun_class) {
             (Some(class), None) => (i.meaning.pronouns[class], i.meaning.pronouns.iter().sum()),
@@ -97,11 +161,17 @@ impl Discourse<'_> {
         let are_full = !j.core.is_pronominal() && !i.core.is_pronominal();
         row.count(
             "synonym_votes",
-            if are_full { self.knowledge.votes(synonyms(&j.core, &i.core)) as usize } else { 0 },
+            if are_full {
+                self.knowledge.votes(synonyms(&j.core, &i.core)) as usize
+            } else {
+                0
+            },
         );
         let brief = |own: &Mention| match own.core.is_pronominal() {
             true => own.core.word.lemma_symbol,
-            false => Symbol(own.meaning.likeliest.unwrap_or(0) as u64).and(Symbol(own.core.kind as u64)),
+            false => {
+                Symbol(own.meaning.likeliest.unwrap_or(0) as u64).and(Symbol(own.core.kind as u64))
+            }
         };
         row.word("kinds", brief(j).and(brief(i)));
     }
@@ -113,39 +183,69 @@ impl Discourse<'_> {
         let neighbour = |node: usize| lemma(syntax.words.get(node));
         row.count(
             "encloses",
-            usize::from(i.core.span.encloses(j.core.span)) * (1 + usize::from(i.core.head == j.core.head)),
+            usize::from(i.core.span.encloses(j.core.span))
+                * (1 + usize::from(i.core.head == j.core.head)),
         );
         row.flag("appositive", j.core.is_appositive_of(&i.core));
-        row.flag("predicative", j.core.is_predicate_of(&i.core) || i.core.is_predicate_of(&j.core));
-        row.flag("siblings", own.parent.is_some() && own.parent == other.parent);
+        row.flag(
+            "predicative",
+            j.core.is_predicate_of(&i.core) || i.core.is_predicate_of(&j.core),
+        );
+        row.flag(
+            "siblings",
+            own.parent.is_some() && own.parent == other.parent,
+        );
         row.flag("same_clause", syntax.parsed && own.clause == other.clause);
-        row.flag("same_relation", syntax.parsed && own.relation == other.relation);
-        row.flag("same_governor", governor(j).is_some() && governor(j) == governor(i));
+        row.flag(
+            "same_relation",
+            syntax.parsed && own.relation == other.relation,
+        );
+        row.flag(
+            "same_governor",
+            governor(j).is_some() && governor(j) == governor(i),
+        );
         row.flag("head_is_governor", governor(i) == Some(own.lemma_symbol));
         row.flag(
             "same_word_before",
-            neighbour(j.core.span.first().wrapping_sub(1)) == neighbour(i.core.span.first().wrapping_sub(1)),
+            neighbour(j.core.span.first().wrapping_sub(1))
+                == neighbour(i.core.span.first().wrapping_sub(1)),
         );
-        row.flag("same_word_after", neighbour(j.core.span.last() + 1) == neighbour(i.core.span.last() + 1));
+        row.flag(
+            "same_word_after",
+            neighbour(j.core.span.last() + 1) == neighbour(i.core.span.last() + 1),
+        );
         let [down, up] = self.path(j.core.head, i.core.head).unwrap_or_default();
         row.count("steps_from_anaph", down);
         row.count("steps_from_cand", up);
         let relations = |head: usize, steps: usize| {
-            Symbol::sequence(syntax.ancestry(head).take(steps).map(|node| Symbol::of(syntax.words[node].relation)))
-                .unwrap_or_default()
+            Symbol::sequence(
+                syntax
+                    .ancestry(head)
+                    .take(steps)
+                    .map(|node| Symbol::of(syntax.words[node].relation)),
+            )
+            .unwrap_or_default()
         };
         let is_short = (1..=4).contains(&(down + up));
         row.word(
             "path",
-            if is_short { relations(j.core.head, down).and(relations(i.core.head, up)) } else { Symbol(0) },
+            if is_short {
+                relations(j.core.head, down).and(relations(i.core.head, up))
+            } else {
+                Symbol(0)
+            },
         );
         let gap = i.core.span.last() + 1..j.core.span.first();
-        let joiner =
-            Symbol::sequence(gap.clone().take(2).map(|node| &syntax.words[node]).map(|word| match word.upos {
+        let joiner = Symbol::sequence(gap.clone().take(2).map(|node| &syntax.words[node]).map(
+            |word| match word.upos {
                 "PUNCT" | "CCONJ" | "AUX" | "ADP" => word.lemma_symbol,
                 upos => Symbol::of(upos),
-            }));
-        row.word("joiner", joiner.filter(|_| gap.len() <= 2).unwrap_or_default());
+            },
+        ));
+        row.word(
+            "joiner",
+            joiner.filter(|_| gap.len() <= 2).unwrap_or_default(),
+        );
     }
 
     /// The steps from each head up to the lowest word above both.
@@ -155,7 +255,12 @@ impl Discourse<'_> {
             return None;
         }
         let mut ancestry = syntax.ancestry(own).enumerate();
-        ancestry.find_map(|(steps, node)| Some([steps, syntax.ancestry(other).position(|above| above == node)?]))
+        ancestry.find_map(|(steps, node)| {
+            Some([
+                steps,
+                syntax.ancestry(other).position(|above| above == node)?,
+            ])
+        })
     }
 }
 
@@ -164,34 +269,74 @@ fn describe_strings(j: &Mention, i: &Mention, row: &mut impl Row) {
     let common = shared(&j.content, &i.content);
     let lemma = |word: Option<&Word>| word.map(|word| word.lemma_symbol);
     let are_full = !j.core.is_pronominal() && !i.core.is_pronominal();
-    let (longer, shorter) =
-        if own.lemma.len() > other.lemma.len() { (&own.lemma, &other.lemma) } else { (&other.lemma, &own.lemma) };
-    let is_compound = shorter.len() > 2 && longer.len() > shorter.len() && longer.ends_with(shorter.as_str());
-    let spelling = if are_full { 2 * shared(&j.trigrams, &i.trigrams) } else { 0 };
+    let (longer, shorter) = if own.lemma.len() > other.lemma.len() {
+        (&own.lemma, &other.lemma)
+    } else {
+        (&other.lemma, &own.lemma)
+    };
+    let is_compound =
+        shorter.len() > 2 && longer.len() > shorter.len() && longer.ends_with(shorter.as_str());
+    let spelling = if are_full {
+        2 * shared(&j.trigrams, &i.trigrams)
+    } else {
+        0
+    };
     row.flag("exact_match", j.exact == i.exact);
     row.flag("string_match", j.core.same_string(&i.core));
-    row.count("head_match", usize::from(j.core.same_head(&i.core)) + usize::from(own.form_symbol == other.form_symbol));
+    row.count(
+        "head_match",
+        usize::from(j.core.same_head(&i.core)) + usize::from(own.form_symbol == other.form_symbol),
+    );
     row.flag("head_in_cand", i.content.contains(&own.lemma_symbol));
     row.flag("head_in_anaph", j.content.contains(&other.lemma_symbol));
     row.flag("head_compound", are_full && is_compound);
-    row.share("head_spelling", spelling as f32 / (j.trigrams.len() + i.trigrams.len()).max(1) as f32);
+    row.share(
+        "head_spelling",
+        spelling as f32 / (j.trigrams.len() + i.trigrams.len()).max(1) as f32,
+    );
     row.count("shared_words", common);
-    row.count("new_words", if common > 0 { j.content.len() - common } else { 0 });
-    row.count("dropped_words", if common > 0 { i.content.len() - common } else { 0 });
+    row.count(
+        "new_words",
+        if common > 0 {
+            j.content.len() - common
+        } else {
+            0
+        },
+    );
+    row.count(
+        "dropped_words",
+        if common > 0 {
+            i.content.len() - common
+        } else {
+            0
+        },
+    );
     row.count("modifier_match", relation(&j.modifiers, &i.modifiers));
     row.count("proper_match", relation(&j.proper, &i.proper));
     row.count("numeral_match", relation(&j.numbers, &i.numbers));
-    row.count("possessor_match", equality(lemma(j.possessor), lemma(i.possessor)));
-    row.count("determiner_match", equality(lemma(j.core.determiner), lemma(i.core.determiner)));
+    row.count(
+        "possessor_match",
+        equality(lemma(j.possessor), lemma(i.possessor)),
+    );
+    row.count(
+        "determiner_match",
+        equality(lemma(j.core.determiner), lemma(i.core.determiner)),
+    );
     row.flag("alias", j.core.is_alias(&i.core));
-    row.flag("acronym", j.core.is_acronym_of(&i.core) || i.core.is_acronym_of(&j.core));
+    row.flag(
+        "acronym",
+        j.core.is_acronym_of(&i.core) || i.core.is_acronym_of(&j.core),
+    );
 }
 
 fn describe_speakers(j: &Mention, i: &Mention, row: &mut impl Row) {
     row.count("same_speaker", equality(j.speaker, i.speaker));
     row.count("answers_speaker", equality(j.addressee, i.speaker));
     row.count("same_party", equality(j.party(), i.party()));
-    row.flag("names_party", i.is_called(j.party()) || j.is_called(i.party()));
+    row.flag(
+        "names_party",
+        i.is_called(j.party()) || j.is_called(i.party()),
+    );
     row.count("turn_dist", j.turn.abs_diff(i.turn));
     row.count("quotes_between", j.quotation.0.abs_diff(i.quotation.0));
 }

@@ -77,20 +77,47 @@ impl Findings {
         for trial in Trial::all(lab, &children)? {
             let spec = &trial.spec;
             let family = Family::of(&spec.training.learner, spec.training.one_hot);
-            let method =
-                if spec.search == Strategy::Greedy { "greedy".into() } else { format!("{:?}", spec.by).to_lowercase() };
-            let size = lab.store.rows(trial.run.id, MODELS)?.first().map_or(0, |model| model.integer("n_features"));
-            let features = if trial.run.withheld { Vec::new() } else { lab.features_of(&trial.run)? };
+            let method = if spec.search == Strategy::Greedy {
+                "greedy".into()
+            } else {
+                format!("{:?}", spec.by).to_lowercase()
+            };
+            let size = lab
+                .store
+                .rows(trial.run.id, MODELS)?
+                .first()
+                .map_or(0, |model| model.integer("n_features"));
+            let features = if trial.run.withheld {
+                Vec::new()
+            } else {
+                lab.features_of(&trial.run)?
+            };
             let setting = spec.training.learner.text(family.setting());
-            searches.push(Search { trial, family, method, setting, features, size });
+            searches.push(Search {
+                trial,
+                family,
+                method,
+                setting,
+                features,
+                size,
+            });
         }
-        for child in children.iter().filter(|child| child.status == Status::Done && child.kind != "select") {
+        for child in children
+            .iter()
+            .filter(|child| child.status == Status::Done && child.kind != "select")
+        {
             if let Spec::Fit(fit) = Spec::of(child)? {
                 let family = Family::of(&fit.training.learner, fit.training.one_hot);
-                let score = lab.store.metric(child.id, "test", "f1")?.unwrap_or(f64::NAN);
+                let score = lab
+                    .store
+                    .metric(child.id, "test", "f1")?
+                    .unwrap_or(f64::NAN);
                 baselines.push((family, fit.training.learner.text(family.setting()), score));
             }
-            let (inputs, rows) = (lab.store.inputs(child.id)?, lab.store.rows(child.id, INTERVALS)?);
+            let (inputs, rows) = (
+                lab.store.inputs(child.id)?,
+                lab.store.rows(child.id, INTERVALS)?,
+            );
             let unit = rows.texts("unit").pop().unwrap_or_default();
             let span = |row: crate::store::Record, estimate| Span {
                 estimate: row.number(estimate),
@@ -104,24 +131,44 @@ impl Findings {
                 .map(|(of, row)| (of.id, child.kind == "bootstrap", span(row, "estimate")));
             intervals.extend(spans);
             let paired = lab.store.rows(child.id, DIFFERENCES)?;
-            differences.extend(paired.first().map(|row| (inputs[0].id, span(row, "difference"), row.number("p"))));
+            differences.extend(
+                paired
+                    .first()
+                    .map(|row| (inputs[0].id, span(row, "difference"), row.number("p"))),
+            );
         }
-        Ok(Self { protocols: protocols.to_vec(), searches, baselines, intervals, differences })
+        Ok(Self {
+            protocols: protocols.to_vec(),
+            searches,
+            baselines,
+            intervals,
+            differences,
+        })
     }
 
     /// One method's searches, in the order of their settings.
     pub fn series(&self, on: On, family: Family, method: &str) -> Vec<&Search> {
-        self.searches.iter().filter(|s| s.trial.spec.on == on && s.family == family && s.method == method).collect()
+        self.searches
+            .iter()
+            .filter(|s| s.trial.spec.on == on && s.family == family && s.method == method)
+            .collect()
     }
 
     pub fn best_of(&self, on: On, family: Family, method: &str) -> Option<&Search> {
-        self.best_where(on, |search| search.family == family && search.method == method)
+        self.best_where(on, |search| {
+            search.family == family && search.method == method
+        })
     }
 
     pub fn best_where(&self, on: On, wanted: impl Fn(&Search) -> bool) -> Option<&Search> {
-        let among = self.searches.iter().filter(|search| search.trial.spec.on == on && wanted(search));
+        let among = self
+            .searches
+            .iter()
+            .filter(|search| search.trial.spec.on == on && wanted(search));
         let best = Trial::best(among.map(|search| &search.trial))?;
-        self.searches.iter().find(|search| search.trial.run.id == best.run.id)
+        self.searches
+            .iter()
+            .find(|search| search.trial.run.id == best.run.id)
     }
 
     /// Of `knn` or `tree`, in either encoding.
@@ -130,7 +177,10 @@ impl Findings {
     }
 
     pub fn baseline(&self, family: Family, setting: &str) -> Option<f64> {
-        self.baselines.iter().find(|(own, value, _)| *own == family && value == setting).map(|found| found.2)
+        self.baselines
+            .iter()
+            .find(|(own, value, _)| *own == family && value == setting)
+            .map(|found| found.2)
     }
 
     pub fn interval(&self, search: &Search, as_in_paper: bool) -> Option<&Span> {
@@ -142,19 +192,33 @@ impl Findings {
 
     pub fn difference(&self, on: On) -> Option<(&Span, f64)> {
         let knn = self.best(on, "knn")?.trial.run.id;
-        self.differences.iter().find(|found| found.0 == knn).map(|(_, span, p)| (span, *p))
+        self.differences
+            .iter()
+            .find(|found| found.0 == knn)
+            .map(|(_, span, p)| (span, *p))
     }
 
     /// The ranking of one-hot features by one method.
     pub fn ranking(&self, lab: &Lab, method: &str) -> Result<Vec<(String, f64)>> {
-        let Some(search) = self.searches.iter().find(|s| s.family == Family::Knn && s.method == method) else {
+        let Some(search) = self
+            .searches
+            .iter()
+            .find(|s| s.family == Family::Knn && s.method == method)
+        else {
             return Ok(Vec::new());
         };
         let rows = lab.store.rows(search.trial.run.id, RANKINGS)?;
-        Ok(rows.records().map(|row| (row.text("feature").to_string(), row.number("score"))).collect())
+        Ok(rows
+            .records()
+            .map(|row| (row.text("feature").to_string(), row.number("score")))
+            .collect())
     }
 }
 
 pub fn protocol_name(on: On) -> String {
-    format!("selected on {}{}", on.name(), if on == On::Test { " (paper)" } else { "" })
+    format!(
+        "selected on {}{}",
+        on.name(),
+        if on == On::Test { " (paper)" } else { "" }
+    )
 }
