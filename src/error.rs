@@ -1,42 +1,90 @@
 //! The one error type. A message gives the cause and, where there is one, what to try.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+/// The outcome of anything that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Debug, Clone, thiserror::Error)]
+/// Why an operation was not done. Its text gives the cause and, where there is one, what to try.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
-    /// The command line itself is wrong: exit code 2.
+    /// The request itself is wrong. The command line exits with 2 for this, and with 1 for the rest.
     #[error("{0}")]
     Usage(String),
-    /// The command was understood and could not be done: exit code 1.
+    /// A file cannot be read or written, or its content is faulty.
+    #[error("{}{}: {cause}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
+    File {
+        /// The file, as the request named it.
+        path: PathBuf,
+        /// The faulty line, counted from 1.
+        line: Option<usize>,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// Nothing has the name that was given.
+    #[error("no {what} named '{name}'; {advice}")]
+    NotFound {
+        /// What was looked for, such as `dataset` or `feature`.
+        what: String,
+        /// The name that was given.
+        name: String,
+        /// The nearest name, or a list of those that exist.
+        advice: String,
+    },
+    /// SQLite could not read or write the store, as on a full disk.
+    #[error("{0}")]
+    Store(String),
+    /// What the store holds has been edited, damaged or lost.
+    #[error("{0}")]
+    Damaged(String),
+    /// The request was understood, and cannot be done with these data.
     #[error("{0}")]
     Failed(String),
+    /// The operation was cancelled.
     #[error("interrupted")]
     Interrupted,
+    /// The operation was cancelled after it had begun a run, which can be resumed.
+    #[error("run {run} was interrupted; its steps are kept, and `resume {run}` finishes it")]
+    RunInterrupted {
+        /// The run's id.
+        run: i64,
+    },
 }
 
 impl Error {
-    pub fn usage(message: impl Display) -> Self {
+    pub(crate) fn usage(message: impl Display) -> Self {
         Self::Usage(message.to_string())
     }
 
-    pub fn failed(message: impl Display) -> Self {
+    pub(crate) fn failed(message: impl Display) -> Self {
         Self::Failed(message.to_string())
     }
 
-    pub fn in_file(path: &Path, cause: impl Display) -> Self {
-        Self::Failed(format!("{}: {cause}", path.display()))
+    pub(crate) fn damaged(message: impl Display) -> Self {
+        Self::Damaged(message.to_string())
+    }
+
+    pub(crate) fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::File {
+            path: path.into(),
+            line: None,
+            cause: cause.to_string(),
+        }
     }
 
     /// Lines count from 1.
-    pub fn at_line(path: &Path, line: usize, cause: impl Display) -> Self {
-        Self::Failed(format!("{}, line {line}: {cause}", path.display()))
+    pub(crate) fn at_line(path: &Path, line: usize, cause: impl Display) -> Self {
+        Self::File {
+            path: path.into(),
+            line: Some(line),
+            cause: cause.to_string(),
+        }
     }
 
     /// "No such `what`", with the nearest known name, or else the first few.
-    pub fn unknown<S: AsRef<str>>(
+    pub(crate) fn unknown<S: AsRef<str>>(
         what: &str,
         given: &str,
         known: impl IntoIterator<Item = S>,
@@ -54,7 +102,11 @@ impl Error {
                 names.len() - LISTED
             ),
         };
-        Self::Failed(format!("no {what} named '{given}'; {advice}"))
+        Self::NotFound {
+            what: what.into(),
+            name: given.into(),
+            advice,
+        }
     }
 }
 

@@ -23,7 +23,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
             "is larger than the limit of 2 GiB; split it, or take a sample",
         )
     };
-    let file = std::fs::File::open(path).map_err(unreadable)?;
+    let file = crate::files::open(path)?;
     let size = file.metadata().map_err(unreadable)?.len();
     if size > MAX_FILE_BYTES {
         return Err(too_large());

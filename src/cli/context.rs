@@ -7,6 +7,7 @@ use super::grammar::Globals;
 use crate::error::{Error, Result};
 use crate::experiment::sweep::Sweep;
 use crate::experiment::{Job, Lab, Spec};
+use crate::files::Output;
 use crate::report::format::{Format, Style};
 use crate::report::{Page, views};
 use crate::store::{DataRef, Lineage, RunRecord, Store};
@@ -121,32 +122,10 @@ impl Context {
 
     /// Refuses, before any long work, a file that cannot be written or must not be.
     pub fn check_output(&self, path: &Path) -> Result<()> {
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        let mut magic = [0; 15];
-        let is_database = path.is_file()
-            && std::fs::File::open(path)
-                .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut magic))
-                .is_ok()
-            && &magic == b"SQLite format 3";
-        match (is_database, folder.is_dir() && !path.is_dir()) {
-            (true, _) => Err(Error::in_file(
-                path,
-                "is a database, and would be overwritten; choose another name",
-            )),
-            (_, false) => Err(Error::in_file(
-                path,
-                "cannot be written; name a file in a folder that exists",
-            )),
-            _ => Ok(()),
-        }
+        Output::new(path, &[]).map(drop)
     }
 
     pub fn write_file(&self, path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-        self.check_output(path)?;
-        std::fs::write(path, content)
-            .map_err(|cause| Error::in_file(path, format!("cannot be written: {cause}")))
+        Output::new(path, &[])?.write(content)
     }
 }

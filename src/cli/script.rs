@@ -86,8 +86,8 @@ pub fn run(
             .and_then(|words| session.run(&words))
             .map_err(|error| match error {
                 Error::Usage(cause) => Error::usage(Error::at_line(source, number, cause)),
-                Error::Failed(cause) => Error::at_line(source, number, cause),
                 Error::Interrupted => error,
+                cause => Error::at_line(source, number, cause),
             })?;
     }
     Ok(())

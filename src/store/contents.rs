@@ -175,7 +175,7 @@ impl Packed {
 }
 
 fn damaged(hash: &str) -> Error {
-    Error::failed(format!(
+    Error::damaged(format!(
         "the stored content {hash:.12} is damaged; import it again, or go back to a backup"
     ))
 }

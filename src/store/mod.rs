@@ -14,7 +14,7 @@ mod user_sql;
 mod value;
 mod virtual_table;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rusqlite::{Connection, ErrorCode, Params, TransactionBehavior};
@@ -32,15 +32,16 @@ pub use virtual_table::{Block, VirtualTable};
 use crate::error::{Error, Result};
 
 pub struct Store {
-    path: PathBuf,
     connection: Mutex<Connection>,
     /// Taken when this process first starts a run.
     owner: Mutex<Option<owner::Owner>>,
+    /// It comes last, so that the files stay protected until the connection has closed.
+    files: crate::files::ProtectedStore,
 }
 
 impl Store {
     pub fn path(&self) -> &Path {
-        &self.path
+        self.files.path()
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {

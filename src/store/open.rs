@@ -1,6 +1,6 @@
 //! Opens, creates and upgrades a store.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -9,6 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::Store;
 use crate::error::{Error, Result};
+use crate::files::{ProtectedStore, with_suffix};
 
 /// "Cref" in ASCII.
 const APPLICATION_ID: i64 = 0x4372_6566;
@@ -20,14 +21,13 @@ impl Store {
     /// Creates the store if the file is new. A foreign or newer file is refused untouched.
     pub fn open(path: &Path) -> Result<Self> {
         let connection = connect(path, MIGRATIONS).map_err(|cause| Error::in_file(path, cause))?;
-        // Two names for one file must lead to the same lock files.
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
         let store = Self {
-            path,
             connection: Mutex::new(connection),
             owner: Mutex::new(None),
+            files: ProtectedStore::new(path),
         };
         store.mark_abandoned_runs()?;
+        store.remove_leftovers();
         Ok(store)
     }
 
@@ -38,13 +38,6 @@ impl Store {
             Err(cause) => Err(Error::in_file(path, format!("cannot be read: {cause}"))),
         }
     }
-}
-
-/// `path` with `suffix` added to its file name.
-pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }
 
 /// A store in a folder that cannot be written has no room for WAL's side files, so it is opened as immutable.
@@ -62,7 +55,9 @@ pub(super) fn open_connection(path: &Path, flags: OpenFlags) -> Result<Connectio
         .and_then(rusqlite::Error::sqlite_error_code)
     {
         Some(ErrorCode::NotADatabase) => return Err(foreign()),
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) if !beside(path, "-wal").exists() => {
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
+            if !with_suffix(path, "-wal").exists() =>
+        {
             let escaped: String = path
                 .as_os_str()
                 .as_encoded_bytes()
@@ -155,7 +150,7 @@ fn migrate(connection: &mut Connection, path: &Path, migrations: &[&str]) -> Res
         let reader = open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         reader.backup(
             "main",
-            beside(path, &format!(".format-{found}.bak")),
+            with_suffix(path, &format!(".format-{found}.bak")),
             None::<fn(rusqlite::backup::Progress)>,
         )?;
     }
@@ -179,7 +174,7 @@ mod tests {
         connect(&path, &[first]).unwrap();
         assert!(connect(&path, &[first, "DELETE FROM kept; nonsense"]).is_err());
         let upgraded = connect(&path, &[first, "UPDATE kept SET x = x + 1"]).unwrap();
-        let backup = connect(&beside(&path, ".format-1.bak"), &[first]).unwrap();
+        let backup = connect(&with_suffix(&path, ".format-1.bak"), &[first]).unwrap();
         let kept = |store: &Connection| {
             store
                 .query_row("SELECT x FROM kept", [], |row| row.get::<_, i64>(0))

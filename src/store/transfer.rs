@@ -11,9 +11,9 @@ use super::results::insert_rows;
 use super::tables::{
     self, ARTIFACTS, FACTS, PARAMS, QUOTING_DATA, QUOTING_LEVELS, RUN_DATA, SAVED_MODELS,
 };
-use super::upkeep::write_new_file;
 use super::{RunRecord, Status, Store, select};
 use crate::error::{Error, Result};
+use crate::files::write_new_file;
 use crate::interrupt;
 
 const COPIED_COLUMNS: &str = "uuid, position, kind, dataset, dataset_hash, command, seed, started_at, version, revision, spec";
@@ -23,7 +23,7 @@ impl Store {
     pub fn merge(&self, sources: &[impl AsRef<Path>]) -> Result<Vec<usize>> {
         self.write(|target| {
             let merge_one = |path: &Path| {
-                if path.canonicalize().is_ok_and(|path| path == self.path) {
+                if crate::files::is_same_file(path, self.path()) {
                     return Ok(0);
                 }
                 let source = Store::open_existing(path)?;

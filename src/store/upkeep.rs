@@ -4,28 +4,11 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use super::open::{beside, set_journal};
+use super::open::set_journal;
 use super::{Rows, Status, Store, select};
 use crate::error::{Error, Result};
+use crate::files::write_new_file;
 use crate::interrupt;
-
-/// Has `write` make a file under another name, and moves it into place only when it is whole.
-pub(super) fn write_new_file<T>(path: &Path, write: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-    if path.symlink_metadata().is_ok() {
-        return Err(Error::in_file(
-            path,
-            "exists already; remove it, or choose another name",
-        ));
-    }
-    let draft = beside(path, &format!(".{}.part", std::process::id()));
-    let outcome = write(&draft).and_then(|outcome| {
-        std::fs::rename(&draft, path)
-            .map(|()| outcome)
-            .map_err(|cause| Error::in_file(path, cause))
-    });
-    let _ = std::fs::remove_file(&draft);
-    outcome
-}
 
 impl Store {
     /// Deletes runs with their children, and tells how many those were. Refuses if another run needs one of them.

@@ -38,7 +38,7 @@ pub struct Reader(pub(super) Connection);
 impl Store {
     pub fn reader(&self) -> Result<Reader> {
         Reader::guard(open_connection(
-            &self.path,
+            self.path(),
             OpenFlags::SQLITE_OPEN_READ_ONLY,
         )?)
     }

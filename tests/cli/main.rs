@@ -1,4 +1,6 @@
 //! Tests of the real binary, from outside.
+// The tests are another process than the one that has the store open.
+#![allow(clippy::disallowed_methods)]
 
 mod corpora;
 mod crashes;

@@ -111,6 +111,11 @@ fn list_files(path: &Path, files: &mut Vec<PathBuf>, warnings: &mut Vec<String>)
                 "{}: skipped, as it is not a corpus file",
                 entry.display()
             ));
+        } else if crate::files::is_store_file(&entry) {
+            warnings.push(format!(
+                "{}: skipped, as it belongs to the store",
+                entry.display()
+            ));
         } else if entry.is_symlink() && entry.is_dir() {
             warnings.push(format!(
                 "{}: skipped, as it is a link to a folder",
