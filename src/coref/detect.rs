@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::analysis::{Knowledge, Lexicon, Symbol, Syntax, Word};
-use super::classifier::Classifier;
 use super::example::{Example, learn_lexicon};
 use super::features::{Columns, Row, learning_table, stack};
 use super::format::MAX_NESTING;
+use super::pair_classifier::PairClassifier;
 use super::{Span, Text};
 use crate::error::Result;
 use crate::learn::LearnerSpec;
@@ -290,8 +290,8 @@ pub struct Detector {
     /// The parts of speech that head mentions often enough to be looked at.
     tags: BTreeSet<String>,
     lexicon: Lexicon,
-    heads: Classifier,
-    edges: Classifier,
+    heads: PairClassifier,
+    edges: PairClassifier,
     /// The least score of a head.
     threshold: f64,
 }
@@ -395,7 +395,7 @@ impl Detector {
                 stack(tables.iter().map(|table| table[which].0.as_slice())),
                 &rows,
             );
-            Classifier::fit(&learner, &data, &data.features(), which == 1, seed)
+            PairClassifier::fit(&learner, &data, &data.features(), which == 1, seed)
         };
         Ok(Self {
             heads: fit(0)?,

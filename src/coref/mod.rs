@@ -1,7 +1,6 @@
 //! Coreference: documents and their file formats, features of mention pairs, resolvers and scorers.
 
 mod analysis;
-mod classifier;
 mod corpus;
 pub mod decisions;
 pub mod demo;
@@ -12,6 +11,7 @@ pub mod features;
 pub mod format;
 mod link;
 mod logic;
+mod pair_classifier;
 mod resolver;
 pub mod score;
 mod span;
@@ -22,11 +22,11 @@ mod testing;
 mod tests;
 mod text;
 
-pub use classifier::Classifier;
 pub use corpus::{Corpus, leaks};
 pub use document::{Document, Mention};
 pub use format::Format;
 pub use link::Link;
+pub use pair_classifier::PairClassifier;
 pub use resolver::{Linking, Method, Resolver};
 pub use span::Span;
 pub use stored_pairs::StoredPairs;

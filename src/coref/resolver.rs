@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::analysis::{Syntax, voices};
-use super::classifier::Classifier;
 use super::detect::Detector;
 use super::example::Example;
 use super::features::{
@@ -11,6 +10,7 @@ use super::features::{
 };
 use super::link::{Link, Verdict, link};
 use super::logic::{EntityMention, MarkovLogic};
+use super::pair_classifier::PairClassifier;
 use super::{Document, Format, Mention, Span, Text, format, score};
 use crate::error::{Error, Result};
 use crate::learn::{Description, LearnerSpec};
@@ -51,7 +51,7 @@ pub enum Method<'a> {
 
 #[derive(Serialize, Deserialize)]
 enum Linker {
-    Pairs(Box<Extractor>, Classifier, Linking),
+    Pairs(Box<Extractor>, PairClassifier, Linking),
     Yang(EntityMention),
     Zhang(MarkovLogic),
 }
@@ -96,7 +96,7 @@ impl Resolver {
                 let features = named(&data, used)?;
                 remarks.extend(constant_features(&data, &features));
                 let classifier =
-                    Classifier::fit(learner, &data, &features, linking.ranks(&data), seed)?;
+                    PairClassifier::fit(learner, &data, &features, linking.ranks(&data), seed)?;
                 Linker::Pairs(Box::new(extractor), classifier, linking)
             }
             Method::Yang {

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::analysis::{Syntax, voices};
-use super::classifier::Classifier;
 use super::link::{Verdict, link};
+use super::pair_classifier::PairClassifier;
 use super::resolver::{Linking, with_own_spans};
 use super::{Document, Mention};
 use crate::error::{Error, Result};
@@ -93,7 +93,7 @@ impl<'a> StoredPairs<'a> {
         &self,
         split: Split,
         document: &'a Document,
-        classifier: &Classifier,
+        classifier: &PairClassifier,
         linking: Linking,
     ) -> Result<Vec<Mention>> {
         let answers = classifier.classify_rows(&self.data.columns, self.rows(split, document))?;

@@ -9,7 +9,7 @@ use super::{Experiment, Lab, Run, emit_model};
 use crate::coref::features::{self, FeatureSet, SOON_FEATURES};
 use crate::coref::score::Rules;
 use crate::coref::{
-    Classifier, Corpus, Document, Link, Linking, Mention, Method, Resolver, StoredPairs,
+    Corpus, Document, Link, Linking, Mention, Method, PairClassifier, Resolver, StoredPairs,
 };
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
@@ -228,7 +228,7 @@ impl Resolve {
         rows.retain(|row| labelled.binary_search(row).is_ok());
         rows.sort_unstable();
         let features = features::named(&data, &self.used)?;
-        let classifier = Classifier::fit_rows(
+        let classifier = PairClassifier::fit_rows(
             learner,
             &data,
             &rows,

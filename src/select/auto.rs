@@ -21,7 +21,7 @@ const TUNING_SIZES: [usize; 2] = [4, 16];
 /// The most turns of pruning, growing and choosing the settings.
 const TURNS: usize = 2;
 const BINS: usize = 10;
-/// Hundreds of sets judged on fewer held-out rows than this fit those rows' noise.
+/// With fewer held-out rows than this, the best of hundreds of sets is best mostly by luck.
 const ENOUGH_HELD_OUT: usize = 20_000;
 const ADDED_FOLDS: usize = 5;
 
@@ -107,7 +107,9 @@ fn widened<'a>(problem: &Problem<'a>, learner: &dyn Learner) -> Result<Option<Pr
     }))
 }
 
-/// ReliefF sees interactions of any order but is noisy; JMI is steady but sees only pairs.
+/// The pool ranked by ReliefF and by JMI, on the training rows.
+///
+/// ReliefF sees interactions of any order but is noisy. JMI is steady but sees only pairs.
 fn rankings(problem: &Problem, pool: &[Feature]) -> Result<[Vec<Feature>; 2]> {
     let mut rows: Vec<u32> = problem
         .folds
@@ -130,7 +132,7 @@ fn rankings(problem: &Problem, pool: &[Feature]) -> Result<[Vec<Feature>; 2]> {
     ])
 }
 
-/// The user's own features with the top of each ranking, smallest first.
+/// For each size and ranking, the user's own features and that many from the top. Repeated sets are left out.
 fn starting_sets(own: &[Feature], rankings: &[Vec<Feature>], sizes: &[usize]) -> Vec<Vec<Feature>> {
     let mut sets: Vec<Vec<Feature>> = Vec::new();
     for &size in sizes {
@@ -182,7 +184,8 @@ fn best_pair(
 
 /// Removes features for as long as that costs nothing, or there are more than `top`.
 ///
-/// After a round of all removals, the best third are tried again one by one, which spares most of the rounds.
+/// A round scores every removal and makes the best. The next best third are then tried again one by one,
+/// so that a round can remove many features.
 fn prune(search: &mut Search, top: usize) -> Result<()> {
     while search.set().len() > 1 {
         let (mut tried, before) = (
@@ -215,7 +218,10 @@ fn prune(search: &mut Search, top: usize) -> Result<()> {
     Ok(())
 }
 
-/// That of the set's score, taken as a proportion of the rows in its denominator.
+/// How far the set's score would vary by chance on other rows. A smaller loss is no reason to keep a feature.
+///
+/// The score is treated as a proportion p of n rows, whose standard error is √(p(1 − p) / n).
+/// Here n is the metric's own denominator, such as the gold positives for recall.
 fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> Result<f64> {
     let (tally, positive) = (
         &problem.scorer(learner, set)?.tallies(set)?[0],

@@ -40,6 +40,16 @@ pub enum FeatureSet {
     Rich,
 }
 
+impl FeatureSet {
+    /// Raised when a wrong value of one of the set's features is corrected.
+    #[allow(dead_code)]
+    pub fn revision(self) -> u32 {
+        match self {
+            Self::Pronoun | Self::Soon | Self::Rich => 1,
+        }
+    }
+}
+
 /// Makes the pairs of a text, with what it learnt from the training documents.
 #[derive(Serialize, Deserialize)]
 pub enum Extractor {

@@ -26,6 +26,10 @@ use super::{Document, Mention};
 use crate::error::{Error, Result};
 use crate::{interrupt, text};
 
+/// Raised when the readers or writers are corrected, so that a file gives other documents than before.
+#[allow(dead_code)]
+pub const REVISION: u32 = 1;
+
 /// The most mentions that may cover one word.
 pub const MAX_NESTING: usize = 200;
 

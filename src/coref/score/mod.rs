@@ -16,6 +16,10 @@ use super::analysis::Syntax;
 use super::{Document, Format, Mention, Text};
 use crate::error::{Error, Result};
 
+/// Raised when a wrong score is corrected.
+#[allow(dead_code)]
+pub const REVISION: u32 = 1;
+
 /// When a response mention counts as a key mention.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::learn::{Description, LearnerSpec, Model, Task};
 use crate::table::{Column, Dataset, Feature, Split};
 
-pub struct Classifier {
+pub struct PairClassifier {
     learner: String,
     /// Whether each class of the model is the positive one.
     is_positive: Vec<bool>,
@@ -19,7 +19,7 @@ pub struct Classifier {
     model: Box<dyn Model>,
 }
 
-impl Classifier {
+impl PairClassifier {
     pub fn fit(
         learner: &LearnerSpec,
         data: &Dataset,
@@ -134,7 +134,7 @@ fn distinct_rows(columns: &[&Column], rows: &[u32]) -> (Vec<usize>, Vec<u32>) {
     (patterns.collect(), firsts)
 }
 
-impl Serialize for Classifier {
+impl Serialize for PairClassifier {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         (
             &self.learner,
@@ -146,7 +146,7 @@ impl Serialize for Classifier {
     }
 }
 
-impl<'de> Deserialize<'de> for Classifier {
+impl<'de> Deserialize<'de> for PairClassifier {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let (learner, is_positive, columns, bytes): (String, _, _, ByteBuf) =
             Deserialize::deserialize(from)?;
