@@ -10,10 +10,54 @@ pub struct Decision<'a> {
     /// The closest earlier mention of its entity in the key, and in the response.
     pub gold: Option<&'a Span>,
     pub predicted: Option<&'a Span>,
-    pub outcome: &'static str,
+    pub outcome: Outcome,
 }
 
-pub const CORRECT: &str = "correct";
+/// How a mention's link compares with the key's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Correct,
+    /// It has an antecedent where the key has none.
+    FalseLink,
+    /// It has no antecedent where the key has one.
+    MissedLink,
+    /// Its antecedent is in another entity of the key.
+    WrongLink,
+    /// The key has an anaphor that the response lacks.
+    MissedMention,
+    /// There is no key to compare with.
+    Unjudged,
+}
+
+impl Outcome {
+    /// `None` where there is no verdict.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Correct => Some("correct"),
+            Self::FalseLink => Some("false link"),
+            Self::MissedLink => Some("missed link"),
+            Self::WrongLink => Some("wrong link"),
+            Self::MissedMention => Some("missed mention"),
+            Self::Unjudged => None,
+        }
+    }
+
+    pub fn is_mistake(self) -> bool {
+        !matches!(self, Self::Correct | Self::Unjudged)
+    }
+}
+
+/// Whether each of these documents has gold chains to judge a response by.
+///
+/// Marked mentions of which no two corefer are a key only among documents that have links.
+/// On their own they are the input of a resolver that is given its mentions.
+pub fn have_gold(documents: &[&Document]) -> Vec<bool> {
+    let has_links = documents.iter().any(|document| document.has_links());
+    documents
+        .iter()
+        .map(|document| has_links && !document.mentions.is_empty())
+        .collect()
+}
 
 fn closest_antecedents(mentions: &[&Mention]) -> Vec<Option<usize>> {
     let mut latest = HashMap::default();
@@ -27,7 +71,11 @@ fn closest_antecedents(mentions: &[&Mention]) -> Vec<Option<usize>> {
 /// One for each mention of the response, and for each anaphor of the key that the response lacks, in order.
 ///
 /// A mention that is not in the key stands for the key's mention with the same head in the tree, if there is one.
-pub fn decisions<'a>(document: &'a Document, response: &'a [Mention]) -> Vec<Decision<'a>> {
+pub fn decisions<'a>(
+    document: &'a Document,
+    response: &'a [Mention],
+    has_gold: bool,
+) -> Vec<Decision<'a>> {
     let (key, syntax): (Vec<&Mention>, _) = (
         document.distinct_mentions().collect(),
         Syntax::new(&document.text),
@@ -59,11 +107,12 @@ pub fn decisions<'a>(document: &'a Document, response: &'a [Mention]) -> Vec<Dec
             .into_iter()
             .for_each(|partner| unfound[partner] = None);
         let outcome = match (gold, predicted[at]) {
-            (None, None) => CORRECT,
-            (None, Some(_)) => "false link",
-            (Some(_), None) => "missed link",
-            (Some(_), Some(chosen)) if entity(chosen) == entity(at) => CORRECT,
-            (Some(_), Some(_)) => "wrong link",
+            _ if !has_gold => Outcome::Unjudged,
+            (None, None) => Outcome::Correct,
+            (None, Some(_)) => Outcome::FalseLink,
+            (Some(_), None) => Outcome::MissedLink,
+            (Some(_), Some(chosen)) if entity(chosen) == entity(at) => Outcome::Correct,
+            (Some(_), Some(_)) => Outcome::WrongLink,
         };
         let (gold, predicted) = (
             gold.map(|at| &key[at].span),
@@ -85,7 +134,7 @@ pub fn decisions<'a>(document: &'a Document, response: &'a [Mention]) -> Vec<Dec
             span: &mention.span,
             gold: Some(gold),
             predicted: None,
-            outcome: "missed mention",
+            outcome: Outcome::MissedMention,
         });
     }
     decisions.sort_by_key(|decision| decision.span);

@@ -24,6 +24,19 @@ impl Mention {
             entity_type: String::new(),
         }
     }
+
+    /// The most mentions that reach over one node. A mention reaches over its gaps too.
+    pub fn nesting(mentions: &[Self]) -> usize {
+        let changes = |Self { span, .. }: &Self| [(span.first(), 1), (span.last() + 1, -1)];
+        let mut changes: Vec<(usize, isize)> = mentions.iter().flat_map(changes).collect();
+        changes.sort_unstable();
+        let (mut depth, mut deepest) = (0, 0);
+        for (_, change) in changes {
+            depth += change;
+            deepest = deepest.max(depth);
+        }
+        deepest as usize
+    }
 }
 
 /// A resolver is handed `text` and `spans()`, and never the document, so it cannot see the answers.

@@ -10,12 +10,14 @@ mod example;
 pub mod features;
 pub mod format;
 mod link;
+pub mod load;
 mod logic;
 mod pair_classifier;
 mod resolver;
 pub mod score;
 mod span;
 mod stored_pairs;
+mod tagsets;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -30,4 +32,5 @@ pub use pair_classifier::PairClassifier;
 pub use resolver::{Linking, Method, Resolver};
 pub use span::Span;
 pub use stored_pairs::StoredPairs;
+pub use tagsets::unfamiliar_labels;
 pub use text::Text;

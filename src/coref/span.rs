@@ -70,6 +70,12 @@ impl Span {
     pub fn encloses(&self, other: &Self) -> bool {
         self.first() <= other.first() && other.last() <= self.last()
     }
+
+    /// Whether the spans share a node, and each has one that the other lacks.
+    pub fn crosses(&self, other: &Self) -> bool {
+        let together = Self::union(self.runs().chain(other.runs())).size();
+        together < self.size() + other.size() && together > self.size().max(other.size())
+    }
 }
 
 impl Ord for Span {

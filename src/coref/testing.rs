@@ -7,6 +7,7 @@ use super::format::{self, Side};
 use super::{Corpus, Document, Link, Linking, Method, Resolver};
 use crate::error::Result;
 use crate::learn::LearnerSpec;
+use crate::random::Random;
 
 pub fn try_read(content: &str) -> Result<Vec<Document>> {
     Ok(format::parse(Path::new("sample"), content, Side::Response)?.documents)
@@ -38,6 +39,38 @@ pub fn conllu(lines: &str) -> String {
         "# newdoc id = d\n# global.Entity = eid-etype-head-other\n{}\n",
         lines.collect::<String>()
     )
+}
+
+/// The text with a few characters dropped or added, or cut short.
+pub fn damaged(content: &str, random: &mut Random) -> String {
+    const SPLINTERS: [&str; 16] = [
+        "(",
+        ")",
+        "[",
+        "/",
+        "-",
+        "|",
+        "\t",
+        "\n",
+        " ",
+        "#",
+        "0",
+        "9",
+        ".",
+        "a",
+        "é",
+        "4294967295",
+    ];
+    let mut letters: Vec<String> = content.chars().map(String::from).collect();
+    for _ in 0..1 + random.below(4) {
+        let at = random.below(letters.len());
+        match random.below(8) {
+            0 => letters.truncate(at + 1),
+            1..4 => letters[at].clear(),
+            _ => letters[at] += SPLINTERS[random.below(SPLINTERS.len())],
+        }
+    }
+    letters.concat()
 }
 
 /// Each mention's span and entity.

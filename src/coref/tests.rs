@@ -148,9 +148,9 @@ fn mentions_are_detected_in_a_plain_parse_and_written_with_their_heads() {
 fn each_kind_of_mistake_is_named() {
     let key = plain_document("0:a 1:b 0:c 1:d 2:e 0:f 1:g");
     let response = plain_document("0:a 1:b 0:c 0:d 1:e 2:f g").mentions;
-    let outcomes: Vec<&str> = decisions(&key, &response)
+    let outcomes: Vec<&str> = decisions(&key, &response, true)
         .iter()
-        .map(|decision| decision.outcome)
+        .filter_map(|decision| decision.outcome.name())
         .collect();
     assert_eq!(
         outcomes,

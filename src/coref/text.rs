@@ -74,6 +74,11 @@ impl Text {
         );
     }
 
+    /// Whether a sentence ends after this word, where a file does not say.
+    pub fn ends_sentence(form: &str) -> bool {
+        [".", "!", "?"].contains(&form)
+    }
+
     /// The nodes that no sentence holds yet.
     pub fn open_sentence(&self) -> Range<usize> {
         self.sentences

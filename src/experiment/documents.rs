@@ -11,7 +11,7 @@ use super::resolve::SAVED_RESOLVER;
 use super::{Experiment, Lab, Run, RunRef, Spec};
 use crate::coref::features::{self, FeatureSet};
 use crate::coref::score::{self, Matching, Rules};
-use crate::coref::{Corpus, Document, Format, Resolver};
+use crate::coref::{Corpus, Document, Format, Resolver, unfamiliar_labels};
 use crate::error::{Error, Result};
 use crate::rough::{self, Discretize, Wanted};
 use crate::store::{Blob, DataRef, RunRecord};
@@ -154,6 +154,16 @@ impl ApplyDocuments {
     }
 }
 
+/// The relations and tags of `documents` that a resolver did not learn from. A bundle may lack its corpus.
+fn unfamiliar_to(model: &RunRecord, lab: &Lab, documents: &[&Document]) -> Result<Vec<String>> {
+    let Spec::Resolve(resolve) = Spec::of(model)? else {
+        return Err(no_resolver(model));
+    };
+    let selection = resolve.selection(lab, Split::Train).ok();
+    let training = selection.as_ref().map(Selection::documents);
+    Ok(unfamiliar_labels(training.as_deref(), documents))
+}
+
 fn no_resolver(model: &RunRecord) -> Error {
     Error::failed(format!(
         "run {} cannot make the features of new documents; give a resolve run that did not use --pairs",
@@ -180,6 +190,7 @@ impl Experiment for ApplyDocuments {
         resolver
             .doubt(&documents)
             .into_iter()
+            .chain(unfamiliar_to(&model, run.lab, &documents)?)
             .for_each(|doubt| run.remark(doubt));
         let responses = documents
             .par_iter()

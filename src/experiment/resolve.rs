@@ -10,6 +10,7 @@ use crate::coref::features::{self, FeatureSet, SOON_FEATURES};
 use crate::coref::score::Rules;
 use crate::coref::{
     Corpus, Document, Link, Linking, Mention, Method, PairClassifier, Resolver, StoredPairs,
+    unfamiliar_labels,
 };
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
@@ -329,6 +330,11 @@ impl Experiment for Resolve {
         remarks
             .into_iter()
             .chain(resolver.doubt(&test.documents()))
+            .chain(
+                self.test_on
+                    .iter()
+                    .flat_map(|_| unfamiliar_labels(Some(&train), &test.documents())),
+            )
             .for_each(|remark| run.remark(remark));
         let (name, width, description) = resolver.describe();
         emit_model(run, name, width, &description);

@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::format::{Style, printable};
-use super::marked_text::{LEGEND, mark};
+use super::marked_text::{legend, mark};
 use super::{Block, Table, figures, views};
 use crate::error::Result;
 use crate::experiment::chains::Chains;
@@ -79,7 +79,7 @@ fn documents(chains: &Chains) -> Markup {
     let documents = chains.documents();
     html! {
         h2 { "Chains in the " (chains.split.name()) " split" }
-        p { (LEGEND) }
+        p { (legend(documents.iter().map(|(document, _)| *document))) }
         @for (at, (document, response)) in documents.iter().take(MOST_DOCUMENTS).enumerate() {
             @let marked = mark(document, response);
             details open[at == 0] {

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::figures::shortened;
-use crate::coref::decisions::{CORRECT, decisions};
+use crate::coref::decisions::decisions;
 use crate::coref::{Document, Mention};
 
-pub const LEGEND: &str = "Brackets with one number are one predicted chain. ✗ marks a wrong link, and ? a missed link or mention, \
-                          each with the antecedent that the key has.";
+const CHAINS_LEGEND: &str = "Brackets with one number are one predicted chain.";
+const MISTAKES_LEGEND: &str = "✗ marks a wrong link, and ? a missed link or mention, each with the antecedent that the key has.";
+const LONGEST_WORD: usize = 60;
+const LONGEST_ANTECEDENT: usize = 24;
 /// Dark enough to read as text on white.
 const CHAIN_COLOURS: [&str; 7] = [
     "#0060a0", "#00704f", "#8a3f8f", "#8a5a00", "#4545c0", "#56680f", "#00707a",
@@ -30,6 +32,15 @@ pub struct MarkedText {
     pub mistakes: usize,
 }
 
+/// Explains the marks that these documents can have.
+pub fn legend<'a>(mut documents: impl Iterator<Item = &'a Document>) -> String {
+    if documents.any(Document::has_links) {
+        format!("{CHAINS_LEGEND} {MISTAKES_LEGEND}")
+    } else {
+        CHAINS_LEGEND.to_string()
+    }
+}
+
 /// Mistakes are marked only where the document has gold chains.
 pub fn mark(document: &Document, response: &[Mention]) -> MarkedText {
     let text = &document.text;
@@ -37,12 +48,12 @@ pub fn mark(document: &Document, response: &[Mention]) -> MarkedText {
     response
         .iter()
         .for_each(|mention| *sizes.entry(mention.entity).or_default() += 1);
-    let mut mistakes = decisions(document, response);
-    mistakes.retain(|decision| document.has_links() && decision.outcome != CORRECT);
+    let mut mistakes = decisions(document, response, document.has_links());
+    mistakes.retain(|decision| decision.outcome.is_mistake());
     let mut marks: BTreeMap<_, Piece> = BTreeMap::new();
     for mistake in &mistakes {
         let antecedent = mistake.gold.map_or("none".to_string(), |span| {
-            shortened(&text.join(span.nodes()), 24)
+            shortened(&text.join(span.nodes()), LONGEST_ANTECEDENT)
         });
         let sign = if mistake.predicted.is_some() {
             '✗'
@@ -95,7 +106,7 @@ pub fn mark(document: &Document, response: &[Mention]) -> MarkedText {
         let form = if text.is_empty_node(node) {
             "∅".to_string()
         } else {
-            shortened(text.form(node), 60)
+            shortened(text.form(node), LONGEST_WORD)
         };
         [
             opening[node].clone(),

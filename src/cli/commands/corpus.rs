@@ -6,25 +6,24 @@ use clap::Args;
 
 use crate::cli::arguments::{Shares, within};
 use crate::cli::context::Context;
-use crate::coref::decisions::CORRECT;
+use crate::coref::Corpus;
 use crate::coref::features::FeatureSet;
-use crate::coref::format::{self, Side};
-use crate::coref::score::{self, Heads, Matching, Rules, Singletons};
-use crate::coref::{Corpus, leaks};
+use crate::coref::format::{self, ReadOptions};
+use crate::coref::load::{self, ImportOptions, Loaded, ScoreOptions};
+use crate::coref::score::{Heads, Matching, RuleChoices, Rules, Singletons};
 use crate::error::{Error, Result};
 use crate::experiment::chains::Chains;
 use crate::experiment::derive::rows_where;
 use crate::experiment::documents::{self, ApplyDocuments};
 use crate::experiment::resolve::WINDOW;
-use crate::random::Random;
-use crate::report::views::chains::{LINK_COLUMNS_SHOWN, links};
+use crate::report::views::chains::{LINK_COLUMNS_SHOWN, Links, links};
 use crate::report::{Page, Table, views};
 use crate::store::{DataRef, RunRecord};
-use crate::table::{Cell, Column, Split};
+use crate::table::{Column, Split};
 
 pub(super) const MAX_WINDOW: usize = 2000;
 
-/// Store documents: CorefUD CoNLL-U, CoNLL-2012 or JSON lines, from files or folders
+/// Store documents: CorefUD CoNLL-U, CoNLL-2012 or JSON, from files or folders
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  import-corpus gum --train gum/train --dev gum/dev --test gum/test"
@@ -49,26 +48,33 @@ pub struct ImportCorpus {
     /// Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
     #[arg(long)]
     encoding: Option<String>,
+    /// In JSON, the key of the chains [default: that of the file's layout]
+    #[arg(long, value_name = "KEY")]
+    clusters_key: Option<String>,
 }
 
 impl ImportCorpus {
+    fn options(&self) -> ImportOptions {
+        ImportOptions {
+            train: [self.paths.as_slice(), &self.train].concat(),
+            dev: self.dev.clone(),
+            test: self.test.clone(),
+            split: self.split.as_ref().map(|shares| shares.0),
+            reading: ReadOptions {
+                encoding: self.encoding.clone(),
+                clusters_key: self.clusters_key.clone(),
+            },
+        }
+    }
+
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.lab.watcher.progress("reading", 0, 0);
-        let (mut splits, mut warnings) = ([Vec::new(), Vec::new(), Vec::new()], Vec::new());
-        let train = if self.paths.is_empty() {
-            &self.train
+        let seed = if self.split.is_some() {
+            context.seed()?
         } else {
-            &self.paths
+            0
         };
-        for (documents, paths) in splits.iter_mut().zip([train, &self.dev, &self.test]) {
-            let reading = format::read_paths(paths, Side::Key, self.encoding.as_deref())?;
-            *documents = reading.documents;
-            warnings.extend(reading.warnings);
-        }
-        let mut corpus = Corpus::new(splits)?;
-        if let Some(Shares(shares)) = self.split {
-            corpus = corpus.divided(shares, &mut Random::new(context.seed()?, "split", 0))?;
-        }
+        let Loaded { corpus, warnings } = load::import(&self.options(), seed)?;
         let source = context
             .store()
             .put(&self.name, &corpus, context.lineage(None))?;
@@ -78,23 +84,6 @@ impl ImportCorpus {
             corpus.format(),
             corpus.genres().join(", ")
         ));
-        let [train, dev, test] =
-            Split::ALL.map(|split| corpus.split(split).iter().collect::<Vec<_>>());
-        for (held_out, trained) in leaks(&train, &[dev, test].concat()) {
-            warnings.push(format!(
-                "'{}' has the same words as the training document '{}'",
-                held_out.id, trained.id
-            ));
-        }
-        if corpus
-            .documents()
-            .all(|(_, document)| document.mentions.is_empty())
-        {
-            warnings.push(
-                "no document marks a mention, by Entity=, by its last column or by 'clusters'"
-                    .into(),
-            );
-        }
         page.warn(warnings);
         Ok(page)
     }
@@ -170,29 +159,25 @@ pub(super) struct ScoreFlags {
 }
 
 impl ScoreFlags {
-    pub fn rules(&self, default: Rules) -> Rules {
-        Rules {
-            matching: self.matching.unwrap_or(default.matching),
-            singletons: self.singletons.unwrap_or(default.singletons),
-            heads: self.heads.unwrap_or(default.heads),
+    fn choices(&self) -> RuleChoices {
+        RuleChoices {
+            matching: self.matching,
+            singletons: self.singletons,
+            heads: self.heads,
         }
     }
-}
 
-/// A file's or a folder's documents, as the test split of a corpus.
-fn read_test(path: &Path, side: Side, encoding: Option<&str>) -> Result<(Corpus, Vec<String>)> {
-    let reading = format::read_paths(&[path.to_path_buf()], side, encoding)?;
-    Ok((
-        Corpus::new([Vec::new(), Vec::new(), reading.documents])?,
-        reading.warnings,
-    ))
+    pub fn rules(&self, default: Rules) -> Rules {
+        self.choices().or(default)
+    }
 }
 
 /// Score a response against a key: MUC, B³, CEAF, BLANC, LEA and the CoNLL mean
 #[derive(Args)]
 #[command(
-    after_help = "The defaults are those of the format's reference scorer: for CoNLL-U, head matching with \
-                        singletons dropped; otherwise exact matching with singletons kept.\n\n\
+    after_help = "The defaults are those of the key's reference scorer: for CoNLL-U, head matching with \
+                        singletons dropped; otherwise exact matching with singletons kept. The response may have \
+                        another format, such as the JSON of fastcoref, Maverick, wl-coref or Stanza; matching is then exact.\n\n\
                         Example:\n  score key.conllu response.conllu --match exact"
 )]
 pub struct Score {
@@ -205,35 +190,37 @@ pub struct Score {
     /// Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
     #[arg(long)]
     encoding: Option<String>,
+    /// In a JSON response, the key of the answer [default: that of the file's layout]
+    #[arg(long, value_name = "KEY")]
+    clusters_key: Option<String>,
     #[command(flatten)]
     scoring: ScoreFlags,
 }
 
 impl Score {
+    fn options(&self) -> ScoreOptions {
+        ScoreOptions {
+            key: self.key.clone(),
+            response: self.response.clone(),
+            reading: ReadOptions {
+                encoding: self.encoding.clone(),
+                clusters_key: self.clusters_key.clone(),
+            },
+            rules: self.scoring.choices(),
+        }
+    }
+
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.seed()?;
-        let read = |path, side| read_test(path, side, self.encoding.as_deref());
-        let (key, response) = rayon::join(
-            || read(&self.key, Side::Key),
-            || read(&self.response, Side::Response),
-        );
-        let ((key, mut warnings), (response, more)) = (key?, response?);
-        warnings.extend(more);
-        let rules = self.scoring.rules(Rules::of(key.format()));
-        rules.check(key.format())?;
-        score::align(
-            key.split(Split::Test),
-            response.split(Split::Test),
-            &mut Vec::new(),
-        )?;
-        let key = context.store().put_unnamed(&self.key, &key)?;
-        let response = context.store().put_unnamed(&self.response, &response)?;
+        let read = load::key_and_response(&self.options())?;
         let mut page = context.record([documents::Score {
-            key,
-            response,
-            rules,
+            key: context.store().put_unnamed(&self.key, &read.key)?,
+            response: context
+                .store()
+                .put_unnamed(&self.response, &read.response)?,
+            rules: read.rules,
         }])?;
-        page.warn(warnings);
+        page.warn(read.warnings);
         Ok(page)
     }
 }
@@ -265,7 +252,11 @@ pub(super) fn apply(
     (encoding, scoring): (Option<&str>, &ScoreFlags),
     out: Option<&Path>,
 ) -> Result<Page> {
-    let (corpus, warnings) = read_test(input, Side::Key, encoding)?;
+    let reading = ReadOptions {
+        encoding: encoding.map(String::from),
+        clusters_key: None,
+    };
+    let Loaded { corpus, warnings } = load::new_documents(input, &reading)?;
     let rules = scoring.rules(ApplyDocuments::rules_for(model, &corpus)?);
     rules.check(corpus.format())?;
     let data = context.store().put_unnamed(input, &corpus)?;
@@ -296,7 +287,12 @@ pub(super) fn predictions(
         None if split.is_none() => Chains::find(&context.lab, run)?,
         None => None,
     };
-    let Some(columns) = chains.as_ref().map(links) else {
+    let Some(Links {
+        columns,
+        is_mistake,
+        note,
+    }) = chains.as_ref().map(links)
+    else {
         return Ok(None);
     };
     let named = |name: &str| {
@@ -306,12 +302,12 @@ pub(super) fn predictions(
             .find(|column| column.name == name)
             .ok_or_else(unknown)
     };
-    let (outcome, count) = (named("outcome")?, columns[0].len());
+    let count = is_mistake.len();
     let mut rows = match condition {
         Some(condition) => rows_where(condition, &columns.iter().collect::<Vec<_>>(), count)?,
         None => (0..count as u32).collect(),
     };
-    rows.retain(|&row| !errors || outcome.cell(row as usize) != Cell::Level(CORRECT));
+    rows.retain(|&row| !errors || is_mistake[row as usize]);
     let shown = columns[..LINK_COLUMNS_SHOWN]
         .iter()
         .map(Ok)
@@ -324,7 +320,7 @@ pub(super) fn predictions(
             .map(|column| column.cell(row as usize).into())
             .collect()
     });
-    Ok(Some(Page::list(
-        Table::new("predictions", "", &names).with_rows(rows),
-    )))
+    let mut page = Page::list(Table::new("predictions", "", &names).with_rows(rows));
+    page.warnings.extend(note);
+    Ok(Some(page))
 }

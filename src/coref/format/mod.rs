@@ -1,34 +1,43 @@
-//! Readers and writers for CorefUD CoNLL-U, CoNLL-2012 and JSON lines.
+//! Readers and writers for CorefUD CoNLL-U, CoNLL-2012 and the JSON of today's resolvers.
 //!
 //! The awkward cases: an entity may nest in itself, so each entity has its own stack of open brackets; mentions of
 //! different entities may cross, but brackets cannot express two crossing mentions of one entity; CoNLL-U reads
-//! a token's brackets left to right, where CoNLL-2012 takes ends last; and only CoNLL-U has gaps and empty nodes.
+//! a token's brackets left to right, where CoNLL-2012 takes ends last; and JSON has no mentions with gaps.
 //!
 //! A document keeps its lines, so a writer changes the coreference marks and nothing else.
 
 mod brackets;
 mod conll;
-mod conllu;
-mod conllu_marks;
-mod conllu_writer;
-mod jsonl;
+pub(super) mod conllu;
+pub(super) mod json;
+mod paths;
+mod reading;
+mod recognise;
+mod stanza_chains;
 #[cfg(test)]
 mod tests;
+mod writable;
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+pub use paths::{ReadOptions, read_paths};
+pub use reading::Reading;
+pub use writable::make_writable;
 
 use super::{Document, Mention};
 use crate::error::{Error, Result};
-use crate::{interrupt, text};
+use crate::interrupt;
 
 /// Raised when the readers or writers are corrected, so that a file gives other documents than before.
+///
+/// Revision 2 finds the word in any column of CoNLL-2012, joins CRAFT's pieces, never reads a response's gold chains
+/// for its answer, and keeps a discontinuous mention of a response from crossing another of its entity.
 #[allow(dead_code)]
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// The most mentions that may cover one word.
 pub const MAX_NESTING: usize = 200;
@@ -42,120 +51,37 @@ pub enum Format {
 
 impl fmt::Display for Format {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(["CoNLL-U", "CoNLL-2012", "JSON lines"][*self as usize])
+        out.write_str(match self {
+            Self::Conllu => "CoNLL-U",
+            Self::Conll => "CoNLL-2012",
+            Self::Jsonl => "JSON lines",
+        })
     }
 }
 
-/// Which annotation to read where a file holds two, as JSON lines may.
+/// Which annotation to read where a file holds both the gold chains and a system's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Key,
     Response,
 }
 
-#[derive(Debug, Default)]
-pub struct Reading {
-    pub documents: Vec<Document>,
-    pub warnings: Vec<String>,
-}
-
 /// What is wrong, and on which line, counted from 1.
 struct Fault(usize, String);
 
-/// Reads files, and the files below folders in byte order of their names.
-pub fn read_paths(paths: &[PathBuf], side: Side, encoding: Option<&str>) -> Result<Reading> {
-    let mut all = Reading::default();
-    let mut files = Vec::new();
-    for path in paths {
-        let before = files.len();
-        list_files(path, &mut files, &mut all.warnings)?;
-        if files.len() == before {
-            return Err(Error::in_file(
-                path,
-                "is a folder with no corpus file in it",
-            ));
-        }
-    }
-    let readings: Vec<Result<Reading>> = files
-        .par_iter()
-        .map(|file| parse(file, &text::read(file, encoding)?, side))
-        .collect();
-    for reading in readings {
-        let reading = reading?;
-        all.documents.extend(reading.documents);
-        all.warnings.extend(reading.warnings);
-    }
-    Ok(all)
-}
-
-fn list_files(path: &Path, files: &mut Vec<PathBuf>, warnings: &mut Vec<String>) -> Result<()> {
-    if !path.is_dir() {
-        files.push(path.to_path_buf());
-        return Ok(());
-    }
-    let listing = std::fs::read_dir(path)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> =
-        listing.map_err(|cause| Error::in_file(path, format!("cannot be read: {cause}")))?;
-    entries.sort();
-    for entry in entries {
-        let name = entry
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        let is_litter = name.starts_with('.')
-            || ["thumbs.db", "desktop.ini", "__macosx"].contains(&name.as_str());
-        let is_note = name.ends_with(".md")
-            || ["readme", "licen"]
-                .iter()
-                .any(|start| name.starts_with(start));
-        if is_note && !name.contains(".conll") && !name.contains(".json") {
-            warnings.push(format!(
-                "{}: skipped, as it is not a corpus file",
-                entry.display()
-            ));
-        } else if crate::files::is_store_file(&entry) {
-            warnings.push(format!(
-                "{}: skipped, as it belongs to the store",
-                entry.display()
-            ));
-        } else if entry.is_symlink() && entry.is_dir() {
-            warnings.push(format!(
-                "{}: skipped, as it is a link to a folder",
-                entry.display()
-            ));
-        } else if !is_litter {
-            list_files(&entry, files, warnings)?;
-        }
-    }
-    Ok(())
-}
-
-/// Whether the text begins as a file of documents does.
-pub fn recognise(content: &str) -> Option<Format> {
-    for line in content
-        .split(['\n', '\r'])
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-    {
-        if conll::directive(line, "begin").is_some() {
-            return Some(Format::Conll);
-        } else if line == "[" || line.trim_start_matches('[').starts_with('{') {
-            return Some(Format::Jsonl);
-        } else if conllu::is_telling_comment(line) {
-            return Some(Format::Conllu);
-        } else if !line.starts_with('#') {
-            let is_word = line.starts_with(|first: char| first.is_ascii_digit())
-                && line.split('\t').count() == 10;
-            return is_word.then_some(Format::Conllu);
-        }
-    }
-    None
-}
-
-/// Reads one file's text, whose format is known by its content. `path` is for messages.
+/// Reads a text whose format is known by its content. `path` is for messages.
 pub fn parse(path: &Path, content: &str, side: Side) -> Result<Reading> {
+    let mut reading = parse_file(path, content, side, None)?;
+    reading.settle_chains(path, side, None)?;
+    Ok(reading)
+}
+
+fn parse_file(
+    path: &Path,
+    content: &str,
+    side: Side,
+    clusters_key: Option<&str>,
+) -> Result<Reading> {
     interrupt::check()?;
     let mut content = Cow::Borrowed(content);
     // Files joined with `cat` keep their byte-order marks.
@@ -164,41 +90,46 @@ pub fn parse(path: &Path, content: &str, side: Side) -> Result<Reading> {
             content = Cow::Owned(content.replace(from, to));
         }
     }
+    let format = recognise::format_of(&content).map_err(|cause| Error::in_file(path, cause))?;
+    if clusters_key.is_some() && format != Format::Jsonl {
+        let cause = format!("is {format}, and --clusters-key is for JSON");
+        return Err(Error::in_file(path, cause));
+    }
     let mut warnings = Vec::new();
-    let documents = match recognise(&content) {
-        Some(Format::Conllu) => conllu::read(&content, &mut warnings),
-        Some(Format::Conll) => conll::read(&content),
-        Some(Format::Jsonl) => jsonl::read(&content, side),
-        None if content.trim().is_empty() => return Err(Error::in_file(path, "is empty")),
-        None => {
-            let expected = "is not CoNLL-U (ten columns with tabs between them), CoNLL-2012 (from '#begin document') \
-                            or JSON lines (one object a line)";
-            return Err(Error::in_file(path, expected));
-        }
+    let reading = match format {
+        Format::Conllu => conllu::read(&content, side, &mut warnings).map(Reading::of),
+        Format::Conll => conll::read(&content, &mut warnings).map(Reading::of),
+        Format::Jsonl => json::read(&content, side, clusters_key).map(Reading::of_json),
     };
-    let mut documents =
-        documents.map_err(|Fault(line, cause)| Error::at_line(path, line, cause))?;
-    if documents.is_empty() {
+    let placed = |Fault(line, cause)| Error::at_line(path, line, cause);
+    let mut reading = reading.map_err(placed)?;
+    if reading.documents.is_empty() {
         return Err(Error::in_file(path, "holds no words"));
     }
-    documents.iter_mut().for_each(Document::sort_mentions);
-    let warnings = warnings
+    reading
+        .documents
+        .iter_mut()
+        .for_each(Document::sort_mentions);
+    reading.warnings = warnings
         .into_iter()
-        .map(|Fault(line, what)| Error::at_line(path, line, what).to_string())
+        .map(|doubt| placed(doubt).to_string())
         .collect();
-    Ok(Reading {
-        documents,
-        warnings,
-    })
+    Ok(reading)
 }
 
 fn too_deep(line: usize) -> Fault {
-    Fault(
-        line,
-        format!(
-            "more than {MAX_NESTING} mentions cover one word, which is the limit; is a bracket left open?"
-        ),
-    )
+    let cause = format!(
+        "more than {MAX_NESTING} mentions cover one word, which is the limit; is a bracket left open?"
+    );
+    Fault(line, cause)
+}
+
+fn check_nesting(mentions: &[Mention], line: usize) -> Result<(), Fault> {
+    if Mention::nesting(mentions) > MAX_NESTING {
+        Err(too_deep(line))
+    } else {
+        Ok(())
+    }
 }
 
 /// Writes documents of one format as one file, each with the given mentions in place of its own.
@@ -210,15 +141,15 @@ pub fn write(documents: &[(&Document, &[Mention])]) -> String {
     for (at, &(document, mentions)) in documents.iter().enumerate() {
         match document.format {
             Format::Conllu => {
-                let place = conllu_writer::Place {
+                let place = conllu::writer::Place {
                     first: at == 0,
                     alone: documents.len() == 1,
                     entities,
                 };
-                conllu_writer::write(document, mentions, place, &mut out);
+                conllu::writer::write(document, mentions, place, &mut out);
             }
             Format::Conll => conll::write(document, mentions, &mut out),
-            Format::Jsonl => jsonl::write(document, mentions, &mut out),
+            Format::Jsonl => json::write(document, mentions, &mut out),
         }
         entities += mentions
             .iter()
@@ -235,37 +166,10 @@ pub fn write_unchanged<'a>(documents: impl IntoIterator<Item = &'a Document>) ->
     let mut fields = "";
     for document in documents {
         match document.format {
-            Format::Conllu => conllu_writer::write_unchanged(document, fields, &mut out),
+            Format::Conllu => conllu::writer::write_unchanged(document, fields, &mut out),
             Format::Conll | Format::Jsonl => out.push_str(&document.source),
         }
         fields = &document.entity_fields;
     }
     out
-}
-
-/// Moves to an entity of its own each mention that brackets could not tell from an earlier one of its entity,
-/// and numbers the entities in order. The mentions are in the order of their spans.
-pub fn make_writable(mentions: &mut [Mention]) {
-    let mut numbers = foldhash::HashMap::default();
-    let mut open: Vec<usize> = Vec::new();
-    let mut entities = 0;
-    for at in 0..mentions.len() {
-        let Mention { span, entity, .. } = &mentions[at];
-        open.retain(|&earlier| mentions[earlier].span.last() >= span.first());
-        let mut number = *numbers.entry(*entity).or_insert(entities);
-        let confused = open
-            .iter()
-            .map(|&earlier| &mentions[earlier])
-            .any(|earlier| {
-                earlier.entity == number
-                    && earlier.span.is_continuous() == span.is_continuous()
-                    && !(span.is_continuous() && earlier.span.encloses(span))
-            });
-        if confused {
-            number = entities;
-        }
-        entities = entities.max(number + 1);
-        mentions[at].entity = number;
-        open.push(at);
-    }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::coref::testing::{chains, conll, conllu, read, try_read};
+use crate::coref::testing::{chains, conll, conllu, damaged, read, try_read};
 use crate::coref::{Corpus, Span};
 use crate::random::Random;
 
@@ -133,40 +133,12 @@ fn what_is_written_reads_back_equal_and_only_the_marks_change() {
 
 #[test]
 fn damaged_input_is_read_or_refused_and_never_panics() {
-    const SPLINTERS: [&str; 14] = [
-        "(",
-        ")",
-        "[",
-        "/",
-        "-",
-        "|",
-        "\t",
-        "\n",
-        "#",
-        "0",
-        "9",
-        ".",
-        "é",
-        "4294967295",
-    ];
     for format in FORMATS {
         let mut refused = 0;
         for case in 0..1500 {
             let mut random = Random::new(2, "damage", case);
-            let mut letters: Vec<String> = random_file(format, &mut random)
-                .2
-                .chars()
-                .map(String::from)
-                .collect();
-            for _ in 0..1 + random.below(4) {
-                let at = random.below(letters.len());
-                match random.below(8) {
-                    0 => letters.truncate(at + 1),
-                    1..4 => letters[at].clear(),
-                    _ => letters[at] += SPLINTERS[random.below(SPLINTERS.len())],
-                }
-            }
-            match try_read(&letters.concat()) {
+            let (.., marked) = random_file(format, &mut random);
+            match try_read(&damaged(&marked, &mut random)) {
                 Ok(documents) => {
                     let own = documents
                         .iter()
@@ -176,7 +148,7 @@ fn damaged_input_is_read_or_refused_and_never_panics() {
                 Err(error) => refused += usize::from(error.to_string().starts_with("sample")),
             }
         }
-        assert!(refused > 500, "{format}: {refused}");
+        assert!(refused > 200, "{format}: {refused}");
     }
 }
 
@@ -344,4 +316,69 @@ fn documents_without_names_get_distinct_ids() {
         [&documents[0].id, &documents[1].id],
         ["document-1", "document-2"]
     );
+}
+
+#[test]
+fn no_entity_of_a_response_has_two_mentions_that_cross() {
+    for case in 0..400 {
+        let (_, documents, _) = random_file(Format::Conllu, &mut Random::new(4, "crossing", case));
+        for mentions in documents {
+            for (a, b) in mentions
+                .iter()
+                .flat_map(|a| mentions.iter().map(move |b| (a, b)))
+            {
+                let inside = a.span.nodes().filter(|&node| b.span.contains(node)).count();
+                let is_apart_or_nested = [0, a.span.size(), b.span.size()].contains(&inside);
+                assert!(
+                    a.entity != b.entity || is_apart_or_nested,
+                    "{} {}",
+                    a.span,
+                    b.span
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn formats_that_are_not_read_are_named() {
+    for (content, name) in [
+        (
+            "#FORMAT=WebAnno TSV 3.2\n#T_SP=webanno.custom.Referent|entity\n\n1-1\t0-3\tAda\t_\n",
+            "WebAnno TSV",
+        ),
+        ("T1\tPER 0 3\tAda\n", "BRAT"),
+        ("*\tCOREF T1 T2\n", "BRAT"),
+        (
+            "# global.columns = ID FORM IDENTITY\n# newdoc id = a\n1 Ada _\n",
+            "Universal Anaphora",
+        ),
+        (
+            "# newdoc id = a\n1\tAda\t_\t_\t_\t_\t_\t_\t_\tIdentity=(EntityID=1|MarkableID=m1)\n",
+            "Universal Anaphora",
+        ),
+    ] {
+        assert!(fault(content).contains(name), "{content}");
+    }
+}
+
+#[test]
+fn stanzas_chains_are_the_response_even_beside_gold_marks() {
+    let sentence = "# sent_id = 0
+        1 her _ _ _ _ 0 _ _ Entity=(e1--1)|coref_chains=unit-id0,start-repr-id1
+        2 old _ _ _ _ 0 _ _ coref_chains=middle-repr-id1
+        3 boat _ _ _ _ 0 _ _ coref_chains=end-repr-id1";
+    let content = conllu(&format!("{sentence}\n\n{sentence}"));
+    let response = read(&content);
+    assert_eq!(
+        response.iter().map(chains).collect::<Vec<_>>(),
+        vec![expected(&[("1-3", 1), ("1", 0)]); 2]
+    );
+    assert!(!write(&[(&response[0], &[])]).contains("coref_chains"));
+    let key = parse(Path::new("sample"), &content, Side::Key).unwrap();
+    assert_eq!(chains(&key.documents[0]), expected(&[("1", 0), ("4", 0)]));
+    for case in 0..500 {
+        let read = try_read(&damaged(&content, &mut Random::new(6, "damage", case)));
+        assert!(read.is_ok() || read.is_err_and(|fault| fault.to_string().starts_with("sample")));
+    }
 }

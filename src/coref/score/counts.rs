@@ -1,9 +1,9 @@
 //! The counts behind the metrics. They add up over documents, and each metric divides once, at the end.
 
-use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use super::assignment::{best_pairing, weight};
+use super::matching::Match;
+use super::overlap::{KEY, Overlap, RESPONSE, all_links, links};
 
 /// The names in the `doc_metrics` table: recall and then precision of each measure.
 ///
@@ -63,76 +63,38 @@ fn ratio((numerator, denominator): (f64, f64)) -> f64 {
     }
 }
 
-fn links(size: usize) -> f64 {
-    (size * size.saturating_sub(1) / 2) as f64
-}
-
 impl Counts {
-    /// From the sizes of each side's entities, and the key entity and response entity of each matched mention.
-    pub(super) fn of(sizes: [&[usize]; 2], matches: &[[usize; 2]], blanc_by_key: bool) -> Self {
-        let mut shared: BTreeMap<[usize; 2], usize> = BTreeMap::new();
-        matches
-            .iter()
-            .for_each(|&entities| *shared.entry(entities).or_default() += 1);
-        let sum = |term: &dyn Fn([usize; 2], usize) -> f64| {
-            shared
-                .iter()
-                .fold(0.0, |total, (&entities, &n)| total + term(entities, n))
-        };
-        let best = |fraction: &dyn Fn([usize; 2], usize) -> (usize, usize)| {
-            let mut edges = vec![Vec::new(); sizes[0].len()];
-            for (&entities, &n) in &shared {
-                let (numerator, denominator) = fraction(entities, n);
-                edges[entities[0]].push((entities[1], weight(numerator, denominator)));
-            }
-            let pairing = best_pairing(&edges, sizes[1].len());
-            sum(&|entities, n| {
-                let (numerator, denominator) = fraction(entities, n);
-                if pairing[entities[0]] == Some(entities[1]) {
-                    numerator as f64 / denominator as f64
-                } else {
-                    0.0
-                }
-            })
-        };
-        let ceafm = best(&|_, n| (n, 1));
-        let ceafe = best(&|[key, response], n| (2 * n, sizes[0][key] + sizes[1][response]));
-        let all_links =
-            |sizes: &[usize]| sizes.iter().fold(0.0, |total, &size| total + links(size));
-        let shared_links = sum(&|_, n| links(n));
-        let mut shared_nonlinks = links(matches.len()) + shared_links;
-        for side in 0..2 {
-            let mut matched = vec![0; sizes[side].len()];
-            matches
-                .iter()
-                .for_each(|entities| matched[entities[side]] += 1);
-            shared_nonlinks -= all_links(&matched);
-        }
+    /// From the sizes of each side's entities, and the entities of each pair of matched mentions.
+    pub(super) fn of(sizes: [&[usize]; 2], matches: &[Match], blanc_by_key: bool) -> Self {
+        let overlaps = [KEY, RESPONSE].map(|side| Overlap::seen_from(side, sizes, matches));
+        let all_copies = Overlap::of_all_copies(sizes, matches);
+        let ceafm = all_copies.best_total(|_, shared| (shared, 1));
+        let ceafe = all_copies.best_total(|[key, response], shared| (2 * shared, key + response));
+        let shared_links = overlaps[KEY].sum(|_, shared| links(shared));
+        let shared_nonlinks = overlaps[KEY].nonlinks();
         let mut counts = Self::default();
-        for side in 0..2 {
-            let (own, other) = (sizes[side], sizes[1 - side]);
+        for (side, overlap) in overlaps.iter().enumerate() {
+            let own = sizes[side];
             let (mentions, entities) = (own.iter().sum::<usize>(), own.len());
-            let lea = sum(&|pair, n| match own[pair[side]] {
-                1 => f64::from(other[pair[1 - side]] == 1),
-                size => size as f64 * links(n) / links(size),
+            let muc = overlap.sum(|_, shared| (shared - 1) as f64);
+            let bcub = overlap.sum(|sizes, shared| (shared * shared) as f64 / sizes[side] as f64);
+            let lea = overlap.sum(|sizes, shared| match sizes[side] {
+                1 => f64::from(sizes[1 - side] == 1),
+                size => size as f64 * links(shared) / links(size),
             });
             let fractions = [
-                (sum(&|_, n| (n - 1) as f64), (mentions - entities) as f64),
-                (
-                    sum(&|pair, n| (n * n) as f64 / own[pair[side]] as f64),
-                    mentions as f64,
-                ),
+                (muc, (mentions - entities) as f64),
+                (bcub, mentions as f64),
                 (ceafm, mentions as f64),
                 (ceafe, entities as f64),
                 (lea, mentions as f64),
-                (matches.len() as f64, mentions as f64),
+                (overlap.mentions() as f64, mentions as f64),
                 (shared_links, all_links(own)),
                 (shared_nonlinks, links(mentions) - all_links(own)),
             ];
-            fractions
-                .into_iter()
-                .enumerate()
-                .for_each(|(measure, fraction)| counts.0[2 * measure + side] = fraction);
+            for (measure, fraction) in fractions.into_iter().enumerate() {
+                counts.0[2 * measure + side] = fraction;
+            }
         }
         counts.0[BLANC_BY_KEY] = (f64::from(blanc_by_key), 1.0);
         counts

@@ -179,3 +179,88 @@ fn twenty_thousand_mentions_in_one_tangle_are_scored() {
         Some(0.5)
     );
 }
+
+/// CoNLL-U of one sentence, from each word and its marks.
+fn marked_words(words: &[(&str, &str)]) -> String {
+    let line = |((word, marks), number): (&(&str, &str), usize)| match *marks {
+        "" => format!("{number} {word} _ _ _ _ 0 _ _ _\n"),
+        _ => format!("{number} {word} _ _ _ _ 0 _ _ Entity={marks}\n"),
+    };
+    conllu(&words.iter().zip(1..).map(line).collect::<String>())
+}
+
+#[test]
+fn a_span_in_two_entities_counts_in_each_and_is_found_in_the_last_by_its_id() {
+    let key = marked_words(&[("Ivo", "(e1--1)"), ("he", "(e1--1)"), ("them", "")]);
+    let muc = |with_he: &str, with_them: &str| {
+        let marks = [
+            format!("({with_he}--1)({with_them}--1)"),
+            format!("({with_he}--1)"),
+            format!("({with_them}--1)"),
+        ];
+        let response = marked_words(&[("Ivo", &marks[0]), ("he", &marks[1]), ("them", &marks[2])]);
+        let (counts, warnings) = scored(&key, &response, DROP);
+        assert!(warnings[0].contains("counts in each entity"));
+        ["muc_r", "muc_p"].map(|name| counts.metric(name).unwrap())
+    };
+    assert_eq!(muc("e9", "e10"), [1.0, 0.5]);
+    assert_eq!(muc("e10", "e9"), [0.0, 0.5]);
+}
+
+#[test]
+fn words_that_are_cut_differently_are_compared_by_their_characters() {
+    let key = conllu(
+        "1 -LRB- _ _ _ _ 0 _ _ _
+         2-3 del _ _ _ _ _ _ _ _
+         2 de _ _ _ _ 0 _ _ _
+         3 el _ _ _ _ 0 _ _ _
+         4 ex-rey _ _ _ _ 0 _ _ Entity=(e1--1)
+         5 él _ _ _ _ 0 _ _ Entity=(e1--1)",
+    );
+    let response =
+        r#"{"text": "(del ex - rey\n él", "clusters": [[[5, 13], [15, 17]]]}"#.replace('\n', "\\n");
+    assert_eq!(f_scores(scored(&key, &response, KEEP).0), [1.0; 7]);
+    let other_text = read(&response.replace("rey", "ley"));
+    let error = score_all(&read(&key), &other_text, KEEP, &mut Vec::new()).unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("('ex-rey') where the response has sentence 1, word 5 ('ley')")
+    );
+    let by_heads = score_all(
+        &read(&key),
+        &read(&response),
+        Rules::of(Format::Conllu),
+        &mut Vec::new(),
+    );
+    assert!(by_heads.unwrap_err().to_string().contains("--match exact"));
+}
+
+#[test]
+fn a_part_answers_to_its_joined_name_and_an_only_part_to_the_bare_one() {
+    let part = |number: &str| conll(&["(0)"]).replace("part 000", number);
+    let recall = |key: &str, name: &str| {
+        let response =
+            serde_json::json!({"doc_key": name, "tokens": ["w0"], "clusters": [[[0, 0]]]});
+        scored(key, &response.to_string(), KEEP)
+            .0
+            .metric("mentions_r")
+            .unwrap()
+    };
+    let two_parts = part("part 000") + &part("part 007");
+    assert_eq!(
+        [
+            recall(&two_parts, "d_7"),
+            recall(&two_parts, "d"),
+            recall(&part("part 007"), "d")
+        ],
+        [0.5, 0.0, 1.0]
+    );
+}
+
+#[test]
+fn a_side_without_mentions_says_so() {
+    let (marked, bare) = (conll(&["(0)"]), conll(&["-"]));
+    assert!(scored(&marked, &bare, KEEP).1[0].starts_with("the response marks no mention"));
+    assert!(scored(&bare, &marked, KEEP).1[0].starts_with("the key marks no mention"));
+}

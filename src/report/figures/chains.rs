@@ -8,10 +8,13 @@ use super::svg::{Canvas, FONT_SIZE, INK};
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
 use crate::experiment::chains::Chains;
-use crate::report::marked_text::{LEGEND, Word, mark};
+use crate::interrupt;
+use crate::report::marked_text::{Word, legend, mark};
 use crate::store::RunRecord;
 
 const LETTERS: usize = 110;
+/// That of a monospace font, with a little to spare.
+const LETTER_WIDTH: f64 = 0.63 * FONT_SIZE;
 const MOST_LINES: usize = 45;
 const LINE_HEIGHT: f64 = 19.0;
 
@@ -34,7 +37,13 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
         .ok_or_else(unknown)?;
     let letters = |word: &Word| word.iter().map(|piece| piece.text.width()).sum::<usize>() + 1;
     let mut lines: Vec<(usize, Vec<Word>)> = Vec::new();
-    for word in mark(document, response).sentences.into_iter().flatten() {
+    interrupt::check()?;
+    let marked = mark(document, response);
+    interrupt::check()?;
+    for word in marked.sentences.into_iter().flatten() {
+        if lines.len() > MOST_LINES {
+            break;
+        }
         match lines
             .last_mut()
             .filter(|(used, _)| used + letters(&word) <= LETTERS)
@@ -65,8 +74,9 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
             }
         });
     }
-    let width = 0.63 * FONT_SIZE * lines.iter().map(|line| line.0).max().unwrap_or(0) as f64 + 24.0;
-    let title = format!("Run {}: {extent}{}. {LEGEND}", run.id, document.id);
+    let width = LETTER_WIDTH * lines.iter().map(|line| line.0).max().unwrap_or(0) as f64 + 24.0;
+    let legend = legend(std::iter::once(*document));
+    let title = format!("Run {}: {extent}{}. {legend}", run.id, document.id);
     Ok(Some(Figure::new(
         "chains",
         canvas.finish(&title, width, LINE_HEIGHT * lines.len() as f64 + 10.0),

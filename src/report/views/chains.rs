@@ -1,6 +1,6 @@
 //! What lies behind a chain score: its rules, its counts, and each mention's link.
 
-use crate::coref::decisions::{Decision, decisions};
+use crate::coref::decisions::{Decision, Outcome, decisions, have_gold};
 use crate::coref::score::{Counts, Heads, Matching, Rules, Singletons};
 use crate::coref::{Document, Span};
 use crate::error::Result;
@@ -9,7 +9,7 @@ use crate::experiment::evidence::Evidence;
 use crate::experiment::{Lab, Spec};
 use crate::report::{Cell, Page, Table};
 use crate::store::{RunRecord, Status, row};
-use crate::table::Column;
+use crate::table::{Column, ColumnBuilder};
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     super::results::add(page, lab, run)?;
@@ -80,42 +80,82 @@ fn add_counts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     Ok(())
 }
 
-/// One row for each mention. `gold` and `predicted` are the closest earlier mention of its entity, if it has one.
-pub fn links(chains: &Chains) -> Vec<Column> {
+/// One row for each mention.
+pub struct Links {
+    /// `gold` and `predicted` are the closest earlier mention of the row's entity.
+    /// `gold` and `outcome` are missing in a document that has no gold chains.
+    pub columns: Vec<Column>,
+    pub is_mistake: Vec<bool>,
+    /// Says why rows have no outcome.
+    pub note: Option<String>,
+}
+
+pub fn links(chains: &Chains) -> Links {
     let documents = chains.documents();
-    let all = documents.iter().flat_map(|&(document, response)| {
-        decisions(document, response)
-            .into_iter()
-            .map(move |own| (document, own))
-    });
-    let all: Vec<(&Document, Decision)> = all.collect();
-    let column = |name: &str, value: &dyn Fn(&Document, &Decision) -> String| {
-        Column::from_levels(
-            name,
-            all.iter()
-                .map(|(document, decision)| value(document, decision)),
-        )
+    let has_gold = have_gold(
+        &documents
+            .iter()
+            .map(|(document, _)| *document)
+            .collect::<Vec<_>>(),
+    );
+    let mut all: Vec<(&Document, Decision)> = Vec::new();
+    for (&(document, response), &has_gold) in documents.iter().zip(&has_gold) {
+        all.extend(
+            decisions(document, response, has_gold)
+                .into_iter()
+                .map(|own| (document, own)),
+        );
+    }
+    let column = |name: &str, value: &dyn Fn(&Document, &Decision) -> Option<String>| {
+        let mut column = ColumnBuilder::categorical(name);
+        for (document, decision) in &all {
+            match value(document, decision) {
+                Some(level) => column.push_level(&level),
+                None => column.push_missing(),
+            }
+        }
+        column.finish()
     };
     let words = |document: &Document, span: Option<&Span>| {
         span.map_or("(new)".into(), |span| document.text.join(span.nodes()))
     };
-    vec![
+    let columns = vec![
         Column::from_numbers("row", (1..=all.len()).map(|row| row as f64)),
-        column("document", &|document, _| document.id.clone()),
+        column("document", &|document, _| Some(document.id.clone())),
         column("anaph_context", &|document, own| {
-            document.text.context(own.span)
+            Some(document.text.context(own.span))
         }),
-        column("gold", &|document, own| words(document, own.gold)),
-        column("predicted", &|document, own| words(document, own.predicted)),
-        column("outcome", &|_, own| own.outcome.to_string()),
-        column("genre", &|document, _| document.genre_name().to_string()),
+        column("gold", &|document, own| {
+            (own.outcome != Outcome::Unjudged).then(|| words(document, own.gold))
+        }),
+        column("predicted", &|document, own| {
+            Some(words(document, own.predicted))
+        }),
+        column("outcome", &|_, own| own.outcome.name().map(String::from)),
+        column("genre", &|document, _| {
+            Some(document.genre_name().to_string())
+        }),
         column("anaph_mention", &|document, own| {
-            document.mention_id(own.span)
+            Some(document.mention_id(own.span))
         }),
         column("anaph_words", &|document, own| {
-            words(document, Some(own.span))
+            Some(words(document, Some(own.span)))
         }),
-    ]
+    ];
+    let unjudged = has_gold.iter().filter(|has_gold| !**has_gold).count();
+    Links {
+        columns,
+        is_mistake: all
+            .iter()
+            .map(|(_, own)| own.outcome.is_mistake())
+            .collect(),
+        note: (unjudged > 0).then(|| {
+            format!(
+                "{unjudged} of {} documents mark no coreference, so their links have no outcome",
+                has_gold.len()
+            )
+        }),
+    }
 }
 
 /// How many of the columns of [`links`] are shown unasked.

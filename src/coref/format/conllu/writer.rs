@@ -1,13 +1,20 @@
 //! Writes CoNLL-U with CorefUD's `Entity=` marks.
 
-use super::brackets::{self, Run};
-use super::conllu::{comment, is_range, starts_document};
+use super::{comment, is_range, starts_document};
+use crate::coref::format::brackets::{self, Run};
+use crate::coref::format::stanza_chains;
 use crate::coref::{Document, Mention};
 
 const FIELDS: &str = "eid-etype-head-other";
 
 /// They name the document's own entities, which the new mentions replace.
-const OLD_MARKS: [&str; 4] = ["Entity=", "Bridge=", "SplitAnte=", "Split="];
+const OLD_MARKS: [&str; 5] = [
+    "Entity=",
+    "Bridge=",
+    "SplitAnte=",
+    "Split=",
+    stanza_chains::ATTRIBUTE,
+];
 
 /// Where a document stands in the file.
 pub struct Place {

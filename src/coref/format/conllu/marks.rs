@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::brackets::{self, Bracket};
-use super::{Fault, MAX_NESTING, too_deep};
+use crate::coref::format::brackets::{self, Bracket};
+use crate::coref::format::{Fault, MAX_NESTING, too_deep};
 use crate::coref::{Mention, Span};
 
 /// Where an opening bracket has the fields that we read, as `global.Entity` declares.
@@ -33,6 +33,16 @@ impl<'a> Layout<'a> {
             entity_type: position("etype").or_else(|| position("entity")),
             head: position("head"),
         })
+    }
+
+    /// The ids of the entities whose mentions the marks open.
+    pub fn opened_ids<'m>(&self, marks: &'m str) -> Vec<&'m str> {
+        let items = brackets::split(marks).unwrap_or_default().into_iter();
+        let bodies = items
+            .filter(|item| item.0 != Bracket::Close)
+            .map(|item| item.1);
+        let labels = bodies.filter_map(|body| body.split('-').nth(self.id));
+        labels.filter_map(piece_of).map(|(id, ..)| id).collect()
     }
 }
 

@@ -1,14 +1,23 @@
-//! Reads CoNLL-U with CorefUD's `Entity=` marks.
+//! Reads CoNLL-U with CorefUD's `Entity=` marks, or with Stanza's `coref_chains=`.
+
+mod marks;
+mod source;
+pub(super) mod writer;
 
 use foldhash::HashSet;
 
-use super::conllu_marks::{Layout, Marks};
-use super::{Fault, Format};
+pub use source::{entity_ids, is_from_stanza, multiword_tokens};
+
+use self::marks::{Layout, Marks};
+use super::stanza_chains::{self, Chains};
+use super::{Fault, Format, Side};
 use crate::coref::Document;
 use crate::coref::text::Sentence;
 
 /// The scorer weighs each zero of a sentence against every other.
-const MAX_EMPTY_NODES: usize = 1000;
+pub const MAX_EMPTY_NODES: usize = 1000;
+
+const ENTITY: &str = "Entity=";
 
 /// A comment's key and value; the value is empty if there is none.
 pub fn comment(line: &str) -> Option<(&str, &str)> {
@@ -33,7 +42,30 @@ pub fn is_range(id: &str) -> bool {
         .is_some_and(|(from, to)| from.parse::<u32>().is_ok() && to.parse::<u32>().is_ok())
 }
 
-pub fn read(content: &str, warnings: &mut Vec<Fault>) -> Result<Vec<Document>, Fault> {
+/// The value of an attribute in a MISC column. `name` ends in `=`.
+fn attribute<'a>(misc: &'a str, name: &str) -> Option<&'a str> {
+    misc.split('|')
+        .find_map(|attribute| attribute.strip_prefix(name))
+}
+
+/// The attribute's values on all the lines that have it.
+fn attribute_values<'a>(content: &'a str, name: &str) -> impl Iterator<Item = &'a str> {
+    let nodes = content.lines().filter(|line| !line.starts_with('#'));
+    nodes.filter_map(move |line| attribute(line.trim_ascii_end().rsplit_once('\t')?.1, name))
+}
+
+fn has_attribute(content: &str, name: &str) -> bool {
+    content.contains(name) && attribute_values(content, name).next().is_some()
+}
+
+pub(super) fn read(
+    content: &str,
+    side: Side,
+    warnings: &mut Vec<Fault>,
+) -> Result<Vec<Document>, Fault> {
+    // Stanza leaves the gold marks of its input beside its own.
+    let reads_stanza = has_attribute(content, stanza_chains::ATTRIBUTE)
+        && (side == Side::Response || !has_attribute(content, ENTITY));
     let mut reader = Reader {
         documents: Vec::new(),
         document: Document::new(Format::Conllu, ""),
@@ -41,6 +73,8 @@ pub fn read(content: &str, warnings: &mut Vec<Fault>) -> Result<Vec<Document>, F
         empty_nodes: 0,
         layout: None,
         marks: Marks::default(),
+        stanza: reads_stanza.then(Chains::default),
+        last_node_line: 0,
         earlier_entities: HashSet::default(),
         warnings,
     };
@@ -59,6 +93,9 @@ struct Reader<'a> {
     empty_nodes: usize,
     layout: Option<Layout<'a>>,
     marks: Marks<'a>,
+    /// Set if Stanza's chains are read in place of `marks`.
+    stanza: Option<Chains>,
+    last_node_line: usize,
     earlier_entities: HashSet<&'a str>,
     warnings: &'a mut Vec<Fault>,
 }
@@ -80,6 +117,14 @@ impl<'a> Reader<'a> {
         // Files that are joined end to end may lack the blank line between them.
         if starts_document(key) || key == "sent_id" {
             self.end_sentence()?;
+        }
+        // Stanza writes no `newdoc`, but numbers each document's sentences from 0.
+        let restarts = self.stanza.is_some() && (key, value) == ("sent_id", "0");
+        if restarts && !self.document.text.nodes().is_empty() {
+            let source = &mut self.document.source;
+            let own_comments = source.split_off(source.rfind("\n\n").map_or(0, |gap| gap + 2));
+            self.end_document();
+            self.document.source = own_comments;
         }
         match key {
             _ if starts_document(key) => {
@@ -119,15 +164,18 @@ impl<'a> Reader<'a> {
         let form = columns[1];
         let [id, _, lemma, upos, xpos, feats, head, deprel, deps, misc] =
             columns.map(|column| if column == "_" { "" } else { column });
-        let marks = misc
-            .split('|')
-            .find_map(|attribute| attribute.strip_prefix("Entity="));
+        let marks = attribute(misc, ENTITY);
         if is_range(id) {
             let misplaced = "a multiword token cannot be part of a mention; mark its words";
             return marks.map_or(Ok(()), |_| Err(Fault(number, misplaced.into())));
         }
         let id = self.next_id(id).map_err(|cause| Fault(number, cause))?;
-        if let Some(marks) = marks {
+        self.last_node_line = number;
+        if let Some(chains) = &mut self.stanza {
+            stanza_chains::entries(attribute(misc, stanza_chains::ATTRIBUTE).unwrap_or_default())
+                .and_then(|entries| chains.read(entries, self.document.text.nodes().len()))
+                .map_err(|cause| Fault(number, cause))?;
+        } else if let Some(marks) = marks {
             let undeclared = "'Entity=' needs a comment before it such as '# global.Entity = eid-etype-head-other'";
             let layout = self
                 .layout
@@ -169,6 +217,12 @@ impl<'a> Reader<'a> {
 
     fn end_sentence(&mut self) -> Result<(), Fault> {
         if !self.document.text.open_sentence().is_empty() {
+            if let Some(chains) = &mut self.stanza {
+                let mentions = chains
+                    .end_sentence()
+                    .map_err(|cause| Fault(self.last_node_line, cause))?;
+                self.document.mentions.extend(mentions);
+            }
             self.marks
                 .end_sentence(&mut self.document.mentions, self.warnings)?;
             self.document
@@ -184,6 +238,7 @@ impl<'a> Reader<'a> {
         if self.document.text.nodes().is_empty() {
             return;
         }
+        self.stanza = self.stanza.take().map(|_| Chains::default());
         let entities = std::mem::take(&mut self.marks).into_entities();
         if let Some(layout) = &self.layout {
             self.document.entity_fields = layout.fields.to_string();

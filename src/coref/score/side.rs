@@ -1,0 +1,146 @@
+//! The mentions of a key or a response, as they are scored.
+//!
+//! A span may be given twice. The CoNLL scorer keeps it once, in the entity that appears first. The CorefUD scorer
+//! keeps a copy in each entity, since a response that is reduced to heads has many such spans.
+
+use std::cmp::Reverse;
+
+use super::places::{Place, Places};
+use super::{Matching, Rules, Singletons};
+use crate::coref::format::conllu;
+use crate::coref::text::Field;
+use crate::coref::{Document, Format, Mention, Text};
+
+/// One side's chains.
+#[derive(Clone, Copy)]
+pub struct Annotation<'a> {
+    pub text: &'a Text,
+    /// In the order of span and entity.
+    pub mentions: &'a [Mention],
+    /// The document that the mentions were read from, if they were.
+    pub source: Option<&'a Document>,
+}
+
+impl<'a> Annotation<'a> {
+    pub fn of(document: &'a Document) -> Self {
+        Self {
+            text: &document.text,
+            mentions: &document.mentions,
+            source: Some(document),
+        }
+    }
+}
+
+pub struct ScoredMention<'a> {
+    pub places: Vec<Place>,
+    pub head: Place,
+    /// The DEPS of a zero's head.
+    pub zero: Option<&'a str>,
+    /// The entities that have a copy of it. Where only one may count, it is the last.
+    pub entities: Vec<usize>,
+}
+
+pub struct ScoredSide<'a> {
+    /// By their first place, their last and their size.
+    pub mentions: Vec<ScoredMention<'a>>,
+    pub entity_sizes: Vec<usize>,
+    /// The first node of each mention that was left out as a repeat.
+    pub repeats: Vec<usize>,
+    /// The first node of each mention that was kept as a further copy.
+    pub copies: Vec<usize>,
+}
+
+impl<'a> ScoredSide<'a> {
+    /// `format` is the key's, which decides whose rules hold.
+    pub fn new(format: Format, given: Annotation<'a>, places: &Places, rules: Rules) -> Self {
+        let mut side = Self {
+            mentions: Vec::new(),
+            entity_sizes: Vec::new(),
+            repeats: Vec::new(),
+            copies: Vec::new(),
+        };
+        for same_span in given.mentions.chunk_by(|a, b| a.span == b.span) {
+            let first = side.mentions.len();
+            for mention in same_span {
+                let (new, entity) = (scored(given.text, mention, places), mention.entity as usize);
+                let is_same = |known: &&mut ScoredMention| {
+                    rules.matching != Matching::Head || known.head == new.head
+                };
+                match side.mentions[first..].iter_mut().find(is_same) {
+                    None => side.mentions.push(new),
+                    Some(known)
+                        if format == Format::Conllu && !known.entities.contains(&entity) =>
+                    {
+                        known.entities.push(entity);
+                        side.copies.push(mention.span.first());
+                    }
+                    Some(_) => side.repeats.push(mention.span.first()),
+                }
+            }
+        }
+        if !side.copies.is_empty() {
+            side.order_copies(given);
+        }
+        side.keep_entities(rules.singletons);
+        let order = |ScoredMention { places, .. }: &ScoredMention| {
+            (places[0], places[places.len() - 1], places.len())
+        };
+        side.mentions.sort_by_key(order);
+        side
+    }
+
+    /// The CorefUD scorer orders entities by their first mentions, the longer first, and then by their ids as text.
+    fn order_copies(&mut self, given: Annotation) {
+        let mut first_mentions = foldhash::HashMap::default();
+        for Mention { span, entity, .. } in given.mentions {
+            let order = (span.first(), Reverse(span.size()), span.last());
+            let first = first_mentions.entry(*entity as usize).or_insert(order);
+            *first = order.min(*first);
+        }
+        let ids = given.source.map(conllu::entity_ids).unwrap_or_default();
+        for mention in &mut self.mentions {
+            mention
+                .entities
+                .sort_by_key(|entity| (first_mentions[entity], ids.get(*entity)));
+        }
+    }
+
+    /// Numbers the entities that count from 0, and drops the mentions of the others.
+    fn keep_entities(&mut self, singletons: Singletons) {
+        let copies = || self.mentions.iter().flat_map(|mention| &mention.entities);
+        let mut sizes = vec![0; copies().max().map_or(0, |last| last + 1)];
+        copies().for_each(|&entity| sizes[entity] += 1);
+        let least = match singletons {
+            Singletons::Keep => 1,
+            Singletons::Drop => 2,
+        };
+        let mut numbers = vec![None; sizes.len()];
+        for (number, size) in numbers
+            .iter_mut()
+            .zip(sizes)
+            .filter(|(_, size)| *size >= least)
+        {
+            *number = Some(self.entity_sizes.len());
+            self.entity_sizes.push(size);
+        }
+        for mention in &mut self.mentions {
+            mention
+                .entities
+                .retain_mut(|entity| numbers[*entity].map(|number| *entity = number).is_some());
+        }
+        self.mentions.retain(|mention| !mention.entities.is_empty());
+    }
+}
+
+fn scored<'a>(text: &'a Text, mention: &Mention, places: &Places) -> ScoredMention<'a> {
+    let head = mention
+        .head
+        .map_or(mention.span.first(), |head| head as usize);
+    let is_zero = text.is_empty_node(head) && matches!(places, Places::Nodes);
+    ScoredMention {
+        places: places.of_span(text, &mention.span),
+        head: Places::of_node(text, head),
+        zero: is_zero.then(|| text.get(head, Field::Deps)),
+        entities: vec![mention.entity as usize],
+    }
+}
