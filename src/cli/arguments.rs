@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::experiment::flags::split_list;
 use crate::experiment::sweep::MAX_CHILDREN;
 use crate::learn::{Allowed, LEARNERS, LearnerSpec, Setting};
-use crate::table::read::{Decimal, Options, Roles, RseslibHeader};
+use crate::table::read::{Decimal, Quote, ReadOptions, Roles};
 
 /// A parser of numbers from `low` to `high`.
 pub fn within<T>(
@@ -132,7 +132,10 @@ pub struct ReadFlags {
     pub encoding: Option<String>,
     /// One character, or `tab` or `space` [default: found from the file]
     #[arg(long, visible_alias = "delimiter", value_name = "CHAR", value_parser = separator)]
-    separator: Option<u8>,
+    separator: Option<char>,
+    /// The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
+    #[arg(long, value_name = "CHAR|none")]
+    quote: Option<Quote>,
     /// The decimal mark [default: found from the file]
     #[arg(long, ignore_case = true)]
     decimal: Option<Decimal>,
@@ -145,6 +148,9 @@ pub struct ReadFlags {
     /// What means a missing value, besides an empty field, ? and NA
     #[arg(long, value_name = "A,B,…", allow_hyphen_values = true)]
     missing: Option<Names>,
+    /// What means a missing value, in place of ? and NA; '' keeps both as values
+    #[arg(long, value_name = "A,B,…", allow_hyphen_values = true)]
+    missing_only: Option<String>,
     /// Read levels that differ only in letter case or a final period as the commonest of them
     #[arg(long)]
     merge_spellings: bool,
@@ -153,34 +159,36 @@ pub struct ReadFlags {
     sheet: Option<String>,
 }
 
-fn separator(text: &str) -> Result<u8, &'static str> {
+fn separator(text: &str) -> Result<char, &'static str> {
     match text.to_lowercase().as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        b"space" => Ok(b' '),
-        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        b"tab" | b"\\t" => Ok('\t'),
+        b"space" => Ok(' '),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(char::from(byte)),
         _ => Err("expected one character, or tab or space"),
     }
 }
 
 impl ReadFlags {
-    pub fn options(&self) -> Result<Options> {
-        let listed = match self.names.as_deref() {
+    pub fn options(&self) -> ReadOptions {
+        let (listed, names_file) = match self.names.as_deref() {
             Some(file) if !file.contains(',') || Path::new(file).is_file() => {
-                crate::text::read(Path::new(file), self.encoding.as_deref())?
+                ("", Some(file.into()))
             }
-            list => list.unwrap_or_default().to_string(),
+            list => (list.unwrap_or_default(), None),
         };
-        Ok(Options {
+        ReadOptions {
             encoding: self.encoding.clone(),
             separator: self.separator,
+            quote: self.quote,
             decimal: self.decimal,
             names: split_list(&listed.replace(['\t', ';'], ",")),
-            rseslib_header: RseslibHeader::alone(&listed).filter(|_| listed.contains('\n')),
+            names_file,
             header_line: self.header_line,
             missing: names(&self.missing),
+            missing_only: self.missing_only.as_deref().map(split_list),
             merge_spellings: self.merge_spellings,
             worksheet: self.sheet.clone(),
-        })
+        }
     }
 }
 

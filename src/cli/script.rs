@@ -47,11 +47,22 @@ pub fn words(text: &str) -> Option<Vec<String>> {
 
 pub fn run_standard_input(session: &mut Session) -> Result<()> {
     let source = Path::new("standard input");
-    let lines = std::io::stdin()
-        .lock()
-        .lines()
-        .map(|line| line.map_err(|cause| Error::in_file(source, cause)));
-    run(session, source, lines)
+    let lines = std::io::stdin().lock().lines();
+    let mut lines = lines
+        .map(|line| line.map_err(|cause| Error::in_file(source, cause)))
+        .peekable();
+    // A script whose lines end in CR alone arrives as one line, with nothing after it.
+    let first = lines.next_if(|line| line.as_ref().is_ok_and(|line| line.contains('\r')));
+    if let Some(Ok(whole)) = &first
+        && lines.peek().is_none()
+    {
+        return run(
+            session,
+            source,
+            whole.split('\r').map(|line| Ok(line.to_string())),
+        );
+    }
+    run(session, source, first.into_iter().chain(lines))
 }
 
 /// Stops at the first error, and names its line.

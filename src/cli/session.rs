@@ -133,7 +133,7 @@ impl Session {
                 ));
             }
             Shell::Source { file } => {
-                let text = crate::text::read(&file, None)?;
+                let text = crate::text::with_line_feeds(crate::text::read(&file, None)?);
                 let outer = std::mem::replace(&mut self.defaults, globals.clone());
                 self.depth += 1;
                 let outcome =

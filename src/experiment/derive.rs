@@ -1,12 +1,9 @@
 //! A user's own columns and slices of a dataset.
 
-use foldhash::HashMap;
-
 use crate::coref::{Corpus, Document};
 use crate::error::{Error, Result};
 use crate::store::{Value, evaluate_expression};
-use crate::table::read::find_column;
-use crate::table::{Cell, Column, ColumnBuilder, Dataset, MISSING, Role, Split};
+use crate::table::{Column, ColumnBuilder, Dataset, Role, Split};
 
 /// Numeric if every value present is a number.
 pub fn column_of(name: &str, values: Vec<Value>) -> Column {
@@ -104,110 +101,6 @@ pub fn add_expression(data: &mut Dataset, definition: &str) -> Result<()> {
         }
     })?;
     add_feature(data, column_of(name, values))
-}
-
-/// Adds the columns of another table that the dataset lacks, matching rows by `keys`. Gives what to tell the user.
-pub fn join(data: &mut Dataset, other: Vec<Column>, keys: &[String]) -> Result<Vec<String>> {
-    let key_columns = |columns: &[Column]| -> Result<Vec<usize>> {
-        let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
-        keys.iter().map(|key| find_column(&names, key)).collect()
-    };
-    let own_keys = key_columns(&data.columns)?;
-    let other_keys = key_columns(&other)
-        .map_err(|cause| Error::failed(format!("in the joined file, {cause}")))?;
-    if own_keys.iter().any(|&at| data.roles[at] == Role::Label) {
-        return Err(Error::failed(
-            "the label cannot be a key, since a feature must not see it",
-        ));
-    }
-    let key = |columns: &[Column], at: &[usize], row: usize| -> Vec<String> {
-        at.iter()
-            .map(|&at| columns[at].cell(row).to_string())
-            .collect()
-    };
-    let mut rows_by_key: HashMap<Vec<String>, u32> = HashMap::default();
-    let other_rows = other[0].len();
-    for row in 0..other_rows {
-        if let Some(first) = rows_by_key.insert(key(&other, &other_keys, row), row as u32) {
-            let (key, rows) = (
-                key(&other, &other_keys, row).join(", "),
-                format!("{} and {}", first + 1, row + 1),
-            );
-            return Err(Error::failed(format!(
-                "the key ({key}) is repeated, in rows {rows} of the joined file; keep one, or add a --key column"
-            )));
-        }
-    }
-    let matches: Vec<Option<u32>> = (0..data.len())
-        .map(|row| {
-            rows_by_key
-                .get(&key(&data.columns, &own_keys, row))
-                .copied()
-        })
-        .collect();
-    let mut notes = Vec::new();
-    if let Some(first) = matches.iter().position(Option::is_none) {
-        let (unmatched, example) = (
-            matches.iter().filter(|row| row.is_none()).count(),
-            key(&data.columns, &own_keys, first).join(", "),
-        );
-        if unmatched == data.len() {
-            return Err(Error::failed(format!(
-                "no key of the dataset, such as ({example}), is in the joined file; start from `export`"
-            )));
-        }
-        notes.push(format!(
-            "{unmatched} of {} rows are unmatched and get missing values; the first has the key ({example})",
-            data.len()
-        ));
-    }
-    let mut used = vec![false; other_rows];
-    matches
-        .iter()
-        .flatten()
-        .for_each(|&row| used[row as usize] = true);
-    if let Some(first) = used.iter().position(|used| !used) {
-        let (unused, example) = (
-            used.iter().filter(|used| !**used).count(),
-            key(&other, &other_keys, first).join(", "),
-        );
-        notes.push(format!(
-            "{unused} rows of the joined file match no row; the first has the key ({example})"
-        ));
-    }
-    let is_new = |column: &&Column| {
-        data.columns
-            .iter()
-            .all(|own| !own.name.eq_ignore_ascii_case(&column.name))
-    };
-    let new: Vec<&Column> = other.iter().filter(is_new).collect();
-    if new.is_empty() {
-        return Err(Error::failed(
-            "the joined file has no column that the dataset lacks; give new columns new names",
-        ));
-    }
-    if new.len() + keys.len() < other.len() {
-        notes.push(format!(
-            "{} columns that the dataset already has were not joined",
-            other.len() - new.len() - keys.len()
-        ));
-    }
-    for column in new {
-        let cell =
-            |row: &Option<u32>| row.map_or(column.value(MISSING), |row| column.cell(row as usize));
-        add_feature(
-            data,
-            column_of(
-                &column.name,
-                matches
-                    .iter()
-                    .map(cell)
-                    .map(<Value as From<Cell>>::from)
-                    .collect(),
-            ),
-        )?;
-    }
-    Ok(notes)
 }
 
 /// The rows for which `condition` holds, each in its split. It also sees `split`, `document` and `group`.

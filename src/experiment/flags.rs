@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+pub use crate::text::split_list;
 use serde::{Deserialize, Serialize};
 
 /// A word as a shell or the prompt would need it.
@@ -24,21 +25,6 @@ pub fn join_list(items: &[String]) -> String {
         false => item.clone(),
     };
     items.iter().map(item).collect::<Vec<_>>().join(",")
-}
-
-pub fn split_list(list: &str) -> Vec<String> {
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(list.as_bytes());
-    let lines: Vec<csv::StringRecord> = reader.into_records().flatten().collect();
-    lines
-        .iter()
-        .flatten()
-        .map(str::trim)
-        .filter(|item| !item.is_empty())
-        .map(str::to_string)
-        .collect()
 }
 
 macro_rules! stored_as_typed {

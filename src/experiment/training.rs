@@ -11,7 +11,6 @@ use crate::learn::LearnerSpec;
 use crate::random::Random;
 use crate::store::DataRef;
 use crate::table::partition::{self, Fold};
-use crate::table::read::find_column;
 use crate::table::{Dataset, Feature, Role, Split};
 
 const MAX_CLASSES: usize = 500;
@@ -209,32 +208,7 @@ impl Material {
     }
 
     pub fn features(&self, names: &[String]) -> Result<Vec<Feature>> {
-        let whole = self.data.features();
-        let columns: Vec<&str> = whole
-            .iter()
-            .map(|feature| feature.source(&self.data).name.as_str())
-            .collect();
-        let positions: foldhash::HashMap<&str, usize> = columns.iter().copied().zip(0..).collect();
-        let level = |name: &str| {
-            name.match_indices('.').find_map(|(dot, _)| {
-                let feature = whole[*positions.get(&name[..dot])?];
-                Some(Feature {
-                    level: Some(feature.source(&self.data).code_of(&name[dot + 1..])?),
-                    ..feature
-                })
-            })
-        };
-        let find = |name: &String| match positions
-            .get(name.as_str())
-            .map(|&at| whole[at])
-            .or_else(|| level(name))
-        {
-            Some(feature) => Ok(feature),
-            None => find_column(&columns, name)
-                .map(|at| whole[at])
-                .map_err(|_| self.unknown(name)),
-        };
-        let mut features = self.expanded(&names.iter().map(find).collect::<Result<Vec<_>>>()?);
+        let mut features = self.expanded(&self.data.features_named(names)?);
         let mut seen = foldhash::HashSet::default();
         features.retain(|&feature| seen.insert(feature));
         Ok(features)
@@ -246,22 +220,5 @@ impl Material {
         } else {
             features.to_vec()
         }
-    }
-
-    fn unknown(&self, name: &str) -> Error {
-        if self.data.column(name).is_ok() {
-            return Error::failed(format!(
-                "'{name}' is the label, a group or an ignored column, and not a feature"
-            ));
-        }
-        let mut known = self.data.features();
-        if name.contains('.') {
-            known = Feature::one_hot(&known, &self.data, &self.train);
-        }
-        Error::unknown(
-            "feature",
-            name,
-            known.iter().map(|feature| feature.name(&self.data)),
-        )
     }
 }

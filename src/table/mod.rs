@@ -1,17 +1,26 @@
-//! Typed, dictionary-coded columns, and the datasets made of them.
+//! Typed, dictionary-coded columns, the datasets made of them, and the files that they come from and go to.
 
+pub mod answers;
 pub mod binning;
 mod builder;
 mod codes;
 mod column;
 mod dataset;
+mod doubts;
 mod feature;
+mod identifiers;
+pub mod import;
 pub mod inputs;
+pub mod join;
+mod lookup;
+pub mod new_rows;
 pub mod partition;
 mod patterns;
 pub mod read;
+pub mod spelling;
 #[cfg(any(test, feature = "bench"))]
 pub mod synthetic;
+pub mod write;
 
 pub use builder::ColumnBuilder;
 pub(crate) use codes::with_codes;
@@ -19,4 +28,6 @@ pub use codes::{Codes, MISSING};
 pub use column::{Cell, Column, Dictionary};
 pub use dataset::{Dataset, Role, Split};
 pub use feature::Feature;
+pub use identifiers::identifiers;
+pub use lookup::{NameIndex, find_column};
 pub use patterns::Patterns;

@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::corpus::{self, ScoreFlags};
-use super::datasets::as_csv;
 use crate::cli::arguments::ReadFlags;
 use crate::cli::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::outcomes::Outcomes;
 use crate::experiment::{Classifier, apply};
 use crate::report::{Page, views};
 use crate::store::RunRecord;
-use crate::table::read::{Sheet, find_column};
-use crate::table::{Column, ColumnBuilder, Dataset, Role};
+use crate::table::new_rows::{NewRows, TrainedOn};
+use crate::table::write::TableFormat;
 
 /// Use a stored model on a new table or new documents; gold answers there are scored
 #[derive(Args)]
@@ -24,7 +23,7 @@ pub struct Apply {
     run: String,
     #[arg(value_name = "PATH")]
     input: PathBuf,
-    /// The input again, with the predictions added
+    /// The input again, with the predictions added; a table may be CSV, .parquet or .arrow
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -49,92 +48,33 @@ impl Apply {
 
     fn to_table(&self, context: &Context, model: &RunRecord) -> Result<Page> {
         let classifier = Classifier::of(&context.lab, model)?;
-        let mut sheet = Sheet::new(self.reading.options()?);
-        let rows = sheet.read(&self.input)?;
-        let was_text = |name: &str| {
-            classifier
-                .columns
-                .iter()
-                .find(|(own, ..)| own.eq_ignore_ascii_case(name))
-                .map(|(.., numeric)| !numeric)
+        let trained = TrainedOn {
+            columns: &classifier.columns,
+            classes: &classifier.classes,
+            positive: classifier.positive.as_deref(),
         };
-        let columns = sheet.typed_columns(was_text)?;
-        let given = columns.len();
-        let data = as_trained(&classifier, columns, rows).map_err(|cause| {
-            Error::in_file(
-                &self.input,
-                [cause.to_string()]
-                    .into_iter()
-                    .chain(sheet.notes.clone())
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )
-        })?;
-        let source = context.store().put_unnamed(&self.input, &data)?;
+        let rows = NewRows::read(&self.input, &self.reading.options(), trained)?;
         let run = context.launch([apply::Apply {
             model: model.into(),
-            data: source,
+            data: context.store().put_unnamed(&self.input, &rows.data)?,
         }])?;
         let mut page = views::of_run(&context.lab, &run)?;
-        page.warnings.extend(sheet.notes);
+        page.warnings.extend(rows.notes.clone());
         let Some(path) = &self.out else {
             page.paragraph(format!("See `predictions {}`, or add --out FILE.", run.id));
             return Ok(page);
         };
         let (_, outcomes) = Outcomes::find(&context.lab, &run, None)?;
-        let free = |name: &str| {
-            (0..)
-                .map(|n| format!("{name}{}", "_".repeat(n)))
-                .find(|name| data.column(name).is_err())
-                .unwrap_or_default()
-        };
-        let predicted = Column::from_levels(
-            &free("predicted"),
-            outcomes
-                .predicted
-                .iter()
-                .map(|&class| &outcomes.classes[class as usize]),
-        );
-        let score = Column::from_numbers(&free("score"), outcomes.scores);
-        let columns: Vec<&Column> = data.columns[..given]
-            .iter()
-            .chain([&predicted, &score])
-            .collect();
-        context.write_file(path, as_csv(&columns, 0..rows as u32)?)?;
-        page.paragraph(format!("Wrote {rows} rows to {}.", path.display()));
+        let classes = outcomes.predicted.iter();
+        let classes = classes.map(|&class| &outcomes.classes[class as usize]);
+        let content =
+            rows.with_predictions(classes, outcomes.scores, TableFormat::of_path(path))?;
+        context.write_file(path, content)?;
+        page.paragraph(format!(
+            "Wrote {} rows to {}.",
+            rows.data.len(),
+            path.display()
+        ));
         Ok(page)
     }
-}
-
-/// Gives the new columns the names and roles that they had in training. A table without the label gets an empty one.
-fn as_trained(classifier: &Classifier, mut columns: Vec<Column>, rows: usize) -> Result<Dataset> {
-    let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-    let mut roles = vec![Role::Carried; columns.len()];
-    for (name, role, numeric) in &classifier.columns {
-        match (find_column(&names, name), role) {
-            (Ok(at), _) if *numeric && !columns[at].is_numeric() => {
-                return Err(Error::failed(format!(
-                    "'{name}' held numbers in training, and holds text here"
-                )));
-            }
-            (Ok(at), _) => (columns[at].name, roles[at]) = (name.clone(), *role),
-            (Err(cause), Role::Feature) => {
-                return Err(Error::failed(format!(
-                    "the model needs '{name}', and there is {cause}"
-                )));
-            }
-            (Err(_), Role::Label) => {
-                let mut label = ColumnBuilder::categorical(name);
-                (0..rows).for_each(|_| label.push_missing());
-                columns.push(label.finish());
-                roles.push(Role::Label);
-            }
-            (Err(_), _) => {}
-        }
-    }
-    Ok(Dataset::new(
-        roles.into_iter().zip(columns).collect(),
-        [0, 0, rows],
-        classifier.positive.clone(),
-    ))
 }

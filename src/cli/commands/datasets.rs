@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::learn::feature_names;
+use crate::cli::arguments::Names;
 use crate::cli::context::Context;
 use crate::cli::session::print;
 use crate::coref::{Corpus, format};
@@ -12,7 +14,8 @@ use crate::report::format::Format;
 use crate::report::views::dataset;
 use crate::report::{Page, Table};
 use crate::store::DataRef;
-use crate::table::{Column, Dataset, Split};
+use crate::table::write::{TableFormat, exported_columns};
+use crate::table::{Column, Split};
 
 pub(super) enum Stored {
     Dataset(DataRef),
@@ -87,7 +90,7 @@ impl Describe {
     }
 }
 
-/// Write back a dataset as CSV, or a corpus in its own format, exactly as stored
+/// Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored
 #[derive(Args)]
 #[command(after_help = "Example:\n  export pairs --split test --out test.csv")]
 pub struct Export {
@@ -96,7 +99,10 @@ pub struct Export {
     /// [default: train, dev and test in turn]
     #[arg(long, ignore_case = true)]
     split: Option<Split>,
-    /// [default: standard output]
+    /// Only these, or those that a run chose, with the label and the groups [default: all columns]
+    #[arg(long, value_name = "A,B,…|RUN")]
+    features: Option<Names>,
+    /// A dataset is CSV unless this ends in .parquet, .arrow or .feather [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }
@@ -104,6 +110,11 @@ pub struct Export {
 impl Export {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let content = match Stored::find(context, &self.name)? {
+            Stored::Corpus(_) if self.features.is_some() => {
+                return Err(Error::usage(
+                    "--features is for a dataset, and this is a corpus",
+                ));
+            }
             Stored::Corpus(source) => {
                 let corpus = context.lab.load::<Corpus>(&source)?;
                 let wanted = corpus
@@ -113,15 +124,21 @@ impl Export {
             }
             Stored::Dataset(source) => {
                 let data = context.lab.dataset(&source)?;
+                let columns =
+                    exported_columns(&data, &feature_names(context, &data, &self.features)?)?;
                 let rows = self
                     .split
                     .map_or(0..data.len() as u32, |split| data.range(split));
                 if self.out.is_none()
                     && !matches!(context.style.format, Format::Table | Format::Csv)
                 {
-                    return Ok(Page::list(as_table(&data, rows)));
+                    return Ok(Page::list(as_table(&columns, rows)));
                 }
-                as_csv(&data.columns.iter().collect::<Vec<_>>(), rows)?
+                let format = self
+                    .out
+                    .as_deref()
+                    .map_or(TableFormat::Csv, TableFormat::of_path);
+                format.write(&columns, rows)?
             }
         };
         let Some(path) = &self.out else {
@@ -132,38 +149,12 @@ impl Export {
     }
 }
 
-fn as_table(data: &Dataset, rows: std::ops::Range<u32>) -> Table {
-    let names: Vec<&str> = data
-        .columns
-        .iter()
-        .map(|column| column.name.as_str())
-        .collect();
-    Table::new("rows", "", &names).with_rows(rows.map(|row| {
-        data.columns
+fn as_table(columns: &[&Column], rows: std::ops::Range<u32>) -> Table {
+    let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
+    let cells = |row: u32| {
+        columns
             .iter()
-            .map(|c| c.cell(row as usize).into())
-            .collect()
-    }))
-}
-
-/// Unlike `--format csv`, this leaves text that looks like a formula as it is.
-pub(super) fn as_csv(columns: &[&Column], rows: std::ops::Range<u32>) -> Result<Vec<u8>> {
-    let spell = |column: &&Column| {
-        (0..=column.distinct() as u32)
-            .map(|code| column.value(code).to_string())
-            .collect()
+            .map(move |column| column.cell(row as usize).into())
     };
-    let spellings: Vec<Vec<String>> = columns.iter().map(spell).collect();
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer
-        .write_record(columns.iter().map(|column| &column.name))
-        .map_err(Error::failed)?;
-    for row in rows {
-        let cells = columns
-            .iter()
-            .zip(&spellings)
-            .map(|(column, spellings)| &spellings[column.code(row as usize) as usize]);
-        writer.write_record(cells).map_err(Error::failed)?;
-    }
-    writer.into_inner().map_err(Error::failed)
+    Table::new("rows", "", &names).with_rows(rows.map(|row| cells(row).collect()))
 }

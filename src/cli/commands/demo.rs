@@ -4,8 +4,6 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::import::divided;
-use crate::cli::arguments::Shares;
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
 use crate::experiment::dusek::Dusek;
@@ -13,7 +11,8 @@ use crate::experiment::resolve::{Resolve, System};
 use crate::experiment::select::On;
 use crate::report::{Page, views};
 use crate::store::{Blob, Content, DataRef, Lineage};
-use crate::table::read::{Options, Roles, Sheet, assemble};
+use crate::table::import::{ImportOptions, import_bytes};
+use crate::table::read::Roles;
 
 const PAIRS: &[u8] = include_bytes!("../../../data/synthetic-pairs.csv");
 
@@ -29,21 +28,16 @@ pub struct Demo {
 impl Demo {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         context.seed()?;
-        let mut sheet = Sheet::new(Options::default());
-        let rows = sheet.parse(Path::new("synthetic-pairs.csv"), PAIRS.to_vec())?;
-        let data = assemble(
-            &mut sheet,
-            [rows, 0, 0],
-            &Roles {
+        let options = ImportOptions {
+            split: Some([60.0, 20.0, 20.0]),
+            roles: Roles {
                 group: Some("anaph_id".into()),
                 ..Roles::default()
             },
-        )?;
-        let pairs = put(
-            context,
-            "demo_pairs",
-            &divided(&data, Shares([60.0, 20.0, 20.0]), 1)?,
-        )?;
+            ..ImportOptions::default()
+        };
+        let data = import_bytes(Path::new("synthetic-pairs.csv"), PAIRS, &options, 1)?.data;
+        let (rows, pairs) = (data.len(), put(context, "demo_pairs", &data)?);
         let corpus = put(context, "demo", &crate::coref::demo::corpus()?)?;
         if self.data_only {
             let title = "Stored the dataset demo_pairs and the corpus demo. Both are synthetic.";

@@ -14,7 +14,7 @@ use crate::report::Page;
 use crate::report::views::dataset;
 use crate::store::DataRef;
 use crate::table::Dataset;
-use crate::table::read::Sheet;
+use crate::table::join::{JoinOptions, join};
 
 /// Make a dataset with features of your own
 #[derive(Args)]
@@ -52,20 +52,12 @@ impl Derive {
     ) -> Result<(Dataset, Vec<String>)> {
         let (mut data, mut notes) = (Dataset::clone(&*context.lab.dataset(source)?), Vec::new());
         if let Some(file) = &self.join {
-            let mut sheet = Sheet::new(self.reading.options()?);
-            sheet.read(file)?;
-            let is_text = |name: &str| {
-                data.columns
-                    .iter()
-                    .find(|own| own.name.eq_ignore_ascii_case(name))
-                    .map(|own| !own.is_numeric())
+            let options = JoinOptions {
+                file: file.clone(),
+                keys: names(&self.key),
+                reading: self.reading.options(),
             };
-            let columns = sheet.typed_columns(is_text)?;
-            notes = [
-                sheet.notes,
-                derive::join(&mut data, columns, &names(&self.key))?,
-            ]
-            .concat();
+            notes = join(&mut data, &options)?;
         }
         self.add
             .iter()

@@ -13,8 +13,8 @@ use crate::experiment::outcomes::SPLITS;
 use crate::experiment::{compare, evaluate};
 use crate::report::Page;
 use crate::store::RunRecord;
-use crate::table::read::{Roles, Sheet, assemble, find_column};
-use crate::table::{Dataset, MISSING, Role};
+use crate::table::Role;
+use crate::table::answers::{AnswerOptions, Answers, read_answers};
 
 /// Record another tool's predictions as a run
 #[derive(Args)]
@@ -37,56 +37,20 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let mut sheet = Sheet::new(self.reading.options()?);
-        let rows = sheet.read(&self.file)?;
-        let names = sheet.names();
-        let predicted = names[find_column(&names, &self.predicted)?].clone();
-        let roles = Roles {
-            label: Some(self.gold.clone()),
-            positive: None,
-            ignore: vec![predicted.clone()],
-            categorical: vec![predicted.clone()],
-            ..self.roles.roles()
-        };
-        let mut data = Dataset {
-            sizes: [0, 0, rows],
-            ..assemble(&mut sheet, [rows, 0, 0], &roles)?
-        };
-        let guesses = data.column(&predicted)?;
-        if let Some(row) = guesses.codes.iter().position(|code| code == MISSING) {
-            return Err(Error::in_file(
-                &self.file,
-                format!(
-                    "row {} has no prediction; fill it in, or remove the row",
-                    row + 1
-                ),
-            ));
-        }
-        if guesses
-            .levels()
-            .iter()
-            .all(|guess| !data.classes().contains(guess))
-            && data.classes().len() > 1
-        {
-            let (guess, gold) = (&guesses.levels()[0], &data.classes()[0]);
-            let cause = format!(
-                "no prediction, such as '{guess}', is a gold class, such as '{gold}'; spell the classes alike"
-            );
-            return Err(Error::in_file(&self.file, cause));
-        }
-        if let Some(wanted) = &self.roles.roles().positive {
-            let mut classes = [data.classes(), guesses.levels()].concat();
-            classes.sort_unstable();
-            classes.dedup();
-            let at = find_column(&classes, wanted).ok();
-            // With one class in the file, the positive one may well be absent.
-            let absent = (classes.len() == 1).then(|| wanted.clone());
-            data.positive = Some(
-                at.map(|at| classes[at].clone())
-                    .or(absent)
-                    .ok_or_else(|| Error::unknown("class", wanted, &classes))?,
-            );
-        }
+        let roles = self.roles.roles();
+        let Answers {
+            data,
+            predicted,
+            notes,
+        } = read_answers(&AnswerOptions {
+            file: self.file.clone(),
+            gold: self.gold.clone(),
+            predicted: self.predicted.clone(),
+            positive: roles.positive,
+            group: roles.group,
+            document: roles.document,
+            reading: self.reading.options(),
+        })?;
         let name = |role| data.with_role(role).map(|column| column.name.clone());
         let mut page = context.record([evaluate::Evaluate {
             data: context.store().put_unnamed(&self.file, &data)?,
@@ -96,7 +60,7 @@ impl Evaluate {
             group: name(Role::Group),
             document: name(Role::Document),
         }])?;
-        page.warnings.extend(sheet.notes);
+        page.warnings.extend(notes);
         Ok(page)
     }
 }

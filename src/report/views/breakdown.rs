@@ -11,7 +11,7 @@ use crate::report::{Cell, Table};
 use crate::stats::{named_metrics, tally};
 use crate::store::RunRecord;
 use crate::table::Role;
-use crate::table::read::find_column;
+use crate::table::find_column;
 
 pub fn breakdown(lab: &Lab, run: &RunRecord, split: &str, by: &str) -> Result<Table> {
     let mut table = match Evidence::of(lab, run, split)? {

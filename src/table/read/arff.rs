@@ -1,19 +1,23 @@
-//! Weka's ARFF, with dense and sparse rows. Strings and dates are categorical.
+//! Weka's ARFF, with dense and sparse rows. Strings and dates are categorical, and only a bare `?` is missing.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::Sheet;
-use super::sheet::Declared;
+use super::RawTable;
+use super::raw_column::{Declared, Field, Form};
+use super::raw_table::allow_size;
 use crate::error::{Error, Result};
+
+/// What parts two words.
+const GAPS: [char; 3] = [' ', '\t', ','];
 
 struct Attribute<'a> {
     name: String,
     declared: Declared,
     /// What a sparse row means by leaving the attribute out.
-    absent: Cow<'a, str>,
+    absent: Field<'a>,
     levels: Option<HashSet<Cow<'a, str>>>,
 }
 
@@ -38,7 +42,7 @@ pub(super) fn recognises(text: &str) -> bool {
     content_lines(text).take(3).any(|(_, line)| declares(line))
 }
 
-pub(super) fn read(path: &Path, text: &str, sheet: &mut Sheet) -> Result<()> {
+pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> {
     let mut lines = content_lines(text);
     let mut attributes = Vec::new();
     let data_line = loop {
@@ -54,7 +58,7 @@ pub(super) fn read(path: &Path, text: &str, sheet: &mut Sheet) -> Result<()> {
             return Err(Error::at_line(path, number, "expected @attribute or @data"));
         }
     };
-    sheet.begin(
+    table.begin(
         path,
         data_line,
         attributes
@@ -62,32 +66,30 @@ pub(super) fn read(path: &Path, text: &str, sheet: &mut Sheet) -> Result<()> {
             .map(|a| (a.name.clone(), a.declared))
             .collect(),
     )?;
-    sheet.allow(path, lines.clone().count())?;
+    allow_size(path, lines.clone().count(), attributes.len())?;
     for (number, line) in lines {
         let cells = row(line, &attributes).map_err(|cause| Error::at_line(path, number, cause))?;
-        sheet.push(number, cells.iter().map(AsRef::as_ref))?;
+        table.push_row(number, &cells)?;
     }
     Ok(())
 }
 
 fn attribute(declaration: &str) -> Result<Attribute<'_>, String> {
     let mut words = Words(declaration);
-    let name = words
-        .next()?
-        .ok_or("@attribute needs a name and a type")?
-        .into_owned();
+    let name = words.next()?.ok_or("@attribute needs a name and a type")?;
+    let name = name.text.into_owned();
     if words.skip('{') {
         let levels = words.all()?;
-        let absent = levels.first().cloned().unwrap_or_default();
+        let absent = levels.first().cloned().unwrap_or(Field::EMPTY);
         return Ok(Attribute {
             name,
             declared: Declared::Categorical,
             absent,
-            levels: Some(levels.into_iter().collect()),
+            levels: Some(levels.into_iter().map(|level| level.text).collect()),
         });
     }
-    let kind = words.next()?.unwrap_or_default().to_lowercase();
-    let (declared, absent) = match kind.split('[').next().unwrap_or("") {
+    let kind = words.next()?.unwrap_or(Field::EMPTY).text.to_lowercase();
+    let (declared, absent) = match kind.split(['[', '%']).next().unwrap_or("") {
         "numeric" | "real" | "integer" => (Declared::Numeric, "0"),
         "string" | "date" => (Declared::Categorical, "?"),
         _ => {
@@ -99,46 +101,23 @@ fn attribute(declaration: &str) -> Result<Attribute<'_>, String> {
     Ok(Attribute {
         name,
         declared,
-        absent: absent.into(),
+        absent: Field::bare(absent),
         levels: None,
     })
 }
 
-fn row<'a>(line: &'a str, attributes: &'a [Attribute]) -> Result<Vec<Cow<'a, str>>, String> {
+fn row<'a>(line: &'a str, attributes: &'a [Attribute]) -> Result<Vec<Field<'a>>, String> {
     let mut words = Words(line);
-    let sparse = words.skip('{');
+    let is_sparse = words.skip('{');
     let mut cells = words.all()?;
-    if sparse && !words.skip('}') {
+    if is_sparse && !words.skip('}') {
         return Err("a sparse row lacks its closing brace".to_string());
     }
-    if words
-        .0
-        .trim_start_matches([' ', '\t', ','])
-        .starts_with('{')
-    {
+    if words.0.trim_start_matches(GAPS).starts_with('{') {
         return Err("rows with weights are not supported; remove the {weight}".to_string());
     }
-    if sparse {
-        let entries = std::mem::replace(
-            &mut cells,
-            attributes
-                .iter()
-                .map(|a| Cow::from(a.absent.as_ref()))
-                .collect(),
-        );
-        for entry in entries.chunks(2) {
-            let cell = entry[0]
-                .parse()
-                .ok()
-                .and_then(|at: usize| cells.get_mut(at));
-            let cell = cell.ok_or_else(|| {
-                format!("'{}' is not an index below {}", entry[0], attributes.len())
-            })?;
-            *cell = entry
-                .get(1)
-                .ok_or_else(|| format!("index {} has no value", entry[0]))?
-                .clone();
-        }
+    if is_sparse {
+        cells = dense_row(&cells, attributes)?;
     }
     if cells.len() != attributes.len() {
         return Err(format!(
@@ -147,20 +126,54 @@ fn row<'a>(line: &'a str, attributes: &'a [Attribute]) -> Result<Vec<Cow<'a, str
             attributes.len()
         ));
     }
-    for (cell, attribute) in cells.iter().zip(attributes) {
-        if cell != "?"
-            && attribute
-                .levels
-                .as_ref()
-                .is_some_and(|levels| !levels.contains(cell.as_ref()))
-        {
-            return Err(format!(
-                "'{cell}' is not a declared level of '{}'; add it, or write ?",
-                attribute.name
-            ));
-        }
+    let declared = cells.into_iter().zip(attributes);
+    declared
+        .map(|(cell, attribute)| attribute.value(cell))
+        .collect()
+}
+
+/// `entries` are indices and values in turn.
+fn dense_row<'a>(
+    entries: &[Field<'a>],
+    attributes: &'a [Attribute],
+) -> Result<Vec<Field<'a>>, String> {
+    let absent =
+        |attribute: &'a Attribute| Field::new(&*attribute.absent.text, attribute.absent.form);
+    let mut cells: Vec<Field> = attributes.iter().map(absent).collect();
+    for entry in entries.chunks(2) {
+        let index = &entry[0].text;
+        let cell = index.parse().ok().and_then(|at: usize| cells.get_mut(at));
+        let cell =
+            cell.ok_or_else(|| format!("'{index}' is not an index below {}", attributes.len()))?;
+        let value = entry
+            .get(1)
+            .ok_or_else(|| format!("index {index} has no value"))?;
+        *cell = value.clone();
     }
     Ok(cells)
+}
+
+impl Attribute<'_> {
+    /// What a word of a row means in this attribute.
+    fn value<'a>(&self, word: Field<'a>) -> Result<Field<'a>, String> {
+        let is_undeclared = self
+            .levels
+            .as_ref()
+            .is_some_and(|levels| !levels.contains(&*word.text));
+        if word.text == "?" && (word.form == Form::Bare || is_undeclared) {
+            return Ok(Field::EMPTY);
+        }
+        if is_undeclared {
+            return Err(format!(
+                "'{}' is not a declared level of '{}'; add it, or write ?",
+                word.text, self.name
+            ));
+        }
+        Ok(match self.declared {
+            Declared::Numeric => Field::bare(word.text),
+            _ => Field::new(word.text, Form::Level),
+        })
+    }
 }
 
 /// The rest of a line, read as words that commas or spaces part, up to a brace or a comment.
@@ -175,12 +188,12 @@ impl<'a> Words<'a> {
             .is_some()
     }
 
-    fn all(&mut self) -> Result<Vec<Cow<'a, str>>, String> {
+    fn all(&mut self) -> Result<Vec<Field<'a>>, String> {
         std::iter::from_fn(|| self.next().transpose()).collect()
     }
 
-    fn next(&mut self) -> Result<Option<Cow<'a, str>>, String> {
-        self.0 = self.0.trim_start_matches([' ', '\t', ',']);
+    fn next(&mut self) -> Result<Option<Field<'a>>, String> {
+        self.0 = self.0.trim_start_matches(GAPS);
         let mut letters = self.0.chars();
         match letters.next() {
             None | Some('%' | '{' | '}') => Ok(None),
@@ -197,7 +210,7 @@ impl<'a> Words<'a> {
                     }
                 }
                 self.0 = letters.as_str();
-                Ok(Some(word.into()))
+                Ok(Some(Field::new(word, Form::Quoted)))
             }
             Some(_) => {
                 let word;
@@ -206,7 +219,7 @@ impl<'a> Words<'a> {
                         .find([' ', '\t', ',', '{', '}'])
                         .unwrap_or(self.0.len()),
                 );
-                Ok(Some(word.into()))
+                Ok(Some(Field::bare(word)))
             }
         }
     }

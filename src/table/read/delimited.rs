@@ -3,51 +3,46 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use super::grid::{Grid, Row, SAMPLE, usual_width};
-use super::{Options, Sheet};
+use super::body::TableBody;
+use super::quoting::Separated;
+use super::raw_table::allow_size;
+use super::records::{Quoting, Record, Records, SAMPLE, SAMPLE_BYTES, usual_width};
+use super::{Quote, RawTable};
 use crate::error::{Error, Result};
 
 /// Most telling first: a file of semicolons may hold a comma in every number.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
-/// The most text from the top that decides the separator and the header.
-const SAMPLE_BYTES: usize = 4 << 20;
-
-pub(super) fn read(path: &Path, text: &str, options: &Options, sheet: &mut Sheet) -> Result<()> {
+pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> {
     // Counting lines is quick, so a file with too many is refused before it is parsed.
-    sheet.allow(
+    let lines = text.bytes().filter(|&byte| byte == b'\n').count();
+    allow_size(path, lines.saturating_sub(SAMPLE), table.columns.len())?;
+    let (announced, quote) = (announced_separator(text), table.options.quote);
+    let top = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    let separator = match table.options.separator {
+        Some(given) if given.is_ascii() => given as u8,
+        Some(_) => return Err(Error::usage("the separator must be an ASCII character")),
+        None => announced.unwrap_or_else(|| guess_separator(top, quote)),
+    };
+    let file = Separated {
         path,
-        text.bytes()
-            .filter(|&byte| byte == b'\n')
-            .count()
-            .saturating_sub(SAMPLE),
-    )?;
-    let (announced, top) = (
-        announced_separator(text),
-        &text[..text.floor_char_boundary(SAMPLE_BYTES)],
-    );
-    let separator = options
-        .separator
-        .or(announced)
-        .unwrap_or_else(|| guess_separator(top));
-    let squeezed = (separator == b' ').then(|| squeeze_spaces(text));
-    let mut rows = Rows::new(squeezed.as_deref().unwrap_or(text), separator);
-    let mut sample = rows.sample();
+        text,
+        separator,
+    };
+    let (quoting, doubt) = file.quoting(quote)?;
+    if let Some((line, remark)) = doubt {
+        table.note(path, line, remark);
+    }
+    let mut records = file.records(quoting);
+    let mut sample = records.sample();
     if announced.is_some() && !sample.is_empty() {
         sample.remove(0);
     }
-    let mut grid = Grid::open(path, sheet, options, sample)?;
-    while let Some(row) = rows.next() {
-        grid.push(row)?;
+    let mut body = TableBody::open(path, table, &sample)?;
+    while let Some(record) = records.next() {
+        body.push(record)?;
     }
-    match rows.open_quote {
-        Some(line) => Err(Error::at_line(
-            path,
-            line,
-            "a quote opens here and never closes",
-        )),
-        None => grid.finish(),
-    }
+    body.finish().map(drop)
 }
 
 /// Excel's `sep=;` on the first line.
@@ -58,129 +53,60 @@ fn announced_separator(text: &str) -> Option<u8> {
     }
 }
 
+/// How many records have the usual width, and how early the first of them comes. More is better.
+type Merit = (usize, Reverse<usize>);
+
 /// The separator that gives the most rows of one width, from the earliest row on.
-fn guess_separator(text: &str) -> u8 {
-    let merit = |text: &str, separator: u8| {
-        let mut sample = Rows::new(text, separator).sample();
-        let rows = sample.len();
-        sample.retain(|row| row.cells.len() > 1);
-        let (width, count) = usual_width(&sample);
-        let first = sample.iter().find(|row| row.cells.len() == width)?.line;
-        (2 * count > rows || count > 1 && 2 * sample.len() > rows)
-            .then_some((count, Reverse(first)))
+fn guess_separator(text: &str, quote: Option<Quote>) -> u8 {
+    let merit = |separator| {
+        let samples = samples(text, separator, quote);
+        samples.into_iter().filter_map(merit).max()
     };
-    let merits = SEPARATORS
-        .iter()
-        .rev()
-        .filter_map(|&separator| Some((merit(text, separator)?, separator)));
     let by_spaces = || {
-        let top: Vec<&str> = text.lines().take(SAMPLE).collect();
-        let top = squeeze_spaces(&top.join("\n"));
-        merit(&top, b' ')
-            .filter(|(count, _)| 10 * count >= 7 * top.lines().count())
-            .map(|_| b' ')
+        let lines = text.lines().take(SAMPLE).count();
+        merit(b' ').filter(|(count, _)| 10 * count >= 7 * lines)
     };
-    merits
-        .max_by_key(|&(merit, _)| merit)
-        .map(|(_, separator)| separator)
-        .or_else(by_spaces)
-        .unwrap_or(b',')
+    let candidates = SEPARATORS.into_iter().rev();
+    let merits = candidates.filter_map(|separator| Some((merit(separator)?, separator)));
+    match merits.max_by_key(|&(merit, _)| merit) {
+        Some((_, separator)) => separator,
+        None if by_spaces().is_some() => b' ',
+        None => b',',
+    }
 }
 
-/// Leaves one space between fields that were aligned with several.
-fn squeeze_spaces(text: &str) -> String {
-    let mut squeezed = String::with_capacity(text.len());
-    for line in text.lines() {
-        let mut quoted = false;
-        for letter in line.trim().chars() {
-            quoted ^= letter == '"';
-            if letter != ' ' || quoted || !squeezed.ends_with(' ') {
-                squeezed.push(letter);
-            }
-        }
-        squeezed.push('\n');
+/// The top of the file as CSV's quoting splits it and, if that goes badly, as the other kinds do.
+fn samples(text: &str, separator: u8, quote: Option<Quote>) -> Vec<Vec<Record<'_>>> {
+    let sample = |quoting| Records::new(text, separator, quoting).sample();
+    let mark = match quote {
+        Some(Quote::None) => return vec![sample(Quoting::None)],
+        Some(Quote::Mark(mark)) => mark,
+        None => b'"',
+    };
+    let mut records = Records::new(text, separator, Quoting::Doubled(mark));
+    let mut samples = vec![records.sample()];
+    let signs = records.signs;
+    if signs
+        .unclosed
+        .or(signs.spans_lines)
+        .or(signs.overrun)
+        .is_some()
+    {
+        samples.push(sample(Quoting::Backslash(mark)));
     }
-    squeezed
+    if quote.is_none() && signs.unclosed.or(signs.spans_lines).is_some() {
+        let plain = sample(Quoting::None);
+        let is_regular = 10 * usual_width(&plain).1 >= 9 * plain.len();
+        samples.extend(is_regular.then_some(plain));
+    }
+    samples
 }
 
-/// The rows that are not blank, with their true line numbers.
-struct Rows<'a> {
-    text: &'a [u8],
-    reader: csv::Reader<&'a [u8]>,
-    row: Row,
-    open_quote: Option<usize>,
-}
-
-impl<'a> Rows<'a> {
-    fn new(text: &'a str, separator: u8) -> Self {
-        let text = text.as_bytes();
-        // Widths are checked by the grid, which knows the header.
-        let reader = csv::ReaderBuilder::new()
-            .delimiter(separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(text);
-        Self {
-            text,
-            reader,
-            row: Row {
-                line: 0,
-                after_gap: false,
-                cells: csv::StringRecord::new(),
-            },
-            open_quote: None,
-        }
-    }
-
-    fn sample(&mut self) -> Vec<Row> {
-        let copy = |row: &Row| Row {
-            cells: row.cells.clone(),
-            ..*row
-        };
-        let next = || {
-            (self.reader.position().byte() < SAMPLE_BYTES as u64)
-                .then(|| self.next().map(copy))
-                .flatten()
-        };
-        std::iter::from_fn(next).take(SAMPLE).collect()
-    }
-
-    fn next(&mut self) -> Option<&Row> {
-        self.row.after_gap = false;
-        loop {
-            let (start, line) = (
-                self.reader.position().byte() as usize,
-                self.reader.position().line() as usize,
-            );
-            // The text is valid UTF-8 in memory and widths are free, so reading cannot fail.
-            if !self.reader.read_record(&mut self.row.cells).ok()? {
-                return None;
-            }
-            let raw = &self.text[start..self.reader.position().byte() as usize];
-            let breaks = raw
-                .iter()
-                .take_while(|byte| b"\r\n".contains(byte))
-                .filter(|&&byte| byte == b'\n')
-                .count();
-            let ends_last_row = start > 0 && self.text[start - 1] == b'\r';
-            self.row.line = line + breaks;
-            self.row.after_gap |= breaks > usize::from(ends_last_row);
-            let swallowed_the_rest = start + raw.len() == self.text.len()
-                && self
-                    .row
-                    .cells
-                    .iter()
-                    .next_back()
-                    .is_some_and(|cell| cell.contains('\n'))
-                && raw.iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
-            if swallowed_the_rest {
-                self.open_quote = Some(self.row.line);
-                return None;
-            }
-            if !self.row.is_blank() {
-                return Some(&self.row);
-            }
-            self.row.after_gap = true;
-        }
-    }
+fn merit(mut sample: Vec<Record>) -> Option<Merit> {
+    let records = sample.len();
+    sample.retain(|record| record.width() > 1);
+    let (width, count) = usual_width(&sample);
+    let first = sample.iter().find(|record| record.width() == width)?.line;
+    let is_regular = 2 * count > records || count > 1 && 2 * sample.len() > records;
+    is_regular.then_some((count, Reverse(first)))
 }

@@ -1,49 +1,55 @@
-//! Reads tables as people save them: delimited text, ARFF, Rseslib files and workbooks.
+//! Reads tables as people save them: delimited text, ARFF, Rseslib, libsvm, workbooks, Parquet, Arrow and MATLAB files.
 //!
-//! Each format hands rows of text to one [`Sheet`]; only then are kinds decided, so the format leaves no trace.
+//! Each format hands its cells to one [`RawTable`], as text with what the format says of it. That becomes a
+//! [`TextTable`] once missing values are known. Only then are kinds decided, so the format leaves no trace.
 
+mod archive;
 mod arff;
 mod assemble;
+mod body;
+mod columnar;
 mod delimited;
-mod grid;
+mod digits;
+mod foreign;
+mod guard;
+mod header;
+mod kinds;
 mod levels;
+mod libsvm;
+mod matlab;
+mod notes;
 mod numbers;
+mod options;
+mod orange;
+mod quoting;
+mod raw_column;
+mod raw_table;
+mod records;
 mod rseslib;
-mod sheet;
 #[cfg(test)]
 mod tests;
+mod text_table;
+mod times;
 mod workbook;
 
 use std::path::Path;
 
-pub use assemble::{Roles, assemble, find_column};
-pub use numbers::Decimal;
-pub use rseslib::Header as RseslibHeader;
-pub use sheet::Sheet;
+pub use assemble::Roles;
+pub(super) use assemble::{assemble, find_class};
+pub(super) use kinds::Treatment;
+pub(super) use notes::first_few;
+pub use options::{Decimal, Quote, ReadOptions};
+pub(super) use raw_table::RawTable;
+pub(super) use text_table::{TextTable, is_default_missing_word};
 
 use crate::error::{Error, Result};
 use crate::text;
 
-/// How to read a file, where its content does not say.
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    pub encoding: Option<String>,
-    pub separator: Option<u8>,
-    pub decimal: Option<Decimal>,
-    /// Column names for a file without a header.
-    pub names: Vec<String>,
-    /// Names and kinds, for such a file, in place of `names`.
-    pub rseslib_header: Option<RseslibHeader>,
-    /// The line of the header, from 1.
-    pub header_line: Option<usize>,
-    /// Further spellings of a missing value.
-    pub missing: Vec<String>,
-    /// Whether levels that differ only in letter case or a final period are one.
-    pub merge_spellings: bool,
-    pub worksheet: Option<String>,
-}
+/// Raised whenever a file that was read wrongly is read otherwise, and so gets another hash.
+#[allow(dead_code, reason = "it is for the stored record of an import")]
+pub const REVISION: u32 = 2;
 
-impl Sheet {
+impl RawTable {
     /// Adds a file's rows below those already here, and tells how many they were.
     pub fn read(&mut self, path: &Path) -> Result<usize> {
         self.parse(path, text::read_bytes(path)?)
@@ -52,33 +58,18 @@ impl Sheet {
     /// As `read`, for the bytes of a file that `path` only names.
     pub fn parse(&mut self, path: &Path, bytes: Vec<u8>) -> Result<usize> {
         let before = self.rows();
-        let options = self.options().clone();
+        let is_binary = foreign::is_binary(&bytes);
         if workbook::recognises(&bytes) {
-            workbook::read(path, bytes, &options, self)?;
+            workbook::read(path, &bytes, self)?;
+        } else if matlab::recognises(&bytes) {
+            matlab::read(path, &bytes, self)?;
+        } else if is_binary && columnar::is_parquet(&bytes) {
+            columnar::read_parquet(path, bytes, self)?;
+        } else if is_binary && columnar::is_arrow(&bytes) {
+            columnar::read_arrow(path, bytes, self)?;
         } else {
-            let mut text = text::decode(path, &bytes, options.encoding.as_deref())?;
-            drop(bytes);
-            if text.contains('\0') {
-                return Err(Error::in_file(
-                    path,
-                    "is not text; if it is UTF-16, say so with --encoding utf-16le",
-                ));
-            }
-            if !text.contains('\n') {
-                text = text.replace('\r', "\n");
-            }
-            if arff::recognises(&text) {
-                arff::read(path, &text, self)?;
-            } else if rseslib::recognises(&text) || options.rseslib_header.is_some() {
-                rseslib::read(path, &text, options.rseslib_header.as_ref(), self)?;
-            } else if RseslibHeader::alone(&text).is_some() {
-                return Err(Error::in_file(
-                    path,
-                    "is an Rseslib header with no rows; give it to --names, beside its data",
-                ));
-            } else {
-                delimited::read(path, &text, &options, self)?;
-            }
+            let text = self.decode(path, bytes)?;
+            self.parse_text(path, &text)?;
         }
         match self.rows() - before {
             0 => Err(Error::in_file(
@@ -87,5 +78,50 @@ impl Sheet {
             )),
             rows => Ok(rows),
         }
+    }
+
+    fn decode(&self, path: &Path, bytes: Vec<u8>) -> Result<String> {
+        let encoding = self.options.encoding.as_deref();
+        let decoded = text::decode(path, &bytes, encoding);
+        let is_text = decoded.as_ref().is_ok_and(|text| !text.contains('\0'));
+        if !is_text {
+            if let Some(refusal) = foreign::binary_format(&bytes) {
+                return Err(Error::in_file(path, refusal));
+            }
+            let is_declared =
+                encoding.is_some() || encoding_rs::Encoding::for_bom(&bytes).is_some();
+            if decoded.is_ok() || !is_declared && bytes.contains(&0) {
+                return Err(Error::in_file(path, foreign::why_not_text(&bytes)));
+            }
+        }
+        drop(bytes);
+        let text = text::with_line_feeds(decoded?);
+        // Files that were joined each bring their own byte-order mark.
+        Ok(match text.contains("\n\u{feff}") {
+            true => text.replace("\n\u{feff}", "\n"),
+            false => text,
+        })
+    }
+
+    fn parse_text(&mut self, path: &Path, text: &str) -> Result<()> {
+        if arff::recognises(text) {
+            return arff::read(path, text, self);
+        }
+        if rseslib::recognises(text) || self.rseslib_header.is_some() {
+            return rseslib::read(path, text, self.rseslib_header.clone().as_ref(), self);
+        }
+        if rseslib::RseslibHeader::alone(text).is_some() {
+            let cause = "is an Rseslib header with no rows; give it to --names, beside its data";
+            return Err(Error::in_file(path, cause));
+        }
+        if !self.options.describes_delimited_text() {
+            if libsvm::recognises(text) {
+                return libsvm::read(path, text, self);
+            }
+            if let Some(refusal) = foreign::text_format(text) {
+                return Err(Error::in_file(path, refusal));
+            }
+        }
+        delimited::read(path, text, self)
     }
 }

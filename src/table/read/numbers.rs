@@ -1,16 +1,27 @@
 //! Numbers as people write them: with a decimal point or comma, and perhaps with grouped thousands.
 
+use super::Decimal;
 use super::levels::narrow;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Decimal {
-    Point,
-    Comma,
-}
+use super::raw_column::Form;
 
 impl Decimal {
+    pub(super) fn mark(self) -> char {
+        match self {
+            Self::Point => '.',
+            Self::Comma => ',',
+        }
+    }
+
+    /// The number in a cell. One that the file stores as a number owes nothing to the decimal mark.
+    pub(super) fn read(self, text: &str, form: Form) -> Option<f64> {
+        match form {
+            Form::Number => text.parse().ok(),
+            _ => self.parse(text),
+        }
+    }
+
     /// The finite number that `text` spells, if any.
-    pub(super) fn parse(self, text: &str) -> Option<f64> {
+    fn parse(self, text: &str) -> Option<f64> {
         let text = text.trim();
         let plain = (self == Self::Point || !text.contains('.'))
             .then(|| text.parse::<f64>().ok())
@@ -64,7 +75,7 @@ pub(super) fn is_number(text: &str) -> bool {
 
 /// How a column's spellings read as numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum NumberStyle {
     Text,
     /// The same numbers under either convention.
     Either,
@@ -73,7 +84,7 @@ pub(super) enum Reading {
     Ambiguous,
 }
 
-impl Reading {
+impl NumberStyle {
     pub fn of<'a>(spellings: impl Iterator<Item = &'a str>) -> Self {
         let (mut point, mut comma, mut differ) = (true, true, false);
         for text in spellings {

@@ -4,8 +4,8 @@
 
 use std::path::Path;
 
-use super::Sheet;
-use super::sheet::Declared;
+use super::RawTable;
+use super::raw_column::{Declared, Field};
 use crate::error::{Error, Result};
 
 const KINDS: [(&str, Declared); 5] = [
@@ -17,7 +17,7 @@ const KINDS: [(&str, Declared); 5] = [
 ];
 
 #[derive(Debug, Clone, Default)]
-pub struct Header {
+pub(super) struct RseslibHeader {
     columns: Vec<(String, Declared)>,
     missing: Vec<String>,
 }
@@ -45,7 +45,7 @@ pub(super) fn recognises(text: &str) -> bool {
         .any(|(_, line)| is_mark(line, "beginheader"))
 }
 
-impl Header {
+impl RseslibHeader {
     /// The header that `text` is, if it is one and nothing else.
     pub fn alone(text: &str) -> Option<Self> {
         let lines = content_lines(text)
@@ -95,8 +95,8 @@ impl Header {
 pub(super) fn read(
     path: &Path,
     text: &str,
-    given: Option<&Header>,
-    sheet: &mut Sheet,
+    given: Option<&RseslibHeader>,
+    table: &mut RawTable,
 ) -> Result<()> {
     let (header, end) = match given.filter(|_| !recognises(text)) {
         Some(header) => (header.clone(), 0),
@@ -109,13 +109,13 @@ pub(super) fn read(
                 .skip_while(|(_, line)| !is_mark(line, "beginheader"))
                 .skip(1);
             (
-                Header::parse(path, lines.take_while(|&(number, _)| number < end))?,
+                RseslibHeader::parse(path, lines.take_while(|&(number, _)| number < end))?,
                 end,
             )
         }
     };
     let width = header.columns.len();
-    sheet.begin(path, end.max(1), header.columns)?;
+    table.begin(path, end.max(1), header.columns)?;
     for (number, line) in content_lines(text).skip_while(|&(number, _)| number <= end) {
         let cells = words(line);
         if cells.len() != width {
@@ -125,13 +125,12 @@ pub(super) fn read(
             );
             return Err(Error::at_line(path, number, cause));
         }
-        let is_missing = |cell: &str| header.missing.iter().any(|word| word == cell);
-        sheet.push(
-            number,
-            cells
-                .into_iter()
-                .map(|cell| if is_missing(cell) { "?" } else { cell }),
-        )?;
+        let field = |cell| match cell == "?" || header.missing.iter().any(|word| word == cell) {
+            true => Field::EMPTY,
+            false => Field::bare(cell),
+        };
+        let fields: Vec<Field> = cells.into_iter().map(field).collect();
+        table.push_row(number, &fields)?;
     }
     Ok(())
 }

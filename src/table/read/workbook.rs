@@ -4,121 +4,190 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::Path;
 
-use calamine::{Data, Reader, Sheets};
+use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Reader, SheetType, Sheets};
 
-use super::grid::{Grid, Row, SAMPLE};
-use super::{Options, Sheet};
+use super::body::TableBody;
+use super::guard::{damaged, guarded};
+use super::raw_column::Field;
+use super::records::{Record, SAMPLE};
+use super::{RawTable, archive, times};
 use crate::error::{Error, Result};
 
-type Book<'a> = Sheets<Cursor<&'a [u8]>>;
-/// The filled cells, by row and column.
-type Cells = BTreeMap<u32, Vec<(u32, String)>>;
+const FORMAT: &str = "a workbook";
 
-pub(super) fn recognises(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(&[0xd0, 0xcf, 0x11, 0xe0])
+type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+/// A row and a column, from 0.
+type Position = (u32, u32);
+
+#[derive(Default)]
+struct Worksheet {
+    name: String,
+    /// The filled cells, by row and column.
+    rows: BTreeMap<u32, Vec<(u32, Field<'static>)>>,
+    /// The formulas whose results the file does not hold.
+    uncalculated: Vec<Position>,
+    merged: Vec<Dimensions>,
 }
 
-pub(super) fn read(
-    path: &Path,
-    bytes: Vec<u8>,
-    options: &Options,
-    sheet: &mut Sheet,
-) -> Result<()> {
-    let damaged = |cause: calamine::Error| {
-        Error::in_file(path, format!("is not a workbook that can be read: {cause}"))
-    };
-    let mut book =
-        calamine::open_workbook_auto_from_rs(Cursor::new(bytes.as_slice())).map_err(damaged)?;
-    let mut names = book.sheet_names();
-    if let Some(wanted) = &options.worksheet {
-        let found = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
-        names = vec![
-            found
-                .ok_or_else(|| Error::in_file(path, Error::unknown("sheet", wanted, &names)))?
-                .clone(),
-        ];
-    }
-    let mut tables = Vec::new();
-    for name in &names {
-        let cells = filled_cells(&mut book, name).map_err(damaged)?;
-        if cells.values().filter(|row| row.len() > 1).count() > 1 || names.len() == 1 {
-            tables.push((name.as_str(), cells));
+pub(super) fn recognises(bytes: &[u8]) -> bool {
+    archive::is_zip(bytes) || bytes.starts_with(&[0xd0, 0xcf, 0x11, 0xe0])
+}
+
+pub(super) fn read(path: &Path, bytes: &[u8], table: &mut RawTable) -> Result<()> {
+    let wanted = table.options.worksheet.as_deref();
+    let sheet = guarded(path, FORMAT, || {
+        if archive::is_zip(bytes) {
+            archive::check_workbook(path, bytes)?;
         }
-    }
-    if tables.len() > 1 {
-        let names: Vec<&str> = tables.iter().map(|(name, _)| *name).collect();
-        return Err(Error::in_file(
-            path,
-            format!(
-                "has tables on the sheets {}; pick one with --sheet",
-                names.join(", ")
-            ),
-        ));
-    }
-    let cells = tables.pop().map(|(_, cells)| cells).unwrap_or_default();
-    let mut used: Vec<u32> = cells
-        .values()
-        .flatten()
-        .map(|&(column, _)| column)
-        .collect();
+        sheet_with_the_table(path, bytes, wanted)
+    })?;
+    let cells = sheet.rows.values().flatten();
+    let mut used: Vec<u32> = cells.map(|&(column, _)| column).collect();
+    used.extend(sheet.uncalculated.iter().map(|&(_, column)| column));
     used.sort_unstable();
     used.dedup();
     let mut previous = 0;
-    let mut rows = cells.into_iter().map(|(at, filled)| {
-        let text = |column| {
-            filled
-                .binary_search_by_key(column, |cell| cell.0)
-                .map_or("", |found| &filled[found].1)
-        };
-        let line = at as usize + 1;
+    let mut records = sheet.rows.into_iter().map(|(row, filled)| {
+        let mut fields = vec![Field::EMPTY; used.len()];
+        for (column, field) in filled {
+            fields[used.partition_point(|&other| other < column)] = field;
+        }
+        let line = row as usize + 1;
         let after_gap = line > std::mem::replace(&mut previous, line) + 1;
-        Row {
+        Record {
             line,
             after_gap,
-            cells: used.iter().map(text).collect(),
+            fields,
         }
     });
-    let mut grid = Grid::open(path, sheet, options, rows.by_ref().take(SAMPLE).collect())?;
-    rows.try_for_each(|row| grid.push(&row))?;
-    grid.finish()
-}
+    let sample: Vec<Record> = records.by_ref().take(SAMPLE).collect();
+    let mut body = TableBody::open(path, table, &sample)?;
+    records.try_for_each(|record| body.push(&record))?;
+    let lines = body.finish()?;
 
-fn filled_cells(book: &mut Book, name: &str) -> Result<Cells, calamine::Error> {
-    let mut cells = Cells::new();
-    let mut add = |(row, column): (u32, u32), value: &Data| {
-        let text = spelling(value);
-        if !text.trim().is_empty() {
-            cells.entry(row).or_default().push((column, text));
-        }
+    if let Some(&first) = sheet.uncalculated.first() {
+        let remark = format!(
+            "{} formulas, the first in {}, have no stored result and are read as missing; \
+             open the workbook in a spreadsheet and save it again",
+            sheet.uncalculated.len(),
+            cell_name(first)
+        );
+        table.note(path, 0, remark);
+    }
+    // Titles and footnotes are often merged, and lose nothing by it.
+    let in_table = |range: &&Dimensions| {
+        range.end.0 as usize + 1 >= *lines.start() && (range.start.0 as usize) < *lines.end()
     };
-    if let Sheets::Xlsx(book) = book {
-        // Streamed, since one stray cell far from the table would make a dense range enormous.
-        let mut reader = book.worksheet_cells_reader(name)?;
-        while let Some(cell) = reader.next_cell()? {
-            add(cell.get_position(), &cell.get_value().clone().into());
-        }
-    } else {
-        let range = book.worksheet_range(name)?;
-        let (top, left) = range.start().unwrap_or((0, 0));
-        range
-            .used_cells()
-            .for_each(|(row, column, value)| add((top + row as u32, left + column as u32), value));
+    let merged: Vec<&Dimensions> = sheet.merged.iter().filter(in_table).collect();
+    if let Some(first) = merged.iter().min_by_key(|range| range.start) {
+        let remark = format!(
+            "in {} ranges of merged cells, such as {}:{}, only the first cell has the value and the others \
+             are read as missing; unmerge and fill them",
+            merged.len(),
+            cell_name(first.start),
+            cell_name(first.end)
+        );
+        table.note(path, 0, remark);
     }
-    cells
-        .values_mut()
-        .for_each(|row| row.sort_by_key(|cell| cell.0));
-    Ok(cells)
+    Ok(())
 }
 
-fn spelling(value: &Data) -> String {
-    match value {
-        Data::Bool(truth) => truth.to_string().to_uppercase(),
-        Data::Error(calamine::CellErrorType::NA) => "NA".to_string(),
-        Data::DateTime(time) => match time.as_datetime() {
-            Some(time) if time.time() == chrono::NaiveTime::MIN => time.date().to_string(),
-            Some(time) => time.to_string(),
-            None => value.to_string(),
-        },
-        _ => value.to_string(),
+/// The sheet that is wanted, or else the only one that holds a table.
+fn sheet_with_the_table(path: &Path, bytes: &[u8], wanted: Option<&str>) -> Result<Worksheet> {
+    let damaged = |cause: calamine::Error| damaged(path, FORMAT, cause);
+    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(damaged)?;
+    let sheets = book.sheets_metadata().iter();
+    let with_cells = sheets.filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let mut names: Vec<String> = with_cells.map(|sheet| sheet.name.clone()).collect();
+    if let Some(wanted) = wanted {
+        let at = crate::table::find_column(&names, wanted)
+            .map_err(|_| Error::in_file(path, Error::unknown("sheet", wanted, &names)))?;
+        names = vec![names.swap_remove(at)];
     }
+    let mut tables = Vec::new();
+    for name in &names {
+        crate::interrupt::check()?;
+        let sheet = Worksheet::read(&mut book, name).map_err(damaged)?;
+        if sheet.rows.values().filter(|row| row.len() > 1).count() > 1 || names.len() == 1 {
+            tables.push(sheet);
+        }
+    }
+    if tables.len() > 1 {
+        let names: Vec<&str> = tables.iter().map(|sheet| sheet.name.as_str()).collect();
+        let cause = format!(
+            "has tables on the sheets {}; pick one with --sheet",
+            names.join(", ")
+        );
+        return Err(Error::in_file(path, cause));
+    }
+    Ok(tables.pop().unwrap_or_default())
+}
+
+impl Worksheet {
+    fn read(book: &mut Workbook, name: &str) -> Result<Self, calamine::Error> {
+        let mut sheet = Self {
+            name: name.to_string(),
+            ..Self::default()
+        };
+        if let Sheets::Xlsx(book) = book {
+            // The cells are streamed, since one stray cell far from the table would make a dense range enormous.
+            let mut cells = book.worksheet_cells_reader(name)?;
+            while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+                if cell.formula.is_some() && cell.value == DataRef::Empty {
+                    sheet.uncalculated.push(cell.pos);
+                }
+                sheet.add(cell.pos, &cell.value.into());
+            }
+        } else {
+            let range = book.worksheet_range(name)?;
+            let (top, left) = range.start().unwrap_or((0, 0));
+            for (row, column, value) in range.used_cells() {
+                sheet.add((top + row as u32, left + column as u32), value);
+            }
+        }
+        sheet.merged = match book {
+            Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name)?,
+            Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name)?,
+            Sheets::Xls(book) => book.merge_cells_by_sheet_name(name)?,
+            _ => Vec::new(),
+        };
+        Ok(sheet)
+    }
+
+    fn add(&mut self, (row, column): Position, value: &Data) {
+        let field = field(value);
+        if !field.is_blank() {
+            self.rows.entry(row).or_default().push((column, field));
+        }
+    }
+}
+
+fn field(value: &Data) -> Field<'static> {
+    match value {
+        Data::Int(number) => Field::integer(number),
+        Data::Float(number) => Field::float(*number),
+        Data::Bool(truth) => Field::bare(truth.to_string().to_uppercase()),
+        Data::Error(calamine::CellErrorType::NA) => Field::EMPTY,
+        Data::DateTime(time) => Field::bare(time_text(time).unwrap_or_else(|| value.to_string())),
+        _ => Field::bare(value.to_string()),
+    }
+}
+
+/// A duration or a time of day gets no date, which would depend on the workbook's epoch.
+fn time_text(time: &ExcelDateTime) -> Option<String> {
+    match time.is_duration() || time.as_f64() < 1.0 {
+        true => time.as_duration().map(times::duration),
+        false => time.as_datetime().map(times::moment),
+    }
+}
+
+/// Such as `AB12`.
+fn cell_name((row, column): Position) -> String {
+    let mut name = (u64::from(row) + 1).to_string();
+    let mut rest = Some(column);
+    while let Some(column) = rest {
+        name.insert(0, char::from(b'A' + (column % 26) as u8));
+        rest = (column / 26).checked_sub(1);
+    }
+    name
 }

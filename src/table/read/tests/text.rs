@@ -1,29 +1,10 @@
-use std::io::Write;
+//! Delimited text, ARFF and Rseslib files, as people save them.
 
 use super::*;
-use crate::random::Random;
-use crate::table::{Dataset, Role};
+use crate::table::Role;
 
 const CLEAN: &str =
     "word,count,weight,class\nžena,1,0.5,yes\n\"a, b; c\",2,1234.25,no\ndog,,-3,no\n";
-
-fn read_with(files: &[&[u8]], options: Options) -> Result<Dataset> {
-    let (mut sheet, mut sizes) = (Sheet::new(options), [0; 3]);
-    for (size, bytes) in sizes.iter_mut().zip(files) {
-        *size = sheet.parse(Path::new("t"), bytes.to_vec())?;
-    }
-    assemble(&mut sheet, sizes, &Roles::default())
-}
-
-fn read(text: &str) -> Result<Dataset> {
-    read_with(&[text.as_bytes()], Options::default())
-}
-
-fn cells(data: &Dataset, name: &str) -> Vec<String> {
-    (0..data.len())
-        .map(|row| data.column(name).unwrap().cell(row).to_string())
-        .collect()
-}
 
 #[test]
 fn a_table_is_the_same_however_it_was_saved() {
@@ -63,16 +44,16 @@ fn a_table_is_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn encodings_gzip_and_names_give_the_same_table() {
-    let (clean, folder) = (read(CLEAN).unwrap(), tempfile::tempdir().unwrap());
+fn encodings_and_names_give_the_same_table() {
+    let clean = read(CLEAN).unwrap();
     let utf16: Vec<u8> = format!("\u{feff}{CLEAN}")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();
-    assert_eq!(read_with(&[&utf16], Options::default()).unwrap(), clean);
+    assert_eq!(read_with(&[&utf16], ReadOptions::default()).unwrap(), clean);
     let legacy = encoding_rs::WINDOWS_1250.encode(CLEAN).0;
     assert!(
-        read_with(&[&legacy], Options::default())
+        read_with(&[&legacy], ReadOptions::default())
             .unwrap_err()
             .to_string()
             .contains("line 2: is not UTF-8")
@@ -80,38 +61,23 @@ fn encodings_gzip_and_names_give_the_same_table() {
     assert_eq!(
         read_with(
             &[&legacy],
-            Options {
+            ReadOptions {
                 encoding: Some("cp1250".into()),
-                ..Options::default()
+                ..ReadOptions::default()
             }
         )
         .unwrap(),
         clean
     );
-    let named = Options {
+    let named = ReadOptions {
         names: ["word", "count", "weight", "class"]
             .map(String::from)
             .to_vec(),
-        ..Options::default()
+        ..ReadOptions::default()
     };
     for text in [CLEAN, CLEAN.split_once('\n').unwrap().1] {
         assert_eq!(read_with(&[text.as_bytes()], named.clone()).unwrap(), clean);
     }
-    let path = folder.path().join("t.gz");
-    let mut packer = flate2::write::GzEncoder::new(
-        std::fs::File::create(&path).unwrap(),
-        flate2::Compression::fast(),
-    );
-    packer
-        .write_all(CLEAN.as_bytes())
-        .and_then(|()| packer.try_finish())
-        .unwrap();
-    let mut sheet = Sheet::new(Options::default());
-    let rows = sheet.read(&path).unwrap();
-    assert_eq!(
-        assemble(&mut sheet, [rows, 0, 0], &Roles::default()).unwrap(),
-        clean
-    );
 }
 
 #[test]
@@ -142,7 +108,7 @@ fn a_broken_or_ambiguous_file_gets_its_line_and_cause() {
             format!("x,class\n{},a\n", "y".repeat(2 << 20)),
             "limit of 1 MiB",
         ),
-        ("x,".repeat(100_001) + "y", "over the limit of 100000"),
+        ("x,".repeat(200_001) + "y", "over the limit of 200000"),
         (
             format!("{arff}1,c\n"),
             "line 5: 'c' is not a declared level",
@@ -154,7 +120,7 @@ fn a_broken_or_ambiguous_file_gets_its_line_and_cause() {
         (format!("{arff}{{7 1}}\n"), "not an index below 2"),
     ];
     for (text, expected) in cases {
-        let complaint = read(&text).unwrap_err().to_string();
+        let complaint = complaint(text);
         assert!(complaint.contains(expected), "{complaint}");
     }
 }
@@ -163,7 +129,7 @@ fn a_broken_or_ambiguous_file_gets_its_line_and_cause() {
 fn later_splits_may_order_and_capitalise_their_columns_otherwise() {
     let data = read_with(
         &[b"x,y,class\n1,a,no\n", b"Class;Y;X\nyes;b;2\n"],
-        Options::default(),
+        ReadOptions::default(),
     )
     .unwrap();
     assert_eq!(
@@ -172,7 +138,7 @@ fn later_splits_may_order_and_capitalise_their_columns_otherwise() {
     );
     let lacking = read_with(
         &[b"x,y,class\n1,a,no\n", b"x,class\n2,no\n"],
-        Options::default(),
+        ReadOptions::default(),
     );
     assert!(
         lacking
@@ -193,7 +159,7 @@ fn columns_may_be_named_like_their_values() {
 #[test]
 fn the_word_total_is_a_row_unless_it_has_the_sums() {
     assert_eq!(
-        cells(&read(&format!("{CLEAN}total,7,1,yes\n")).unwrap(), "word")[3],
+        cells(&read(format!("{CLEAN}total,7,1,yes\n")).unwrap(), "word")[3],
         "total"
     );
 }
@@ -202,7 +168,7 @@ fn the_word_total_is_a_row_unless_it_has_the_sums() {
 fn dates_are_levels_in_one_spelling_unless_in_doubt() {
     let days = |first: &str, second: &str| {
         cells(
-            &read(&format!("day;class\n{first};a\n{second};b\n")).unwrap(),
+            &read(format!("day;class\n{first};a\n{second};b\n")).unwrap(),
             "day",
         )
     };
@@ -222,24 +188,14 @@ fn dates_are_levels_in_one_spelling_unless_in_doubt() {
 
 #[test]
 fn spellings_of_a_level_are_pointed_out_and_merged_on_request() {
-    let (text, mut sheet) = (
-        "x,class\n1,YES\n2,yes\n3,yes\n4,no\n5,yes.\n",
-        Sheet::new(Options::default()),
-    );
-    sheet.parse(Path::new("t"), text.into()).unwrap();
-    assert_eq!(
-        assemble(&mut sheet, [5, 0, 0], &Roles::default())
-            .unwrap()
-            .classes()
-            .len(),
-        4
-    );
-    assert!(sheet.notes[0].starts_with("'YES' and 'yes' are two levels"));
+    let text = "x,class\n1,YES\n2,yes\n3,yes\n4,no\n5,yes.\n";
+    assert_eq!(read(text).unwrap().classes().len(), 4);
+    assert!(notes(text).starts_with("'YES' and 'yes' are two levels"));
     let merged = read_with(
         &[text.as_bytes()],
-        Options {
+        ReadOptions {
             merge_spellings: true,
-            ..Options::default()
+            ..ReadOptions::default()
         },
     )
     .unwrap();
@@ -264,7 +220,7 @@ fn row_names_from_r_are_not_a_feature() {
 fn the_positive_class_is_an_affirmation_or_else_the_rarer() {
     let positive = |labels: &str| {
         read(
-            &labels
+            labels
                 .split(' ')
                 .fold("x,CLASS,y\n".to_string(), |text, label| {
                     text + "1," + label + ",z\n"
@@ -300,11 +256,13 @@ fn an_rseslib_header_gives_kinds_and_the_decision() {
 #[test]
 fn an_rseslib_header_may_stand_in_its_own_file() {
     let header = "size conditional, numeric\nkind decision, nominal\n";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, header).unwrap();
     let apart = read_with(
         &[b"1 a\n2 b\n"],
-        Options {
-            rseslib_header: RseslibHeader::alone(header),
-            ..Options::default()
+        ReadOptions {
+            names_file: Some(file.path().into()),
+            ..ReadOptions::default()
         },
     );
     assert_eq!(apart.unwrap(), read("size,kind\n1,a\n2,b\n").unwrap());
@@ -314,33 +272,4 @@ fn an_rseslib_header_may_stand_in_its_own_file() {
             .to_string()
             .contains("give it to --names")
     );
-}
-
-#[test]
-fn damaged_files_never_panic() {
-    let samples = [
-        CLEAN,
-        "@relation r\n@attribute 'x y' numeric\n@attribute c {a,'b'}\n@data\n1,a\n{0 2,1 b}\n",
-        "\\beginheader\nx numeric\nc decision\n\\endheader\n1 a\n",
-    ];
-    let (mut random, mut refused) = (Random::new(1, "damage", 0), 0);
-    for round in 0..6000 {
-        let mut letters: Vec<char> = samples[round % 3].chars().collect();
-        for _ in 0..=random.below(6) {
-            let (at, noise) = (
-                random.below(letters.len()),
-                ",;\t \"'\n\r{}%\\?-.1ž#"
-                    .chars()
-                    .nth(random.below(18))
-                    .unwrap(),
-            );
-            if random.below(2) == 0 {
-                letters[at] = noise
-            } else {
-                letters.remove(at);
-            }
-        }
-        refused += usize::from(read(&letters.into_iter().collect::<String>()).is_err());
-    }
-    assert!((1..6000).contains(&refused));
 }

@@ -1,0 +1,97 @@
+//! Makes a dataset of a user's files.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::doubts::doubts;
+use super::read::{RawTable, ReadOptions, Roles, assemble};
+use super::{Dataset, Split, partition};
+use crate::error::{Error, Result};
+use crate::random::Random;
+
+/// What to import, and how.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct ImportOptions {
+    pub train: Option<PathBuf>,
+    pub dev: Option<PathBuf>,
+    pub test: Option<PathBuf>,
+    /// The shares of train, dev and test into which the rows of `train` are dealt.
+    pub split: Option<[f64; 3]>,
+    pub roles: Roles,
+    pub reading: ReadOptions,
+}
+
+/// A dataset, and what its owner should check.
+#[derive(Debug, Clone)]
+pub struct Imported {
+    pub data: Dataset,
+    pub notes: Vec<String>,
+}
+
+/// Reads the files. The seed matters only to `split`.
+pub fn import(options: &ImportOptions, seed: u64) -> Result<Imported> {
+    let mut table = RawTable::new(&options.reading)?;
+    let mut sizes = [0; 3];
+    let files = [&options.train, &options.dev, &options.test];
+    for (size, file) in sizes.iter_mut().zip(files) {
+        if let Some(file) = file {
+            *size = table
+                .read(file)
+                .map_err(|cause| with_corpus_hint(file, cause))?;
+        }
+    }
+    finish(table, sizes, options, seed)
+}
+
+fn with_corpus_hint(file: &Path, fault: Error) -> Error {
+    let ending = file.extension().unwrap_or_default().to_string_lossy();
+    let may_be_corpus = file.is_dir() || ending.contains("conll") || ending.contains("json");
+    match fault {
+        Error::File { path, line, cause } if may_be_corpus && !cause.contains("import-corpus") => {
+            let cause =
+                format!("{cause}\nFor documents, and not a table, use `import-corpus NAME PATH`.");
+            Error::File { path, line, cause }
+        }
+        other => other,
+    }
+}
+
+/// As [`import`], for training rows that are in memory. `name` stands for their file in messages.
+pub fn import_bytes(
+    name: &Path,
+    bytes: &[u8],
+    options: &ImportOptions,
+    seed: u64,
+) -> Result<Imported> {
+    let mut table = RawTable::new(&options.reading)?;
+    let rows = table.parse(name, bytes.to_vec())?;
+    finish(table, [rows, 0, 0], options, seed)
+}
+
+fn finish(
+    table: RawTable,
+    sizes: [usize; 3],
+    options: &ImportOptions,
+    seed: u64,
+) -> Result<Imported> {
+    let (mut data, mut notes) = assemble(table.finish(), sizes, &options.roles)?;
+    if let Some(shares) = options.split {
+        data = divided(&data, shares, seed)?;
+    }
+    notes.extend(doubts(&data));
+    Ok(Imported { data, notes })
+}
+
+fn divided(data: &Dataset, shares: [f64; 3], seed: u64) -> Result<Dataset> {
+    let rows: Vec<u32> = data.range(Split::Train).collect();
+    let parts = partition::deal(data, &rows, &shares, &mut Random::new(seed, "split", 0));
+    if let Some(empty) = (0..3).find(|&at| shares[at] > 0.0 && parts[at].is_empty()) {
+        let name = Split::ALL[empty].name();
+        return Err(Error::failed(format!(
+            "there are too few rows or groups to fill the {name} split; give it a larger share"
+        )));
+    }
+    Ok(data.take([&parts[0], &parts[1], &parts[2]]))
+}

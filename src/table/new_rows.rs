@@ -1,0 +1,129 @@
+//! Reads a table for a trained model to predict, and writes it back with the predictions.
+
+use std::path::Path;
+
+use super::read::{RawTable, ReadOptions, Treatment};
+use super::spelling::respelt;
+use super::write::{CsvColumn, TableFormat, csv};
+use super::{Column, ColumnBuilder, Dataset, NameIndex, Role};
+use crate::error::{Error, Result};
+
+/// What a model remembers of the table that it learnt from.
+#[derive(Debug, Clone, Copy)]
+pub struct TrainedOn<'a> {
+    /// The name and role of each column that matters, and whether it was numeric.
+    pub columns: &'a [(String, Role, bool)],
+    pub classes: &'a [String],
+    pub positive: Option<&'a str>,
+}
+
+/// A file's rows as the test split of a dataset. If the file lacks the label, the dataset has an empty one.
+pub struct NewRows {
+    pub data: Dataset,
+    pub notes: Vec<String>,
+    /// The file's own columns, cell for cell. They are also the first columns of `data`.
+    as_typed: Vec<CsvColumn>,
+}
+
+impl NewRows {
+    pub fn read(path: &Path, reading: &ReadOptions, trained: TrainedOn) -> Result<Self> {
+        let mut table = RawTable::new(reading)?;
+        table.expect_columns(trained.columns.iter().map(|(name, ..)| name.as_str()));
+        let rows = table.read(path)?;
+        let table = table.finish();
+        let as_typed = table.as_typed();
+        let names = table.column_names();
+        let mut treatments = vec![Treatment::PassThrough; as_typed.len()];
+        let mut positions = Vec::new();
+        for (name, role, numeric) in trained.columns {
+            let position = names.position(name);
+            if let Some(at) = position {
+                treatments[at] = match role {
+                    Role::Label => Treatment::Class,
+                    _ if *numeric => Treatment::Feature,
+                    _ => Treatment::Level,
+                };
+            } else if *role == Role::Feature {
+                names.find(name).map_err(|cause| {
+                    Error::in_file(
+                        path,
+                        format!("the model needs '{name}', and there is {cause}"),
+                    )
+                })?;
+            }
+            positions.push(position);
+        }
+        let (columns, notes) = table.into_columns(&treatments)?;
+        let data = as_trained(columns, &positions, rows, trained)
+            .map_err(|cause| Error::in_file(path, [&[cause], &notes[..]].concat().join("\n")))?;
+        Ok(Self {
+            data,
+            notes,
+            as_typed,
+        })
+    }
+
+    /// The file's columns and then `predicted` and `score`, as the content of a file.
+    pub fn with_predictions<'a>(
+        &self,
+        classes: impl IntoIterator<Item = &'a String>,
+        scores: impl IntoIterator<Item = f64>,
+        format: TableFormat,
+    ) -> Result<Vec<u8>> {
+        let names = self.data.column_names();
+        let predicted = Column::from_levels(&unused_name("predicted", &names), classes);
+        let score = Column::from_numbers(&unused_name("score", &names), scores);
+        let rows = 0..self.data.len() as u32;
+        if format == TableFormat::Csv {
+            let added = [CsvColumn::of(&predicted), CsvColumn::of(&score)];
+            return csv(self.as_typed.iter().chain(&added), rows);
+        }
+        let own = &self.data.columns[..self.as_typed.len()];
+        let columns: Vec<&Column> = own.iter().chain([&predicted, &score]).collect();
+        format.write(&columns, rows)
+    }
+}
+
+fn unused_name(wanted: &str, names: &NameIndex) -> String {
+    let mut name = wanted.to_string();
+    while names.has_exactly(&name) {
+        name.push('_');
+    }
+    name
+}
+
+/// Gives the columns the names and roles that they had in training. `positions` says where each of those now is.
+fn as_trained(
+    mut columns: Vec<Column>,
+    positions: &[Option<usize>],
+    rows: usize,
+    trained: TrainedOn,
+) -> Result<Dataset, String> {
+    let mut roles = vec![Role::Carried; columns.len()];
+    for ((name, role, numeric), &position) in trained.columns.iter().zip(positions) {
+        match position {
+            Some(at) if *numeric && !columns[at].is_numeric() => {
+                return Err(format!(
+                    "'{name}' held numbers in training, and holds text here"
+                ));
+            }
+            Some(at) => {
+                columns[at].name = name.clone();
+                roles[at] = *role;
+                if *role == Role::Label {
+                    columns[at] = respelt(columns[at].clone(), trained.classes);
+                }
+            }
+            None if *role == Role::Label => {
+                let mut label = ColumnBuilder::categorical(name);
+                (0..rows).for_each(|_| label.push_missing());
+                columns.push(label.finish());
+                roles.push(Role::Label);
+            }
+            None => {}
+        }
+    }
+    let columns = roles.into_iter().zip(columns).collect();
+    let positive = trained.positive.map(str::to_string);
+    Ok(Dataset::new(columns, [0, 0, rows], positive))
+}

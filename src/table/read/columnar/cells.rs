@@ -1,0 +1,155 @@
+//! Spells the cells of an Arrow array.
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::*;
+use arrow_array::{Array, ArrowPrimitiveType};
+use arrow_schema::{DataType, TimeUnit};
+use chrono::{DateTime, TimeDelta};
+
+use crate::table::read::raw_column::{Declared, Field, Form};
+use crate::table::read::raw_table::MAX_FIELD_BYTES;
+use crate::table::read::times;
+
+/// What is wrong with a column, as the rest of a sentence.
+type Fault = &'static str;
+
+/// Gives the cell in a row that is not null.
+type Speller<'a> = Box<dyn Fn(usize) -> Result<Field<'a>, Fault> + 'a>;
+
+const MILLISECONDS_IN_A_DAY: i64 = 86_400_000;
+
+/// What a type says of its column, or `None` if a table cannot hold it.
+pub(super) fn declared(kind: &DataType) -> Option<Declared> {
+    use DataType::*;
+    match kind {
+        Dictionary(_, values) => declared(values).map(|_| Declared::Categorical),
+        Boolean | Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView => {
+            Some(Declared::Categorical)
+        }
+        Date32 | Date64 | Timestamp(..) | Time32(_) | Time64(_) | Duration(_) => {
+            Some(Declared::Categorical)
+        }
+        // A column of numbers is not declared numeric, since an infinity in it is no error.
+        _ => (*kind == Null || kind.is_numeric()).then_some(Declared::Nothing),
+    }
+}
+
+/// Hands over each cell in turn.
+pub(super) fn for_each(array: &dyn Array, take: &mut dyn FnMut(&Field)) -> Result<(), Fault> {
+    let spell = speller(array)?;
+    for row in 0..array.len() {
+        let field = if array.is_null(row) {
+            Field::EMPTY
+        } else {
+            spell(row)?
+        };
+        if field.text.len() > MAX_FIELD_BYTES {
+            return Err("has a value over the limit of 1 MiB");
+        }
+        take(&field);
+    }
+    Ok(())
+}
+
+fn speller<'a>(array: &'a dyn Array) -> Result<Speller<'a>, Fault> {
+    use DataType::*;
+    let level = |text: &'a str| Ok(Field::new(text, Form::Level));
+    let bytes = move |bytes: &'a [u8]| {
+        level(str::from_utf8(bytes).or(Err("holds bytes that are not UTF-8 text"))?)
+    };
+    Ok(match array.data_type() {
+        Null => Box::new(|_| Ok(Field::EMPTY)),
+        // These are the words that pandas writes to CSV.
+        Boolean => Box::new(move |row| {
+            level(if array.as_boolean().value(row) {
+                "True"
+            } else {
+                "False"
+            })
+        }),
+        Utf8 => Box::new(move |row| level(array.as_string::<i32>().value(row))),
+        LargeUtf8 => Box::new(move |row| level(array.as_string::<i64>().value(row))),
+        Utf8View => Box::new(move |row| level(array.as_string_view().value(row))),
+        Binary => Box::new(move |row| bytes(array.as_binary::<i32>().value(row))),
+        LargeBinary => Box::new(move |row| bytes(array.as_binary::<i64>().value(row))),
+        BinaryView => Box::new(move |row| bytes(array.as_binary_view().value(row))),
+        Int8 => primitive::<Int8Type>(array, Field::integer),
+        Int16 => primitive::<Int16Type>(array, Field::integer),
+        Int32 => primitive::<Int32Type>(array, Field::integer),
+        Int64 => primitive::<Int64Type>(array, Field::integer),
+        UInt8 => primitive::<UInt8Type>(array, Field::integer),
+        UInt16 => primitive::<UInt16Type>(array, Field::integer),
+        UInt32 => primitive::<UInt32Type>(array, Field::integer),
+        UInt64 => primitive::<UInt64Type>(array, Field::integer),
+        Float16 => primitive::<Float16Type>(array, Field::float),
+        Float32 => primitive::<Float32Type>(array, Field::float),
+        Float64 => primitive::<Float64Type>(array, Field::float),
+        Decimal32(..) => decimal::<Decimal32Type>(array),
+        Decimal64(..) => decimal::<Decimal64Type>(array),
+        Decimal128(..) => decimal::<Decimal128Type>(array),
+        Decimal256(..) => decimal::<Decimal256Type>(array),
+        Dictionary(..) => dictionary(array)?,
+        _ => time(array)?,
+    })
+}
+
+fn primitive<'a, T: ArrowPrimitiveType>(
+    array: &'a dyn Array,
+    spell: fn(T::Native) -> Field<'a>,
+) -> Speller<'a> {
+    let numbers = array.as_primitive::<T>();
+    Box::new(move |row| Ok(spell(numbers.value(row))))
+}
+
+fn decimal<T: DecimalType>(array: &dyn Array) -> Speller<'_> {
+    let numbers = array.as_primitive::<T>();
+    Box::new(move |row| Ok(Field::new(numbers.value_as_string(row), Form::Number)))
+}
+
+fn dictionary(array: &dyn Array) -> Result<Speller<'_>, Fault> {
+    let coded = array.as_any_dictionary();
+    let values = coded.values();
+    if values.is_empty() {
+        return Ok(Box::new(|_| Ok(Field::EMPTY)));
+    }
+    let (keys, spell) = (coded.normalized_keys(), speller(values)?);
+    Ok(Box::new(move |row| match values.is_null(keys[row]) {
+        true => Ok(Field::EMPTY),
+        false => spell(keys[row]),
+    }))
+}
+
+/// Dates, timestamps in UTC, times of day and durations. Each is stored as a count of some unit.
+fn time(array: &dyn Array) -> Result<Speller<'_>, Fault> {
+    use DataType::*;
+    let (unit, scale, is_moment) = match array.data_type() {
+        Date32 => (TimeUnit::Millisecond, MILLISECONDS_IN_A_DAY, true),
+        Date64 => (TimeUnit::Millisecond, 1, true),
+        Timestamp(unit, _) => (*unit, 1, true),
+        Time32(unit) | Time64(unit) | Duration(unit) => (*unit, 1, false),
+        _ => return Err("has a type that a table cannot hold"),
+    };
+    let data = array.to_data();
+    let is_narrow = matches!(array.data_type(), Date32 | Time32(_));
+    Ok(Box::new(move |row| {
+        let count = match is_narrow {
+            true => i64::from(data.buffer::<i32>(0)[row]) * scale,
+            false => data.buffer::<i64>(0)[row],
+        };
+        let length = match unit {
+            TimeUnit::Second => TimeDelta::try_seconds(count),
+            TimeUnit::Millisecond => TimeDelta::try_milliseconds(count),
+            TimeUnit::Microsecond => Some(TimeDelta::microseconds(count)),
+            TimeUnit::Nanosecond => Some(TimeDelta::nanoseconds(count)),
+        };
+        let since_epoch = |length| DateTime::UNIX_EPOCH.naive_utc().checked_add_signed(length);
+        let text = match is_moment {
+            true => length.and_then(since_epoch).map(times::moment),
+            false => length.map(times::duration),
+        };
+        Ok(Field::new(
+            text.ok_or("holds a time that no calendar has")?,
+            Form::Level,
+        ))
+    }))
+}

@@ -1,0 +1,146 @@
+//! Parquet, and Arrow's IPC files and streams. Their types are kept: a string is a level, whatever it spells.
+
+mod cells;
+mod ipc;
+
+use std::path::Path;
+
+use arrow_array::RecordBatch;
+use arrow_schema::Schema;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+
+use super::RawTable;
+use super::guard::{damaged, guarded};
+use super::raw_column::Declared;
+use super::raw_table::{Header, allow_size};
+use crate::error::{Error, Result};
+
+const PARQUET: &str = "a Parquet file";
+const ARROW: &str = "an Arrow file";
+/// About how many cells of a Parquet file are decoded at once.
+const CELLS_IN_A_BATCH: usize = 1 << 22;
+
+pub(super) fn is_parquet(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PAR1")
+}
+
+pub(super) fn is_arrow(bytes: &[u8]) -> bool {
+    bytes.starts_with(ipc::FILE_MAGIC) || bytes.starts_with(&ipc::CONTINUATION)
+}
+
+pub(super) fn read_parquet(path: &Path, bytes: Vec<u8>, table: &mut RawTable) -> Result<()> {
+    let damaged = |cause: &dyn std::fmt::Display| match cause.to_string() {
+        cause if cause.contains("brotli") => Error::in_file(
+            path,
+            "is compressed with Brotli; save it with snappy, zstd, lz4 or gzip",
+        ),
+        cause => damaged(path, PARQUET, cause),
+    };
+    guarded(path, PARQUET, || {
+        let file = ParquetRecordBatchReaderBuilder::try_new(bytes::Bytes::from(bytes));
+        let file = file.map_err(|cause| damaged(&cause))?;
+        let width = file.schema().fields().len();
+        let stated_rows = file.metadata().file_metadata().num_rows();
+        allow_size(path, stated_rows.max(0) as usize, width)?;
+        let mut unpacked: u64 = 0;
+        for group in file.metadata().row_groups() {
+            unpacked = unpacked.saturating_add(group.total_byte_size().max(0) as u64);
+        }
+        crate::text::allow_size(path, unpacked)?;
+        let mut schema = Schema::clone(file.schema());
+        let notes = file
+            .metadata()
+            .file_metadata()
+            .key_value_metadata()
+            .into_iter()
+            .flatten();
+        for note in notes.filter(|note| note.key == "pandas") {
+            schema
+                .metadata
+                .insert(note.key.clone(), note.value.clone().unwrap_or_default());
+        }
+        begin(path, &schema, table)?;
+        let before = table.rows();
+        let batches = file
+            .with_batch_size((CELLS_IN_A_BATCH / width.max(1)).min(1 << 16))
+            .build();
+        for batch in batches.map_err(|cause| damaged(&cause))? {
+            push_batch(path, &batch.map_err(|cause| damaged(&cause))?, table)?;
+        }
+        match (table.rows() - before) as i64 == stated_rows {
+            true => Ok(()),
+            false => Err(damaged(&"it has not as many rows as it states")),
+        }
+    })
+}
+
+pub(super) fn read_arrow(path: &Path, bytes: Vec<u8>, table: &mut RawTable) -> Result<()> {
+    guarded(path, ARROW, || {
+        let mut file = ipc::IpcFile::open(path, bytes)?;
+        begin(path, &file.schema, table)?;
+        while let Some(batch) = file.next_batch()? {
+            push_batch(path, &batch, table)?;
+        }
+        Ok(())
+    })
+}
+
+fn begin(path: &Path, schema: &Schema, table: &mut RawTable) -> Result<()> {
+    let index = pandas_index(schema);
+    let mut header = Header::new();
+    for field in schema.fields() {
+        let name = field.name();
+        let Some(mut declared) = cells::declared(field.data_type()) else {
+            let cause = format!(
+                "the column '{name}' has the type {}, and a table's cell holds one number or text; drop it, or spread it over columns",
+                field.data_type()
+            );
+            return Err(Error::in_file(path, cause));
+        };
+        if index.contains(name) {
+            declared = Declared::Skipped;
+            table.note(
+                path,
+                0,
+                format!("'{name}' is the index of a data frame; it is kept, and not as a feature"),
+            );
+        }
+        header.push((name.trim().to_string(), declared));
+    }
+    if header.is_empty() {
+        return Err(Error::in_file(path, "has no columns"));
+    }
+    if !table.options.names.is_empty() {
+        table.note(path, 0, "names its own columns, so --names is not used");
+    }
+    table.begin(path, 0, header)
+}
+
+/// The columns in which pandas has saved a data frame's index. They come last, where the label is looked for.
+fn pandas_index(schema: &Schema) -> Vec<String> {
+    let text = schema.metadata().get("pandas");
+    let notes: Option<serde_json::Value> = text.and_then(|text| serde_json::from_str(text).ok());
+    let columns = notes
+        .iter()
+        .flat_map(|notes| notes["index_columns"].as_array())
+        .flatten();
+    columns
+        .filter_map(|name| Some(name.as_str()?.to_string()))
+        .collect()
+}
+
+fn push_batch(path: &Path, batch: &RecordBatch, table: &mut RawTable) -> Result<()> {
+    let (place, schema) = (table.place(0), batch.schema());
+    table.push_columns(batch.num_rows(), |position, column| {
+        // This runs on other threads, which the caller's guard does not quieten.
+        guarded(path, "a table", || {
+            let array = batch.column(position);
+            cells::for_each(array, &mut |field| column.push(field, place)).map_err(|cause| {
+                Error::in_file(
+                    path,
+                    format!("the column '{}' {cause}", schema.field(position).name()),
+                )
+            })
+        })
+    })
+}

@@ -1,0 +1,239 @@
+//! Decides which columns are numeric, and turns text into typed columns.
+
+use rayon::prelude::*;
+
+use super::digits::{is_padded_or_long, loses_digits, loses_identity};
+use super::levels::categorical;
+use super::notes::{Note, Topic, summarised};
+use super::numbers::{NumberStyle, is_number};
+use super::raw_column::{Declared, Form, Spelling};
+use super::text_table::{Presence, TextColumn};
+use super::{Decimal, TextTable};
+use crate::error::Result;
+use crate::table::{Column, MISSING};
+
+/// What a column is for, which decides whether its numbers are values or names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Treatment {
+    /// Numeric if its values are numbers.
+    Feature,
+    /// The same, unless some are padded or long, as `007` is.
+    FeatureOrId,
+    /// The same, unless two spellings would then be one key.
+    NumericKey,
+    /// The same, unless any digit would be lost.
+    Carried,
+    /// As `Carried`, but nothing reads it, so nothing is noted.
+    PassThrough,
+    /// Always categorical.
+    Level,
+    /// Always categorical, with one class for `1` and `1.0`.
+    Class,
+}
+
+impl TextTable {
+    /// The typed columns, and all that the user should know of the reading.
+    pub fn into_columns(mut self, treatments: &[Treatment]) -> Result<(Vec<Column>, Vec<String>)> {
+        let treated = self.columns.par_iter().zip(treatments);
+        let styles: Vec<Option<NumberStyle>> = treated.map(number_style).collect();
+        let convention = self.convention(&styles);
+        let treated = self.columns.par_iter().zip(treatments).zip(styles);
+        let typed: Vec<Result<(Column, Vec<Note>)>> = treated
+            .map(|((column, &treatment), style)| self.typed(column, treatment, style, convention))
+            .collect();
+        let (columns, notes): (Vec<Column>, Vec<Vec<Note>>) =
+            typed.into_iter().collect::<Result<_>>()?;
+        self.notes.extend(summarised(notes.into_iter().flatten()));
+        Ok((columns, self.notes))
+    }
+
+    /// The decimal mark of the table, if it was given or its columns agree on one.
+    fn convention(&mut self, styles: &[Option<NumberStyle>]) -> Option<Decimal> {
+        if self.options.decimal.is_some() {
+            return self.options.decimal;
+        }
+        let shown = |decimal| styles.contains(&Some(NumberStyle::Only(decimal)));
+        if shown(Decimal::Comma) {
+            let note = "numbers are read with a decimal comma";
+            self.notes.push(note.to_string());
+        }
+        match (shown(Decimal::Point), shown(Decimal::Comma)) {
+            (true, false) => Some(Decimal::Point),
+            (false, true) => Some(Decimal::Comma),
+            _ => None,
+        }
+    }
+
+    fn typed(
+        &self,
+        column: &TextColumn,
+        treatment: Treatment,
+        style: Option<NumberStyle>,
+        convention: Option<Decimal>,
+    ) -> Result<(Column, Vec<Note>)> {
+        crate::interrupt::check()?;
+        let mut notes = Vec::new();
+        let is_carried = matches!(treatment, Treatment::Carried | Treatment::PassThrough);
+        let decimal = match style {
+            None => None,
+            Some(NumberStyle::Text) => {
+                notes.extend(self.why_not_numeric(column)?);
+                None
+            }
+            Some(NumberStyle::Either) => Some(Decimal::Point),
+            Some(NumberStyle::Only(own)) => {
+                Some(own).filter(|&own| self.options.decimal.is_none_or(|given| given == own))
+            }
+            Some(NumberStyle::Ambiguous) => match convention {
+                None if is_carried => self.settle(column).ok(),
+                None => Some(self.settle(column)?),
+                known => known,
+            },
+        };
+        let decimal = decimal.filter(|&own| !holds_names(column, treatment, own, &mut notes));
+        let values = match decimal {
+            Some(decimal) => numeric(column, decimal),
+            None => {
+                notes.extend(self.missing_words(column, treatment));
+                categorical(column, treatment, self.options.merge_spellings, &mut notes)
+            }
+        };
+        if treatment == Treatment::PassThrough {
+            notes.clear();
+        }
+        let map: Vec<u32> = [MISSING].into_iter().chain(values.codes.iter()).collect();
+        let codes = column.codes.mapped(&map);
+        Ok((Column { codes, ..values }, notes))
+    }
+
+    /// With no other evidence `1.234` is a fraction, and `1,234` is in doubt.
+    fn settle(&self, column: &TextColumn) -> Result<Decimal> {
+        let Some(doubtful) = column.values().find(|own| own.text.contains(',')) else {
+            return Ok(Decimal::Point);
+        };
+        let cause = format!(
+            "the comma of '{}' in '{}' is in doubt; \
+             add --decimal comma, or --decimal point if it parts thousands",
+            doubtful.text, column.name
+        );
+        Err(self.fault(doubtful.place, cause))
+    }
+
+    /// Names the cell that keeps a column of numbers from being numeric.
+    fn why_not_numeric(&self, column: &TextColumn) -> Result<Option<Note>> {
+        let name = &column.name;
+        let strays = column.values().filter(|own| !is_number(&own.text));
+        let Some(stray) = strays.clone().next() else {
+            let note = format!("'{name}' mixes decimal points and commas, so it is categorical");
+            return Ok(Some((Topic::NotNumeric, note)));
+        };
+        let word = stray.text.trim();
+        let cause = format!("'{word}' in '{name}' is not a number");
+        let advice = format!("if it means missing, add --missing '{word}'");
+        if column.declared == Declared::Numeric {
+            return Err(self.fault(stray.place, format!("{cause}; {advice}")));
+        }
+        let is_mostly_numbers = column.values().count() > 2 * strays.count();
+        let note = format!("{cause}, so the column is categorical; {advice}");
+        let note = self.fault(stray.place, note).to_string();
+        Ok(is_mostly_numbers.then_some((Topic::NotNumeric, note)))
+    }
+
+    /// Among words, `NA` and `?` may be values or not, so the choice is told.
+    fn missing_words(&self, column: &TextColumn, treatment: Treatment) -> Vec<Note> {
+        let note = |topic, own: &Spelling, remark: &str| {
+            let remark = format!("'{}' in '{}' {remark}", own.text.trim(), column.name);
+            (topic, self.fault(own.place, remark).to_string())
+        };
+        let mut notes = Vec::new();
+        if let Some(word) = column.first_with(Presence::MissingByDefault) {
+            notes.push(match treatment {
+                Treatment::Class => note(
+                    Topic::LostLabels,
+                    word,
+                    "is read as missing, so its rows have no label; if it is a class, add --missing-only ''",
+                ),
+                _ => note(
+                    Topic::MissingWord,
+                    word,
+                    "is read as missing; if it is a value, add --missing-only ''",
+                ),
+            });
+        }
+        if let Some(word) = column.first_with(Presence::ValueByQuotes) {
+            let remark = format!(
+                "is quoted, so it is a value; if it means missing, add --missing '{}'",
+                word.text.trim()
+            );
+            notes.push(note(Topic::QuotedWord, word, &remark));
+        }
+        notes
+    }
+}
+
+/// `None` for a column that is categorical whatever it holds.
+fn number_style((column, treatment): (&TextColumn, &Treatment)) -> Option<NumberStyle> {
+    let is_declared_text = matches!(column.declared, Declared::Categorical | Declared::Label);
+    if is_declared_text || matches!(treatment, Treatment::Level | Treatment::Class) {
+        return None;
+    }
+    let untyped = column.values().filter(|own| own.form != Form::Number);
+    Some(NumberStyle::of(untyped.map(|own| &*own.text)))
+}
+
+/// Whether a column of numbers must stay text to keep its digits. A loss that is accepted gets a note.
+fn holds_names(
+    column: &TextColumn,
+    treatment: Treatment,
+    decimal: Decimal,
+    notes: &mut Vec<Note>,
+) -> bool {
+    let name = &column.name;
+    let texts = || column.values().map(|own| own.text.trim());
+    let is_id = || texts().any(is_padded_or_long);
+    let mut note = |text: String| notes.push((Topic::Digits, text));
+    match treatment {
+        Treatment::Carried | Treatment::PassThrough => {
+            if is_id() {
+                return true;
+            }
+            let untyped = column.values().filter(|own| own.form != Form::Number);
+            let mut untyped = untyped.map(|own| own.text.trim());
+            let example = untyped.find(|text| loses_digits(text, decimal));
+            example.inspect(|example| {
+                note(format!(
+                    "'{name}' is kept as text, since a number would not keep the digits of '{example}'; \
+                     in an expression, CAST it AS REAL"
+                ))
+            });
+            example.is_some()
+        }
+        Treatment::FeatureOrId if is_id() => true,
+        Treatment::NumericKey if merges_keys(column, decimal) => true,
+        _ => {
+            if let Some(example) = texts().find(|text| loses_identity(text, decimal)) {
+                note(format!(
+                    "'{name}' is read as numbers, which do not keep all digits of '{example}'; \
+                     if it holds codes, import it with --categorical or --ignore"
+                ));
+            }
+            false
+        }
+    }
+}
+
+/// Whether reading by value would join keys such as `7` and `007`, or `1.1` and `1.10`.
+fn merges_keys(column: &TextColumn, decimal: Decimal) -> bool {
+    let texts = column.values().map(|own| own.text.trim());
+    let meanings: foldhash::HashSet<_> = texts.map(crate::table::spelling::meaning).collect();
+    numeric(column, decimal).distinct() < meanings.len()
+}
+
+/// A column with a row for each spelling.
+fn numeric(column: &TextColumn, decimal: Decimal) -> Column {
+    let number = |(own, presence): &(Spelling, Presence)| {
+        let number = decimal.read(&own.text, own.form);
+        number.filter(|_| presence.is_value()).unwrap_or(f64::NAN)
+    };
+    Column::from_numbers(&column.name, column.spellings.iter().map(number))
+}

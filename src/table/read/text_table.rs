@@ -1,0 +1,156 @@
+//! A table whose files have all been read: its columns are named, and its missing values are known.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::numbers::is_number;
+use super::raw_column::{Declared, Form, Place, RawColumn, Spelling};
+use super::raw_table::{SourceFile, fault_at};
+use super::{RawTable, ReadOptions};
+use crate::error::Error;
+use crate::table::spelling::composed;
+use crate::table::write::CsvColumn;
+use crate::table::{Codes, NameIndex};
+
+/// Whether `text` means a missing value if neither the file nor the user says otherwise.
+pub fn is_default_missing_word(text: &str) -> bool {
+    matches!(text.trim(), "?" | "NA")
+}
+
+/// Why a spelling is, or is not, a missing value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    Value,
+    /// `?` or `NA`, which its quotes make a value.
+    ValueByQuotes,
+    /// `?` or `NA`.
+    MissingByDefault,
+    MissingAsAsked,
+}
+
+impl Presence {
+    pub fn is_value(self) -> bool {
+        matches!(self, Self::Value | Self::ValueByQuotes)
+    }
+}
+
+pub(super) struct TextColumn {
+    pub name: String,
+    pub declared: Declared,
+    pub codes: Codes,
+    /// One for each code from 1 up.
+    pub spellings: Vec<(Spelling, Presence)>,
+}
+
+impl TextColumn {
+    /// The spellings that are not missing values, in order of first appearance.
+    pub fn values(&self) -> impl Iterator<Item = &Spelling> + Clone {
+        let present = self.spellings.iter().filter(|(_, own)| own.is_value());
+        present.map(|(spelling, _)| spelling)
+    }
+
+    pub fn first_with(&self, presence: Presence) -> Option<&Spelling> {
+        let found = self.spellings.iter().find(|(_, own)| *own == presence);
+        found.map(|(spelling, _)| spelling)
+    }
+}
+
+pub struct TextTable {
+    pub(super) options: ReadOptions,
+    files: Vec<SourceFile>,
+    pub(super) columns: Vec<TextColumn>,
+    /// Whether the first column had no name, as the row names of R and pandas have none.
+    pub(super) has_row_names: bool,
+    pub(super) notes: Vec<String>,
+}
+
+impl RawTable {
+    /// Ends the reading. Empty columns that have no name are dropped, and the other nameless ones are named.
+    pub fn finish(self) -> TextTable {
+        let settle = |column| with_missing_values(column, &self.options, &self.files);
+        let mut columns: Vec<TextColumn> = self.columns.into_par_iter().map(settle).collect();
+        columns.retain(|column| !column.name.is_empty() || column.values().next().is_some());
+        let has_row_names = columns.first().is_some_and(|column| column.name.is_empty());
+        let taken: HashSet<String> = columns.iter().map(|column| column.name.clone()).collect();
+        for (number, column) in (1..).zip(&mut columns) {
+            if column.name.is_empty() {
+                column.name = format!("column{number}");
+                while taken.contains(&column.name) {
+                    column.name.push('_');
+                }
+            }
+        }
+        TextTable {
+            options: self.options,
+            files: self.files,
+            columns,
+            has_row_names,
+            notes: self.notes,
+        }
+    }
+}
+
+fn with_missing_values(
+    mut column: RawColumn,
+    options: &ReadOptions,
+    files: &[SourceFile],
+) -> TextColumn {
+    let spellings = column.take_spellings();
+    let asked = options.missing.iter();
+    let asked = asked.chain(options.missing_only.iter().flatten());
+    let asked: Vec<_> = asked.map(|word| composed(word)).collect();
+    let is_asked = |text: &str| !asked.is_empty() && asked.contains(&composed(text.trim()));
+    let is_word = |own: &Spelling| is_default_missing_word(&own.text);
+    // Some writers quote whatever is not a number, so among numbers a quoted word is still a missing value.
+    let quotes_matter = std::cell::LazyCell::new(|| {
+        let mut others = spellings
+            .iter()
+            .filter(|own| !is_word(own) && !is_asked(&own.text));
+        let has_bare_word = spellings
+            .iter()
+            .any(|own| is_word(own) && own.form == Form::Bare);
+        let is_quoted = |own: &Spelling| own.form == Form::Quoted;
+        others.any(|own| !is_number(&own.text) || has_bare_word && is_quoted(own))
+    });
+    let presence = |own: &Spelling| match own.form {
+        _ if is_asked(&own.text) => Presence::MissingAsAsked,
+        _ if options.missing_only.is_some() || !is_word(own) => Presence::Value,
+        Form::Level => Presence::Value,
+        Form::Quoted if files[own.place.file as usize].has_bare_fields && *quotes_matter => {
+            Presence::ValueByQuotes
+        }
+        _ => Presence::MissingByDefault,
+    };
+    let presences: Vec<Presence> = spellings.iter().map(presence).collect();
+    TextColumn {
+        name: column.name,
+        declared: column.declared,
+        codes: column.codes,
+        spellings: spellings.into_iter().zip(presences).collect(),
+    }
+}
+
+impl TextTable {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
+    }
+
+    pub fn column_names(&self) -> NameIndex<'_> {
+        NameIndex::new(self.names())
+    }
+
+    /// Each column with its cells as they were typed, less the spaces around them.
+    pub fn as_typed(&self) -> Vec<CsvColumn> {
+        let spell = |column: &TextColumn| {
+            let spellings = column.spellings.iter();
+            let values = spellings.map(|(own, presence)| (own.text.trim(), presence.is_value()));
+            CsvColumn::new(&column.name, values, &column.codes)
+        };
+        self.columns.par_iter().map(spell).collect()
+    }
+
+    pub(super) fn fault(&self, place: Place, cause: String) -> Error {
+        let path = &self.files[place.file as usize].path;
+        fault_at(path, place.line as usize, cause)
+    }
+}

@@ -1,0 +1,71 @@
+//! Writes columns as CSV, Parquet or Arrow, so that reading the file gives the same columns again.
+
+mod columnar;
+mod delimited;
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) use delimited::{CsvColumn, csv};
+
+use super::{Column, Dataset, Role};
+use crate::error::Result;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TableFormat {
+    Csv,
+    Parquet,
+    /// Arrow's IPC file format, also called Feather.
+    Arrow,
+}
+
+impl TableFormat {
+    /// The format that the ending of a file's name asks for. Any other ending means CSV.
+    pub fn of_path(path: &Path) -> Self {
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match ending.to_str() {
+            Some("parquet" | "pq") => Self::Parquet,
+            Some("arrow" | "feather" | "ipc") => Self::Arrow,
+            _ => Self::Csv,
+        }
+    }
+
+    /// The content of a file of these rows. Unlike `--format csv`, it leaves text that looks like a formula as it is.
+    pub fn write(self, columns: &[&Column], rows: Range<u32>) -> Result<Vec<u8>> {
+        match self {
+            Self::Csv => {
+                let spelt: Vec<CsvColumn> = columns.iter().copied().map(CsvColumn::of).collect();
+                csv(&spelt, rows)
+            }
+            Self::Parquet => columnar::parquet(columns, rows),
+            Self::Arrow => columnar::arrow(columns, rows),
+        }
+    }
+}
+
+/// The columns to export, in the dataset's order. Without `features` they are all.
+///
+/// Otherwise they are the label, the group, the document and those that are named. An indicator brings its whole column.
+pub fn exported_columns<'a>(data: &'a Dataset, features: &[String]) -> Result<Vec<&'a Column>> {
+    let is_kept =
+        |role: &Role| features.is_empty() || !matches!(role, Role::Feature | Role::Carried);
+    let mut kept: Vec<bool> = data.roles.iter().map(is_kept).collect();
+    let names = data.column_names();
+    let mut others = Vec::new();
+    for name in features {
+        match names.position(name) {
+            Some(at) => kept[at] = true,
+            None => others.push(name.clone()),
+        }
+    }
+    for feature in data.features_named(&others)? {
+        kept[feature.column] = true;
+    }
+    let columns = data.columns.iter().zip(kept);
+    Ok(columns
+        .filter_map(|(own, kept)| kept.then_some(own))
+        .collect())
+}
