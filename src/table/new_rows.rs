@@ -31,7 +31,7 @@ impl NewRows {
         table.expect_columns(trained.columns.iter().map(|(name, ..)| name.as_str()));
         let rows = table.read(path)?;
         let table = table.finish();
-        let as_typed = table.as_typed();
+        let mut as_typed = table.as_typed();
         let names = table.column_names();
         let mut treatments = vec![Treatment::PassThrough; as_typed.len()];
         let mut positions = Vec::new();
@@ -56,6 +56,9 @@ impl NewRows {
         let (columns, notes) = table.into_columns(&treatments)?;
         let data = as_trained(columns, &positions, rows, trained)
             .map_err(|cause| Error::in_file(path, [&[cause], &notes[..]].concat().join("\n")))?;
+        for (typed, column) in as_typed.iter_mut().zip(&data.columns) {
+            typed.name.clone_from(&column.name);
+        }
         Ok(Self {
             data,
             notes,

@@ -8,7 +8,7 @@ use crate::table::{Codes, Column};
 
 /// A column as it will stand in the file.
 pub struct CsvColumn {
-    heading: String,
+    pub name: String,
     /// One for each code.
     fields: Vec<String>,
     codes: Codes,
@@ -23,7 +23,7 @@ impl CsvColumn {
     ) -> Self {
         let spelt = values.map(|(text, is_value)| field(text.as_ref(), is_value));
         Self {
-            heading: field(name, false),
+            name: name.to_string(),
             fields: [String::new()].into_iter().chain(spelt).collect(),
             codes: codes.clone(),
         }
@@ -50,7 +50,8 @@ pub fn csv<'a>(
 ) -> Result<Vec<u8>> {
     let columns: Vec<&CsvColumn> = columns.into_iter().collect();
     let mut content = Vec::new();
-    write_line(&mut content, columns.iter().map(|column| &column.heading));
+    let headings: Vec<String> = columns.iter().map(|own| field(&own.name, false)).collect();
+    write_line(&mut content, headings.iter());
     for row in rows {
         crate::interrupt::check()?;
         let field =
