@@ -16,13 +16,13 @@ pub struct Case {
 }
 
 /// A synthetic table with its training and test rows.
-struct Table {
+struct Workload {
     data: Dataset,
     train: Vec<u32>,
     test: Vec<u32>,
 }
 
-impl Table {
+impl Workload {
     fn task(&self) -> Task<'_> {
         Task {
             data: &self.data,
@@ -81,13 +81,13 @@ impl Table {
     }
 }
 
-type Work = fn(&Table);
+type Work = fn(&Workload);
 
 /// Each table is made when a case first needs it, during warm-up.
 fn cases_on(shape: Shape, cases: &[(&'static str, Work)]) -> Vec<Case> {
     let table = Arc::new(LazyLock::new(move || {
         let data = synthetic::table(1, shape);
-        Table {
+        Workload {
             train: data.labelled_rows(Split::Train),
             test: data.labelled_rows(Split::Test),
             data,

@@ -3,17 +3,16 @@
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
 
 use super::{Document, Format};
 use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::table::Split;
 
-/// It holds no name of its own and no path, so its serialised form depends on the content alone.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// At least one document. All have one format, and each has an id of its own.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Corpus {
-    splits: [Vec<Document>; 3],
+    pub(super) splits: [Vec<Document>; 3],
 }
 
 /// A row of the `corpora` table. Singletons count as entities.

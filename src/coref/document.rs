@@ -1,10 +1,8 @@
 //! A text with its mentions and entities.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Format, Span, Text};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Mention {
     pub span: Span,
     /// Entities are numbered from 0 in the order in which they first appear in the document.
@@ -40,9 +38,7 @@ impl Mention {
 }
 
 /// A resolver is handed `text` and `spans()`, and never the document, so it cannot see the answers.
-///
-/// The serialised form is what a corpus's hash covers, so fields are never reordered or added.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Document {
     /// As in the file: it may be empty, or repeat.
     pub name: String,

@@ -17,14 +17,14 @@ pub enum Link {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Verdict {
+pub struct ScoredPair {
     pub anaphor: u32,
     pub candidate: u32,
     pub positive: bool,
     pub score: f64,
 }
 
-impl Verdict {
+impl ScoredPair {
     pub fn new((anaphor, candidate): (u32, u32), (positive, score): (bool, f64)) -> Self {
         Self {
             anaphor,
@@ -35,33 +35,33 @@ impl Verdict {
     }
 }
 
-/// Names each mention's entity by its first mention. The verdicts are by anaphor, with the closest candidate first.
+/// Names each mention's entity by its first mention. The pairs are by anaphor, with the closest candidate first.
 ///
 /// `voices` has the participant that each mention stands for, if any. `above` replaces the learner's own classes by a least score.
 pub fn link(
     voices: &[Option<Symbol>],
-    verdicts: &[Verdict],
+    scored_pairs: &[ScoredPair],
     how: Link,
     above: Option<f64>,
 ) -> Vec<u32> {
     let mut entities: Vec<u32> = (0..voices.len() as u32).collect();
     let (mut odds, mut entity_voices) = (vec![0.0; voices.len()], voices.to_vec());
-    for own in verdicts.chunk_by(|a, b| a.anaphor == b.anaphor) {
+    for own in scored_pairs.chunk_by(|a, b| a.anaphor == b.anaphor) {
         let voice = voices[own[0].anaphor as usize];
-        let entity = |verdict: &Verdict| entities[verdict.candidate as usize] as usize;
+        let entity = |pair: &ScoredPair| entities[pair.candidate as usize] as usize;
         let mut accepted = own
             .iter()
-            .filter(|verdict| above.map_or(verdict.positive, |least| verdict.score > least));
+            .filter(|pair| above.map_or(pair.positive, |least| pair.score > least));
         let chosen = match how {
             Link::Closest => accepted.next(),
             Link::Best => accepted.rev().max_by(|a, b| a.score.total_cmp(&b.score)),
             Link::Entity => {
-                own.iter().for_each(|verdict| odds[entity(verdict)] = 0.0);
+                own.iter().for_each(|pair| odds[entity(pair)] = 0.0);
                 own.iter()
-                    .for_each(|verdict| odds[entity(verdict)] += odds_of(verdict.score));
-                let fits = |verdict: &&Verdict| {
+                    .for_each(|pair| odds[entity(pair)] += odds_of(pair.score));
+                let fits = |pair: &&ScoredPair| {
                     voice
-                        .zip(entity_voices[entity(verdict)])
+                        .zip(entity_voices[entity(pair)])
                         .is_none_or(|(own, its)| own == its)
                 };
                 let best = own
@@ -99,13 +99,13 @@ mod tests {
             (4, 1, 0.7),
             (4, 0, 0.7),
         ];
-        let verdicts = scored.map(|(anaphor, candidate, score)| Verdict {
+        let scored_pairs = scored.map(|(anaphor, candidate, score)| ScoredPair {
             anaphor,
             candidate,
             positive: true,
             score,
         });
-        let last = |how, above| link(&[None; 5], &verdicts, how, above)[4];
+        let last = |how, above| link(&[None; 5], &scored_pairs, how, above)[4];
         assert_eq!(
             [Link::Closest, Link::Best, Link::Entity].map(|how| last(how, None)),
             [3, 2, 0]
@@ -115,6 +115,6 @@ mod tests {
             [4, 4, 4]
         );
         let voices = [None, Some(Symbol(1)), None, None, Some(Symbol(2))];
-        assert_eq!(link(&voices, &verdicts, Link::Entity, None)[4], 2);
+        assert_eq!(link(&voices, &scored_pairs, Link::Entity, None)[4], 2);
     }
 }

@@ -16,6 +16,7 @@ mod pair_classifier;
 mod resolver;
 pub mod score;
 mod span;
+mod stored;
 mod stored_pairs;
 mod tagsets;
 #[cfg(test)]
@@ -31,6 +32,7 @@ pub use link::Link;
 pub use pair_classifier::PairClassifier;
 pub use resolver::{Linking, Method, Resolver};
 pub use span::Span;
+pub use stored::check_responses;
 pub use stored_pairs::StoredPairs;
 pub use tagsets::unfamiliar_labels;
 pub use text::Text;

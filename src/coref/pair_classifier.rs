@@ -1,22 +1,17 @@
 //! Any learner's model, as a part of a stored resolver.
 
-use foldhash::HashMap;
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_bytes::ByteBuf;
-
 use super::features::POSITIVE;
 use crate::error::{Error, Result};
 use crate::learn::{Description, LearnerSpec, Model, Task};
-use crate::table::{Column, Dataset, Feature, Split};
+use crate::table::{Column, Dataset, Feature, Patterns, Split};
 
 pub struct PairClassifier {
-    learner: String,
+    pub(super) learner: String,
     /// Whether each class of the model is the positive one.
-    is_positive: Vec<bool>,
+    pub(super) is_positive: Vec<bool>,
     /// The columns that the model reads.
-    columns: Vec<String>,
-    model: Box<dyn Model>,
+    pub(super) columns: Vec<String>,
+    pub(super) model: Box<dyn Model>,
 }
 
 impl PairClassifier {
@@ -89,8 +84,10 @@ impl PairClassifier {
             .iter()
             .filter(|column| self.columns.contains(&column.name))
             .collect();
-        let (patterns, firsts) = distinct_rows(&read, rows);
-        let predictions = self.model.predict(columns, &firsts)?;
+        let patterns = patterns_of(&read, rows);
+        let predictions = self
+            .model
+            .predict(columns, patterns.as_ref().map_or(rows, Patterns::firsts))?;
         let has_positive = self.is_positive.contains(&true);
         let answer = |at: usize| {
             (
@@ -102,7 +99,14 @@ impl PairClassifier {
                 },
             )
         };
-        Ok(patterns.into_iter().map(answer).collect())
+        Ok(match patterns {
+            Some(patterns) => patterns
+                .ids()
+                .iter()
+                .map(|&id| answer(id as usize))
+                .collect(),
+            None => (0..rows.len()).map(answer).collect(),
+        })
     }
 
     /// The learner's name, how many features it reads, and the model.
@@ -111,51 +115,14 @@ impl PairClassifier {
     }
 }
 
-/// The pattern of each row, and the first row of each pattern. Rows too wide for one word hardly ever repeat.
-fn distinct_rows(columns: &[&Column], rows: &[u32]) -> (Vec<usize>, Vec<u32>) {
-    let width = |column: &Column| column.distinct() as u64 + 1;
-    if columns
+/// Collapses equal rows, unless they have so many possible patterns that they hardly ever repeat.
+fn patterns_of<'a>(columns: &[&Column], rows: &'a [u32]) -> Option<Patterns<'a>> {
+    let width = |column: &Column| column.distinct() + 1;
+    columns
         .iter()
-        .try_fold(1u64, |all, column| all.checked_mul(width(column)))
-        .is_none()
-    {
-        return ((0..rows.len()).collect(), rows.to_vec());
-    }
-    let (mut seen, mut firsts) = (HashMap::default(), Vec::new());
-    let patterns = rows.iter().map(|&row| {
-        let key = columns.iter().fold(0, |key, column| {
-            key * width(column) + u64::from(column.code(row as usize))
-        });
-        *seen.entry(key).or_insert_with(|| {
-            firsts.push(row);
-            firsts.len() - 1
-        })
-    });
-    (patterns.collect(), firsts)
-}
-
-impl Serialize for PairClassifier {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        (
-            &self.learner,
-            &self.is_positive,
-            &self.columns,
-            ByteBuf::from(self.model.to_bytes()),
-        )
-            .serialize(to)
-    }
-}
-
-impl<'de> Deserialize<'de> for PairClassifier {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let (learner, is_positive, columns, bytes): (String, _, _, ByteBuf) =
-            Deserialize::deserialize(from)?;
-        let model = LearnerSpec::defaults(&learner).and_then(|spec| (spec.kind().load)(&bytes));
-        Ok(Self {
-            learner,
-            is_positive,
-            columns,
-            model: model.map_err(D::Error::custom)?,
-        })
-    }
+        .try_fold(1u64, |all, column| all.checked_mul(width(column) as u64))?;
+    let refined = |patterns: Patterns<'a>, column: &&Column| {
+        patterns.refined(&column.codes, width(column), |code| code)
+    };
+    Some(columns.iter().fold(Patterns::new(rows), refined))
 }

@@ -1,14 +1,12 @@
 //! A trained system, from a text to its entities.
 
-use serde::{Deserialize, Serialize};
-
 use super::analysis::{Syntax, voices};
 use super::detect::Detector;
 use super::example::Example;
 use super::features::{
     Extractor, FeatureSet, Pairs, constant_features, is_sampled, named, training_table,
 };
-use super::link::{Link, Verdict, link};
+use super::link::{Link, ScoredPair, link};
 use super::logic::{EntityMention, MarkovLogic};
 use super::pair_classifier::PairClassifier;
 use super::{Document, Format, Mention, Span, Text, format, score};
@@ -17,7 +15,7 @@ use crate::learn::{Description, LearnerSpec};
 use crate::table::Dataset;
 
 /// How to choose among the candidates that a learner has scored.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 pub struct Linking {
     pub link: Link,
     pub above: Option<f64>,
@@ -49,19 +47,17 @@ pub enum Method<'a> {
     },
 }
 
-#[derive(Serialize, Deserialize)]
-enum Linker {
+pub(super) enum Linker {
     Pairs(Box<Extractor>, PairClassifier, Linking),
     Yang(EntityMention),
     Zhang(MarkovLogic),
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Resolver {
     /// Without one, the mentions are the spans that a document marks.
-    detector: Option<Detector>,
-    linker: Linker,
-    trained_on_trees: bool,
+    pub(super) detector: Option<Detector>,
+    pub(super) linker: Linker,
+    pub(super) trained_on_trees: bool,
 }
 
 impl Resolver {
@@ -81,7 +77,7 @@ impl Resolver {
             .map(|threshold| Detector::learn(&examples, threshold, seed))
             .transpose()?;
         if let Some(detector) = &detector {
-            examples = detector.redo_all(&examples)?;
+            examples = detector.with_detected_mentions(&examples)?;
         }
         let linker = match *method {
             Method::Pairs {
@@ -173,13 +169,13 @@ impl Resolver {
             Linker::Pairs(extractor, classifier, linking) => {
                 let Pairs { pairs, columns } = extractor.pairs(text, spans)?;
                 let answers = classifier.classify(&columns, pairs.len())?;
-                let verdicts = pairs
+                let scored_pairs = pairs
                     .into_iter()
                     .zip(answers)
-                    .map(|(pair, answer)| Verdict::new(pair, answer));
+                    .map(|(pair, answer)| ScoredPair::new(pair, answer));
                 Ok(link(
                     &voices(&Syntax::new(text), spans),
-                    &verdicts.collect::<Vec<_>>(),
+                    &scored_pairs.collect::<Vec<_>>(),
                     linking.link,
                     linking.above,
                 ))

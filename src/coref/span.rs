@@ -3,13 +3,11 @@
 use std::cmp::{Ordering, Reverse};
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 /// A set of a document's nodes, held as ascending runs with both ends included. It is never empty.
 ///
 /// Spans are ordered by their start, and the longer comes first.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Span(Vec<(u32, u32)>);
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Span(pub(super) Vec<(u32, u32)>);
 
 impl Span {
     pub fn new(first: usize, last: usize) -> Self {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::analysis::{Syntax, voices};
-use super::link::{Verdict, link};
+use super::link::{ScoredPair, link};
 use super::pair_classifier::PairClassifier;
 use super::resolver::{Linking, with_own_spans};
 use super::{Document, Mention};
@@ -98,14 +98,14 @@ impl<'a> StoredPairs<'a> {
     ) -> Result<Vec<Mention>> {
         let answers = classifier.classify_rows(&self.data.columns, self.rows(split, document))?;
         let pairs = self.pairs(split, document)?.into_iter();
-        let mut verdicts: Vec<Verdict> = pairs
+        let mut scored_pairs: Vec<ScoredPair> = pairs
             .zip(answers)
-            .map(|(pair, answer)| Verdict::new(pair, answer))
+            .map(|(pair, answer)| ScoredPair::new(pair, answer))
             .collect();
-        verdicts.sort_by_key(|verdict| (verdict.anaphor, std::cmp::Reverse(verdict.candidate)));
+        scored_pairs.sort_by_key(|pair| (pair.anaphor, std::cmp::Reverse(pair.candidate)));
         let entities = link(
             &voices(&Syntax::new(&document.text), &document.spans()),
-            &verdicts,
+            &scored_pairs,
             linking.link,
             linking.above,
         );

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::Span;
 
 /// The columns that are kept of each node.
@@ -21,7 +19,7 @@ pub enum Field {
 const FIELDS: usize = Field::Deps as usize + 1;
 
 /// A word, or in CoNLL-U an empty node.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Node {
     pub sentence: u32,
     /// The word's number in its sentence, from 1; for an empty node, that of the word before it.
@@ -32,7 +30,14 @@ pub struct Node {
     pub head: u32,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+impl Node {
+    /// Whether an ID, as a word and an empty node, may come next in a sentence. The first comes after (0, 0).
+    pub fn may_follow(before: (u32, u32), (word, empty): (u32, u32)) -> bool {
+        (word, empty) == (before.0 + 1, 0) || word == before.0 && empty > before.1
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Sentence {
     pub nodes: Range<usize>,
     pub id: String,
@@ -41,13 +46,13 @@ pub struct Sentence {
     pub starts_paragraph: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Text {
-    nodes: Vec<Node>,
-    sentences: Vec<Sentence>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) sentences: Vec<Sentence>,
     /// Every field of every node, end to end, and where each ends.
-    fields: String,
-    ends: Vec<u32>,
+    pub(super) fields: String,
+    pub(super) ends: Vec<u32>,
 }
 
 impl Text {

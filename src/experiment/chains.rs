@@ -63,7 +63,8 @@ pub struct Chains {
 impl Chains {
     /// `None` if the run has no chains in that split.
     pub fn load(lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Self>> {
-        let Some(responses) = lab.artifact(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?
+        let Some(responses) =
+            lab.artifact::<Vec<_>>(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?
         else {
             return Ok(None);
         };
@@ -72,6 +73,7 @@ impl Chains {
             Spec::ApplyDocuments(apply) => Selection::new(lab.load(&apply.data)?, &[split], &[]),
             _ => return Ok(None),
         };
+        crate::coref::check_responses(&selection.documents(), &responses)?;
         Ok(Some(Self {
             split,
             selection,

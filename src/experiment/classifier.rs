@@ -78,7 +78,7 @@ impl Classifier {
     pub const NAME: &str = "classifier";
 
     pub fn model(&self) -> Result<Box<dyn Model>> {
-        (LearnerSpec::defaults(&self.learner)?.kind().load)(&self.model)
+        crate::learn::load_model(&self.learner, &self.model, self.classes.len())
     }
 
     /// Predicts rows of `data`, whose columns `columns` are, perhaps with one shuffled.

@@ -50,7 +50,10 @@ pub trait Model: Send + Sync {
 
     fn describe(&self) -> Description;
 
-    /// The bytes that the learner's `load` reads back. Stores keep them, so their layout never changes.
+    /// One more than the highest class that it can answer with.
+    fn classes_needed(&self) -> usize;
+
+    /// The bytes that the learner's `load` reads back, in the frozen form of its `saved.rs`.
     fn to_bytes(&self) -> Vec<u8>;
 }
 

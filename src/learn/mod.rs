@@ -8,10 +8,11 @@ mod lem2;
 mod saving;
 mod settings;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tree;
 
 pub use contract::{Description, Learner, Model, Predictions, Rule, Task, TreeNode, Trials};
+pub use saving::load_model;
 pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting};
 
 pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND, lem2::KIND, boost::KIND, c45::KIND];

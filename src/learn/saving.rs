@@ -1,15 +1,107 @@
-//! A model as the bytes that a store keeps.
+//! What the learners' saved forms share.
+//!
+//! Each learner has a `saved.rs` with the types whose postcard bytes a store keeps. Those types never change: a field
+//! that is added, removed or moved would make old models unreadable. A store may come from a stranger, so loading
+//! checks all that the model's code takes for granted.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
+use super::{LearnerSpec, Model};
 use crate::error::{Error, Result};
+use crate::table::inputs::{Input, InputKind};
 
-pub fn to_bytes(model: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(model).expect("a model holds plain data")
+/// Reads back a learner's model, whose answers must lie among so many classes.
+pub fn load_model(learner: &str, bytes: &[u8], classes: usize) -> Result<Box<dyn Model>> {
+    let model = (LearnerSpec::defaults(learner)?.kind().load)(bytes)?;
+    require(
+        model.classes_needed() <= classes,
+        "it answers with a class that its run does not have",
+    )?;
+    Ok(model)
+}
+
+pub fn to_bytes(saved: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(saved).expect("a saved model holds plain data")
 }
 
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes)
-        .map_err(|cause| Error::failed(format!("the stored model cannot be read: {cause}")))
+    postcard::from_bytes(bytes).map_err(unreadable)
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    Error::damaged(format!("the stored model cannot be read: {cause}"))
+}
+
+pub fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds {
+        Ok(())
+    } else {
+        Err(unreadable(otherwise))
+    }
+}
+
+pub fn is_share(number: f64) -> bool {
+    (0.0..=1.0).contains(&number)
+}
+
+pub fn are_cuts(cuts: &[f64]) -> bool {
+    cuts.iter().all(|cut| cut.is_finite()) && cuts.is_sorted()
+}
+
+/// Takes the children of each node. They must follow their one parent, so that every walk down the tree ends.
+pub fn require_tree<C: IntoIterator<Item = usize>>(
+    nodes: impl ExactSizeIterator<Item = C>,
+) -> Result<()> {
+    let mut has_parent = vec![false; nodes.len()];
+    require(!has_parent.is_empty(), "a tree has no root")?;
+    for (parent, children) in nodes.enumerate() {
+        for child in children {
+            let is_free = child > parent && has_parent.get(child) == Some(&false);
+            require(is_free, "its nodes do not form a tree")?;
+            has_parent[child] = true;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedInput {
+    column: String,
+    kind: SavedInputKind,
+}
+
+#[derive(Serialize, Deserialize)]
+enum SavedInputKind {
+    Number,
+    Indicator(String),
+    Levels(Vec<String>),
+}
+
+impl From<&Input> for SavedInput {
+    fn from(input: &Input) -> Self {
+        let kind = match &input.kind {
+            InputKind::Number => SavedInputKind::Number,
+            InputKind::Indicator(level) => SavedInputKind::Indicator(level.clone()),
+            InputKind::Levels(levels) => SavedInputKind::Levels(levels.clone()),
+        };
+        Self {
+            column: input.column.clone(),
+            kind,
+        }
+    }
+}
+
+impl From<SavedInput> for Input {
+    fn from(saved: SavedInput) -> Self {
+        let kind = match saved.kind {
+            SavedInputKind::Number => InputKind::Number,
+            SavedInputKind::Indicator(level) => InputKind::Indicator(level),
+            SavedInputKind::Levels(levels) => InputKind::Levels(levels),
+        };
+        Self {
+            column: saved.column,
+            kind,
+        }
+    }
 }

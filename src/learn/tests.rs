@@ -1,9 +1,10 @@
 //! The contract that every learner in `LEARNERS` must keep, and helpers for the learners' own tests.
 
-use super::{LEARNERS, LearnerSpec, Model, Task};
+use super::{LEARNERS, LearnerSpec, Model, Task, load_model};
+use crate::random::Random;
 use crate::stats::Confusion;
 use crate::table::synthetic::{self, Shape, spelt};
-use crate::table::{Column, Dataset, Feature, Split};
+use crate::table::{Column, Dataset, Feature, Role, Split};
 
 pub fn task<'a>(data: &'a Dataset, train: &'a [u32]) -> Task<'a> {
     Task {
@@ -112,7 +113,11 @@ fn a_saved_model_predicts_the_same_on_a_table_coded_otherwise() {
         let predictions = loaded
             .predict(&recoded, &[0, 1, 2, 3, 4, 5, 6, 7, 8])
             .unwrap();
-        assert_eq!(predictions, model.predict(columns, few).unwrap());
+        let own = model.predict(columns, few).unwrap();
+        assert_eq!(
+            (&predictions.classes, &predictions.scores),
+            (&own.classes, &own.scores)
+        );
         assert!(
             predictions
                 .scores
@@ -197,6 +202,102 @@ fn one_row_or_one_class_is_enough_to_learn_from() {
                 "{}",
                 kind.name
             );
+        }
+    }
+}
+
+/// The bytes with a few changed, dropped or added, or cut short.
+pub fn damaged_bytes(bytes: &[u8], random: &mut Random) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    for _ in 0..1 + random.below(2) {
+        let at = random.below(bytes.len());
+        match random.below(10) {
+            0 => bytes.truncate(at + 1),
+            1 if bytes.len() > 1 => drop(bytes.remove(at)),
+            // A byte of a count or an index becomes a huge number.
+            2 => drop(bytes.splice(at..=at, [0xff, 0xff, 0xff, 0xff, 0x0f])),
+            3..6 => bytes[at] = random.below(8) as u8,
+            _ => bytes[at] = random.below(256) as u8,
+        }
+    }
+    bytes
+}
+
+#[test]
+fn a_damaged_model_is_refused_or_answers_with_known_classes() {
+    for (seed, classes) in [(1, 2), (2, 3)] {
+        let data = synthetic::table(
+            seed,
+            Shape {
+                classes,
+                rows: 150,
+                ..Shape::default()
+            },
+        );
+        let rows = data.labelled_rows(Split::Test);
+        for kind in LEARNERS {
+            let settings: &[_] = match kind.name {
+                "boost" => &[("trees", "3"), ("patience", "0")],
+                "lem2" if classes == 3 => &[("discretize", "frequency")],
+                _ => &[],
+            };
+            let bytes = fit(kind.name, settings, &data).to_bytes();
+            assert_eq!(
+                load_model(kind.name, &bytes, classes).unwrap().to_bytes(),
+                bytes
+            );
+            assert!(load_model(kind.name, &bytes, 1).is_err());
+            let mut answered = 0;
+            for case in 0..1000 {
+                let bytes = damaged_bytes(&bytes, &mut Random::new(seed, "damage", case));
+                let Ok(model) = load_model(kind.name, &bytes, classes) else {
+                    continue;
+                };
+                model.describe();
+                let Ok(predictions) = model.predict(&data.columns, &rows) else {
+                    continue;
+                };
+                assert!(
+                    predictions
+                        .classes
+                        .iter()
+                        .all(|&class| (class as usize) < classes)
+                );
+                assert!(
+                    predictions
+                        .scores
+                        .iter()
+                        .all(|score| (0.0..=1.0).contains(score)),
+                    "{}",
+                    kind.name
+                );
+                answered += 1;
+            }
+            assert!((1..900).contains(&answered), "{}: {answered}", kind.name);
+        }
+    }
+}
+
+#[test]
+fn every_learner_remarks_on_a_level_that_it_never_saw() {
+    let levels = |name: &str, levels: [&str; 3]| {
+        let train = std::iter::repeat_n(&levels[..2], 50).flatten();
+        Column::from_levels(name, train.chain(&levels[1..]))
+    };
+    let columns = vec![
+        (Role::Feature, levels("x", ["a", "b", "c"])),
+        (Role::Label, levels("class", ["no", "yes", "no"])),
+    ];
+    let data = Dataset::new(columns, [100, 0, 2], None);
+    for kind in LEARNERS {
+        let fitted = fit(kind.name, &[], &data);
+        for model in [
+            &load_model(kind.name, &fitted.to_bytes(), 2).unwrap(),
+            &fitted,
+        ] {
+            let remarks = |rows: &[u32]| model.predict(&data.columns, rows).unwrap().remarks;
+            assert!(remarks(&[100, 101])[0].starts_with("1 "), "{}", kind.name);
+            assert!(remarks(&[100]).is_empty(), "{}", kind.name);
         }
     }
 }

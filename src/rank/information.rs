@@ -12,6 +12,10 @@ use crate::table::{Codes, Column, Dataset, Feature, Patterns, with_codes};
 
 /// n·ln n is looked up for counts below this.
 const TABULATED: usize = 4096;
+/// Counting fewer rows is not worth handing to another thread.
+const ROWS_IN_A_TASK: usize = 200_000;
+/// Starting on a column costs as much as counting so many rows.
+const COLUMN_OVERHEAD: usize = 500;
 
 /// A column and the features that read it. One count of the column serves all of its indicators.
 struct Source {
@@ -22,7 +26,8 @@ struct Source {
     levels: Vec<Option<usize>>,
 }
 
-pub struct Table {
+/// The features and the label as discrete variables over the ranked rows.
+pub struct InformationRanker {
     sources: Vec<Source>,
     label: Variable,
     features: usize,
@@ -31,7 +36,7 @@ pub struct Table {
     simd: Simd,
 }
 
-impl Table {
+impl InformationRanker {
     pub fn new(
         data: &Dataset,
         rows: &[u32],
@@ -202,12 +207,11 @@ impl Table {
                 work.push((source, own));
             }
         }
-        // A task should cover enough rows to be worth handing to another thread.
         work.into_par_iter()
-            .with_min_len(1 + 200_000 / (self.positions.len() + 500))
+            .with_min_len(1 + ROWS_IN_A_TASK / (self.positions.len() + COLUMN_OVERHEAD))
             .for_each(|(source, entropies)| {
                 let indicated = source.levels.iter().any(Option::is_some);
-                // By value: what setting it apart from all others adds to the anchor's own sum of n·ln n.
+                // An indicator splits each of the anchor's counts in two. This is what that adds to their sum of n·ln n.
                 let mut changes = vec![
                     0.0;
                     if indicated {

@@ -51,7 +51,7 @@ pub fn rank(
     let order = match method {
         _ if rows.is_empty() => sorted(vec![0.0; features.len()], top),
         Method::Cor => sorted(correlation::scores(data, rows, &features)?, top),
-        _ => information::Table::new(data, rows, &features, bins, Simd::chosen()?)
+        _ => information::InformationRanker::new(data, rows, &features, bins, Simd::chosen()?)
             .rank(method, top)?,
     };
     Ok(order

@@ -17,6 +17,8 @@ const NEIGHBOURS: usize = 10;
 const KEPT: usize = 8;
 /// With more features than this a round drops a half; otherwise a quarter.
 const MANY: usize = 512;
+/// Stands in for a missing number.
+const MIDDLE_RANK: usize = 128;
 
 /// A feature over the sampled rows: a number's rank spread over 0 to 255, or a level's code.
 struct Bytes {
@@ -56,7 +58,7 @@ fn spread_by_rank(codes: &[u32]) -> Vec<u8> {
         [sorted.first(), sorted.last()].map(|code| code.map_or(0, |&code| rank(code)));
     let byte = |&code: &u32| {
         if code == MISSING {
-            128
+            MIDDLE_RANK
         } else {
             (rank(code) - low) * 255 / (high - low).max(1)
         }
@@ -113,7 +115,7 @@ fn weigh(columns: &[Bytes], classes: &[u32], simd: Simd) -> Result<Vec<i64>> {
     let add_row = |mut weights: Vec<i64>, row: usize| {
         interrupt::check()?;
         let (distances, mut sides) = (distances_from(simd, columns, row), [Vec::new(), Vec::new()]);
-        // Of equally near rows, each row takes those that follow it, so that all get used.
+        // Ties in distance go to the rows that follow this one, so that the first rows are not everyone's neighbours.
         for (other, step) in (row + 1..classes.len()).chain(0..row).zip(1u64..) {
             sides[usize::from(classes[other] != classes[row])]
                 .push(u64::from(distances[other]) << 32 | step);
@@ -148,7 +150,7 @@ fn weigh(columns: &[Bytes], classes: &[u32], simd: Simd) -> Result<Vec<i64>> {
 vectorised! {
     fn distances_from(columns: &[Bytes], row: usize) -> Vec<u32> {
         let mut distances = vec![0; columns[0].values.len()];
-        // 256 differences fit 16 bits, of which a register holds twice as many.
+        // A sum of 256 differences fits 16 bits, and a register adds twice as many such sums as 32-bit ones.
         for columns in columns.chunks(256) {
             let mut sums = vec![0u16; distances.len()];
             for Bytes { is_level, values, .. } in columns {

@@ -74,7 +74,7 @@ fn each_step_takes_the_feature_that_the_plain_formula_scores_highest_at_every_si
         let (xs, y): (Vec<_>, _) = (features.iter().map(read).collect(), data.classes_of(&rows));
         for method in GREEDY.into_iter().chain([Method::Mi]) {
             let at_level = |simd| {
-                information::Table::new(&data, &rows, &features, None, simd)
+                information::InformationRanker::new(&data, &rows, &features, None, simd)
                     .rank(method, 5)
                     .unwrap()
             };

@@ -1,7 +1,5 @@
 //! A feature as rough sets see it: a few values that are only ever compared for equality.
 
-use serde::{Deserialize, Serialize};
-
 use crate::table::binning::{equal_frequency, interval, minimum_description_length};
 use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, cut_text, present_codes};
 use crate::table::{Dataset, Feature, MISSING};
@@ -31,7 +29,7 @@ impl Discretize {
 }
 
 /// Values are numbered from 1, levels in byte order. Missing is the value 0, and a value unseen in training is the last.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Attribute {
     pub input: Input,
     pub cuts: Vec<f64>,
@@ -66,6 +64,12 @@ impl Attribute {
             InputKind::Indicator(_) => 3,
             InputKind::Levels(levels) => levels.len() + 2,
         }
+    }
+
+    /// Whether training rows can have the value, as a rule's condition must.
+    pub fn can_learn(&self, value: u32) -> bool {
+        let unseen = usize::from(matches!(self.input.kind, InputKind::Levels(_)));
+        (value as usize) < self.width() - unseen
     }
 
     pub fn value(&self, input: &Bound, code: u32) -> u32 {

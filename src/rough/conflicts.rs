@@ -6,6 +6,10 @@
 use super::{Bits, DecisionTable};
 use crate::table::with_codes;
 
+/// The steps that are charged for a refinement, and for each block in it.
+const WORK_OF_A_CALL: u64 = 40;
+const WORK_OF_A_BLOCK: u64 = 6;
+
 /// Parts of blocks that agree on the attributes so far. Only parts with more than one decision are kept.
 #[derive(Clone, Default)]
 pub struct Conflicts {
@@ -99,7 +103,7 @@ impl<'a> Refiner<'a> {
     }
 
     pub fn refine(&mut self, conflicts: &Conflicts, attribute: usize) -> Conflicts {
-        self.work += 40 + 6 * conflicts.members.len() as u64;
+        self.work += WORK_OF_A_CALL + WORK_OF_A_BLOCK * conflicts.members.len() as u64;
         let mut refined = Conflicts::default();
         with_codes!(&self.table.blocks.values[attribute], values => for part in conflicts.parts() {
             for &(block, decision) in part {

@@ -118,7 +118,7 @@ impl Covering<'_> {
                 self.goals.push(goal);
             }
             let best = self.goals[depth].best()?;
-            // Where the last rule went on from here, this one has to as well.
+            // If the last rule chose this pair here too, the pairs so far are known to match outside the concept.
             if self.chosen.get(depth) != Some(&best) {
                 self.chosen.truncate(depth);
                 self.goals.truncate(depth + 1);

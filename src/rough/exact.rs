@@ -12,13 +12,17 @@ use crate::interrupt;
 /// The most steps in an exact search: some seconds.
 pub const MAX_WORK: u64 = 4_000_000_000;
 
+/// The steps that are charged for a call, and for a cell besides one for each of its words.
+const WORK_OF_A_CALL: u64 = 100;
+const WORK_OF_A_CELL: usize = 3;
+
 pub enum Halt {
     /// The search reached its limit of steps or of reducts.
     Limit,
     Failed(Error),
 }
 
-pub struct Search<'a> {
+pub struct ReductSearch<'a> {
     refiner: Refiner<'a>,
     max_work: u64,
     words: usize,
@@ -39,7 +43,7 @@ fn without<'a>(a: &'a [u64], b: &'a Bits) -> impl Iterator<Item = u64> + 'a {
     a.iter().zip(&b.0).map(|(a, b)| a & !b)
 }
 
-impl<'a> Search<'a> {
+impl<'a> ReductSearch<'a> {
     /// `conflicts` are those that the core leaves.
     pub fn new(refiner: Refiner<'a>, core: &[usize], conflicts: Conflicts, max_work: u64) -> Self {
         let set = Bits::of(refiner.attributes().max(1), core.iter().copied());
@@ -69,7 +73,7 @@ impl<'a> Search<'a> {
 
     fn spend(&mut self, cells: usize) -> Result<(), Halt> {
         interrupt::check().map_err(Halt::Failed)?;
-        self.refiner.work += 100 + (cells * (3 + self.words)) as u64;
+        self.refiner.work += WORK_OF_A_CALL + (cells * (WORK_OF_A_CELL + self.words)) as u64;
         if self.refiner.work > self.max_work {
             Err(Halt::Limit)
         } else {

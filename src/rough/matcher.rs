@@ -1,11 +1,9 @@
 //! Finds the blocks that meet a list of conditions.
 
-use serde::{Deserialize, Serialize};
-
 use super::bits::members;
 use super::{Bits, Blocks};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Condition {
     pub attribute: u32,
     pub value: u32,

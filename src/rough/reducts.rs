@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::conflicts::{Conflicts, Refiner};
-use super::exact::{Halt, MAX_WORK, Search};
+use super::exact::{Halt, MAX_WORK, ReductSearch};
 use super::{DecisionTable, Discretize, nominal_remark};
 use crate::error::{Error, Result};
 use crate::interrupt;
@@ -59,7 +59,10 @@ pub(super) fn reducts_within(
     let (mut refiner, all, mut core) = (Refiner::new(&table), Conflicts::new(&table), Vec::new());
     find_core(&mut refiner, &all, 0..features.len(), &mut core)?;
     let left = refiner.refine_all(&all, core.iter().copied());
-    let (mut search, mut found) = (Search::new(refiner, &core, left, max_work), Vec::new());
+    let (mut search, mut found) = (
+        ReductSearch::new(refiner, &core, left, max_work),
+        Vec::new(),
+    );
     let outcome = match wanted {
         Wanted::Shortest => search.shortest().map(|reduct| found.push(reduct)),
         Wanted::All(limit) => search.all(0, limit, &mut found),

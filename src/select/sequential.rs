@@ -5,7 +5,12 @@ use std::collections::BTreeMap;
 use super::{Plan, Search};
 use crate::error::Result;
 
-/// While the score is 0 no single feature can show a gain, so each is kept.
+/// A removal from a pair leaves a single feature, and the first round has found the best of those.
+const SMALLEST_TO_FLOAT: usize = 3;
+
+/// Tries each feature once, and keeps it if it gains.
+///
+/// While the score is 0, a feature that would help together with later ones shows no gain, so each is kept.
 pub fn ranked(search: &mut Search, plan: &Plan) -> Result<()> {
     let mut moves = search.additions(&plan.pool);
     moves.truncate(plan.top.saturating_sub(search.set().len()));
@@ -62,7 +67,7 @@ pub fn floating(search: &mut Search, plan: &Plan) -> Result<()> {
             let size = search.set().len();
             let record = best_by_size.entry(size).or_insert(search.score());
             *record = record.max(search.score());
-            if size < 3 {
+            if size < SMALLEST_TO_FLOAT {
                 break;
             }
             // A size below the start set's has no record yet; a removal to it must cost nothing.

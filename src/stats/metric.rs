@@ -31,23 +31,42 @@ impl Metric {
 
     /// The score of the positive class or, with none, the mean over the classes that occur. 0/0 is 0.
     pub fn of(self, tally: &[f64], positive: Option<usize>) -> f64 {
-        let classes = || {
-            tally
-                .chunks_exact(TALLY_WIDTH)
-                .filter(|class| class[1] + class[2] > 0.0)
-        };
-        let of_class = |class: &[f64]| match self {
-            Self::Precision => ratio(class[0], class[2]),
-            Self::Recall => ratio(class[0], class[1]),
-            _ => ratio(2.0 * class[0], class[1] + class[2]),
+        let classes = || ClassTally::all(tally).filter(|class| class.gold + class.predicted > 0.0);
+        let of_class = |class: ClassTally| match self {
+            Self::Precision => ratio(class.right, class.predicted),
+            Self::Recall => ratio(class.right, class.gold),
+            _ => ratio(2.0 * class.right, class.gold + class.predicted),
         };
         match positive {
-            _ if self == Self::Accuracy => {
-                ratio(classes().map(|c| c[0]).sum(), classes().map(|c| c[1]).sum())
-            }
-            Some(class) => of_class(&tally[TALLY_WIDTH * class..]),
+            _ if self == Self::Accuracy => ratio(
+                classes().map(|class| class.right).sum(),
+                classes().map(|class| class.gold).sum(),
+            ),
+            Some(class) => of_class(ClassTally::of(tally, class)),
             None => ratio(classes().map(of_class).sum(), classes().count() as f64),
         }
+    }
+}
+
+/// One class's part of a tally.
+struct ClassTally {
+    right: f64,
+    gold: f64,
+    predicted: f64,
+}
+
+impl ClassTally {
+    fn of(tally: &[f64], class: usize) -> Self {
+        let [right, gold, predicted] = tally.as_chunks::<TALLY_WIDTH>().0[class];
+        Self {
+            right,
+            gold,
+            predicted,
+        }
+    }
+
+    fn all(tally: &[f64]) -> impl Iterator<Item = Self> {
+        (0..tally.len() / TALLY_WIDTH).map(|class| Self::of(tally, class))
     }
 }
 
@@ -62,8 +81,12 @@ pub fn named_metrics(tally: &[f64], positive: Option<usize>) -> Vec<(&'static st
         .map(|metric| (metric.name(), metric.of(tally, positive)))
         .collect();
     if let Some(class) = positive {
-        let rows: f64 = tally.chunks_exact(TALLY_WIDTH).map(|class| class[1]).sum();
-        let [right, gold, predicted] = [0, 1, 2].map(|at| tally[TALLY_WIDTH * class + at]);
+        let rows: f64 = ClassTally::all(tally).map(|class| class.gold).sum();
+        let ClassTally {
+            right,
+            gold,
+            predicted,
+        } = ClassTally::of(tally, class);
         let rejected = rows - gold - predicted + right;
         metrics.extend([
             ("tp", right),

@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use serde::{Deserialize, Serialize};
 
 use super::Symbol;
 
-/// Rarer entity types than these many are ignored.
+/// Only so many entity types are kept, the most frequent ones.
 const MAX_TYPES: usize = 24;
+/// Above the documents of any corpus, and low enough for sums of votes.
+const MAX_VOTES: u32 = 1 << 28;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Lexicon {
     /// The entity types, in byte order.
-    types: Vec<String>,
+    pub types: Vec<String>,
     /// For each fact, such as a lemma with a type, the number of documents that show it.
-    documents: BTreeMap<Symbol, u32>,
+    pub documents: BTreeMap<Symbol, u32>,
 }
 
 impl Lexicon {
@@ -40,6 +41,11 @@ impl Lexicon {
         }
     }
 
+    /// Whether training could have made it.
+    pub fn is_learnable(&self) -> bool {
+        self.types.len() <= MAX_TYPES && self.documents.values().all(|&votes| votes <= MAX_VOTES)
+    }
+
     /// The lexicon as a new text sees it.
     pub fn whole(&self) -> Knowledge<'_> {
         Knowledge {
@@ -48,7 +54,7 @@ impl Lexicon {
         }
     }
 
-    /// The lexicon less a training document's own votes, with which its features would be better than a new text's.
+    /// The lexicon as a training document sees it. Its own votes are left out, since they would give its answers away.
     pub fn without<'a>(&'a self, own: &'a HashSet<Symbol>) -> Knowledge<'a> {
         Knowledge {
             lexicon: self,

@@ -7,24 +7,14 @@ mod syntax;
 mod voice;
 
 pub use lexicon::{Knowledge, Lexicon};
-pub use profile::{Agreement, Kind, Profile};
+pub use profile::{
+    Agreement, COMMON, FEMININE, FIRST_PERSON, Kind, MASCULINE, NEUTER, Profile, SECOND_PERSON,
+};
 pub use syntax::{Syntax, Word};
 pub use voice::{participant, voices};
 
 /// Stands for a string, or a sequence of them. It is the same on every platform, since models store it.
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(pub u64);
 
 impl Symbol {

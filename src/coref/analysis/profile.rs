@@ -36,11 +36,15 @@ impl Agreement {
     }
 }
 
-const MASCULINE: u8 = 1;
-const FEMININE: u8 = 2;
-const NEUTER: u8 = 4;
+pub const MASCULINE: u8 = 1;
+pub const FEMININE: u8 = 2;
+pub const COMMON: u8 = MASCULINE | FEMININE;
+pub const NEUTER: u8 = 4;
 const SINGULAR: u8 = 1;
 const PLURAL: u8 = 2;
+pub const FIRST_PERSON: u8 = 1;
+pub const SECOND_PERSON: u8 = 2;
+const THIRD_PERSON: u8 = 4;
 
 const TITLES: [(u8, &[&str]); 2] = [
     (
@@ -146,7 +150,7 @@ impl<'a> Profile<'a> {
         let gender = bits(word.referent_feature("Gender"), |value| match value {
             "Masc" => MASCULINE,
             "Fem" => FEMININE,
-            "Com" => MASCULINE | FEMININE,
+            "Com" => COMMON,
             "Neut" => NEUTER,
             _ => 0,
         });
@@ -186,11 +190,11 @@ impl<'a> Profile<'a> {
             } else {
                 gender
             },
-            person: bits(word.feature("Person"), |value| {
-                ["1", "2", "3"]
-                    .iter()
-                    .position(|own| *own == value)
-                    .map_or(0, |at| 1 << at)
+            person: bits(word.feature("Person"), |value| match value {
+                "1" => FIRST_PERSON,
+                "2" => SECOND_PERSON,
+                "3" => THIRD_PERSON,
+                _ => 0,
             }),
             class: knowledge.class(word.lemma_symbol),
         }
@@ -209,7 +213,7 @@ impl<'a> Profile<'a> {
 
     /// Whether it is in the first or second person.
     pub fn is_participant(&self) -> bool {
-        self.kind == Kind::Pronoun && self.person & 3 != 0
+        self.kind == Kind::Pronoun && self.person & (FIRST_PERSON | SECOND_PERSON) != 0
     }
 
     pub fn is_plural(&self) -> bool {

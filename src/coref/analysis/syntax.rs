@@ -7,6 +7,10 @@ use super::guess::Guesser;
 use crate::coref::text::Field;
 use crate::coref::{Span, Text};
 
+/// Features look no further than this, so that a very deep or very flat tree takes linear time.
+const ANCESTORS_SEEN: usize = 12;
+const CHILDREN_SEEN: usize = 64;
+
 pub struct Word<'a> {
     /// In lower case.
     pub form: String,
@@ -125,7 +129,7 @@ impl<'a> Syntax<'a> {
 
     /// The node and those above it, as far as features look.
     pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(node), |&node| self.words[node].parent).take(12)
+        std::iter::successors(Some(node), |&node| self.words[node].parent).take(ANCESTORS_SEEN)
     }
 
     /// The first children, as far as features look.
@@ -133,7 +137,7 @@ impl<'a> Syntax<'a> {
         self.words[node]
             .children
             .iter()
-            .take(64)
+            .take(CHILDREN_SEEN)
             .map(|&child| &self.words[child])
     }
 

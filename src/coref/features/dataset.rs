@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::rows::{Columns, Pairs, Row, stack};
+use super::rows::{Columns, FeatureSink, Pairs, stack};
 use super::{Extractor, FeatureSet, POSITIVE, pronoun};
 use crate::coref::analysis::Syntax;
 use crate::coref::example::Example;

@@ -2,7 +2,7 @@
 
 mod dataset;
 mod pronoun;
-mod rich;
+pub(super) mod rich;
 mod rows;
 mod soon;
 #[cfg(test)]
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use dataset::extract;
-pub use rows::{Columns, Pairs, Row, stack};
+pub use rows::{Columns, FeatureSink, Pairs, SHARE_STEPS, stack};
 pub use soon::{NAMES as SOON_FEATURES, training_pairs as soon_training_pairs};
 pub use training::{
     check_names, constant_features, is_sampled, learning_table, named, training_pairs,
@@ -28,6 +28,9 @@ use crate::interrupt;
 
 /// The label of a pair that corefers.
 pub const POSITIVE: &str = "1";
+
+/// The most mentions that a resolver may look back over.
+pub const MAX_WINDOW: usize = 2000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -51,7 +54,6 @@ impl FeatureSet {
 }
 
 /// Makes the pairs of a text, with what it learnt from the training documents.
-#[derive(Serialize, Deserialize)]
 pub enum Extractor {
     Soon { lexicon: Lexicon, window: usize },
     Rich(rich::Extractor),

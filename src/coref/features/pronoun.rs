@@ -6,12 +6,15 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::rows::{Columns, Pairs, Row};
+use super::rows::{Columns, FeatureSink, Pairs};
 use crate::coref::analysis::{Symbol, Syntax, Word};
 use crate::coref::{Document, Span};
 
 /// A text with no sentence breaks must not pair everything with everything.
 const MAX_CANDIDATES: usize = 100;
+const NAMED_PREPOSITIONS: usize = 10;
+/// A longer tag is taken to be positional.
+const LONGEST_PLAIN_TAG: usize = 8;
 
 /// The prepositions that get a level of their own: the ten most frequent in training.
 pub fn frequent_prepositions(train: &[Document]) -> Vec<String> {
@@ -24,7 +27,11 @@ pub fn frequent_prepositions(train: &[Document]) -> Vec<String> {
     }
     let mut lemmas: Vec<&String> = counts.keys().collect();
     lemmas.sort_by_key(|lemma| std::cmp::Reverse(counts[*lemma]));
-    lemmas.into_iter().take(10).cloned().collect()
+    lemmas
+        .into_iter()
+        .take(NAMED_PREPOSITIONS)
+        .cloned()
+        .collect()
 }
 
 fn is_anaphor(word: &Word) -> bool {
@@ -119,7 +126,7 @@ fn describe_word(syntax: &Syntax, node: usize, prepositions: &[String], row: &mu
     let tag = word
         .xpos
         .get(..2)
-        .filter(|_| word.xpos.len() > 8)
+        .filter(|_| word.xpos.len() > LONGEST_PLAIN_TAG)
         .unwrap_or(word.xpos);
     let preposition = syntax.child(node, "case").map(|case| &case.lemma);
     let mut definiteness = [word]

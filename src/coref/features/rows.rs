@@ -3,8 +3,11 @@
 use crate::coref::analysis::Symbol;
 use crate::table::{Column, ColumnBuilder};
 
+/// A share is rounded to this many steps, which keeps its column's values few.
+pub const SHARE_STEPS: f32 = 20.0;
+
 /// Takes the features of one row. Every row gives the same features in the same order.
-pub trait Row {
+pub trait FeatureSink {
     fn count(&mut self, name: &str, value: usize);
 
     /// An empty level is written `undef`.
@@ -19,7 +22,7 @@ pub trait Row {
 
     /// A share from 0 to 1, in steps of a twentieth.
     fn share(&mut self, name: &str, share: f32) {
-        self.count(name, (share * 20.0 + 0.5) as usize);
+        self.count(name, (share * SHARE_STEPS + 0.5) as usize);
     }
 }
 
@@ -60,7 +63,7 @@ impl Columns {
     }
 }
 
-impl Row for Columns {
+impl FeatureSink for Columns {
     fn count(&mut self, name: &str, value: usize) {
         self.number(name, value as f64);
     }

@@ -1,6 +1,6 @@
 //! The pairs of Soon, Ng and Lim (2001), with the eleven features that Jia et al. make of their twelve.
 
-use super::rows::{Columns, Pairs, Row};
+use super::rows::{Columns, FeatureSink, Pairs};
 use crate::coref::analysis::{Agreement, Kind, Profile};
 use crate::coref::example::Example;
 

@@ -22,8 +22,6 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 pub use paths::{ReadOptions, read_paths};
 pub use reading::Reading;
 pub use writable::make_writable;
@@ -42,7 +40,7 @@ pub const REVISION: u32 = 2;
 /// The most mentions that may cover one word.
 pub const MAX_NESTING: usize = 200;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Conllu,
     Conll,

@@ -1,7 +1,5 @@
 //! A clause for `link(A,B)`, where A is a partial entity and B the mention that may join it.
 
-use serde::{Deserialize, Serialize};
-
 use super::literals::{Literals, OF_ANAPHOR, spell};
 
 /// The literals that some mention C of the entity must satisfy, with those of B, and those for some mention D.
@@ -14,7 +12,7 @@ pub fn covers(body: Body, entity: &[Literals]) -> bool {
         .all(|mask| entity.iter().any(|literals| literals & mask == *mask))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Clause {
     pub body: Body,
     /// The training examples that it covers.

@@ -11,7 +11,7 @@ use crate::interrupt;
 const BEAM: usize = 10;
 const MAX_TESTS: usize = 8;
 const MIN_POSITIVES: u64 = 5;
-const MAX_CLAUSES: usize = 200;
+pub const MAX_CLAUSES: usize = 200;
 const MAX_FAILED_SEEDS: usize = 200;
 
 /// Distinct examples in order of first appearance, each with its count. An example is the literals of each
@@ -81,7 +81,7 @@ fn addable(body: Body, entity: &[Literals]) -> Option<Body> {
     Some([of(body[0])?, of(body[1])?])
 }
 
-struct Search<'a> {
+struct ClauseSearch<'a> {
     uncovered: Examples,
     negatives: &'a Examples,
     /// How many mentions a clause may speak of: 1 or 2.
@@ -103,7 +103,7 @@ pub fn induce(
         entries: positives.entries.clone(),
         ..Examples::default()
     };
-    let mut search = Search {
+    let mut search = ClauseSearch {
         uncovered,
         negatives,
         variables,
@@ -140,7 +140,7 @@ fn score(clause: &Clause) -> i64 {
     clause.positives as i64 - clause.negatives as i64
 }
 
-impl Search<'_> {
+impl ClauseSearch<'_> {
     /// The acceptable clause with the highest P − N that covers the seed; of equals, the shortest.
     fn best_clause(&mut self, seed: &[Literals]) -> Option<Clause> {
         let (mut beam, mut best): (Vec<Body>, Option<Clause>) = (vec![[0, 0]], None);
@@ -164,12 +164,12 @@ impl Search<'_> {
                 .filter(|clause| clause.accuracy() >= self.min_accuracy)
                 .copied();
             best = best.into_iter().chain(acceptable).rev().max_by_key(score);
-            // A refinement can at best shed all its negatives.
+            // A longer clause scores at most the positives of this one, so it is dropped unless they beat the best.
             next.retain(|clause| {
                 clause.negatives > 0
                     && best.is_none_or(|best| clause.positives as i64 > score(&best))
             });
-            // P − N would steer short clauses, which all cover many negatives, toward covering nothing.
+            // Short clauses all cover many negatives, so a beam ordered by P − N would prefer those that cover least.
             let promise = |clause: &Clause| clause.accuracy() * (clause.positives as f64).sqrt();
             next.sort_by(|a, b| promise(b).total_cmp(&promise(a)).then(a.body.cmp(&b.body)));
             next.dedup_by_key(|clause| (clause.positives, clause.negatives));

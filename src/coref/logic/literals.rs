@@ -112,6 +112,12 @@ fn names(variable: &str) -> Vec<String> {
     unary.chain(binary).collect()
 }
 
+/// Whether each bit stands for a literal.
+pub fn are_known(literals: Literals) -> bool {
+    let binary: usize = BINARY.iter().map(|(_, values, _)| values.len()).sum();
+    each(literals).all(|bit| bit < 2 * UNARY_BITS + binary)
+}
+
 pub fn each(mut literals: Literals) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (literals != 0).then(|| literals.trailing_zeros() as usize);

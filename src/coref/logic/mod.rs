@@ -9,6 +9,7 @@ mod tests;
 mod yang;
 mod zhang;
 
+pub use clause::Clause;
 pub use literals::PREDICATES;
 pub use yang::EntityMention;
-pub use zhang::MarkovLogic;
+pub use zhang::{Formula, MarkovLogic};

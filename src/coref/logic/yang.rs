@@ -1,12 +1,11 @@
 //! Yang et al.'s entity-mention model: clauses decide whether a mention joins a partly built entity.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::clause::{Clause, covers};
-use super::induce::{Examples, induce};
-use super::literals::{Facts, Literals};
+use super::induce::{Examples, MAX_CLAUSES, induce};
+use super::literals::{Facts, Literals, are_known};
 use crate::coref::analysis::{Lexicon, Profile, Syntax};
 use crate::coref::example::{Example, learn_lexicon};
 use crate::coref::{Span, Text};
@@ -17,13 +16,12 @@ use crate::learn::{Description, Rule};
 /// An entity is represented by its latest mentions, so that a long chain costs no more than a short one.
 const MENTIONS_SEEN: usize = 12;
 
-#[derive(Serialize, Deserialize)]
 pub struct EntityMention {
-    pub(super) lexicon: Lexicon,
+    pub lexicon: Lexicon,
     /// The most accurate first.
-    pub(super) clauses: Vec<Clause>,
+    pub clauses: Vec<Clause>,
     /// How many mentions back an entity's last one may lie.
-    pub(super) window: usize,
+    pub window: usize,
 }
 
 /// The entities built so far, each named by its first mention.
@@ -105,6 +103,16 @@ impl EntityMention {
             clauses,
             window,
         })
+    }
+
+    /// Whether training could have made it.
+    pub fn is_learnable(&self) -> bool {
+        let is_possible = |clause: &Clause| {
+            let is_counted =
+                clause.positives > 0 && clause.positives.checked_add(clause.negatives).is_some();
+            is_counted && clause.body.into_iter().all(are_known)
+        };
+        self.clauses.len() <= MAX_CLAUSES && self.clauses.iter().all(is_possible)
     }
 
     /// Each mention joins the entity for which the most accurate clause fires; of equals, the most recent.

@@ -8,11 +8,10 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::induce::{Examples, induce};
-use super::literals::{Facts, Literals, named, spell};
+use super::induce::{Examples, MAX_CLAUSES, induce};
+use super::literals::{Facts, Literals, are_known, named, spell};
 use super::partition::best_partition;
 use crate::coref::analysis::{Lexicon, Profile, Symbol, Syntax};
 use crate::coref::example::{Example, learn_lexicon};
@@ -36,20 +35,22 @@ const GIVEN: [&str; 7] = [
     "predicate_nominal(B,C,1)",
 ];
 const PENALTY: f64 = 1.0;
+/// The most passes over the weights in fitting them. Each moves a weight by 1 at most.
+const SWEEPS: usize = 500;
+/// Fitting ends when no weight moves by this much.
+const SETTLED: f64 = 1e-5;
 
 /// `body ⇒ coref(B,C)`. With a negative weight it is the same as `body ⇒ ¬coref(B,C)` with a positive one.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Formula {
+pub struct Formula {
     pub body: Literals,
     pub weight: f64,
     /// The training pairs of which the body holds: those that do not corefer, and those that do.
     pub pairs: [u64; 2],
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct MarkovLogic {
-    pub(super) lexicon: Lexicon,
-    pub(super) formulas: Vec<Formula>,
+    pub lexicon: Lexicon,
+    pub formulas: Vec<Formula>,
 }
 
 fn scored_pairs(mentions: &[Profile]) -> Vec<(usize, usize)> {
@@ -139,6 +140,22 @@ impl MarkovLogic {
         })
     }
 
+    /// Whether training could have made it.
+    pub fn is_learnable(&self) -> bool {
+        let is_possible = |&Formula {
+                               body,
+                               weight,
+                               pairs,
+                           }: &Formula| {
+            are_known(body)
+                && weight.abs() <= SWEEPS as f64
+                && pairs[0].checked_add(pairs[1]).is_some()
+        };
+        let induced = self.formulas.len().checked_sub(1 + GIVEN.len());
+        induced.is_some_and(|induced| induced <= MAX_CLAUSES)
+            && self.formulas.iter().all(is_possible)
+    }
+
     pub fn resolve(&self, text: &Text, spans: &[Span]) -> Result<Vec<u32>> {
         let syntax = Syntax::new(text);
         let mentions = Profile::all(&syntax, spans, self.lexicon.whole());
@@ -208,7 +225,6 @@ pub(super) fn fit_weights(
     bodies: &[Literals],
     counts: &HashMap<Literals, [u64; 2]>,
 ) -> Result<Vec<Formula>> {
-    const SWEEPS: usize = 500;
     let mut patterns: BTreeMap<Vec<usize>, [u64; 2]> = BTreeMap::new();
     for (literals, [apart, together]) in counts {
         let fired = (0..bodies.len()).filter(|&at| literals & bodies[at] == bodies[at]);
@@ -248,7 +264,7 @@ pub(super) fn fit_weights(
                 .for_each(|&(pattern, _)| sums[pattern] += step);
             largest = largest.max(step.abs());
         }
-        if largest < 1e-5 {
+        if largest < SETTLED {
             break;
         }
     }

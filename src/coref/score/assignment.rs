@@ -16,7 +16,7 @@ pub fn weight(numerator: usize, denominator: usize) -> i128 {
 
 /// For each row, its edges as (column, weight). Returns the column of each row that is paired.
 pub fn best_pairing(edges: &[Vec<(usize, i128)>], columns: usize) -> Vec<Option<usize>> {
-    // Row r has a column of its own, `columns + r`, which stands for no partner.
+    // FeatureSink r has a column of its own, `columns + r`, which stands for no partner.
     let all = columns + edges.len();
     let (mut row_price, mut column_price) = (vec![0i128; edges.len()], vec![0i128; all]);
     let (mut column_of, mut row_of) = (vec![usize::MAX; edges.len()], vec![None; all]);

@@ -2,22 +2,33 @@
 
 use std::cmp::Reverse;
 
-use serde::{Deserialize, Serialize};
-
 use crate::table::binning::{equal_frequency, interval};
 use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
 use crate::table::{Codes, Dataset, Feature, with_codes};
 
-const MAX_VALUES: usize = 255;
+pub const MAX_VALUES: usize = 255;
 
-#[derive(Serialize, Deserialize)]
+/// Leaving out more than this share of the rows is worth a remark.
+const MUCH_CROWDED_OUT: f64 = 0.25;
+
+/// What a level is, if a column's input does not list it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unlisted {
+    Unseen,
+    /// Or else it is too rare, or has no indicator among the features. A saved model does not record which.
+    MaybeUnseen,
+    /// It is read as "none of the chosen indicators", whether training had it or not.
+    LeftOut,
+}
+
 pub struct Binning {
     pub input: Input,
-    cuts: Vec<f64>,
+    pub cuts: Vec<f64>,
     /// Whether the training rows differ at all.
     pub varies: bool,
     /// The share of the training rows whose level is too rare to have a bin.
-    crowded_out: f64,
+    pub crowded_out: f64,
+    pub unlisted: Unlisted,
 }
 
 impl Binning {
@@ -36,9 +47,13 @@ impl Binning {
                 cuts: equal_frequency(column, &counts, MAX_VALUES),
                 varies,
                 crowded_out: 0.0,
+                unlisted: Unlisted::Unseen,
             };
         }
         let indicated: Option<Vec<u32>> = run.iter().map(|feature| feature.level).collect();
+        let has_all_levels = indicated
+            .as_ref()
+            .is_none_or(|levels| levels.len() >= present_codes(&counts).count());
         let mut levels = indicated.unwrap_or_else(|| present_codes(&counts).collect());
         levels.sort_by_key(|&code| Reverse(counts[code as usize]));
         let rare: u32 = levels
@@ -46,16 +61,22 @@ impl Binning {
             .map(|code| counts[code as usize])
             .sum();
         let crowded_out = f64::from(rare) / rows.len() as f64;
+        let unlisted = match (has_all_levels, rare) {
+            (false, _) => Unlisted::LeftOut,
+            (true, 0) => Unlisted::Unseen,
+            (true, _) => Unlisted::MaybeUnseen,
+        };
         Self {
             input: Input::nominal(column, levels),
             cuts: Vec::new(),
             varies,
             crowded_out,
+            unlisted,
         }
     }
 
     pub fn remark(&self) -> Option<String> {
-        (self.crowded_out > 0.25).then(|| {
+        (self.crowded_out > MUCH_CROWDED_OUT).then(|| {
             format!(
                 "boosting tells apart only the {MAX_VALUES} most frequent levels of '{}', which leaves out {:.0}% of the \
                  rows; --learner tree uses every level",
@@ -90,6 +111,46 @@ impl Binning {
             1 + interval(&self.cuts, number) as u8
         }
     }
+}
+
+/// Says how many rows have a level that the trees know nothing of.
+pub fn unseen_remark(binnings: &[Binning], inputs: &[Bound], rows: &[u32]) -> Option<String> {
+    let has_unlisted_level =
+        |input: &Bound| (1..=input.distinct as u32).any(|code| input.level_of(code) == UNSEEN);
+    let mut is_affected = vec![false; rows.len()];
+    let (mut first_column, mut may_be_known) = (None, false);
+    for (binning, input) in binnings.iter().zip(inputs) {
+        if binning.is_numeric()
+            || binning.unlisted == Unlisted::LeftOut
+            || !has_unlisted_level(input)
+        {
+            continue;
+        }
+        for (is_affected, _) in is_affected
+            .iter_mut()
+            .zip(rows)
+            .filter(|(_, row)| input.level(**row as usize) == UNSEEN)
+        {
+            *is_affected = true;
+            first_column.get_or_insert(&binning.input.column);
+            may_be_known |= binning.unlisted == Unlisted::MaybeUnseen;
+        }
+    }
+    let affected = is_affected
+        .iter()
+        .filter(|is_affected| **is_affected)
+        .count();
+    let level = if may_be_known {
+        "a level that is unseen in training or that the model left out"
+    } else {
+        "an unseen level"
+    };
+    first_column.map(|column| {
+        format!(
+            "{affected} of {} rows had {level}, as in '{column}'; it was read as a missing value",
+            rows.len()
+        )
+    })
 }
 
 /// A column of one table, and the bin of each of its codes.

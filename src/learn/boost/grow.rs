@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Boost;
 use super::bins::Binning;
 use super::sample::{Packed, Sample};
-use super::split::{Judge, Split};
+use super::split::{Split, SplitFinder};
 use super::tree::{Node, Tree, partition};
 
 /// Histograms of more cells than this are counted in halves, on two threads if there are two.
@@ -131,7 +131,7 @@ impl Grower<'_> {
     }
 
     fn leaf(&self, node: usize, rows: Range<usize>, total: Packed, histogram: Vec<Packed>) -> Leaf {
-        let split = Judge::new(self.sample, self.l2, total).and_then(|mut judge| {
+        let split = SplitFinder::new(self.sample, self.l2, total).and_then(|mut finder| {
             for (at, (&column, ends)) in self
                 .sample
                 .columns
@@ -141,12 +141,12 @@ impl Grower<'_> {
             {
                 let bins = &histogram[ends[0] as usize..ends[1] as usize];
                 if self.binnings[column].is_numeric() {
-                    judge.offer_cuts(at, bins)
+                    finder.offer_cuts(at, bins)
                 } else {
-                    judge.offer_levels(at, bins)
+                    finder.offer_levels(at, bins)
                 }
             }
-            judge.best
+            finder.best
         });
         Leaf {
             node,

@@ -7,6 +7,7 @@ mod grow;
 mod model;
 mod objective;
 mod sample;
+mod saved;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -21,7 +22,6 @@ use self::sample::Sample;
 use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
 use crate::error::{Error, Result};
 use crate::interrupt;
-use crate::learn::saving::from_bytes;
 use crate::random::Random;
 use crate::table::inputs::{self};
 use crate::table::{Feature, partition};
@@ -75,7 +75,7 @@ pub const KIND: LearnerKind = LearnerKind {
     ],
     tuned: &[],
     build: |spec| Box::new(Boost::new(spec)),
-    load: |bytes| Ok(Box::new(from_bytes::<BoostModel>(bytes)?)),
+    load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };
 
 /// The share of the training rows that is set aside when there are no validation rows.

@@ -1,21 +1,19 @@
 //! The boosted trees as a saved model.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
-use super::bins::{Binning, Block, binners};
+use super::bins::{Binning, Block, binners, unseen_remark};
 use super::objective::Objective;
 use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::interrupt;
-use crate::learn::saving::to_bytes;
 use crate::learn::{Description, Model, Predictions};
 use crate::table::inputs;
 use crate::table::{Column, Dataset};
 
 /// The round with the lowest validation loss or, with no validation rows, the last.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub struct Stopping {
     pub rounds: usize,
     pub loss: Option<f64>,
@@ -23,7 +21,6 @@ pub struct Stopping {
     pub cutoff: Option<f64>,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct BoostModel {
     pub binnings: Vec<Binning>,
     pub objective: Objective,
@@ -35,7 +32,9 @@ pub struct BoostModel {
 }
 
 impl BoostModel {
-    /// For calibrated scores F peaks at a cutoff of half its peak, which is steadier than the best cutoff of a sample.
+    /// The cutoff that should give the best F: half of the best F that any cutoff gives on `rows`.
+    ///
+    /// For calibrated scores that is where F peaks, and it varies less between samples than the best cutoff itself.
     pub fn cutoff_for_f(&self, data: &Dataset, rows: &[u32]) -> Result<Option<f64>> {
         let (classes, positive) = (&self.objective.classes, self.objective.positive);
         if self.trees.is_empty() || classes.len() != 2 || Some(classes[1]) != positive {
@@ -75,10 +74,9 @@ impl BoostModel {
 
 impl Model for BoostModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
-        let binners = binners(
-            &self.binnings,
-            inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?,
-        );
+        let inputs = inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?;
+        let remarks = Vec::from_iter(unseen_remark(&self.binnings, &inputs, rows));
+        let binners = binners(&self.binnings, inputs);
         let outputs = self.objective.base.len();
         let blocks = rows.par_chunks(Block::ROWS).map(|rows| {
             interrupt::check()?;
@@ -102,7 +100,7 @@ impl Model for BoostModel {
         Ok(Predictions {
             classes,
             scores,
-            remarks: Vec::new(),
+            remarks,
         })
     }
 
@@ -157,7 +155,15 @@ impl Model for BoostModel {
         }
     }
 
+    fn classes_needed(&self) -> usize {
+        self.objective
+            .classes
+            .iter()
+            .max()
+            .map_or(0, |&class| class as usize + 1)
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
-        to_bytes(self)
+        super::saved::save(self)
     }
 }

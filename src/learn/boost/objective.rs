@@ -4,7 +4,6 @@
 //! With more, a row's classes contest with one another.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::bins::{Binner, Block};
 use super::tree::Tree;
@@ -12,7 +11,6 @@ use crate::learn::Task;
 use crate::table::inputs::present_codes;
 use crate::table::{MISSING, Role};
 
-#[derive(Serialize, Deserialize)]
 pub struct Objective {
     /// The training classes. Of two, the one that is scored comes last.
     pub classes: Vec<u32>,

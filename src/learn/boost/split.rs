@@ -9,6 +9,8 @@ const MIN_CURVATURE: f64 = 1.0;
 const MIN_LEVEL_CURVATURE: f64 = 0.5;
 /// Pulls levels with little evidence toward the middle of the order.
 const LEVEL_SMOOTHING: f64 = 10.0;
+/// A smaller gain is only rounding.
+const MIN_GAIN: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
 pub struct Split {
@@ -20,7 +22,7 @@ pub struct Split {
 }
 
 /// Keeps the best split of one node. On equal gains the first stays.
-pub struct Judge<'a> {
+pub struct SplitFinder<'a> {
     sample: &'a Sample,
     l2: f64,
     total: Packed,
@@ -29,7 +31,7 @@ pub struct Judge<'a> {
     order: Vec<(f64, u8)>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> SplitFinder<'a> {
     /// `None` if the node is too light to split.
     pub fn new(sample: &'a Sample, l2: f64, total: Packed) -> Option<Self> {
         let (gradient, curvature) = sample.unpack(total);
@@ -51,7 +53,7 @@ impl<'a> Judge<'a> {
         steps: impl Iterator<Item = Packed>,
     ) -> Option<(usize, f64, Packed)> {
         let (mut left, mut found, mut highest) =
-            (start, None, self.best.map_or(1e-9, |best| best.gain));
+            (start, None, self.best.map_or(MIN_GAIN, |best| best.gain));
         for (at, step) in steps.enumerate().filter(|&(_, step)| step != 0) {
             left += step;
             let ((g_left, h_left), (g_right, h_right)) = (

@@ -1,11 +1,9 @@
 //! One regression tree over bins.
 
-use serde::{Deserialize, Serialize};
-
 use super::bins::Block;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct BinSet([u64; 4]);
+#[derive(Clone, Copy)]
+pub struct BinSet(pub [u64; 4]);
 
 impl BinSet {
     pub fn of(bins: impl Iterator<Item = u8>) -> Self {
@@ -20,7 +18,6 @@ impl BinSet {
     }
 }
 
-#[derive(Serialize, Deserialize)]
 pub enum Node {
     Leaf(f32),
     /// The right child follows the left one.
@@ -32,7 +29,6 @@ pub enum Node {
     },
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Tree {
     pub nodes: Vec<Node>,
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Node, Test};
+use super::model::{Node, Test};
 use crate::error::Result;
 use crate::interrupt;
 use crate::learn::Task;
@@ -14,6 +14,10 @@ use crate::table::{Feature, Patterns};
 
 /// Gains that differ by less are equal.
 const TOLERANCE: f64 = 1e-12;
+/// The same for totals over all rows, which are larger.
+const BITS_TOLERANCE: f64 = 1e-9;
+/// Counting fewer rows is not worth handing to another thread.
+const ROWS_IN_A_TASK: usize = 5000;
 
 /// A row that stands for all rows with its values and its class.
 #[derive(Clone, Copy)]
@@ -139,7 +143,7 @@ impl Grower<'_> {
     fn best_test(&self, items: &[Item]) -> Option<Test> {
         let inputs = (0..self.inputs.len())
             .into_par_iter()
-            .with_min_len(1 + 5000 / items.len());
+            .with_min_len(1 + ROWS_IN_A_TASK / items.len());
         let candidates: Vec<Candidate> = inputs
             .filter_map(|input| self.candidate(items, input))
             .collect();
@@ -217,7 +221,7 @@ impl Grower<'_> {
                     .all(|side| side.iter().sum::<u64>() >= self.min_branch)
             {
                 let left = information(&below) + information(&above);
-                if best.is_none_or(|(least, _)| left < least - 1e-9) {
+                if best.is_none_or(|(least, _)| left < least - BITS_TOLERANCE) {
                     best = Some((left, cut_between(low, high)));
                 }
             }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Node;
+use super::model::Node;
 
 /// Replaces each subtree by a leaf that is charged no more than its leaves, and drops the nodes that are cut off.
 pub fn prune(mut nodes: Vec<Node>, confidence: f64) -> Vec<Node> {

@@ -4,19 +4,17 @@ mod index;
 mod model;
 mod nearest;
 mod points;
+mod saved;
 mod scan;
 #[cfg(test)]
 mod tests;
 mod vote;
-
-use serde::{Deserialize, Serialize};
 
 use self::model::KnnModel;
 use self::points::{Axis, Rows, Scale};
 use self::vote::{Voters, draws};
 use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task, Trials};
 use crate::error::Result;
-use crate::learn::saving::from_bytes;
 use crate::simd::Simd;
 use crate::stats::Confusion;
 use crate::table::inputs::Bound;
@@ -56,10 +54,10 @@ pub const KIND: LearnerKind = LearnerKind {
         ("k", &["15", "9", "5", "3", "1"]),
     ],
     build: |spec| Box::new(Knn::new(spec)),
-    load: |bytes| Ok(Box::new(from_bytes::<KnnModel>(bytes)?)),
+    load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy)]
 struct Knn {
     k: usize,
     inverse_square: bool,

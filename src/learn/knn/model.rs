@@ -1,13 +1,11 @@
 //! The stored training patterns, and predictions from them.
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Knn;
 use super::points::{Axis, Rows, Scale};
 use super::vote::{Voters, draws};
 use crate::error::Result;
-use crate::learn::saving::to_bytes;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
 use crate::table::inputs::{self, UNSEEN, cut_text};
@@ -16,7 +14,6 @@ use crate::table::{Column, Patterns};
 /// A column whose range is this many times another's all but silences it.
 const WIDE_RATIO: f64 = 20.0;
 
-#[derive(Serialize, Deserialize)]
 pub struct KnnModel {
     pub(super) knn: Knn,
     pub seed: u64,
@@ -128,7 +125,15 @@ impl Model for KnnModel {
         }
     }
 
+    fn classes_needed(&self) -> usize {
+        self.voters
+            .classes
+            .iter()
+            .max()
+            .map_or(0, |&class| class as usize + 1)
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
-        to_bytes(self)
+        super::saved::save(self)
     }
 }

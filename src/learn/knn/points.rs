@@ -1,7 +1,6 @@
 //! Rows as points. Levels and 0/1 numbers become bits, so most of a distance is one XOR and a count.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
 use crate::table::{Dataset, Feature, MISSING, with_codes};
@@ -11,7 +10,7 @@ const MAX_LEVELS_AS_BITS: usize = 64;
 /// Values are kept within this, so that a sum of squares stays finite.
 const LARGEST: f64 = 1e150;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Scale {
     None,
     Range,
@@ -19,7 +18,7 @@ pub enum Scale {
 }
 
 /// One column's part in the distance. A categorical column counts as one 0/1 value for each of the input's levels.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Axis {
     pub input: Input,
     /// Whether the input's levels are all those met in training, so that any other is unseen.
@@ -27,8 +26,8 @@ pub struct Axis {
     /// Of the training values, before scaling.
     pub range: f64,
     /// Stands in for a missing number.
-    mean: f64,
-    divisor: f64,
+    pub mean: f64,
+    pub divisor: f64,
 }
 
 impl Axis {

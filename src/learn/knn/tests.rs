@@ -118,7 +118,7 @@ fn the_index_and_the_scan_equal_brute_force_at_every_simd_level() {
                 &data,
             )
             .to_bytes();
-            let model: KnnModel = from_bytes(&bytes).unwrap();
+            let model: KnnModel = super::saved::load(&bytes).unwrap();
             let at_level = |simd| model.predict_with(&data.columns, &test, simd).unwrap();
             let predictions: Vec<_> = Simd::available().into_iter().map(at_level).collect();
             assert!(predictions.iter().all(|own| *own == predictions[0]));

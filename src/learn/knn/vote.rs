@@ -1,7 +1,6 @@
 //! Finds each query's neighbours and counts their votes.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Knn;
 use super::index::{self, Index};
@@ -19,7 +18,6 @@ const SCANNED_NUMBERS: usize = 32;
 const BATCH: usize = 128;
 
 /// The training patterns' classes, and the rows that each stands for.
-#[derive(Serialize, Deserialize)]
 pub struct Voters {
     pub classes: Vec<u32>,
     pub weights: Vec<u32>,

@@ -1,6 +1,7 @@
 //! LEM2 rules as a learner: one covering for each class, and voting by support.
 
 mod model;
+mod saved;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +12,6 @@ use rayon::prelude::*;
 use self::model::{DecisionRule, RuleModel};
 use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
 use crate::error::{Error, Result};
-use crate::learn::saving::from_bytes;
 use crate::rough::{self, Bits, DecisionTable, Discretize, Matcher};
 use crate::table::Feature;
 
@@ -52,7 +52,7 @@ pub const KIND: LearnerKind = LearnerKind {
     ],
     tuned: &[("discretize", &["none", "mdl"])],
     build: |spec| Box::new(Lem2::new(spec)),
-    load: |bytes| Ok(Box::new(from_bytes::<RuleModel>(bytes)?)),
+    load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +60,14 @@ enum Concept {
     Majority,
     Certain,
     Possible,
+}
+
+/// Decides which class leads in a block before their rows are compared.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    BelowThreshold,
+    Ordinary,
+    AboveThreshold,
 }
 
 struct Lem2 {
@@ -111,10 +119,10 @@ impl Lem2 {
             let rank = |&&(class, rows): &&(u32, u32)| {
                 let exceeds =
                     f64::from(rows) / f64::from(table.blocks.sizes[block]) > self.threshold;
-                let standing = if Some(class) == thresholded {
-                    2 * u8::from(exceeds)
-                } else {
-                    1
+                let standing = match (Some(class) == thresholded, exceeds) {
+                    (false, _) => Standing::Ordinary,
+                    (true, true) => Standing::AboveThreshold,
+                    (true, false) => Standing::BelowThreshold,
                 };
                 (standing, rows, class_rows[class as usize], Reverse(class))
             };

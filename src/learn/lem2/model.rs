@@ -2,18 +2,15 @@
 
 use std::cmp::Reverse;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
 use crate::error::Result;
 use crate::interrupt;
-use crate::learn::saving::to_bytes;
 use crate::learn::{Description, Model, Predictions, Rule};
 use crate::rough::{Attribute, Blocks, Condition, Matcher};
 use crate::table::Column;
 use crate::table::inputs::InputKind;
 
-#[derive(Serialize, Deserialize)]
 pub struct DecisionRule {
     /// The one that most training rows meet comes first.
     pub conditions: Vec<Condition>,
@@ -23,7 +20,6 @@ pub struct DecisionRule {
     pub matched: u32,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct RuleModel {
     pub attributes: Vec<Attribute>,
     pub label: String,
@@ -156,7 +152,11 @@ impl Model for RuleModel {
         }
     }
 
+    fn classes_needed(&self) -> usize {
+        self.classes.len()
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
-        to_bytes(self)
+        super::saved::save(self)
     }
 }

@@ -4,6 +4,7 @@ mod binary;
 mod grow;
 mod model;
 mod multiclass;
+mod saved;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +14,6 @@ use self::model::{Tree, TreeModel};
 use self::multiclass::Multiclass;
 use super::{Allowed, Learner, LearnerKind, Model, Setting, Task, Trials};
 use crate::error::Result;
-use crate::learn::saving::from_bytes;
 use crate::stats::Confusion;
 use crate::table::inputs::{Bound, present_codes};
 use crate::table::{Dataset, Feature, MISSING, Patterns};
@@ -48,7 +48,7 @@ pub const KIND: LearnerKind = LearnerKind {
             miss: spec.number("miss-cost"),
         }))
     },
-    load: |bytes| Ok(Box::new(from_bytes::<TreeModel>(bytes)?)),
+    load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };
 
 struct TreeLearner(Costs);

@@ -1,17 +1,15 @@
 //! A grown tree: how it predicts, and how it is shown.
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::grow::MIN_SPLIT;
 use crate::error::Result;
-use crate::learn::saving::to_bytes;
 use crate::learn::{Description, Model, Predictions, Task, TreeNode};
 use crate::table::binning::cut_between;
 use crate::table::inputs::{self, Bound, Input, InputKind, cut_text};
 use crate::table::{Column, Feature};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Test {
     /// Side A is below the cut.
     Below(f64),
@@ -71,7 +69,7 @@ impl Test {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Branch {
     pub input: usize,
     pub test: Test,
@@ -79,7 +77,7 @@ pub struct Branch {
     pub children: [usize; 2],
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Node {
     pub label: u32,
     pub rows: u32,
@@ -91,7 +89,7 @@ pub struct Node {
 }
 
 /// Each node comes before its left subtree, and that before its right one.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Tree {
     pub nodes: Vec<Node>,
 }
@@ -117,12 +115,11 @@ impl Tree {
     }
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct TreeModel {
-    inputs: Vec<Input>,
-    classes: Vec<String>,
-    cp: f64,
-    tree: Tree,
+    pub inputs: Vec<Input>,
+    pub classes: Vec<String>,
+    pub cp: f64,
+    pub tree: Tree,
 }
 
 impl TreeModel {
@@ -253,7 +250,11 @@ impl Model for TreeModel {
         }
     }
 
+    fn classes_needed(&self) -> usize {
+        self.classes.len()
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
-        to_bytes(self)
+        super::saved::save(self)
     }
 }

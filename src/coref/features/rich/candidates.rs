@@ -3,13 +3,16 @@
 use foldhash::HashMap;
 
 use super::mention::{Discourse, Mention};
-use crate::coref::analysis::{Kind, Symbol};
+use crate::coref::analysis::{FIRST_PERSON, Kind, SECOND_PERSON, Symbol};
 
 /// The mentions just before, which are always candidates.
 const NEAREST: usize = 24;
 
-/// The indexes in which a mention looks, with how many of the latest it takes from each, and those that it joins.
+/// Earlier mentions are filed under keys, such as their head or their number.
+///
+/// A mention takes the latest few under each key that it seeks, and is then filed under each key that it joins.
 struct Keys {
+    /// Each with how many mentions are taken.
     sought: Vec<(Symbol, usize)>,
     joined: Vec<Symbol>,
 }
@@ -28,7 +31,10 @@ impl Keys {
             key("string", core.string.unwrap_or(core.word.form_symbol)),
             3,
         );
-        for (party, person) in [(mention.speaker, 1), (mention.addressee, 2)] {
+        for (party, person) in [
+            (mention.speaker, FIRST_PERSON),
+            (mention.addressee, SECOND_PERSON),
+        ] {
             if core.kind == Kind::Pronoun && core.person == person {
                 keys.share(key("party", party.unwrap_or_default().and(number)), 3);
                 keys.sought
@@ -73,6 +79,7 @@ impl Keys {
         keys
     }
 
+    /// Both seeks and joins a key.
     fn share(&mut self, key: Symbol, latest: usize) {
         self.sought.push((key, latest));
         self.joined.push(key);

@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::candidates;
 use super::mention::Discourse;
 use crate::coref::analysis::Symbol;
-use crate::coref::features::Row;
+use crate::coref::features::FeatureSink;
 
 const BUCKETS: usize = 20;
 const PAIR_COUNTS: usize = 64;
 const PAIR_WORDS: usize = 4096;
+const MAX_VOCABULARY: usize = 20_000;
 /// Each count of a pair has an input for each bucket. Its words share the rest, by hash.
 pub const PAIR_INPUTS: usize = PAIR_COUNTS * BUCKETS + PAIR_WORDS;
 
@@ -29,7 +28,7 @@ fn bucket(count: usize) -> usize {
 /// A mention's features as symbols, each of which also says which feature it is.
 struct Symbols(Vec<Symbol>);
 
-impl Row for Symbols {
+impl FeatureSink for Symbols {
     fn count(&mut self, name: &str, value: usize) {
         self.word(name, Symbol(bucket(value) as u64));
     }
@@ -54,8 +53,7 @@ fn symbols(discourse: &Discourse, mention: usize) -> Vec<Symbol> {
 }
 
 /// The features of mentions that are common enough to learn from, in order.
-#[derive(Serialize, Deserialize)]
-pub struct Vocabulary(Vec<Symbol>);
+pub struct Vocabulary(pub Vec<Symbol>);
 
 impl Vocabulary {
     /// The distinct features of one text.
@@ -70,7 +68,6 @@ impl Vocabulary {
 
     pub fn new(by_text: &[Vec<Symbol>]) -> Self {
         const ENOUGH_TEXTS: usize = 6;
-        const LARGEST: usize = 20_000;
         let mut texts: BTreeMap<Symbol, usize> = BTreeMap::new();
         by_text
             .iter()
@@ -83,9 +80,14 @@ impl Vocabulary {
             .filter(|symbol| texts[symbol] >= least)
             .collect();
         kept.sort_by_key(|symbol| std::cmp::Reverse(texts[symbol]));
-        kept.truncate(LARGEST);
+        kept.truncate(MAX_VOCABULARY);
         kept.sort_unstable();
         Self(kept)
+    }
+
+    /// Whether training could have made it.
+    pub fn is_learnable(&self) -> bool {
+        self.0.len() <= MAX_VOCABULARY && self.0.is_sorted()
     }
 
     pub fn size(&self) -> usize {
@@ -128,7 +130,7 @@ struct PairInputs {
     counts: usize,
 }
 
-impl Row for PairInputs {
+impl FeatureSink for PairInputs {
     fn count(&mut self, _name: &str, value: usize) {
         debug_assert!(self.counts < PAIR_COUNTS);
         if value > 0 {

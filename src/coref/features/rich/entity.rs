@@ -2,9 +2,9 @@
 
 use super::meaning::same_type;
 use super::mention::{Discourse, Mention};
-use super::pair::{relation, shared};
+use super::pair::{SetRelation, shared};
 use crate::coref::analysis::{Agreement, Symbol};
-use crate::coref::features::{Columns, Row};
+use crate::coref::features::{Columns, FeatureSink, SHARE_STEPS};
 
 /// The most candidates that an anaphor keeps, and the most of one entity.
 const KEPT: usize = 8;
@@ -13,6 +13,14 @@ const KEPT_OF_ONE_ENTITY: usize = 2;
 const UNLIKELY: f32 = 0.004;
 /// How many pronouns, and how many other mentions, stand for an entity.
 const SAMPLE: usize = 6;
+/// They are taken from so many of its latest mentions.
+const SAMPLED_FROM: usize = 10 * SAMPLE;
+/// The most later mentions that are remembered as linking to a mention.
+const FOLLOWERS: usize = 2 * SAMPLE;
+/// The most candidates whose probabilities are remembered.
+const RANKED: usize = 3 * KEPT;
+/// A mention joins an entity whose probability is above this share of that of a new entity.
+const LINK_MARGIN: f32 = 0.7;
 
 struct Ranking {
     /// Candidates with their probabilities, the most probable first.
@@ -40,7 +48,7 @@ impl Ranking {
     }
 }
 
-/// In quarters, which keeps a column's values few.
+/// The log odds, rounded to quarters, which keeps a column's values few.
 fn log_odds(share: f32) -> f64 {
     let share = f64::from(share).clamp(1e-4, 1.0 - 1e-4);
     (4.0 * libm::log(share / (1.0 - share))).round() / 4.0
@@ -70,7 +78,7 @@ impl FirstPass {
                 .map(|(share, at)| (at, share))
                 .collect();
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-            ranked.truncate(3 * KEPT);
+            ranked.truncate(RANKED);
             let ranking = Ranking {
                 candidates: ranked,
                 new_entity,
@@ -88,7 +96,7 @@ impl FirstPass {
             let best = masses
                 .rev()
                 .max_by(|a, b| a.1.total_cmp(&b.1))
-                .filter(|best| best.1 > 0.7 * new_entity)
+                .filter(|best| best.1 > LINK_MARGIN * new_entity)
                 .map(|best| best.0);
             let entity = best.map_or(anaphor, |antecedent| pass.entities[antecedent]);
             entity_voices[entity] = entity_voices[entity].or(voices[anaphor]);
@@ -97,9 +105,9 @@ impl FirstPass {
             pass.rankings.push(ranking);
             antecedents.push(best);
             for earlier in
-                std::iter::successors(best, |&earlier| antecedents[earlier]).take(2 * SAMPLE)
+                std::iter::successors(best, |&earlier| antecedents[earlier]).take(FOLLOWERS)
             {
-                if pass.followers[earlier].len() < 2 * SAMPLE {
+                if pass.followers[earlier].len() < FOLLOWERS {
                     pass.followers[earlier].push(anaphor);
                 }
             }
@@ -201,17 +209,17 @@ impl FirstPass {
         };
         row.count(
             "inner_entities",
-            relation(&inner(anaphor), &inner(candidate)),
+            SetRelation::of(&inner(anaphor), &inner(candidate)) as usize,
         );
         row.count(
             "outer_entities",
-            relation(outer(anaphor).as_slice(), outer(candidate).as_slice()),
+            SetRelation::of(outer(anaphor).as_slice(), outer(candidate).as_slice()) as usize,
         );
         let sample = |pronominal: bool| {
             let latest = members
                 .iter()
                 .rev()
-                .take(10 * SAMPLE)
+                .take(SAMPLED_FROM)
                 .map(|&member| &discourse.mentions[member]);
             latest
                 .filter(move |member| member.core.is_pronominal() == pronominal)
@@ -241,7 +249,7 @@ fn compare(name: &str, later: &[&Mention], earlier: &[&Mention], row: &mut Colum
             values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
         row.number(
             &format!("{name}_{feature}"),
-            f64::from((20.0 * sum / count).round() / 20.0),
+            f64::from((SHARE_STEPS * sum / count).round() / SHARE_STEPS),
         );
     };
     let agrees = |a: u8, b: u8| {
@@ -315,7 +323,7 @@ fn compare(name: &str, later: &[&Mention], earlier: &[&Mention], row: &mut Colum
     );
     mean(
         "modifier_clash",
-        &mut full().map(|(j, i)| f32::from(relation(&j.modifiers, &i.modifiers) > 5)),
+        &mut full().map(|(j, i)| f32::from(SetRelation::of(&j.modifiers, &i.modifiers).is_clash())),
     );
     mean(
         "alias",

@@ -2,23 +2,28 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::coref::analysis::{Kind, Knowledge, Lexicon, Profile, Symbol, Syntax};
+use crate::coref::analysis::{
+    COMMON, FEMININE, Kind, Knowledge, Lexicon, MASCULINE, NEUTER, Profile, Symbol, Syntax,
+};
 use crate::coref::example::Example;
 
 /// Third-person pronouns fall into masculine, feminine, either of those, neuter, and plural.
 pub const PRONOUN_CLASSES: [&str; 5] = ["masc", "fem", "common", "neut", "plural"];
 
+/// A third-person pronoun's place in [`PRONOUN_CLASSES`].
 pub fn pronoun_class(mention: &Profile) -> Option<usize> {
     if mention.kind != Kind::Pronoun || mention.is_participant() {
         return None;
     }
-    if mention.is_plural() {
-        Some(4)
-    } else {
-        (1..=4)
-            .contains(&mention.gender)
-            .then(|| mention.gender as usize - 1)
-    }
+    let class = match mention.gender {
+        _ if mention.is_plural() => "plural",
+        MASCULINE => "masc",
+        FEMININE => "fem",
+        COMMON => "common",
+        NEUTER => "neut",
+        _ => return None,
+    };
+    PRONOUN_CLASSES.iter().position(|known| *known == class)
 }
 
 /// Things that hint at a type, besides the head's lemma: its ending, its role, its preposition, the words of a name.
@@ -121,6 +126,13 @@ pub fn facts(example: &Example) -> HashSet<Symbol> {
     facts
 }
 
+/// Added to the votes for a type, so that one missing vote does not rule it out.
+const CUE_SMOOTHING: f64 = 0.5;
+const LEMMA_SMOOTHING: f64 = 0.1;
+/// How often an unknown head refers back on each occasion, and how many votes that guess is worth.
+const USUAL_HABITS: [(&str, f32); 2] = [("first", 0.15), ("repeated", 0.5)];
+const USUAL_VOTES: f32 = 2.0;
+
 pub struct Meaning {
     /// A probability for each of the lexicon's types.
     pub types: Vec<f32>,
@@ -140,9 +152,9 @@ impl Meaning {
         let votes = |cue: Symbol, name: &str| f64::from(knowledge.votes(cue.and_text(name)));
         let weight = |name: &String| {
             cues.iter()
-                .map(|&cue| (votes(cue, name) + 0.5).sqrt())
+                .map(|&cue| (votes(cue, name) + CUE_SMOOTHING).sqrt())
                 .product::<f64>()
-                * (votes(lemma, name) + 0.1)
+                * (votes(lemma, name) + LEMMA_SMOOTHING)
         };
         let weights: Vec<f64> = knowledge.types().iter().map(weight).collect();
         let total: f64 = weights.iter().sum();
@@ -163,10 +175,10 @@ impl Meaning {
                 .max_by(|&a, &b| weights[a].total_cmp(&weights[b])),
             pronouns: PRONOUN_CLASSES.map(referred_to_as),
             familiarity: knowledge.votes(lemma),
-            habits: [("first", 0.15), ("repeated", 0.5)].map(|(occasion, usual)| {
+            habits: USUAL_HABITS.map(|(occasion, usual)| {
                 let [yes, no] = [true, false]
                     .map(|back| knowledge.votes(habit(mention, occasion, back)) as f32);
-                (yes + 2.0 * usual) / (yes + no + 2.0)
+                (yes + USUAL_VOTES * usual) / (yes + no + USUAL_VOTES)
             }),
         }
     }

@@ -7,10 +7,13 @@ use foldhash::HashMap;
 use super::meaning::{Meaning, PRONOUN_CLASSES, ending, pronoun_class};
 use crate::coref::Span;
 use crate::coref::analysis::{Kind, Knowledge, Profile, Symbol, Syntax, Word, participant, voices};
-use crate::coref::features::Row;
+use crate::coref::features::FeatureSink;
 
 /// The most words of a mention that are compared with those of another.
 const COMPARED_WORDS: usize = 24;
+const SIBLINGS_SEEN: usize = 20;
+/// Deeper nesting counts as this.
+const DEEPEST_NESTING: usize = 4;
 
 /// Where a mention stands among those that share something with it.
 #[derive(Clone, Copy, Default)]
@@ -151,6 +154,7 @@ impl<'a> Discourse<'a> {
                 .take(COMPARED_WORDS)
                 .map(u64::from)
                 .collect();
+            // A character takes 21 bits, so three fit one symbol.
             let mut trigrams: Vec<Symbol> = letters
                 .windows(3)
                 .map(|three| Symbol(three[0] << 42 | three[1] << 21 | three[2]))
@@ -188,13 +192,13 @@ impl<'a> Discourse<'a> {
         }
     }
 
-    pub fn describe_mention(&self, at: usize, row: &mut impl Row) {
+    pub fn describe_mention(&self, at: usize, row: &mut impl FeatureSink) {
         self.describe_form(&self.mentions[at], row);
         self.describe_place(at, row);
         self.describe_meaning(&self.mentions[at].meaning, row);
     }
 
-    fn describe_form(&self, mention: &Mention, row: &mut impl Row) {
+    fn describe_form(&self, mention: &Mention, row: &mut impl FeatureSink) {
         let (core, words) = (&mention.core, &self.syntax.words);
         let has = |relation: &str| {
             core.word
@@ -281,7 +285,7 @@ impl<'a> Discourse<'a> {
         );
     }
 
-    fn describe_place(&self, at: usize, row: &mut impl Row) {
+    fn describe_place(&self, at: usize, row: &mut impl FeatureSink) {
         let (syntax, mention) = (self.syntax, &self.mentions[at]);
         let (core, parent) = (&mention.core, syntax.parent(mention.core.head));
         let sentence = &syntax.text.sentences()[core.word.sentence].nodes;
@@ -295,7 +299,7 @@ impl<'a> Discourse<'a> {
             core.word.parent.is_some_and(|parent| {
                 syntax
                     .children(parent)
-                    .take(20)
+                    .take(SIBLINGS_SEEN)
                     .any(|child| relations.contains(&child.relation))
             })
         };
@@ -309,7 +313,7 @@ impl<'a> Discourse<'a> {
         row.count(
             "nesting",
             std::iter::successors(mention.outer, |&outer| self.mentions[outer].outer)
-                .take(4)
+                .take(DEEPEST_NESTING)
                 .count(),
         );
         row.count("position", core.span.first() - sentence.start);
@@ -372,7 +376,7 @@ impl<'a> Discourse<'a> {
         row.word("sentence_end", syntax.words[sentence.end - 1].form_symbol);
     }
 
-    fn describe_meaning(&self, meaning: &Meaning, row: &mut impl Row) {
+    fn describe_meaning(&self, meaning: &Meaning, row: &mut impl FeatureSink) {
         let pronouns = meaning
             .pronouns
             .iter()

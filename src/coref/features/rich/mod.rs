@@ -13,12 +13,13 @@ mod network;
 mod pair;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use self::encode::{Encoded, Vocabulary};
+pub use self::encode::Vocabulary;
+pub use self::network::Network;
+
+use self::encode::Encoded;
 use self::entity::FirstPass;
 use self::mention::Discourse;
-use self::network::Network;
 use super::{Columns, Pairs};
 use crate::coref::Span;
 use crate::coref::analysis::{Lexicon, Syntax};
@@ -30,12 +31,11 @@ use crate::simd::Simd;
 
 const FOLDS: usize = 6;
 
-#[derive(Serialize, Deserialize)]
 pub struct Extractor {
-    lexicon: Lexicon,
-    vocabulary: Vocabulary,
+    pub lexicon: Lexicon,
+    pub vocabulary: Vocabulary,
     /// One for each fold. A new text gets the mean of their probabilities.
-    networks: Vec<Network>,
+    pub networks: Vec<Network>,
 }
 
 impl Extractor {
@@ -107,6 +107,16 @@ impl Extractor {
             },
             pairs,
         ))
+    }
+
+    /// Whether training could have made it.
+    pub fn is_learnable(&self) -> bool {
+        let fits = |network: &Network| {
+            network.mention_inputs == self.vocabulary.size() && network.is_learnable()
+        };
+        self.vocabulary.is_learnable()
+            && (1..=FOLDS).contains(&self.networks.len())
+            && self.networks.iter().all(fits)
     }
 
     pub fn pairs(&self, syntax: &Syntax, spans: &[Span]) -> Result<Pairs> {

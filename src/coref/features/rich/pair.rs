@@ -2,8 +2,12 @@
 
 use super::meaning::{same_type, synonyms};
 use super::mention::{Discourse, Mention};
-use crate::coref::analysis::{Agreement, Symbol, Word};
-use crate::coref::features::Row;
+use crate::coref::analysis::{Agreement, FIRST_PERSON, Symbol, Word};
+use crate::coref::features::FeatureSink;
+
+/// The most steps in the tree, and the most words between two mentions, that are spelt out as one value.
+const LONGEST_PATH: usize = 4;
+const LONGEST_JOINER: usize = 2;
 
 /// How many items two sorted lists share.
 pub fn shared(a: &[Symbol], b: &[Symbol]) -> usize {
@@ -12,18 +16,37 @@ pub fn shared(a: &[Symbol], b: &[Symbol]) -> usize {
         .count()
 }
 
-/// 0 if neither list has an item, then: only `j`'s has, only `i`'s, equal, `j`'s within `i`'s, the reverse,
-/// overlapping, and disjoint.
-pub fn relation(j: &[Symbol], i: &[Symbol]) -> usize {
-    let shared = shared(j, i);
-    match (shared == j.len(), shared == i.len()) {
-        _ if j.is_empty() || i.is_empty() => {
-            usize::from(!j.is_empty()) + 2 * usize::from(!i.is_empty())
+/// How the anaphor's set of words stands to the candidate's. A feature's value is the variant's number.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SetRelation {
+    BothEmpty = 0,
+    OnlyAnaphorHasAny = 1,
+    OnlyCandidateHasAny = 2,
+    Equal = 3,
+    AnaphorWithinCandidate = 4,
+    CandidateWithinAnaphor = 5,
+    Overlapping = 6,
+    Disjoint = 7,
+}
+
+impl SetRelation {
+    /// Both lists are sorted.
+    pub fn of(anaphor: &[Symbol], candidate: &[Symbol]) -> Self {
+        match (anaphor.len(), candidate.len(), shared(anaphor, candidate)) {
+            (0, 0, _) => Self::BothEmpty,
+            (_, 0, _) => Self::OnlyAnaphorHasAny,
+            (0, _, _) => Self::OnlyCandidateHasAny,
+            (own, other, shared) if shared == own && shared == other => Self::Equal,
+            (own, _, shared) if shared == own => Self::AnaphorWithinCandidate,
+            (_, other, shared) if shared == other => Self::CandidateWithinAnaphor,
+            (_, _, 0) => Self::Disjoint,
+            _ => Self::Overlapping,
         }
-        (true, true) => 3,
-        (true, false) => 4,
-        (false, true) => 5,
-        (false, false) => 6 + usize::from(shared == 0),
+    }
+
+    /// Whether each side has a word that the other lacks.
+    pub fn is_clash(self) -> bool {
+        matches!(self, Self::Overlapping | Self::Disjoint)
     }
 }
 
@@ -35,7 +58,7 @@ fn equality<T: PartialEq>(a: Option<T>, b: Option<T>) -> usize {
 impl Mention<'_> {
     /// Whom a first- or second-person pronoun stands for, where the file names the participants.
     pub fn party(&self) -> Option<Symbol> {
-        if self.core.person == 1 {
+        if self.core.person == FIRST_PERSON {
             self.speaker
         } else {
             self.addressee
@@ -57,7 +80,7 @@ impl Mention<'_> {
 }
 
 impl Discourse<'_> {
-    pub fn describe_pair(&self, anaphor: usize, candidate: usize, row: &mut impl Row) {
+    pub fn describe_pair(&self, anaphor: usize, candidate: usize, row: &mut impl FeatureSink) {
         let (j, i) = (&self.mentions[anaphor], &self.mentions[candidate]);
         self.describe_distance(anaphor, candidate, row);
         describe_strings(j, i, row);
@@ -66,7 +89,7 @@ impl Discourse<'_> {
         self.describe_syntax(j, i, row);
     }
 
-    fn describe_distance(&self, anaphor: usize, candidate: usize, row: &mut impl Row) {
+    fn describe_distance(&self, anaphor: usize, candidate: usize, row: &mut impl FeatureSink) {
         const COUNTED: usize = 30;
         let (j, i) = (&self.mentions[anaphor], &self.mentions[candidate]);
         let rivals = || {
@@ -137,7 +160,7 @@ impl Discourse<'_> {
         );
     }
 
-    fn describe_agreement(&self, j: &Mention, i: &Mention, row: &mut impl Row) {
+    fn describe_agreement(&self, j: &Mention, i: &Mention, row: &mut impl FeatureSink) {
         row.count(
             "number_agree",
             Agreement::between(j.core.number, i.core.number) as usize,
@@ -176,7 +199,7 @@ impl Discourse<'_> {
         row.word("kinds", brief(j).and(brief(i)));
     }
 
-    fn describe_syntax(&self, j: &Mention, i: &Mention, row: &mut impl Row) {
+    fn describe_syntax(&self, j: &Mention, i: &Mention, row: &mut impl FeatureSink) {
         let (syntax, own, other) = (self.syntax, j.core.word, i.core.word);
         let lemma = |word: Option<&Word>| word.map(|word| word.lemma_symbol);
         let governor = |mention: &Mention| lemma(syntax.parent(mention.core.head));
@@ -226,7 +249,7 @@ impl Discourse<'_> {
             )
             .unwrap_or_default()
         };
-        let is_short = (1..=4).contains(&(down + up));
+        let is_short = (1..=LONGEST_PATH).contains(&(down + up));
         row.word(
             "path",
             if is_short {
@@ -236,15 +259,20 @@ impl Discourse<'_> {
             },
         );
         let gap = i.core.span.last() + 1..j.core.span.first();
-        let joiner = Symbol::sequence(gap.clone().take(2).map(|node| &syntax.words[node]).map(
-            |word| match word.upos {
-                "PUNCT" | "CCONJ" | "AUX" | "ADP" => word.lemma_symbol,
-                upos => Symbol::of(upos),
-            },
-        ));
+        let joiner = Symbol::sequence(
+            gap.clone()
+                .take(LONGEST_JOINER)
+                .map(|node| &syntax.words[node])
+                .map(|word| match word.upos {
+                    "PUNCT" | "CCONJ" | "AUX" | "ADP" => word.lemma_symbol,
+                    upos => Symbol::of(upos),
+                }),
+        );
         row.word(
             "joiner",
-            joiner.filter(|_| gap.len() <= 2).unwrap_or_default(),
+            joiner
+                .filter(|_| gap.len() <= LONGEST_JOINER)
+                .unwrap_or_default(),
         );
     }
 
@@ -264,7 +292,7 @@ impl Discourse<'_> {
     }
 }
 
-fn describe_strings(j: &Mention, i: &Mention, row: &mut impl Row) {
+fn describe_strings(j: &Mention, i: &Mention, row: &mut impl FeatureSink) {
     let (own, other) = (j.core.word, i.core.word);
     let common = shared(&j.content, &i.content);
     let lemma = |word: Option<&Word>| word.map(|word| word.lemma_symbol);
@@ -311,9 +339,18 @@ fn describe_strings(j: &Mention, i: &Mention, row: &mut impl Row) {
             0
         },
     );
-    row.count("modifier_match", relation(&j.modifiers, &i.modifiers));
-    row.count("proper_match", relation(&j.proper, &i.proper));
-    row.count("numeral_match", relation(&j.numbers, &i.numbers));
+    row.count(
+        "modifier_match",
+        SetRelation::of(&j.modifiers, &i.modifiers) as usize,
+    );
+    row.count(
+        "proper_match",
+        SetRelation::of(&j.proper, &i.proper) as usize,
+    );
+    row.count(
+        "numeral_match",
+        SetRelation::of(&j.numbers, &i.numbers) as usize,
+    );
     row.count(
         "possessor_match",
         equality(lemma(j.possessor), lemma(i.possessor)),
@@ -329,7 +366,7 @@ fn describe_strings(j: &Mention, i: &Mention, row: &mut impl Row) {
     );
 }
 
-fn describe_speakers(j: &Mention, i: &Mention, row: &mut impl Row) {
+fn describe_speakers(j: &Mention, i: &Mention, row: &mut impl FeatureSink) {
     row.count("same_speaker", equality(j.speaker, i.speaker));
     row.count("answers_speaker", equality(j.addressee, i.speaker));
     row.count("same_party", equality(j.party(), i.party()));

@@ -12,7 +12,7 @@ use self::marks::{Layout, Marks};
 use super::stanza_chains::{self, Chains};
 use super::{Fault, Format, Side};
 use crate::coref::Document;
-use crate::coref::text::Sentence;
+use crate::coref::text::{Node, Sentence};
 
 /// The scorer weighs each zero of a sentence against every other.
 pub const MAX_EMPTY_NODES: usize = 1000;
@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
         };
         let nodes = &self.document.text.nodes()[self.document.text.open_sentence()];
         let before = nodes.last().map_or((0, 0), |node| (node.word, node.empty));
-        if (word, empty) != (before.0 + 1, 0) && !(word == before.0 && empty > before.1) {
+        if !Node::may_follow(before, (word, empty)) {
             let expected = before.0 + 1;
             return Err(format!(
                 "word {expected} should be here, not {text}; is a line missing, or a blank line astray?"

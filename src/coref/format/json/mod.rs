@@ -94,6 +94,9 @@ fn read_object(
         Some(_) => offsets::clusters(&object, key, layout.span_shape())?,
         None => Vec::new(),
     };
+    if (layout, key) == (Layout::RawText, layout.gold_key()) {
+        raw_text::check_strings(&object, &clusters)?;
+    }
     let (text, offsets) = words::read(&object, layout, &clusters)?;
     let mentions = offsets.mentions(&clusters);
     let mut document = Document {

@@ -9,12 +9,24 @@ use crate::coref::{Mention, Span};
 pub type Clusters = Vec<Vec<Vec<usize>>>;
 
 pub fn clusters(object: &Object, key: &str, shape: &str) -> Result<Clusters, String> {
-    // fastcoref writes null for a span that it cannot place in the text.
-    type MaybeSpan = Option<Vec<Option<usize>>>;
-    let clusters: Vec<Vec<MaybeSpan>> = get(object, key, shape)?.unwrap_or_default();
-    let placed = |span: MaybeSpan| span?.into_iter().collect::<Option<Vec<usize>>>();
-    let cluster = |spans: Vec<MaybeSpan>| spans.into_iter().filter_map(placed).collect();
-    Ok(clusters.into_iter().map(cluster).collect())
+    let given: Vec<Vec<Option<Vec<Option<f64>>>>> = get(object, key, shape)?.unwrap_or_default();
+    let offset = |number: Option<f64>| {
+        let whole = number.filter(|number| number.fract() == 0.0 && *number >= 0.0);
+        whole
+            .map(|number| number as usize)
+            .ok_or_else(|| format!("'{key}' should be {shape}, in whole numbers from 0"))
+    };
+    let cluster = |spans: Vec<Option<Vec<Option<f64>>>>| {
+        // fastcoref writes null for a span that it cannot place in the text.
+        let placed = spans
+            .into_iter()
+            .flatten()
+            .filter(|span| span != &[None, None]);
+        placed
+            .map(|span| span.into_iter().map(offset).collect())
+            .collect()
+    };
+    given.into_iter().map(cluster).collect()
 }
 
 /// What a layout's spans count.

@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::offsets::Offsets;
+use super::offsets::{Clusters, Offsets};
+use super::{Object, get};
 use crate::coref::Text;
 use crate::coref::text::Sentence;
 
@@ -57,4 +58,34 @@ pub fn offsets(raw: &str, text: &Text) -> Offsets {
     };
     let words = (0..text.nodes().len()).map(&mut place).collect();
     Offsets::Characters { words, length }
+}
+
+/// Holds the spans to fastcoref's copy of their words, which shows a text that was changed after they were counted.
+pub fn check_strings(object: &Object, clusters: &Clusters) -> Result<(), String> {
+    const KEY: &str = "clusters_strings";
+    let (Ok(Some(strings)), Some(raw)) = (
+        get::<Vec<Vec<&str>>>(object, KEY, "strings"),
+        object["text"].as_str(),
+    ) else {
+        return Ok(());
+    };
+    // Strings of another shape are those of other chains.
+    if !strings
+        .iter()
+        .map(Vec::len)
+        .eq(clusters.iter().map(Vec::len))
+    {
+        return Ok(());
+    }
+    let letters: Vec<char> = raw.chars().collect();
+    for (span, expected) in clusters.iter().flatten().zip(strings.into_iter().flatten()) {
+        let [start, end] = span[..] else { continue };
+        let found = String::from_iter(letters.get(start..end).unwrap_or_default());
+        if found.trim() != expected.trim() {
+            return Err(format!(
+                "{span:?} is '{found}' in the text, and '{expected}' in '{KEY}'; was the text changed after it was resolved?"
+            ));
+        }
+    }
+    Ok(())
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::get;
 use crate::coref::format::Format;
+use crate::coref::format::conllu::MAX_EMPTY_NODES;
 use crate::coref::format::stanza_chains::Chains;
 use crate::coref::text::Sentence;
 use crate::coref::{Document, Mention};
@@ -60,8 +61,19 @@ fn read_sentence(
     let items = sentence
         .as_array()
         .ok_or("there should be a list of words")?;
+    let units = units(items);
+    if units
+        .iter()
+        .filter(|unit| **unit == Unit::EmptyNode)
+        .count()
+        > MAX_EMPTY_NODES
+    {
+        return Err(format!(
+            "there are more than {MAX_EMPTY_NODES} empty nodes, which is the limit"
+        ));
+    }
     let (mut word, mut empty) = (0, 0);
-    for (item, unit) in items.iter().zip(units(items)) {
+    for (item, unit) in items.iter().zip(units) {
         (word, empty) = match unit {
             Unit::Word => (word + 1, 0),
             Unit::EmptyNode => (word, empty + 1),

@@ -140,6 +140,14 @@ fn a_span_outside_the_text_is_refused_with_the_rule_of_its_layout() {
             "leave out the end",
         ),
         (
+            json!({"text": " a b", "clusters": [[[0, 1]]], "clusters_strings": [["a"]]}),
+            "was the text changed",
+        ),
+        (
+            json!({"tokens": ["a"], "clusters": [[[0.0, 0.0], [null, 0]]]}),
+            "whole numbers",
+        ),
+        (
             json!({"text": "a b", "clusters": [[[1, 2]]]}),
             "3 characters",
         ),

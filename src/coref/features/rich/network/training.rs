@@ -1,19 +1,14 @@
-//! The first pass: a network with one hidden layer that ranks each mention's candidates against "a new entity".
-//!
-//! Every input is a flag that selects a row of weights, so the hidden layer is a sum of rows: those of the anaphor,
-//! of the candidate and of the pair. All sums run in a fixed order.
+//! Trains the first pass's network, by AdaGrad with dropout.
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::encode::{Encoded, PAIR_INPUTS};
+use super::{Network, Output, Vector, WIDTH, dot, softmax};
+use crate::coref::features::rich::encode::{Encoded, PAIR_INPUTS};
 use crate::error::Result;
 use crate::interrupt;
 use crate::random::Random;
 use crate::simd::{Simd, vectorised};
 
-const WIDTH: usize = 64;
 const EPOCHS: usize = 10;
 const RATE: f32 = 0.06;
 /// Where AdaGrad's sums start, which bounds a row's first steps.
@@ -28,59 +23,13 @@ const BLOCK: usize = 12;
 /// A pair whose gradient is smaller is not worth an update.
 const NEGLIGIBLE: f32 = 0.002;
 
-type Vector = [f32; WIDTH];
+/// Weights start at random within this much of zero: those of the inputs, and those of the outputs.
+const FIRST_INPUT_WEIGHT: f32 = 0.03;
+const FIRST_OUTPUT_WEIGHT: f32 = 0.3;
 
-#[derive(Serialize, Deserialize)]
-pub struct Network {
-    mention_inputs: usize,
-    /// The rows of the pair inputs, of the anaphor's, of the candidate's, and then those of [`Output`].
-    #[serde(with = "halves")]
-    weights: Vec<f32>,
-}
-
-#[derive(Clone, Copy)]
-enum Output {
-    Link,
-    New,
-    NewBias,
-}
-
-/// The upper halves of the weights, which is all that training leaves in them.
-mod halves {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn round(weight: f32) -> f32 {
-        f32::from_bits((weight.to_bits() + 0x8000) & 0xffff_0000)
-    }
-
-    pub fn serialize<S: Serializer>(weights: &[f32], to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_bytes(
-            &weights
-                .iter()
-                .flat_map(|weight| ((weight.to_bits() >> 16) as u16).to_le_bytes())
-                .collect::<Vec<u8>>(),
-        )
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<f32>, D::Error> {
-        let bytes = serde_bytes::ByteBuf::deserialize(from)?;
-        Ok(bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&half| f32::from_bits(u32::from(u16::from_le_bytes(half)) << 16))
-            .collect())
-    }
-}
-
-vectorised! {
-    fn add_rows(start: &Vector, rows: &[Vector], inputs: &[u16]) -> Vector {
-        let mut sum = *start;
-        for &input in inputs {
-            sum.iter_mut().zip(&rows[input as usize]).for_each(|(sum, weight)| *sum += weight);
-        }
-        sum
-    }
+/// Rounds a weight to its upper 16 bits, which halves the size of a stored network.
+fn shortened(weight: f32) -> f32 {
+    f32::from_bits((weight.to_bits() + 0x8000) & 0xffff_0000)
 }
 
 vectorised! {
@@ -95,107 +44,13 @@ vectorised! {
     }
 }
 
-#[inline(always)]
-fn dot(a: &Vector, b: &Vector) -> f32 {
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
-    }
-    lanes.iter().sum()
-}
-
 fn add_scaled(to: &mut Vector, other: &Vector, scale: f32) {
     to.iter_mut()
         .zip(other)
         .for_each(|(own, other)| *own += scale * other);
 }
 
-/// Turns scores into probabilities.
-fn softmax(scores: &mut [f32]) {
-    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    scores
-        .iter_mut()
-        .for_each(|score| *score = libm::expf(*score - highest));
-    let total: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
-}
-
 impl Network {
-    fn rows(&self) -> &[Vector] {
-        self.weights.as_chunks().0
-    }
-
-    fn anaphor_rows(&self) -> usize {
-        PAIR_INPUTS
-    }
-
-    fn candidate_rows(&self) -> usize {
-        PAIR_INPUTS + self.mention_inputs
-    }
-
-    fn output_row(&self, output: Output) -> usize {
-        PAIR_INPUTS + 2 * self.mention_inputs + output as usize
-    }
-
-    fn sum(&self, simd: Simd, first_row: usize, inputs: &[u16]) -> Vector {
-        add_rows(simd, &[0.0; WIDTH], &self.rows()[first_row..], inputs)
-    }
-
-    /// The hidden layer and the score of each candidate, and then of a new entity.
-    fn forward(
-        &self,
-        simd: Simd,
-        text: &Encoded,
-        anaphor: usize,
-        own: &Vector,
-        candidates: &[Vector],
-    ) -> (Vec<Vector>, Vec<f32>) {
-        let [link, new, bias] = [Output::Link, Output::New, Output::NewBias]
-            .map(|output| &self.rows()[self.output_row(output)]);
-        let with_own = |other: &Vector| std::array::from_fn(|unit| own[unit] + other[unit]);
-        let sums = text.pairs_of(anaphor).map(|pair| {
-            add_rows(
-                simd,
-                &with_own(&candidates[text.pairs[pair].1 as usize]),
-                self.rows(),
-                text.pair_inputs(pair),
-            )
-        });
-        let hidden: Vec<Vector> = sums
-            .chain([with_own(bias)])
-            .map(|sum| sum.map(|unit| if unit > 0.0 { unit } else { 0.0 }))
-            .collect();
-        let scores = hidden
-            .iter()
-            .zip(1..)
-            .map(|(units, at)| dot(units, if at < hidden.len() { link } else { new }))
-            .collect();
-        (hidden, scores)
-    }
-
-    /// For each anaphor: the probability of each candidate, and then of a new entity.
-    pub fn probabilities(&self, simd: Simd, text: &Encoded) -> Vec<Vec<f32>> {
-        let candidates: Vec<Vector> = text
-            .mentions
-            .iter()
-            .map(|inputs| self.sum(simd, self.candidate_rows(), inputs))
-            .collect();
-        let ranked = text.mentions.iter().enumerate().map(|(anaphor, inputs)| {
-            let mut scores = self
-                .forward(
-                    simd,
-                    text,
-                    anaphor,
-                    &self.sum(simd, self.anaphor_rows(), inputs),
-                    &candidates,
-                )
-                .1;
-            softmax(&mut scores);
-            scores
-        });
-        ranked.collect()
-    }
-
     /// Maximises the probability of each mention's true antecedents together. A text comes with its entities.
     pub fn learn(
         texts: &[(&Encoded, &[u32])],
@@ -207,8 +62,14 @@ impl Network {
             weights: Vec::new(),
         };
         let outputs = network.output_row(Output::Link);
-        let scale = |at: usize| if at / WIDTH < outputs { 0.03 } else { 0.3 };
-        network.weights = (0..(outputs + 3) * WIDTH)
+        let scale = |at: usize| {
+            if at / WIDTH < outputs {
+                FIRST_INPUT_WEIGHT
+            } else {
+                FIRST_OUTPUT_WEIGHT
+            }
+        };
+        network.weights = (0..(outputs + Output::COUNT) * WIDTH)
             .map(|at| (2.0 * random.unit() as f32 - 1.0) * scale(at))
             .collect();
         let mut blocks = Vec::new();
@@ -227,7 +88,7 @@ impl Network {
             .unwrap_or(0);
         let mut trainer = Trainer {
             simd: Simd::chosen()?,
-            squares: vec![FIRST_SQUARE; outputs + 3],
+            squares: vec![FIRST_SQUARE; outputs + Output::COUNT],
             network,
             random,
             rate: 0.0,
@@ -268,7 +129,7 @@ impl Network {
             .network
             .weights
             .iter_mut()
-            .for_each(|weight| *weight = halves::round(*weight));
+            .for_each(|weight| *weight = shortened(*weight));
         Ok(trainer.network)
     }
 }
@@ -342,7 +203,7 @@ impl Trainer {
         let mut own = self
             .network
             .sum(self.simd, self.network.anaphor_rows(), &inputs);
-        // A unit that starts so low stays off for every candidate.
+        // A dropped unit gets the lowest possible sum, so that it stays off for every candidate.
         for eight in own.chunks_mut(8) {
             let draws = self.random.next_u64().to_le_bytes();
             eight

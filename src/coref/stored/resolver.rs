@@ -1,0 +1,339 @@
+//! A stored resolver. All of its lists have a fixed order, so one training always gives the same bytes.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{Checked, require, stored_as};
+use crate::coref::analysis::{Lexicon, Symbol};
+use crate::coref::detect::Detector;
+use crate::coref::features::rich::{self, Network, Vocabulary};
+use crate::coref::features::{Extractor, MAX_WINDOW};
+use crate::coref::logic::{Clause, EntityMention, Formula, MarkovLogic};
+use crate::coref::resolver::Linker;
+use crate::coref::{Link, Linking, PairClassifier, Resolver};
+use crate::learn::load_model;
+
+#[derive(Serialize, Deserialize)]
+struct StoredResolver {
+    detector: Option<StoredDetector>,
+    linker: StoredLinker,
+    trained_on_trees: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredDetector {
+    tags: Vec<String>,
+    lexicon: StoredLexicon,
+    heads: StoredClassifier,
+    edges: StoredClassifier,
+    threshold: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredLinker {
+    Pairs {
+        extractor: StoredExtractor,
+        classifier: StoredClassifier,
+        link: StoredLink,
+        above: Option<f64>,
+    },
+    Yang {
+        lexicon: StoredLexicon,
+        /// Each body with the positive and the negative examples that it covers.
+        clauses: Vec<([u64; 2], u64, u64)>,
+        window: usize,
+    },
+    Zhang {
+        lexicon: StoredLexicon,
+        /// Each body with its weight, and the pairs that it covers.
+        formulas: Vec<(u64, f64, [u64; 2])>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredLink {
+    Closest,
+    Best,
+    Entity,
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredExtractor {
+    Soon {
+        lexicon: StoredLexicon,
+        window: usize,
+    },
+    Rich {
+        lexicon: StoredLexicon,
+        vocabulary: Vec<u64>,
+        networks: Vec<StoredNetwork>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNetwork {
+    mention_inputs: usize,
+    /// The upper two bytes of each weight, which is all that training leaves in them, the lower one first.
+    weights: ByteBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredLexicon {
+    types: Vec<String>,
+    /// Each fact with its votes, ascending by fact.
+    documents: Vec<(u64, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredClassifier {
+    learner: String,
+    is_positive: Vec<bool>,
+    columns: Vec<String>,
+    model: ByteBuf,
+}
+
+stored_as!(Resolver, StoredResolver);
+
+impl StoredResolver {
+    fn of(resolver: &Resolver) -> Self {
+        Self {
+            detector: resolver.detector.as_ref().map(StoredDetector::of),
+            linker: StoredLinker::of(&resolver.linker),
+            trained_on_trees: resolver.trained_on_trees,
+        }
+    }
+
+    fn restored(self) -> Checked<Resolver> {
+        Ok(Resolver {
+            detector: self.detector.map(StoredDetector::restored).transpose()?,
+            linker: self.linker.restored()?,
+            trained_on_trees: self.trained_on_trees,
+        })
+    }
+}
+
+impl StoredDetector {
+    fn of(detector: &Detector) -> Self {
+        Self {
+            tags: detector.tags.iter().cloned().collect(),
+            lexicon: StoredLexicon::of(&detector.lexicon),
+            heads: StoredClassifier::of(&detector.heads),
+            edges: StoredClassifier::of(&detector.edges),
+            threshold: detector.threshold,
+        }
+    }
+
+    fn restored(self) -> Checked<Detector> {
+        Ok(Detector {
+            tags: self.tags.into_iter().collect(),
+            lexicon: self.lexicon.restored()?,
+            heads: self.heads.restored()?,
+            edges: self.edges.restored()?,
+            threshold: self.threshold,
+        })
+    }
+}
+
+impl StoredLinker {
+    fn of(linker: &Linker) -> Self {
+        match linker {
+            Linker::Pairs(extractor, classifier, linking) => Self::Pairs {
+                extractor: StoredExtractor::of(extractor),
+                classifier: StoredClassifier::of(classifier),
+                link: match linking.link {
+                    Link::Closest => StoredLink::Closest,
+                    Link::Best => StoredLink::Best,
+                    Link::Entity => StoredLink::Entity,
+                },
+                above: linking.above,
+            },
+            Linker::Yang(model) => Self::Yang {
+                lexicon: StoredLexicon::of(&model.lexicon),
+                clauses: model
+                    .clauses
+                    .iter()
+                    .map(|own| (own.body, own.positives, own.negatives))
+                    .collect(),
+                window: model.window,
+            },
+            Linker::Zhang(model) => Self::Zhang {
+                lexicon: StoredLexicon::of(&model.lexicon),
+                formulas: model
+                    .formulas
+                    .iter()
+                    .map(|own| (own.body, own.weight, own.pairs))
+                    .collect(),
+            },
+        }
+    }
+
+    fn restored(self) -> Checked<Linker> {
+        match self {
+            Self::Pairs {
+                extractor,
+                classifier,
+                link,
+                above,
+            } => {
+                let link = match link {
+                    StoredLink::Closest => Link::Closest,
+                    StoredLink::Best => Link::Best,
+                    StoredLink::Entity => Link::Entity,
+                };
+                Ok(Linker::Pairs(
+                    Box::new(extractor.restored()?),
+                    classifier.restored()?,
+                    Linking { link, above },
+                ))
+            }
+            Self::Yang {
+                lexicon,
+                clauses,
+                window,
+            } => {
+                let clause = |(body, positives, negatives)| Clause {
+                    body,
+                    positives,
+                    negatives,
+                };
+                let clauses = clauses.into_iter().map(clause).collect();
+                let model = EntityMention {
+                    lexicon: lexicon.restored()?,
+                    clauses,
+                    window,
+                };
+                require(
+                    model.is_learnable() && window <= MAX_WINDOW,
+                    "its clauses are impossible",
+                )?;
+                Ok(Linker::Yang(model))
+            }
+            Self::Zhang { lexicon, formulas } => {
+                let formula = |(body, weight, pairs)| Formula {
+                    body,
+                    weight,
+                    pairs,
+                };
+                let formulas = formulas.into_iter().map(formula).collect();
+                let model = MarkovLogic {
+                    lexicon: lexicon.restored()?,
+                    formulas,
+                };
+                require(model.is_learnable(), "its formulas are impossible")?;
+                Ok(Linker::Zhang(model))
+            }
+        }
+    }
+}
+
+impl StoredExtractor {
+    fn of(extractor: &Extractor) -> Self {
+        match extractor {
+            Extractor::Soon { lexicon, window } => Self::Soon {
+                lexicon: StoredLexicon::of(lexicon),
+                window: *window,
+            },
+            Extractor::Rich(rich) => Self::Rich {
+                lexicon: StoredLexicon::of(&rich.lexicon),
+                vocabulary: rich.vocabulary.0.iter().map(|symbol| symbol.0).collect(),
+                networks: rich.networks.iter().map(StoredNetwork::of).collect(),
+            },
+        }
+    }
+
+    fn restored(self) -> Checked<Extractor> {
+        match self {
+            Self::Soon { lexicon, window } => {
+                require(window <= MAX_WINDOW, "its window is too wide")?;
+                Ok(Extractor::Soon {
+                    lexicon: lexicon.restored()?,
+                    window,
+                })
+            }
+            Self::Rich {
+                lexicon,
+                vocabulary,
+                networks,
+            } => {
+                let extractor = rich::Extractor {
+                    lexicon: lexicon.restored()?,
+                    vocabulary: Vocabulary(vocabulary.into_iter().map(Symbol).collect()),
+                    networks: networks.iter().map(StoredNetwork::restored).collect(),
+                };
+                require(
+                    extractor.is_learnable(),
+                    "its networks do not fit their inputs",
+                )?;
+                Ok(Extractor::Rich(extractor))
+            }
+        }
+    }
+}
+
+impl StoredNetwork {
+    fn of(network: &Network) -> Self {
+        let halves = network
+            .weights
+            .iter()
+            .flat_map(|weight| ((weight.to_bits() >> 16) as u16).to_le_bytes());
+        Self {
+            mention_inputs: network.mention_inputs,
+            weights: ByteBuf::from(halves.collect::<Vec<u8>>()),
+        }
+    }
+
+    fn restored(&self) -> Network {
+        let weight = |&half: &[u8; 2]| f32::from_bits(u32::from(u16::from_le_bytes(half)) << 16);
+        Network {
+            mention_inputs: self.mention_inputs,
+            weights: self.weights.as_chunks().0.iter().map(weight).collect(),
+        }
+    }
+}
+
+impl StoredLexicon {
+    fn of(lexicon: &Lexicon) -> Self {
+        Self {
+            types: lexicon.types.clone(),
+            documents: lexicon
+                .documents
+                .iter()
+                .map(|(fact, &votes)| (fact.0, votes))
+                .collect(),
+        }
+    }
+
+    fn restored(self) -> Checked<Lexicon> {
+        let documents = self
+            .documents
+            .into_iter()
+            .map(|(fact, votes)| (Symbol(fact), votes));
+        let lexicon = Lexicon {
+            types: self.types,
+            documents: documents.collect(),
+        };
+        require(lexicon.is_learnable(), "its lexicon is impossible")?;
+        Ok(lexicon)
+    }
+}
+
+impl StoredClassifier {
+    fn of(classifier: &PairClassifier) -> Self {
+        Self {
+            learner: classifier.learner.clone(),
+            is_positive: classifier.is_positive.clone(),
+            columns: classifier.columns.clone(),
+            model: ByteBuf::from(classifier.model.to_bytes()),
+        }
+    }
+
+    fn restored(self) -> Checked<PairClassifier> {
+        let model = load_model(&self.learner, &self.model, self.is_positive.len());
+        Ok(PairClassifier {
+            model: model.map_err(|_| "its learner's model cannot be read")?,
+            learner: self.learner,
+            is_positive: self.is_positive,
+            columns: self.columns,
+        })
+    }
+}

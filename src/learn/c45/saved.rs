@@ -1,0 +1,103 @@
+//! The frozen form in which a store keeps a C4.5 tree.
+
+use serde::{Deserialize, Serialize};
+
+use super::model::{ABOVE, Node, Test, Tree};
+use crate::error::Result;
+use crate::learn::saving::{SavedInput, from_bytes, is_share, require, require_tree, to_bytes};
+use crate::table::inputs::Input;
+
+#[derive(Serialize, Deserialize)]
+struct SavedTree {
+    inputs: Vec<SavedInput>,
+    classes: Vec<String>,
+    nodes: Vec<SavedNode>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedNode {
+    label: u32,
+    rows: u64,
+    errors: u64,
+    score: f64,
+    /// The input, and its cut if it is numeric.
+    test: Option<(usize, Option<f64>)>,
+    children: Vec<(u32, usize)>,
+}
+
+pub fn save(tree: &Tree) -> Vec<u8> {
+    let node = |node: &Node| SavedNode {
+        label: node.label,
+        rows: node.rows,
+        errors: node.errors,
+        score: node.score,
+        test: node.test.map(|test| (test.input, test.cut)),
+        children: node.children.clone(),
+    };
+    to_bytes(&SavedTree {
+        inputs: tree.inputs.iter().map(SavedInput::from).collect(),
+        classes: tree.classes.clone(),
+        nodes: tree.nodes.iter().map(node).collect(),
+    })
+}
+
+pub fn load(bytes: &[u8]) -> Result<Tree> {
+    let saved: SavedTree = from_bytes(bytes)?;
+    require_tree(
+        saved
+            .nodes
+            .iter()
+            .map(|node| node.children.iter().map(|&(_, child)| child)),
+    )?;
+    let inputs: Vec<Input> = saved.inputs.into_iter().map(Input::from).collect();
+    let nodes = saved
+        .nodes
+        .into_iter()
+        .map(|node| load_node(node, &inputs, saved.classes.len()));
+    Ok(Tree {
+        nodes: nodes.collect::<Result<_>>()?,
+        inputs,
+        classes: saved.classes,
+    })
+}
+
+fn load_node(saved: SavedNode, inputs: &[Input], classes: usize) -> Result<Node> {
+    require(
+        (saved.label as usize) < classes,
+        "a node has no known class",
+    )?;
+    let is_possible =
+        saved.errors <= saved.rows && saved.rows <= u32::MAX.into() && is_share(saved.score);
+    require(is_possible, "a node's counts are impossible")?;
+    if let Some((input, cut)) = saved.test {
+        require(
+            input < inputs.len() && cut.is_none_or(f64::is_finite),
+            "a node tests no known feature",
+        )?;
+        let last_branch = if cut.is_some() {
+            ABOVE as usize
+        } else {
+            inputs[input].levels().len()
+        };
+        let are_known = saved
+            .children
+            .iter()
+            .all(|&(branch, _)| branch as usize <= last_branch);
+        require(
+            are_known && saved.children.is_sorted(),
+            "a branch has no known value",
+        )?;
+    }
+    require(
+        saved.test.is_some() != saved.children.is_empty(),
+        "a node's test and branches disagree",
+    )?;
+    Ok(Node {
+        label: saved.label,
+        rows: saved.rows,
+        errors: saved.errors,
+        score: saved.score,
+        test: saved.test.map(|(input, cut)| Test { input, cut }),
+        children: saved.children,
+    })
+}
