@@ -20,9 +20,9 @@ pub struct Blocks {
 
 impl Blocks {
     /// The blocks of some rows of any table, and which block each row is in.
-    pub fn new<'a>(
+    pub fn new<'a, 'c>(
         attributes: &[Attribute],
-        columns: &[Column],
+        columns: impl IntoIterator<Item = &'c Column>,
         rows: &'a [u32],
     ) -> Result<(Self, Patterns<'a>)> {
         let inputs = inputs::bind(attributes.iter().map(|attribute| &attribute.input), columns)?;
@@ -90,7 +90,7 @@ impl DecisionTable {
             .iter()
             .map(|&feature| Attribute::new(feature, data, rows, discretize))
             .collect();
-        let (blocks, patterns) = Blocks::new(&attributes, &data.columns, rows)?;
+        let (blocks, patterns) = Blocks::new(&attributes, Feature::sources(features, data), rows)?;
         let mut classes = vec![Vec::<(u32, u32)>::new(); blocks.len()];
         for (&block, class) in patterns.ids().iter().zip(data.classes_of(rows)) {
             let own = &mut classes[block as usize];

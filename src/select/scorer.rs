@@ -1,5 +1,7 @@
 //! Scores a feature set on held-out rows.
 
+use std::cell::LazyCell;
+
 use crate::error::Result;
 use crate::learn::{Learner, Task, Trials};
 use crate::stats::{Confusion, Metric};
@@ -57,13 +59,15 @@ impl Scorer<'_> {
     pub fn tallies(&self, features: &[Feature]) -> Result<Vec<Vec<f64>>> {
         let (features, data) = (in_column_order(features), self.problem.data);
         let mut tallies: Vec<Vec<f64>> = Vec::new();
+        // A model finds its columns by name, which in a wide table would cost more than fitting it.
+        let columns = LazyCell::new(|| Vec::from_iter(Feature::sources(&features, data).cloned()));
         for (fold, trials) in self.problem.folds.iter().zip(&self.trials) {
             crate::interrupt::check()?;
             let confusions = match trials {
                 Some(trials) => trials.confusions(&features)?,
                 None => {
                     let model = self.learner.fit(self.problem.task(fold), &features)?;
-                    let predicted = model.predict(&data.columns, &fold.held_out)?.classes;
+                    let predicted = model.predict(&columns, &fold.held_out)?.classes;
                     vec![Confusion::of(
                         data.classes().len(),
                         &data.classes_of(&fold.held_out),

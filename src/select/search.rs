@@ -1,5 +1,6 @@
 //! The state of a search: its set, its score, and the numbering of its steps.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -138,8 +139,9 @@ impl<'a> Search<'a> {
     }
 
     pub fn additions(&self, pool: &[Feature]) -> Vec<Move> {
+        let taken: foldhash::HashSet<&Feature> = self.set.iter().collect();
         pool.iter()
-            .filter(|feature| !self.set.contains(feature))
+            .filter(|feature| !taken.contains(feature))
             .map(|&feature| Move::Add(feature))
             .collect()
     }
@@ -181,7 +183,7 @@ impl<'a> Search<'a> {
             self.scorer = Some(self.problem.scorer(self.learner, &self.set)?);
         }
         let (next, end) = (AtomicUsize::new(0), AtomicUsize::new(moves.len()));
-        let progress = Mutex::new((vec![None; moves.len()], Vec::new()));
+        let progress = Mutex::new((BTreeMap::new(), Vec::new()));
         let work = |at: usize| -> Result<()> {
             let score = match (recalled.get(at), &self.scorer) {
                 (Some(&score), _) => score,
@@ -192,8 +194,10 @@ impl<'a> Search<'a> {
                 end.fetch_min(at + 1, Ordering::SeqCst);
             }
             let (scores, tried) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
-            scores[at] = Some(score);
-            while let Some(&Some(score)) = scores[..end.load(Ordering::SeqCst)].get(tried.len()) {
+            scores.insert(at, score);
+            while tried.len() < end.load(Ordering::SeqCst)
+                && let Some(score) = scores.remove(&tried.len())
+            {
                 let step = self.step(tried.len(), moves[tried.len()], score);
                 self.journal.record(&step);
                 tried.push(Tried {

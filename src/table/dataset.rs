@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Feature, MISSING};
+use super::roles::ColumnRoles;
+use super::{Column, Feature, MISSING, Role};
 use crate::error::{Error, Result};
 
 #[derive(
@@ -25,25 +26,12 @@ impl Split {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
-    Feature,
-    /// Always categorical.
-    Label,
-    /// Rows that belong together, such as one anaphor's candidates.
-    Group,
-    /// A larger unit than the group.
-    Document,
-    /// Kept and exported, and never learnt from.
-    Carried,
-}
-
 /// The serialised form is what a dataset's hash covers, so fields are never reordered or added.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Dataset {
     pub columns: Vec<Column>,
     /// One for each column, with exactly one label.
-    pub roles: Vec<Role>,
+    pub roles: ColumnRoles,
     /// The rows of train, dev and test, which lie in that order.
     pub sizes: [usize; 3],
     /// The class that F is taken of; `None` means macro averages.
@@ -57,10 +45,10 @@ impl Dataset {
                 .iter()
                 .all(|(_, column)| column.len() == sizes.iter().sum::<usize>())
         );
-        let (roles, columns) = columns.into_iter().unzip();
+        let (roles, columns): (Vec<Role>, _) = columns.into_iter().unzip();
         Self {
             columns,
-            roles,
+            roles: roles.into(),
             sizes,
             positive,
         }
@@ -84,10 +72,7 @@ impl Dataset {
     }
 
     pub fn with_role(&self, role: Role) -> Option<&Column> {
-        self.roles
-            .iter()
-            .position(|&own| own == role)
-            .map(|at| &self.columns[at])
+        self.roles.first_with(role).map(|at| &self.columns[at])
     }
 
     pub fn label(&self) -> &Column {

@@ -25,6 +25,12 @@ impl Feature {
         &data.columns[self.column]
     }
 
+    /// The columns that `features` read. In a wide table, binding to these alone saves a pass over all names.
+    pub fn sources<'a>(features: &[Self], data: &'a Dataset) -> impl Iterator<Item = &'a Column> {
+        let runs = features.chunk_by(|a, b| a.column == b.column);
+        runs.map(|run| run[0].source(data))
+    }
+
     pub fn name(self, data: &Dataset) -> String {
         let column = self.source(data);
         match self.level {

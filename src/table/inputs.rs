@@ -1,10 +1,12 @@
 //! How a model names what it reads, and finds it again in any table.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::spelling::meaning;
 use super::{Cell, Codes, Column, Dataset, Dictionary, Feature, MISSING};
 use crate::error::{Error, Result};
 
@@ -73,15 +75,19 @@ impl Input {
         let reading = match &self.kind {
             InputKind::Number => Reading::Numbers(numbers_of(column)?),
             InputKind::Indicator(level) => {
-                Reading::Indicator(find_level(column, level).unwrap_or(UNSEEN))
+                Reading::Indicator(LevelFinder::new(column).find(level).unwrap_or(UNSEEN))
             }
             InputKind::Levels(levels) => {
                 let mut by_code = vec![UNSEEN; column.distinct() + 1];
                 by_code[MISSING as usize] = MISSING;
-                // Backwards, so that the first of two spellings of one number wins.
-                for (at, level) in levels.iter().enumerate().rev() {
-                    if let Some(code) = find_level(column, level) {
-                        by_code[code as usize] = at as u32 + 1;
+                let finder = LevelFinder::new(column);
+                // Of two spellings of one value, the column's own wins, and else the first.
+                for (number, level) in (1..).zip(levels) {
+                    if let Some(code) = finder.find(level)
+                        && (by_code[code as usize] == UNSEEN
+                            || column.value(code) == Cell::Level(level))
+                    {
+                        by_code[code as usize] = number;
                     }
                 }
                 Reading::Levels(by_code)
@@ -103,11 +109,12 @@ pub fn present_codes(counts: &[u32]) -> impl Iterator<Item = u32> + '_ {
 /// Finds each input's column by name.
 pub fn bind<'a, 'b>(
     inputs: impl IntoIterator<Item = &'b Input>,
-    columns: &'a [Column],
+    columns: impl IntoIterator<Item = &'a Column>,
 ) -> Result<Vec<Bound<'a>>> {
+    let columns: Vec<&Column> = columns.into_iter().collect();
     let by_name: HashMap<&str, &Column> = columns
         .iter()
-        .map(|column| (column.name.as_str(), column))
+        .map(|&column| (column.name.as_str(), column))
         .collect();
     let bind_one = |input: &Input| match by_name.get(input.column.as_str()) {
         Some(column) => input.bind(column),
@@ -125,18 +132,39 @@ pub fn bind<'a, 'b>(
     inputs.into_iter().map(bind_one).collect()
 }
 
-/// A table whose levels all look like numbers is read as numeric, so a level may have to be found as a number.
-fn find_level(column: &Column, level: &str) -> Option<u32> {
-    match &column.dictionary {
-        Dictionary::Levels(_) => column.code_of(level),
-        Dictionary::Numbers(numbers) => {
-            let number = level.parse::<f64>().ok()? + 0.0;
-            numbers
-                .binary_search_by(|known| known.total_cmp(&number))
-                .ok()
-                .map(|at| at as u32 + 1)
-        }
+/// Finds a model's levels in a column of another table, which may spell them otherwise.
+struct LevelFinder<'a> {
+    column: &'a Column,
+    /// The codes of the levels such as `1.0`, by their plain spelling. It is made when a level is first missed.
+    respelt: OnceCell<HashMap<Cow<'a, str>, u32>>,
+}
+
+impl<'a> LevelFinder<'a> {
+    fn new(column: &'a Column) -> Self {
+        let respelt = OnceCell::new();
+        Self { column, respelt }
     }
+
+    fn find(&self, level: &str) -> Option<u32> {
+        let column = self.column;
+        // A table whose levels all look like numbers is read as numeric.
+        if let Dictionary::Numbers(numbers) = &column.dictionary {
+            let number = level.parse::<f64>().ok()? + 0.0;
+            let found = numbers.binary_search_by(|known| known.total_cmp(&number));
+            return found.ok().map(|at| at as u32 + 1);
+        }
+        column.code_of(level).or_else(|| {
+            let plain = meaning(level);
+            let respelt = self.respelt.get_or_init(|| respelt_codes(column));
+            column.code_of(&plain).or(respelt.get(&*plain).copied())
+        })
+    }
+}
+
+fn respelt_codes(column: &Column) -> HashMap<Cow<'_, str>, u32> {
+    let meanings = column.levels().iter().map(|level| meaning(level)).zip(1..);
+    let is_respelt = |(plain, _): &(Cow<str>, u32)| matches!(plain, Cow::Owned(_));
+    meanings.filter(is_respelt).collect()
 }
 
 fn numbers_of(column: &Column) -> Result<Cow<'_, [f64]>> {
@@ -240,6 +268,19 @@ mod tests {
             [0, 1, 2, 3].map(|row| bound[0].level(row)),
             [2, 1, UNSEEN, MISSING]
         );
+    }
+
+    #[test]
+    fn levels_are_found_in_the_spellings_of_another_program() {
+        let known = ["1", "2.0", "3", "3.0", "cafe\u{301}"].map(String::from);
+        let case = input(InputKind::Levels(known.to_vec()));
+        let columns = [Column::from_levels(
+            "case",
+            ["1.0", "2", "3.0", "caf\u{e9}", "01"],
+        )];
+        let bound = bind([&case], &columns).unwrap();
+        let found = [0, 1, 2, 3, 4].map(|row| bound[0].level(row));
+        assert_eq!(found, [1, 2, 4, 5, UNSEEN]);
     }
 
     #[test]

@@ -17,6 +17,7 @@ pub mod new_rows;
 pub mod partition;
 mod patterns;
 pub mod read;
+mod roles;
 pub mod spelling;
 #[cfg(any(test, feature = "bench"))]
 pub mod synthetic;
@@ -26,8 +27,9 @@ pub use builder::ColumnBuilder;
 pub(crate) use codes::with_codes;
 pub use codes::{Codes, MISSING};
 pub use column::{Cell, Column, Dictionary};
-pub use dataset::{Dataset, Role, Split};
+pub use dataset::{Dataset, Split};
 pub use feature::Feature;
 pub use identifiers::identifiers;
 pub use lookup::{NameIndex, find_column};
 pub use patterns::Patterns;
+pub use roles::Role;

@@ -17,3 +17,4 @@ mod runs;
 mod shards;
 mod statistics;
 mod store;
+mod tables;

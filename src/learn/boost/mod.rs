@@ -119,7 +119,10 @@ impl Boost {
             .collect();
         let binners = bins::binners(
             &binnings,
-            inputs::bind(binnings.iter().map(|own| &own.input), &task.data.columns)?,
+            inputs::bind(
+                binnings.iter().map(|own| &own.input),
+                Feature::sources(features, task.data),
+            )?,
         );
         let objective = Objective::new(task);
         let [mut train, mut validation] =

@@ -37,7 +37,11 @@ impl BoostModel {
     /// For calibrated scores that is where F peaks, and it varies less between samples than the best cutoff itself.
     pub fn cutoff_for_f(&self, data: &Dataset, rows: &[u32]) -> Result<Option<f64>> {
         let (classes, positive) = (&self.objective.classes, self.objective.positive);
-        if self.trees.is_empty() || classes.len() != 2 || Some(classes[1]) != positive {
+        if rows.is_empty()
+            || self.trees.is_empty()
+            || classes.len() != 2
+            || Some(classes[1]) != positive
+        {
             return Ok(None);
         }
         let is_positive = data

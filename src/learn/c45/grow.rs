@@ -60,7 +60,7 @@ pub fn grow(
     });
     let grower = Grower {
         inputs,
-        bound: inputs::bind(inputs, &data.columns)?,
+        bound: inputs::bind(inputs, Feature::sources(features, data))?,
         classes: label.distinct(),
         min_branch,
     };

@@ -1,6 +1,11 @@
 //! Tests of the readers, and what they share.
 
+mod binary;
+mod damage;
+mod quotes;
 mod text;
+mod values;
+mod workbooks;
 
 use std::path::Path;
 

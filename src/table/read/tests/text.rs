@@ -210,7 +210,7 @@ fn row_names_from_r_are_not_a_feature() {
     ] {
         let data = read(text).unwrap();
         assert_eq!(
-            (data.roles.as_slice(), cells(&data, "x")[2].as_str()),
+            (&data.roles[..], cells(&data, "x")[2].as_str()),
             ([Role::Carried, Role::Feature, Role::Label].as_slice(), "7")
         );
     }

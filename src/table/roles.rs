@@ -1,0 +1,88 @@
+//! What each column of a dataset is for.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Feature,
+    /// Always categorical.
+    Label,
+    /// Rows that belong together, such as one anaphor's candidates.
+    Group,
+    /// A larger unit than the group.
+    Document,
+    /// Kept and exported, and never learnt from.
+    Carried,
+}
+
+const ROLES: usize = Role::Carried as usize + 1;
+
+/// One role for each column. It is serialised as the plain list.
+///
+/// A search asks for the label once or more for each candidate, so a scan would make it quadratic in the columns.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<Role>", into = "Vec<Role>")]
+pub struct ColumnRoles {
+    list: Vec<Role>,
+    /// The first column of each role.
+    firsts: [Option<usize>; ROLES],
+}
+
+impl ColumnRoles {
+    pub fn push(&mut self, role: Role) {
+        self.firsts[role as usize].get_or_insert(self.list.len());
+        self.list.push(role);
+    }
+
+    pub fn first_with(&self, role: Role) -> Option<usize> {
+        self.firsts[role as usize]
+    }
+}
+
+impl Deref for ColumnRoles {
+    type Target = [Role];
+
+    fn deref(&self) -> &[Role] {
+        &self.list
+    }
+}
+
+impl<'a> IntoIterator for &'a ColumnRoles {
+    type Item = &'a Role;
+    type IntoIter = std::slice::Iter<'a, Role>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.list.iter()
+    }
+}
+
+impl From<Vec<Role>> for ColumnRoles {
+    fn from(list: Vec<Role>) -> Self {
+        let mut roles = Self::default();
+        list.into_iter().for_each(|role| roles.push(role));
+        roles
+    }
+}
+
+impl From<ColumnRoles> for Vec<Role> {
+    fn from(roles: ColumnRoles) -> Self {
+        roles.list
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_form_is_the_plain_list() {
+        let list = vec![Role::Feature, Role::Label, Role::Carried];
+        let bytes = postcard::to_stdvec(&ColumnRoles::from(list.clone())).unwrap();
+        assert_eq!(bytes, postcard::to_stdvec(&list).unwrap());
+        let loaded: ColumnRoles = postcard::from_bytes(&bytes).unwrap();
+        let found = [Role::Label, Role::Group].map(|role| loaded.first_with(role));
+        assert_eq!(found, [Some(1), None]);
+    }
+}
