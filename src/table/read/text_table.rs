@@ -102,15 +102,15 @@ fn with_missing_values(
     let is_asked = |text: &str| !asked.is_empty() && asked.contains(&composed(text.trim()));
     let is_word = |own: &Spelling| is_default_missing_word(&own.text);
     // Some writers quote whatever is not a number, so among numbers a quoted word is still a missing value.
+    // R does not: it quotes the numbers that are levels, and leaves a missing value bare.
     let quotes_matter = std::cell::LazyCell::new(|| {
-        let mut others = spellings
-            .iter()
-            .filter(|own| !is_word(own) && !is_asked(&own.text));
-        let has_bare_word = spellings
-            .iter()
-            .any(|own| is_word(own) && own.form == Form::Bare);
-        let is_quoted = |own: &Spelling| own.form == Form::Quoted;
-        others.any(|own| !is_number(&own.text) || has_bare_word && is_quoted(own))
+        let (words, others): (Vec<&Spelling>, Vec<&Spelling>) =
+            spellings.iter().partition(|own| is_word(own));
+        let is_text = |own: &&Spelling| !is_number(&own.text) && !is_asked(&own.text);
+        let has = |spellings: &[&Spelling], form| spellings.iter().any(|own| own.form == form);
+        others.is_empty()
+            || others.iter().any(is_text)
+            || has(&words, Form::Bare) && has(&others, Form::Quoted)
     });
     let presence = |own: &Spelling| match own.form {
         _ if is_asked(&own.text) => Presence::MissingAsAsked,
