@@ -1,6 +1,6 @@
 //! The contract that every learner in `LEARNERS` must keep, and helpers for the learners' own tests.
 
-use super::{LEARNERS, LearnerSpec, Model, Task, load_model};
+use super::{Description, LEARNERS, LearnerSpec, Model, Task, load_model};
 use crate::random::Random;
 use crate::stats::Confusion;
 use crate::table::synthetic::{self, Shape, spelt};
@@ -299,5 +299,41 @@ fn every_learner_remarks_on_a_level_that_it_never_saw() {
             assert!(remarks(&[100, 101])[0].starts_with("1 "), "{}", kind.name);
             assert!(remarks(&[100]).is_empty(), "{}", kind.name);
         }
+    }
+}
+
+#[test]
+fn a_printed_cut_is_the_cut_that_is_applied() {
+    let values = std::iter::repeat_n([0.1, 0.2], 30).flatten();
+    let classes = std::iter::repeat_n(["low", "high"], 30).flatten();
+    let columns = vec![
+        (Role::Feature, Column::from_numbers("x", values)),
+        (Role::Label, Column::from_levels("class", classes)),
+    ];
+    let data = Dataset::new(columns, [60, 0, 0], None);
+    for (learner, settings) in [
+        ("tree", &[][..]),
+        ("c45", &[]),
+        ("lem2", &[("discretize", "mdl")]),
+    ] {
+        let model = fit(learner, settings, &data);
+        let Description { nodes, rules, .. } = model.describe();
+        let mut tests = nodes
+            .into_iter()
+            .filter_map(|node| node.test)
+            .chain(rules.into_iter().map(|rule| rule.conditions));
+        let cut: f64 = tests
+            .next()
+            .unwrap()
+            .trim_matches(|letter: char| !letter.is_ascii_digit())
+            .parse()
+            .unwrap();
+        let around = [Column::from_numbers("x", [cut.next_down(), cut])];
+        let predicted = model.predict(&around, &[0, 1]).unwrap().classes;
+        assert_eq!(
+            [0, 1].map(|row| &data.classes()[predicted[row] as usize]),
+            ["low", "high"],
+            "{learner}"
+        );
     }
 }

@@ -243,9 +243,9 @@ impl<'a> Bound<'a> {
     }
 }
 
-/// A cut as it is printed: at most twelve significant digits, which hides the rounding of a midpoint.
+/// A cut as it is printed: the shortest decimal that reads back as the cut, and so sends every value the same way.
 pub fn cut_text(cut: f64) -> String {
-    Cell::Number(format!("{cut:.11e}").parse().unwrap_or(cut)).to_string()
+    Cell::Number(cut).to_string()
 }
 
 #[cfg(test)]

@@ -8,8 +8,8 @@ use super::vote::{Voters, draws};
 use crate::error::Result;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
-use crate::table::inputs::{self, UNSEEN, cut_text};
-use crate::table::{Column, Patterns};
+use crate::table::inputs::{self, UNSEEN};
+use crate::table::{Cell, Column, Patterns};
 
 /// A column whose range is this many times another's all but silences it.
 const WIDE_RATIO: f64 = 20.0;
@@ -94,12 +94,17 @@ impl KnnModel {
                 "ranges differ widely: '{}' spans {} and '{}' only {}, so the first outweighs the second; \
                  try --scale range or --scale z",
                 widest.input.column,
-                cut_text(widest.range),
+                range_text(widest.range),
                 narrowest.input.column,
-                cut_text(narrowest.range)
+                range_text(narrowest.range)
             )
         })
     }
+}
+
+/// Twelve significant digits hide the rounding of a difference.
+fn range_text(range: f64) -> String {
+    Cell::Number(format!("{range:.11e}").parse().unwrap_or(range)).to_string()
 }
 
 impl Model for KnnModel {
