@@ -72,9 +72,10 @@ impl Layer {
         if known.is_empty() {
             return None;
         } else if counts.is_empty() {
-            // Without trees all is guessed anyway, and the resolver says so.
-            let is_missed =
-                training.is_some() && documents.iter().any(|document| document.text.has_trees());
+            // XPOS is optional. Without trees all is guessed anyway, and the resolver says so.
+            let is_missed = !universal.is_empty()
+                && training.is_some()
+                && documents.iter().any(|document| document.text.has_trees());
             return is_missed.then(|| {
                 format!(
                     "the model learnt from {}, and these documents have none",

@@ -4,6 +4,7 @@
 
 mod corpora;
 mod crashes;
+mod dialects;
 mod docs;
 mod files;
 mod formats;

@@ -132,6 +132,10 @@ pub fn has_given_words(document: &Document) -> bool {
 
 /// The name of the whole text, if the document is a numbered part of one.
 pub fn name_of_whole(document: &Document) -> Option<String> {
+    // Most documents have no part, and are not worth parsing again.
+    if !document.source.contains("part_id") {
+        return None;
+    }
     let (object, layout) = object_of(document)?;
     layout.name_and_part(&object).map(|(name, _)| name)
 }
