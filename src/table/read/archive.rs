@@ -34,6 +34,17 @@ pub(super) fn check_workbook(path: &Path, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// Whether an ods file has a cell that spans rows. Its parser does not tell.
+pub(super) fn has_ods_cells_merged_down(bytes: &[u8]) -> bool {
+    let content = || {
+        let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
+        std::io::read_to_string(archive.by_name("content.xml").ok()?).ok()
+    };
+    let content = content().unwrap_or_default();
+    let mut spans = content.split("number-rows-spanned=\"").skip(1);
+    spans.any(|rest| !rest.starts_with("1\""))
+}
+
 /// What an archive with these parts is, if not a workbook, and what to do.
 fn other_format(names: &[String]) -> Option<(&'static str, &'static str)> {
     const AS_CSV: &str = "save the table as CSV or xlsx";

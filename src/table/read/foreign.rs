@@ -131,27 +131,38 @@ pub(super) fn binary_format(bytes: &[u8]) -> Option<String> {
     Some(refusal(format, advice))
 }
 
-/// Why bytes with a zero among them are no text. Only UTF-16 has such bytes, and it never has two as a letter.
-pub(super) fn why_not_text(bytes: &[u8]) -> &'static str {
-    let top = &bytes[..bytes.len().min(TOP)];
-    let letters = || top.chunks_exact(2);
-    let has = |letter: [u8; 2]| letters().any(|own| own == letter);
-    let is_control = |letter: &[u8]| letter.iter().all(|&byte| byte < b'\t') && letter.contains(&0);
-    let zeros = |side: usize| letters().filter(|letter| letter[side] == 0).count();
-    let is_lopsided = zeros(0).abs_diff(zeros(1)) > top.len() / 32;
-    let is_utf16 = is_lopsided
-        && !has([0, 0])
-        && letters().filter(|own| is_control(own)).count() < top.len() / 16;
-    match is_utf16 {
-        true if zeros(0) > zeros(1) => {
-            "is not UTF-8 text; if it is UTF-16, say so with --encoding utf-16be"
-        }
-        true => "is not UTF-8 text; if it is UTF-16, say so with --encoding utf-16le",
-        false => {
-            "holds zero bytes, so it is not text, and it is no workbook, Parquet, Arrow or MATLAB 5 file; \
-             save the table as CSV or Parquet"
-        }
+/// Why bytes with a zero among them are no text, and the line to blame or else 0.
+pub(super) fn why_not_text(bytes: &[u8]) -> (usize, String) {
+    if let Some(encoding) = likely_utf16(&bytes[..bytes.len().min(TOP)]) {
+        return (
+            0,
+            format!("is not UTF-8 text; if it is UTF-16, say so with --encoding {encoding}"),
+        );
     }
+    let before = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    match str::from_utf8(before).map(|text| text.matches('\n').count()) {
+        Ok(breaks @ 1..) => (
+            breaks + 1,
+            "holds a zero byte (NUL), which text never does; remove it".into(),
+        ),
+        _ => (
+            0,
+            format!("is not text, and no workbook, Parquet, Arrow or MATLAB 5 file; {AS_CSV}"),
+        ),
+    }
+}
+
+/// A hint for the message alone. In UTF-16, an ASCII character has a zero byte, always on the same side.
+fn likely_utf16(top: &[u8]) -> Option<&'static str> {
+    let (pairs, _) = top.as_chunks::<2>();
+    let is_ascii = |code: u16| matches!(code, 0x09..=0x0d | 0x20..=0x7e);
+    let fits = |code_of: fn([u8; 2]) -> u16| {
+        let codes = || pairs.iter().map(|&pair| code_of(pair));
+        codes().all(|code| code >= 0x09)
+            && 4 * codes().filter(|&code| is_ascii(code)).count() > pairs.len()
+    };
+    let little = fits(u16::from_le_bytes).then_some("utf-16le");
+    little.or(fits(u16::from_be_bytes).then_some("utf-16be"))
 }
 
 /// The refusal of a text format that is no table.

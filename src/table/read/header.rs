@@ -25,15 +25,15 @@ pub(super) fn find(path: &Path, table: &mut RawTable, sample: &[Record]) -> Resu
         allow_width(path, record.line, record.width())?;
     }
     let (given, given_line) = (table.options.names.clone(), table.options.header_line);
-    if given.is_empty()
-        && given_line.is_none_or(|line| line == sample[0].line)
-        && let Some(heading) = orange::heading(sample)
-    {
-        let remark = "this line and the next are read as Orange's types and roles, not as rows";
-        table.note(path, sample[1].line, remark);
+    let start = first_below_title(path, sample, given_line, !given.is_empty())?;
+    // Orange's rows are often half empty, so its names may have been taken for a title.
+    let earliest = if given_line.is_some() { start } else { 0 };
+    let orange = (earliest..=start).find_map(|at| orange::heading(sample, at));
+    if let Some(heading) = orange.filter(|_| given.is_empty()) {
+        let remark = "the names here and the two rows below are read as Orange's header";
+        table.note(path, heading.line, remark);
         return Ok(heading);
     }
-    let start = first_below_title(path, sample, given_line, !given.is_empty())?;
     let (first, below) = (&sample[start], &sample[start + 1..]);
     if start > 0 {
         let remark = format!("the lines above line {} are taken as a title", first.line);

@@ -91,7 +91,8 @@ impl RawTable {
             let is_declared =
                 encoding.is_some() || encoding_rs::Encoding::for_bom(&bytes).is_some();
             if decoded.is_ok() || !is_declared && bytes.contains(&0) {
-                return Err(Error::in_file(path, foreign::why_not_text(&bytes)));
+                let (line, cause) = foreign::why_not_text(&bytes);
+                return Err(raw_table::fault_at(path, line, cause));
             }
         }
         drop(bytes);

@@ -4,6 +4,7 @@ use super::header::Heading;
 use super::is_default_missing_word;
 use super::numbers::is_number;
 use super::raw_column::Declared;
+use super::raw_table::Header;
 use super::records::Record;
 
 const NUMERIC: [&str; 3] = ["c", "continuous", "numeric"];
@@ -20,17 +21,25 @@ const CATEGORICAL: [&str; 8] = [
 const LABEL: [&str; 2] = ["c", "class"];
 const SKIPPED: [&str; 6] = ["m", "meta", "i", "ignore", "w", "weight"];
 
-/// The heading of a sample that starts with such a header.
-pub(super) fn heading(sample: &[Record]) -> Option<Heading> {
-    let [names, types, third, ..] = sample else {
+/// The heading, if such a header starts at `start` in the sample.
+pub(super) fn heading(sample: &[Record], start: usize) -> Option<Heading> {
+    let [names, types, third, rows @ ..] = &sample[start..] else {
         return None;
     };
-    // Where no column has a role, the third row is blank and is not in the sample.
-    let (roles, first_row) = match third.after_gap {
-        true => (&Record::default(), 2),
-        false => (third, 3),
+    let found = |header, header_rows| Heading {
+        header,
+        line: names.line,
+        first_row: start + header_rows,
     };
-    let rows = &sample[first_row..];
+    if let Some(header) = header(names, types, third, rows) {
+        return Some(found(header, 3));
+    }
+    // Where no column has a role, the third row is blank and is not in the sample.
+    let without_roles = header(names, types, &Record::default(), &sample[start + 2..]);
+    Some(found(without_roles.filter(|_| third.after_gap)?, 2))
+}
+
+fn header(names: &Record, types: &Record, roles: &Record, rows: &[Record]) -> Option<Header> {
     let is_keyword =
         |text: &str| NUMERIC.contains(&text.trim()) || CATEGORICAL.contains(&text.trim());
     let has_keyword = types.texts().any(is_keyword);
@@ -43,7 +52,7 @@ pub(super) fn heading(sample: &[Record]) -> Option<Heading> {
     let has_few_roles = roles.filled() < names.width();
     let is_orange =
         has_long_role && has_few_roles || has_keyword && (0..names.width()).any(is_telling);
-    if !is_orange || types.after_gap || types.filled() > names.width() {
+    if !is_orange || types.filled() > names.width() {
         return None;
     }
     let mut header = Vec::new();
@@ -58,11 +67,7 @@ pub(super) fn heading(sample: &[Record]) -> Option<Heading> {
         };
         header.push((name.trim().to_string(), declared));
     }
-    Some(Heading {
-        header,
-        line: names.line,
-        first_row,
-    })
+    Some(header)
 }
 
 /// A type is a keyword, nothing, or a list of levels that the rows keep to.

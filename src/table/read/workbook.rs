@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Cursor;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Reader, SheetType, Sheets};
@@ -9,11 +10,13 @@ use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Reader, SheetType, Shee
 use super::body::TableBody;
 use super::guard::{damaged, guarded};
 use super::raw_column::Field;
+use super::raw_table::allow_size;
 use super::records::{Record, SAMPLE};
 use super::{RawTable, archive, times};
 use crate::error::{Error, Result};
 
 const FORMAT: &str = "a workbook";
+const MERGED: &str = "only the first of them has the value and the others are read as missing, so unmerge and fill them";
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 /// A row and a column, from 0.
@@ -24,9 +27,16 @@ struct Worksheet {
     name: String,
     /// The filled cells, by row and column.
     rows: BTreeMap<u32, Vec<(u32, Field<'static>)>>,
-    /// The formulas whose results the file does not hold.
-    uncalculated: Vec<Position>,
+    formulas: Formulas,
     merged: Vec<Dimensions>,
+}
+
+/// A sheet's formulas, by the result that the file holds for them.
+#[derive(Default)]
+struct Formulas {
+    uncalculated: Vec<Position>,
+    zeros: Vec<Position>,
+    has_other_results: bool,
 }
 
 pub(super) fn recognises(bytes: &[u8]) -> bool {
@@ -43,9 +53,16 @@ pub(super) fn read(path: &Path, bytes: &[u8], table: &mut RawTable) -> Result<()
     })?;
     let cells = sheet.rows.values().flatten();
     let mut used: Vec<u32> = cells.map(|&(column, _)| column).collect();
-    used.extend(sheet.uncalculated.iter().map(|&(_, column)| column));
+    used.extend(
+        sheet
+            .formulas
+            .uncalculated
+            .iter()
+            .map(|&(_, column)| column),
+    );
     used.sort_unstable();
     used.dedup();
+    allow_size(path, sheet.rows.len(), used.len())?;
     let mut previous = 0;
     let mut records = sheet.rows.into_iter().map(|(row, filled)| {
         let mut fields = vec![Field::EMPTY; used.len()];
@@ -65,31 +82,56 @@ pub(super) fn read(path: &Path, bytes: &[u8], table: &mut RawTable) -> Result<()
     records.try_for_each(|record| body.push(&record))?;
     let lines = body.finish()?;
 
-    if let Some(&first) = sheet.uncalculated.first() {
-        let remark = format!(
-            "{} formulas, the first in {}, have no stored result and are read as missing; \
-             open the workbook in a spreadsheet and save it again",
-            sheet.uncalculated.len(),
-            cell_name(first)
-        );
+    let doubts = [
+        sheet.formulas.doubt(),
+        merged_cells_doubt(&sheet.merged, lines),
+    ];
+    for remark in doubts.into_iter().flatten() {
         table.note(path, 0, remark);
     }
-    // Titles and footnotes are often merged, and lose nothing by it.
-    let in_table = |range: &&Dimensions| {
-        range.end.0 as usize + 1 >= *lines.start() && (range.start.0 as usize) < *lines.end()
-    };
-    let merged: Vec<&Dimensions> = sheet.merged.iter().filter(in_table).collect();
-    if let Some(first) = merged.iter().min_by_key(|range| range.start) {
-        let remark = format!(
-            "in {} ranges of merged cells, such as {}:{}, only the first cell has the value and the others \
-             are read as missing; unmerge and fill them",
-            merged.len(),
-            cell_name(first.start),
-            cell_name(first.end)
-        );
-        table.note(path, 0, remark);
+    if archive::has_ods_cells_merged_down(bytes) {
+        table.note(path, 0, format!("has merged cells; {MERGED}"));
     }
     Ok(())
+}
+
+/// Titles and footnotes are often merged and lose nothing by it, so only the table's `lines` count.
+fn merged_cells_doubt(merged: &[Dimensions], lines: RangeInclusive<usize>) -> Option<String> {
+    let is_in_table = |range: &&Dimensions| {
+        range.end.0 as usize + 1 >= *lines.start() && (range.start.0 as usize) < *lines.end()
+    };
+    let first = merged
+        .iter()
+        .filter(is_in_table)
+        .min_by_key(|range| range.start)?;
+    let (start, end) = (cell_name(first.start), cell_name(first.end));
+    Some(format!("has merged cells, such as {start}:{end}; {MERGED}"))
+}
+
+impl Formulas {
+    fn add(&mut self, position: Position, result: &DataRef) {
+        match *result {
+            DataRef::Empty => self.uncalculated.push(position),
+            DataRef::Float(0.0) | DataRef::Int(0) => self.zeros.push(position),
+            _ => self.has_other_results = true,
+        }
+    }
+
+    fn doubt(&self) -> Option<String> {
+        const ADVICE: &str = "open the workbook in a spreadsheet, recalculate it and save it again";
+        if let Some(&first) = self.uncalculated.first() {
+            return Some(format!(
+                "formulas with no stored result are read as missing: {} in all, the first in {}; {ADVICE}",
+                self.uncalculated.len(),
+                cell_name(first)
+            ));
+        }
+        // Some programs store 0 for every formula that they write.
+        let first = cell_name(*self.zeros.first().filter(|_| !self.has_other_results)?);
+        Some(format!(
+            "every formula, such as that in {first}, has the stored result 0; if that is wrong, {ADVICE}"
+        ))
+    }
 }
 
 /// The sheet that is wanted, or else the only one that holds a table.
@@ -133,8 +175,8 @@ impl Worksheet {
             // The cells are streamed, since one stray cell far from the table would make a dense range enormous.
             let mut cells = book.worksheet_cells_reader(name)?;
             while let Some(cell) = cells.next_cell_with_formula_metadata()? {
-                if cell.formula.is_some() && cell.value == DataRef::Empty {
-                    sheet.uncalculated.push(cell.pos);
+                if cell.formula.is_some() {
+                    sheet.formulas.add(cell.pos, &cell.value);
                 }
                 sheet.add(cell.pos, &cell.value.into());
             }

@@ -4,8 +4,8 @@ use super::*;
 use crate::random::Random;
 use crate::table::read::Quote;
 
-const TOKENS: [&str; 9] = [
-    "\"", "He", "\"hi\"", "5\"", "a b", "x,y", "\\", "\"\"", "it",
+const TOKENS: [&str; 10] = [
+    "\"", "He", "\"hi\"", "5\"", "a b", "x,y", ",", "\\", "\"\"", "it",
 ];
 
 fn with_quote(text: &str, quote: Quote) -> Result<Dataset> {

@@ -133,6 +133,8 @@ fn oranges_header_gives_kinds_and_roles() {
     );
     assert_eq!(cells(&data, "size"), ["1.5", ""]);
     assert!(!data.column("code").unwrap().is_numeric());
+    let titled = format!("Sizes\n\n{}", text.replace('\n', "\n\n"));
+    assert_eq!(read(titled).unwrap(), data);
     let without_roles = "size\tkind\ncontinuous\tdiscrete\n\t\n1\ta\n2\tb\n";
     assert_eq!(read(without_roles), read("size,kind\n1,a\n2,b\n"));
     let letters = "first\tsecond\nc\td\nc\t\nd\tc\n";
@@ -174,5 +176,6 @@ fn a_format_that_cannot_be_read_is_named_with_no_false_hint() {
         .flat_map(u16::to_le_bytes)
         .collect();
     assert!(complaint(utf16).contains("--encoding utf-16le"));
+    assert!(complaint("x,class\n1,a\0\n").contains("line 2: holds a zero byte"));
     assert_eq!(read("PAR1,ORC,class\n1,2,a\n").unwrap().len(), 1);
 }

@@ -124,7 +124,11 @@ fn times_and_durations_do_not_depend_on_the_epoch() {
 #[test]
 fn formulas_without_results_get_a_note() {
     let book = Workbook::new("x|half|class\n2|1|a\n4|=A3/2|b\n6|=A4/2|a");
-    assert!(notes(book.bytes()).contains("2 formulas, the first in B3"));
+    assert!(notes(book.bytes()).contains("2 in all, the first in B3"));
+    let zeros = book.replacing("<v></v>", "<v>0</v>");
+    assert!(notes(zeros.bytes()).contains("has the stored result 0"));
+    let empty_text = Workbook::new("x|class\n=A1|a\n1|b").replacing("><f>", " t=\"str\"><f>");
+    assert!(!notes(empty_text.bytes()).contains("formula"));
 }
 
 #[test]
@@ -132,6 +136,39 @@ fn merged_cells_get_a_note_unless_they_are_a_title() {
     let table = "Results\ntext|x|class\none|1|a\n|2|b\ntwo|3|a";
     assert!(notes(Workbook::new(table).merging("A3:A4").bytes()).contains("such as A3:A4"));
     assert!(!notes(Workbook::new(table).merging("A1:C1").bytes()).contains("merged"));
+}
+
+#[test]
+fn an_ods_file_is_read_and_its_merged_cells_get_a_note() {
+    let word = |word: &str| {
+        format!(
+            "<table:table-cell office:value-type=\"string\"><text:p>{word}</text:p></table:table-cell>"
+        )
+    };
+    let number = "<table:table-cell table:number-rows-spanned=\"2\" office:value-type=\"float\" office:value=\"1.234\"/>";
+    let rows = [
+        word("x") + &word("class"),
+        number.to_string() + &word("a"),
+        "<table:covered-table-cell/>".to_string() + &word("b"),
+    ];
+    let rows = rows
+        .map(|cells| format!("<table:table-row>{cells}</table:table-row>"))
+        .concat();
+    let book = Workbook(vec![
+        (
+            "mimetype",
+            "application/vnd.oasis.opendocument.spreadsheet".into(),
+        ),
+        ("META-INF/manifest.xml", "<manifest:manifest/>".into()),
+        (
+            "content.xml",
+            format!(
+                "<office:spreadsheet><table:table table:name=\"a\">{rows}</table:table></office:spreadsheet>"
+            ),
+        ),
+    ]);
+    assert_eq!(read(book.bytes()), read("x,class\n1.234,a\n,b\n"));
+    assert!(notes(book.bytes()).contains("merged"));
 }
 
 #[test]
