@@ -1,17 +1,19 @@
--- The best test score on each version of each dataset, among runs not selected on test.
+-- The best estimate on each version of each dataset.
 -- :metric (f1 or conll_f)
-SELECT dataset, substr(dataset_hash, 1, 8) AS hash, id AS run, kind, name AS metric, value AS score, runs
+WITH candidates AS (
+    SELECT *, row_number() OVER (PARTITION BY run_id ORDER BY basis DESC) AS preference
+    FROM estimates e
+    WHERE metric IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))
+      AND (basis = 'outer' OR NOT EXISTS (SELECT 1 FROM params WHERE run_id = e.run_id AND name = 'test-on')
+           AND (SELECT sum(value) FROM metrics
+                WHERE run_id = e.run_id AND split = 'test' AND name IN ('tp', 'fn')) IS NOT 0)
+)
+SELECT dataset, substr(dataset_hash, 1, 8) AS hash, id AS run, kind, metric, value AS score, runs, basis
 FROM (
-    SELECT r.*, m.name, m.value,
-           row_number() OVER (PARTITION BY dataset_hash ORDER BY m.value DESC, r.id) AS place,
+    SELECT r.*, metric, value, basis,
+           row_number() OVER (PARTITION BY dataset_hash ORDER BY value DESC, r.id) AS place,
            count(*) OVER (PARTITION BY dataset_hash) AS runs
-    FROM runs r
-    JOIN metrics m ON m.run_id = r.id AND m.split = 'test'
-                  AND m.name IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))
-    WHERE r.status = 'done'
-      AND NOT EXISTS (SELECT 1 FROM params WHERE run_id = r.id
-                      AND (name = 'test-on' OR (r.kind = 'select' AND name = 'on' AND value = 'test')))
-      AND (SELECT sum(value) FROM metrics WHERE run_id = r.id AND split = 'test' AND name IN ('tp', 'fn')) IS NOT 0
+    FROM runs r JOIN candidates ON run_id = r.id AND preference = 1
 )
 WHERE place = 1
 ORDER BY dataset, id;

@@ -1,14 +1,22 @@
--- Runs by a test metric, best first; those selected on test come last.
+-- Runs by their estimate, best first. A test score that is no estimate is marked, and comes last.
 -- :dataset (all), :metric (f1 or conll_f), :top (20). A run whose test split has no positive row is left out.
-SELECT r.id AS run, r.dataset, r.kind, l.value AS learner,
+WITH scores(run_id, metric, value, basis, reason) AS (
+    SELECT run_id, metric, value, basis, NULL FROM estimates
+    UNION ALL
+    SELECT run_id, name, value, NULL, reason FROM metrics JOIN caveats USING (run_id, split) WHERE split = 'test'
+),
+candidates AS (
+    SELECT *, row_number() OVER (PARTITION BY run_id ORDER BY basis DESC) AS place
+    FROM scores
+    WHERE metric IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))
+      AND (basis IS 'outer' OR (SELECT sum(value) FROM metrics m
+                                WHERE m.run_id = scores.run_id AND split = 'test' AND name IN ('tp', 'fn')) IS NOT 0)
+)
+SELECT r.id AS run, r.dataset, r.kind,
+       (SELECT value FROM params WHERE run_id = r.id AND name = 'learner') AS learner,
        (SELECT n_features FROM models WHERE run_id = r.id) AS features,
-       m.name AS metric, m.value AS score,
-       CASE WHEN r.kind = 'select' AND o.value = 'test' THEN 'on test' END AS selected
-FROM runs r
-JOIN metrics m ON m.run_id = r.id AND m.split = 'test' AND m.name IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))
-LEFT JOIN params l ON l.run_id = r.id AND l.name = 'learner'
-LEFT JOIN params o ON o.run_id = r.id AND o.name = 'on'
+       metric, value AS score, replace(reason, 'selected ', '') AS selected, basis
+FROM runs r JOIN candidates ON run_id = r.id AND place = 1
 WHERE r.status = 'done' AND (:dataset IS NULL OR r.dataset = CAST(:dataset AS TEXT))
-  AND (SELECT sum(value) FROM metrics WHERE run_id = r.id AND split = 'test' AND name IN ('tp', 'fn')) IS NOT 0
-ORDER BY selected IS NOT NULL, m.value DESC, r.id
+ORDER BY basis IS NULL, value DESC, r.id
 LIMIT ifnull(:top, 20);

@@ -8,7 +8,8 @@ WITH uses(hash, what) AS (
 ), first_uses AS (
     SELECT hash, min(what) AS what FROM uses GROUP BY hash
 )
-SELECT ifnull(what, 'unused (see compact)') AS what, count(*) AS items, sum(length(bytes)) AS bytes
+SELECT ifnull(what, 'unused (see compact)') AS what, count(*) AS items,
+       sum(length(bytes) + (SELECT ifnull(sum(length(c.bytes)), 0) FROM blob_chunks c WHERE c.hash = blobs.hash)) AS bytes
 FROM blobs LEFT JOIN first_uses USING (hash) GROUP BY 1
 UNION ALL SELECT 'rows of steps', count(*), NULL FROM steps
 UNION ALL SELECT 'rows of replicates', count(*), NULL FROM replicates

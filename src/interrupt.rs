@@ -1,28 +1,47 @@
-//! The stop flag that Ctrl-C raises and long loops poll.
+//! The stop flag that Ctrl-C or a caller raises, and that long loops poll.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
 
-static RAISED: AtomicBool = AtomicBool::new(false);
+/// Stops the operations of the workspaces that hold it. Clones share one flag, so any thread can raise it.
+#[derive(Debug, Clone, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
 
-/// Raises the flag, and tells whether it was up already.
-pub fn raise() -> bool {
-    RAISED.swap(true, Ordering::Relaxed)
+thread_local! {
+    /// Each operation has threads of its own, so the kernels need not be handed its token.
+    static WATCHED: OnceCell<CancelToken> = const { OnceCell::new() };
 }
 
-pub fn clear() {
-    RAISED.store(false, Ordering::Relaxed);
+impl CancelToken {
+    /// Asks the work to stop soon. A run keeps its steps, and can be resumed under a new token.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn watch_on_this_thread(&self) {
+        WATCHED.with(|watched| drop(watched.set(self.clone())));
+    }
+
+    pub(crate) fn of_this_thread() -> Self {
+        WATCHED.with(|watched| watched.get().cloned().unwrap_or_default())
+    }
 }
 
 pub fn raised() -> bool {
-    RAISED.load(Ordering::Relaxed)
+    WATCHED.with(|watched| watched.get().is_some_and(CancelToken::is_cancelled))
 }
 
 pub fn check() -> Result<()> {
-    if raised() {
-        Err(Error::Interrupted)
-    } else {
-        Ok(())
+    match raised() {
+        true => Err(Error::Interrupted),
+        false => Ok(()),
     }
 }

@@ -1,23 +1,17 @@
 //! Tab completion, from the grammar and from the store.
 
-use std::sync::Arc;
-
 use clap::{Arg, Command, CommandFactory};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 
 use super::grammar::Line;
-use super::progress::Progress;
-use super::{queries, virtual_tables};
 use crate::error::Result;
-use crate::experiment::Lab;
-use crate::store::tables::COLUMN_FACTS;
-use crate::store::{RunFilter, Store};
-use crate::table::Dataset;
+use crate::store::{ContentKind, RunFilter};
+use crate::workspace::{Workspace, queries};
 
 const RUNS_OFFERED: usize = 200;
 
 pub struct Completion {
-    pub lab: Arc<Lab>,
+    pub workspace: Workspace,
     /// The lines of this command that came before the one being edited.
     pub earlier: String,
 }
@@ -86,21 +80,15 @@ impl Completer for Completion {
 }
 
 impl Completion {
-    pub fn new(store: Arc<Store>) -> Self {
-        Self {
-            lab: Arc::new(Lab::new(store, Arc::new(Progress::new()))),
-            earlier: String::new(),
-        }
+    pub fn new(workspace: Workspace) -> Self {
+        let earlier = String::new();
+        Self { workspace, earlier }
     }
 
     fn sql_names(&self) -> Result<Vec<String>> {
-        let schema = virtual_tables::schema(&self.lab)?;
-        let names = schema
-            .texts("name")
-            .into_iter()
-            .chain(schema.texts("columns"));
-        Ok(names
-            .flat_map(|list| list.split(", ").map(str::to_string).collect::<Vec<_>>())
+        let tables = self.workspace.schema()?.into_iter();
+        Ok(tables
+            .flat_map(|table| table.columns.into_iter().chain([table.name]))
             .collect())
     }
 
@@ -148,7 +136,7 @@ impl Completion {
 
     /// An argument's value name says what it takes.
     fn values(&self, arg: &Arg, dataset: &str) -> Result<Wanted> {
-        let store = &self.lab.store;
+        let workspace = &self.workspace;
         let kinds = arg
             .get_value_names()
             .and_then(<[_]>::first)
@@ -161,29 +149,20 @@ impl Completion {
         for kind in kinds.split('|') {
             match kind {
                 "FILE" | "PATH" | "KEY" | "RESPONSE" => return Ok(Wanted::Files),
-                "DATASET" => words.extend(store.names("dataset")?),
-                "CORPUS" => words.extend(store.names("corpus")?),
+                "DATASET" => words.extend(workspace.names(ContentKind::Dataset)?),
+                "CORPUS" => words.extend(workspace.names(ContentKind::Corpus)?),
                 "QUERY" => words.extend(queries::BUILT_IN.iter().map(|(name, _)| name.to_string())),
                 "FEATURES" | "COLUMN" => {
-                    let hash = store
-                        .find::<Dataset>(dataset)
-                        .map(|data| data.hash)
-                        .unwrap_or_default();
-                    words.extend(store.facts(COLUMN_FACTS, &hash)?.texts("name"));
+                    words.extend(workspace.feature_names(dataset).unwrap_or_default())
                 }
                 "RUN" => {
-                    let recent = store.list_runs(&RunFilter {
+                    let recent = workspace.runs(RunFilter {
                         limit: Some(RUNS_OFFERED),
                         with_children: true,
                         ..RunFilter::default()
                     })?;
-                    words.extend(
-                        recent
-                            .integers("id")
-                            .iter()
-                            .map(i64::to_string)
-                            .chain(["last".to_string()]),
-                    );
+                    words.extend(recent.iter().map(|listed| listed.run.id.to_string()));
+                    words.push("last".to_string());
                 }
                 _ => {}
             }

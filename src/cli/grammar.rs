@@ -1,13 +1,14 @@
 //! One line: global flags and a command.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 
-use clap::{Args, Parser};
+use clap::Parser;
 
-use super::arguments::within;
+use super::arguments::misuse;
 use super::commands::Command;
-use crate::experiment::flags::Part;
-use crate::report::format::Format;
+use super::globals::Globals;
+use super::output::print;
+use crate::error::Result;
 
 const FIRST_STEPS: &str = "\
 With no command: a prompt on a terminal, or else a script from standard input.
@@ -26,59 +27,11 @@ pub struct Line {
     pub command: Option<Command>,
 }
 
-#[derive(Args, Debug, Clone, Default)]
-#[command(next_help_heading = "Global flags")]
-pub struct Globals {
-    /// The store [default: $COREFLAB_DB, else coreflab.db]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub db: Option<PathBuf>,
-    /// How results are printed [default: table]
-    #[arg(long, global = true, ignore_case = true)]
-    pub format: Option<Format>,
-    /// Any number below 2^64; a comma list makes a sweep [default: 1]
-    #[arg(long, global = true, value_name = "N", value_delimiter = ',', action = clap::ArgAction::Set)]
-    pub seed: Option<Vec<u64>>,
-    /// Results never depend on it [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = within(1usize, 1024))]
-    pub threads: Option<usize>,
-    /// Run one part of a sweep or study
-    #[arg(long, global = true, value_name = "I/N")]
-    pub shard: Option<Part>,
-    /// Decimal places
-    #[arg(long, global = true, value_name = "N", value_parser = within(0usize, 17))]
-    pub digits: Option<usize>,
-    /// Print scores as percentages
-    #[arg(long, global = true)]
-    pub percent: bool,
-    /// Print at most N rows of a table; 0 for all [default: 100 in the table format, else all]
-    #[arg(long, global = true, value_name = "N")]
-    pub limit: Option<usize>,
-}
-
-impl Globals {
-    /// These flags, with `defaults` where they say nothing.
-    pub fn over(self, defaults: &Self) -> Self {
-        Self {
-            db: self.db.or_else(|| defaults.db.clone()),
-            format: self.format.or(defaults.format),
-            seed: self.seed.or_else(|| defaults.seed.clone()),
-            threads: self.threads.or(defaults.threads),
-            shard: self.shard.or(defaults.shard),
-            digits: self.digits.or(defaults.digits),
-            percent: self.percent || defaults.percent,
-            limit: self.limit.or(defaults.limit),
-        }
-    }
-
-    pub fn store_path(&self) -> PathBuf {
-        let from_environment = || {
-            std::env::var_os("COREFLAB_DB")
-                .filter(|path| !path.is_empty())
-                .map(PathBuf::from)
-        };
-        self.db
-            .clone()
-            .or_else(from_environment)
-            .unwrap_or_else(|| "coreflab.db".into())
+/// `None` where the line only asked for help, which has been printed.
+pub fn parse(arguments: &[OsString]) -> Result<Option<Line>> {
+    match Line::try_parse_from(arguments) {
+        Ok(line) => Ok(Some(line)),
+        Err(fault) if fault.use_stderr() => Err(misuse(&fault)),
+        Err(help) => print(help.to_string().as_bytes()).map(|()| None),
     }
 }

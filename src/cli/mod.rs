@@ -1,35 +1,47 @@
-//! The command line and the prompt, which share one grammar.
+//! The command line and the prompt, which share one grammar. They parse, call the workspace, and print.
 
 mod arguments;
-mod chains_table;
 mod commands;
 mod completion;
 mod context;
+mod globals;
 mod grammar;
+mod learner_flags;
+mod lines;
+mod output;
 mod progress;
-mod queries;
+mod reading_flags;
 mod repl;
-mod script;
 mod session;
 mod signals;
-mod virtual_tables;
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     signals::listen();
-    match session::Session::default().start(arguments) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            session::complain(&error);
-            ExitCode::from(if matches!(error, Error::Usage(_)) {
-                2
-            } else {
-                1
-            })
-        }
+    let Err(error) = start(&arguments) else {
+        return ExitCode::SUCCESS;
+    };
+    output::complain(&error);
+    ExitCode::from(if matches!(error, Error::Usage(_)) {
+        2
+    } else {
+        1
+    })
+}
+
+fn start(arguments: &[OsString]) -> Result<()> {
+    let Some(line) = grammar::parse(arguments)? else {
+        return Ok(());
+    };
+    let mut session = session::Session::new(line.globals.clone());
+    match line.command {
+        Some(command) => session.execute(command, line.globals),
+        None if std::io::stdin().is_terminal() => repl::converse(&mut session),
+        None => session.run_standard_input(),
     }
 }

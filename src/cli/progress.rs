@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use crate::experiment::Watcher;
+use crate::experiment::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);
 
-pub struct Progress(Option<ProgressBar>);
+pub struct ProgressLine(Option<ProgressBar>);
 
-impl Progress {
+impl ProgressLine {
     pub fn new() -> Self {
         let started = Instant::now();
         let line = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
@@ -48,16 +48,14 @@ impl Progress {
     pub fn clear(&self) {
         self.0.iter().for_each(ProgressBar::finish_and_clear);
     }
-}
 
-impl Watcher for Progress {
-    fn progress(&self, what: &str, done: usize, total: usize) {
+    pub fn show(&self, progress: Progress) {
         let Some(bar) = &self.0 else { return };
         if bar.length().is_none() {
             bar.enable_steady_tick(Duration::from_millis(200));
         }
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-        bar.set_message(what.to_string());
+        bar.set_length(progress.total.unwrap_or(0) as u64);
+        bar.set_position(progress.done as u64);
+        bar.set_message(progress.what.to_string());
     }
 }

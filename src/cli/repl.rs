@@ -7,25 +7,25 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::completion::Completion;
-use super::script::{bare_sql, words};
-use super::session::{Session, complain, print};
-use super::virtual_tables;
+use super::lines::{bare_sql, words};
+use super::output::{complain, print};
+use super::session::Session;
 use crate::error::{Error, Result};
+use crate::files::Output;
 
 type Prompt = Editor<Completion, FileHistory>;
 
 pub fn converse(session: &mut Session) -> Result<()> {
-    let store = session.store(&session.defaults.clone())?;
+    let workspace = session.workspace(&session.defaults.clone())?;
     let config = Config::builder()
         .completion_type(CompletionType::List)
         .max_history_size(10_000)
         .map_err(Error::failed)?;
     let mut editor = Prompt::with_config(config.build()).map_err(Error::failed)?;
-    let history = history_path();
     // A history that cannot be read or saved must not keep anyone from working.
-    history
-        .iter()
-        .for_each(|path| drop(editor.load_history(path)));
+    if let Some(path) = history_path() {
+        let _ = editor.load_history(&path);
+    }
     let (version, path) = (env!("CARGO_PKG_VERSION"), session.defaults.store_path());
     print(
         format!(
@@ -34,10 +34,10 @@ pub fn converse(session: &mut Session) -> Result<()> {
         )
         .as_bytes(),
     )?;
-    editor.set_helper(Some(Completion::new(store)));
+    editor.set_helper(Some(Completion::new(workspace)));
     while !session.quitting {
-        if let Ok(store) = session.store(&session.defaults.clone()) {
-            editor.set_helper(Some(Completion::new(store)));
+        if let Ok(workspace) = session.workspace(&session.defaults.clone()) {
+            editor.set_helper(Some(Completion::new(workspace)));
         }
         let text = match read_command(&mut editor) {
             Ok(text) if text.trim().is_empty() => continue,
@@ -47,36 +47,32 @@ pub fn converse(session: &mut Session) -> Result<()> {
             Err(cause) => return Err(Error::failed(format!("cannot read the terminal: {cause}"))),
         };
         let _ = editor.add_history_entry(&text);
-        history
-            .iter()
-            .for_each(|path| drop(editor.append_history(path)));
+        if let Some(path) = history_path() {
+            let _ = editor.append_history(&path);
+        }
         // Several pasted lines run as a script does.
         let outcome = match words(&text) {
             Some(words) if !text.contains('\n') || bare_sql(&text).is_some() => session.run(&words),
-            _ => super::script::run(
-                session,
-                "input".as_ref(),
-                text.lines().map(|line| Ok(line.to_string())),
-            ),
+            _ => session.run_text("input".as_ref(), &text),
         };
         outcome.err().iter().for_each(complain);
     }
     Ok(())
 }
 
+/// The line editor opens this file itself, so it must not be one of a store's.
 fn history_path() -> Option<PathBuf> {
     let chosen = std::env::var_os("COREFLAB_HISTORY").map(PathBuf::from);
-    chosen.or_else(|| Some(std::env::home_dir()?.join(".coreflab_history")))
+    let path = chosen.or_else(|| Some(std::env::home_dir()?.join(".coreflab_history")))?;
+    Output::new(&path, &[]).is_ok().then_some(path)
 }
 
 /// Reads on while a quote is open. A query that is not whole on its first line ends at `;` or an empty line.
 fn read_command(editor: &mut Prompt) -> Result<String, ReadlineError> {
     let mut text = editor.readline("coreflab> ")?;
     let compiles = |sql: &str| {
-        let reader = editor
-            .helper()
-            .and_then(|helper| virtual_tables::reader(&helper.lab).ok());
-        !sql.is_empty() && reader.is_none_or(|reader| reader.parameters(sql).is_ok())
+        let workspace = editor.helper().map(|helper| &helper.workspace);
+        !sql.is_empty() && workspace.is_none_or(|workspace| workspace.parameters(sql).is_ok())
     };
     let is_open_sql = bare_sql(&text).is_some_and(|sql| !compiles(sql));
     while if is_open_sql {

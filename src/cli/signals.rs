@@ -1,25 +1,52 @@
-//! Ctrl-C, and a scheduler's SIGTERM, which looks the same.
+//! Ctrl-C, and a scheduler's SIGTERM or a hangup, which look the same.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::interrupt;
+use crate::interrupt::CancelToken;
 
-static WORKING: AtomicBool = AtomicBool::new(false);
+/// The token of the command that is at work, if one is.
+static AT_WORK: Mutex<Option<CancelToken>> = Mutex::new(None);
+
+fn at_work() -> MutexGuard<'static, Option<CancelToken>> {
+    AT_WORK.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// The first signal asks a command to stop. A second, or one between commands, ends the process.
 pub fn listen() {
+    let on_signal = || match &*at_work() {
+        Some(token) if !token.is_cancelled() => token.cancel(),
+        _ => std::process::exit(1),
+    };
     // This fails only if a program that embeds us has its own handler, which then decides.
-    let _ = ctrlc::set_handler(|| {
-        if !WORKING.load(Ordering::SeqCst) || interrupt::raise() {
-            std::process::exit(1);
-        }
-    });
+    keeping_ignored_hangup(|| drop(ctrlc::set_handler(on_signal)));
 }
 
-pub fn while_working<T>(work: impl FnOnce() -> T) -> T {
-    interrupt::clear();
-    WORKING.store(true, Ordering::SeqCst);
-    let outcome = work();
-    WORKING.store(false, Ordering::SeqCst);
+/// `nohup` makes a process ignore hangups, and setting a handler would undo that.
+#[cfg(unix)]
+fn keeping_ignored_hangup(set_handler: impl FnOnce()) {
+    // SAFETY: an all-zero `sigaction` is valid, and with a null new action the call only reads the old one.
+    let was_ignored = unsafe {
+        let mut old: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut old) == 0
+            && old.sa_sigaction == libc::SIG_IGN
+    };
+    set_handler();
+    if was_ignored {
+        // SAFETY: ignoring a signal runs no code of ours.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    }
+}
+
+#[cfg(not(unix))]
+fn keeping_ignored_hangup(set_handler: impl FnOnce()) {
+    set_handler();
+}
+
+/// Does `work`, with a token that a signal cancels.
+pub fn while_working<T>(work: impl FnOnce(CancelToken) -> T) -> T {
+    let token = CancelToken::default();
+    *at_work() = Some(token.clone());
+    let outcome = work(token);
+    *at_work() = None;
     outcome
 }

@@ -1,40 +1,42 @@
-//! `apply`: a stored classifier on a new table.
+//! `apply` with a stored classifier, on a new table.
 
 use serde::{Deserialize, Serialize};
 
+use super::command_line::CommandLine;
 use super::outcomes::RowSet;
-use super::{Classifier, Experiment, Lab, Run, RunRef};
-use crate::error::{Error, Result};
-use crate::store::{DataRef, RunRecord};
+use super::shared_flags::is_default;
+use super::{Classifier, Experiment, Run, RunRef, exposure};
+use crate::error::Result;
+use crate::store::DataRef;
 use crate::table::Split;
+use crate::table::read::ReadOptions;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Apply {
     pub model: RunRef,
     /// The new table, as a dataset of test rows whose labels may be missing.
     pub data: DataRef,
-}
-
-impl Classifier {
-    pub fn of(lab: &Lab, run: &RunRecord) -> Result<Self> {
-        let none = || {
-            Error::failed(format!(
-                "run {} ({}) has no model; give a fit, select or resolve run",
-                run.id, run.kind
-            ))
-        };
-        lab.saved_model(run, Self::NAME)?.ok_or_else(none)
-    }
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reading: ReadOptions,
 }
 
 impl Experiment for Apply {
-    fn positional(&self) -> &'static [&'static str] {
-        &["model", "data"]
+    fn describe(&self, line: &mut CommandLine) {
+        line.run_operands("model", std::slice::from_ref(&self.model));
+        line.data_operand("data", &self.data);
+        line.table_reading(&self.reading);
     }
 
     fn run(&self, run: &Run) -> Result<()> {
         let classifier = Classifier::of(run.lab, &run.lab.record(&self.model)?)?;
-        let rows = RowSet::split(&*run.lab.dataset(&self.data)?, Split::Test);
-        classifier.score(run, classifier.model()?.as_ref(), "test", &self.data, rows)
+        let (data, split) = (run.lab.dataset(&self.data)?, Split::Test);
+        exposure::examine_rows(
+            run,
+            split.name(),
+            &self.data,
+            &data.labelled_rows(split),
+            false,
+        )?;
+        classifier.score(run, split.name(), &self.data, RowSet::split(&data, split))
     }
 }

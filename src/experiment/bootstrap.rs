@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::command_line::CommandLine;
 use super::evidence::{Evidence, Unit};
-use super::{Experiment, Lab, Run, RunRef};
+use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::Result;
 use crate::stats::bootstrap::{Statistic, percentile_interval, replicates};
-use crate::store::tables::{INTERVALS, REPLICATES};
-use crate::store::{RunRecord, row};
+use crate::store::RunRecord;
+use crate::store::tables::{IntervalRow, ReplicateRow};
 
+pub const USUAL_REPS: usize = 10_000;
+pub const USUAL_LEVEL: f64 = 0.95;
 const FEW_UNITS: usize = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,9 +32,22 @@ impl Resampling {
             metric,
             split: split.to_string(),
             unit: evidence.largest_unit(),
-            reps: 10_000,
-            level: 0.95,
+            reps: USUAL_REPS,
+            level: USUAL_LEVEL,
         })
+    }
+
+    pub(super) fn describe(&self, line: &mut CommandLine) {
+        line.value("metric", &self.metric);
+        line.value("split", &self.split);
+        line.value("unit", &self.unit);
+        line.value("reps", &self.reps);
+        line.value("level", &self.level);
+    }
+
+    pub(super) fn check_limits(&self) -> Result<()> {
+        limits::REPS.check("reps", self.reps)?;
+        limits::LEVEL.check("level", self.level)
     }
 
     /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.
@@ -47,29 +63,30 @@ impl Resampling {
                 "there are only {units} {unit}s to resample, too few for an interval to be trusted"
             ));
         }
-        run.progress("resampling", 0, 0);
+        run.announce("resampling");
         let size = size.unwrap_or(units);
         let drawn = replicates(statistics, self.reps, size, run.seed)?;
         for (input, (statistic, values)) in statistics.iter().zip(&drawn).enumerate() {
             let interval = percentile_interval(values, self.level);
-            if interval.at_extreme {
+            if interval.low == interval.high {
+                run.remark(format!(
+                    "the interval has no width, since the replicates' scores are all but equal. That is no certainty: \
+                     resampling cannot show a kind of mistake that these {units} {unit}s lack"
+                ));
+            } else if interval.at_extreme {
                 run.remark("the interval ends at the most extreme replicates; ask for more --reps");
             }
-            let (estimate, low, high) = (statistic.estimate(), interval.low, interval.high);
-            run.emit(
-                INTERVALS,
-                row![
-                    input,
-                    &self.metric,
-                    estimate,
-                    low,
-                    high,
-                    self.level,
-                    self.reps,
-                    size,
-                    unit
-                ],
-            );
+            run.emit(IntervalRow {
+                input,
+                metric: self.metric.clone(),
+                estimate: statistic.estimate(),
+                low: interval.low,
+                high: interval.high,
+                level: self.level,
+                reps: self.reps,
+                size,
+                unit: unit.to_string(),
+            });
         }
         Ok(drawn)
     }
@@ -96,11 +113,15 @@ impl Bootstrap {
 }
 
 impl Experiment for Bootstrap {
-    fn positional(&self) -> &'static [&'static str] {
-        &["of"]
+    fn describe(&self, line: &mut CommandLine) {
+        line.run_operands("of", std::slice::from_ref(&self.of));
+        self.resampling.describe(line);
+        line.value("size", &self.size);
     }
 
     fn check(&self, lab: &Lab) -> Result<()> {
+        self.resampling.check_limits()?;
+        limits::SAMPLE_SIZE.check("size", self.size)?;
         self.statistic(lab).map(drop)
     }
 
@@ -108,9 +129,9 @@ impl Experiment for Bootstrap {
         let drawn = self
             .resampling
             .emit(run, &[self.statistic(run.lab)?], self.size)?;
-        (1usize..)
-            .zip(&drawn[0])
-            .for_each(|(rep, &value)| run.emit(REPLICATES, row![rep, value]));
+        for (rep, &value) in (1..).zip(&drawn[0]) {
+            run.emit(ReplicateRow { rep, value });
+        }
         Ok(())
     }
 }

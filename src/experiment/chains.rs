@@ -6,8 +6,9 @@ use super::{Lab, Run, Spec};
 use crate::coref::score::{self, Counts, Heads, Matching, Rules};
 use crate::coref::{Corpus, Document, Mention};
 use crate::error::{Error, Result};
-use crate::store::tables::DOC_METRICS;
-use crate::store::{DataRef, RunRecord, row};
+use crate::store::records::ResponsesRecord;
+use crate::store::tables::DocumentMetricRow;
+use crate::store::{DataRef, RunRecord};
 use crate::table::Split;
 
 pub const ARTIFACT_PREFIX: &str = "chains.";
@@ -63,8 +64,8 @@ pub struct Chains {
 impl Chains {
     /// `None` if the run has no chains in that split.
     pub fn load(lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Self>> {
-        let Some(responses) =
-            lab.artifact::<Vec<_>>(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?
+        let Some(ResponsesRecord(responses)) =
+            lab.artifact(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?
         else {
             return Ok(None);
         };
@@ -99,6 +100,16 @@ impl Chains {
     }
 }
 
+/// The rules that a run scores chains by, if it is of a kind that does.
+pub fn rules_of(spec: &Spec) -> Option<Rules> {
+    match spec {
+        Spec::Resolve(resolve) => Some(resolve.rules),
+        Spec::ApplyDocuments(apply) => Some(apply.rules),
+        Spec::Score(score) => Some(score.rules),
+        _ => None,
+    }
+}
+
 /// Stores the responses, and scores them under `rules` if the documents have an answer to score against.
 pub(super) fn emit_responses(
     run: &Run,
@@ -113,7 +124,9 @@ pub(super) fn emit_responses(
             .zip(&mut responses)
             .for_each(|(document, own)| *own = score::with_tree_heads(&document.text, own));
     }
-    run.artifact(&format!("{ARTIFACT_PREFIX}{}", split.name()), &responses);
+    let record = ResponsesRecord(responses);
+    run.artifact(&format!("{ARTIFACT_PREFIX}{}", split.name()), &record);
+    let ResponsesRecord(responses) = record;
     let Some(rules) = rules else { return };
     if !documents.iter().any(|document| document.has_links()) {
         return run.remark(format!(
@@ -140,17 +153,14 @@ pub(super) fn emit_scores(
 ) {
     for (document, counts) in key.iter().zip(counts) {
         for (name, numerator, denominator) in counts.rows() {
-            run.emit(
-                DOC_METRICS,
-                row![
-                    split.name(),
-                    &document.id,
-                    name,
-                    document.genre_name(),
-                    numerator,
-                    denominator
-                ],
-            );
+            run.emit(DocumentMetricRow {
+                split: split.name().to_string(),
+                document: document.id.clone(),
+                name: name.to_string(),
+                genre: document.genre_name().to_string(),
+                numerator,
+                denominator,
+            });
         }
     }
     counts

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::bootstrap::Resampling;
+use super::command_line::CommandLine;
 use super::evidence::Evidence;
-use super::{Experiment, Lab, Run, RunRef};
+use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
 use crate::stats::bootstrap::{Statistic, holm, p_value, percentile_interval};
-use crate::store::row;
-use crate::store::tables::DIFFERENCES;
+use crate::store::tables::DifferenceRow;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Compare {
@@ -56,11 +56,17 @@ impl Compare {
 }
 
 impl Experiment for Compare {
-    fn positional(&self) -> &'static [&'static str] {
-        &["runs"]
+    fn describe(&self, line: &mut CommandLine) {
+        line.run_operands("runs", &self.runs);
+        self.resampling.describe(line);
     }
 
     fn check(&self, lab: &Lab) -> Result<()> {
+        let limits::Limit { low, high } = limits::COMPARED_RUNS;
+        if !limits::COMPARED_RUNS.allows(self.runs.len()) {
+            return Err(Error::usage(format!("compare takes {low} to {high} runs")));
+        }
+        self.resampling.check_limits()?;
         self.statistics(lab).map(drop)
     }
 
@@ -82,23 +88,18 @@ impl Experiment for Compare {
             )
         };
         let (intervals, p_values): (Vec<_>, Vec<f64>) = pairs.iter().map(test).unzip();
-        for (at, corrected) in holm(&p_values).into_iter().enumerate() {
-            let ((first, second), interval, metric) =
-                (pairs[at], &intervals[at], &self.resampling.metric);
-            let difference = statistics[second].estimate() - statistics[first].estimate();
-            run.emit(
-                DIFFERENCES,
-                row![
-                    first,
-                    second,
-                    metric,
-                    difference,
-                    interval.low,
-                    interval.high,
-                    p_values[at],
-                    corrected
-                ],
-            );
+        for (at, p_holm) in holm(&p_values).into_iter().enumerate() {
+            let (first, second) = pairs[at];
+            run.emit(DifferenceRow {
+                first,
+                second,
+                metric: self.resampling.metric.clone(),
+                difference: statistics[second].estimate() - statistics[first].estimate(),
+                low: intervals[at].low,
+                high: intervals[at].high,
+                p: p_values[at],
+                p_holm,
+            });
         }
         Ok(())
     }

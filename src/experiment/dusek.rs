@@ -3,19 +3,22 @@
 use serde::{Deserialize, Serialize};
 
 use super::bootstrap::{Bootstrap, Resampling};
+use super::command_line::CommandLine;
 use super::compare::Compare;
 use super::evidence::Unit;
 use super::fit::Fit;
-use super::flags::{Bins, split_list};
+use super::flags::Bins;
 use super::select::{On, Select};
 use super::training::Training;
-use super::{Experiment, Job, Lab, Run, Spec};
+use super::{Experiment, Job, Lab, Run, Spec, limits};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::rank::Method;
 use crate::select::Strategy;
 use crate::stats::Metric;
 use crate::store::{DataRef, RunRecord, Status};
+use crate::table::Split;
+use crate::text::split_list;
 
 /// The paper's greedy pool and kNN start set.
 const POOL: &str = "gen_agree,num_agree,lemma_agree,app_in_coord,sibl,akt_agree,subj_agree,sent_dist,clause_dist,\
@@ -36,14 +39,14 @@ pub struct Dusek {
 }
 
 /// One finished search of the study.
-pub struct Trial {
+pub struct StudySearch {
     pub run: RunRecord,
     pub spec: Select,
     pub selection_score: f64,
     pub test_f: f64,
 }
 
-impl Trial {
+impl StudySearch {
     pub fn all(lab: &Lab, children: &[RunRecord]) -> Result<Vec<Self>> {
         let mut trials = Vec::new();
         for run in children.iter().filter(|run| run.status == Status::Done) {
@@ -160,6 +163,7 @@ impl Dusek {
             Fit {
                 training,
                 features: Vec::new(),
+                features_from: None,
                 metric: Metric::F1,
             }
             .into()
@@ -189,7 +193,9 @@ impl Dusek {
             } else {
                 Vec::new()
             },
+            start_from: None,
             start_top,
+            pool_from: None,
             pool: if method.is_none() {
                 self.pool.clone()
             } else {
@@ -205,18 +211,38 @@ impl Dusek {
 }
 
 impl Experiment for Dusek {
+    fn describe(&self, line: &mut CommandLine) {
+        line.data_operand("data", &self.data);
+        line.list("on", &self.on);
+        line.list("k", &self.k);
+        line.list("cp", &self.cp);
+        line.value("repeats", &self.repeats);
+        line.list("pool", &self.pool);
+        line.list("start", &self.start);
+    }
+
+    /// With a fair pass beside the paper's, only the paper's own runs are marked.
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        Vec::from_iter((self.on == [On::Test]).then_some((&self.data, Split::Test)))
+    }
+
     fn check(&self, lab: &Lab) -> Result<()> {
-        let material =
+        const SEARCHES_FOR_EACH_K: usize = 4;
+        const SEARCHES_FOR_EACH_CP: usize = 6;
+        let searches = SEARCHES_FOR_EACH_K * self.k.len() + SEARCHES_FOR_EACH_CP * self.cp.len();
+        limits::allow_sweep(&[self.on.len(), searches])?;
+        limits::REPEATS.check("repeats", self.repeats)?;
+        let rows =
             Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab, &[])?;
-        let (data, name) = (&material.data, &self.data.name);
-        if data.labelled_rows(crate::table::Split::Test).is_empty() || data.classes().len() != 2 {
+        let (data, name) = (&rows.data, &self.data.name);
+        if data.labelled_rows(Split::Test).is_empty() || data.classes().len() != 2 {
             let advice = "import it with --test FILE or --split 70,15,15";
             return Err(Error::failed(format!(
                 "the study needs two classes and a test split, and '{name}' lacks one; {advice}"
             )));
         }
         let advice = "on a table without the paper's features, name your own with --pool a,b,… and --start a,b";
-        let known = material.features(&[self.pool.clone(), self.start.clone()].concat());
+        let known = rows.features(&[self.pool.clone(), self.start.clone()].concat());
         known.map_err(|cause| Error::failed(format!("{cause}\n{advice}")))?;
         for &on in &self.on {
             self.trainings("knn", true)?
@@ -234,11 +260,11 @@ impl Experiment for Dusek {
                 .map(|spec| Job::new(spec, run.seed))
                 .collect::<Vec<_>>()
         };
-        let trials = Trial::all(run.lab, &run.children(&jobs(self.independent()?))?)?;
+        let trials = StudySearch::all(run.lab, &run.children(&jobs(self.independent()?))?)?;
         let mut intervals = Vec::new();
         for &on in &self.on {
             let best = |learner| {
-                Trial::best(
+                StudySearch::best(
                     trials
                         .iter()
                         .filter(|trial| trial.spec.on == on && trial.learner() == learner),

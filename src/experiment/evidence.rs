@@ -6,25 +6,30 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::Lab;
-use super::outcomes::{Judged, Outcomes};
+use super::outcomes::{LabelledOutcomes, Outcomes};
 use crate::coref::score::Counts;
 use crate::error::{Error, Result};
 use crate::stats::bootstrap::Statistic;
 use crate::stats::{Metric, TALLY_WIDTH, tally_places};
 use crate::store::RunRecord;
-use crate::store::tables::{DOC_METRICS, METRICS};
+use crate::store::tables::{DocumentMetricRow, MetricRow};
 use crate::table::{Column, Role, partition};
 
+/// What a bootstrap draws.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Unit {
+    /// Single rows
     Row,
+    /// Whole groups of rows
     Group,
+    /// Whole documents
     Document,
 }
 
 impl Unit {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["row", "group", "document"][self as usize]
     }
 }
@@ -36,7 +41,7 @@ pub struct ScoredDocument {
 }
 
 pub enum Evidence {
-    Rows(Judged),
+    Rows(LabelledOutcomes),
     /// In order of name.
     Documents(Vec<ScoredDocument>),
 }
@@ -44,13 +49,9 @@ pub enum Evidence {
 impl Evidence {
     /// The best of a run's splits that it did not train on and that can be resampled.
     pub fn held_out_split(lab: &Lab, run: &RunRecord) -> Result<Option<&'static str>> {
-        let metrics = lab.store.rows(run.id, METRICS)?;
+        let metrics = lab.store.rows::<MetricRow>(run.id)?;
         for split in ["test", "cv", "dev"] {
-            let has = |name| {
-                metrics
-                    .records()
-                    .any(|m| m.text("split") == split && m.text("name") == name)
-            };
+            let has = |name| MetricRow::find(&metrics, split, name).is_some();
             if has("conll_f") || (has("f1") && Outcomes::load(lab, run, split)?.is_some()) {
                 return Ok(Some(split));
             }
@@ -59,34 +60,29 @@ impl Evidence {
     }
 
     pub fn of(lab: &Lab, run: &RunRecord, split: &str) -> Result<Self> {
-        let rows = lab.store.rows(run.id, DOC_METRICS)?;
+        let rows = lab.store.rows::<DocumentMetricRow>(run.id)?;
         let mut documents: BTreeMap<&str, ScoredDocument> = BTreeMap::new();
-        for row in rows.records().filter(|row| row.text("split") == split) {
-            let (name, genre) = (row.text("document"), row.text("genre"));
+        for row in rows.iter().filter(|row| row.split == split) {
             let new = || ScoredDocument {
-                name: name.into(),
-                genre: genre.into(),
+                name: row.document.clone(),
+                genre: row.genre.clone(),
                 counts: Counts::default(),
             };
-            let counts = &mut documents.entry(name).or_insert_with(new).counts;
-            counts.add_row(
-                row.text("name"),
-                row.number("numerator"),
-                row.number("denominator"),
-            );
+            let counts = &mut documents.entry(&row.document).or_insert_with(new).counts;
+            counts.add_row(&row.name, row.numerator, row.denominator);
         }
         if !documents.is_empty() {
             return Ok(Self::Documents(documents.into_values().collect()));
         }
         let (_, outcomes) = Outcomes::find(lab, run, Some(split))?;
-        let judged = outcomes.judge(&outcomes.dataset(lab)?);
-        if judged.rows.is_empty() {
+        let labelled = outcomes.labelled(&outcomes.dataset(lab)?);
+        if labelled.rows.is_empty() {
             return Err(Error::failed(format!(
                 "the {split} rows of run {} have no labels to score",
                 run.id
             )));
         }
-        Ok(Self::Rows(judged))
+        Ok(Self::Rows(labelled))
     }
 
     pub fn main_metric(&self) -> &'static str {
@@ -99,8 +95,10 @@ impl Evidence {
 
     pub fn largest_unit(&self) -> Unit {
         match self {
-            Self::Rows(judged) if judged.data.unit().is_none() => Unit::Row,
-            Self::Rows(judged) if judged.data.with_role(Role::Document).is_none() => Unit::Group,
+            Self::Rows(labelled) if labelled.data.unit().is_none() => Unit::Row,
+            Self::Rows(labelled) if labelled.data.with_role(Role::Document).is_none() => {
+                Unit::Group
+            }
             _ => Unit::Document,
         }
     }
@@ -114,13 +112,13 @@ impl Evidence {
             (Self::Documents(_), _) => Err(Error::failed(
                 "chain scores can only be resampled with --unit document",
             )),
-            (Self::Rows(judged), Unit::Row) => Ok(partition::units(None, &judged.rows)),
-            (Self::Rows(Judged { data, rows, .. }), Unit::Group)
+            (Self::Rows(labelled), Unit::Row) => Ok(partition::units(None, &labelled.rows)),
+            (Self::Rows(LabelledOutcomes { data, rows, .. }), Unit::Group)
                 if data.with_role(Role::Group).is_some() =>
             {
                 Ok(partition::groups(data, rows))
             }
-            (Self::Rows(Judged { data, rows, .. }), Unit::Document)
+            (Self::Rows(LabelledOutcomes { data, rows, .. }), Unit::Document)
                 if data.with_role(Role::Document).is_some() =>
             {
                 Ok(partition::units(data.with_role(Role::Document), rows))
@@ -138,7 +136,7 @@ impl Evidence {
 
     pub fn statistic_over(&self, name: &str, units: &[Vec<u32>]) -> Result<Statistic> {
         match self {
-            Self::Rows(judged) => {
+            Self::Rows(labelled) => {
                 let metric = Metric::from_str(name, true);
                 let metric = metric
                     .map_err(|_| Error::unknown("metric", name, Metric::ALL.map(Metric::name)))?;
@@ -146,14 +144,14 @@ impl Evidence {
                     let mut counts: BTreeMap<u32, f64> = BTreeMap::new();
                     for &at in unit {
                         let places = tally_places(
-                            judged.gold[at as usize] as usize,
-                            judged.predicted[at as usize] as usize,
+                            labelled.gold[at as usize] as usize,
+                            labelled.predicted[at as usize] as usize,
                         );
                         places.for_each(|place| *counts.entry(place as u32).or_default() += 1.0);
                     }
                     counts.into_iter().collect()
                 };
-                let (width, positive) = (TALLY_WIDTH * judged.classes.len(), judged.positive);
+                let (width, positive) = (TALLY_WIDTH * labelled.classes.len(), labelled.positive);
                 let score = Box::new(move |tally: &[f64]| metric.of(tally, positive));
                 Ok(Statistic {
                     width,
@@ -199,7 +197,7 @@ impl Evidence {
 }
 
 /// Datasets may differ by added columns, so only the labels and the columns that both have must agree.
-fn rows_mismatch(own: &Judged, other: &Judged) -> Option<String> {
+fn rows_mismatch(own: &LabelledOutcomes, other: &LabelledOutcomes) -> Option<String> {
     if own.rows.len() != other.rows.len() {
         return Some(format!(
             "one has {} rows, and the other {}",
@@ -235,7 +233,7 @@ fn rows_mismatch(own: &Judged, other: &Judged) -> Option<String> {
         .map(|at| &own.data.columns[at]);
     let mut pairs = shared.filter_map(|column| Some((column, *theirs.get(column.name.as_str())?)));
     let [own_positive, other_positive] =
-        [own, other].map(|judged| judged.positive.map(|class| &judged.classes[class]));
+        [own, other].map(|labelled| labelled.positive.map(|class| &labelled.classes[class]));
     (first_difference(own.data.label(), other.data.label()))
         .or_else(|| pairs.find_map(|(a, b)| first_difference(a, b)))
         .or_else(|| {

@@ -2,24 +2,43 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::classifier::{Final, cross_validate};
+use super::command_line::CommandLine;
+use super::final_fit::FinalFit;
+use super::outer::cross_validate;
 use super::training::Training;
-use super::{Experiment, Lab, Run};
+use super::{Experiment, Lab, Run, RunRef};
 use crate::error::Result;
 use crate::stats::Metric;
+use crate::store::DataRef;
+use crate::table::Split;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Fit {
     #[serde(flatten)]
     pub training: Training,
     /// Empty for all.
     pub features: Vec<String>,
+    /// The run that chose them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub features_from: Option<RunRef>,
     /// What a cutoff is tuned for, and what importance is measured in.
     pub metric: Metric,
 }
 
 impl Experiment for Fit {
+    fn describe(&self, line: &mut CommandLine) {
+        self.training.describe(line);
+        line.features("features", &self.features, &self.features_from);
+        line.value("metric", &self.metric);
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        self.training.labels_used()
+    }
+
     fn check(&self, lab: &Lab) -> Result<()> {
+        lab.check_chosen(&self.features, &self.features_from)?;
         self.training.check(lab, &self.features).map(drop)
     }
 
@@ -32,17 +51,16 @@ impl Experiment for Fit {
             }
             .into()
         })?;
-        let material = &training.material(run.lab, run.seed)?;
-        let features = material.features_or_all(&self.features)?;
-        run.progress("training", 0, 0);
-        Final {
+        let rows = &training.rows(run.lab, run.seed)?;
+        run.announce("training");
+        let fit = FinalFit {
             training,
-            material,
+            rows,
             learner: &training.learner,
-            features,
+            features: rows.features_or_all(&self.features)?,
             metric: self.metric,
             score_train: true,
-        }
-        .run(run)
+        };
+        fit.run(run)
     }
 }

@@ -3,29 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-pub use crate::text::split_list;
 use serde::{Deserialize, Serialize};
-
-/// A word as a shell or the prompt would need it.
-pub fn quote(word: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "_-.,/:+@%=".contains(letter);
-    match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.to_string(),
-        false if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) => {
-            format!("\"{word}\"")
-        }
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
-}
-
-/// A comma list is one line of CSV, so an item with a comma goes in double quotes.
-pub fn join_list(items: &[String]) -> String {
-    let item = |item: &String| match item.contains(',') || item.starts_with('"') {
-        true => format!("\"{}\"", item.replace('"', "\"\"")),
-        false => item.clone(),
-    };
-    items.iter().map(item).collect::<Vec<_>>().join(",")
-}
 
 macro_rules! stored_as_typed {
     ($($name:ident),*) => {$(
@@ -44,7 +22,7 @@ macro_rules! stored_as_typed {
 }
 stored_as_typed!(Bins, Part, Cutoff);
 
-/// A number of bins, or `none`.
+/// How many bins of equal frequency a numeric column is cut into. With `None`, each value is a category.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bins(pub Option<usize>);
 
@@ -53,7 +31,7 @@ impl FromStr for Bins {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.parse() {
-            Ok(bins @ 2..=65_536) => Ok(Self(Some(bins))),
+            Ok(bins) if super::limits::BINS.allows(bins) => Ok(Self(Some(bins))),
             _ if text.eq_ignore_ascii_case("none") => Ok(Self(None)),
             _ => Err("expected a number of bins from 2 to 65536, or none"),
         }
@@ -97,8 +75,11 @@ impl fmt::Display for Part {
 
 /// The score above which a row is called positive.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Cutoff {
+    /// From 0 to 1.
     Fixed(f64),
+    /// Chosen on dev or, without one, by cross-validation.
     Tune,
 }
 
@@ -120,17 +101,5 @@ impl fmt::Display for Cutoff {
             Self::Fixed(cutoff) => cutoff.fmt(out),
             Self::Tune => out.write_str("tune"),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_names_survive_a_list_and_a_shell() {
-        let names = ["a,b", "\"c\"", "it's", "$x y", "pos.,"].map(String::from);
-        let typed = shlex::split(&quote(&join_list(&names))).unwrap();
-        assert_eq!(split_list(&typed[0]), names);
     }
 }

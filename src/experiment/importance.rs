@@ -1,42 +1,37 @@
 //! Permutation importance: the score that is lost when one column is shuffled.
 
-use super::Run;
-use super::classifier::{Classifier, Final};
+use super::final_fit::FinalFit;
+use super::{Classifier, Run};
 use crate::error::Result;
-use crate::learn::Model;
 use crate::random::Random;
 use crate::stats::tally;
-use crate::store::row;
-use crate::store::tables::IMPORTANCES;
+use crate::store::tables::ImportanceRow;
 use crate::table::{Column, Split};
 
 /// Measured on dev or else on train, never on test, since a ranking of features invites choices.
 pub(super) fn emit(
     run: &Run,
-    fitted: &Final,
+    fitted: &FinalFit,
     classifier: &Classifier,
-    model: &dyn Model,
     repeats: usize,
 ) -> Result<()> {
-    let (split, rows) = match fitted.material.data.labelled_rows(Split::Dev) {
-        dev if dev.is_empty() => (Split::Train, fitted.material.train.clone()),
+    let (split, rows) = match fitted.rows.data.labelled_rows(Split::Dev) {
+        dev if dev.is_empty() => (Split::Train, fitted.rows.train.clone()),
         dev => (Split::Dev, dev),
     };
-    let data = fitted.material.data.take([&rows, &[], &[]]);
+    let data = fitted.rows.data.take([&rows, &[], &[]]);
     let (gold, all) = (
-        fitted.material.data.classes_of(&rows),
+        fitted.rows.data.classes_of(&rows),
         (0..rows.len() as u32).collect::<Vec<_>>(),
     );
     let score = |columns: &[Column]| -> Result<f64> {
         crate::interrupt::check()?;
-        let predicted = classifier.decide(model, &data, columns, &all)?.classes;
+        let predicted = classifier.decide(&data, columns, &all)?.classes;
         let counts = tally(
             classifier.classes.len(),
             gold.iter().copied().zip(predicted),
         );
-        Ok(fitted
-            .metric
-            .of(&counts, fitted.material.data.positive_class()))
+        Ok(fitted.metric.of(&counts, fitted.rows.data.positive_class()))
     };
     let mut columns = data.columns.clone();
     let intact = score(&columns)?;
@@ -48,7 +43,7 @@ pub(super) fn emit(
     used.dedup();
     let mut losses = Vec::new();
     for (done, &at) in used.iter().enumerate() {
-        run.progress("columns shuffled", done, used.len());
+        run.progress("columns shuffled", done, Some(used.len()));
         let mut drops = Vec::new();
         for repeat in 0..repeats {
             let mut order = all.clone();
@@ -67,10 +62,14 @@ pub(super) fn emit(
     }
     losses.sort_by(|a, b| b.1.total_cmp(&a.1));
     for (position, (name, loss, deviation)) in (1usize..).zip(losses) {
-        run.emit(
-            IMPORTANCES,
-            row![position, name, split.name(), loss, deviation],
-        );
+        let (feature, split) = (name.clone(), split.name().to_string());
+        run.emit(ImportanceRow {
+            position,
+            feature,
+            split,
+            loss,
+            deviation,
+        });
     }
     Ok(())
 }

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::bootstrap::Resampling;
 use super::chains::{Selection, check_genres};
+use super::command_line::CommandLine;
 use super::compare::Compare;
-use super::documents::CorpusReduct;
 use super::evidence::Unit;
+use super::reduct::CorpusReduct;
 use super::resolve::{Resolve, System};
 use super::{Experiment, Job, Lab, Run, Spec};
 use crate::coref::Corpus;
@@ -26,19 +27,19 @@ pub const METRICS: [&str; 3] = ["muc_f", "bcub_f", "muc_p"];
 
 /// The systems of one group, in the order in which they are run and compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
+pub enum Variant {
     Yang,
     Zhang,
     Soon,
     AllFeatures,
     Ablation,
     Reduct,
-    Final,
+    WithoutDistance,
     Discretised,
     Certain,
 }
 
-impl Setting {
+impl Variant {
     const INDEPENDENT: [Self; 5] = [
         Self::Yang,
         Self::Zhang,
@@ -46,7 +47,12 @@ impl Setting {
         Self::AllFeatures,
         Self::Ablation,
     ];
-    const ON_THE_REDUCT: [Self; 4] = [Self::Reduct, Self::Final, Self::Discretised, Self::Certain];
+    const ON_THE_REDUCT: [Self; 4] = [
+        Self::Reduct,
+        Self::WithoutDistance,
+        Self::Discretised,
+        Self::Certain,
+    ];
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -65,7 +71,7 @@ pub struct Group {
 pub struct GroupRuns {
     pub group: Group,
     pub reduct: Option<RunRecord>,
-    /// By [`Setting`].
+    /// By [`Variant`].
     pub systems: Vec<Option<RunRecord>>,
     /// By [`METRICS`].
     pub comparisons: Vec<Option<RunRecord>>,
@@ -133,7 +139,7 @@ impl Jia {
         )
     }
 
-    fn system(&self, group: &Group, setting: Setting, reduct: &[String]) -> Result<Resolve> {
+    fn system(&self, group: &Group, variant: Variant, reduct: &[String]) -> Result<Resolve> {
         let preset = |system| {
             Ok(Resolve {
                 genres: group.genres.clone(),
@@ -153,16 +159,16 @@ impl Jia {
             .map(|own| less(own, &["sentDist"]))
             .into_iter()
             .find(|own| !own.is_empty());
-        let (used, flags): (Vec<String>, &[(&str, &str)]) = match setting {
-            Setting::Yang => return preset(System::Yang),
-            Setting::Zhang => return preset(System::Zhang),
-            Setting::Soon => return preset(System::Soon),
-            Setting::AllFeatures => (Vec::new(), &[]),
-            Setting::Ablation => (less(&all, &["alias", "appositive"]), &[]),
-            Setting::Reduct => (reduct.to_vec(), &[]),
-            Setting::Final => (without_distance.unwrap_or_default(), &[]),
-            Setting::Discretised => (reduct.to_vec(), &[("discretize", "mdl")]),
-            Setting::Certain => (
+        let (used, flags): (Vec<String>, &[(&str, &str)]) = match variant {
+            Variant::Yang => return preset(System::Yang),
+            Variant::Zhang => return preset(System::Zhang),
+            Variant::Soon => return preset(System::Soon),
+            Variant::AllFeatures => (Vec::new(), &[]),
+            Variant::Ablation => (less(&all, &["alias", "appositive"]), &[]),
+            Variant::Reduct => (reduct.to_vec(), &[]),
+            Variant::WithoutDistance => (without_distance.unwrap_or_default(), &[]),
+            Variant::Discretised => (reduct.to_vec(), &[("discretize", "mdl")]),
+            Variant::Certain => (
                 without_distance.unwrap_or_default(),
                 &[("rules", "certain")],
             ),
@@ -179,8 +185,8 @@ impl Jia {
     pub fn runs(&self, children: &[RunRecord]) -> Result<Vec<GroupRuns>> {
         let groups = self.groups()?;
         let sizes = [
-            1 + Setting::INDEPENDENT.len(),
-            Setting::ON_THE_REDUCT.len(),
+            1 + Variant::INDEPENDENT.len(),
+            Variant::ON_THE_REDUCT.len(),
             METRICS.len(),
         ];
         let count = groups.len();
@@ -204,6 +210,11 @@ impl Jia {
 }
 
 impl Experiment for Jia {
+    fn describe(&self, line: &mut CommandLine) {
+        line.data_operand("data", &self.data);
+        line.texts("genres", &self.genres);
+    }
+
     fn check(&self, lab: &Lab) -> Result<()> {
         for group in self.groups()? {
             check_genres(&*lab.load(&self.data)?, &group.genres)?;
@@ -241,15 +252,15 @@ impl Experiment for Jia {
                 }
                 .into(),
             );
-            for setting in Setting::INDEPENDENT {
-                specs.push(self.system(&group, setting, &[])?.into());
+            for variant in Variant::INDEPENDENT {
+                specs.push(self.system(&group, variant, &[])?.into());
             }
         }
         let mut children = launch(std::mem::take(&mut specs))?;
         for GroupRuns { group, reduct, .. } in self.runs(&children)? {
             let reduct = reduct.map_or(Ok(Vec::new()), |reduct| run.lab.features_of(&reduct))?;
-            for setting in Setting::ON_THE_REDUCT {
-                specs.push(self.system(&group, setting, &reduct)?.into());
+            for variant in Variant::ON_THE_REDUCT {
+                specs.push(self.system(&group, variant, &reduct)?.into());
             }
         }
         children.extend(launch(std::mem::take(&mut specs))?);

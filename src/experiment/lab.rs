@@ -2,20 +2,30 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use serde::de::DeserializeOwned;
-
-use super::RunRef;
+use super::{RunRef, Spec};
+use crate::coref::Corpus;
 use crate::error::{Error, Result};
-use crate::store::tables::{ARTIFACTS, REDUCTS, SAVED_MODELS, SELECTED};
-use crate::store::{Blob, DataRef, RunRecord, Store};
+use crate::store::records::{FeaturesRecord, Record};
+use crate::store::tables::{ArtifactRow, ReductRow, SavedModelRow, SelectedRow};
+use crate::store::{Blob, Content, DataRef, PackedBlob, RunRecord, Store};
 use crate::table::Dataset;
 
-/// Hears how far the work is. `total` is 0 where it is not known.
-pub trait Watcher: Send + Sync {
-    fn progress(&self, what: &str, done: usize, total: usize);
+/// How far a long operation has come.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// What is being done or counted, such as `training` or `steps`.
+    pub what: &'a str,
+    /// How many are done.
+    pub done: usize,
+    /// How many there are, where that is known.
+    pub total: Option<usize>,
 }
+
+pub type Watcher = Arc<dyn Fn(Progress) + Send + Sync>;
 
 pub(super) const CHOSEN_FEATURES: &str = "features";
 
@@ -23,18 +33,25 @@ type Slot = Arc<OnceLock<Result<Arc<dyn Any + Send + Sync>>>>;
 
 pub struct Lab {
     pub store: Arc<Store>,
-    pub watcher: Arc<dyn Watcher>,
+    pub watcher: Watcher,
     memory: Mutex<HashMap<String, Slot>>,
+    /// The contents of files, which are stored together with the run that reads them.
+    offered: Mutex<Vec<PackedBlob>>,
     /// Models that a bundle left out, made again by reproducing their runs.
-    pub(super) remade: Mutex<HashMap<(i64, String), Blob>>,
+    remade: Mutex<HashMap<(i64, String), Blob>>,
+}
+
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Lab {
-    pub fn new(store: Arc<Store>, watcher: Arc<dyn Watcher>) -> Self {
+    pub fn new(store: Arc<Store>, watcher: Watcher) -> Self {
         Self {
             store,
             watcher,
             memory: Mutex::default(),
+            offered: Mutex::default(),
             remade: Mutex::default(),
         }
     }
@@ -42,6 +59,12 @@ impl Lab {
     /// The same store and watcher, with nothing remembered.
     pub fn fresh(&self) -> Self {
         Self::new(Arc::clone(&self.store), Arc::clone(&self.watcher))
+    }
+
+    /// Tells the user of work whose length is not known.
+    pub fn announce(&self, what: &str) {
+        let (done, total) = (0, None);
+        (self.watcher)(Progress { what, done, total });
     }
 
     /// Computes a value once for all runs of the command. `key` must name everything that it depends on.
@@ -53,23 +76,14 @@ impl Lab {
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
         let key = format!("{} {key}", std::any::type_name::<T>());
-        let slot = Arc::clone(
-            self.memory
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry(key)
-                .or_default(),
-        );
-        let value = slot
-            .get_or_init(|| compute().map(|value| Arc::new(value) as _))
-            .clone()?;
-        Ok(value.downcast().expect("the key names the type"))
+        let slot = Arc::clone(locked(&self.memory).entry(key).or_default());
+        let value = slot.get_or_init(|| compute().map(|value| Arc::new(value) as _));
+        Ok(value.clone()?.downcast().expect("the key names the type"))
     }
 
-    /// A dataset, corpus or other stored input.
-    pub fn load<T: DeserializeOwned + Any + Send + Sync>(&self, data: &DataRef) -> Result<Arc<T>> {
+    pub fn load<T: Content>(&self, data: &DataRef) -> Result<Arc<T>> {
         self.once(&data.hash, || match self.store.blob(&data.hash)? {
-            Some(blob) => blob.value(),
+            Some(blob) => blob.decode(),
             None => Err(self.absent(data)?),
         })
     }
@@ -78,12 +92,31 @@ impl Lab {
         self.load(data)
     }
 
+    pub fn corpus(&self, data: &DataRef) -> Result<Arc<Corpus>> {
+        self.load(data)
+    }
+
+    /// Lets the next run read the content of a file. Nothing is stored unless that run begins.
+    pub fn offer<T: Content>(&self, file: &Path, content: T) -> Result<DataRef> {
+        let packed = Blob::of(&content).pack()?;
+        let (name, hash) = (file.display().to_string(), packed.hash.clone());
+        self.once(&hash, || Ok(content))?;
+        locked(&self.offered).push(packed);
+        Ok(DataRef { name, hash })
+    }
+
+    pub(super) fn take_offered(&self) -> Vec<PackedBlob> {
+        std::mem::take(&mut locked(&self.offered))
+    }
+
     fn absent(&self, data: &DataRef) -> Result<Error> {
-        let lineage = self.store.lineage(data)?;
-        let name = lineage.last().map_or(&data.name, |version| &version.name);
+        let lineage = self.lineage(data)?;
+        let name = lineage
+            .last()
+            .map_or(&data.name, |last| &last.version.data.name);
         let commands: String = lineage
             .iter()
-            .map(|version| format!("\n  {}", version.command))
+            .map(|made| format!("\n  {}", made.command()))
             .collect();
         let advice = match commands.is_empty() {
             true => "run the same command on your own copy of that file first".to_string(),
@@ -98,67 +131,80 @@ impl Lab {
     }
 
     pub fn record(&self, run: &RunRef) -> Result<RunRecord> {
-        self.store
-            .run_with_uuid(&run.uuid)?
-            .ok_or_else(|| Error::failed(format!("run {} is not in this store", run.uuid)))
+        let absent = || Error::failed(format!("run {} is not in this store", run.uuid));
+        self.store.run_with_uuid(&run.uuid)?.ok_or_else(absent)
     }
 
     /// The features that a search chose, in order of entry, or the first reduct that a `reduct` run found.
     pub fn features_of(&self, run: &RunRecord) -> Result<Vec<String>> {
+        let selected = self.store.rows::<SelectedRow>(run.id)?;
         // A bundle without data leaves out the names of one-hot levels.
         if run.withheld
-            && run.kind == "select"
-            && let Some(names) = self.saved_model(run, CHOSEN_FEATURES)?
+            && selected.is_empty()
+            && matches!(Spec::of(run)?, Spec::Select(_))
+            && let Some(FeaturesRecord(names)) = self.saved_model(run, CHOSEN_FEATURES)?
         {
             return Ok(names);
         }
-        let reducts = self.store.rows(run.id, REDUCTS)?;
-        let reduct = reducts
-            .records()
-            .filter(|row| row.integer("reduct") == 1)
-            .map(|row| row.text("feature").to_string());
-        Ok(self
-            .store
-            .rows(run.id, SELECTED)?
-            .texts("feature")
+        let reducts = self.store.rows::<ReductRow>(run.id)?.into_iter();
+        let first_reduct = reducts.filter(|row| row.reduct == 1).map(|row| row.feature);
+        Ok(selected
             .into_iter()
-            .chain(reduct)
+            .map(|row| row.feature)
+            .chain(first_reduct)
             .collect())
     }
 
-    /// What a run gave to [`super::Run::artifact`].
-    pub fn artifact<T: DeserializeOwned>(&self, run: &RunRecord, name: &str) -> Result<Option<T>> {
-        let Some(hash) = self.store.named(run.id, ARTIFACTS, name)? else {
-            return Ok(None);
+    /// Refuses a spec that credits `names` to a run which chose others.
+    pub(super) fn check_chosen(&self, names: &[String], chosen_by: &Option<RunRef>) -> Result<()> {
+        let Some(chooser) = chosen_by else {
+            return Ok(());
         };
-        let lost = || Error::failed(format!("run {} has lost its {name}; run `doctor`", run.id));
-        self.store.blob(&hash)?.ok_or_else(lost)?.value().map(Some)
+        let chooser = self.record(chooser)?;
+        if self.features_of(&chooser)? != names {
+            return Err(Error::damaged(format!(
+                "run {} chose other features",
+                chooser.id
+            )));
+        }
+        Ok(())
+    }
+
+    /// What a run gave to [`super::Run::artifact`].
+    pub fn artifact<R: Record>(&self, run: &RunRecord, name: &str) -> Result<Option<R>> {
+        let mut artifacts = self.store.rows::<ArtifactRow>(run.id)?.into_iter();
+        let found = artifacts.find(|artifact| artifact.name == name);
+        found
+            .map(|artifact| self.kept(run, name, &artifact.hash))
+            .transpose()
     }
 
     /// What a run gave to [`super::Run::save_model`].
-    pub fn saved_model<T: DeserializeOwned>(
-        &self,
-        run: &RunRecord,
-        name: &str,
-    ) -> Result<Option<T>> {
+    pub fn saved_model<R: Record>(&self, run: &RunRecord, name: &str) -> Result<Option<R>> {
         if run.withheld {
             let remade = || {
-                self.remade
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .get(&(run.id, name.into()))
+                locked(&self.remade)
+                    .get(&(run.id, name.to_string()))
                     .cloned()
             };
             if remade().is_none() {
-                self.reproduce(run)?;
+                self.reproduce(run)?.or_fail()?;
             }
-            return remade().map(|blob| blob.value()).transpose();
+            return remade().map(|blob| blob.decode()).transpose();
         }
-        let hash = self.store.named(run.id, SAVED_MODELS, name)?;
-        hash.map(|hash| self.store.blob(&hash))
-            .transpose()?
-            .flatten()
-            .map(|blob| blob.value())
+        let mut models = self.store.rows::<SavedModelRow>(run.id)?.into_iter();
+        let found = models.find(|model| model.name == name);
+        found
+            .map(|model| self.kept(run, name, &model.hash))
             .transpose()
+    }
+
+    pub(super) fn remember_remade(&self, run: &RunRecord, name: &str, model: Blob) {
+        locked(&self.remade).insert((run.id, name.to_string()), model);
+    }
+
+    fn kept<R: Record>(&self, run: &RunRecord, name: &str, hash: &str) -> Result<R> {
+        let lost = || Error::damaged(format!("run {} has lost its {name}; run `doctor`", run.id));
+        self.store.blob(hash)?.ok_or_else(lost)?.decode()
     }
 }

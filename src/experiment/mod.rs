@@ -1,33 +1,47 @@
-//! Runs. Each is a pure function of a spec, its inputs' contents and a seed, and emits rows as it goes.
+//! Runs, and the steps that make their data.
+//!
+//! A run is a pure function of a spec, its inputs' contents and a seed, and emits rows as it goes.
 
 pub mod apply;
+pub mod apply_documents;
 pub mod bootstrap;
 pub mod chains;
 mod classifier;
+mod command_line;
 pub mod compare;
-pub mod derive;
-pub mod documents;
 pub mod dusek;
 pub mod evaluate;
 pub mod evidence;
+pub mod exposure;
+pub mod extract;
+mod final_fit;
 pub mod fit;
 pub mod flags;
 mod importance;
 pub mod jia;
+mod journal;
 mod lab;
+pub mod limits;
+mod model_rows;
 pub mod outcomes;
+mod outer;
 pub mod rank;
 pub mod reduct;
 pub mod resolve;
+mod revision;
 mod run;
+pub mod score;
 pub mod select;
+mod shared_flags;
 mod spec;
+pub mod steps;
 pub mod sweep;
 pub mod training;
+pub mod words;
 
-pub use classifier::{Classifier, emit_model};
-pub use lab::{Lab, Watcher};
-pub use run::{Run, thread_pool};
+pub use classifier::Classifier;
+pub use lab::{Lab, Progress};
+pub use run::{Run, Verdict, thread_pool};
 pub use spec::{Experiment, Job, RunRef};
 
 spec::specs! {
@@ -39,11 +53,11 @@ spec::specs! {
     Apply(apply::Apply) = "apply",
     Bootstrap(bootstrap::Bootstrap) = "bootstrap",
     Compare(compare::Compare) = "compare",
-    Extract(documents::Extract) = "extract",
+    Extract(extract::Extract) = "extract",
     Resolve(resolve::Resolve) = "resolve",
-    ApplyDocuments(documents::ApplyDocuments) = "apply",
-    Score(documents::Score) = "score",
-    CorpusReduct(documents::CorpusReduct) = "reduct",
+    ApplyDocuments(apply_documents::ApplyDocuments) = "apply",
+    Score(score::Score) = "score",
+    CorpusReduct(reduct::CorpusReduct) = "reduct",
     Jia(jia::Jia) = "study jia",
     Sweep(sweep::Sweep) = "sweep",
     Dusek(dusek::Dusek) = "study dusek",

@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::command_line::CommandLine;
 use super::flags::Bins;
-use super::training::Material;
-use super::{Experiment, Lab, Run};
+use super::training::TrainingData;
+use super::{Experiment, Lab, Run, limits};
 use crate::error::Result;
-use crate::rank::{Method, rank};
-use crate::store::tables::RANKINGS;
-use crate::store::{DataRef, row};
-use crate::table::Feature;
+use crate::rank::{Method, REVISION, rank};
+use crate::store::DataRef;
+use crate::store::tables::RankingRow;
+use crate::table::{Feature, Split};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,15 +23,30 @@ pub struct Rank {
 }
 
 impl Experiment for Rank {
+    fn describe(&self, line: &mut CommandLine) {
+        line.data_operand("data", &self.data);
+        line.value("by", &self.by);
+        line.value("bins", &self.bins);
+        line.value("top", &self.top);
+        line.switch("one-hot", self.one_hot);
+        line.revisions.add("ranking", REVISION);
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        vec![(&self.data, Split::Train)]
+    }
+
     fn check(&self, lab: &Lab) -> Result<()> {
-        Material::new(lab, &self.data, self.one_hot).map(drop)
+        limits::BINS.check("bins", self.bins.0)?;
+        limits::TOP.check("top", self.top)?;
+        TrainingData::new(lab, &self.data, self.one_hot).map(drop)
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let material = Material::new(run.lab, &self.data, self.one_hot)?;
+        let rows = TrainingData::new(run.lab, &self.data, self.one_hot)?;
         emit_ranking(
             run,
-            &material,
+            &rows,
             self.by,
             self.bins,
             self.top.unwrap_or(usize::MAX),
@@ -42,30 +58,31 @@ impl Experiment for Rank {
 /// Ranks all features, once for all the runs of a command, and stores the first `top` with this run.
 pub(super) fn emit_ranking(
     run: &Run,
-    material: &Material,
+    rows: &TrainingData,
     by: Method,
     bins: Bins,
     top: usize,
 ) -> Result<Vec<Feature>> {
-    let ranking = run.lab.once(
-        &format!("ranking {} {by:?} {bins} {top}", material.key),
-        || {
-            let features = material.features_or_all(&[])?;
+    let ranking = run
+        .lab
+        .once(&format!("ranking {} {by:?} {bins} {top}", rows.key), || {
+            let features = rows.features_or_all(&[])?;
             rank(
-                &material.data,
-                &material.train,
+                &rows.data,
+                &rows.train,
                 &features,
                 by,
                 bins.0,
                 top.min(features.len()),
             )
-        },
-    )?;
-    for (position, (feature, score)) in (1usize..).zip(ranking.iter()) {
-        run.emit(
-            RANKINGS,
-            row![position, feature.name(&material.data), *score],
-        );
+        })?;
+    for (position, &(feature, score)) in (1..).zip(ranking.iter()) {
+        let feature = feature.name(&rows.data);
+        run.emit(RankingRow {
+            position,
+            feature,
+            score,
+        });
     }
     Ok(ranking.iter().map(|&(feature, _)| feature).collect())
 }

@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::training::Material;
-use super::{Experiment, Lab, Run};
+use super::chains::{Selection, check_genres, nothing_to_learn};
+use super::command_line::CommandLine;
+use super::training::TrainingData;
+use super::{Experiment, Lab, Run, RunRef, limits};
+use crate::coref::features::{self, FeatureSet};
 use crate::error::Result;
 use crate::rough::{self, Discretize, Reducts, Wanted};
-use crate::store::tables::REDUCTS;
-use crate::store::{DataRef, row};
-use crate::table::Dataset;
+use crate::store::DataRef;
+use crate::store::tables::ReductRow;
+use crate::table::{Dataset, Split};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -16,6 +19,9 @@ pub struct Reduct {
     pub data: DataRef,
     /// Empty for all.
     pub features: Vec<String>,
+    /// The run that chose them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub features_from: Option<RunRef>,
     pub all: bool,
     /// Set with `all`.
     pub max_reducts: Option<usize>,
@@ -25,40 +31,98 @@ pub struct Reduct {
 }
 
 impl Experiment for Reduct {
+    fn describe(&self, line: &mut CommandLine) {
+        line.data_operand("data", &self.data);
+        line.features("features", &self.features, &self.features_from);
+        line.switch("all", self.all);
+        line.value("max-reducts", &self.max_reducts);
+        line.switch("johnson", self.johnson);
+        line.value("discretize", &self.discretize);
+        line.value("intervals", &self.intervals);
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        vec![(&self.data, Split::Train)]
+    }
+
     fn check(&self, lab: &Lab) -> Result<()> {
-        Material::new(lab, &self.data, false)?
+        limits::REDUCTS.check("max-reducts", self.max_reducts)?;
+        limits::INTERVALS.check("intervals", self.intervals)?;
+        lab.check_chosen(&self.features, &self.features_from)?;
+        TrainingData::new(lab, &self.data, false)?
             .features_or_all(&self.features)
             .map(drop)
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let material = Material::new(run.lab, &self.data, false)?;
-        let mut features = material.features_or_all(&self.features)?;
+        let rows = TrainingData::new(run.lab, &self.data, false)?;
+        let mut features = rows.features_or_all(&self.features)?;
         features.sort_unstable();
         let wanted = match (self.all, self.johnson) {
             (true, _) => Wanted::All(self.max_reducts.unwrap_or(rough::DEFAULT_LIMIT)),
             (_, true) => Wanted::Johnson,
             _ => Wanted::Shortest,
         };
-        run.progress("searching", 0, 0);
+        run.announce("searching");
         let discretize = Discretize::named(&self.discretize, self.intervals);
-        let found = rough::reducts(
-            &material.data,
-            &material.train,
-            &features,
-            discretize,
-            wanted,
-        )?;
-        emit_reducts(run, &material.data, material.train.len(), &found);
+        let found = rough::reducts(&rows.data, &rows.train, &features, discretize, wanted)?;
+        emit_reducts(run, &rows.data, rows.train.len(), &found);
+        Ok(())
+    }
+}
+
+/// The core and a shortest reduct of Jia's features, on Soon's training pairs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CorpusReduct {
+    pub data: DataRef,
+    pub genres: Vec<String>,
+}
+
+impl CorpusReduct {
+    fn training(&self, lab: &Lab) -> Result<Selection> {
+        Ok(Selection::new(
+            lab.corpus(&self.data)?,
+            &[Split::Train],
+            &self.genres,
+        ))
+    }
+}
+
+impl Experiment for CorpusReduct {
+    fn describe(&self, line: &mut CommandLine) {
+        line.data_operand("data", &self.data);
+        line.list("genres", &self.genres);
+        line.feature_set(FeatureSet::Soon);
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        vec![(&self.data, Split::Train)]
+    }
+
+    fn check(&self, lab: &Lab) -> Result<()> {
+        check_genres(&*lab.corpus(&self.data)?, &self.genres)?;
+        match self.training(lab)?.has_links() {
+            true => Ok(()),
+            false => Err(nothing_to_learn(&self.data)),
+        }
+    }
+
+    fn run(&self, run: &Run) -> Result<()> {
+        let data =
+            features::training_pairs(&self.training(run.lab)?.documents(), FeatureSet::Soon)?;
+        let (rows, features) = (data.labelled_rows(Split::Train), data.features());
+        let found = rough::reducts(&data, &rows, &features, Discretize::None, Wanted::Shortest)?;
+        emit_reducts(run, &data, rows.len(), &found);
         Ok(())
     }
 }
 
 /// Stores the core as reduct 0, and the figures of a table of `rows` rows.
-pub fn emit_reducts(run: &Run, data: &Dataset, rows: usize, found: &Reducts) {
-    for (number, set) in [&found.core].into_iter().chain(&found.reducts).enumerate() {
-        set.iter()
-            .for_each(|feature| run.emit(REDUCTS, row![number, feature.name(data)]));
+fn emit_reducts(run: &Run, data: &Dataset, rows: usize, found: &Reducts) {
+    for (reduct, set) in [&found.core].into_iter().chain(&found.reducts).enumerate() {
+        for feature in set.iter().map(|feature| feature.name(data)) {
+            run.emit(ReductRow { reduct, feature });
+        }
     }
     run.metric(
         "train",

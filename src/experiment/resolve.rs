@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::chains::{Selection, check_genres, emit_responses, nothing_to_learn};
-use super::{Experiment, Lab, Run, emit_model};
+use super::command_line::CommandLine;
+use super::model_rows::emit_model;
+use super::{Experiment, Lab, Run, RunRef, exposure, limits};
 use crate::coref::features::{self, FeatureSet, SOON_FEATURES};
 use crate::coref::score::Rules;
 use crate::coref::{
@@ -15,13 +17,11 @@ use crate::coref::{
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
+use crate::store::records::SecondsRecord;
 use crate::store::{DataRef, RunRecord};
 use crate::table::Split;
 
 pub(super) const SAVED_RESOLVER: &str = "resolver";
-
-/// Kept beside the model, since a time must stay out of the digest.
-const TRAINING_SECONDS: &str = "training seconds";
 
 /// How many mentions back Soon's features and Yang's system look.
 pub const WINDOW: usize = 200;
@@ -71,6 +71,9 @@ pub struct Resolve {
     /// Empty for all.
     #[serde(rename = "use")]
     pub used: Vec<String>,
+    /// The run that chose them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub use_from: Option<RunRef>,
     pub link: Option<Link>,
     pub link_above: Option<f64>,
     pub window: Option<usize>,
@@ -105,6 +108,7 @@ impl Resolve {
                 .filter(|name| system == System::Jia && name != "sentDist")
                 .collect(),
             link: learner.as_ref().map(|_| Link::Closest),
+            use_from: None,
             link_above: None,
             window: (system != System::Zhang).then_some(WINDOW),
             min_accuracy: learner.is_none().then_some(0.5),
@@ -139,10 +143,10 @@ impl Resolve {
     /// How long a run took to make its training pairs and learn from them, unless a bundle left that out.
     pub fn training_seconds(lab: &Lab, run: &RunRecord) -> Result<Option<f64>> {
         if run.withheld {
-            Ok(None)
-        } else {
-            lab.saved_model(run, TRAINING_SECONDS)
+            return Ok(None);
         }
+        let record = lab.saved_model(run, SecondsRecord::TRAINING)?;
+        Ok(record.map(|SecondsRecord(seconds)| seconds))
     }
 
     /// With one seed, a smaller share of the documents lies within a larger one.
@@ -194,7 +198,10 @@ impl Resolve {
             let selection = self.selection(run.lab, split)?;
             let documents = selection.documents();
             if !documents.is_empty() {
-                run.progress(&format!("resolving {}", split.name()), 0, 0);
+                run.announce(&format!("resolving {}", split.name()));
+                let other = self.test_on.as_ref().filter(|_| split == Split::Test);
+                let source = other.unwrap_or(&self.data);
+                exposure::examine_documents(run, split, source, &documents, other.is_none())?;
                 let responses = documents
                     .par_iter()
                     .map(|document| resolve(split, document))
@@ -238,7 +245,7 @@ impl Resolve {
             run.seed,
         )?;
         let (name, width, description) = classifier.describe();
-        emit_model(run, name, width, &description);
+        emit_model(run, name, width, description);
         self.resolve_held_out(run, |split, document| {
             stored.resolve(split, document, &classifier, self.linking())
         })
@@ -266,7 +273,42 @@ impl Resolve {
 }
 
 impl Experiment for Resolve {
+    fn describe(&self, line: &mut CommandLine) {
+        line.data_operand("data", &self.data);
+        line.list("genres", &self.genres);
+        line.value("system", &self.system);
+        line.value("features", &self.features);
+        line.other_data("pairs", &self.pairs);
+        if let Some(learner) = &self.learner {
+            line.learner(learner);
+        }
+        line.features("use", &self.used, &self.use_from);
+        line.value("link", &self.link);
+        line.value("link-above", &self.link_above);
+        line.value("window", &self.window);
+        line.value("min-accuracy", &self.min_accuracy);
+        line.value("mentions", &self.mentions);
+        line.value("mention-above", &self.mention_above);
+        line.scoring(self.rules);
+        line.value("on", &self.on);
+        line.other_data("test-on", &self.test_on);
+        line.value("train-fraction", &self.train_fraction);
+        if let Some(set) = self.features {
+            line.feature_set(set);
+        }
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        vec![(&self.data, Split::Train)]
+    }
+
     fn check(&self, lab: &Lab) -> Result<()> {
+        limits::WINDOW.check("window", self.window)?;
+        limits::SCORE.check("link-above", self.link_above)?;
+        limits::SCORE.check("min-accuracy", self.min_accuracy)?;
+        limits::SCORE.check("mention-above", self.mention_above)?;
+        limits::TRAIN_FRACTION.check("train-fraction", self.train_fraction)?;
+        lab.check_chosen(&self.used, &self.use_from)?;
         let (corpus, name) = (lab.load::<Corpus>(&self.data)?, &self.data.name);
         check_genres(&corpus, &self.genres)?;
         if !self.selection(lab, Split::Train)?.has_links() {
@@ -314,7 +356,7 @@ impl Experiment for Resolve {
                 held_out.id, trained.id
             ));
         }
-        run.progress("training", 0, 0);
+        run.announce("training");
         if let Some((pairs, learner)) = self.pairs.as_ref().zip(self.learner.as_ref()) {
             return self.run_on_stored_pairs(run, &train, pairs, learner);
         }
@@ -326,7 +368,8 @@ impl Experiment for Resolve {
             run.seed,
             &mut remarks,
         )?;
-        run.save_model(TRAINING_SECONDS, &started.elapsed().as_secs_f64());
+        let seconds = SecondsRecord(started.elapsed().as_secs_f64());
+        run.save_model(SecondsRecord::TRAINING, &seconds);
         remarks
             .into_iter()
             .chain(resolver.doubt(&test.documents()))
@@ -337,7 +380,7 @@ impl Experiment for Resolve {
             )
             .for_each(|remark| run.remark(remark));
         let (name, width, description) = resolver.describe();
-        emit_model(run, name, width, &description);
+        emit_model(run, name, width, description);
         run.save_model(SAVED_RESOLVER, &resolver);
         self.resolve_held_out(run, |_, document| resolver.resolve(document))
     }

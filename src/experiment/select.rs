@@ -1,42 +1,61 @@
 //! `select`: a search for features, then one model on those chosen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::classifier::{Final, cross_validate};
+use super::command_line::CommandLine;
+use super::exposure::Caveat;
+use super::final_fit::FinalFit;
 use super::flags::Bins;
+use super::journal::RunJournal;
+use super::lab::CHOSEN_FEATURES;
+use super::outcomes::CROSS_VALIDATED;
+use super::outer::cross_validate;
 use super::rank::emit_ranking;
-use super::training::{Material, Training};
-use super::{Experiment, Job, Lab, Run};
+use super::training::{Training, TrainingData};
+use super::{Experiment, Job, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
-use crate::rank::Method;
-use crate::select::{Choice, Journal, Plan, Problem, Step, Strategy, select};
+use crate::rank::{self, Method};
+use crate::select::{Choice, Plan, Problem, Strategy, select};
 use crate::stats::{Metric, named_metrics, stability_index};
-use crate::store::tables::{FREQUENCIES, SELECTED, STEPS, TUNED};
-use crate::store::{RunRecord, row};
+use crate::store::records::FeaturesRecord;
+use crate::store::tables::{FrequencyRow, SelectedRow, TunedRow};
+use crate::store::{DataRef, RunRecord};
 use crate::table::partition::Fold;
-use crate::table::{Dataset, Split};
+use crate::table::{Dataset, Feature, Identifier, Split};
 
-/// Where candidates are scored.
+/// Where a search scores its candidates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum On {
+    /// The dev split
     Dev,
+    /// Folds of the training split
     Cv,
+    /// The test split, whose score is then no estimate
     Test,
 }
 
 impl On {
-    pub fn name(self) -> &'static str {
-        ["dev", "cv", "test"][self as usize]
+    pub(crate) fn name(self) -> &'static str {
+        self.split().map_or(CROSS_VALIDATED, Split::name)
     }
 
-    pub fn honest(data: &Dataset) -> Self {
-        if data.labelled_rows(Split::Dev).is_empty() {
-            Self::Cv
-        } else {
-            Self::Dev
+    fn split(self) -> Option<Split> {
+        match self {
+            Self::Dev => Some(Split::Dev),
+            Self::Cv => None,
+            Self::Test => Some(Split::Test),
+        }
+    }
+
+    /// The choice that leaves the test split unseen.
+    pub(crate) fn honest(data: &Dataset) -> Self {
+        match data.labelled_rows(Split::Dev).is_empty() {
+            true => Self::Cv,
+            false => Self::Dev,
         }
     }
 }
@@ -52,9 +71,15 @@ pub struct Select {
     pub by: Method,
     pub bins: Bins,
     pub start: Vec<String>,
+    /// The run that chose the start set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_from: Option<RunRef>,
     pub start_top: Option<usize>,
     /// Empty for all.
     pub pool: Vec<String>,
+    /// The run that chose the pool.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool_from: Option<RunRef>,
     pub top: Option<usize>,
     pub min_gain: f64,
     pub tune: bool,
@@ -62,10 +87,45 @@ pub struct Select {
 }
 
 impl Experiment for Select {
+    fn describe(&self, line: &mut CommandLine) {
+        self.training.describe(line);
+        line.value("search", &self.search);
+        line.value("on", &self.on);
+        line.value("metric", &self.metric);
+        line.value("by", &self.by);
+        line.value("bins", &self.bins);
+        line.features("start", &self.start, &self.start_from);
+        line.value("start-top", &self.start_top);
+        line.features("pool", &self.pool, &self.pool_from);
+        line.value("top", &self.top);
+        line.value("min-gain", &self.min_gain);
+        line.switch("tune", self.tune);
+        line.value("resamples", &self.resamples);
+        if self.uses_its_ranking() || self.search == Strategy::Auto {
+            line.revisions.add("ranking", rank::REVISION);
+        }
+    }
+
+    fn revision(&self) -> u32 {
+        2
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        let mut used = self.training.labels_used();
+        used.extend(self.on.split().map(|split| (&self.training.data, split)));
+        used
+    }
+
     fn check(&self, lab: &Lab) -> Result<()> {
-        let material = self.training.check(lab, &self.pool)?;
-        material.features(&self.start)?;
-        self.folds(&material, 0).map(drop)
+        limits::BINS.check("bins", self.bins.0)?;
+        limits::TOP.check("top", self.top)?;
+        limits::SCORE.check("min-gain", self.min_gain)?;
+        limits::RESAMPLES.check("resamples", self.resamples)?;
+        lab.check_chosen(&self.start, &self.start_from)?;
+        lab.check_chosen(&self.pool, &self.pool_from)?;
+        let rows = self.training.check(lab, &self.pool)?;
+        rows.features(&self.start)?;
+        self.folds(&rows, 0).map(drop)
     }
 
     fn run(&self, run: &Run) -> Result<()> {
@@ -73,7 +133,50 @@ impl Experiment for Select {
         if self.on == On::Test {
             run.remark("features are chosen on the test split, so its scores are too high; use --on dev or --on cv for an estimate");
         }
-        let material = &training.material(run.lab, run.seed)?;
+        let rows = &training.rows(run.lab, run.seed)?;
+        let repeats = self.run_repeats(run)?;
+        self.emit_stability(run, rows, &repeats)?;
+
+        let problem = Problem {
+            data: &rows.data,
+            folds: self.folds(rows, run.seed)?,
+            metric: self.metric,
+            seed: run.seed,
+        };
+        let (plan, journal) = (self.plan(run, rows)?, RunJournal::new(run)?);
+        let choice =
+            run.committing(|| select(self.search, &problem, &training.learner, &plan, &journal))?;
+        self.emit_choice(run, &problem, &choice)?;
+        explain_poor_choice(run, &rows.data, &plan, &choice);
+        let fit = FinalFit {
+            training,
+            rows,
+            learner: &choice.learner,
+            features: choice.features,
+            metric: self.metric,
+            score_train: false,
+        };
+        fit.run(run)?;
+        if self.on == On::Dev || self.scores_its_own_folds() {
+            Caveat::Searched.emit(run, self.on.name());
+        }
+        Ok(())
+    }
+}
+
+impl Select {
+    /// Whether `by` and `bins` have any effect.
+    pub fn uses_its_ranking(&self) -> bool {
+        self.search == Strategy::Ranked || self.start_top.is_some_and(|top| top > 0)
+    }
+
+    /// Whether its `cv` scores are those of the search itself, and not of outer folds.
+    fn scores_its_own_folds(&self) -> bool {
+        self.on == On::Cv && self.training.outer.is_none() && self.training.hold_out.is_none()
+    }
+
+    /// Runs the outer folds and the resamples. Gives those whose choices show stability: the resamples, if any.
+    fn run_repeats(&self, run: &Run) -> Result<Vec<RunRecord>> {
         let child = |training| {
             Self {
                 training,
@@ -82,102 +185,102 @@ impl Experiment for Select {
             }
             .into()
         };
-        let folds = cross_validate(run, training, child)?;
-        let halves = (1..=self.resamples.unwrap_or(0))
-            .map(|index| child(training.for_child(None, Some(index))));
-        let halves = run.children(
-            &halves
-                .map(|spec| Job {
-                    spec,
-                    seed: run.seed,
-                })
-                .collect::<Vec<_>>(),
-        )?;
-        emit_stability(
-            run,
-            material,
-            if halves.is_empty() { &folds } else { &halves },
-        )?;
-
-        let problem = Problem {
-            data: &material.data,
-            folds: self.folds(material, run.seed)?,
-            metric: self.metric,
-            seed: run.seed,
-        };
-        let journal = Recorder {
-            run,
-            recalled: run.stored_scores()?,
-        };
-        let plan = self.plan(run, material)?;
-        let choice =
-            run.committing(|| select(self.search, &problem, &training.learner, &plan, &journal))?;
-        self.emit_choice(run, &problem, &choice)?;
-        let (learner, features) = (&choice.learner, choice.features);
-        Final {
-            training,
-            material,
-            learner,
-            features,
-            metric: self.metric,
-            score_train: false,
-        }
-        .run(run)
+        let folds = cross_validate(run, &self.training, child)?;
+        let half = |index| Job::new(child(self.training.for_child(None, Some(index))), run.seed);
+        let halves: Vec<Job> = (1..=self.resamples.unwrap_or(0)).map(half).collect();
+        let halves = run.children(&halves)?;
+        Ok(if halves.is_empty() { folds } else { halves })
     }
-}
 
-impl Select {
-    fn folds(&self, material: &Material, seed: u64) -> Result<Vec<Fold>> {
-        let split = match self.on {
-            On::Cv => return material.folds(self.training.folds, seed),
-            On::Dev => Split::Dev,
-            On::Test => Split::Test,
+    /// How often the children chose each feature.
+    fn emit_stability(&self, run: &Run, rows: &TrainingData, children: &[RunRecord]) -> Result<()> {
+        let mut times: BTreeMap<String, usize> = BTreeMap::new();
+        for child in children {
+            for feature in run.lab.features_of(child)? {
+                *times.entry(feature).or_default() += 1;
+            }
+        }
+        if times.is_empty() {
+            return Ok(());
+        }
+        // A start set may bring features from outside the pool.
+        let offered = [
+            rows.features_or_all(&self.pool)?,
+            rows.features(&self.start)?,
+        ]
+        .concat();
+        let mut choosable =
+            BTreeSet::from_iter(offered.iter().map(|feature| feature.name(&rows.data)));
+        choosable.extend(times.keys().cloned());
+
+        let mut times = Vec::from_iter(times);
+        times.sort_by_key(|&(_, chosen)| std::cmp::Reverse(chosen));
+        let counts: Vec<usize> = times.iter().map(|&(_, chosen)| chosen).collect();
+        let samples = children.len();
+        for (position, (feature, chosen)) in (1..).zip(times) {
+            run.emit(FrequencyRow {
+                position,
+                feature,
+                chosen,
+                samples,
+            });
+        }
+        if let Some(index) = stability_index(&counts, samples, choosable.len()) {
+            run.metric(Split::Train.name(), "stability", index);
+        }
+        Ok(())
+    }
+
+    fn folds(&self, rows: &TrainingData, seed: u64) -> Result<Vec<Fold>> {
+        let Some(split) = self.on.split() else {
+            return rows.folds(self.training.folds, seed);
         };
-        let held_out = material.data.labelled_rows(split);
+        let (train, held_out) = (rows.train.clone(), rows.data.labelled_rows(split));
         if held_out.is_empty() {
             let (name, split) = (&self.training.data.name, split.name());
             return Err(Error::failed(format!(
                 "'{name}' has no labelled {split} rows; use --on cv, or import it with --{split} FILE"
             )));
         }
-        Ok(vec![Fold {
-            train: material.train.clone(),
-            held_out,
-        }])
+        Ok(vec![Fold { train, held_out }])
     }
 
-    fn plan(&self, run: &Run, material: &Material) -> Result<Plan> {
-        let mut pool = material.features_or_all(&self.pool)?;
-        let (top, start_top) = (self.top.unwrap_or(usize::MAX), self.start_top.unwrap_or(0));
-        let mut start = material.features(&self.start)?;
-        let in_rank_order = self.search == Strategy::Ranked;
-        if in_rank_order || start_top > 0 {
-            let depth = match in_rank_order {
-                true if self.pool.is_empty() => top.max(start_top),
-                true => usize::MAX,
-                false => start_top,
+    fn plan(&self, run: &Run, rows: &TrainingData) -> Result<Plan> {
+        let mut pool = rows.features_or_all(&self.pool)?;
+        let mut start = rows.features(&self.start)?;
+        let top = self.top.unwrap_or(usize::MAX);
+        if self.uses_its_ranking() {
+            let is_ranked = self.search == Strategy::Ranked;
+            let start_top = self.start_top.unwrap_or(0);
+            let (depth, taken) = match is_ranked {
+                true if self.pool.is_empty() => (top.max(start_top), start_top.min(top)),
+                true => (usize::MAX, start_top.min(top)),
+                false => (start_top, start_top),
             };
-            let mut ranking = emit_ranking(run, material, self.by, self.bins, depth)?;
-            start.extend(ranking.iter().take(start_top.min(if in_rank_order {
-                top
-            } else {
-                usize::MAX
-            })));
-            if in_rank_order {
-                pool.sort_unstable();
-                ranking.retain(|feature| pool.binary_search(feature).is_ok());
+            let mut ranking = emit_ranking(run, rows, self.by, self.bins, depth)?;
+            let in_pool = foldhash::HashSet::from_iter(pool.iter().copied());
+            let from_ranking = &ranking[..taken.min(ranking.len())];
+            note_outside_pool(
+                run,
+                &rows.data,
+                from_ranking.iter().filter(|own| !in_pool.contains(own)),
+            );
+            start.extend(from_ranking);
+            if is_ranked {
+                ranking.retain(|feature| in_pool.contains(feature));
                 pool = ranking;
             }
         }
         if self.search == Strategy::Backward && start.is_empty() {
             start = pool.clone();
         }
+        let Self { min_gain, tune, .. } = *self;
         Ok(Plan {
             start,
             pool,
             top,
-            min_gain: self.min_gain,
-            tune: self.tune,
+            min_gain,
+            tune,
         })
     }
 
@@ -185,101 +288,59 @@ impl Select {
         let names: Vec<String> = choice
             .features
             .iter()
-            .map(|feature| feature.name(problem.data))
+            .map(|own| own.name(problem.data))
             .collect();
-        (1usize..)
-            .zip(&names)
-            .for_each(|(position, name)| run.emit(SELECTED, row![position, name]));
-        run.save_model(super::lab::CHOSEN_FEATURES, &names);
-        for setting in choice
-            .learner
-            .kind()
-            .settings
-            .iter()
-            .map(|setting| setting.name)
-        {
-            if choice.learner.text(setting) != self.training.learner.text(setting) {
-                run.emit(TUNED, row![setting, choice.learner.text(setting)]);
+        for (position, feature) in (1..).zip(names.clone()) {
+            run.emit(SelectedRow { position, feature });
+        }
+        run.save_model(CHOSEN_FEATURES, &FeaturesRecord(names));
+        for setting in choice.learner.kind().settings {
+            let (name, value) = (setting.name.to_string(), choice.learner.text(setting.name));
+            if value != self.training.learner.text(setting.name) {
+                run.emit(TunedRow { name, value });
             }
         }
         run.metric(self.on.name(), "selection_score", choice.score);
-        choice.remark.iter().for_each(|remark| run.remark(remark));
-        if choice.features.is_empty() {
-            run.remark("no feature gains enough alone; try --search auto, a --start set, or a lower --min-gain");
+        if let Some(remark) = &choice.remark {
+            run.remark(remark);
         }
-        if self.on == On::Cv && self.training.outer.is_none() && self.training.hold_out.is_none() {
+        if self.scores_its_own_folds() {
             let learner = choice.learner.build();
             let tallies = problem
                 .scorer(learner.as_ref(), &choice.features)?
                 .tallies(&choice.features)?;
-            let metrics = named_metrics(&tallies[0], problem.data.positive_class());
-            metrics
-                .into_iter()
-                .for_each(|(name, value)| run.metric("cv", name, value));
+            for (name, value) in named_metrics(&tallies[0], problem.data.positive_class()) {
+                run.metric(CROSS_VALIDATED, name, value);
+            }
         }
         Ok(())
     }
 }
 
-/// How often the children chose each feature.
-fn emit_stability(run: &Run, material: &Material, children: &[RunRecord]) -> Result<()> {
-    let mut times: BTreeMap<String, usize> = BTreeMap::new();
-    for child in children {
-        run.lab
-            .features_of(child)?
-            .into_iter()
-            .for_each(|feature| *times.entry(feature).or_default() += 1);
+fn note_outside_pool<'a>(run: &Run, data: &Dataset, outside: impl Iterator<Item = &'a Feature>) {
+    let names: Vec<String> = outside.map(|feature| feature.name(data)).collect();
+    if !names.is_empty() {
+        run.remark(format!(
+            "--start-top ranks all features, and starts with {} from outside --pool; \
+             give --start, or --start-top 0, to keep within it",
+            names.join(", ")
+        ));
     }
-    let mut times: Vec<(String, usize)> = times.into_iter().collect();
-    times.sort_by_key(|&(_, chosen)| std::cmp::Reverse(chosen));
-    for (position, (feature, chosen)) in (1usize..).zip(&times) {
-        run.emit(
-            FREQUENCIES,
-            row![position, feature, *chosen, children.len()],
-        );
-    }
-    if !times.is_empty() {
-        let counts: Vec<usize> = times.iter().map(|&(_, chosen)| chosen).collect();
-        let index = stability_index(
-            &counts,
-            children.len(),
-            material.features_or_all(&[])?.len(),
-        );
-        index
-            .into_iter()
-            .for_each(|index| run.metric("train", "stability", index));
-    }
-    Ok(())
 }
 
-struct Recorder<'a> {
-    run: &'a Run<'a>,
-    recalled: Vec<f64>,
-}
-
-impl Journal for Recorder<'_> {
-    fn record(&self, step: &Step) {
-        let feature = Some(&step.feature).filter(|names| !names.is_empty());
-        self.run.emit(
-            STEPS,
-            row![
-                step.step,
-                step.round,
-                step.action.name(),
-                feature,
-                step.score,
-                step.gain,
-                step.accepted
-            ],
-        );
-        self.run.progress("steps", step.step, 0);
+/// Says why a search found nothing, and names any id or free text that it started from or kept.
+fn explain_poor_choice(run: &Run, data: &Dataset, plan: &Plan, choice: &Choice) {
+    if choice.features.is_empty() {
+        run.remark("no feature gains enough alone; try --search auto, a --start set, or a lower --min-gain");
     }
-
-    fn end_round(&self) -> Result<()> {
-        self.run.commit()
-    }
-
-    fn recall(&self, step: usize) -> Option<f64> {
-        self.recalled.get(step).copied()
+    let suspects = match choice.score == 0.0 {
+        true => [plan.start.as_slice(), &plan.pool].concat(),
+        false => choice.features.clone(),
+    };
+    let columns = BTreeSet::from_iter(suspects.iter().map(|feature| feature.column));
+    for column in columns {
+        if let Some(identifier) = Identifier::of(data, column) {
+            run.remark(identifier.to_string());
+        }
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Lab;
+use super::command_line::CommandLine;
 use super::flags::{Cutoff, Part};
+use super::{Lab, limits};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
@@ -13,6 +14,7 @@ use crate::store::DataRef;
 use crate::table::partition::{self, Fold};
 use crate::table::{Dataset, Feature, Role, Split};
 
+pub const USUAL_FOLDS: usize = 5;
 const MAX_CLASSES: usize = 500;
 /// Above this, a label whose values mostly occur once is an id or a measurement.
 const FEW_CLASSES: usize = 30;
@@ -38,7 +40,7 @@ pub struct Training {
 }
 
 /// A dataset with the rows that a run may learn from.
-pub struct Material {
+pub struct TrainingData {
     pub data: Arc<Dataset>,
     pub train: Vec<u32>,
     pub held_out: Vec<u32>,
@@ -53,7 +55,7 @@ impl Training {
             data,
             learner,
             one_hot: false,
-            folds: 5,
+            folds: USUAL_FOLDS,
             train_fraction: None,
             test_on: None,
             cutoff: None,
@@ -65,13 +67,55 @@ impl Training {
         }
     }
 
-    pub fn material(&self, lab: &Lab, seed: u64) -> Result<Material> {
-        let mut material = Material::new(lab, &self.data, self.one_hot)?;
-        let data = Arc::clone(&material.data);
+    pub(super) fn describe(&self, line: &mut CommandLine) {
+        line.data_operand("data", &self.data);
+        line.learner(&self.learner);
+        line.switch("one-hot", self.one_hot);
+        line.value("folds", &self.folds);
+        line.value("train-fraction", &self.train_fraction);
+        line.other_data("test-on", &self.test_on);
+        line.value("cutoff", &self.cutoff);
+        line.switch("one-per-group", self.one_per_group);
+        line.value("importance", &self.importance);
+        line.value("outer", &self.outer);
+        line.value("hold-out", &self.hold_out);
+        line.value("resample", &self.resample);
+    }
+
+    /// Whether the dev split, where there is one, decides a cutoff or where training stops.
+    pub(super) fn tunes_on_dev(&self) -> bool {
+        self.cutoff == Some(Cutoff::Tune) || self.learner.stops_early()
+    }
+
+    pub(super) fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        let dev = self.tunes_on_dev().then_some((&self.data, Split::Dev));
+        [(&self.data, Split::Train)]
+            .into_iter()
+            .chain(dev)
+            .collect()
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        limits::FOLDS.check("folds", self.folds)?;
+        limits::FOLDS.check("outer", self.outer)?;
+        limits::SHUFFLES.check("importance", self.importance)?;
+        limits::TRAIN_FRACTION.check("train-fraction", self.train_fraction)?;
+        if let Some(Cutoff::Fixed(cutoff)) = self.cutoff {
+            limits::SCORE.check("cutoff", cutoff)?;
+        }
+        if self.hold_out.is_some_and(|part| part.of < 2) {
+            return Err(Error::usage("--hold-out needs at least two folds"));
+        }
+        Ok(())
+    }
+
+    pub fn rows(&self, lab: &Lab, seed: u64) -> Result<TrainingData> {
+        let mut rows = TrainingData::new(lab, &self.data, self.one_hot)?;
+        let data = Arc::clone(&rows.data);
         if let Some(share) = self.train_fraction {
-            material.train = partition::sample(
+            rows.train = partition::sample(
                 &data,
-                &material.train,
+                &rows.train,
                 share,
                 &mut Random::new(seed, "fraction", 0),
             );
@@ -79,36 +123,37 @@ impl Training {
         if let Some(part) = self.hold_out {
             let mut folds = partition::folds(
                 &data,
-                &material.train,
+                &rows.train,
                 part.of,
                 &mut Random::new(seed, "outer", 0),
             )?;
             Fold {
-                train: material.train,
-                held_out: material.held_out,
+                train: rows.train,
+                held_out: rows.held_out,
             } = folds.swap_remove(part.index - 1);
         }
         if let Some(index) = self.resample {
-            material.train = partition::sample(
+            rows.train = partition::sample(
                 &data,
-                &material.train,
+                &rows.train,
                 0.5,
                 &mut Random::new(seed, "resample", index),
             );
         }
         if self.train_fraction.is_some() || self.hold_out.is_some() || self.resample.is_some() {
-            material.key += &format!(
+            rows.key += &format!(
                 " {:?} {:?} {:?} {seed}",
                 self.train_fraction, self.hold_out, self.resample
             );
         }
-        Ok(material)
+        Ok(rows)
     }
 
     /// `usable` names the features that the model may come to use; none means all.
-    pub(super) fn check(&self, lab: &Lab, usable: &[String]) -> Result<Material> {
-        let material = Material::new(lab, &self.data, self.one_hot)?;
-        let (data, name) = (&material.data, &self.data.name);
+    pub(super) fn check(&self, lab: &Lab, usable: &[String]) -> Result<TrainingData> {
+        self.check_limits()?;
+        let rows = TrainingData::new(lab, &self.data, self.one_hot)?;
+        let (data, name) = (&rows.data, &self.data.name);
         if (self.cutoff.is_some() || self.one_per_group)
             && (data.classes().len() != 2 || data.positive.is_none())
         {
@@ -123,9 +168,9 @@ impl Training {
             )));
         }
         if let Some(count) = self.outer.or(self.hold_out.map(|part| part.of)) {
-            material.folds(count.max(2), 0)?;
+            rows.folds(count.max(2), 0)?;
         }
-        let features = material.features_or_all(usable)?;
+        let features = rows.features_or_all(usable)?;
         if let Some(other) = &self.test_on {
             let tested = lab.dataset(other)?;
             let names: foldhash::HashSet<&String> =
@@ -142,7 +187,7 @@ impl Training {
                 )));
             }
         }
-        Ok(material)
+        Ok(rows)
     }
 
     /// The training of one outer fold or one resample, which needs no extras of its own.
@@ -163,7 +208,7 @@ impl Training {
     }
 }
 
-impl Material {
+impl TrainingData {
     /// All labelled training rows.
     pub fn new(lab: &Lab, source: &DataRef, one_hot: bool) -> Result<Self> {
         let data = lab.dataset(source)?;

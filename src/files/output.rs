@@ -31,6 +31,10 @@ impl Output {
         Err(Error::in_file(path, cause))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Replaces the file whole, or leaves it as it was.
     pub fn write(&self, content: impl AsRef<[u8]>) -> Result<()> {
         let written = match self.is_stream() {

@@ -13,6 +13,6 @@ mod tree;
 
 pub use contract::{Description, Learner, Model, Predictions, Rule, Task, TreeNode, Trials};
 pub use saving::load_model;
-pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting};
+pub use settings::{Allowed, LearnerKind, LearnerSpec, Setting, all_settings};
 
 pub const LEARNERS: &[LearnerKind] = &[tree::KIND, knn::KIND, lem2::KIND, boost::KIND, c45::KIND];

@@ -34,6 +34,17 @@ pub enum Allowed {
     Choice(&'static [&'static str]),
 }
 
+/// Every learner's settings in the order of their declarations, each once though several learners may have it.
+pub fn all_settings() -> Vec<&'static Setting> {
+    let mut settings: Vec<&Setting> = Vec::new();
+    for setting in LEARNERS.iter().flat_map(|kind| kind.settings) {
+        if settings.iter().all(|known| known.name != setting.name) {
+            settings.push(setting);
+        }
+    }
+    settings
+}
+
 impl Setting {
     fn parse(&self, text: &str) -> Result<Value> {
         let (value, expected) = match self.allowed {
@@ -170,6 +181,13 @@ impl LearnerSpec {
 
     pub fn build(&self) -> Box<dyn Learner> {
         (self.kind().build)(self)
+    }
+
+    /// Whether it watches the validation rows of its task, and stops when they no longer gain.
+    pub fn stops_early(&self) -> bool {
+        self.settings
+            .get("patience")
+            .is_some_and(|patience| *patience != 0)
     }
 
     pub fn name(&self) -> &str {

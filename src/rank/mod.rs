@@ -15,8 +15,13 @@ use crate::error::Result;
 use crate::simd::Simd;
 use crate::table::{Dataset, Feature};
 
+/// Raised when a wrong ranking is corrected.
+pub const REVISION: u32 = 1;
+
+/// A way to rank features without a learner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Method {
     /// Absolute correlation with the class
     Cor,

@@ -6,15 +6,17 @@ use super::format::{Style, printable};
 use super::marked_text::{legend, mark};
 use super::{Block, Table, figures, views};
 use crate::error::Result;
+use crate::experiment::Job;
 use crate::experiment::chains::Chains;
-use crate::experiment::{Job, Lab};
 use crate::store::RunRecord;
-use crate::store::tables::{MODELS, PARAMS, STEPS};
+use crate::store::tables::{ModelRow, StepRow};
+use crate::workspace::Workspace;
 
 const MOST_ROWS: usize = 2000;
 const MOST_DOCUMENTS: usize = 50;
 
-pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
+pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<String> {
+    let lab = workspace.lab();
     let page = views::of_run(lab, run)?;
     let mut title = page.title.lines();
     let heading = title.next().unwrap_or_default();
@@ -22,19 +24,20 @@ pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
     // A bundle without data has no text to show.
     let chains =
         Chains::find(lab, run).or_else(|cause| if run.withheld { Ok(None) } else { Err(cause) })?;
-    let has_model = !lab.store.rows(run.id, MODELS)?.is_empty();
+    let has_model = lab.store.row::<ModelRow>(run.id)?.is_some();
     let model = if has_model {
         views::model(lab, run, style)?.blocks
     } else {
         Vec::new()
     };
-    let steps =
-        Table::of("steps", "", lab.store.rows(run.id, STEPS)?).with_scores(&["score", "gain"]);
-    let params = Table::of("params", "", lab.store.rows(run.id, PARAMS)?);
+    let steps = Table::of_stored("steps", "", lab.store.rows::<StepRow>(run.id)?)
+        .with_scores(&["score", "gain"]);
+    let params = views::params(lab, run)?;
     let lineages = Job::of(run)?
-        .data()
+        .command_line()
+        .data
         .iter()
-        .map(|data| views::dataset::lineage(&lab.store, data))
+        .map(|data| views::dataset::lineage(lab, data))
         .collect::<Result<Vec<_>>>()?;
     let markup = html! {
         (DOCTYPE)
@@ -65,7 +68,7 @@ pub fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
                 h2 { "Provenance" }
                 p { "Started " (run.started_at) ". To verify it, in a store that holds it:" }
                 pre { "coreflab reproduce " (run.uuid) }
-                pre { (views::citation(lab, run)?) }
+                pre { (views::proof::citation(&workspace.cite(run.clone())?)) }
                 @for lineage in lineages.iter().filter(|lineage| !lineage.rows.is_empty()) { (table(lineage, style)) }
                 h2 { "Spec" }
                 (table(&params, style))

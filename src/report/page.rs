@@ -1,7 +1,7 @@
 //! A command's answer, before it has a format.
 
 use crate::error::{Error, Result};
-use crate::store::{Rows, Value};
+use crate::store::{Rows, TableRow, Value};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
@@ -118,6 +118,16 @@ impl Table {
             columns: rows.columns,
             rows: cells.collect(),
         }
+    }
+
+    /// A run's rows, under the names of their columns.
+    pub fn of_stored<R: TableRow>(
+        key: &str,
+        title: impl Into<String>,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Self {
+        let cells = |row: R| row.into_values().into_iter().map(Cell::from).collect();
+        Self::new(key, title, R::TABLE.columns).with_rows(rows.into_iter().map(cells))
     }
 
     pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{Choice, Journal, Move, Plan, Problem, Search, sequential};
+use super::{Choice, Journal, Move, Plan, Problem, Search, Trial, sequential};
 use crate::error::Result;
 use crate::learn::{Learner, LearnerSpec};
 use crate::random::Random;
@@ -39,15 +39,20 @@ pub fn auto(
         vec![learner.clone()]
     };
     let learners: Vec<Box<dyn Learner>> = specs.iter().map(LearnerSpec::build).collect();
-    let rankings = rankings(problem, &plan.pool)?;
-    let starts = starting_sets(&plan.start, &rankings, &START_SIZES);
-    let (tentative, _) = best_pair(
+    let contest = Contest {
         problem,
-        &learners,
-        &starting_sets(&plan.start, &rankings, &TUNING_SIZES),
-    )?;
-    let (_, start) = best_pair(problem, &learners[tentative..=tentative], &starts)?;
-    let (mut chosen, _) = best_pair(problem, &learners, &starts[start..=start])?;
+        specs: &specs,
+        learners: &learners,
+        journal,
+    };
+    let all_settings = || 0..learners.len();
+
+    let rankings = rankings(problem, &plan.pool, journal)?;
+    let starts = starting_sets(&plan.start, &rankings, &START_SIZES);
+    let small_starts = starting_sets(&plan.start, &rankings, &TUNING_SIZES);
+    let (tentative, _) = contest.best(all_settings(), &small_starts)?;
+    let (_, start) = contest.best(tentative..tentative + 1, &starts)?;
+    let (mut chosen, _) = contest.best(all_settings(), &starts[start..=start])?;
 
     let mut search = Search::start(problem, &*learners[chosen], starts[start].clone(), journal)?;
     let shortlist = starts
@@ -62,7 +67,7 @@ pub fn auto(
         prune(&mut search, plan.top)?;
         let pruned = search.set().len();
         sequential::greedy(&mut search, &plan)?;
-        let (better, _) = best_pair(problem, &learners, &[search.set().to_vec()])?;
+        let (better, _) = contest.best(all_settings(), &[search.set().to_vec()])?;
         if better == chosen && search.set().len() == pruned {
             break;
         }
@@ -110,7 +115,11 @@ fn widened<'a>(problem: &Problem<'a>, learner: &dyn Learner) -> Result<Option<Pr
 /// The pool ranked by ReliefF and by JMI, on the training rows.
 ///
 /// ReliefF sees interactions of any order but is noisy. JMI is steady but sees only pairs.
-fn rankings(problem: &Problem, pool: &[Feature]) -> Result<[Vec<Feature>; 2]> {
+fn rankings(
+    problem: &Problem,
+    pool: &[Feature],
+    journal: &dyn Journal,
+) -> Result<[Vec<Feature>; 2]> {
     let mut rows: Vec<u32> = problem
         .folds
         .iter()
@@ -126,10 +135,15 @@ fn rankings(problem: &Problem, pool: &[Feature]) -> Result<[Vec<Feature>; 2]> {
         Some(BINS),
         WIDEST_START,
     )?;
-    Ok([
+    let rankings = [
         relief(problem.data, &rows, pool, problem.seed)?,
         joint.into_iter().map(|(feature, _)| feature).collect(),
-    ])
+    ];
+    for (method, ranking) in ["relieff", "jmi"].into_iter().zip(&rankings) {
+        let used = &ranking[..WIDEST_START.min(ranking.len())];
+        journal.record_ranking(method, names(problem, used));
+    }
+    Ok(rankings)
 }
 
 /// For each size and ranking, the user's own features and that many from the top. Repeated sets are left out.
@@ -158,28 +172,62 @@ fn union(first: &[Feature], second: &[Feature]) -> Vec<Feature> {
         .collect()
 }
 
-/// The positions of the learner and the set that score best together; of equals, the first.
-fn best_pair(
-    problem: &Problem,
-    learners: &[Box<dyn Learner>],
-    sets: &[Vec<Feature>],
-) -> Result<(usize, usize)> {
-    let pairs: Vec<_> = (0..learners.len())
-        .flat_map(|learner| (0..sets.len()).map(move |set| (learner, set)))
-        .collect();
-    if pairs.len() == 1 {
-        return Ok(pairs[0]);
+fn names(problem: &Problem, features: &[Feature]) -> Vec<String> {
+    features
+        .iter()
+        .map(|feature| feature.name(problem.data))
+        .collect()
+}
+
+/// Compares sets of features under the settings that the search may choose.
+struct Contest<'a> {
+    problem: &'a Problem<'a>,
+    specs: &'a [LearnerSpec],
+    /// One for each of `specs`.
+    learners: &'a [Box<dyn Learner>],
+    journal: &'a dyn Journal,
+}
+
+impl Contest<'_> {
+    /// The positions of the learner and the set that score best together; of equals, the first.
+    fn best(
+        &self,
+        learners: std::ops::Range<usize>,
+        sets: &[Vec<Feature>],
+    ) -> Result<(usize, usize)> {
+        let with_each_set = |learner| (0..sets.len()).map(move |set| (learner, set));
+        let pairs: Vec<(usize, usize)> = learners.flat_map(with_each_set).collect();
+        if let [only] = pairs[..] {
+            return Ok(only);
+        }
+        let score = |&(learner, set): &(usize, usize)| {
+            let scorer = self.problem.scorer(&*self.learners[learner], &sets[set])?;
+            scorer.score(&sets[set])
+        };
+        let scores: Vec<f64> = pairs.par_iter().map(score).collect::<Result<_>>()?;
+        let last_first = (0..pairs.len()).rev();
+        let best = last_first
+            .max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+            .unwrap_or(0);
+
+        let trial = |(at, &(learner, set)): (usize, &(usize, usize))| Trial {
+            settings: tuned_settings(&self.specs[learner]),
+            features: names(self.problem, &sets[set]),
+            score: scores[at],
+            is_chosen: at == best,
+        };
+        self.journal
+            .record_trials(pairs.iter().enumerate().map(trial).collect());
+        Ok(pairs[best])
     }
-    let score = |&(learner, set): &(usize, usize)| {
-        problem
-            .scorer(&*learners[learner], &sets[set])?
-            .score(&sets[set])
-    };
-    let scores: Vec<f64> = pairs.par_iter().map(score).collect::<Result<_>>()?;
-    Ok(pairs[(0..pairs.len())
-        .rev()
-        .max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
-        .unwrap_or(0)])
+}
+
+fn tuned_settings(spec: &LearnerSpec) -> String {
+    let tuned = spec.kind().tuned.iter();
+    let settings: Vec<String> = tuned
+        .map(|(flag, _)| format!("{flag} {}", spec.text(flag)))
+        .collect();
+    settings.join(", ")
 }
 
 /// Removes features for as long as that costs nothing, or there are more than `top`.

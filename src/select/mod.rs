@@ -10,14 +10,16 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub use scorer::Problem;
-pub use search::{Journal, Move, Search, Step};
+pub use search::{Action, Journal, Move, Search, Step, Trial};
 
 use crate::error::Result;
 use crate::learn::LearnerSpec;
 use crate::table::Feature;
 
+/// A way to search for a set of features.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Strategy {
     /// Try each feature once, in rank order
     Ranked,

@@ -56,9 +56,25 @@ pub struct Step {
     pub accepted: bool,
 }
 
+/// A set of features under some settings, which the automatic search scored against others.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Trial {
+    /// The settings that the search may choose, such as `k 5, scale z`.
+    pub settings: String,
+    pub features: Vec<String>,
+    pub score: f64,
+    pub is_chosen: bool,
+}
+
 /// Hears of each step in order, and again if the step is accepted.
 pub trait Journal: Sync {
     fn record(&self, step: &Step);
+
+    /// The top of a ranking that the search made for itself.
+    fn record_ranking(&self, _method: &str, _features: Vec<String>) {}
+
+    /// Trials that were compared with one another.
+    fn record_trials(&self, _trials: Vec<Trial>) {}
 
     fn end_round(&self) -> Result<()>;
 

@@ -13,24 +13,30 @@ pub fn tally_places(gold: usize, predicted: usize) -> impl Iterator<Item = usize
         .chain([TALLY_WIDTH * gold + 1, TALLY_WIDTH * predicted + 2])
 }
 
+/// A score of predicted classes. It is that of the positive class or, without one, the mean over the classes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Metric {
+    /// The share of all rows that are right
     Accuracy,
+    /// The share of a class's predictions that are right
     Precision,
+    /// The share of a class's rows that are found
     Recall,
+    /// The harmonic mean of precision and recall
     F1,
 }
 
 impl Metric {
-    pub const ALL: [Self; 4] = [Self::Accuracy, Self::Precision, Self::Recall, Self::F1];
+    pub(crate) const ALL: [Self; 4] = [Self::Accuracy, Self::Precision, Self::Recall, Self::F1];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["accuracy", "precision", "recall", "f1"][self as usize]
     }
 
     /// The score of the positive class or, with none, the mean over the classes that occur. 0/0 is 0.
-    pub fn of(self, tally: &[f64], positive: Option<usize>) -> f64 {
+    pub(crate) fn of(self, tally: &[f64], positive: Option<usize>) -> f64 {
         let classes = || ClassTally::all(tally).filter(|class| class.gold + class.predicted > 0.0);
         let of_class = |class: ClassTally| match self {
             Self::Precision => ratio(class.right, class.predicted),

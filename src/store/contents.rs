@@ -1,79 +1,93 @@
-//! Datasets, corpora and other blobs, stored once per content.
+//! Datasets and corpora under their names, with the step that made each version.
 
-use rusqlite::{Connection, OptionalExtension, params};
-use serde::de::DeserializeOwned;
+use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
+use super::blobs::PackedBlob;
+use super::records::Record;
 use super::results::insert_rows;
-use super::tables::{self, Table};
-use super::{Row, Rows, Store, now, row};
+use super::tables::{ColumnFactsRow, CorpusFactsRow, DatasetFactsRow, FACTS};
+use super::{Blob, Row, SqlTable, Store, TableRow, now, query};
 use crate::coref::Corpus;
 use crate::error::{Error, Result};
 use crate::table::{Dataset, MISSING, Split};
 
-/// What can be stored under a name. Its postcard bytes are what its hash covers.
-pub trait Content: Serialize + DeserializeOwned {
-    /// `dataset` or `corpus`.
-    const KIND: &'static str;
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ContentKind {
+    Dataset,
+    Corpus,
+}
 
-    /// The rows that describe it in SQL.
-    fn facts(&self) -> Vec<(&'static Table, Row)>;
+impl ContentKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dataset => Dataset::TAG,
+            Self::Corpus => Corpus::TAG,
+        }
+    }
+}
+
+/// The rows that describe a content in SQL.
+type Facts = Vec<(&'static SqlTable, Row)>;
+
+fn fact<R: TableRow>(row: R) -> (&'static SqlTable, Row) {
+    (R::TABLE, row.into_values())
+}
+
+/// What can be stored under a name.
+pub trait Content: Record + Send + Sync + 'static {
+    const KIND: ContentKind;
+
+    /// In the order of [`FACTS`] and of each table's keys.
+    fn facts(&self) -> Facts;
 }
 
 impl Content for Dataset {
-    const KIND: &'static str = "dataset";
+    const KIND: ContentKind = ContentKind::Dataset;
 
-    fn facts(&self) -> Vec<(&'static Table, Row)> {
+    fn facts(&self) -> Facts {
         let features = self.features();
-        let [train, dev, test] = self.sizes;
-        let whole = row![
-            train,
-            dev,
-            test,
-            features.len(),
-            &self.label().name,
-            self.positive.as_ref()
-        ];
-        let columns = (1usize..).zip(features).map(|(position, feature)| {
-            let column = feature.source(self);
-            let missing = column.codes.iter().filter(|&code| code == MISSING).count();
-            (
-                tables::COLUMN_FACTS,
-                row![
-                    position,
-                    &column.name,
-                    column.kind(),
-                    column.distinct(),
-                    missing
-                ],
-            )
+        let [n_train, n_dev, n_test] = self.sizes;
+        let whole = fact(DatasetFactsRow {
+            n_train,
+            n_dev,
+            n_test,
+            n_features: features.len(),
+            label: self.label().name.clone(),
+            positive: self.positive.clone(),
         });
-        columns.chain([(tables::DATASET_FACTS, whole)]).collect()
+        let columns = (1..).zip(features).map(|(position, feature)| {
+            let column = feature.source(self);
+            fact(ColumnFactsRow {
+                position,
+                name: column.name.clone(),
+                kind: column.kind().to_string(),
+                levels: column.distinct(),
+                missing: column.codes.iter().filter(|&code| code == MISSING).count(),
+            })
+        });
+        [whole].into_iter().chain(columns).collect()
     }
 }
 
 impl Content for Corpus {
-    const KIND: &'static str = "corpus";
+    const KIND: ContentKind = ContentKind::Corpus;
 
-    fn facts(&self) -> Vec<(&'static Table, Row)> {
-        let sizes = Split::ALL
-            .into_iter()
-            .map(|split| (split.name(), self.size(split)))
-            .filter(|(_, size)| size.documents > 0);
-        sizes
-            .map(|(split, size)| {
-                (
-                    tables::CORPUS_FACTS,
-                    row![
-                        split,
-                        size.documents,
-                        size.words,
-                        size.mentions,
-                        size.entities
-                    ],
-                )
-            })
-            .collect()
+    fn facts(&self) -> Facts {
+        let mut splits = Split::ALL;
+        splits.sort_by_key(|split| split.name());
+        let rows = splits.map(|split| {
+            let size = self.size(split);
+            CorpusFactsRow {
+                split: split.name().to_string(),
+                documents: size.documents,
+                words: size.words,
+                mentions: size.mentions,
+                entities: size.entities,
+            }
+        });
+        let filled = rows.into_iter().filter(|row| row.documents > 0);
+        filled.map(fact).collect()
     }
 }
 
@@ -84,217 +98,230 @@ pub struct DataRef {
     pub hash: String,
 }
 
-/// How a named content came to be.
-pub struct Lineage<'a> {
-    pub command: &'a str,
-    pub source: Option<&'a DataRef>,
+/// How a version came to be.
+#[derive(Debug, Clone)]
+pub struct Origin {
+    /// The step, as JSON. Format 1 stored only the command.
+    pub step: Option<String>,
+    pub command: String,
+    pub source_hash: Option<String>,
 }
 
+/// A content that a name has had.
 #[derive(Debug, Clone)]
 pub struct Version {
-    pub kind: String,
-    pub name: String,
-    pub hash: String,
-    pub command: String,
+    pub kind: ContentKind,
+    pub data: DataRef,
+    pub origin: Origin,
+    pub(super) created_at: String,
 }
 
-/// A value's bytes and their hash.
-#[derive(Clone)]
-pub struct Blob {
-    pub hash: String,
-    bytes: Vec<u8>,
-}
-
-impl Blob {
-    pub fn of(value: &impl Serialize) -> Self {
-        let bytes = postcard::to_stdvec(value).expect("stored types have a postcard form");
-        Self {
-            hash: blake3::hash(&bytes).to_string(),
-            bytes,
-        }
-    }
-
-    pub fn value<T: DeserializeOwned>(&self) -> Result<T> {
-        postcard::from_bytes(&self.bytes).map_err(|_| damaged(&self.hash))
-    }
-
-    /// Compresses, which is best done before the write lock is taken.
-    pub(super) fn pack(&self) -> Result<Packed> {
-        let bytes = zstd::bulk::compress(&self.bytes, 1).map_err(Error::failed)?;
-        Ok(Packed {
-            hash: self.hash.clone(),
-            size: self.bytes.len() as i64,
-            bytes,
+impl Version {
+    fn read(row: &rusqlite::Row) -> rusqlite::Result<Self> {
+        let is_corpus = row.get::<_, String>("kind")? == Corpus::TAG;
+        Ok(Self {
+            kind: if is_corpus {
+                Corpus::KIND
+            } else {
+                Dataset::KIND
+            },
+            data: DataRef {
+                name: row.get("name")?,
+                hash: row.get("hash")?,
+            },
+            origin: Origin {
+                step: row.get("step")?,
+                command: row.get("command")?,
+                source_hash: row.get("source_hash")?,
+            },
+            created_at: row.get("created_at")?,
         })
     }
-}
 
-pub(super) struct Packed {
-    hash: String,
-    size: i64,
-    bytes: Vec<u8>,
-}
-
-impl Packed {
-    pub fn read(connection: &Connection, hash: &str) -> Result<Option<Self>> {
-        let mut statement =
-            connection.prepare_cached("SELECT size, bytes FROM blobs WHERE hash = ?")?;
-        let packed = |row: &rusqlite::Row| {
-            Ok(Self {
-                hash: hash.to_string(),
-                size: row.get(0)?,
-                bytes: row.get(1)?,
-            })
-        };
-        Ok(statement.query_row([hash], packed).optional()?)
-    }
-
-    /// Storing a content again mends a damaged copy of it.
-    pub fn insert(&self, connection: &Connection) -> Result<()> {
-        let sql = "INSERT INTO blobs (hash, size, bytes) VALUES (?, ?, ?)
-                   ON CONFLICT DO UPDATE SET size = excluded.size, bytes = excluded.bytes WHERE bytes != excluded.bytes";
-        connection
-            .prepare_cached(sql)?
-            .execute(params![self.hash, self.size, self.bytes])?;
+    /// Adds the version unless it is there. It becomes the current one if its name has none.
+    pub(super) fn insert(&self, connection: &Connection) -> Result<()> {
+        let (kind, DataRef { name, hash }, origin) = (self.kind.name(), &self.data, &self.origin);
+        let sql = "INSERT OR IGNORE INTO versions (kind, name, hash, created_at, command, source_hash, current)
+                   VALUES (?1, ?2, ?3, ?4, ?5, ?6,
+                           NOT EXISTS (SELECT 1 FROM versions WHERE kind = ?1 AND name = ?2 AND current))";
+        let values = params![
+            kind,
+            name,
+            hash,
+            self.created_at,
+            origin.command,
+            origin.source_hash
+        ];
+        let is_new = connection.execute(sql, values)? == 1;
+        if is_new && let Some(step) = &origin.step {
+            let sql = "INSERT OR REPLACE INTO data_steps VALUES (?, ?, ?, ?)";
+            connection.execute(sql, [kind, name, hash, step])?;
+        }
         Ok(())
     }
+}
 
-    pub fn unpack(&self) -> Result<Blob> {
-        let bytes =
-            zstd::stream::decode_all(self.bytes.as_slice()).map_err(|_| damaged(&self.hash))?;
-        let blob = Blob {
-            hash: blake3::hash(&bytes).to_string(),
-            bytes,
+/// A content that is ready to become the current version of its name.
+pub struct NewVersion {
+    version: Version,
+    packed: PackedBlob,
+    facts: Facts,
+}
+
+impl NewVersion {
+    pub fn new<T: Content>(name: &str, content: &T, origin: Origin) -> Result<Self> {
+        Self::check_name(name)?;
+        let packed = Blob::of(content).pack()?;
+        let data = DataRef {
+            name: name.to_string(),
+            hash: packed.hash.clone(),
         };
-        if blob.hash == self.hash {
-            Ok(blob)
-        } else {
-            Err(damaged(&self.hash))
-        }
+        let version = Version {
+            kind: T::KIND,
+            data,
+            origin,
+            created_at: now(),
+        };
+        Ok(Self {
+            version,
+            packed,
+            facts: content.facts(),
+        })
     }
-}
 
-fn damaged(hash: &str) -> Error {
-    Error::damaged(format!(
-        "the stored content {hash:.12} is damaged; import it again, or go back to a backup"
-    ))
-}
-
-impl Store {
-    /// Makes `content` the current version of `name`.
-    pub fn put<T: Content>(&self, name: &str, content: &T, lineage: Lineage) -> Result<DataRef> {
+    pub fn check_name(name: &str) -> Result<()> {
         if name.is_empty() || name.starts_with('-') || name.contains(char::is_control) {
             return Err(Error::usage(format!(
                 "'{name}' cannot be a name; use letters, digits and underscores"
             )));
         }
-        let (packed, facts) = (Blob::of(content).pack()?, content.facts());
-        self.write(|connection| {
-            packed.insert(connection)?;
-            for (table, row) in &facts {
-                insert_rows(connection, table, "hash", &packed.hash, [row])?;
-            }
-            connection.execute("UPDATE versions SET current = 0 WHERE kind = ? AND name = ?", [T::KIND, name])?;
-            connection.execute(
-                "INSERT INTO versions (kind, name, hash, current, created_at, command, source_hash)
-                 VALUES (?, ?, ?, 1, ?, ?, ?) ON CONFLICT (kind, name, hash) DO UPDATE SET current = 1",
-                params![T::KIND, name, packed.hash, now(), lineage.command, lineage.source.map(|source| &source.hash)],
-            )?;
-            Ok(())
-        })?;
-        Ok(DataRef {
-            name: name.to_string(),
-            hash: packed.hash,
-        })
+        Ok(())
     }
 
-    /// Stores the content of a file that one run reads, such as `evaluate`'s, under no name.
-    pub fn put_unnamed(&self, file: &std::path::Path, content: &impl Serialize) -> Result<DataRef> {
-        let packed = Blob::of(content).pack()?;
-        self.write(|connection| packed.insert(connection))?;
-        Ok(DataRef {
-            name: file.display().to_string(),
-            hash: packed.hash,
-        })
+    pub fn data(&self) -> &DataRef {
+        &self.version.data
+    }
+
+    pub(super) fn insert(&self, connection: &Connection) -> Result<()> {
+        let (kind, DataRef { name, hash }) = (self.version.kind.name(), self.data());
+        self.packed.insert(connection)?;
+        for rows in self.facts.chunk_by(|a, b| a.0.name == b.0.name) {
+            let values = rows.iter().map(|(_, row)| row);
+            insert_rows(connection, rows[0].0, "hash", hash, values)?;
+        }
+        let sql = "UPDATE versions SET current = 0 WHERE kind = ? AND name = ?";
+        connection.execute(sql, [kind, name])?;
+        self.version.insert(connection)?;
+        let sql = "UPDATE versions SET current = 1 WHERE kind = ? AND name = ? AND hash = ?";
+        connection.execute(sql, [kind, name, hash])?;
+        Ok(())
+    }
+}
+
+impl Store {
+    /// Makes a content the current version of its name.
+    pub fn put(&self, new: &NewVersion) -> Result<()> {
+        self.write(|connection| new.insert(connection))
+    }
+
+    /// `clauses` follows the word WHERE.
+    pub(super) fn versions_where(
+        &self,
+        clauses: &str,
+        params: impl rusqlite::Params,
+    ) -> Result<Vec<Version>> {
+        let sql = format!(
+            "SELECT * FROM versions LEFT JOIN data_steps USING (kind, name, hash) WHERE {clauses}"
+        );
+        query(&self.connection(), &sql, params, Version::read)
+    }
+
+    /// Every version of every name, the current and the newest first.
+    pub fn versions(&self) -> Result<Vec<Version>> {
+        self.versions_where("1 ORDER BY current DESC, versions.rowid DESC", [])
+    }
+
+    /// The dataset, the corpus, or both that have this name now. A dataset comes first.
+    pub fn named(&self, name: &str) -> Result<Vec<Version>> {
+        self.versions_where("name = ? AND current ORDER BY kind DESC", [name])
     }
 
     /// The current version of `name`.
     pub fn find<T: Content>(&self, name: &str) -> Result<DataRef> {
-        let rows = self.select(
-            "SELECT kind, hash FROM versions WHERE name = ? AND current",
-            [name],
-        )?;
-        if let Some(found) = rows
-            .records()
-            .find(|version| version.text("kind") == T::KIND)
-        {
-            return Ok(DataRef {
-                name: name.to_string(),
-                hash: found.text("hash").to_string(),
-            });
+        let named = self.named(name)?;
+        if let Some(found) = named.iter().find(|version| version.kind == T::KIND) {
+            return Ok(found.data.clone());
         }
-        Err(match rows.first().map(|other| other.text("kind")) {
-            Some("corpus") => Error::failed(format!(
+        Err(match named.first().map(|other| other.kind) {
+            Some(ContentKind::Corpus) => Error::failed(format!(
                 "'{name}' is a corpus, and a dataset is needed; make one with `extract {name} --features pronoun --as NAME`"
             )),
-            Some(_) => Error::failed(format!(
+            Some(ContentKind::Dataset) => Error::failed(format!(
                 "'{name}' is a dataset, and a corpus is needed; see `import-corpus`"
             )),
-            None => Error::unknown(T::KIND, name, self.names(T::KIND)?),
+            None => Error::unknown(T::TAG, name, self.names(T::KIND)?),
         })
     }
 
-    pub fn names(&self, kind: &str) -> Result<Vec<String>> {
-        Ok(self
-            .select(
-                "SELECT name FROM versions WHERE kind = ? AND current ORDER BY name",
-                [kind],
-            )?
-            .texts("name"))
-    }
-
-    pub fn has_blob(&self, hash: &str) -> Result<bool> {
-        Ok(!self
-            .select("SELECT 1 FROM blobs WHERE hash = ?", [hash])?
-            .is_empty())
-    }
-
-    /// `None` where a bundle left it out.
-    pub fn blob(&self, hash: &str) -> Result<Option<Blob>> {
-        let packed = Packed::read(&self.connection(), hash)?;
-        packed.map(|packed| packed.unpack()).transpose()
-    }
-
-    pub fn facts(&self, table: &Table, hash: &str) -> Result<Rows> {
-        self.select(&table.select_sql("hash"), [hash])
-    }
-
-    /// The versions that led to a content, from its import to itself.
-    pub fn lineage(&self, data: &DataRef) -> Result<Vec<Version>> {
-        let sql = "SELECT * FROM versions WHERE hash = ?1 ORDER BY name = ?2 DESC, rowid";
-        let mut chain: Vec<Version> = Vec::new();
-        let (mut next, mut name) = (Some(data.hash.clone()), data.name.as_str());
-        while let Some(hash) = next {
-            let rows = self.select(sql, [hash.as_str(), std::mem::take(&mut name)])?;
-            let is_new = |name: &str| {
-                !chain
-                    .iter()
-                    .any(|seen| seen.hash == hash && seen.name == name)
-            };
-            let Some(found) = rows.records().find(|version| is_new(version.text("name"))) else {
-                break;
-            };
-            next = found.optional("source_hash");
-            let [kind, name, command] =
-                ["kind", "name", "command"].map(|column| found.text(column).to_string());
-            chain.push(Version {
-                kind,
-                name,
-                hash,
-                command,
-            });
+    /// The current dataset of this name, or else the corpus.
+    pub fn find_either(&self, name: &str) -> Result<Version> {
+        if let Some(found) = self.named(name)?.into_iter().next() {
+            return Ok(found);
         }
-        chain.reverse();
-        Ok(chain)
+        let known = [self.names(Dataset::KIND)?, self.names(Corpus::KIND)?].concat();
+        Err(Error::unknown("dataset or corpus", name, known))
+    }
+
+    pub fn names(&self, kind: ContentKind) -> Result<Vec<String>> {
+        let sql = "SELECT name FROM versions WHERE kind = ? AND current ORDER BY name";
+        self.column(sql, [kind.name()])
+    }
+
+    /// A content's rows in one table of facts.
+    pub fn facts<R: TableRow>(&self, hash: &str) -> Result<Vec<R>> {
+        let rows = self.select(&R::TABLE.select_sql("hash"), [hash])?.rows;
+        Ok(rows.into_iter().map(R::from_values).collect())
+    }
+
+    /// Whether what SQL says of a content is true of it.
+    pub fn has_true_facts(&self, hash: &str, content: &impl Content) -> Result<bool> {
+        let mut stored = Vec::new();
+        for table in FACTS {
+            stored.extend(self.select(&table.select_sql("hash"), [hash])?.rows);
+        }
+        let true_rows = content.facts().into_iter().map(|(_, row)| row);
+        Ok(true_rows.eq(stored))
+    }
+
+    /// The versions that have this content: first the one of this name, then the oldest.
+    pub fn versions_of(&self, data: &DataRef) -> Result<Vec<Version>> {
+        let clauses = "hash = ?1 ORDER BY name = ?2 DESC, versions.rowid";
+        self.versions_where(clauses, [&data.hash, &data.name])
+    }
+
+    /// Takes the name off a dataset or corpus. Its content stays for as long as a run needs it.
+    pub fn forget(&self, name: &str) -> Result<()> {
+        self.find_either(name)?;
+        let sql = "UPDATE versions SET current = 0 WHERE name = ?";
+        self.write(|connection| Ok(connection.execute(sql, [name]).map(drop)?))
+    }
+}
+
+#[cfg(test)]
+impl Version {
+    /// A dataset as format 1 stored it.
+    pub fn for_test(name: &str, command: &str) -> Self {
+        let (name, hash) = (name.to_string(), String::new());
+        let origin = Origin {
+            step: None,
+            command: command.to_string(),
+            source_hash: None,
+        };
+        Self {
+            kind: ContentKind::Dataset,
+            data: DataRef { name, hash },
+            origin,
+            created_at: now(),
+        }
     }
 }

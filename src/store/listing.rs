@@ -2,7 +2,7 @@
 
 use rusqlite::named_params;
 
-use super::{Rows, Status, Store};
+use super::{Rows, RunRecord, Status, Store, query};
 use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -24,7 +24,7 @@ pub struct RunFilter {
     pub dataset: Option<String>,
     pub kind: Option<String>,
     pub status: Option<Status>,
-    /// The test metric to show; by default `f1` or `conll_f`.
+    /// The metric whose estimate is shown; by default `f1` or `conll_f`.
     pub metric: Option<String>,
     pub at_least: Option<f64>,
     /// Dates as `YYYY-MM-DD`, both inclusive.
@@ -37,36 +37,93 @@ pub struct RunFilter {
     pub limit: Option<usize>,
 }
 
+/// What an estimate was measured on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The test split.
+    Test,
+    /// The held-out rows of outer folds, in each of which everything was chosen afresh.
+    Outer,
+}
+
+impl Basis {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Outer => "outer",
+        }
+    }
+
+    fn of(is_outer: bool) -> Self {
+        if is_outer { Self::Outer } else { Self::Test }
+    }
+}
+
+/// A score on rows whose labels nothing behind the run has seen.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// Such as `f1` or `conll_f`.
+    pub metric: String,
+    /// From 0 to 1.
+    pub value: f64,
+    /// What it was measured on.
+    pub basis: Basis,
+}
+
+pub struct ListedRun {
+    pub run: RunRecord,
+    /// Its estimate or, without one, its test score.
+    pub score: Option<f64>,
+    /// `None` where the score is no estimate.
+    pub basis: Option<Basis>,
+    pub children: usize,
+    pub selected_on_test: bool,
+}
+
+/// A table or view that SQL can read.
+pub struct SchemaEntry {
+    pub name: String,
+    pub kind: String,
+    pub columns: Vec<String>,
+}
+
 impl Store {
     /// In the order asked for, where the newest and the best come first.
-    pub fn list_runs(&self, filter: &RunFilter) -> Result<Rows> {
+    pub fn list_runs(&self, filter: &RunFilter) -> Result<Vec<ListedRun>> {
         let order = match filter.order {
             RunOrder::Id => "id DESC",
             RunOrder::Date => "started_at DESC, id DESC",
             RunOrder::Dataset => "dataset, id",
             RunOrder::Kind => "kind, id",
             RunOrder::Status => "status, id",
-            RunOrder::Metric => "score DESC NULLS LAST, id",
+            RunOrder::Metric => "is_outer IS NULL, score DESC NULLS LAST, id",
             RunOrder::Seconds => "seconds DESC NULLS LAST, id",
             RunOrder::Note => "note NULLS LAST, id",
         };
-        let family = if filter.with_children && filter.parent.is_none() {
-            ":parent IS NULL"
-        } else {
-            "parent_id IS :parent"
+        let family = match filter.with_children && filter.parent.is_none() {
+            true => ":parent IS NULL",
+            false => "parent_id IS :parent",
         };
+        let metrics = "(ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))";
+        let estimate = format!(
+            "FROM estimates WHERE run_id = runs.id AND metric IN {metrics} ORDER BY basis DESC"
+        );
         let sql = format!(
-            "SELECT id, uuid, parent_id, kind, dataset, dataset_hash, command, seed, status, started_at, seconds,
-                    version, digest, note,
-                    (SELECT value FROM metrics WHERE run_id = id AND split = 'test'
-                     AND name IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))) AS score,
+            "SELECT *,
+                    coalesce((SELECT value {estimate}),
+                             (SELECT value FROM metrics WHERE run_id = id AND split = 'test' AND name IN {metrics}))
+                        AS score,
+                    (SELECT basis = 'outer' {estimate}) AS is_outer,
                     (SELECT count(*) FROM runs child WHERE child.parent_id = runs.id) AS children,
-                    EXISTS (SELECT 1 FROM params WHERE run_id = id AND name = 'on' AND value = 'test'
-                            AND kind != 'resolve') AS selected_on_test
+                    EXISTS (SELECT 1 FROM labels_seen WHERE run_id = id AND split = 'test') AS selected_on_test
              FROM runs
-             WHERE {family} AND (:dataset IS NULL OR dataset = :dataset) AND (:kind IS NULL OR kind = lower(:kind))
+             WHERE {family}
+               AND (:dataset IS NULL OR dataset = :dataset) AND (:kind IS NULL OR kind = lower(:kind))
                AND (:status IS NULL OR status = :status) AND (:least IS NULL OR score >= :least)
-               AND (:since IS NULL OR started_at >= :since) AND (:until IS NULL OR substr(started_at, 1, 10) <= :until)
+               AND (:since IS NULL OR started_at >= :since)
+               AND (:until IS NULL OR substr(started_at, 1, 10) <= :until)
                AND (:note IS NULL OR instr(lower(note), lower(:note)))
              ORDER BY {order} LIMIT :limit"
         );
@@ -82,7 +139,29 @@ impl Store {
             ":note": filter.note,
             ":limit": filter.limit.map_or(-1, |limit| limit as i64),
         };
-        self.select(&sql, params)
+        query(&self.connection(), &sql, params, |row| {
+            Ok(ListedRun {
+                run: RunRecord::read(row)?,
+                score: row.get("score")?,
+                basis: row.get::<_, Option<bool>>("is_outer")?.map(Basis::of),
+                children: row.get::<_, u32>("children")? as usize,
+                selected_on_test: row.get("selected_on_test")?,
+            })
+        })
+    }
+
+    pub fn estimates(&self, run: i64) -> Result<Vec<Estimate>> {
+        let sql = "SELECT metric, value, basis = 'outer' FROM estimates
+                   WHERE run_id = ? AND value IS NOT NULL ORDER BY basis DESC, metric";
+        query(&self.connection(), sql, [run], |row| {
+            let (metric, value, is_outer) = row.try_into()?;
+            let basis = Basis::of(is_outer);
+            Ok(Estimate {
+                metric,
+                value,
+                basis,
+            })
+        })
     }
 
     pub fn list_datasets(&self) -> Result<Rows> {
@@ -96,10 +175,19 @@ impl Store {
         )
     }
 
-    /// Each table and view, with its columns joined by commas.
-    pub fn schema(&self) -> Result<Rows> {
-        let sql = "SELECT s.name, s.type, (SELECT group_concat(name, ', ') FROM pragma_table_info(s.name)) AS columns
-                   FROM sqlite_schema s WHERE s.type IN ('table', 'view') AND s.name NOT LIKE 'sqlite%' ORDER BY 1";
-        self.select(sql, [])
+    pub fn schema(&self) -> Result<Vec<SchemaEntry>> {
+        let sql = "SELECT name, type FROM sqlite_schema
+                   WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite%' ORDER BY 1";
+        let objects: Vec<(String, String)> =
+            query(&self.connection(), sql, [], |row| row.try_into())?;
+        let entry = |(name, kind): (String, String)| {
+            let columns = self.column("SELECT name FROM pragma_table_info(?)", [&name])?;
+            Ok(SchemaEntry {
+                name,
+                kind,
+                columns,
+            })
+        };
+        objects.into_iter().map(entry).collect()
     }
 }

@@ -1,12 +1,20 @@
 //! The SQLite file. All SQL is here; nothing else touches the database.
 
+mod blobs;
 mod contents;
 mod expression;
 mod listing;
+mod lookup;
 mod open;
+mod outputs;
 mod owner;
+pub mod records;
 mod results;
+mod row_type;
 mod runs;
+mod schema;
+mod seals;
+mod sql_text;
 pub mod tables;
 mod transfer;
 mod upkeep;
@@ -17,16 +25,20 @@ mod virtual_table;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rusqlite::types::FromSql;
 use rusqlite::{Connection, ErrorCode, Params, TransactionBehavior};
 
-pub use contents::{Blob, Content, DataRef, Lineage, Version};
-pub use expression::evaluate_expression;
-pub use listing::{RunFilter, RunOrder};
-pub use results::{Batch, Results};
-pub use runs::{Ending, NewRun, RunRecord, Status};
+pub use blobs::{Blob, PackedBlob};
+pub use contents::{Content, ContentKind, DataRef, NewVersion, Origin, Version};
+pub use expression::{Division, Evaluation, ExpressionFault};
+pub use listing::{Basis, Estimate, ListedRun, RunFilter, RunOrder, SchemaEntry};
+pub use outputs::{Output, Outputs};
+pub use results::Batch;
+pub use row_type::{Proof, SqlTable, TableRow};
+pub use runs::{Ending, RunHeader, RunRecord, Status};
 pub use user_sql::{Reader, is_whole_statement};
 pub(crate) use value::row;
-pub use value::{Record, Row, Rows, Value};
+pub use value::{Row, Rows, Value};
 pub use virtual_table::{Block, VirtualTable};
 
 use crate::error::{Error, Result};
@@ -35,6 +47,9 @@ pub struct Store {
     connection: Mutex<Connection>,
     /// Taken when this process first starts a run.
     owner: Mutex<Option<owner::Owner>>,
+    alterations: schema::Alterations,
+    /// Set where an old store cannot be written, and is read through a copy in this folder.
+    upgraded_copy: Option<tempfile::TempDir>,
     /// It comes last, so that the files stay protected until the connection has closed.
     files: crate::files::ProtectedStore,
 }
@@ -62,15 +77,30 @@ impl Store {
     fn select(&self, sql: &str, params: impl Params) -> Result<Rows> {
         select(&self.connection(), sql, params)
     }
+
+    /// The answer to a query of one column.
+    fn column<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        query(&self.connection(), sql, params, |row| row.get(0))
+    }
+}
+
+fn query<T>(
+    connection: &Connection,
+    sql: &str,
+    params: impl Params,
+    read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+) -> Result<Vec<T>> {
+    let mut statement = connection.prepare_cached(sql)?;
+    let rows = statement.query_map(params, read)?;
+    Ok(rows.collect::<rusqlite::Result<_>>()?)
 }
 
 fn select(connection: &Connection, sql: &str, params: impl Params) -> Result<Rows> {
-    let mut statement = connection.prepare_cached(sql)?;
+    let statement = connection.prepare_cached(sql)?;
     let columns: Vec<String> = statement.column_names().map(str::to_string).collect();
-    let rows = statement.query_map(params, |row| {
-        (0..columns.len()).map(|at| row.get(at)).collect()
-    })?;
-    let rows = rows.collect::<rusqlite::Result<_>>()?;
+    drop(statement);
+    let values = |row: &rusqlite::Row| (0..columns.len()).map(|at| row.get(at)).collect();
+    let rows = query(connection, sql, params, values)?;
     Ok(Rows { columns, rows })
 }
 
@@ -86,7 +116,7 @@ impl From<rusqlite::Error> for Error {
                 "the disk may be full or over quota. What was stored before is whole: free some space, then `resume` any unfinished run"
             }
             Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
-                "the file or its folder is read-only. Nothing was changed: work on a writable copy, with --db"
+                "the file or its folder is read-only, or the disk is full. Nothing was changed: work on a writable copy, with --db"
             }
             Some(ErrorCode::CannotOpen) => "check that its folder exists and can be written",
             Some(ErrorCode::DatabaseBusy) => {
@@ -95,8 +125,8 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DatabaseCorrupt) => {
                 "it is damaged; run `doctor`, or go back to a backup"
             }
-            _ => return Self::failed(format!("the store failed: {cause}")),
+            _ => return Self::Store(format!("the store failed: {cause}")),
         };
-        Self::failed(format!("the store failed ({cause}): {advice}"))
+        Self::Store(format!("the store failed ({cause}): {advice}"))
     }
 }

@@ -7,68 +7,110 @@ use std::time::{Duration, Instant};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use super::Store;
+use super::tables::MIGRATIONS;
+use super::{Store, schema, seals};
 use crate::error::{Error, Result};
-use crate::files::{ProtectedStore, with_suffix};
+use crate::files::{ProtectedStore, with_suffix, write_new_file};
 
 /// "Cref" in ASCII.
 const APPLICATION_ID: i64 = 0x4372_6566;
-/// A store's `user_version` counts those that it has had. A released one is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_store.sql")];
 const PATIENCE: Duration = Duration::from_secs(60);
+const COPY_NAME: &str = "upgraded.db";
+
+/// Whether an old store may be upgraded where it lies.
+#[derive(PartialEq)]
+enum Upgrade {
+    InPlace,
+    InCopy,
+}
 
 impl Store {
     /// Creates the store if the file is new. A foreign or newer file is refused untouched.
     pub fn open(path: &Path) -> Result<Self> {
-        let connection = connect(path, MIGRATIONS).map_err(|cause| Error::in_file(path, cause))?;
-        let store = Self {
-            connection: Mutex::new(connection),
-            owner: Mutex::new(None),
-            files: ProtectedStore::new(path),
-        };
+        Self::open_with(path, Upgrade::InPlace)
+    }
+
+    /// Opens another store to read from. It keeps its format, so its owner's coreflab still opens it.
+    pub(super) fn open_source(path: &Path) -> Result<Self> {
+        match path.metadata() {
+            Ok(file) if file.len() > 0 => Self::open_with(path, Upgrade::InCopy),
+            Ok(_) => Err(Error::in_file(path, "is empty, not a coreflab store")),
+            Err(cause) => Err(Error::in_file(path, format!("cannot be read: {cause}"))),
+        }
+    }
+
+    fn open_with(path: &Path, upgrade: Upgrade) -> Result<Self> {
+        let store = Self::connected(path, upgrade).map_err(|cause| Error::in_file(path, cause))?;
         store.mark_abandoned_runs()?;
         store.remove_leftovers();
         Ok(store)
     }
 
-    pub fn open_existing(path: &Path) -> Result<Self> {
-        match path.metadata() {
-            Ok(file) if file.len() > 0 => Self::open(path),
-            Ok(_) => Err(Error::in_file(path, "is empty, not a coreflab store")),
-            Err(cause) => Err(Error::in_file(path, format!("cannot be read: {cause}"))),
+    fn connected(path: &Path, upgrade: Upgrade) -> Result<Self> {
+        let (mut connection, found) = connect(path, MIGRATIONS.len())?;
+        let mut copy = None;
+        if found < MIGRATIONS.len() {
+            let is_in_place = upgrade == Upgrade::InPlace || found == 0;
+            if is_in_place && !connection.is_readonly("main")? {
+                migrate(&mut connection, Some(path), MIGRATIONS)?;
+            } else {
+                let folder = tempfile::tempdir().map_err(Error::failed)?;
+                connection = upgraded_copy(&connection, &folder.path().join(COPY_NAME))?;
+                copy = Some(folder);
+            }
         }
+        let alterations = schema::examine(&connection, MIGRATIONS)?;
+        alterations.mask(&connection)?;
+        Ok(Self {
+            connection: Mutex::new(connection),
+            owner: Mutex::new(None),
+            alterations,
+            upgraded_copy: copy,
+            files: ProtectedStore::new(path),
+        })
+    }
+
+    /// A second connection, which cannot write.
+    pub(super) fn connect_for_reading(&self) -> Result<Connection> {
+        let copy = self.upgraded_copy.as_ref();
+        let copy = copy.map(|folder| folder.path().join(COPY_NAME));
+        let path = copy.as_deref().unwrap_or(self.path());
+        let connection = open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        self.alterations.mask(&connection)?;
+        Ok(connection)
     }
 }
 
-/// A store in a folder that cannot be written has no room for WAL's side files, so it is opened as immutable.
-pub(super) fn open_connection(path: &Path, flags: OpenFlags) -> Result<Connection> {
+/// WAL needs side files. Where they cannot be made or cannot grow, a closed store is opened as immutable.
+fn open_connection(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // An absolute path is never mistaken for `:memory:` or a URI.
     let path = &std::path::absolute(path).map_err(Error::failed)?;
     let mut connection =
         Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(PATIENCE)?;
-    let refusal = connection
-        .query_row("PRAGMA schema_version", [], |_| Ok(()))
-        .err();
-    match refusal
-        .as_ref()
-        .and_then(rusqlite::Error::sqlite_error_code)
-    {
+    let first_read = connection.query_row("PRAGMA schema_version", [], |_| Ok(()));
+    let has_unsaved_log = || {
+        with_suffix(path, "-wal")
+            .metadata()
+            .is_ok_and(|log| log.len() > 0)
+    };
+    match first_read.err().and_then(|cause| cause.sqlite_error_code()) {
         Some(ErrorCode::NotADatabase) => return Err(foreign()),
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
-            if !with_suffix(path, "-wal").exists() =>
-        {
-            let escaped: String = path
-                .as_os_str()
-                .as_encoded_bytes()
-                .iter()
-                .map(|b| format!("%{b:02x}"))
-                .collect();
+        Some(
+            ErrorCode::ReadOnly
+            | ErrorCode::CannotOpen
+            | ErrorCode::DiskFull
+            | ErrorCode::SystemIoFailure,
+        ) if !has_unsaved_log() => {
+            let bytes = path.as_os_str().as_encoded_bytes();
+            let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
             connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
         }
         _ => {}
     }
+    // A store may come from anyone, and no code that lies in it may run.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
     Ok(connection)
 }
 
@@ -76,37 +118,29 @@ fn foreign() -> Error {
     Error::failed("is not a coreflab store, and was left untouched; name another file with --db")
 }
 
-fn connect(path: &Path, migrations: &[&str]) -> Result<Connection> {
-    let mut connection = open_connection(
-        path,
-        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE,
-    )?;
+/// Gives the connection and the format that the file has, which is 0 for a new one.
+fn connect(path: &Path, newest: usize) -> Result<(Connection, usize)> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
+    let connection = open_connection(path, flags)?;
     // Even closing must not write to a file that turns out not to be ours.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    let found = format_version(&connection, migrations.len())?;
+    let found = format_version(&connection, newest)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-    connection.set_prepared_statement_cache_capacity(128);
-    let journal = match std::env::var("COREFLAB_JOURNAL")
-        .map(|mode| mode.to_lowercase())
-        .as_deref()
-    {
-        Ok("rollback") => Some("DELETE"),
-        Ok("wal") => Some("WAL"),
-        Ok("") | Err(_) => (found == 0).then_some("WAL"),
-        Ok(other) => {
-            return Err(Error::usage(format!(
-                "COREFLAB_JOURNAL is wal or rollback, not '{other}'"
-            )));
+    connection.set_prepared_statement_cache_capacity(192);
+
+    let wanted = std::env::var("COREFLAB_JOURNAL").unwrap_or_default();
+    match wanted.to_lowercase().as_str() {
+        "rollback" => set_journal(&connection, "DELETE")?,
+        "wal" => set_journal(&connection, "WAL")?,
+        "" if found == 0 => set_journal(&connection, "WAL")?,
+        "" => {}
+        other => {
+            let fault = format!("COREFLAB_JOURNAL is wal or rollback, not '{other}'");
+            return Err(Error::usage(fault));
         }
-    };
-    if let Some(mode) = journal {
-        set_journal(&connection, mode)?;
     }
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
-    if found < migrations.len() {
-        migrate(&mut connection, path, migrations)?;
-    }
-    Ok(connection)
+    Ok((connection, found))
 }
 
 fn format_version(connection: &Connection, newest: usize) -> Result<usize> {
@@ -130,55 +164,95 @@ fn format_version(connection: &Connection, newest: usize) -> Result<usize> {
 pub(super) fn set_journal(connection: &Connection, mode: &str) -> Result<()> {
     let started = Instant::now();
     loop {
-        match connection.pragma_update(None, "journal_mode", mode) {
-            Err(cause)
-                if cause.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && started.elapsed() < PATIENCE =>
-            {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            outcome => return Ok(outcome?),
+        let outcome = connection.pragma_update(None, "journal_mode", mode);
+        let code = outcome
+            .as_ref()
+            .err()
+            .and_then(rusqlite::Error::sqlite_error_code);
+        if code != Some(ErrorCode::DatabaseBusy) || started.elapsed() > PATIENCE {
+            return Ok(outcome?);
         }
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 
-fn migrate(connection: &mut Connection, path: &Path, migrations: &[&str]) -> Result<()> {
+/// Writes a consistent copy in one file, which opens on read-only and network disks too.
+pub(super) fn copy_to(connection: &Connection, path: &Path) -> Result<()> {
+    let path = std::path::absolute(path).map_err(Error::failed)?;
+    // As bytes, since a folder's name need not be UTF-8.
+    let name = path.as_os_str().as_encoded_bytes();
+    connection.execute("VACUUM INTO CAST(? AS TEXT)", [name])?;
+    set_journal(&Connection::open(path)?, "DELETE")
+}
+
+/// An old store that cannot or must not be written is read through an upgraded copy.
+fn upgraded_copy(original: &Connection, path: &Path) -> Result<Connection> {
+    copy_to(original, path)?;
+    let mut copy = open_connection(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    migrate(&mut copy, None, MIGRATIONS)?;
+    // What was written to the copy would be lost.
+    open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+}
+
+/// An old store at `original` is first copied to a file beside it.
+fn migrate(
+    connection: &mut Connection,
+    original: Option<&Path>,
+    migrations: &[&str],
+) -> Result<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the write lock: another process may have come first.
     let found = format_version(&transaction, migrations.len())?;
-    if (1..migrations.len()).contains(&found) {
-        let reader = open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        reader.backup(
-            "main",
-            with_suffix(path, &format!(".format-{found}.bak")),
-            None::<fn(rusqlite::backup::Progress)>,
-        )?;
+    schema::examine(&transaction, &migrations[..found])?;
+    if let Some(path) = original.filter(|_| (1..migrations.len()).contains(&found)) {
+        back_up(path, found)?;
     }
     for migration in &migrations[found..] {
         transaction.execute_batch(migration)?;
+    }
+    if found == 1 && migrations == MIGRATIONS {
+        seals::seal_runs_of_format_1(&transaction)?;
     }
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
     Ok(transaction.commit()?)
 }
 
+/// An earlier backup may be of another store that had this name, so it is never replaced.
+fn back_up(path: &Path, format: usize) -> Result<()> {
+    let name = |attempt: usize| match attempt {
+        1 => with_suffix(path, &format!(".format-{format}.bak")),
+        _ => with_suffix(path, &format!(".format-{format}.{attempt}.bak")),
+    };
+    let free = (1..)
+        .map(name)
+        .find(|name| name.symlink_metadata().is_err());
+    let reader = open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    write_new_file(&free.unwrap_or_default(), |draft| copy_to(&reader, draft))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn opened(path: &Path, migrations: &[&str]) -> Result<Connection> {
+        let (mut connection, _) = connect(path, migrations.len())?;
+        migrate(&mut connection, Some(path), migrations)?;
+        Ok(connection)
+    }
 
     #[test]
     fn a_migration_backs_up_first_and_a_failed_one_changes_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("old.db");
         let first = "CREATE TABLE kept (x); INSERT INTO kept VALUES (7)";
-        connect(&path, &[first]).unwrap();
-        assert!(connect(&path, &[first, "DELETE FROM kept; nonsense"]).is_err());
-        let upgraded = connect(&path, &[first, "UPDATE kept SET x = x + 1"]).unwrap();
-        let backup = connect(&with_suffix(&path, ".format-1.bak"), &[first]).unwrap();
+        opened(&path, &[first]).unwrap();
+        assert!(opened(&path, &[first, "DELETE FROM kept; nonsense"]).is_err());
+        let upgraded = opened(&path, &[first, "UPDATE kept SET x = x + 1"]).unwrap();
+        let backup = opened(&with_suffix(&path, ".format-1.bak"), &[first]).unwrap();
         let kept = |store: &Connection| {
-            store
-                .query_row("SELECT x FROM kept", [], |row| row.get::<_, i64>(0))
-                .unwrap()
+            let value = store.query_row("SELECT x FROM kept", [], |row| row.get::<_, i64>(0));
+            value.unwrap()
         };
         assert_eq!((kept(&backup), kept(&upgraded)), (7, 8));
     }

@@ -44,8 +44,8 @@ impl Store {
 
     /// Stores `interrupted` for each run whose process has died. A read-only store is left as it is.
     pub fn mark_abandoned_runs(&self) -> Result<()> {
-        let sql = "SELECT DISTINCT owner FROM runs WHERE status = 'running'";
-        for token in self.select(sql, [])?.texts("owner") {
+        let sql = "SELECT DISTINCT ifnull(owner, '') FROM runs WHERE status = 'running'";
+        for token in self.column::<String>(sql, [])? {
             if !Lease::is_held(&self.lease_path(&token)) {
                 let sql = "UPDATE runs SET status = 'interrupted'
                            WHERE status = 'running' AND ifnull(owner, '') = ?";

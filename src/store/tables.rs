@@ -1,186 +1,278 @@
-//! The tables that hang on a run or on a content. Storing, digesting, comparing and merging all follow these lists.
+//! The schema as Rust sees it: the migrations, and the rows that hang on a run or on a content.
+//!
+//! Storing, digesting, comparing and merging all follow the lists here.
 
-#[derive(Debug)]
-pub struct Table {
-    pub name: &'static str,
-    /// Without the leading `run_id` or `hash`. The first `keys` of them identify a row.
-    pub columns: &'static [&'static str],
-    pub keys: usize,
-}
+use super::row_type::{Field, Proof, Quotes, SqlTable, TableRow, row_type};
+use super::{Row, Value};
 
-const fn table(name: &'static str, keys: usize, columns: &'static [&'static str]) -> Table {
-    Table {
-        name,
-        columns,
-        keys,
-    }
-}
-
-pub const ARTIFACTS: &Table = &table("artifacts", 1, &["name", "hash"]);
-pub const RANKINGS: &Table = &table("rankings", 1, &["position", "feature", "score"]);
-pub const STEPS: &Table = &table(
-    "steps",
-    1,
-    &[
-        "step", "round", "action", "feature", "score", "gain", "accepted",
-    ],
-);
-pub const SELECTED: &Table = &table("selected", 1, &["position", "feature"]);
-pub const TUNED: &Table = &table("tuned", 1, &["name", "value"]);
-pub const METRICS: &Table = &table("metrics", 2, &["split", "name", "value"]);
-pub const DOC_METRICS: &Table = &table(
-    "doc_metrics",
-    3,
-    &[
-        "split",
-        "document",
-        "name",
-        "genre",
-        "numerator",
-        "denominator",
-    ],
-);
-pub const INTERVALS: &Table = &table(
-    "interval_values",
-    1,
-    &[
-        "input", "metric", "estimate", "low", "high", "level", "reps", "size", "unit",
-    ],
-);
-pub const REPLICATES: &Table = &table("replicates", 1, &["rep", "value"]);
-pub const DIFFERENCES: &Table = &table(
-    "difference_values",
-    2,
-    &[
-        "first",
-        "second",
-        "metric",
-        "difference",
-        "low",
-        "high",
-        "p",
-        "p_holm",
-    ],
-);
-pub const FREQUENCIES: &Table = &table(
-    "frequencies",
-    1,
-    &["position", "feature", "chosen", "samples"],
-);
-pub const IMPORTANCES: &Table = &table(
-    "importances",
-    1,
-    &["position", "feature", "split", "loss", "deviation"],
-);
-pub const MODELS: &Table = &table("models", 1, &["learner", "n_features", "size", "summary"]);
-pub const TREE_NODES: &Table = &table(
-    "tree_nodes",
-    1,
-    &[
-        "node",
-        "parent",
-        "feature",
-        "test",
-        "n",
-        "prediction",
-        "errors",
-    ],
-);
-pub const RULES: &Table = &table(
-    "rules",
-    1,
-    &[
-        "rule",
-        "conditions",
-        "decision",
-        "support",
-        "confidence",
-        "certain",
-    ],
-);
-pub const REDUCTS: &Table = &table("reducts", 2, &["reduct", "feature"]);
-
-/// What a digest covers, in the order in which a run makes it and `reproduce` compares it.
-pub const DIGESTED: &[&Table] = &[
-    RANKINGS,
-    STEPS,
-    SELECTED,
-    TUNED,
-    REDUCTS,
-    MODELS,
-    TREE_NODES,
-    RULES,
-    METRICS,
-    DOC_METRICS,
-    REPLICATES,
-    INTERVALS,
-    DIFFERENCES,
-    FREQUENCIES,
-    IMPORTANCES,
-    ARTIFACTS,
+/// A store's `user_version` counts those that it has had. A released one is never edited.
+pub(super) const MIGRATIONS: &[&str] = &[
+    include_str!("../../migrations/0001_store.sql"),
+    include_str!("../../migrations/0002_proof.sql"),
 ];
 
-pub const REMARKS: &Table = &table("remarks", 1, &["position", "text"]);
-/// Outside the digest, which covers what a model says of itself and what it predicts.
-pub const SAVED_MODELS: &Table = &table("saved_models", 1, &["name", "hash"]);
-pub const PARAMS: &Table = &table("params", 1, &["name", "value"]);
-pub(super) const RUN_DATA: &Table = &table("run_data", 1, &["hash"]);
+/// Everything that a run emits, in the order in which it is made and `reproduce` compares it.
+pub(super) const EMITTED: &[&SqlTable] = &[
+    RankingRow::TABLE,
+    SearchRankingRow::TABLE,
+    TrialRow::TABLE,
+    StepRow::TABLE,
+    SelectedRow::TABLE,
+    TunedRow::TABLE,
+    ReductRow::TABLE,
+    ModelRow::TABLE,
+    TreeNodeRow::TABLE,
+    RuleRow::TABLE,
+    MetricRow::TABLE,
+    DocumentMetricRow::TABLE,
+    ReplicateRow::TABLE,
+    IntervalRow::TABLE,
+    DifferenceRow::TABLE,
+    FrequencyRow::TABLE,
+    ImportanceRow::TABLE,
+    ArtifactRow::TABLE,
+    SavedModelRow::TABLE,
+    RemarkRow::TABLE,
+    LabelsSeenRow::TABLE,
+    CaveatRow::TABLE,
+];
 
-/// Everything that a run emits.
-pub(super) fn emitted() -> impl Iterator<Item = &'static Table> {
-    DIGESTED.iter().copied().chain([REMARKS, SAVED_MODELS])
+/// What describes a content in SQL.
+pub(super) const FACTS: &[&SqlTable] = &[
+    DatasetFactsRow::TABLE,
+    ColumnFactsRow::TABLE,
+    CorpusFactsRow::TABLE,
+];
+
+row_type! {
+    RankingRow = SqlTable::new("rankings", 1).quoting(Quotes::Features);
+    position: usize,
+    feature: String,
+    score: f64,
 }
 
-/// Tables that can hold values from the data, and those that can when features are one-hot levels.
-pub(super) const QUOTING_DATA: &[&Table] = &[MODELS, TREE_NODES, RULES, REMARKS, SAVED_MODELS];
-pub(super) const QUOTING_LEVELS: &[&Table] = &[RANKINGS, STEPS, SELECTED, FREQUENCIES, IMPORTANCES];
+row_type! {
+    SearchRankingRow = SqlTable::new("search_rankings", 2).quoting(Quotes::Features);
+    method: String,
+    position: usize,
+    feature: String,
+}
 
-pub const DATASET_FACTS: &Table = &table(
-    "dataset_facts",
-    0,
-    &[
-        "n_train",
-        "n_dev",
-        "n_test",
-        "n_features",
-        "label",
-        "positive",
-    ],
-);
-pub const COLUMN_FACTS: &Table = &table(
-    "column_facts",
-    1,
-    &["position", "name", "kind", "levels", "missing"],
-);
-pub const CORPUS_FACTS: &Table = &table(
-    "corpus_facts",
-    1,
-    &["split", "documents", "words", "mentions", "entities"],
-);
+row_type! {
+    TrialRow = SqlTable::new("trials", 1).quoting(Quotes::Features);
+    trial: usize,
+    round: usize,
+    settings: String,
+    features: String,
+    score: f64,
+    chosen: bool,
+}
 
-pub(super) const FACTS: &[&Table] = &[DATASET_FACTS, COLUMN_FACTS, CORPUS_FACTS];
+row_type! {
+    StepRow = SqlTable::new("steps", 1).quoting(Quotes::Features);
+    step: usize,
+    round: usize,
+    action: String,
+    feature: Option<String>,
+    score: f64,
+    gain: f64,
+    accepted: bool,
+}
 
-impl Table {
-    pub(super) fn is_among(&self, tables: &[&Table]) -> bool {
-        tables.iter().any(|table| table.name == self.name)
-    }
+row_type! {
+    SelectedRow = SqlTable::new("selected", 1).quoting(Quotes::Features);
+    position: usize,
+    feature: String,
+}
 
-    /// `owner` is `run_id` or `hash`.
-    pub(super) fn insert_sql(&self, owner: &str) -> String {
-        let marks = ", ?".repeat(self.columns.len());
-        format!(
-            "INSERT OR REPLACE INTO {} ({owner}, {}) VALUES (?{marks})",
-            self.name,
-            self.columns.join(", ")
-        )
-    }
+row_type! {
+    /// A setting that a run chose for itself.
+    TunedRow = SqlTable::new("tuned", 1);
+    name: String,
+    value: String,
+}
 
-    pub(super) fn select_sql(&self, owner: &str) -> String {
-        let order = [&[owner], &self.columns[..self.keys]].concat().join(", ");
-        format!(
-            "SELECT {} FROM {} WHERE {owner} = ? ORDER BY {order}",
-            self.columns.join(", "),
-            self.name
-        )
-    }
+row_type! {
+    ReductRow = SqlTable::new("reducts", 2);
+    /// 0 is the core.
+    reduct: usize,
+    feature: String,
+}
+
+row_type! {
+    ModelRow = SqlTable::new("models", 1).quoting(Quotes::Data);
+    learner: String,
+    n_features: usize,
+    size: usize,
+    /// A JSON object.
+    summary: String,
+}
+
+row_type! {
+    TreeNodeRow = SqlTable::new("tree_nodes", 1).quoting(Quotes::Data);
+    node: usize,
+    parent: Option<usize>,
+    feature: Option<String>,
+    test: Option<String>,
+    n: u64,
+    prediction: String,
+    errors: u64,
+}
+
+row_type! {
+    RuleRow = SqlTable::new("rules", 1).quoting(Quotes::Data);
+    rule: usize,
+    conditions: String,
+    decision: String,
+    support: u64,
+    confidence: f64,
+    certain: bool,
+}
+
+row_type! {
+    MetricRow = SqlTable::new("metrics", 2).with_named_outputs();
+    split: String,
+    name: String,
+    value: f64,
+}
+
+row_type! {
+    DocumentMetricRow = SqlTable::new("doc_metrics", 3).with_named_outputs();
+    split: String,
+    document: String,
+    name: String,
+    genre: String,
+    numerator: f64,
+    denominator: f64,
+}
+
+row_type! {
+    ReplicateRow = SqlTable::new("replicates", 1);
+    rep: usize,
+    value: f64,
+}
+
+row_type! {
+    IntervalRow = SqlTable::new("interval_values", 1);
+    /// A position among the run's inputs.
+    input: usize,
+    metric: String,
+    estimate: f64,
+    low: f64,
+    high: f64,
+    level: f64,
+    reps: usize,
+    size: usize,
+    unit: String,
+}
+
+row_type! {
+    /// The second input's score less the first's.
+    DifferenceRow = SqlTable::new("difference_values", 2);
+    first: usize,
+    second: usize,
+    metric: String,
+    difference: f64,
+    low: f64,
+    high: f64,
+    p: f64,
+    p_holm: f64,
+}
+
+row_type! {
+    FrequencyRow = SqlTable::new("frequencies", 1).quoting(Quotes::Features);
+    position: usize,
+    feature: String,
+    chosen: usize,
+    samples: usize,
+}
+
+row_type! {
+    ImportanceRow = SqlTable::new("importances", 1).quoting(Quotes::Features);
+    position: usize,
+    feature: String,
+    split: String,
+    loss: f64,
+    deviation: f64,
+}
+
+row_type! {
+    /// A result too large for rows, such as predictions. It holds no word of the data.
+    ArtifactRow = SqlTable::new("artifacts", 1).with_named_outputs();
+    name: String,
+    hash: String,
+}
+
+row_type! {
+    SavedModelRow = SqlTable::new("saved_models", 1)
+        .with_named_outputs()
+        .proved_by(Proof::Rerun)
+        .quoting(Quotes::Data);
+    name: String,
+    hash: String,
+}
+
+row_type! {
+    RemarkRow = SqlTable::new("remarks", 1).proved_by(Proof::Written).quoting(Quotes::Data);
+    position: usize,
+    text: String,
+}
+
+row_type! {
+    LabelsSeenRow = SqlTable::new("labels_seen", 2).proved_by(Proof::Written);
+    hash: String,
+    split: String,
+}
+
+row_type! {
+    CaveatRow = SqlTable::new("caveats", 1).proved_by(Proof::Written);
+    split: String,
+    reason: String,
+}
+
+row_type! {
+    /// The digest of one output of a finished run.
+    OutputDigestRow = SqlTable::new("output_digests", 1);
+    output: String,
+    digest: Option<String>,
+}
+
+row_type! {
+    ParamRow = SqlTable::new("params", 1);
+    name: String,
+    value: String,
+}
+
+row_type! {
+    /// A content that a run reads.
+    RunDataRow = SqlTable::new("run_data", 1);
+    hash: String,
+}
+
+row_type! {
+    DatasetFactsRow = SqlTable::new("dataset_facts", 0);
+    n_train: usize,
+    n_dev: usize,
+    n_test: usize,
+    n_features: usize,
+    label: String,
+    positive: Option<String>,
+}
+
+row_type! {
+    ColumnFactsRow = SqlTable::new("column_facts", 1);
+    position: usize,
+    name: String,
+    kind: String,
+    levels: usize,
+    missing: usize,
+}
+
+row_type! {
+    CorpusFactsRow = SqlTable::new("corpus_facts", 1);
+    split: String,
+    documents: usize,
+    words: usize,
+    mentions: usize,
+    entities: usize,
 }

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use rusqlite::{Connection, params, params_from_iter};
 
-use super::contents::Packed;
+use super::blobs::{PackedBlob, has_blob};
 use super::open::set_journal;
-use super::results::insert_rows;
+use super::results::{insert_rows, rows_of};
+use super::seals::{is_left_out, seal_origin};
 use super::tables::{
-    self, ARTIFACTS, FACTS, PARAMS, QUOTING_DATA, QUOTING_LEVELS, RUN_DATA, SAVED_MODELS,
+    ArtifactRow, EMITTED, FACTS, OutputDigestRow, ParamRow, RunDataRow, SavedModelRow,
 };
-use super::{RunRecord, Status, Store, select};
+use super::{RunRecord, Status, Store, TableRow, Value, query};
 use crate::error::{Error, Result};
 use crate::files::write_new_file;
 use crate::interrupt;
@@ -26,21 +27,21 @@ impl Store {
                 if crate::files::is_same_file(path, self.path()) {
                     return Ok(0);
                 }
-                let source = Store::open_existing(path)?;
+                let source = &Store::open_source(path)?;
                 // One snapshot, though its runs may still be going.
                 source.connection().execute_batch("BEGIN")?;
-                let runs = source.runs_where("1 ORDER BY id", [])?;
                 let named = source
-                    .select("SELECT hash FROM versions", [])?
-                    .texts("hash");
+                    .versions()?
+                    .into_iter()
+                    .map(|version| version.data.hash);
+                let with_data = true;
                 let transfer = Transfer {
-                    source: &source,
+                    source,
                     target,
-                    with_data: true,
+                    with_data,
                 };
-                transfer
-                    .copy(&runs, named.into_iter().collect())
-                    .map_err(|cause| Error::in_file(path, cause))
+                let brought = transfer.copy(&source.all_runs()?, named.collect());
+                brought.map_err(|cause| Error::in_file(path, cause))
             };
             sources
                 .iter()
@@ -51,19 +52,20 @@ impl Store {
 
     /// Writes a new store with these runs, their children and what they read. Tells how many runs that is.
     pub fn bundle(&self, ids: &[i64], path: &Path, with_data: bool) -> Result<usize> {
-        let sql = "id IN (WITH RECURSIVE needed(id) AS (
-                       SELECT value FROM json_each(?)
-                       UNION SELECT runs.id FROM runs JOIN needed ON parent_id = needed.id
-                       UNION SELECT input_id FROM run_inputs JOIN needed ON run_id = needed.id
-                   ) SELECT id FROM needed) ORDER BY id";
-        let runs = self.runs_where(sql, [format!("{ids:?}")])?;
+        let clauses = "id IN (WITH RECURSIVE needed(id) AS (
+                           SELECT value FROM json_each(?)
+                           UNION SELECT runs.id FROM runs JOIN needed ON parent_id = needed.id
+                           UNION SELECT input_id FROM run_inputs JOIN needed ON run_id = needed.id
+                       ) SELECT id FROM needed) ORDER BY id";
+        let runs = self.runs_where(clauses, [format!("{ids:?}")])?;
         write_new_file(path, |draft| {
             let bundle = Store::open(draft)?;
             // A rollback journal leaves one file, which opens on read-only and network disks too.
             set_journal(&bundle.connection(), "DELETE")?;
             bundle.write(|target| {
+                let source = self;
                 Transfer {
-                    source: self,
+                    source,
                     target,
                     with_data,
                 }
@@ -80,154 +82,139 @@ struct Transfer<'a> {
 }
 
 impl Transfer<'_> {
+    /// Copies `runs` and `contents`, with the contents that those need. Tells how many runs were new or fuller.
     fn copy(&self, runs: &[RunRecord], mut contents: BTreeSet<String>) -> Result<usize> {
         let mut ids = BTreeMap::new();
         let mut brought = 0;
         for run in runs {
             interrupt::check()?;
-            let (id, fresh) = self.place(run)?;
+            let id = match self.as_good_in_target(run)? {
+                Some(id) => id,
+                None => {
+                    brought += 1;
+                    self.copy_run(run)?
+                }
+            };
             ids.insert(run.id, id);
-            if fresh {
-                self.copy_results(run, id)?;
-                brought += 1;
-            }
-            contents.extend(self.source.rows(run.id, RUN_DATA)?.texts("hash"));
+            let read = self.source.rows::<RunDataRow>(run.id)?;
+            contents.extend(read.into_iter().map(|data| data.hash));
         }
         for run in runs {
-            let parent = run.parent.and_then(|parent| ids.get(&parent));
+            let (id, parent) = (ids[&run.id], run.parent.and_then(|parent| ids.get(&parent)));
             let sql = "UPDATE runs SET parent_id = ifnull(parent_id, ?), note = ifnull(note, ?) WHERE id = ?";
             self.target
                 .prepare_cached(sql)?
-                .execute(params![parent, run.note, ids[&run.id]])?;
+                .execute(params![parent, run.note, id])?;
             for (position, input) in (0i64..).zip(self.source.inputs(run.id)?) {
                 let sql = "INSERT OR IGNORE INTO run_inputs VALUES (?, ?, ?)";
                 self.target
-                    .execute(sql, params![ids[&run.id], position, ids.get(&input.id)])?;
+                    .execute(sql, params![id, position, ids.get(&input.id)])?;
             }
         }
         self.copy_contents(contents)?;
         Ok(brought)
     }
 
-    /// The run's id in the target, and whether the source's results are to be written there.
-    fn place(&self, run: &RunRecord) -> Result<(i64, bool)> {
-        let known = select(
-            self.target,
-            "SELECT * FROM runs WHERE uuid = ?",
-            [&run.uuid],
-        )?;
-        let Some(known) = known.first().map(RunRecord::from) else {
-            let row = self.source.select(
-                &format!("SELECT {COPIED_COLUMNS} FROM runs WHERE id = ?"),
-                [run.id],
-            )?;
-            let marks = "?, ".repeat(row.columns.len());
-            let sql = format!(
-                "INSERT INTO runs ({COPIED_COLUMNS}, status) VALUES ({marks}'interrupted')"
-            );
-            return Ok((
-                self.target
-                    .prepare_cached(&sql)?
-                    .insert(params_from_iter(&row.rows[0]))?,
-                true,
-            ));
+    /// The run's id in the target, if the target has it and would gain nothing from this copy.
+    fn as_good_in_target(&self, run: &RunRecord) -> Result<Option<i64>> {
+        let sql = "SELECT * FROM runs WHERE uuid = ?";
+        let Some(known) = query(self.target, sql, [&run.uuid], RunRecord::read)?.pop() else {
+            return Ok(None);
         };
-        if known.status == Status::Done && run.status == Status::Done && known.digest != run.digest
-        {
+        let both_done = known.status == Status::Done && run.status == Status::Done;
+        if known.spec != run.spec || (both_done && known.digest != run.digest) {
             return Err(Error::failed(format!(
                 "its run {} is run {} here, but with other results, so nothing was merged; `reproduce` both",
                 run.id, known.id
             )));
         }
-        let is_fuller = match known.status {
+        let is_lacking = match known.status {
             Status::Running => false,
             Status::Done => known.withheld && !run.withheld,
             Status::Failed | Status::Interrupted => true,
         };
-        Ok((known.id, is_fuller && run.status == Status::Done))
+        let gains = is_lacking && run.status == Status::Done;
+        Ok((!gains).then_some(known.id))
     }
 
-    fn copy_results(&self, run: &RunRecord, id: i64) -> Result<()> {
-        let status = if run.status == Status::Running {
-            Status::Interrupted
-        } else {
-            run.status
-        };
-        let error = run.error.as_ref().filter(|_| self.with_data);
-        self.target
-            .prepare_cached(
-                "UPDATE runs SET status = ?, seconds = ?, digest = ?, error = ?, withheld = ? WHERE id = ?",
-            )?
-            .execute(params![status.name(), run.seconds, run.digest, error, run.withheld || !self.with_data, id])?;
-        let one_hot = self
-            .source
-            .named(run.id, PARAMS, "one-hot")?
-            .is_some_and(|value| value == "true");
-        for table in tables::emitted().chain([PARAMS, RUN_DATA]) {
-            self.target
-                .prepare_cached(&format!("DELETE FROM {} WHERE run_id = ?", table.name))?
-                .execute([id])?;
-            if !self.with_data
-                && (table.is_among(QUOTING_DATA) || one_hot && table.is_among(QUOTING_LEVELS))
-            {
-                continue;
-            }
-            let rows = self.source.rows(run.id, table)?;
-            insert_rows(self.target, table, "run_id", &id, &rows.rows)?;
-            if table.is_among(&[ARTIFACTS, SAVED_MODELS]) {
-                rows.texts("hash")
-                    .iter()
-                    .try_for_each(|hash| self.copy_blob(hash))?;
+    /// Writes the run over any copy that the target has, and gives its id there.
+    fn copy_run(&self, run: &RunRecord) -> Result<i64> {
+        let id = self.copy_own_row(run)?;
+        let of_header = [ParamRow::TABLE, RunDataRow::TABLE, OutputDigestRow::TABLE];
+        for table in EMITTED.iter().chain(&of_header) {
+            let sql = format!("DELETE FROM {} WHERE run_id = ?", table.name);
+            self.target.prepare_cached(&sql)?.execute([id])?;
+            let source = self.source.connection();
+            if self.with_data || !is_left_out(&source, run.id, table)? {
+                insert_rows(
+                    self.target,
+                    table,
+                    "run_id",
+                    &id,
+                    &rows_of(&source, run.id, table)?,
+                )?;
             }
         }
-        Ok(())
+        for artifact in self.source.rows::<ArtifactRow>(run.id)? {
+            self.copy_blob(&artifact.hash)?;
+        }
+        if self.with_data {
+            for model in self.source.rows::<SavedModelRow>(run.id)? {
+                self.copy_blob(&model.hash)?;
+            }
+        } else if self.source.has_intact_origin(run.id)? {
+            // The digest says that the run is now withheld. An edited run keeps its broken one.
+            seal_origin(self.target, id)?;
+        }
+        Ok(id)
+    }
+
+    fn copy_own_row(&self, run: &RunRecord) -> Result<i64> {
+        let status = match run.status {
+            Status::Running => Status::Interrupted,
+            status => status,
+        };
+        let sql = format!("SELECT {COPIED_COLUMNS}, seconds, digest FROM runs WHERE id = ?");
+        let mut values: Vec<Value> = self.source.select(&sql, [run.id])?.rows.concat();
+        values.push(status.name().into());
+        values.push(run.error.as_ref().filter(|_| self.with_data).into());
+        values.push((run.withheld || !self.with_data).into());
+
+        let columns = format!("{COPIED_COLUMNS}, seconds, digest, status, error, withheld");
+        let marks: Vec<String> = (1..=values.len()).map(|at| format!("?{at}")).collect();
+        let marks = marks.join(", ");
+        // An insert that meets a conflict would use up an id.
+        let update =
+            format!("UPDATE runs SET ({columns}) = ({marks}) WHERE uuid = ?1 RETURNING id");
+        if let Some(id) = query(self.target, &update, params_from_iter(&values), |row| {
+            row.get(0)
+        })?
+        .pop()
+        {
+            return Ok(id);
+        }
+        let insert = format!("INSERT INTO runs ({columns}) VALUES ({marks})");
+        Ok(self
+            .target
+            .prepare_cached(&insert)?
+            .insert(params_from_iter(&values))?)
     }
 
     /// Copies contents with their names and ancestors. A name that the target uses keeps its meaning there.
     fn copy_contents(&self, mut contents: BTreeSet<String>) -> Result<()> {
-        let versions = self.source.select(
-            "SELECT * FROM versions ORDER BY current DESC, rowid DESC",
-            [],
-        )?;
-        loop {
-            let needed = versions
-                .records()
-                .filter(|version| contents.contains(version.text("hash")));
-            let mut sources = needed.filter_map(|version| version.optional("source_hash"));
-            let Some(source) = sources.find(|source| !contents.contains(source)) else {
-                break;
-            };
-            drop(sources);
-            contents.insert(source);
+        let mut unvisited = Vec::from_iter(contents.clone());
+        while let Some(hash) = unvisited.pop() {
+            let versions = self.source.versions_where("hash = ?", [hash])?.into_iter();
+            let sources = versions.filter_map(|version| version.origin.source_hash);
+            unvisited.extend(sources.filter(|source| contents.insert(source.clone())));
         }
-        for version in versions
-            .records()
-            .filter(|version| contents.contains(version.text("hash")))
-        {
-            let sql = "INSERT OR IGNORE INTO versions (kind, name, hash, created_at, command, source_hash, current)
-                       VALUES (?1, ?2, ?3, ?4, ?5, ?6,
-                               NOT EXISTS (SELECT 1 FROM versions WHERE kind = ?1 AND name = ?2 AND current))";
-            let values = [
-                "kind",
-                "name",
-                "hash",
-                "created_at",
-                "command",
-                "source_hash",
-            ]
-            .map(|name| version.get(name));
-            self.target.execute(sql, values)?;
+        for version in self.source.versions()? {
+            if contents.contains(&version.data.hash) {
+                version.insert(self.target)?;
+            }
         }
         for hash in &contents {
-            for table in FACTS {
-                insert_rows(
-                    self.target,
-                    table,
-                    "hash",
-                    hash,
-                    &self.source.facts(table, hash)?.rows,
-                )?;
-            }
+            self.copy_facts(hash)?;
             if self.with_data {
                 self.copy_blob(hash)?;
             }
@@ -235,15 +222,23 @@ impl Transfer<'_> {
         Ok(())
     }
 
+    /// What the target already says of a content stands, since the source may be wrong.
+    fn copy_facts(&self, hash: &str) -> Result<()> {
+        for table in FACTS {
+            let sql = table.select_sql("hash");
+            if !self.target.prepare_cached(&sql)?.exists([hash])? {
+                let rows = self.source.select(&sql, [hash])?.rows;
+                insert_rows(self.target, table, "hash", &hash, &rows)?;
+            }
+        }
+        Ok(())
+    }
+
     fn copy_blob(&self, hash: &str) -> Result<()> {
-        if self
-            .target
-            .prepare_cached("SELECT 1 FROM blobs WHERE hash = ?")?
-            .exists([hash])?
-        {
+        if has_blob(self.target, hash)? {
             return Ok(());
         }
-        let Some(packed) = Packed::read(&self.source.connection(), hash)? else {
+        let Some(packed) = PackedBlob::read(&self.source.connection(), hash)? else {
             return Ok(());
         };
         packed.unpack()?;

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use rusqlite::config::DbConfig;
 use rusqlite::functions::FunctionFlags;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode};
 
-use super::open::open_connection;
 use super::virtual_table::register;
 use super::{Rows, Store, Value, VirtualTable};
 use crate::error::{Error, Result};
@@ -37,10 +36,7 @@ pub struct Reader(pub(super) Connection);
 
 impl Store {
     pub fn reader(&self) -> Result<Reader> {
-        Reader::guard(open_connection(
-            self.path(),
-            OpenFlags::SQLITE_OPEN_READ_ONLY,
-        )?)
+        Reader::guard(self.connect_for_reading()?)
     }
 }
 
@@ -57,7 +53,7 @@ pub fn is_whole_statement(sql: &str) -> bool {
 }
 
 /// A read-only connection is not enough: it still writes files for `VACUUM INTO` and `ATTACH`.
-fn authorize(context: AuthContext) -> Authorization {
+pub(super) fn authorize(context: AuthContext) -> Authorization {
     let allowed = match context.action {
         AuthAction::Select
         | AuthAction::Read { .. }

@@ -7,11 +7,16 @@ use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 
 use crate::table::Cell;
 
+/// One cell of the answer to an SQL query.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
+    /// No value.
     Null,
+    /// A whole number.
     Integer(i64),
+    /// Any other number.
     Real(f64),
+    /// Text. A blob is given as its size.
     Text(String),
 }
 
@@ -24,6 +29,7 @@ macro_rules! row {
 pub(crate) use row;
 
 impl Value {
+    /// The value, if it is a number.
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Integer(number) => Some(*number as f64),
@@ -32,6 +38,7 @@ impl Value {
         }
     }
 
+    /// The value, if it is text.
     pub fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self {
             Some(text)
@@ -41,7 +48,7 @@ impl Value {
     }
 
     /// SQL's order, in which 1 and 1.0 are equal.
-    pub fn order(&self, other: &Self) -> Ordering {
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
         match (self.number(), other.number()) {
             (Some(own), Some(others)) => own.total_cmp(&others),
             (own, others) => (self.text(), own.is_some()).cmp(&(other.text(), others.is_some())),
@@ -148,79 +155,12 @@ impl FromSql for Value {
     }
 }
 
-/// The answer to a query.
+/// The answer to an SQL query.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Rows {
+    /// The names of the columns.
     pub columns: Vec<String>,
-    pub rows: Vec<Row>,
-}
-
-impl Rows {
-    pub fn records(&self) -> impl DoubleEndedIterator<Item = Record<'_>> + Clone {
-        self.rows.iter().map(|values| Record {
-            columns: &self.columns,
-            values,
-        })
-    }
-
-    pub fn first(&self) -> Option<Record<'_>> {
-        self.records().next()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
-    }
-
-    pub fn len(&self) -> usize {
-        self.rows.len()
-    }
-
-    pub fn texts(&self, column: &str) -> Vec<String> {
-        self.records()
-            .map(|record| record.text(column).to_string())
-            .collect()
-    }
-
-    pub fn integers(&self, column: &str) -> Vec<i64> {
-        self.records()
-            .map(|record| record.integer(column))
-            .collect()
-    }
-}
-
-/// One row, read by column name. NULL reads as the empty text, 0 or NaN.
-#[derive(Clone, Copy)]
-pub struct Record<'a> {
-    columns: &'a [String],
-    values: &'a [Value],
-}
-
-impl<'a> Record<'a> {
-    pub fn get(self, column: &str) -> &'a Value {
-        &self.values[self
-            .columns
-            .iter()
-            .position(|name| name == column)
-            .expect("the query has this column")]
-    }
-
-    pub fn cells(self) -> &'a [Value] {
-        self.values
-    }
-
-    pub fn text(self, column: &str) -> &'a str {
-        self.get(column).text().unwrap_or("")
-    }
-
-    pub fn optional(self, column: &str) -> Option<String> {
-        self.get(column).text().map(str::to_string)
-    }
-
-    pub fn number(self, column: &str) -> f64 {
-        self.get(column).number().unwrap_or(f64::NAN)
-    }
-
-    pub fn integer(self, column: &str) -> i64 {
-        self.number(column) as i64
-    }
+    /// Each row has one value for each column.
+    pub rows: Vec<Vec<Value>>,
 }

@@ -1,13 +1,11 @@
 //! A column's codes, held in the narrowest integer that fits them.
 
-use serde::{Deserialize, Serialize};
-
 /// The code of a missing value. A dictionary's value `i` has code `i + 1`.
 pub const MISSING: u32 = 0;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Codes {
-    U8(#[serde(with = "serde_bytes")] Vec<u8>),
+    U8(Vec<u8>),
     U16(Vec<u16>),
     U32(Vec<u32>),
 }

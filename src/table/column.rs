@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Codes, ColumnBuilder, MISSING, with_codes};
 
 /// A column's distinct values over all splits. Comparing codes compares the values.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Dictionary {
     /// Finite and ascending.
     Numbers(Vec<f64>),
@@ -35,7 +33,7 @@ impl fmt::Display for Cell<'_> {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Column {
     pub name: String,
     pub dictionary: Dictionary,

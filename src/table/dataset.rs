@@ -26,8 +26,7 @@ impl Split {
     }
 }
 
-/// The serialised form is what a dataset's hash covers, so fields are never reordered or added.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Dataset {
     pub columns: Vec<Column>,
     /// One for each column, with exactly one label.

@@ -46,19 +46,23 @@ impl fmt::Display for Identifier {
 
 /// The features that are ids or free text, in column order.
 pub fn identifiers(data: &Dataset) -> Vec<Identifier> {
-    let examine = |feature: super::Feature| {
-        let column = feature.source(data);
-        let sign = match column.is_numeric() {
-            true => sign_in_numbers(column, data),
-            false => sign_in_levels(column),
+    let features = data.features().into_iter();
+    features
+        .filter_map(|feature| Identifier::of(data, feature.column))
+        .collect()
+}
+
+impl Identifier {
+    /// `None` if the dataset's column at this index looks like an ordinary feature.
+    pub fn of(data: &Dataset, column: usize) -> Option<Self> {
+        let values = &data.columns[column];
+        let sign = match values.is_numeric() {
+            true => sign_in_numbers(values, data),
+            false => sign_in_levels(values),
         };
-        Some(Identifier {
-            sign: sign?,
-            column: feature.column,
-            name: column.name.clone(),
-        })
-    };
-    data.features().into_iter().filter_map(examine).collect()
+        let (sign, name) = (sign?, values.name.clone());
+        Some(Self { column, name, sign })
+    }
 }
 
 fn filled_rows(column: &Column) -> usize {

@@ -2,9 +2,7 @@
 
 use std::ops::Deref;
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Feature,
     /// Always categorical.
@@ -19,11 +17,10 @@ pub enum Role {
 
 const ROLES: usize = Role::Carried as usize + 1;
 
-/// One role for each column. It is serialised as the plain list.
+/// One role for each column.
 ///
 /// A search asks for the label once or more for each candidate, so a scan would make it quadratic in the columns.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Vec<Role>", into = "Vec<Role>")]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct ColumnRoles {
     list: Vec<Role>,
     /// The first column of each role.
@@ -66,23 +63,14 @@ impl From<Vec<Role>> for ColumnRoles {
     }
 }
 
-impl From<ColumnRoles> for Vec<Role> {
-    fn from(roles: ColumnRoles) -> Self {
-        roles.list
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_stored_form_is_the_plain_list() {
-        let list = vec![Role::Feature, Role::Label, Role::Carried];
-        let bytes = postcard::to_stdvec(&ColumnRoles::from(list.clone())).unwrap();
-        assert_eq!(bytes, postcard::to_stdvec(&list).unwrap());
-        let loaded: ColumnRoles = postcard::from_bytes(&bytes).unwrap();
-        let found = [Role::Label, Role::Group].map(|role| loaded.first_with(role));
+    fn the_first_column_of_a_role_is_known() {
+        let roles = ColumnRoles::from(vec![Role::Feature, Role::Label, Role::Carried]);
+        let found = [Role::Label, Role::Group].map(|role| roles.first_with(role));
         assert_eq!(found, [Some(1), None]);
     }
 }

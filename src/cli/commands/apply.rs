@@ -4,16 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::corpus::{self, ScoreFlags};
-use crate::cli::arguments::ReadFlags;
+use super::score_flags::ScoreFlags;
 use crate::cli::context::Context;
+use crate::cli::reading_flags::ReadFlags;
 use crate::error::Result;
-use crate::experiment::outcomes::Outcomes;
-use crate::experiment::{Classifier, apply};
-use crate::report::{Page, views};
-use crate::store::RunRecord;
-use crate::table::new_rows::{NewRows, TrainedOn};
-use crate::table::write::TableFormat;
+use crate::report::Page;
+use crate::report::views;
+use crate::workspace::apply::ApplyRequest;
 
 /// Use a stored model on a new table or new documents; gold answers there are scored
 #[derive(Args)]
@@ -34,47 +31,16 @@ pub struct Apply {
 
 impl Apply {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        context.seed()?;
-        self.out
-            .iter()
-            .try_for_each(|path| context.check_output(path))?;
-        let model = context.finished_run(&self.run)?;
-        if model.kind == "resolve" {
-            let flags = (self.reading.encoding.as_deref(), &self.scoring);
-            return corpus::apply(context, &model, &self.input, flags, self.out.as_deref());
-        }
-        self.to_table(context, &model)
-    }
-
-    fn to_table(&self, context: &Context, model: &RunRecord) -> Result<Page> {
-        let classifier = Classifier::of(&context.lab, model)?;
-        let trained = TrainedOn {
-            columns: &classifier.columns,
-            classes: &classifier.classes,
-            positive: classifier.positive.as_deref(),
-        };
-        let rows = NewRows::read(&self.input, &self.reading.options(), trained)?;
-        let run = context.launch([apply::Apply {
-            model: model.into(),
-            data: context.store().put_unnamed(&self.input, &rows.data)?,
-        }])?;
-        let mut page = views::of_run(&context.lab, &run)?;
-        page.warnings.extend(rows.notes.clone());
-        let Some(path) = &self.out else {
-            page.paragraph(format!("See `predictions {}`, or add --out FILE.", run.id));
-            return Ok(page);
-        };
-        let (_, outcomes) = Outcomes::find(&context.lab, &run, None)?;
-        let classes = outcomes.predicted.iter();
-        let classes = classes.map(|&class| &outcomes.classes[class as usize]);
-        let content =
-            rows.with_predictions(classes, outcomes.scores, TableFormat::of_path(path))?;
-        context.write_file(path, content)?;
-        page.paragraph(format!(
-            "Wrote {} rows to {}.",
-            rows.data.len(),
-            path.display()
-        ));
+        let (run, written) = context.workspace.apply(&ApplyRequest {
+            model: context.workspace.find_run(&self.run)?,
+            input: self.input.clone(),
+            out: self.out.clone(),
+            reading: self.reading.options(),
+            rules: self.scoring.choices(),
+        })?;
+        let advice = format!("See `predictions {}`, or add --out FILE.", run.id);
+        let mut page = context.page(run)?;
+        page.paragraph(written.as_ref().map_or(advice, views::written));
         Ok(page)
     }
 }

@@ -4,41 +4,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::learn::feature_names;
-use crate::cli::arguments::Names;
+use crate::cli::arguments::{Names, features};
 use crate::cli::context::Context;
-use crate::cli::session::print;
-use crate::coref::{Corpus, format};
-use crate::error::{Error, Result};
+use crate::cli::output::print;
+use crate::error::Result;
+use crate::report::Page;
+use crate::report::Table;
 use crate::report::format::Format;
 use crate::report::views::dataset;
-use crate::report::{Page, Table};
-use crate::store::DataRef;
-use crate::table::write::{TableFormat, exported_columns};
-use crate::table::{Column, Split};
-
-pub(super) enum Stored {
-    Dataset(DataRef),
-    Corpus(DataRef),
-}
-
-impl Stored {
-    /// A dataset wins where a corpus has the same name.
-    pub fn find(context: &Context, name: &str) -> Result<Self> {
-        let store = context.store();
-        let found = context
-            .dataset(name)
-            .map(Self::Dataset)
-            .or_else(|_| store.find::<Corpus>(name).map(Self::Corpus));
-        found.or_else(|_| {
-            Err(Error::unknown(
-                "dataset or corpus",
-                name,
-                [store.names("dataset")?, store.names("corpus")?].concat(),
-            ))
-        })
-    }
-}
+use crate::table::Split;
+use crate::workspace::export::{ExportRequest, Exported};
 
 /// List the datasets and corpora
 #[derive(Args)]
@@ -51,8 +26,8 @@ pub struct Datasets {
 
 impl Datasets {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let corpora = Table::of("corpora", "Corpora", context.store().list_corpora()?);
-        let datasets = Table::of("datasets", "Datasets", context.store().list_datasets()?);
+        let corpora = Table::of("corpora", "Corpora", context.workspace.corpora()?);
+        let datasets = Table::of("datasets", "Datasets", context.workspace.datasets()?);
         if self.corpora || context.style.is_for_programs() {
             return Ok(Page::list(if self.corpora { corpora } else { datasets }));
         }
@@ -76,17 +51,7 @@ pub struct Describe {
 
 impl Describe {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (mut page, source) = match Stored::find(context, &self.name)? {
-            Stored::Corpus(source) => (dataset::corpus_summary(context.store(), &source)?, source),
-            Stored::Dataset(source) => {
-                let data = context.lab.dataset(&source)?;
-                let mut page = dataset::summary(&source, &data);
-                page.table(dataset::columns(&data));
-                (page, source)
-            }
-        };
-        page.table(dataset::lineage(context.store(), &source)?);
-        Ok(page)
+        dataset::description(context.lab(), &context.workspace.stored(&self.name)?)
     }
 }
 
@@ -109,52 +74,17 @@ pub struct Export {
 
 impl Export {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let content = match Stored::find(context, &self.name)? {
-            Stored::Corpus(_) if self.features.is_some() => {
-                return Err(Error::usage(
-                    "--features is for a dataset, and this is a corpus",
-                ));
-            }
-            Stored::Corpus(source) => {
-                let corpus = context.lab.load::<Corpus>(&source)?;
-                let wanted = corpus
-                    .documents()
-                    .filter(|(split, _)| self.split.is_none_or(|wanted| wanted == *split));
-                format::write_unchanged(wanted.map(|(_, document)| document)).into_bytes()
-            }
-            Stored::Dataset(source) => {
-                let data = context.lab.dataset(&source)?;
-                let columns =
-                    exported_columns(&data, &feature_names(context, &data, &self.features)?)?;
-                let rows = self
-                    .split
-                    .map_or(0..data.len() as u32, |split| data.range(split));
-                if self.out.is_none()
-                    && !matches!(context.style.format, Format::Table | Format::Csv)
-                {
-                    return Ok(Page::list(as_table(&columns, rows)));
-                }
-                let format = self
-                    .out
-                    .as_deref()
-                    .map_or(TableFormat::Csv, TableFormat::of_path);
-                format.write(&columns, rows)?
-            }
-        };
-        let Some(path) = &self.out else {
-            return print(&content).map(|()| Page::default());
-        };
-        context.write_file(path, content)?;
-        Ok(Page::wrote(path))
+        let exported = context.workspace.export(ExportRequest {
+            name: self.name.clone(),
+            split: self.split,
+            features: features(&self.features),
+            out: self.out.clone(),
+            as_rows: !matches!(context.style.format, Format::Table | Format::Csv),
+        })?;
+        match exported {
+            Exported::Written(path) => Ok(Page::wrote(&path)),
+            Exported::Rows(rows) => Ok(Page::list(Table::of("rows", "", rows))),
+            Exported::Bytes(content) => print(&content).map(|()| Page::default()),
+        }
     }
-}
-
-fn as_table(columns: &[&Column], rows: std::ops::Range<u32>) -> Table {
-    let names: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
-    let cells = |row: u32| {
-        columns
-            .iter()
-            .map(move |column| column.cell(row as usize).into())
-    };
-    Table::new("rows", "", &names).with_rows(rows.map(|row| cells(row).collect()))
 }

@@ -1,20 +1,19 @@
-//! `derive` and `subset`.
+//! `derive`, `subset` and `extract`.
 
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::datasets::Stored;
-use crate::cli::arguments::{Names, ReadFlags, names};
+use crate::cli::arguments::{Names, names, within};
 use crate::cli::context::Context;
-use crate::coref::Corpus;
+use crate::cli::reading_flags::ReadFlags;
+use crate::coref::features::FeatureSet;
 use crate::error::Result;
-use crate::experiment::derive;
+use crate::experiment::limits;
 use crate::report::Page;
 use crate::report::views::dataset;
-use crate::store::DataRef;
-use crate::table::Dataset;
-use crate::table::join::{JoinOptions, join};
+use crate::table::join::JoinOptions;
+use crate::workspace::data::{DeriveRequest, ExtractRequest, SubsetRequest};
 
 /// Make a dataset with features of your own
 #[derive(Args)]
@@ -35,57 +34,29 @@ pub struct Derive {
     /// The columns by which --join matches rows, such as anaph_mention,cand_mention
     #[arg(long, value_name = "COLUMNS", requires = "join")]
     key: Option<Names>,
+    /// Let / drop the remainder of whole numbers, as it did in stores of format 1
+    #[arg(long)]
+    integer_division: bool,
     #[command(flatten)]
     reading: ReadFlags,
 }
 
 impl Derive {
-    pub(super) fn reads_a_file(&self) -> bool {
-        self.join.is_some()
-    }
-
-    /// The new dataset, and notes for the user.
-    pub(super) fn dataset(
-        &self,
-        context: &Context,
-        source: &DataRef,
-    ) -> Result<(Dataset, Vec<String>)> {
-        let (mut data, mut notes) = (Dataset::clone(&*context.lab.dataset(source)?), Vec::new());
-        if let Some(file) = &self.join {
-            let options = JoinOptions {
-                file: file.clone(),
-                keys: names(&self.key),
-                reading: self.reading.options(),
-            };
-            notes = join(&mut data, &options)?;
-        }
-        self.add
-            .iter()
-            .try_for_each(|definition| derive::add_expression(&mut data, definition))?;
-        Ok((data, notes))
-    }
-
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let source = context.dataset(&self.dataset)?;
-        let (data, notes) = self.dataset(context, &source)?;
-        let old_width = context.lab.dataset(&source)?.columns.len();
-        let derived = context
-            .store()
-            .put(&self.name, &data, context.lineage(Some(&source)))?;
-        let mut page = dataset::summary(&derived, &data);
-        let mut columns = dataset::columns(&data);
-        columns.rows.drain(..old_width);
-        page.table(columns);
-        let constant = data.columns[old_width..]
-            .iter()
-            .filter(|column| column.distinct() < 2);
-        page.warnings = notes
-            .into_iter()
-            .chain(
-                constant
-                    .map(|c| format!("'{}' has the same value in every row that has one", c.name)),
-            )
-            .collect();
+        let join = self.join.clone().map(|file| JoinOptions {
+            file,
+            keys: names(&self.key),
+            reading: self.reading.options(),
+        });
+        let derived = context.workspace.derive(DeriveRequest {
+            source: self.dataset.clone(),
+            name: self.name.clone(),
+            join,
+            add: self.add.clone(),
+            integer_division: self.integer_division,
+        })?;
+        let mut page = dataset::summary(&derived.dataset);
+        page.table(dataset::columns(&derived.dataset.data, derived.old_columns));
         Ok(page)
     }
 }
@@ -104,37 +75,53 @@ pub struct Subset {
     /// The subset's name
     #[arg(long = "as", value_name = "NAME")]
     name: String,
+    /// Let / drop the remainder of whole numbers, as it did in stores of format 1
+    #[arg(long)]
+    integer_division: bool,
 }
 
 impl Subset {
-    pub(super) fn dataset(&self, context: &Context, source: &DataRef) -> Result<Dataset> {
-        derive::subset(&*context.lab.dataset(source)?, &self.condition)
-    }
-
-    pub(super) fn corpus(&self, context: &Context, source: &DataRef) -> Result<Corpus> {
-        derive::corpus_subset(&*context.lab.load::<Corpus>(source)?, &self.condition)
-    }
-
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        match Stored::find(context, &self.source)? {
-            Stored::Dataset(source) => {
-                let data = self.dataset(context, &source)?;
-                Ok(dataset::summary(
-                    &context
-                        .store()
-                        .put(&self.name, &data, context.lineage(Some(&source)))?,
-                    &data,
-                ))
-            }
-            Stored::Corpus(source) => {
-                let corpus = self.corpus(context, &source)?;
-                dataset::corpus_summary(
-                    context.store(),
-                    &context
-                        .store()
-                        .put(&self.name, &corpus, context.lineage(Some(&source)))?,
-                )
-            }
-        }
+        let subset = context.workspace.subset(SubsetRequest {
+            source: self.source.clone(),
+            name: self.name.clone(),
+            condition: self.condition.clone(),
+            integer_division: self.integer_division,
+        })?;
+        dataset::summary_of_either(context.lab(), &subset)
+    }
+}
+
+/// Make a dataset of mention pairs from a corpus
+#[derive(Args)]
+#[command(after_help = "Example:\n  extract gum --features pronoun --as pairs")]
+pub struct Extract {
+    corpus: String,
+    /// The pairs and their features
+    #[arg(long, ignore_case = true)]
+    features: FeatureSet,
+    /// The new dataset's name
+    #[arg(long = "as", value_name = "NAME")]
+    name: String,
+    /// For soon: how many mentions back the dev and test pairs reach [default: 200]
+    #[arg(long, value_name = "N", value_parser = within(limits::WINDOW))]
+    window: Option<usize>,
+}
+
+impl Extract {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let extracted = context.workspace.extract(ExtractRequest {
+            corpus: self.corpus.clone(),
+            name: self.name.clone(),
+            features: self.features,
+            window: self.window,
+        })?;
+        let mut page = context.page(extracted.run)?;
+        page.blocks = dataset::summary(&extracted.dataset).blocks;
+        let reach = extracted.window.map_or(String::new(), |window| {
+            format!(" Training pairs follow Soon's rule; the others reach {window} mentions back.")
+        });
+        page.paragraph(format!("Stored as '{}'.{reach}", self.name));
+        Ok(page)
     }
 }

@@ -1,16 +1,18 @@
-//! `import`.
+//! `import` and `import-corpus`.
 
 use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::cli::arguments::{Names, ReadFlags, RoleFlags, Shares, names};
+use crate::cli::arguments::{Names, Shares, names};
 use crate::cli::context::Context;
+use crate::cli::reading_flags::{ReadFlags, RoleFlags};
+use crate::coref::format::ReadOptions;
+use crate::coref::load::ImportOptions;
 use crate::error::Result;
 use crate::report::Page;
 use crate::report::views::dataset;
-use crate::table::import::{ImportOptions, Imported, import};
-use crate::table::read::Roles;
+use crate::workspace::ImportRequest;
 
 /// Store a table: CSV, TSV, ARFF, Parquet, Arrow, a workbook and more
 #[derive(Args)]
@@ -50,29 +52,74 @@ pub struct Import {
 }
 
 impl Import {
-    fn options(&self) -> ImportOptions {
-        ImportOptions {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let imported = context.workspace.import(&ImportRequest {
+            name: self.name.clone(),
             train: self.file.clone().or(self.train.clone()),
             dev: self.dev.clone(),
             test: self.test.clone(),
             split: self.split.map(|Shares(shares)| shares),
-            roles: Roles {
-                label: self.label.clone(),
-                ignore: names(&self.ignore),
-                categorical: names(&self.categorical),
-                ..self.roles.roles()
-            },
+            label: self.label.clone(),
+            positive: self.roles.positive.clone(),
+            group: self.roles.group.clone(),
+            document: self.roles.document.clone(),
+            ignore: names(&self.ignore),
+            categorical: names(&self.categorical),
             reading: self.reading.options(),
-        }
+        })?;
+        Ok(dataset::summary(&imported))
     }
+}
 
+/// Store documents: CorefUD CoNLL-U, CoNLL-2012 or JSON, from files or folders
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  import-corpus gum --train gum/train --dev gum/dev --test gum/test"
+)]
+pub struct ImportCorpus {
+    name: String,
+    /// All documents, for training unless --split divides them
+    #[arg(value_name = "PATH", conflicts_with = "train", required_unless_present_any = ["train", "dev", "test"])]
+    paths: Vec<PathBuf>,
+    /// The training documents
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    train: Vec<PathBuf>,
+    /// The documents that choices are made on
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    dev: Vec<PathBuf>,
+    /// The documents of the final score
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    test: Vec<PathBuf>,
+    /// Divide the documents by seed, in equal shares of each genre
+    #[arg(long, value_name = "70,15,15", conflicts_with_all = ["dev", "test"])]
+    split: Option<Shares>,
+    /// Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
+    #[arg(long)]
+    encoding: Option<String>,
+    /// In JSON, the key of the chains [default: that of the file's layout]
+    #[arg(long, value_name = "KEY")]
+    clusters_key: Option<String>,
+}
+
+impl ImportCorpus {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        context.lab.watcher.progress("reading", 0, 0);
-        let Imported { data, notes } = import(&self.options(), context.seed()?)?;
-        let source = context
-            .store()
-            .put(&self.name, &data, context.lineage(None))?;
-        let mut page = dataset::summary(&source, &data);
+        let options = ImportOptions {
+            train: [self.paths.as_slice(), &self.train].concat(),
+            dev: self.dev.clone(),
+            test: self.test.clone(),
+            split: self.split.map(|Shares(shares)| shares),
+            reading: ReadOptions {
+                encoding: self.encoding.clone(),
+                clusters_key: self.clusters_key.clone(),
+            },
+        };
+        let (source, corpus, notes) = context.workspace.import_corpus(&self.name, options)?;
+        let mut page = dataset::corpus_summary(context.lab(), &source)?;
+        page.paragraph(format!(
+            "{}; genres: {}.",
+            corpus.format(),
+            corpus.genres().join(", ")
+        ));
         page.warn(notes);
         Ok(page)
     }

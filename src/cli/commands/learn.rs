@@ -2,56 +2,47 @@
 
 use clap::Args;
 
-use crate::cli::arguments::{LearnerFlags, Names, allow_sweep, within};
+use crate::cli::arguments::{Names, features, within};
 use crate::cli::context::Context;
-use crate::error::{Error, Result};
+use crate::cli::learner_flags::LearnerFlags;
+use crate::error::Result;
 use crate::experiment::flags::{Bins, Cutoff, Part};
+use crate::experiment::limits;
 use crate::experiment::select::On;
-use crate::experiment::training::Training;
-use crate::experiment::{fit, rank, select};
 use crate::rank::Method;
 use crate::report::Page;
 use crate::select::Strategy;
 use crate::stats::Metric;
-use crate::table::Dataset;
+use crate::workspace::{FitRequest, RankRequest, SelectRequest, TrainingRequest};
 
 /// Rank the features on the training split
 #[derive(Args)]
 #[command(after_help = "Example:\n  rank pairs --by mrmr --top 10")]
 pub struct Rank {
     dataset: String,
-    /// A comma list makes a sweep
-    #[arg(
-        long,
-        value_delimiter = ',',
-        ignore_case = true,
-        default_value = "mrmr"
-    )]
+    /// A comma list makes a sweep [default: mrmr]
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
     by: Vec<Method>,
     /// [default: all]
-    #[arg(long, value_name = "N", value_parser = within(1, u32::MAX as usize))]
+    #[arg(long, value_name = "N", value_parser = within(limits::TOP))]
     top: Option<usize>,
     /// Rank each level of a categorical column by itself
     #[arg(long)]
     one_hot: bool,
-    /// Bins of equal frequency for numeric columns
-    #[arg(long, value_name = "N|none", default_value = "10")]
-    bins: Bins,
+    /// Bins of equal frequency for numeric columns [default: 10]
+    #[arg(long, value_name = "N|none")]
+    bins: Option<Bins>,
 }
 
 impl Rank {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let data = context.dataset(&self.dataset)?;
-        let Self {
-            bins, top, one_hot, ..
-        } = *self;
-        context.record(self.by.iter().map(|&by| rank::Rank {
-            data: data.clone(),
-            by,
-            bins,
-            top,
-            one_hot,
-        }))
+        context.page(context.workspace.rank(&RankRequest {
+            dataset: self.dataset.clone(),
+            by: self.by.clone(),
+            top: self.top,
+            one_hot: self.one_hot,
+            bins: self.bins,
+        })?)
     }
 }
 
@@ -61,14 +52,14 @@ struct TrainingFlags {
     /// Make each level of a categorical column a feature of its own, named column.level
     #[arg(long)]
     one_hot: bool,
-    /// What a search or a cutoff maximises
-    #[arg(long, ignore_case = true, default_value = "f1")]
-    metric: Metric,
-    /// Folds, wherever cross-validation stands in for a dev split
-    #[arg(long, value_name = "N", default_value = "5", value_parser = within(2usize, 1000))]
-    folds: usize,
+    /// What a search or a cutoff maximises [default: f1]
+    #[arg(long, ignore_case = true)]
+    metric: Option<Metric>,
+    /// Folds, wherever cross-validation stands in for a dev split [default: 5]
+    #[arg(long, value_name = "N", value_parser = within(limits::FOLDS))]
+    folds: Option<usize>,
     /// Also estimate the score by repeating everything in N outer folds of the training split
-    #[arg(long, value_name = "N", value_parser = within(2usize, 1000))]
+    #[arg(long, value_name = "N", value_parser = within(limits::FOLDS))]
     outer: Option<usize>,
     /// Call a row positive above this score; `tune` chooses it on dev or by cross-validation
     #[arg(long, value_name = "X|tune")]
@@ -76,14 +67,14 @@ struct TrainingFlags {
     /// Choose one antecedent for each anaphor: only a group's best row is positive
     #[arg(long, visible_alias = "per-anaphor")]
     one_per_group: bool,
-    /// Measure permutation importance, with N shuffles of each column
-    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "10", value_parser = within(1usize, 1000))]
-    importance: Option<usize>,
+    /// Measure permutation importance, with N shuffles of each column [default: 10]
+    #[arg(long, value_name = "N", value_parser = within(limits::SHUFFLES))]
+    importance: Option<Option<usize>>,
     /// Take the test rows from another dataset
     #[arg(long, value_name = "DATASET")]
     test_on: Option<String>,
     /// Train on nested samples of whole documents or groups; a comma list makes a learning curve
-    #[arg(long, value_name = "X", value_delimiter = ',', value_parser = within(0.000001, 1.0))]
+    #[arg(long, value_name = "X", value_delimiter = ',', value_parser = within(limits::TRAIN_FRACTION))]
     train_fraction: Vec<f64>,
     /// Be one fold of --outer
     #[arg(long, value_name = "I/N", conflicts_with = "outer")]
@@ -96,68 +87,25 @@ struct TrainingFlags {
 }
 
 impl TrainingFlags {
-    fn trainings(&self, context: &Context, default_learner: &str) -> Result<Vec<Training>> {
-        let learners = self.learner.specs(default_learner)?;
-        allow_sweep(&[learners.len(), self.train_fraction.len()])?;
-        if self.hold_out.is_some_and(|part| part.of < 2) {
-            return Err(Error::usage("--hold-out needs at least two folds"));
+    fn request(&self) -> TrainingRequest {
+        TrainingRequest {
+            dataset: self.dataset.clone(),
+            learners: self.learner.0.clone(),
+            one_hot: self.one_hot,
+            metric: self.metric,
+            folds: self.folds,
+            outer: self.outer,
+            cutoff: self.cutoff,
+            one_per_group: self.one_per_group,
+            importance: self
+                .importance
+                .map(|shuffles| shuffles.unwrap_or(TrainingRequest::USUAL_SHUFFLES)),
+            test_on: self.test_on.clone(),
+            train_fractions: self.train_fraction.clone(),
+            hold_out: self.hold_out,
+            resample: self.resample,
         }
-        let data = context.dataset(&self.dataset)?;
-        let test_on = self
-            .test_on
-            .as_ref()
-            .map(|name| context.dataset(name))
-            .transpose()?;
-        let mut fractions: Vec<Option<f64>> =
-            self.train_fraction.iter().copied().map(Some).collect();
-        fractions.resize(fractions.len().max(1), None);
-        let Self {
-            one_hot,
-            folds,
-            cutoff,
-            one_per_group,
-            importance,
-            outer,
-            hold_out,
-            resample,
-            ..
-        } = *self;
-        let pairs = learners.iter().flat_map(|learner| {
-            fractions
-                .iter()
-                .map(move |&fraction| (learner.clone(), fraction))
-        });
-        let training = |(learner, train_fraction)| {
-            let (data, test_on) = (data.clone(), test_on.clone());
-            Training {
-                data,
-                learner,
-                one_hot,
-                folds,
-                train_fraction,
-                test_on,
-                cutoff,
-                one_per_group,
-                importance,
-                outer,
-                hold_out,
-                resample,
-            }
-        };
-        Ok(pairs.map(training).collect())
     }
-}
-
-pub(super) fn feature_names(
-    context: &Context,
-    data: &Dataset,
-    list: &Option<Names>,
-) -> Result<Vec<String>> {
-    context.feature_names(list, |name| {
-        data.columns
-            .iter()
-            .any(|column| column.name.eq_ignore_ascii_case(name))
-    })
 }
 
 /// Train one model, and score it on each split
@@ -175,20 +123,10 @@ pub struct Fit {
 
 impl Fit {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (trainings, metric) = (
-            self.training.trainings(context, "boost")?,
-            self.training.metric,
-        );
-        let features = feature_names(
-            context,
-            &*context.lab.dataset(&trainings[0].data)?,
-            &self.features,
-        )?;
-        context.record(trainings.into_iter().map(|training| fit::Fit {
-            training,
-            features: features.clone(),
-            metric,
-        }))
+        context.page(context.workspace.fit(&FitRequest {
+            training: self.training.request(),
+            features: features(&self.features),
+        })?)
     }
 }
 
@@ -198,28 +136,18 @@ impl Fit {
     after_help = "The default learner is tree.\n\nExample:\n  select pairs --learner tree --search ranked --by mi,mrmr"
 )]
 pub struct Select {
-    /// A comma list makes a sweep
-    #[arg(
-        long,
-        value_delimiter = ',',
-        ignore_case = true,
-        default_value = "auto"
-    )]
+    /// A comma list makes a sweep [default: auto]
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
     search: Vec<Strategy>,
     /// Where candidates are scored; `test` is Dušek's protocol, and marks the run [default: dev, else cv]
     #[arg(long, ignore_case = true)]
     on: Option<On>,
-    /// The ranking for `ranked` and --start-top; a comma list makes a sweep
-    #[arg(
-        long,
-        value_delimiter = ',',
-        ignore_case = true,
-        default_value = "mrmr"
-    )]
+    /// The ranking for `ranked` and --start-top; a comma list makes a sweep [default: mrmr]
+    #[arg(long, value_delimiter = ',', ignore_case = true)]
     by: Vec<Method>,
-    /// Bins of equal frequency for the ranking
-    #[arg(long, value_name = "N|none", default_value = "10")]
-    bins: Bins,
+    /// Bins of equal frequency for the ranking [default: 10]
+    #[arg(long, value_name = "N|none")]
+    bins: Option<Bins>,
     /// The start set
     #[arg(long, value_name = "FEATURES|RUN")]
     start: Option<Names>,
@@ -230,16 +158,16 @@ pub struct Select {
     #[arg(long, visible_alias = "features", value_name = "FEATURES|RUN")]
     pool: Option<Names>,
     /// How deep `ranked` goes, or the most features that another search may keep
-    #[arg(long, value_name = "N", value_parser = within(1, u32::MAX as usize))]
+    #[arg(long, value_name = "N", value_parser = within(limits::TOP))]
     top: Option<usize>,
-    /// The gain that a feature must exceed
-    #[arg(long, value_name = "X", default_value = "0.005", value_parser = within(0.0, 1.0))]
-    min_gain: f64,
+    /// The gain that a feature must exceed [default: 0.005]
+    #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
+    min_gain: Option<f64>,
     /// Let `auto` choose the learner's setting even though one is given [default: when none is given]
     #[arg(long)]
     tune: bool,
     /// Count how often each feature is chosen on N halves of the training split
-    #[arg(long, value_name = "N", value_parser = within(2u64, 1000))]
+    #[arg(long, value_name = "N", value_parser = within(limits::RESAMPLES))]
     resamples: Option<u64>,
     #[command(flatten)]
     training: TrainingFlags,
@@ -247,45 +175,19 @@ pub struct Select {
 
 impl Select {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let trainings = self.training.trainings(context, "tree")?;
-        allow_sweep(&[trainings.len(), self.search.len(), self.by.len()])?;
-        if self.on == Some(On::Test) && self.training.outer.is_some() {
-            return Err(Error::usage(
-                "--outer estimates a search that has not seen the test split; leave out --on test",
-            ));
-        }
-        let data = context.lab.dataset(&trainings[0].data)?;
-        let (start, pool) = (
-            feature_names(context, &data, &self.start)?,
-            feature_names(context, &data, &self.pool)?,
-        );
-        let mut specs = Vec::new();
-        for (&search, &by) in self
-            .search
-            .iter()
-            .flat_map(|search| self.by.iter().map(move |by| (search, by)))
-        {
-            specs.extend(trainings.iter().map(|training| {
-                select::Select {
-                    training: training.clone(),
-                    search,
-                    on: self.on.unwrap_or_else(|| On::honest(&data)),
-                    metric: self.training.metric,
-                    by,
-                    bins: self.bins,
-                    start: start.clone(),
-                    start_top: self
-                        .start_top
-                        .or((search == Strategy::Ranked && start.is_empty()).then_some(1)),
-                    pool: pool.clone(),
-                    top: self.top,
-                    min_gain: self.min_gain,
-                    tune: search == Strategy::Auto
-                        && (self.tune || self.training.learner.settings.is_empty()),
-                    resamples: self.resamples,
-                }
-            }));
-        }
-        context.record(specs)
+        context.page(context.workspace.select(&SelectRequest {
+            training: self.training.request(),
+            searches: self.search.clone(),
+            on: self.on,
+            by: self.by.clone(),
+            bins: self.bins,
+            start: features(&self.start),
+            start_top: self.start_top,
+            pool: features(&self.pool),
+            top: self.top,
+            min_gain: self.min_gain,
+            tune: self.tune,
+            resamples: self.resamples,
+        })?)
     }
 }

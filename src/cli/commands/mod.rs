@@ -1,18 +1,20 @@
 //! The commands. Each is a struct of its flags, with an `execute` that gives a page.
 
 mod apply;
-mod corpus;
 mod datasets;
 mod demo;
 mod derive;
+mod evaluate;
 mod history;
 mod import;
 mod inspect;
 mod learn;
+mod predictions;
 mod publish;
 mod reduct;
-mod remake;
 mod resolve;
+mod score;
+mod score_flags;
 pub mod shell;
 mod sql;
 mod statistics;
@@ -55,11 +57,11 @@ macro_rules! commands {
 commands! {
     Demo(demo::Demo),
     Import(import::Import),
-    ImportCorpus(corpus::ImportCorpus),
+    ImportCorpus(import::ImportCorpus),
     Datasets(datasets::Datasets),
     Describe(datasets::Describe),
     Export(datasets::Export),
-    Extract(corpus::Extract),
+    Extract(derive::Extract),
     Derive(derive::Derive),
     Subset(derive::Subset),
     Rank(learn::Rank),
@@ -68,8 +70,8 @@ commands! {
     Reduct(reduct::Reduct),
     Resolve(resolve::Resolve),
     Apply(apply::Apply),
-    Score(corpus::Score),
-    Evaluate(statistics::Evaluate),
+    Score(score::Score),
+    Evaluate(evaluate::Evaluate),
     Bootstrap(statistics::Bootstrap),
     Compare(statistics::Compare),
     Study(study::Study),
@@ -77,7 +79,7 @@ commands! {
     Show(inspect::Show),
     Steps(inspect::Steps),
     Model(inspect::Model),
-    Predictions(inspect::Predictions),
+    Predictions(predictions::Predictions),
     Report(publish::Report),
     Plot(publish::Plot),
     Sql(sql::Sql),

@@ -6,6 +6,7 @@ use clap::Args;
 
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
+use crate::files::Output;
 use crate::report::format::{Format, Style};
 use crate::report::{Page, figures, html};
 
@@ -35,14 +36,15 @@ pub struct Report {
 impl Report {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         expect_extension(&self.out, "html", &["pdf", "md", "tex", "docx", "svg"])?;
-        let (run, style) = (
-            context.store().find_run(&self.run)?,
-            Style {
-                format: Format::Table,
-                ..context.style
-            },
+        let (run, output) = (
+            context.workspace.run(&self.run)?,
+            Output::new(&self.out, &[])?,
         );
-        context.write_file(&self.out, html::report(&context.lab, &run, &style)?)?;
+        let style = Style {
+            format: Format::Table,
+            ..context.style
+        };
+        output.write(html::report(context.workspace, &run, &style)?)?;
         Ok(Page::wrote(&self.out).field("run", run.id))
     }
 }
@@ -70,13 +72,16 @@ impl Plot {
             "svg",
             &["pdf", "png", "jpg", "jpeg", "eps", "html"],
         )?;
-        let run = context.store().find_run(&self.run)?;
+        let (run, output) = (
+            context.workspace.run(&self.run)?,
+            Output::new(&self.out, &[])?,
+        );
         let mut figures = Vec::from_iter(figures::chains::figure(
-            &context.lab,
+            context.lab(),
             &run,
             self.document.as_deref(),
         )?);
-        figures.extend(figures::of_run(&context.lab, &run)?);
+        figures.extend(figures::of_run(context.lab(), &run)?);
         let names: Vec<String> = figures.iter().map(|figure| figure.name.clone()).collect();
         let none = || {
             Error::failed(format!(
@@ -92,7 +97,7 @@ impl Plot {
             .iter()
             .find(|figure| figure.name.eq_ignore_ascii_case(wanted));
         let figure = figure.ok_or_else(|| Error::unknown("figure", wanted, &names))?;
-        context.write_file(&self.out, &figure.svg)?;
+        output.write(&figure.svg)?;
         let mut page = Page::wrote(&self.out)
             .field("run", run.id)
             .field("figure", &figure.name)

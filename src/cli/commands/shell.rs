@@ -2,20 +2,21 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::cli::grammar::{Globals, Line};
+use crate::cli::arguments::misuse;
+use crate::cli::globals::Globals;
 use crate::error::{Error, Result};
 use crate::report::{Page, Table};
 use crate::store::row;
+use crate::workspace::DEFAULT_SEED;
 
 #[derive(Subcommand)]
 pub enum Shell {
     /// Keep a global flag for the following commands, or list those kept
     #[command(after_help = "Example:\n  set seed 7")]
     Set {
-        #[arg(value_parser = ["seed", "format", "threads", "db", "digits", "percent", "limit"])]
-        name: Option<String>,
+        name: Option<Kept>,
         /// Without one, the flag goes back to its default; `percent` takes on or off
         value: Option<String>,
     },
@@ -30,36 +31,50 @@ pub enum Shell {
     Quit,
 }
 
+/// The global flags that a session can keep.
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum Kept {
+    Seed,
+    Format,
+    Threads,
+    Db,
+    Digits,
+    Percent,
+    Limit,
+}
+
+#[derive(Parser)]
+struct GlobalsAlone {
+    #[command(flatten)]
+    globals: Globals,
+}
+
+/// The global flags with only this one given.
+fn parse_alone(flag: Kept, value: &str) -> Result<Globals> {
+    let flag = format!("--{}={value}", format!("{flag:?}").to_lowercase());
+    let parsed = GlobalsAlone::try_parse_from(["set", &flag]).map_err(|fault| {
+        // The parser's advice on usage would be about flags, and not about `set`.
+        let complaint = misuse(&fault).to_string();
+        Error::usage(complaint.split("\n\n").next().unwrap_or_default())
+    });
+    Ok(parsed?.globals)
+}
+
 impl Shell {
-    pub fn set(globals: &mut Globals, name: &str, value: Option<&str>) -> Result<()> {
-        let given = match value.filter(|_| name != "percent") {
-            None => Globals::default(),
-            Some(value) => {
-                Line::try_parse_from(["set".to_string(), format!("--{name}={value}")])
-                    .map_err(|fault| {
-                        Error::usage(
-                            fault
-                                .to_string()
-                                .trim_start_matches("error: ")
-                                .split("\n\n")
-                                .next()
-                                .unwrap_or_default(),
-                        )
-                    })?
-                    .globals
+    pub fn set(globals: &mut Globals, flag: Kept, value: Option<&str>) -> Result<()> {
+        let given = || value.map_or(Ok(Globals::default()), |value| parse_alone(flag, value));
+        match (flag, value) {
+            (Kept::Seed, _) => globals.seed = given()?.seed,
+            (Kept::Format, _) => globals.format = given()?.format,
+            (Kept::Threads, _) => globals.threads = given()?.threads,
+            (Kept::Db, _) => globals.db = given()?.db,
+            (Kept::Digits, _) => globals.digits = given()?.digits,
+            (Kept::Limit, _) => globals.limit = given()?.limit,
+            (Kept::Percent, Some("on")) => globals.percent = true,
+            (Kept::Percent, Some("off") | None) => globals.percent = false,
+            (Kept::Percent, _) => {
+                return Err(Error::usage("write `set percent on` or `set percent off`"));
             }
-        };
-        match name {
-            "seed" => globals.seed = given.seed,
-            "format" => globals.format = given.format,
-            "threads" => globals.threads = given.threads,
-            "db" => globals.db = given.db,
-            "digits" => globals.digits = given.digits,
-            "limit" => globals.limit = given.limit,
-            _ if matches!(value, Some("on" | "off") | None) => {
-                globals.percent = value == Some("on")
-            }
-            _ => return Err(Error::usage("write `set percent on` or `set percent off`")),
         }
         Ok(())
     }
@@ -68,7 +83,7 @@ impl Shell {
         let seeds: Vec<String> = globals
             .seed
             .as_deref()
-            .unwrap_or(&[1])
+            .unwrap_or(&[DEFAULT_SEED])
             .iter()
             .map(u64::to_string)
             .collect();

@@ -1,81 +1,27 @@
-//! `evaluate`, `bootstrap` and `compare`.
-
-use std::path::PathBuf;
+//! `bootstrap` and `compare`.
 
 use clap::Args;
 
-use crate::cli::arguments::{ReadFlags, RoleFlags, within};
+use crate::cli::arguments::within;
 use crate::cli::context::Context;
-use crate::error::{Error, Result};
-use crate::experiment::bootstrap::{self, Resampling};
-use crate::experiment::evidence::{Evidence, Unit};
+use crate::error::Result;
+use crate::experiment::evidence::Unit;
+use crate::experiment::limits;
 use crate::experiment::outcomes::SPLITS;
-use crate::experiment::{compare, evaluate};
 use crate::report::Page;
-use crate::store::RunRecord;
-use crate::table::Role;
-use crate::table::answers::{AnswerOptions, Answers, read_answers};
-
-/// Record another tool's predictions as a run
-#[derive(Args)]
-#[command(
-    after_help = "Example:\n  evaluate theirs.csv --gold class --predicted guess --group anaph_id"
-)]
-pub struct Evaluate {
-    file: PathBuf,
-    /// The true classes
-    #[arg(long, value_name = "COLUMN")]
-    gold: String,
-    /// The tool's answers
-    #[arg(long, value_name = "COLUMN")]
-    predicted: String,
-    #[command(flatten)]
-    roles: RoleFlags,
-    #[command(flatten)]
-    reading: ReadFlags,
-}
-
-impl Evaluate {
-    pub fn execute(&self, context: &Context) -> Result<Page> {
-        let roles = self.roles.roles();
-        let Answers {
-            data,
-            predicted,
-            notes,
-        } = read_answers(&AnswerOptions {
-            file: self.file.clone(),
-            gold: self.gold.clone(),
-            predicted: self.predicted.clone(),
-            positive: roles.positive,
-            group: roles.group,
-            document: roles.document,
-            reading: self.reading.options(),
-        })?;
-        let name = |role| data.with_role(role).map(|column| column.name.clone());
-        let mut page = context.record([evaluate::Evaluate {
-            data: context.store().put_unnamed(&self.file, &data)?,
-            gold: data.label().name.clone(),
-            predicted,
-            positive: data.positive.clone(),
-            group: name(Role::Group),
-            document: name(Role::Document),
-        }])?;
-        page.warnings.extend(notes);
-        Ok(page)
-    }
-}
+use crate::workspace::{BootstrapRequest, CompareRequest, ResamplingRequest};
 
 #[derive(Args)]
 struct ResamplingFlags {
     /// [default: f1, or conll_f for chains]
     #[arg(long)]
     metric: Option<String>,
-    /// How many times to resample
-    #[arg(long, value_name = "N", default_value = "10000", value_parser = within(1usize, 1_000_000))]
-    reps: usize,
-    /// The interval's confidence
-    #[arg(long, value_name = "X", default_value = "0.95", value_parser = within(0.01, 0.9999))]
-    level: f64,
+    /// How many times to resample [default: 10000]
+    #[arg(long, value_name = "N", value_parser = within(limits::REPS))]
+    reps: Option<usize>,
+    /// The interval's confidence [default: 0.95]
+    #[arg(long, value_name = "X", value_parser = within(limits::LEVEL))]
+    level: Option<f64>,
     /// What is drawn [default: the largest that the data has]
     #[arg(long, ignore_case = true)]
     unit: Option<Unit>,
@@ -84,48 +30,15 @@ struct ResamplingFlags {
     split: Option<String>,
 }
 
-pub(super) fn held_out_split(context: &Context, run: &RunRecord) -> Result<String> {
-    let advice = match run.kind.as_str() {
-        "sweep" | "study" => format!("give one of its runs, from `runs --parent {}`", run.id),
-        _ => "use data with a test split, or --outer 5".to_string(),
-    };
-    let none = || {
-        Error::failed(format!(
-            "run {} ({}) has no scored test predictions; {advice}",
-            run.id, run.kind
-        ))
-    };
-    Evidence::held_out_split(&context.lab, run)?
-        .map(str::to_string)
-        .ok_or_else(none)
-}
-
 impl ResamplingFlags {
-    fn resampling(&self, context: &Context, runs: &[RunRecord]) -> Result<Resampling> {
-        let split = self
-            .split
-            .clone()
-            .map_or_else(|| held_out_split(context, &runs[0]), Ok)?;
-        let usual = runs
-            .iter()
-            .map(|run| Resampling::usual(&context.lab, run, &split))
-            .collect::<Result<Vec<_>>>()?;
-        let metric = self
-            .metric
-            .as_ref()
-            .unwrap_or(&usual[0].metric)
-            .to_lowercase();
-        let unit = self
-            .unit
-            .or(usual.iter().map(|usual| usual.unit).max())
-            .unwrap_or(Unit::Row);
-        Ok(Resampling {
-            metric,
-            split,
-            unit,
+    fn request(&self) -> ResamplingRequest {
+        ResamplingRequest {
+            metric: self.metric.clone(),
+            split: self.split.clone(),
+            unit: self.unit,
             reps: self.reps,
             level: self.level,
-        })
+        }
     }
 }
 
@@ -135,33 +48,30 @@ impl ResamplingFlags {
 pub struct Bootstrap {
     run: String,
     /// How many units each replicate draws [default: all]
-    #[arg(long, value_name = "N|all", value_parser = size, default_value = "all")]
-    size: usize,
+    #[arg(long, value_name = "N|all", value_parser = size)]
+    size: Option<Size>,
     #[command(flatten)]
     resampling: ResamplingFlags,
 }
 
-/// 0 stands for all.
-fn size(text: &str) -> Result<usize, String> {
-    if text.eq_ignore_ascii_case("all") {
-        Ok(0)
-    } else {
-        within(1, 50_000_000)(text)
+/// A number of units, or `None` for all.
+#[derive(Clone, Copy)]
+struct Size(Option<usize>);
+
+fn size(text: &str) -> Result<Size, String> {
+    match text.eq_ignore_ascii_case("all") {
+        true => Ok(Size(None)),
+        false => within(limits::SAMPLE_SIZE)(text).map(|units| Size(Some(units))),
     }
 }
 
 impl Bootstrap {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let run = [context.finished_run(&self.run)?];
-        let (resampling, size) = (
-            self.resampling.resampling(context, &run)?,
-            Some(self.size).filter(|&size| size > 0),
-        );
-        context.record([bootstrap::Bootstrap {
-            of: (&run[0]).into(),
-            resampling,
-            size,
-        }])
+        context.page(context.workspace.bootstrap(&BootstrapRequest {
+            run: context.workspace.find_run(&self.run)?,
+            resampling: self.resampling.request(),
+            size: self.size.and_then(|Size(units)| units),
+        })?)
     }
 }
 
@@ -169,7 +79,7 @@ impl Bootstrap {
 #[derive(Args)]
 #[command(after_help = "Example:\n  compare last~1 last")]
 pub struct Compare {
-    #[arg(value_name = "RUN", num_args = 2..=30, required = true)]
+    #[arg(value_name = "RUN", num_args = limits::COMPARED_RUNS.low..=limits::COMPARED_RUNS.high, required = true)]
     runs: Vec<String>,
     #[command(flatten)]
     resampling: ResamplingFlags,
@@ -177,15 +87,9 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let runs = self
-            .runs
-            .iter()
-            .map(|run| context.finished_run(run))
-            .collect::<Result<Vec<_>>>()?;
-        let resampling = self.resampling.resampling(context, &runs)?;
-        context.record([compare::Compare {
-            runs: runs.iter().map(Into::into).collect(),
-            resampling,
-        }])
+        context.page(context.workspace.compare(&CompareRequest {
+            runs: context.run_ids(&self.runs)?,
+            resampling: self.resampling.request(),
+        })?)
     }
 }

@@ -2,12 +2,13 @@
 
 use clap::{Args, Subcommand};
 
-use crate::cli::arguments::{Names, allow_sweep, within};
+use crate::cli::arguments::{Names, within};
 use crate::cli::context::Context;
 use crate::error::Result;
-use crate::experiment::dusek;
+use crate::experiment::limits;
 use crate::experiment::select::On;
 use crate::report::Page;
+use crate::workspace::studies::{DusekRequest, JiaRequest};
 
 /// Run a whole paper, and print its tables
 #[derive(Args)]
@@ -20,15 +21,15 @@ pub struct Study {
 #[derive(Subcommand)]
 enum Paper {
     Dusek(Dusek),
-    Jia(super::resolve::Jia),
+    Jia(Jia),
 }
 
 impl Study {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        match &self.paper {
-            Paper::Dusek(study) => study.execute(context),
-            Paper::Jia(study) => study.execute(context),
-        }
+        context.page(match &self.paper {
+            Paper::Dusek(study) => context.workspace.study_dusek(study.request())?,
+            Paper::Jia(study) => context.workspace.study_jia(study.request())?,
+        })
     }
 }
 
@@ -53,30 +54,43 @@ struct Dusek {
     #[arg(long, value_name = "X", value_delimiter = ',')]
     cp: Option<Vec<f64>>,
     /// How many draws of kNN's tied votes are averaged [default: 5]
-    #[arg(long, value_name = "N", value_parser = within(1usize, 100))]
+    #[arg(long, value_name = "N", value_parser = within(limits::REPEATS))]
     repeats: Option<usize>,
 }
 
 impl Dusek {
-    fn execute(&self, context: &Context) -> Result<Page> {
-        let data = context.dataset(&self.dataset)?;
-        let mut on = vec![On::Test, On::honest(&*context.lab.dataset(&data)?)];
-        if !self.on.is_empty() {
-            on = [On::Test, On::Dev, On::Cv]
-                .into_iter()
-                .filter(|on| self.on.contains(on))
-                .collect();
+    fn request(&self) -> DusekRequest {
+        DusekRequest {
+            dataset: self.dataset.clone(),
+            on: self.on.clone(),
+            pool: self.pool.clone().map(|Names(names)| names),
+            start: self.start.clone().map(|Names(names)| names),
+            k: self.k.clone(),
+            cp: self.cp.clone(),
+            repeats: self.repeats,
         }
-        let paper = dusek::Dusek::as_in_paper(data, on);
-        let study = dusek::Dusek {
-            k: self.k.clone().unwrap_or(paper.k),
-            cp: self.cp.clone().unwrap_or(paper.cp),
-            repeats: self.repeats.unwrap_or(paper.repeats),
-            pool: self.pool.clone().map_or(paper.pool, |names| names.0),
-            start: self.start.clone().map_or(paper.start, |names| names.0),
-            ..paper
-        };
-        allow_sweep(&[study.on.len(), 4 * study.k.len() + 6 * study.cp.len()])?;
-        context.record([study])
+    }
+}
+
+/// Jia's rough-set resolver, beside Soon's, Yang's and Zhang's systems
+#[derive(Args)]
+#[command(after_help = "Example:\n  study jia gum --by-genre")]
+struct Jia {
+    corpus: String,
+    /// Repeat the study for groups of genres: three groups for GUM's, else one for each genre
+    #[arg(long)]
+    by_genre: bool,
+    /// Groups of your own, which imply --by-genre
+    #[arg(long, value_name = "NAME=A,B;NAME=C")]
+    genres: Option<Names>,
+}
+
+impl Jia {
+    fn request(&self) -> JiaRequest {
+        JiaRequest {
+            corpus: self.corpus.clone(),
+            by_genre: self.by_genre,
+            genres: self.genres.as_ref().map(|Names(parts)| parts.join(",")),
+        }
     }
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::cli::context::Context;
-use crate::error::{Error, Result};
-use crate::experiment::Spec;
-use crate::report::{Page, Table};
-use crate::simd::Simd;
-use crate::store::{RunFilter, Status, row};
+use crate::error::Result;
+use crate::report::Page;
+use crate::report::Table;
+use crate::report::views::proof::{self, megabytes};
+use crate::store::row;
 
 /// Add other stores' runs and data to this one; merging twice adds nothing
 #[derive(Args)]
@@ -21,31 +21,12 @@ pub struct Merge {
 
 impl Merge {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let brought = context.store().merge(&self.stores)?;
-        let rows = self
-            .stores
-            .iter()
-            .zip(brought)
-            .map(|(path, runs)| row![path.display().to_string(), runs]);
+        let merged = context.workspace.merge(&self.stores)?;
+        let stores = self.stores.iter().zip(merged.runs_added);
+        let rows = stores.map(|(path, runs)| row![path.display().to_string(), runs]);
         let mut page =
             Page::list(Table::new("stores", "", &["store", "runs_added"]).with_rows(rows));
-        for parent in context.store().unfinished_parents()? {
-            let done = context
-                .store()
-                .children(parent.id)?
-                .iter()
-                .filter(|child| child.status == Status::Done)
-                .count();
-            match Spec::of(&parent)? {
-                // Nothing is left to compute: only its digest is missing.
-                Spec::Sweep(sweep) if !sweep.intervals && done == sweep.children.len() => drop(context.lab.resume(&parent)?),
-                spec => page.warnings.push(format!(
-                    "run {0} ({1}) has {done} finished runs; once all its shards are merged, `resume {0}` does the rest",
-                    parent.id,
-                    spec.words()
-                )),
-            }
-        }
+        page.warnings = merged.notes;
         Ok(page)
     }
 }
@@ -61,10 +42,10 @@ pub struct Note {
 
 impl Note {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (run, note) = (context.store().find_run(&self.run)?, self.text.join(" "));
-        context.store().set_note(run.id, &note)?;
-        Ok(Page::titled(format!("Noted on run {}.", run.id))
-            .field("run", run.id)
+        let (run, note) = (context.workspace.find_run(&self.run)?, self.text.join(" "));
+        context.workspace.set_note(run, &note)?;
+        Ok(Page::titled(format!("Noted on run {run}."))
+            .field("run", run)
             .field("note", note))
     }
 }
@@ -82,28 +63,16 @@ pub struct Delete {
 
 impl Delete {
     pub fn execute(&self, context: &Context) -> Result<Page> {
+        const ADVICE: &str = "`compact` gives the space back.";
         if let Some(name) = &self.data {
-            context.store().forget(name)?;
-            return Ok(
-                Page::titled(format!("Dropped '{name}'. `compact` gives the space back."))
-                    .field("dropped", name),
-            );
+            context.workspace.delete_name(name)?;
+            return Ok(Page::titled(format!("Dropped '{name}'. {ADVICE}")).field("dropped", name));
         }
-        let ids = self
-            .runs
-            .iter()
-            .map(|run| Ok(context.store().find_run(run)?.id))
-            .collect::<Result<Vec<_>>>()?;
-        let deleted = context.store().delete_runs(&ids)?;
-        Ok(Page::titled(format!(
-            "Runs deleted: {deleted}. `compact` gives the space back."
-        ))
-        .field("deleted", deleted))
+        let deleted = context
+            .workspace
+            .delete_runs(&context.run_ids(&self.runs)?)?;
+        Ok(Page::titled(format!("Runs deleted: {deleted}. {ADVICE}")).field("deleted", deleted))
     }
-}
-
-fn megabytes(bytes: i64) -> String {
-    format!("{:.2} MB", bytes as f64 / 1e6)
 }
 
 /// Drop stored contents that nothing needs, and shrink the file
@@ -113,9 +82,7 @@ pub struct Compact {}
 
 impl Compact {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let before = context.store().size()?.0;
-        context.store().compact()?;
-        let after = context.store().size()?.0;
+        let (before, after) = context.workspace.compact()?;
         let title = format!(
             "The store went from {} to {}.",
             megabytes(before),
@@ -141,7 +108,7 @@ pub struct Backup {
 impl Backup {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let path = self.file.clone().or(self.out.clone()).unwrap_or_default();
-        context.store().backup(&path)?;
+        context.workspace.backup(&path)?;
         Ok(
             Page::titled(format!("Copied the store to {}.", path.display()))
                 .field("out", path.display().to_string()),
@@ -149,52 +116,16 @@ impl Backup {
     }
 }
 
-/// Check the store's pages, references, hashes and digests, and show what takes the space
+/// Check the store's pages, schema, data, specs and digests, and show what takes the space
 #[derive(Args)]
 #[command(after_help = "Example:\n  doctor")]
 pub struct Doctor {}
 
 impl Doctor {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let store = context.store();
-        context.lab.watcher.progress("examining", 0, 0);
-        let (checks, (bytes, free), simd) =
-            (store.examine()?, store.size()?, Simd::chosen()?.name());
-        let title = format!(
-            "{}: {}, of which {} is free. Vector kernels: {simd}.",
-            store.path().display(),
-            megabytes(bytes),
-            megabytes(free)
-        );
-        let faults: usize = checks.iter().map(|(_, faults)| faults.len()).sum();
-        let mut page = Page::titled(title)
-            .field("bytes", bytes)
-            .field("free_bytes", free)
-            .field("simd", simd)
-            .field("faults", faults);
-        let rows = checks.into_iter().flat_map(|(check, faults)| {
-            if faults.is_empty() {
-                vec!["ok".to_string()]
-            } else {
-                faults
-            }
-            .into_iter()
-            .map(move |result| row![check, result])
-        });
-        page.table(Table::new("checks", "", &["check", "result"]).with_rows(rows));
-        page.table(Table::of("space", "", store.space_by_table()?));
-        let unfinished = store.list_runs(&RunFilter {
-            status: Some(Status::Interrupted),
-            ..RunFilter::default()
-        })?;
-        page.warnings.extend(
-            unfinished
-                .integers("id")
-                .iter()
-                .map(|id| format!("run {id} is interrupted; `resume {id}` finishes it")),
-        );
-        page.failure =
-            (faults > 0).then(|| Error::failed(format!("faults found in the store: {faults}")));
-        Ok(page)
+        Ok(proof::checkup(
+            context.workspace.path(),
+            context.workspace.doctor()?,
+        ))
     }
 }

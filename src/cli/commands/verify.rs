@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::cli::context::Context;
-use crate::error::{Error, Result};
-use crate::report::{Page, Table, views};
-use crate::store::row;
+use crate::error::Result;
+use crate::report::Page;
+use crate::report::views::{self, proof};
 
 /// Run again from the store alone, and compare every stored row
 #[derive(Args)]
@@ -22,58 +22,11 @@ pub struct Reproduce {
 
 impl Reproduce {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let named = self.runs.iter().map(|run| context.finished_run(run));
-        let runs = if self.all {
-            context.store().finished_roots()?
-        } else {
-            named.collect::<Result<_>>()?
-        };
-        if runs.is_empty() {
-            return Err(Error::failed(format!(
-                "{} has no finished runs; check --db",
-                context.store().path().display()
-            )));
-        }
-        let mut table = Table::new("runs", "", &["run", "kind", "children", "digest", "result"]);
-        let mut failures = Vec::new();
-        for run in &runs {
-            if run.withheld {
-                super::remake::missing_data(context, run)?;
-            }
-            // A lab for each, so that memory does not grow with the store.
-            let outcome = context.lab.fresh().reproduce(run);
-            crate::interrupt::check()?;
-            let result = match &outcome {
-                Ok(()) => "identical",
-                Err(cause) if cause.to_string().contains(" differs: ") => "differs",
-                Err(_) => "cannot run",
-            };
-            let digest = run.digest.as_ref().map(|d| {
-                if context.style.is_for_programs() {
-                    d.clone()
-                } else {
-                    format!("{d:.16}")
-                }
-            });
-            table.rows.push(row![
-                run.id,
-                &run.kind,
-                context.store().children(run.id)?.len(),
-                digest,
-                result
-            ]);
-            failures.extend(
-                outcome
-                    .err()
-                    .map(|cause| cause.to_string())
-                    .filter(|cause| !failures.contains(cause)),
-            );
-        }
-        let failure = (!failures.is_empty()).then(|| Error::failed(failures.join("\n")));
-        Ok(Page {
-            failure,
-            ..Page::list(table)
-        })
+        let runs = context.run_ids(&self.runs)?;
+        let reproduction = context
+            .workspace
+            .reproduce_runs((!self.all).then_some(&runs))?;
+        Ok(proof::reproduction(reproduction, &context.style))
     }
 }
 
@@ -86,13 +39,11 @@ pub struct Resume {
 
 impl Resume {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let run = context.store().find_run(&self.run)?;
-        let mut page = views::of_run(&context.lab, &context.lab.resume(&run)?)?;
-        page.warnings.extend(
-            run.digest
-                .map(|_| format!("run {} was already finished", run.id)),
-        );
-        Ok(page)
+        context.page(
+            context
+                .workspace
+                .resume(context.workspace.find_run(&self.run)?)?,
+        )
     }
 }
 
@@ -105,9 +56,11 @@ pub struct Cite {
 
 impl Cite {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let run = context.finished_run(&self.run)?;
-        let mut page = views::heading(&context.lab, &run)?;
-        page.listing(views::citation(&context.lab, &run)?);
+        let citation = context
+            .workspace
+            .cite(context.workspace.run(&self.run)?.finished()?)?;
+        let mut page = views::heading(context.lab(), &citation.run)?;
+        page.listing(proof::citation(&citation));
         Ok(page)
     }
 }
@@ -128,17 +81,11 @@ pub struct Bundle {
 
 impl Bundle {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let ids = self
-            .runs
-            .iter()
-            .map(|run| Ok(context.finished_run(run)?.id))
-            .collect::<Result<Vec<_>>>()?;
-        let (runs, path) = (
-            context
-                .store()
-                .bundle(&ids, &self.out, !self.without_data)?,
-            self.out.display().to_string(),
-        );
+        let ids = context.run_ids(&self.runs)?;
+        let runs = context
+            .workspace
+            .bundle(&ids, &self.out, !self.without_data)?;
+        let path = self.out.display().to_string();
         let first = if self.without_data {
             "Once the same data are imported there, verify"
         } else {

@@ -1,108 +1,116 @@
 //! A parent's children: side by side on this machine's threads, or divided among shards.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
-use super::{Mode, Run, derived_uuid};
+use super::{Mode, Run, child_uuid};
 use crate::error::{Error, Result};
 use crate::experiment::Job;
+use crate::experiment::lab::locked;
+use crate::interrupt::{self, CancelToken};
 use crate::store::{RunRecord, Status};
+
+const STACK_SIZE: usize = 16 << 20;
 
 impl Run<'_> {
     /// Runs a batch of independent children side by side, and gives them finished, in order.
     ///
     /// Shards divide a parent's first batch, so that one should hold every child that needs no other's result.
     pub fn children(&self, jobs: &[Job]) -> Result<Vec<RunRecord>> {
+        if jobs.is_empty() {
+            return Ok(Vec::new());
+        }
         let first = self.state().child_digests.len();
-        let is_mine = |at: &usize| !matches!(self.mode, Mode::Shard(part) if first == 0 && at % part.of + 1 != part.index);
+        let is_mine = |at: &usize| match self.mode {
+            Mode::Shard(part) if first == 0 => at % part.of + 1 == part.index,
+            _ => true,
+        };
         let mine: Vec<usize> = (0..jobs.len()).filter(is_mine).collect();
         let (queue, finished) = (Mutex::new(mine.iter()), AtomicUsize::new(0));
-        let claim = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         let work = || -> Result<()> {
             loop {
-                crate::interrupt::check()?;
-                self.progress("runs", finished.load(Ordering::Relaxed), mine.len());
+                interrupt::check()?;
+                self.progress("runs", finished.load(Ordering::Relaxed), Some(mine.len()));
                 // Begun under the lock, so that ids follow positions.
-                let mut waiting = claim();
+                let mut waiting = locked(&queue);
                 let Some(&at) = waiting.next() else {
                     return Ok(());
                 };
                 let child = self.begin_child(&jobs[at], first + at);
                 drop(waiting);
-                child
-                    .and_then(|child| self.finish_child(&child))
-                    .inspect_err(|_| claim().by_ref().for_each(drop))?;
+                let outcome = child.and_then(|child| self.finish_child(&jobs[at], &child));
+                // After a failure, no thread begins another child.
+                outcome.inspect_err(|_| *locked(&queue) = [].iter())?;
                 finished.fetch_add(1, Ordering::Relaxed);
             }
         };
         on_own_pools(mine.len(), &work)?;
+
+        let positions = first..first + jobs.len();
         let mut children = self.lab.store.children(self.record.id)?;
-        children.retain(|child| {
-            (first..first + jobs.len()).contains(&child.position) && child.status == Status::Done
-        });
+        children
+            .retain(|child| positions.contains(&child.position) && child.status == Status::Done);
         let mut state = self.state();
         if children.len() < jobs.len() {
             state.awaits_other_shards = matches!(self.mode, Mode::Shard(_));
             return Err(Error::Interrupted);
         }
-        state
-            .child_digests
-            .extend(children.iter().filter_map(|child| child.digest.clone()));
+        let digests = children
+            .iter()
+            .map(|child| child.digest.clone().unwrap_or_default());
+        state.child_digests.extend(digests);
         Ok(children)
     }
 
     fn begin_child(&self, job: &Job, position: usize) -> Result<RunRecord> {
-        let store = &self.lab.store;
-        let new = job.new_run(
-            derived_uuid(&format!("{} {position}", self.record.uuid)),
-            Some((self.record.id, position)),
-        );
-        if self.mode != Mode::Verify
-            && let Some(child) = store.begin_run(&new)?
+        let (store, id) = (&self.lab.store, self.record.id);
+        let uuid = child_uuid(self.record, position);
+        if self.is_recorded()
+            && let Some(child) = store.begin_run(&uuid, Some((id, position)), &job.header(), &[])?
         {
             return Ok(child);
         }
-        // The stored child's own spec is what runs, since a later release may have other defaults.
-        let differs = || {
-            Error::failed(format!(
-                "run {} differs: its child {} is lost or changed",
-                self.record.id,
-                position + 1
-            ))
+        let is_as_asked = |child: &RunRecord| {
+            (child.parent, child.position) == (Some(id), position)
+                && Job::of(child).is_ok_and(|stored| stored == *job)
         };
-        let child = store.run_with_uuid(&new.uuid)?.ok_or_else(differs)?;
-        let stored = Job::of(&child)?;
-        if (stored.spec.kind(), stored.seed, stored.parts().inputs)
-            != (new.kind, new.seed, new.inputs)
-        {
-            return Err(differs());
-        }
-        if self.mode == Mode::Verify || child.status == Status::Done {
+        let Some(child) = store.run_with_uuid(&uuid)?.filter(is_as_asked) else {
+            let fault = format!(
+                "run {id} differs: its child {} is lost or changed",
+                position + 1
+            );
+            return Err(self.note_difference(position, fault));
+        };
+        if !self.is_recorded() || child.status == Status::Done {
             return child.finished();
         }
-        self.lab.take_over(&child)?;
+        self.lab.take_over(job, &child)?;
         Ok(child)
     }
 
-    fn finish_child(&self, child: &RunRecord) -> Result<()> {
-        match (self.mode, child.status) {
-            (Mode::Verify, _) => self.lab.verify(child, false),
-            (_, Status::Done) => Ok(()),
-            _ => self
-                .lab
-                .execute(&Job::of(child)?, child, Mode::Record, false)
-                .map(drop),
+    fn finish_child(&self, job: &Job, child: &RunRecord) -> Result<()> {
+        if !self.is_recorded() {
+            let verdict = self.lab.rerun(child, false)?;
+            self.state()
+                .child_verdicts
+                .push((child.position, verdict.clone()));
+            verdict.or_fail()
+        } else if child.status == Status::Done {
+            Ok(())
+        } else {
+            self.lab.execute(job, child, Mode::Record, false).map(drop)
         }
     }
 }
 
-/// With 0, one thread for each core.
-pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new()
+/// With 0, one thread for each core. Work on these threads stops when `cancel` is raised.
+pub fn thread_pool(threads: usize, cancel: CancelToken) -> Result<rayon::ThreadPool> {
+    let builder = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
-        .stack_size(16 << 20)
-        .build();
-    pool.map_err(|cause| Error::failed(format!("cannot start threads ({cause}); lower --threads")))
+        .stack_size(STACK_SIZE)
+        .start_handler(move |_| cancel.watch_on_this_thread());
+    let refused = |cause| Error::failed(format!("cannot start threads ({cause}); lower --threads"));
+    builder.build().map_err(refused)
 }
 
 /// Divides the threads among up to `workers` copies of `work`. Each has a pool of its own, because in a shared one
@@ -115,13 +123,14 @@ fn on_own_pools(workers: usize, work: &(impl Fn() -> Result<()> + Sync)) -> Resu
     }
     std::thread::scope(|scope| {
         let spawn = |worker: usize| {
-            scope.spawn(move || thread_pool((threads + worker) / workers)?.install(work))
+            let (own_threads, cancel) =
+                ((threads + worker) / workers, CancelToken::of_this_thread());
+            scope.spawn(move || thread_pool(own_threads, cancel)?.install(work))
         };
         let handles: Vec<_> = (0..workers).map(spawn).collect();
-        handles.into_iter().try_for_each(|handle| {
-            handle
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let mut outcomes = handles.into_iter().map(|handle| handle.join());
+        outcomes.try_for_each(|outcome| {
+            outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     })
 }

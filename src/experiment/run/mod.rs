@@ -2,22 +2,25 @@
 //!
 //! Recording and reproducing run the same code. One writes the rows to the store; the other compares them with it.
 
+mod audit;
 mod children;
 mod lifecycle;
+mod reproduce;
 
 use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use serde::Serialize;
-
 pub use children::thread_pool;
+pub use reproduce::Verdict;
 
-use super::Lab;
 use super::flags::Part;
+use super::lab::locked;
+use super::{Job, Lab, Progress, exposure};
 use crate::error::Result;
-use crate::store::tables::{ARTIFACTS, METRICS, REMARKS, SAVED_MODELS, STEPS, Table};
-use crate::store::{Batch, Blob, Results, Row, RunRecord, row};
+use crate::store::records::Record;
+use crate::store::tables::{ArtifactRow, MetricRow, RemarkRow, SavedModelRow, StepRow};
+use crate::store::{Batch, Blob, NewVersion, Outputs, Row, RunRecord, SqlTable, TableRow};
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -26,12 +29,13 @@ enum Mode {
     Record,
     /// Records one part of the first batch of children.
     Shard(Part),
-    Verify,
+    Reproduce,
 }
 
 pub struct Run<'a> {
     pub lab: &'a Lab,
     pub seed: u64,
+    pub(super) job: &'a Job,
     record: &'a RunRecord,
     mode: Mode,
     /// Only the run that the user waits for shows its progress.
@@ -39,102 +43,130 @@ pub struct Run<'a> {
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
-    results: Results,
+    emitted: Vec<(&'static SqlTable, Row)>,
     unwritten: Batch,
     remarks: Vec<String>,
     child_digests: Vec<String>,
+    /// When reproducing: what was found of the children, by position.
+    child_verdicts: Vec<(usize, Verdict)>,
     awaits_other_shards: bool,
+}
+
+impl State {
+    fn take_outputs(&mut self) -> Outputs {
+        Outputs::of(std::mem::take(&mut self.emitted))
+    }
 }
 
 fn derived_uuid(source: &str) -> String {
     let mut bytes = [0; 16];
-    blake3::Hasher::new()
+    let mut stream = blake3::Hasher::new()
         .update(source.as_bytes())
-        .finalize_xof()
-        .fill(&mut bytes);
+        .finalize_xof();
+    stream.fill(&mut bytes);
     uuid::Builder::from_custom_bytes(bytes)
         .into_uuid()
         .to_string()
 }
 
+/// Every shard derives the same UUID for a child, and no run can be its own ancestor.
+fn child_uuid(parent: &RunRecord, position: usize) -> String {
+    derived_uuid(&format!("{} {position}", parent.uuid))
+}
+
 impl<'a> Run<'a> {
-    fn new(lab: &'a Lab, record: &'a RunRecord, mode: Mode, watched: bool) -> Self {
-        let state = State {
-            results: Results::default(),
-            unwritten: Batch::default(),
-            remarks: Vec::new(),
-            child_digests: Vec::new(),
-            awaits_other_shards: false,
-        };
+    fn new(lab: &'a Lab, job: &'a Job, record: &'a RunRecord, mode: Mode, watched: bool) -> Self {
         Self {
             lab,
             seed: record.seed,
+            job,
             record,
             mode,
             watched,
-            state: Mutex::new(state),
+            state: Mutex::default(),
         }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 
-    /// Adds a row, without its `run_id`, or replaces the one with the same key.
-    pub fn emit(&self, table: &'static Table, row: Row) {
-        let mut state = self.state();
-        if self.mode != Mode::Verify {
-            state.unwritten.rows.push((table, row.clone()));
+    fn perform(&self) -> Result<()> {
+        exposure::emit_labels_seen(self)?;
+        self.job.spec.experiment().run(self)
+    }
+
+    /// Whether its rows go to the store, as they do unless it is being reproduced.
+    pub(super) fn is_recorded(&self) -> bool {
+        self.mode != Mode::Reproduce
+    }
+
+    /// Adds a row, or replaces the one with the same key.
+    pub fn emit<R: TableRow>(&self, row: R) {
+        let (values, mut state) = (row.into_values(), self.state());
+        if self.is_recorded() {
+            state.unwritten.rows.push((R::TABLE, values.clone()));
         }
-        state.results.push(table, row);
+        state.emitted.push((R::TABLE, values));
     }
 
     pub fn metric(&self, split: &str, name: &str, value: f64) {
-        self.emit(METRICS, row![split, name, value]);
+        let (split, name) = (split.to_string(), name.to_string());
+        self.emit(MetricRow { split, name, value });
     }
 
-    /// Something that the user should know. It is stored, and is no part of the digest.
+    /// Something that the user should know. It is stored, and is no part of the run's digest.
     pub fn remark(&self, text: impl Into<String>) {
         let (text, mut state) = (text.into(), self.state());
-        if !state.remarks.contains(&text) {
-            let row = row![state.remarks.len(), &text];
-            state.unwritten.rows.push((REMARKS, row));
-            state.remarks.push(text);
+        if state.remarks.contains(&text) {
+            return;
         }
+        let position = state.remarks.len();
+        state.remarks.push(text.clone());
+        drop(state);
+        self.emit(RemarkRow { position, text });
     }
 
     /// Stores a result too large for rows, such as `predictions.test`. It must hold no word of the data.
-    pub fn artifact(&self, name: &str, value: &impl Serialize) {
-        self.keep(ARTIFACTS, name, Blob::of(value));
+    pub fn artifact(&self, name: &str, record: &impl Record) {
+        let (name, hash) = (name.to_string(), self.keep(Blob::of(record)));
+        self.emit(ArtifactRow { name, hash });
     }
 
     /// Stores what `apply` needs.
-    pub fn save_model(&self, name: &str, model: &impl Serialize) {
-        if self.mode != Mode::Verify {
-            self.keep(SAVED_MODELS, name, Blob::of(model));
-        } else if self.record.withheld {
-            let mut remade = self
-                .lab
-                .remade
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
-            remade.insert((self.record.id, name.to_string()), Blob::of(model));
+    pub fn save_model(&self, name: &str, record: &impl Record) {
+        let blob = Blob::of(record);
+        if self.record.withheld {
+            self.lab.remember_remade(self.record, name, blob.clone());
         }
+        let (name, hash) = (name.to_string(), self.keep(blob));
+        self.emit(SavedModelRow { name, hash });
     }
 
-    fn keep(&self, table: &'static Table, name: &str, blob: Blob) {
-        self.emit(table, row![name, &blob.hash]);
-        self.state().unwritten.blobs.push(blob);
+    fn keep(&self, blob: Blob) -> String {
+        let hash = blob.hash.clone();
+        if self.is_recorded() {
+            self.state().unwritten.blobs.push(blob);
+        }
+        hash
+    }
+
+    /// Gives a dataset its name, in the transaction that ends the run.
+    pub(super) fn publish(&self, version: NewVersion) {
+        if self.is_recorded() {
+            self.state().unwritten.versions.push(version);
+        }
     }
 
     /// Makes the rows so far visible to other processes, and safe from a crash.
     pub fn commit(&self) -> Result<()> {
         let mut state = self.state();
-        if self.mode != Mode::Verify && !state.unwritten.rows.is_empty() {
+        if self.is_recorded() && !state.unwritten.rows.is_empty() {
             self.lab.store.append(self.record.id, &state.unwritten)?;
+            state.unwritten = Batch::default();
         }
-        state.unwritten = Batch::default();
         Ok(())
     }
 
@@ -156,21 +188,21 @@ impl<'a> Run<'a> {
 
     /// The scores of the steps that an earlier attempt stored, in order. Reproducing leans on none.
     pub(super) fn stored_scores(&self) -> Result<Vec<f64>> {
-        if self.mode == Mode::Verify {
+        if !self.is_recorded() {
             return Ok(Vec::new());
         }
-        Ok(self
-            .lab
-            .store
-            .rows(self.record.id, STEPS)?
-            .records()
-            .map(|step| step.number("score"))
-            .collect())
+        let steps = self.lab.store.rows::<StepRow>(self.record.id)?;
+        Ok(steps.iter().map(|step| step.score).collect())
     }
 
-    pub fn progress(&self, what: &str, done: usize, total: usize) {
+    pub fn progress(&self, what: &str, done: usize, total: Option<usize>) {
         if self.watched {
-            self.lab.watcher.progress(what, done, total);
+            (self.lab.watcher)(Progress { what, done, total });
         }
+    }
+
+    /// Tells of work whose length is not known.
+    pub fn announce(&self, what: &str) {
+        self.progress(what, 0, None);
     }
 }

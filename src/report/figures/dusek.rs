@@ -1,26 +1,19 @@
 //! Dušek's three figures, and the intervals of his best models.
 
 use super::panels::{Panel, Panels, Point};
-use super::rows::{Marks, Row, chart};
+use super::rows::{ChartRow, Marks, chart};
 use super::{Figure, ranking_panel, tree};
 use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::dusek::Dusek;
 use crate::report::views::dusek::findings::{Family, Findings, protocol_name};
 use crate::store::RunRecord;
-use crate::store::tables::TREE_NODES;
 
 pub(super) fn figures(lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<Vec<Figure>> {
     let findings = Findings::of(lab, run, &study.on)?;
-    let curves = ["cor", "mi", "mrmr"].into_iter().map(|method| {
-        Ok(ranking_panel(
-            method,
-            findings
-                .ranking(lab, method)?
-                .into_iter()
-                .map(|(_, score)| score),
-        ))
-    });
+    let curves = ["cor", "mi", "mrmr"]
+        .into_iter()
+        .map(|method| Ok(ranking_panel(method, &findings.ranking(lab, method)?)));
     let title = "Figure 1. Scores of the one-hot features, in rank order".to_string();
     let curves = Panels {
         title,
@@ -47,7 +40,7 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<Vec<F
             best.trial.run.id
         );
         figures.extend(
-            tree::draw(&title, &lab.store.rows(best.trial.run.id, TREE_NODES)?)
+            tree::draw(&title, &lab.store.rows(best.trial.run.id)?)
                 .map(|svg| Figure::new(&name, svg)),
         );
     }
@@ -72,10 +65,7 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<Vec<F
                 best.family.name(),
                 best.trial.spec.on.name()
             );
-            rows.push(Row {
-                interval: Some((span.low, span.high)),
-                ..Row::new(label, span.estimate)
-            });
+            rows.push(ChartRow::new(label, span.estimate).between(span.low, span.high));
         }
     }
     if !rows.is_empty() {

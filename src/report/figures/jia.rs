@@ -1,51 +1,37 @@
 //! The intervals of Jia's study, as forest plots.
 
 use super::Figure;
-use super::rows::{Marks, Row, chart};
-use crate::report::{Cell, Page, Table};
+use super::rows::{ChartRow, Marks, chart};
+use crate::error::Result;
+use crate::experiment::Lab;
+use crate::experiment::jia::Jia;
+use crate::report::views::jia::{SystemIntervals, system_intervals};
+use crate::store::RunRecord;
 
-/// Drawn from the study's own tables of intervals, one for each group of genres.
-pub(super) fn figures(page: &Page, caption: &str) -> Vec<Figure> {
-    let figure = |(metric, measure): (&str, &str)| {
-        let tables = page
-            .tables()
-            .filter_map(|table| Some((table.key.strip_prefix("intervals")?, table)));
-        let rows: Vec<Row> = tables
-            .flat_map(|(group, table)| rows(table, group.trim_start_matches('_'), metric))
-            .collect();
-        let title = format!("{caption}: each system, with a 95% interval by document");
-        (!rows.is_empty()).then(|| Figure::new(metric, chart(&title, measure, Marks::Points, rows)))
-    };
-    [("muc", "MUC F"), ("bcub", "B³ F")]
-        .into_iter()
-        .filter_map(figure)
-        .collect()
-}
-
-fn rows(table: &Table, group: &str, metric: &str) -> Vec<Row> {
-    let row = |cells: &Vec<Cell>| {
-        let cell = |part: &str| {
-            cells.get(
-                table
-                    .columns
-                    .iter()
-                    .position(|name| *name == format!("{metric}_{part}"))?,
-            )
-        };
-        let (Cell::Text(system), &Cell::Score(score), &Cell::Score(low), &Cell::Score(high)) =
-            (&cells[0], cell("f")?, cell("lo")?, cell("hi")?)
-        else {
-            return None;
-        };
-        let label = if group.is_empty() {
-            system.clone()
-        } else {
-            format!("{group}: {system}")
-        };
-        Some(Row {
-            interval: Some((low, high)),
-            ..Row::new(label, score)
-        })
-    };
-    table.rows.iter().filter_map(row).collect()
+pub(super) fn figures(
+    lab: &Lab,
+    run: &RunRecord,
+    study: &Jia,
+    caption: &str,
+) -> Result<Vec<Figure>> {
+    let (mut muc_rows, mut bcub_rows) = (Vec::new(), Vec::new());
+    for runs in study.runs(&lab.store.children(run.id)?)? {
+        for SystemIntervals {
+            name, muc, bcub, ..
+        } in system_intervals(lab, &runs)?
+        {
+            let label = match runs.group.genres.is_empty() {
+                true => name.to_string(),
+                false => format!("{}: {name}", runs.group.name),
+            };
+            muc_rows.push(ChartRow::new(&label, muc.estimate).between(muc.low, muc.high));
+            bcub_rows.push(ChartRow::new(&label, bcub.estimate).between(bcub.low, bcub.high));
+        }
+    }
+    let title = format!("{caption}: each system, with a 95% interval by document");
+    let charts = [("muc", "MUC F", muc_rows), ("bcub", "B³ F", bcub_rows)].into_iter();
+    let drawn = charts.filter(|(.., rows)| !rows.is_empty());
+    Ok(drawn
+        .map(|(name, measure, rows)| Figure::new(name, chart(&title, measure, Marks::Points, rows)))
+        .collect())
 }

@@ -8,7 +8,7 @@ const LONGEST_LABEL: usize = 56;
 const MOST_ROWS: usize = 60;
 
 #[derive(Default)]
-pub struct Row {
+pub struct ChartRow {
     pub label: String,
     pub value: Option<f64>,
     pub interval: Option<(f64, f64)>,
@@ -16,13 +16,18 @@ pub struct Row {
     pub others: Vec<f64>,
 }
 
-impl Row {
+impl ChartRow {
     pub fn new(label: impl Into<String>, value: f64) -> Self {
         Self {
             label: label.into(),
             value: Some(value),
             ..Self::default()
         }
+    }
+
+    pub fn between(self, low: f64, high: f64) -> Self {
+        let interval = Some((low, high));
+        Self { interval, ..self }
     }
 
     fn figures(&self) -> String {
@@ -44,7 +49,7 @@ pub enum Marks {
     Differences,
 }
 
-pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<Row>) -> String {
+pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) -> String {
     if rows.len() > MOST_ROWS {
         let hidden = if marks == Marks::Path {
             MOST_ROWS / 2..rows.len() - MOST_ROWS / 2
@@ -54,9 +59,9 @@ pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<Row>) -> St
         let label = format!("({} more)", hidden.len());
         rows.splice(
             hidden,
-            [Row {
+            [ChartRow {
                 label,
-                ..Row::default()
+                ..ChartRow::default()
             }],
         );
     }

@@ -1,13 +1,12 @@
 //! A sweep's scores against the setting that it varies, such as a learning curve.
 
 use super::panels::{Panel, Panels, Point};
-use super::rows::{Marks, Row, chart};
+use super::rows::{ChartRow, Marks, chart};
 use super::{Figure, ranking_panel};
 use crate::error::Result;
-use crate::experiment::Lab;
+use crate::experiment::{Lab, Spec};
 use crate::report::views::Grid;
 use crate::store::RunRecord;
-use crate::store::tables::RANKINGS;
 
 const MOST_PANELS: usize = 12;
 const PANELS_IN_A_ROW: usize = 3;
@@ -36,19 +35,16 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<F
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let Some((measure, _)) = grid.points.iter().find_map(|point| point.scores.last()) else {
+    let Some(measure) = grid.points.iter().find_map(|point| point.main_score()) else {
         let mut panels = Vec::new();
         for point in grid
             .points
             .iter()
-            .filter(|point| point.run.kind == "rank")
+            .filter(|point| matches!(point.spec, Spec::Rank(_)))
             .take(MOST_PANELS)
         {
-            let ranking = lab.store.rows(point.run.id, RANKINGS)?;
-            panels.push(ranking_panel(
-                &settings(&point.settings, None),
-                ranking.records().map(|row| row.number("score")),
-            ));
+            let ranking = lab.store.rows(point.run.id)?;
+            panels.push(ranking_panel(&settings(&point.settings, None), &ranking));
         }
         let curves = Panels {
             title: format!("{caption}: scores in rank order"),
@@ -60,11 +56,11 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<F
             (!curves.rows.is_empty()).then(|| Figure::new("rankings", curves.draw())),
         ));
     };
-    let measure = measure.replacen('_', " ", 1);
+    let measure = format!("{} {}", measure.split, measure.name);
     let scored = || {
         grid.points
             .iter()
-            .filter_map(|point| Some((point, point.scores.last()?.1)))
+            .filter_map(|point| Some((point, point.main_score()?.value)))
     };
     let is_numeric = |at: &usize| {
         grid.flags[*at] != "seed"
@@ -103,13 +99,13 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<F
                 .extend(fraction.is_none().then(|| step.clone()));
             let label = point
                 .features
-                .filter(|_| point.run.kind == "select")
+                .filter(|_| matches!(point.spec, Spec::Select(_)))
                 .map(|size| size.to_string());
             panels[at].lines[0].push(Point {
                 x,
                 y: score,
                 label,
-                interval: point.interval,
+                interval: point.ends(),
             });
             panels[at].lines[0].sort_by(|a, b| a.x.total_cmp(&b.x));
         }
@@ -123,7 +119,7 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<F
         );
         title.extend(
             scored()
-                .any(|(point, _)| point.run.kind == "select")
+                .any(|(point, _)| matches!(point.spec, Spec::Select(_)))
                 .then_some("; n is the number of features selected"),
         );
         let name = if fraction.is_some() {
@@ -142,9 +138,9 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<F
             .draw(),
         )]);
     }
-    let rows = scored().map(|(point, score)| Row {
-        interval: point.interval,
-        ..Row::new(settings(&point.settings, None), score)
+    let rows = scored().map(|(point, score)| ChartRow {
+        interval: point.ends(),
+        ..ChartRow::new(settings(&point.settings, None), score)
     });
     Ok(vec![Figure::new(
         "sweep",

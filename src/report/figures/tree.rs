@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::svg::{Canvas, INK, MUTED, shortened, text_width};
 use crate::report::format::wrap;
-use crate::store::{Record, Rows};
+use crate::store::tables::TreeNodeRow;
 
 const MOST_LEVELS: usize = 6;
 const MOST_ENDS: usize = 28;
@@ -14,7 +14,7 @@ const LINE_HEIGHT: f64 = 15.0;
 const GAP: f64 = 26.0;
 
 struct Drawing<'a> {
-    children: BTreeMap<i64, Vec<Record<'a>>>,
+    children: BTreeMap<usize, Vec<&'a TreeNodeRow>>,
     /// Nodes at this depth stand for their whole subtree.
     depth: usize,
     /// The left edge of each depth, and of one more.
@@ -23,17 +23,15 @@ struct Drawing<'a> {
     bottom: f64,
 }
 
-pub fn draw(title: &str, nodes: &Rows) -> Option<String> {
-    let mut children: BTreeMap<i64, Vec<Record>> = BTreeMap::new();
-    nodes
-        .records()
-        .filter(|node| node.integer("parent") < node.integer("node"))
-        .for_each(|node| {
-            children
-                .entry(node.integer("parent"))
-                .or_default()
-                .push(node)
-        });
+pub fn draw(title: &str, nodes: &[TreeNodeRow]) -> Option<String> {
+    let mut children: BTreeMap<usize, Vec<&TreeNodeRow>> = BTreeMap::new();
+    for node in nodes {
+        // A parent comes before its children, so no edited store can make a circle.
+        let parent = node.parent.unwrap_or(0);
+        if parent < node.node {
+            children.entry(parent).or_default().push(node);
+        }
+    }
     let root = *children.get(&0)?.first()?;
     let mut drawing = Drawing {
         children,
@@ -45,7 +43,7 @@ pub fn draw(title: &str, nodes: &Rows) -> Option<String> {
     let (mut levels, mut ends) = (vec![vec![root]], 1);
     while levels.len() < MOST_LEVELS {
         let last = &levels[levels.len() - 1];
-        let next: Vec<Record> = last.iter().flat_map(|&node| drawing.below(node)).collect();
+        let next: Vec<&TreeNodeRow> = last.iter().flat_map(|&node| drawing.below(node)).collect();
         ends += next.len()
             - last
                 .iter()
@@ -87,23 +85,22 @@ pub fn draw(title: &str, nodes: &Rows) -> Option<String> {
 }
 
 impl<'a> Drawing<'a> {
-    fn below(&self, node: Record) -> Vec<Record<'a>> {
-        self.children
-            .get(&node.integer("node"))
-            .cloned()
-            .unwrap_or_default()
+    fn below(&self, node: &TreeNodeRow) -> Vec<&'a TreeNodeRow> {
+        self.children.get(&node.node).cloned().unwrap_or_default()
     }
 
-    fn leaves(&self, node: Record) -> usize {
-        self.below(node)
-            .into_iter()
-            .map(|child| self.leaves(child))
-            .sum::<usize>()
-            .max(1)
+    fn leaves(&self, node: &TreeNodeRow) -> usize {
+        let (mut leaves, mut unvisited) = (0, vec![node]);
+        while let Some(node) = unvisited.pop() {
+            let below = self.below(node);
+            leaves += usize::from(below.is_empty());
+            unvisited.extend(below);
+        }
+        leaves
     }
 
-    fn lines(&self, node: Record, depth: usize) -> Vec<String> {
-        let condition = wrap(node.get("test").text().unwrap_or("all"), LETTERS);
+    fn lines(&self, node: &TreeNodeRow, depth: usize) -> Vec<String> {
+        let condition = wrap(node.test.as_deref().unwrap_or("all"), LETTERS);
         let mut lines: Vec<String> = condition
             .lines()
             .take(MOST_LINES)
@@ -112,15 +109,9 @@ impl<'a> Drawing<'a> {
         if condition.lines().count() > MOST_LINES {
             lines[MOST_LINES - 1] += " …";
         }
-        let (rows, right) = (
-            node.integer("n"),
-            node.integer("n") - node.integer("errors"),
-        );
+        let (rows, right) = (node.n, node.n.saturating_sub(node.errors));
         lines.push(match self.below(node).is_empty() {
-            true => format!(
-                "→ {} ({right} of {rows})",
-                shortened(node.text("prediction"), 14)
-            ),
+            true => format!("→ {} ({right} of {rows})", shortened(&node.prediction, 14)),
             false if depth == self.depth => format!("{rows} rows, {} leaves …", self.leaves(node)),
             false => format!("{rows} rows"),
         });
@@ -128,7 +119,7 @@ impl<'a> Drawing<'a> {
     }
 
     /// Draws a subtree, and gives the height of its root's middle.
-    fn node(&mut self, node: Record, depth: usize) -> f64 {
+    fn node(&mut self, node: &TreeNodeRow, depth: usize) -> f64 {
         let lines = self.lines(node, depth);
         let (left, right) = (self.lefts[depth], self.lefts[depth + 1] - GAP);
         let height = LINE_HEIGHT * lines.len() as f64 + 8.0;

@@ -29,22 +29,14 @@ pub fn printable(text: &str) -> String {
 
 /// Breaks lines at spaces. An indented line, such as a command, stays whole.
 pub fn wrap(text: &str, width: usize) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for line in text.lines() {
-        if line.starts_with(' ') {
-            lines.push(line.to_string());
-            continue;
-        }
-        let mut current = String::new();
-        for word in line.split(' ') {
-            if !current.is_empty() && current.width() + 1 + word.width() > width {
-                lines.push(std::mem::take(&mut current));
-            }
-            current += &[if current.is_empty() { "" } else { " " }, word].concat();
-        }
-        lines.push(current);
-    }
-    lines.join("\n")
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let wrapped = |line: &str| match line.starts_with(' ') {
+        true => line.to_string(),
+        false => textwrap::fill(line, &options),
+    };
+    text.lines().map(wrapped).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn render(page: &Page, style: &Style) -> String {

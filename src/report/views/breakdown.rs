@@ -2,33 +2,30 @@
 
 use std::collections::BTreeMap;
 
+use super::results::COUNTS;
 use crate::coref::score::Counts;
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
 use crate::experiment::evidence::{Evidence, ScoredDocument};
-use crate::experiment::outcomes::Judged;
+use crate::experiment::outcomes::LabelledOutcomes;
 use crate::report::{Cell, Table};
-use crate::stats::{named_metrics, tally};
+use crate::stats::{Metric, named_metrics, tally};
 use crate::store::RunRecord;
 use crate::table::Role;
 use crate::table::find_column;
 
 pub fn breakdown(lab: &Lab, run: &RunRecord, split: &str, by: &str) -> Result<Table> {
     let mut table = match Evidence::of(lab, run, split)? {
-        Evidence::Rows(judged) => by_column(&judged, by)?,
+        Evidence::Rows(labelled) => by_column(&labelled, by)?,
         Evidence::Documents(documents) => by_document(&documents, by)?,
     };
-    let mark = if super::selected_on_test(lab, run)? {
-        ", selected on test"
-    } else {
-        ""
-    };
+    let mark = super::if_selected_on_test(lab, run, ", selected on test")?;
     table.title = format!("Run {} on {split}, by {by}{mark}", run.id);
     Ok(table)
 }
 
-fn by_column(judged: &Judged, by: &str) -> Result<Table> {
-    let data = &judged.data;
+fn by_column(labelled: &LabelledOutcomes, by: &str) -> Result<Table> {
+    let data = &labelled.data;
     let names: Vec<&str> = data
         .columns
         .iter()
@@ -45,36 +42,50 @@ fn by_column(judged: &Judged, by: &str) -> Result<Table> {
         (found, _) => &data.columns[found?],
     };
     let mut slices: BTreeMap<u32, Vec<(u32, u32)>> = BTreeMap::new();
-    for (at, &row) in judged.rows.iter().enumerate() {
+    for (at, &row) in labelled.rows.iter().enumerate() {
         slices
             .entry(column.code(row as usize))
             .or_default()
-            .push((judged.gold[at], judged.predicted[at]));
+            .push((labelled.gold[at], labelled.predicted[at]));
     }
-    let metrics = |pairs: &[(u32, u32)]| {
+    let metrics = |pairs: &[(u32, u32)], positive| {
         named_metrics(
-            &tally(judged.classes.len(), pairs.iter().copied()),
-            judged.positive,
+            &tally(labelled.classes.len(), pairs.iter().copied()),
+            positive,
         )
     };
-    let columns: Vec<&str> = [&column.name, "rows"]
-        .into_iter()
-        .chain(metrics(&[]).iter().map(|metric| metric.0))
-        .collect();
-    let rows = slices.iter().map(|(&code, pairs)| {
-        let cell = |(name, value): (&str, f64)| {
-            if ["tp", "fp", "fn", "tn"].contains(&name) {
-                Cell::Integer(value as i64)
-            } else {
-                value.into()
+    let is_label = std::ptr::eq(column, data.label());
+    let shape = metrics(&[], if is_label { Some(0) } else { labelled.positive });
+    let mut table = Table::new("breakdown", "", &[&column.name, "rows"]);
+    table
+        .columns
+        .extend(shape.iter().map(|(name, _)| name.to_string()));
+
+    let whole = labelled.tally();
+    for (&code, pairs) in &slices {
+        let mut values = metrics(pairs, labelled.positive);
+        if is_label {
+            // A class's precision counts other classes' rows too. Only its accuracy is that of its own rows.
+            let (own_rows, class) = (values, pairs[0].0 as usize);
+            values = named_metrics(&whole, Some(class));
+            let accuracy = |metrics: &[(&str, f64)]| {
+                metrics
+                    .iter()
+                    .position(|own| own.0 == Metric::Accuracy.name())
+            };
+            if let Some((at, own)) = accuracy(&values).zip(accuracy(&own_rows)) {
+                values[at] = own_rows[own];
             }
+        }
+        let cell = |(name, value): (&str, f64)| match COUNTS.contains(&name) {
+            true => Cell::Integer(value as i64),
+            false => value.into(),
         };
-        [column.value(code).into(), pairs.len().into()]
-            .into_iter()
-            .chain(metrics(pairs).into_iter().map(cell))
-            .collect()
-    });
-    Ok(Table::new("breakdown", "", &columns).with_rows(rows))
+        let mut row = vec![column.value(code).into(), pairs.len().into()];
+        row.extend(values.into_iter().map(cell));
+        table.rows.push(row);
+    }
+    Ok(table)
 }
 
 fn by_document(documents: &[ScoredDocument], by: &str) -> Result<Table> {

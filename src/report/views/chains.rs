@@ -1,26 +1,22 @@
-//! What lies behind a chain score: its rules, its counts, and each mention's link.
+//! What lies behind a chain score: its rules and its counts.
 
-use crate::coref::decisions::{Decision, Outcome, decisions, have_gold};
 use crate::coref::score::{Counts, Heads, Matching, Rules, Singletons};
-use crate::coref::{Document, Span};
 use crate::error::Result;
-use crate::experiment::chains::Chains;
 use crate::experiment::evidence::Evidence;
-use crate::experiment::{Lab, Spec};
+use crate::experiment::{Lab, Spec, chains};
 use crate::report::{Cell, Page, Table};
+use crate::store::tables::DocumentMetricRow;
 use crate::store::{RunRecord, Status, row};
-use crate::table::{Column, ColumnBuilder};
 
-pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
-    super::results::add(page, lab, run)?;
-    match Spec::of(run)? {
-        Spec::Resolve(resolve) => add_rules(page, resolve.rules),
-        Spec::ApplyDocuments(apply) => add_rules(page, apply.rules),
-        Spec::Score(score) => {
-            add_counts(page, lab, run)?;
-            add_rules(page, score.rules);
-        }
-        _ => {}
+pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
+    super::results::add(page, lab, run, spec)?;
+    if matches!(spec, Spec::Score(_)) {
+        add_counts(page, lab, run)?;
+    }
+    if let Some(rules) = chains::rules_of(spec)
+        && lab.store.row::<DocumentMetricRow>(run.id)?.is_some()
+    {
+        add_rules(page, rules);
     }
     Ok(())
 }
@@ -38,11 +34,9 @@ fn add_rules(page: &mut Page, rules: Rules) {
     } else {
         "dropped"
     };
-    if page.tables().any(|table| table.key == "chain_metrics") {
-        page.paragraph(format!(
-            "{matching}; singletons {singletons} on both sides."
-        ));
-    }
+    page.paragraph(format!(
+        "{matching}; singletons {singletons} on both sides."
+    ));
 }
 
 fn add_counts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
@@ -79,84 +73,3 @@ fn add_counts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     page.table(Table::new("counts", title, &columns).with_rows(rows));
     Ok(())
 }
-
-/// One row for each mention.
-pub struct Links {
-    /// `gold` and `predicted` are the closest earlier mention of the row's entity.
-    /// `gold` and `outcome` are missing in a document that has no gold chains.
-    pub columns: Vec<Column>,
-    pub is_mistake: Vec<bool>,
-    /// Says why rows have no outcome.
-    pub note: Option<String>,
-}
-
-pub fn links(chains: &Chains) -> Links {
-    let documents = chains.documents();
-    let has_gold = have_gold(
-        &documents
-            .iter()
-            .map(|(document, _)| *document)
-            .collect::<Vec<_>>(),
-    );
-    let mut all: Vec<(&Document, Decision)> = Vec::new();
-    for (&(document, response), &has_gold) in documents.iter().zip(&has_gold) {
-        all.extend(
-            decisions(document, response, has_gold)
-                .into_iter()
-                .map(|own| (document, own)),
-        );
-    }
-    let column = |name: &str, value: &dyn Fn(&Document, &Decision) -> Option<String>| {
-        let mut column = ColumnBuilder::categorical(name);
-        for (document, decision) in &all {
-            match value(document, decision) {
-                Some(level) => column.push_level(&level),
-                None => column.push_missing(),
-            }
-        }
-        column.finish()
-    };
-    let words = |document: &Document, span: Option<&Span>| {
-        span.map_or("(new)".into(), |span| document.text.join(span.nodes()))
-    };
-    let columns = vec![
-        Column::from_numbers("row", (1..=all.len()).map(|row| row as f64)),
-        column("document", &|document, _| Some(document.id.clone())),
-        column("anaph_context", &|document, own| {
-            Some(document.text.context(own.span))
-        }),
-        column("gold", &|document, own| {
-            (own.outcome != Outcome::Unjudged).then(|| words(document, own.gold))
-        }),
-        column("predicted", &|document, own| {
-            Some(words(document, own.predicted))
-        }),
-        column("outcome", &|_, own| own.outcome.name().map(String::from)),
-        column("genre", &|document, _| {
-            Some(document.genre_name().to_string())
-        }),
-        column("anaph_mention", &|document, own| {
-            Some(document.mention_id(own.span))
-        }),
-        column("anaph_words", &|document, own| {
-            Some(words(document, Some(own.span)))
-        }),
-    ];
-    let unjudged = has_gold.iter().filter(|has_gold| !**has_gold).count();
-    Links {
-        columns,
-        is_mistake: all
-            .iter()
-            .map(|(_, own)| own.outcome.is_mistake())
-            .collect(),
-        note: (unjudged > 0).then(|| {
-            format!(
-                "{unjudged} of {} documents mark no coreference, so their links have no outcome",
-                has_gold.len()
-            )
-        }),
-    }
-}
-
-/// How many of the columns of [`links`] are shown unasked.
-pub const LINK_COLUMNS_SHOWN: usize = 6;

@@ -3,135 +3,51 @@
 use super::Grid;
 use crate::error::Result;
 use crate::experiment::Lab;
+use crate::experiment::compare::Compare;
 use crate::report::{Cell, Page, Table};
-use crate::store::tables::{DIFFERENCES, METRICS, PARAMS, TUNED};
+use crate::store::tables::{MetricRow, TunedRow};
 use crate::store::{RunRecord, row};
+use crate::workspace::Difference;
 
-pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
-    let runs = lab.store.inputs(run.id)?;
+/// A name, and a cell for each run.
+type Line = (String, Vec<Cell>);
+
+pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Result<()> {
+    let (runs, split) = (lab.store.inputs(run.id)?, &compare.resampling.split);
     let mut names = Vec::new();
     for run in &runs {
-        let mark = if super::selected_on_test(lab, run)? {
-            " (selected on test)"
-        } else {
-            ""
-        };
+        let mark = super::if_selected_on_test(lab, run, " (selected on test)")?;
         names.push(format!("run {}{mark}", run.id));
     }
-    let table = |key, title: &str, first: &str| {
-        Table::new(
-            key,
-            title,
-            &[first]
+    let side_by_side = |key, title: &str, first: &str, lines: Vec<Line>| {
+        let mut table = Table::new(key, title, &[first]);
+        table.columns.extend(names.iter().cloned());
+        table.with_rows(
+            lines
                 .into_iter()
-                .chain(names.iter().map(String::as_str))
-                .collect::<Vec<_>>(),
+                .map(|(name, cells)| [row![name], cells].concat()),
         )
     };
-    let line = |name: &str, cells: Vec<Cell>| [vec![name.into()], cells].concat();
-
-    let grid = Grid::of(lab, runs.clone())?;
-    let setting = |at: usize| {
-        grid.points
-            .iter()
-            .map(|point| point.settings[at].replace(',', ", ").into())
-            .collect()
-    };
-    let settings = grid
-        .flags
-        .iter()
-        .enumerate()
-        .map(|(at, flag)| line(flag, setting(at)));
-    let mut spec = table("spec", "Settings that differ", "setting").with_rows(settings);
-    if runs.iter().any(|run| run.kind != runs[0].kind) {
-        spec.rows.insert(
-            0,
-            line(
-                "command",
-                runs.iter().map(|run| (&run.kind).into()).collect(),
-            ),
-        );
-    }
-    let tuned = runs.iter().map(|run| {
-        let settings = lab.store.rows(run.id, TUNED)?;
-        let chosen: Vec<String> = settings
-            .records()
-            .map(|row| format!("{} {}", row.text("name"), row.text("value")))
-            .collect();
-        Ok(Some(chosen).filter(|chosen| !chosen.is_empty()).into())
-    });
-    let tuned = tuned.collect::<Result<Vec<Cell>>>()?;
-    spec.rows.extend(
-        tuned
-            .iter()
-            .any(|cell| *cell != Cell::Empty)
-            .then(|| line("chosen by the run", tuned)),
-    );
-    page.table(spec);
-
-    let mut chosen = Vec::new();
-    for run in &runs {
-        chosen.push(if run.withheld {
-            Vec::new()
-        } else {
-            lab.features_of(run)?
-        });
-    }
-    if chosen.iter().any(|set| !set.is_empty()) {
-        let is_shared = |feature: &&String| chosen.iter().all(|set| set.contains(feature));
-        let part = |name: &str, shared: bool| {
-            let sets = chosen.iter().map(|set| {
-                set.iter()
-                    .filter(|feature| is_shared(feature) == shared)
-                    .cloned()
-                    .collect::<Vec<_>>()
-            });
-            line(name, sets.map(Cell::from).collect())
-        };
-        page.table(
-            table("features", "Selected features", "chosen by")
-                .with_rows([part("all", true), part("not all", false)]),
-        );
-    }
-
-    let split = lab
-        .store
-        .named(run.id, PARAMS, "split")?
-        .unwrap_or_default();
-    let mut metrics = table("metrics", &format!("Scores on {split}"), "metric");
-    let stored = lab.store.rows(runs[0].id, METRICS)?;
-    for name in stored
-        .records()
-        .filter(|m| m.text("split") == split)
-        .map(|m| m.text("name"))
-        .filter(|name| super::is_headline(name))
-    {
-        let values = runs
-            .iter()
-            .map(|run| lab.store.metric(run.id, &split, name).map(Cell::from));
-        metrics
-            .rows
-            .push(line(name, values.collect::<Result<_>>()?));
-    }
-    page.table(metrics);
+    page.table(side_by_side(
+        "spec",
+        "Settings that differ",
+        "setting",
+        settings(lab, &runs)?,
+    ));
+    page.table(side_by_side(
+        "features",
+        "Selected features",
+        "chosen by",
+        features(lab, &runs)?,
+    ));
+    page.table(side_by_side(
+        "metrics",
+        &format!("Scores on {split}"),
+        "metric",
+        scores(lab, &runs, split)?,
+    ));
     page.table(super::results::intervals(lab, run)?);
 
-    let differences = lab.store.rows(run.id, DIFFERENCES)?;
-    let rows = differences.records().map(|pair| {
-        let [first, second] = ["first", "second"].map(|side| runs[pair.integer(side) as usize].id);
-        let [difference, low, high] =
-            ["difference", "low", "high"].map(|column| pair.number(column));
-        row![
-            first,
-            second,
-            pair.get("metric"),
-            difference,
-            low,
-            high,
-            pair.get("p"),
-            pair.get("p_holm")
-        ]
-    });
     let columns = [
         "first",
         "second",
@@ -142,13 +58,96 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         "p",
         "p_holm",
     ];
-    page.table(
-        Table::new(
-            "differences",
-            "Paired differences: the second run less the first",
-            &columns,
-        )
-        .with_rows(rows),
+    let mut table = Table::new(
+        "differences",
+        "Paired differences: the second run less the first",
+        &columns,
     );
+    for Difference {
+        runs,
+        difference,
+        low,
+        high,
+        p,
+        p_holm,
+    } in Difference::all_of(lab, run)?
+    {
+        let (metric, p, p_holm) = (
+            &compare.resampling.metric,
+            Cell::Amount(p),
+            Cell::Amount(p_holm),
+        );
+        table.rows.push(row![
+            runs.0, runs.1, metric, difference, low, high, p, p_holm
+        ]);
+    }
+    page.table(table);
     Ok(())
+}
+
+fn settings(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
+    let mut lines: Vec<Line> = Vec::new();
+    if runs.iter().any(|run| run.kind != runs[0].kind) {
+        lines.push((
+            "command".into(),
+            runs.iter().map(|run| (&run.kind).into()).collect(),
+        ));
+    }
+    let grid = Grid::of(lab, runs.to_vec())?;
+    for (at, flag) in grid.flags.iter().enumerate() {
+        let values = grid
+            .points
+            .iter()
+            .map(|point| point.settings[at].replace(',', ", ").into());
+        lines.push((flag.clone(), values.collect()));
+    }
+    let mut tuned = Vec::new();
+    for run in runs {
+        let own = lab.store.rows::<TunedRow>(run.id)?;
+        let chosen: Vec<String> = own
+            .iter()
+            .map(|row| format!("{} {}", row.name, row.value))
+            .collect();
+        tuned.push(Cell::from((!chosen.is_empty()).then_some(chosen)));
+    }
+    if tuned.iter().any(|cell| *cell != Cell::Empty) {
+        lines.push(("chosen by the run".into(), tuned));
+    }
+    Ok(lines)
+}
+
+fn features(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
+    let of_run = |run: &RunRecord| {
+        if run.withheld {
+            Ok(Vec::new())
+        } else {
+            lab.features_of(run)
+        }
+    };
+    let chosen: Vec<Vec<String>> = runs.iter().map(of_run).collect::<Result<_>>()?;
+    if chosen.iter().all(Vec::is_empty) {
+        return Ok(Vec::new());
+    }
+    let is_shared = |feature: &String| chosen.iter().all(|set| set.contains(feature));
+    let part = |set: &Vec<String>| set.iter().cloned().partition::<Vec<String>, _>(is_shared);
+    let (shared, own) = chosen
+        .iter()
+        .map(part)
+        .map(|(shared, own)| (Cell::List(shared), Cell::List(own)))
+        .unzip();
+    Ok(vec![("all".into(), shared), ("not all".into(), own)])
+}
+
+fn scores(lab: &Lab, runs: &[RunRecord], split: &str) -> Result<Vec<Line>> {
+    let metrics = runs.iter().map(|run| lab.store.rows::<MetricRow>(run.id));
+    let metrics: Vec<Vec<MetricRow>> = metrics.collect::<Result<_>>()?;
+    let of_first = metrics.iter().take(1).flatten();
+    let shown = of_first.filter(|metric| metric.split == split && super::is_headline(&metric.name));
+    let line = |metric: &MetricRow| {
+        let values = metrics
+            .iter()
+            .map(|own| MetricRow::find(own, split, &metric.name).into());
+        (metric.name.clone(), values.collect())
+    };
+    Ok(shown.map(line).collect())
 }

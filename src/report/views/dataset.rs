@@ -1,17 +1,21 @@
 //! What a dataset or corpus holds, and where it came from.
 
 use crate::error::Result;
+use crate::experiment::Lab;
 use crate::report::{Cell, Page, Table};
-use crate::store::tables::CORPUS_FACTS;
-use crate::store::{DataRef, Store, row};
+use crate::store::tables::CorpusFactsRow;
+use crate::store::{DataRef, row};
 use crate::table::{Column, Dataset, MISSING, Role, Split};
+use crate::workspace::Imported;
+use crate::workspace::data::Stored;
 
 const CLASSES_SHOWN: usize = 30;
 const LEVELS_SHOWN: usize = 4;
 const LONGEST_LEVEL: usize = 20;
 
 /// Rows, column kinds and class balance: what `import` prints.
-pub fn summary(source: &DataRef, data: &Dataset) -> Page {
+pub fn summary(source: &Imported) -> Page {
+    let data = &*source.data;
     let features = data.features();
     let numeric = features
         .iter()
@@ -50,6 +54,7 @@ pub fn summary(source: &DataRef, data: &Dataset) -> Page {
         .field("label", &data.label().name)
         .field("positive", data.positive.as_ref());
     page.table(balance(data));
+    page.warn(source.notes.clone());
     page
 }
 
@@ -91,7 +96,8 @@ fn balance(data: &Dataset) -> Table {
     table.without_empty_columns()
 }
 
-pub fn columns(data: &Dataset) -> Table {
+/// The columns from the one at `first` on.
+pub fn columns(data: &Dataset, first: usize) -> Table {
     let rows: Vec<u32> = (0..data.len() as u32).collect();
     let line = |(column, role): (&Column, &Role)| {
         let counts = column.counts(&rows);
@@ -115,7 +121,7 @@ pub fn columns(data: &Dataset) -> Table {
         "",
         &["name", "kind", "levels", "missing", "values"],
     );
-    table.with_rows(data.columns.iter().zip(&data.roles).map(line))
+    table.with_rows(data.columns.iter().zip(&data.roles).skip(first).map(line))
 }
 
 /// A range of numbers, or the commonest levels.
@@ -138,27 +144,45 @@ fn values(column: &Column, counts: &[u32]) -> String {
         .join(", ")
 }
 
-pub fn corpus_summary(store: &Store, source: &DataRef) -> Result<Page> {
+pub fn corpus_summary(lab: &Lab, source: &DataRef) -> Result<Page> {
     let title = format!("Corpus {} ({:.12})", source.name, source.hash);
     let mut page = Page::titled(title)
         .field("corpus", &source.name)
         .field("hash", &source.hash);
-    let mut splits = store.facts(CORPUS_FACTS, &source.hash)?;
-    splits
-        .rows
-        .sort_by_key(|row| row[0].text() != Some("train"));
-    page.table(Table::of("splits", "", splits));
+    let mut splits = lab.store.facts::<CorpusFactsRow>(&source.hash)?;
+    splits.sort_by_key(|row| row.split != Split::Train.name());
+    page.table(Table::of_stored("splits", "", splits));
     Ok(page)
 }
 
-pub fn lineage(store: &Store, source: &DataRef) -> Result<Table> {
-    let versions = store.lineage(source)?.into_iter();
-    let rows = versions.map(|version| {
-        row![
-            version.name,
-            format!("{:.12}", version.hash),
-            version.command
-        ]
-    });
-    Ok(Table::new("lineage", "Lineage", &["name", "hash", "command"]).with_rows(rows))
+pub fn summary_of_either(lab: &Lab, stored: &Stored) -> Result<Page> {
+    match stored {
+        Stored::Dataset(dataset) => Ok(summary(dataset)),
+        Stored::Corpus(source) => corpus_summary(lab, source),
+    }
+}
+
+/// What `describe` prints.
+pub fn description(lab: &Lab, stored: &Stored) -> Result<Page> {
+    let mut page = summary_of_either(lab, stored)?;
+    let source = match stored {
+        Stored::Corpus(source) => source.clone(),
+        Stored::Dataset(dataset) => {
+            page.table(columns(&dataset.data, 0));
+            dataset.source()
+        }
+    };
+    page.table(lineage(lab, &source)?);
+    Ok(page)
+}
+
+pub fn lineage(lab: &Lab, source: &DataRef) -> Result<Table> {
+    let mut table = Table::new("lineage", "Lineage", &["name", "hash", "command"]);
+    for made in lab.lineage(source)? {
+        let DataRef { name, hash } = &made.version.data;
+        table
+            .rows
+            .push(row![name, format!("{hash:.12}"), made.command()]);
+    }
+    Ok(table)
 }

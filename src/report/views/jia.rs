@@ -3,62 +3,77 @@
 use crate::coref::features::SOON_FEATURES;
 use crate::error::Result;
 use crate::experiment::Lab;
-use crate::experiment::jia::{GroupRuns, Jia, METRICS, Setting};
+use crate::experiment::jia::{GroupRuns, Jia, METRICS, Variant};
 use crate::experiment::resolve::Resolve;
 use crate::report::{Cell, Page, Table};
-use crate::store::tables::{DIFFERENCES, INTERVALS, MODELS};
+use crate::store::tables::{DifferenceRow, IntervalRow, ModelRow};
 use crate::store::{RunRecord, row};
 
 const SCORES: [&str; 6] = ["muc_p", "muc_r", "muc_f", "bcub_p", "bcub_r", "bcub_f"];
 
-const NAMES: [(Setting, &str); 9] = [
-    (Setting::AllFeatures, "System 1"),
-    (Setting::Reduct, "System 2"),
-    (Setting::Ablation, "ablation"),
-    (Setting::Final, "final"),
-    (Setting::Discretised, "discretised"),
-    (Setting::Certain, "certain rules"),
-    (Setting::Soon, "Soon"),
-    (Setting::Yang, "Yang"),
-    (Setting::Zhang, "Zhang"),
+const NAMES: [(Variant, &str); 9] = [
+    (Variant::AllFeatures, "System 1"),
+    (Variant::Reduct, "System 2"),
+    (Variant::Ablation, "ablation"),
+    (Variant::WithoutDistance, "final"),
+    (Variant::Discretised, "discretised"),
+    (Variant::Certain, "certain rules"),
+    (Variant::Soon, "Soon"),
+    (Variant::Yang, "Yang"),
+    (Variant::Zhang, "Zhang"),
 ];
 
 const F: &[&str] = &["muc_f", "bcub_f"];
 
 /// Each says that one system scores above another.
-const CLAIMS: [(&str, Setting, Setting, &[&str]); 9] = [
-    ("the reduct helps", Setting::Reduct, Setting::AllFeatures, F),
+const CLAIMS: [(&str, Variant, Variant, &[&str]); 9] = [
+    ("the reduct helps", Variant::Reduct, Variant::AllFeatures, F),
     (
         "alias, appositive help",
-        Setting::AllFeatures,
-        Setting::Ablation,
+        Variant::AllFeatures,
+        Variant::Ablation,
         F,
     ),
     (
         "dropping sentDist helps",
-        Setting::Final,
-        Setting::Reduct,
+        Variant::WithoutDistance,
+        Variant::Reduct,
         F,
     ),
     (
         "discretising is better",
-        Setting::Discretised,
-        Setting::Final,
+        Variant::Discretised,
+        Variant::WithoutDistance,
         F,
     ),
-    ("final beats Soon", Setting::Final, Setting::Soon, F),
-    ("final beats Yang", Setting::Final, Setting::Yang, F),
-    ("final beats Zhang", Setting::Final, Setting::Zhang, F),
+    (
+        "final beats Soon",
+        Variant::WithoutDistance,
+        Variant::Soon,
+        F,
+    ),
+    (
+        "final beats Yang",
+        Variant::WithoutDistance,
+        Variant::Yang,
+        F,
+    ),
+    (
+        "final beats Zhang",
+        Variant::WithoutDistance,
+        Variant::Zhang,
+        F,
+    ),
     (
         "more precise than Yang",
-        Setting::Final,
-        Setting::Yang,
+        Variant::WithoutDistance,
+        Variant::Yang,
         &["muc_p"],
     ),
     (
         "more precise than Zhang",
-        Setting::Final,
-        Setting::Zhang,
+        Variant::WithoutDistance,
+        Variant::Zhang,
         &["muc_p"],
     ),
 ];
@@ -66,10 +81,10 @@ const CLAIMS: [(&str, Setting, Setting, &[&str]); 9] = [
 /// One run's time is noisy, so "far faster" needs this ratio.
 const FAR_FASTER: f64 = 3.0;
 
-fn name(setting: Setting) -> &'static str {
+fn name(variant: Variant) -> &'static str {
     NAMES
         .iter()
-        .find(|(own, _)| *own == setting)
+        .find(|(own, _)| *own == variant)
         .map_or("", |(_, name)| name)
 }
 
@@ -92,11 +107,11 @@ fn key(stem: &str, runs: &GroupRuns) -> String {
 fn scores<'a>(
     lab: &Lab,
     (key, title, first): (&str, &str, &str),
-    lines: impl IntoIterator<Item = (&'a str, &'a GroupRuns, Setting)>,
+    lines: impl IntoIterator<Item = (&'a str, &'a GroupRuns, Variant)>,
 ) -> Result<Table> {
     let mut table = Table::new(key, title, &[&[first][..], &SCORES, &["run"]].concat());
-    for (label, run) in lines.into_iter().filter_map(|(label, runs, setting)| {
-        Some((label, runs.systems[setting as usize].as_ref()?))
+    for (label, run) in lines.into_iter().filter_map(|(label, runs, variant)| {
+        Some((label, runs.systems[variant as usize].as_ref()?))
     }) {
         let values = SCORES
             .iter()
@@ -115,34 +130,39 @@ fn scores<'a>(
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Jia) -> Result<()> {
     let groups = study.runs(&lab.store.children(run.id)?)?;
-    let by_group = |key: &str, title: &str, setting: Setting| {
+    let by_group = |key: &str, title: &str, variant: Variant| {
         scores(
             lab,
             (key, title, "group"),
             groups
                 .iter()
-                .map(|runs| (runs.group.name.as_str(), runs, setting)),
+                .map(|runs| (runs.group.name.as_str(), runs, variant)),
         )
     };
     page.paragraph("Test split, gold mentions, exact match, no singletons. LEM2 learns majority rules unless a table says otherwise.");
     page.table(by_group(
         "table1",
         "Table 1. LEM2 on all 11 features (System 1)",
-        Setting::AllFeatures,
+        Variant::AllFeatures,
     )?);
     page.table(by_group(
         "table2",
         "Table 2. LEM2 on a shortest reduct (System 2)",
-        Setting::Reduct,
+        Variant::Reduct,
     )?);
     page.table(by_group(
         "table3",
         "Table 3. LEM2 on the reduct less sentDist (the final system)",
-        Setting::Final,
+        Variant::WithoutDistance,
     )?);
     for (runs, number) in groups.iter().zip(4..) {
-        let lines = [Setting::Soon, Setting::Yang, Setting::Zhang, Setting::Final]
-            .map(|setting| (name(setting), runs, setting));
+        let lines = [
+            Variant::Soon,
+            Variant::Yang,
+            Variant::Zhang,
+            Variant::WithoutDistance,
+        ]
+        .map(|variant| (name(variant), runs, variant));
         let title = titled(&format!("Table {number}. The four systems"), runs);
         page.table(scores(
             lab,
@@ -161,17 +181,17 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Jia) -> R
     page.table(by_group(
         "ablation",
         "LEM2 without alias and appositive (the ablation)",
-        Setting::Ablation,
+        Variant::Ablation,
     )?);
     page.table(by_group(
         "discretised",
         "LEM2 on the reduct, with sentDist discretised by MDL",
-        Setting::Discretised,
+        Variant::Discretised,
     )?);
     page.table(by_group(
         "certain",
         "The final system with certain rules",
-        Setting::Certain,
+        Variant::Certain,
     )?);
     let mut reducts = Table::new(
         "redundant",
@@ -227,37 +247,57 @@ fn intervals(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
         titled("95% intervals by document, and training times", runs),
         &columns,
     );
-    let stored = runs.comparisons[..2]
-        .iter()
-        .flatten()
-        .map(|compare| lab.store.rows(compare.id, INTERVALS));
-    let stored = stored.collect::<Result<Vec<_>>>()?;
-    for (setting, name) in NAMES.into_iter().filter(|_| stored.len() == 2) {
-        let Some(run) = &runs.systems[setting as usize] else {
-            continue;
-        };
-        let own = stored
-            .iter()
-            .filter_map(|rows| rows.records().nth(setting as usize));
-        let ends = own.flat_map(|interval| {
-            ["estimate", "low", "high"].map(|column| Cell::from(interval.number(column)))
-        });
-        let size = lab
-            .store
-            .rows(run.id, MODELS)?
-            .first()
-            .map(|model| model.integer("size"));
-        let seconds = Resolve::training_seconds(lab, run)?
-            .map(|seconds| Cell::Amount((seconds * 100.0).round() / 100.0));
-        table.rows.push(
-            [name.into()]
-                .into_iter()
-                .chain(ends)
-                .chain([size.into(), seconds.into()])
-                .collect(),
-        );
+    for SystemIntervals {
+        name,
+        run,
+        muc,
+        bcub,
+    } in system_intervals(lab, runs)?
+    {
+        let size = lab.store.row::<ModelRow>(run.id)?.map(|model| model.size);
+        let seconds = Resolve::training_seconds(lab, run)?;
+        let seconds = seconds.map(|seconds| Cell::Amount((seconds * 100.0).round() / 100.0));
+        table.rows.push(row![
+            name,
+            muc.estimate,
+            muc.low,
+            muc.high,
+            bcub.estimate,
+            bcub.low,
+            bcub.high,
+            size,
+            seconds
+        ]);
     }
     Ok(table)
+}
+
+/// One system's two F scores, with their intervals.
+pub struct SystemIntervals<'a> {
+    pub name: &'static str,
+    pub run: &'a RunRecord,
+    pub muc: IntervalRow,
+    pub bcub: IntervalRow,
+}
+
+/// It is empty until the group's systems have been compared.
+pub fn system_intervals<'a>(lab: &Lab, runs: &'a GroupRuns) -> Result<Vec<SystemIntervals<'a>>> {
+    let [Some(muc), Some(bcub), ..] = &runs.comparisons[..] else {
+        return Ok(Vec::new());
+    };
+    let (muc, bcub) = (
+        lab.store.rows::<IntervalRow>(muc.id)?,
+        lab.store.rows::<IntervalRow>(bcub.id)?,
+    );
+    let system = |(variant, name): (Variant, &'static str)| {
+        Some(SystemIntervals {
+            name,
+            run: runs.systems[variant as usize].as_ref()?,
+            muc: muc.get(variant as usize)?.clone(),
+            bcub: bcub.get(variant as usize)?.clone(),
+        })
+    };
+    Ok(NAMES.into_iter().filter_map(system).collect())
 }
 
 fn verdict(is_for: bool, is_against: bool) -> &'static str {
@@ -298,22 +338,20 @@ fn claims(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
         for (&metric, compare) in
             compared.filter_map(|(metric, compare)| Some((metric, compare.as_ref()?)))
         {
-            let (differences, (better, worse)) = (
-                lab.store.rows(compare.id, DIFFERENCES)?,
-                (better as i64, worse as i64),
-            );
+            let (better, worse) = (better as usize, worse as usize);
             let places = (better.min(worse), better.max(worse));
+            let differences = lab.store.rows::<DifferenceRow>(compare.id)?;
             let Some(pair) = differences
-                .records()
-                .find(|own| (own.integer("first"), own.integer("second")) == places)
+                .iter()
+                .find(|own| (own.first, own.second) == places)
             else {
                 continue;
             };
-            let [gain, low, high] =
-                match ["difference", "low", "high"].map(|column| pair.number(column)) {
-                    stored if better > worse => stored,
-                    [gain, low, high] => [0.0 - gain, 0.0 - high, 0.0 - low],
-                };
+            // A stored difference is the later system's score less the earlier one's.
+            let [gain, low, high] = match better > worse {
+                true => [pair.difference, pair.low, pair.high],
+                false => [0.0 - pair.difference, 0.0 - pair.high, 0.0 - pair.low],
+            };
             table.rows.push(row![
                 claim,
                 metric,
@@ -324,12 +362,12 @@ fn claims(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
             ]);
         }
     }
-    let seconds = |setting: Setting| {
-        runs.systems[setting as usize]
+    let seconds = |variant: Variant| {
+        runs.systems[variant as usize]
             .as_ref()
             .map_or(Ok(None), |run| Resolve::training_seconds(lab, run))
     };
-    if let Some((own, zhang)) = seconds(Setting::Final)?.zip(seconds(Setting::Zhang)?) {
+    if let Some((own, zhang)) = seconds(Variant::WithoutDistance)?.zip(seconds(Variant::Zhang)?) {
         table.rows.push(without_interval(
             "far faster than Zhang",
             verdict(zhang > FAR_FASTER * own, own > FAR_FASTER * zhang),

@@ -1,55 +1,58 @@
 //! The page of each kind of run, made from the store alone, so that it is the same a year later.
 
 mod breakdown;
-pub mod chains;
+mod caveats;
+mod chains;
 mod comparison;
 pub mod dataset;
 pub mod dusek;
-mod jia;
+mod grid;
+pub mod jia;
 mod model;
-pub mod predictions;
+pub mod proof;
 mod results;
+pub mod runs;
 mod sweep;
 
 pub use breakdown::breakdown;
+pub use grid::{Grid, GridPoint};
 pub use model::model;
-pub use sweep::{Grid, Point};
 
-use super::{Cell, Page};
+use super::{Cell, Page, Table};
 use crate::error::Result;
+use crate::experiment::exposure::selected_on_test;
 use crate::experiment::{Job, Lab, Spec};
-use crate::store::tables::{PARAMS, REMARKS};
+use crate::stats::Metric;
+use crate::store::tables::{ParamRow, RemarkRow};
 use crate::store::{RunRecord, Status};
+use crate::workspace::apply::Written;
 
 /// More than this many different remarks from a parent's children are only counted.
 const CHILD_REMARKS: usize = 3;
+/// The splits that a run may have scored, the best estimate last.
+pub const SPLITS_IN_ORDER: [&str; 4] = ["train", "dev", "cv", "test"];
 
 pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
-    let mut page = heading(lab, run)?;
-    match Spec::of(run)? {
+    let (mut page, spec) = (heading(lab, run)?, Spec::of(run)?);
+    match &spec {
         Spec::Sweep(_) => sweep::add(&mut page, lab, run)?,
-        Spec::Dusek(study) => dusek::add(&mut page, lab, run, &study)?,
-        Spec::Jia(study) => jia::add(&mut page, lab, run, &study)?,
+        Spec::Dusek(study) => dusek::add(&mut page, lab, run, study)?,
+        Spec::Jia(study) => jia::add(&mut page, lab, run, study)?,
         Spec::Resolve(_) | Spec::ApplyDocuments(_) | Spec::Score(_) => {
-            chains::add(&mut page, lab, run)?
+            chains::add(&mut page, lab, run, &spec)?
         }
-        Spec::Compare(_) => comparison::add(&mut page, lab, run)?,
-        _ => results::add(&mut page, lab, run)?,
+        Spec::Compare(compare) => comparison::add(&mut page, lab, run, compare)?,
+        _ => results::add(&mut page, lab, run, &spec)?,
     }
-    match (run.status, run.id) {
-        (Status::Done, _) => {}
-        (Status::Running, _) => {
-            page.paragraph("This run is still going; these are its results so far.")
-        }
-        (Status::Failed, _) => page.paragraph(format!(
-            "This run failed: {}",
-            run.error.as_deref().unwrap_or_default()
+    caveats::add(&mut page, lab, run, &spec)?;
+    let (id, error) = (run.id, run.error.as_deref().unwrap_or_default());
+    match run.status {
+        Status::Done => {}
+        Status::Running => page.paragraph("This run is still going; these are its results so far."),
+        Status::Failed => page.paragraph(format!("This run failed: {error}")),
+        Status::Interrupted => page.paragraph(format!(
+            "This run is not finished. Merge any other shards of it, or finish it with `resume {id}`."
         )),
-        (Status::Interrupted, id) => {
-            page.paragraph(format!(
-                "This run is not finished. Merge any other shards of it, or finish it with `resume {id}`."
-            ));
-        }
     }
     Ok(page)
 }
@@ -58,21 +61,21 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
 pub fn is_headline(metric: &str) -> bool {
     metric.ends_with("_f")
         || metric.ends_with("accuracy")
-        || ["f1", "precision", "recall"].contains(&metric)
+        || Metric::ALL.map(Metric::name).contains(&metric)
 }
 
-/// Whether a search, or any search of a sweep, saw the test labels.
-pub fn selected_on_test(lab: &Lab, run: &RunRecord) -> Result<bool> {
-    Ok(run.kind != "resolve"
-        && lab
-            .store
-            .named(run.id, PARAMS, "on")?
-            .is_some_and(|on| on == "test"))
+/// `mark` if the run descends from a choice on test, and else nothing.
+pub fn if_selected_on_test(lab: &Lab, run: &RunRecord, mark: &'static str) -> Result<&'static str> {
+    Ok(if selected_on_test(lab, run)? {
+        mark
+    } else {
+        ""
+    })
 }
 
 /// A page with a run's identity and remarks, and no results yet.
 pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
-    let words = Spec::of(run)?.words();
+    let job = Job::of(run)?;
     let data = run
         .data
         .as_ref()
@@ -81,15 +84,14 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
         (Status::Done, Some(seconds)) => format!("done in {seconds:.2} s"),
         (status, _) => status.name().to_string(),
     };
-    let on_test = selected_on_test(lab, run)?;
-    let mark = if on_test { ", SELECTED ON TEST" } else { "" };
+    let mark = if_selected_on_test(lab, run, ", SELECTED ON TEST")?;
     let note = run
         .note
         .as_ref()
         .map_or(String::new(), |note| format!("\nNote: {note}"));
+    let (id, words, seed) = (run.id, job.spec.words(), run.seed);
     let mut page = Page::titled(format!(
-        "Run {}: {words}{data}, seed {}, {state}{mark}{note}",
-        run.id, run.seed
+        "Run {id}: {words}{data}, seed {seed}, {state}{mark}{note}"
     ))
     .field("run", run.id)
     .field("uuid", &run.uuid)
@@ -97,79 +99,100 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
     .field("status", run.status.name())
     .field("dataset", run.data.as_ref().map(|data| &data.name))
     .field("dataset_hash", run.data.as_ref().map(|data| &data.hash))
-    .field("command", &run.command)
+    .field("command", job.command_line().command())
     .field("seed", run.seed.to_string())
     .field("started_at", &run.started_at)
     .field("seconds", run.seconds.map(Cell::Amount))
     .field("version", &run.version)
     .field("digest", run.digest.as_ref())
     .field("note", run.note.as_ref())
-    .field("selected_on_test", usize::from(on_test));
+    .field("selected_on_test", usize::from(!mark.is_empty()));
     page.warnings = remarks(lab, run)?;
+    // Dušek's study says in its own text what its runs would remark on.
+    if !matches!(job.spec, Spec::Dusek(_)) {
+        let of_children = remarks_of_children(lab, run, &page.warnings)?;
+        page.warnings.extend(of_children);
+    }
     Ok(page)
 }
 
-/// What identifies a result, one fact a line.
-pub fn citation(lab: &Lab, run: &RunRecord) -> Result<String> {
-    let mut lines = vec![
-        format!("UUID     {}", run.uuid),
-        format!("digest   {}", run.digest.as_deref().unwrap_or("none yet")),
-    ];
-    let mut data = Job::of(run)?.data();
-    for input in lab.store.inputs(run.id)? {
-        lines.push(format!("of run   {}", input.uuid));
-        data.extend(
-            Job::of(&input)?
-                .data()
-                .into_iter()
-                .filter(|more| !data.contains(more))
-                .collect::<Vec<_>>(),
-        );
-    }
-    lines.extend(
-        data.iter()
-            .map(|data| format!("data     {} {}", data.hash, data.name)),
-    );
-    lines.push(format!(
-        "version  coreflab {} ({})",
-        run.version, run.revision
+pub fn params(lab: &Lab, run: &RunRecord) -> Result<Table> {
+    Ok(Table::of_stored(
+        "params",
+        "",
+        lab.store.rows::<ParamRow>(run.id)?,
+    ))
+}
+
+/// Adds when, by what and with which command the run was made.
+pub fn add_provenance(page: &mut Page, run: &RunRecord) -> Result<()> {
+    let digest = run
+        .digest
+        .as_ref()
+        .map_or(String::new(), |digest| format!(", digest {digest:.16}"));
+    page.paragraph(format!(
+        "UUID {}{digest}\nStarted {} by coreflab {}, as:",
+        run.uuid, run.started_at, run.version
     ));
-    lines.push(format!("command  coreflab {}", run.command));
-    Ok(lines.join("\n"))
+    page.listing(Job::of(run)?.command_line().command());
+    Ok(())
+}
+
+/// One table of a run's rows, with a note if the run was selected on test.
+pub fn marked_list(lab: &Lab, run: &RunRecord, table: Table) -> Result<Page> {
+    let mut page = Page::list(table);
+    if selected_on_test(lab, run)? {
+        let id = run.id;
+        page.warnings.push(format!(
+            "run {id} was selected on test, so its test scores are too high"
+        ));
+    }
+    Ok(page)
+}
+
+pub fn written(written: &Written) -> String {
+    match written {
+        Written::Rows { count, path } => format!("Wrote {count} rows to {}.", path.display()),
+        Written::Documents { count, split, path } => {
+            format!(
+                "Wrote {count} {} document(s) to {}.",
+                split.name(),
+                path.display()
+            )
+        }
+    }
 }
 
 fn remarks(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
-    let mut remarks = lab.store.rows(run.id, REMARKS)?.texts("text");
-    let mut of_children: Vec<(String, Vec<i64>)> = Vec::new();
-    for child in lab.store.children(run.id)? {
-        for text in lab
-            .store
-            .rows(child.id, REMARKS)?
-            .texts("text")
+    let rows = lab.store.rows::<RemarkRow>(run.id)?;
+    Ok(rows.into_iter().map(|remark| remark.text).collect())
+}
+
+/// The commonest of those that the parent has not made itself.
+fn remarks_of_children(lab: &Lab, parent: &RunRecord, own: &[String]) -> Result<Vec<String>> {
+    let mut made_by: Vec<(String, Vec<i64>)> = Vec::new();
+    for child in lab.store.children(parent.id)? {
+        for text in remarks(lab, &child)?
             .into_iter()
-            .filter(|text| !remarks.contains(text))
+            .filter(|text| !own.contains(text))
         {
-            match of_children.iter_mut().find(|(known, _)| *known == text) {
+            match made_by.iter_mut().find(|(known, _)| *known == text) {
                 Some((_, ids)) => ids.push(child.id),
-                None => of_children.push((text, vec![child.id])),
+                None => made_by.push((text, vec![child.id])),
             }
         }
     }
-    of_children.sort_by_key(|(_, ids)| std::cmp::Reverse(ids.len()));
-    remarks.extend(
-        of_children
-            .iter()
-            .take(CHILD_REMARKS)
-            .map(|(text, ids)| match ids.len() {
-                1 => format!("run {}: {text}", ids[0]),
-                runs => format!("run {} and {} more: {text}", ids[0], runs - 1),
-            }),
-    );
-    if of_children.len() > CHILD_REMARKS {
-        remarks.push(format!(
-            "{} more remarks on single runs are in the table `remarks`",
-            of_children.len() - CHILD_REMARKS
+    made_by.sort_by_key(|(_, ids)| std::cmp::Reverse(ids.len()));
+    let credit = |(text, ids): &(String, Vec<i64>)| match ids.len() {
+        1 => format!("run {}: {text}", ids[0]),
+        runs => format!("run {} and {} more: {text}", ids[0], runs - 1),
+    };
+    let mut shown: Vec<String> = made_by.iter().take(CHILD_REMARKS).map(credit).collect();
+    if made_by.len() > CHILD_REMARKS {
+        let more = made_by.len() - CHILD_REMARKS;
+        shown.push(format!(
+            "{more} more remarks on single runs are in the table `remarks`"
         ));
     }
-    Ok(remarks)
+    Ok(shown)
 }

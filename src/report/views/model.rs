@@ -3,98 +3,95 @@
 use std::collections::BTreeMap;
 
 use crate::error::{Error, Result};
-use crate::experiment::Lab;
+use crate::experiment::{Lab, Spec};
 use crate::report::format::Style;
 use crate::report::{Cell, Page, Table};
-use crate::store::tables::{MODELS, RULES, TREE_NODES};
-use crate::store::{Record, Rows, RunRecord, row};
+use crate::store::tables::{ModelRow, RuleRow, TreeNodeRow};
+use crate::store::{RunRecord, row};
 
-pub(super) fn summary(model: Record) -> String {
-    let unit = match model.text("learner") {
+pub(super) fn summary(model: &ModelRow) -> String {
+    let ModelRow {
+        learner,
+        n_features,
+        size,
+        ..
+    } = model;
+    let unit = match learner.as_str() {
         "knn" => "rows",
         "tree" | "c45" | "boost" => "leaves",
-        _ => "rules",
+        "lem2" | "ilp" | "mln" => "rules",
+        _ => "size",
     };
-    format!(
-        "Model: {} on {} features; {unit}: {}.",
-        model.text("learner"),
-        model.integer("n_features"),
-        model.integer("size")
-    )
+    format!("Model: {learner} on {n_features} features; {unit}: {size}.")
 }
 
 pub fn model(lab: &Lab, run: &RunRecord, style: &Style) -> Result<Page> {
-    let models = lab.store.rows(run.id, MODELS)?;
-    let cause = if run.withheld {
-        "its bundle was made without data"
-    } else {
-        "give a fit, select or resolve run"
-    };
-    let model = models.first().ok_or_else(|| {
-        Error::failed(format!(
+    let Some(model) = lab.store.row::<ModelRow>(run.id)? else {
+        let cause = match run.withheld {
+            true => "its bundle was made without data",
+            false => "give a fit, select or resolve run",
+        };
+        return Err(Error::failed(format!(
             "run {} ({}) has no model; {cause}",
             run.id, run.kind
-        ))
-    })?;
-    let mut page = super::heading(lab, run)?;
-    for name in ["learner", "n_features", "size", "summary"] {
-        page.fields.push((name.to_string(), model.get(name).into()));
-    }
-    if !style.is_for_programs() {
-        let figures: serde_json::Map<_, _> =
-            serde_json::from_str(model.text("summary")).unwrap_or_default();
-        let rows = figures
-            .into_iter()
-            .map(|(name, value)| vec![name.into(), Cell::Text(plain(&value))]);
-        models
-            .records()
-            .for_each(|model| page.paragraph(summary(model)));
-        page.table(Table::new("summary", "", &["figure", "value"]).with_rows(rows));
-    }
-    let nodes = lab.store.rows(run.id, TREE_NODES)?;
+        )));
+    };
+    let mut page = super::heading(lab, run)?
+        .field("learner", &model.learner)
+        .field("n_features", model.n_features)
+        .field("size", model.size)
+        .field("summary", &model.summary);
+    let (nodes, rules) = (
+        lab.store.rows::<TreeNodeRow>(run.id)?,
+        lab.store.rows::<RuleRow>(run.id)?,
+    );
     if style.is_for_programs() {
-        page.table(Table::of("nodes", "", nodes));
-    } else if !nodes.is_empty() {
+        page.table(Table::of_stored("nodes", "", nodes));
+        page.table(Table::of_stored("rules", "", rules).with_scores(&["confidence"]));
+        return Ok(page);
+    }
+    page.paragraph(summary(&model));
+    let figures: serde_json::Map<_, _> = serde_json::from_str(&model.summary).unwrap_or_default();
+    let rows = figures
+        .into_iter()
+        .map(|(name, value)| vec![name.into(), Cell::Text(plain(&value))]);
+    page.table(Table::new("summary", "", &["figure", "value"]).with_rows(rows));
+    if !nodes.is_empty() {
         page.listing(outline(&nodes));
     }
-    let rules = lab.store.rows(run.id, RULES)?;
-    let is_logic = ["ilp", "mln"].contains(&model.text("learner"));
-    page.table(
-        if style.is_for_programs() {
-            Table::of("rules", "", rules)
-        } else {
-            spelt(&rules, is_logic)
-        }
-        .with_scores(&["confidence"]),
-    );
+    let is_logic = matches!(Spec::of(run)?, Spec::Resolve(resolve) if resolve.learner.is_none());
+    page.table(spelt(&rules, is_logic));
     Ok(page)
 }
 
 /// Rules in the notation of Jia's paper, and clauses in Prolog's.
-fn spelt(rules: &Rows, is_logic: bool) -> Table {
-    let rows = rules.records().map(|rule| {
-        let (conditions, decision) = (rule.text("conditions"), rule.text("decision"));
-        let text = if is_logic {
-            format!("{decision} :- {conditions}.")
-        } else {
-            format!("{conditions}=>{decision}")
+fn spelt(rules: &[RuleRow], is_logic: bool) -> Table {
+    let line = |rule: &RuleRow| {
+        let RuleRow {
+            conditions,
+            decision,
+            ..
+        } = rule;
+        let text = match is_logic {
+            true => format!("{decision} :- {conditions}."),
+            false => format!("{conditions}=>{decision}"),
         };
-        let certain = (rule.integer("certain") == 1).then_some("yes");
         row![
-            rule.get("rule"),
+            rule.rule,
             text,
-            rule.get("support"),
-            rule.get("confidence"),
-            certain
+            rule.support,
+            rule.confidence,
+            rule.certain.then_some("yes")
         ]
-    });
-    Table::new(
+    };
+    let table = Table::new(
         "rules",
         "Rules",
         &["n", "rule", "support", "confidence", "certain"],
-    )
-    .with_rows(rows)
-    .without_empty_columns()
+    );
+    table
+        .with_rows(rules.iter().map(line))
+        .without_empty_columns()
 }
 
 fn plain(value: &serde_json::Value) -> String {
@@ -113,29 +110,25 @@ fn plain(value: &serde_json::Value) -> String {
     }
 }
 
-fn outline(nodes: &Rows) -> String {
-    let mut children: BTreeMap<i64, Vec<Record>> = BTreeMap::new();
-    nodes.records().for_each(|node| {
+fn outline(nodes: &[TreeNodeRow]) -> String {
+    let mut children: BTreeMap<usize, Vec<&TreeNodeRow>> = BTreeMap::new();
+    for node in nodes {
         children
-            .entry(node.integer("parent"))
+            .entry(node.parent.unwrap_or(0))
             .or_default()
-            .push(node)
-    });
+            .push(node);
+    }
     let mut text = String::new();
     let roots = children.get(&0).into_iter().flatten().rev();
-    let mut stack: Vec<(Record, String, String)> = roots
+    let mut stack: Vec<(&TreeNodeRow, String, String)> = roots
         .map(|&root| (root, String::new(), String::new()))
         .collect();
     while let Some((node, branch, below)) = stack.pop() {
-        let (test, rows) = (
-            node.get("test").text().unwrap_or("all rows"),
-            node.integer("n"),
-        );
-        let Some(own) = children.remove(&node.integer("node")) else {
+        let (test, rows) = (node.test.as_deref().unwrap_or("all rows"), node.n);
+        let Some(own) = children.remove(&node.node) else {
             text += &format!(
                 "{branch}{test} → {} ({rows} rows, {} wrong)\n",
-                node.text("prediction"),
-                node.integer("errors")
+                node.prediction, node.errors
             );
             continue;
         };

@@ -1,94 +1,100 @@
 //! The tables of a single run: whichever results it stored.
 
+use super::SPLITS_IN_ORDER;
 use crate::error::Result;
-use crate::experiment::Lab;
 use crate::experiment::outcomes::{Outcomes, SPLITS};
+use crate::experiment::select::Select;
+use crate::experiment::{Lab, Spec};
 use crate::report::{Cell, Page, Table};
-use crate::stats::Confusion;
+use crate::select::Action;
+use crate::stats::{Confusion, Metric};
 use crate::store::tables::{
-    FREQUENCIES, IMPORTANCES, INTERVALS, METRICS, MODELS, PARAMS, RANKINGS, REDUCTS, STEPS, TUNED,
+    FrequencyRow, ImportanceRow, MetricRow, ModelRow, RankingRow, ReductRow, StepRow, TunedRow,
 };
-use crate::store::{Rows, RunRecord, row};
+use crate::store::{RunRecord, row};
+use crate::workspace::Interval;
 
-const SCORES: [&str; 5] = ["f1", "precision", "recall", "accuracy", "anaphor_accuracy"];
-const COUNTS: [&str; 4] = ["tp", "fp", "fn", "tn"];
-const CHAIN_METRICS: [&str; 7] = ["mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea"];
+/// These come first. Any other of [`Metric::ALL`] follows them.
+const FIRST_SCORES: [&str; 5] = ["f1", "precision", "recall", "accuracy", "anaphor_accuracy"];
+pub(super) const COUNTS: [&str; 4] = ["tp", "fp", "fn", "tn"];
+const CHAIN_METRICS: [&str; 8] = [
+    "mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll",
+];
 const LARGEST_MATRIX: usize = 12;
+const LARGEST_START_SHOWN: usize = 12;
 
-pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
-    let rows = |table| lab.store.rows(run.id, table);
-    if run.kind == "rank" {
-        let by = lab.store.named(run.id, PARAMS, "by")?.unwrap_or_default();
-        page.table(Table::of(
-            "ranking",
-            format!("Ranking by {by}"),
-            rows(RANKINGS)?,
-        ));
+pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
+    let (store, id) = (&lab.store, run.id);
+    match spec {
+        Spec::Rank(_) => {
+            let title = format!("Ranking by {}", store.param(id, "by")?.unwrap_or_default());
+            page.table(Table::of_stored(
+                "ranking",
+                title,
+                store.rows::<RankingRow>(id)?,
+            ));
+        }
+        Spec::Select(select) => add_selection(page, lab, run, select)?,
+        _ => {}
     }
-    if run.kind == "select" {
-        add_selection(page, lab, run)?;
-    }
-    page.table(Table::of(
+    page.table(Table::of_stored(
         "tuned",
         "Settings that the run chose",
-        rows(TUNED)?,
+        store.rows::<TunedRow>(id)?,
     ));
-    page.table(reducts(&rows(REDUCTS)?));
-    add_metrics(page, &rows(METRICS)?);
-    if let Some(table) = confusion(lab, run)? {
+    page.table(reducts(&store.rows(id)?));
+    let metrics = store.rows(id)?;
+    page.table(scores(&metrics));
+    page.table(chain_scores(&metrics));
+    page.table(other_figures(&metrics));
+    if let Some(table) = confusion(lab, run, &metrics)? {
         page.table(table);
     }
     page.table(intervals(lab, run)?);
-    page.table(Table::of(
+    let frequencies = store.rows::<FrequencyRow>(id)?;
+    page.table(Table::of_stored(
         "frequencies",
         "How often each feature was chosen",
-        rows(FREQUENCIES)?,
+        frequencies,
     ));
-    let importance = Table::of(
+    let importances = store.rows::<ImportanceRow>(id)?;
+    let importances = Table::of_stored(
         "importances",
         "Score lost when a column is shuffled",
-        rows(IMPORTANCES)?,
+        importances,
     );
-    page.table(importance.with_scores(&["loss", "deviation"]));
-    for model in rows(MODELS)?.records() {
+    page.table(importances.with_scores(&["loss", "deviation"]));
+    for model in store.rows::<ModelRow>(id)? {
         page.paragraph(format!(
-            "{} See `model {}`.",
-            super::model::summary(model),
-            run.id
+            "{} See `model {id}`.",
+            super::model::summary(&model)
         ));
     }
     Ok(())
 }
 
-fn add_selection(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
-    let steps = lab.store.rows(run.id, STEPS)?;
-    let accepted = steps
-        .records()
-        .filter(|step| step.integer("accepted") == 1)
-        .map(|step| {
-            let feature = match (step.text("action"), step.text("feature").split(',').count()) {
-                ("start", size @ 13..) => format!("({size} features)"),
-                ("start", _) => step.text("feature").replace(',', ", "),
-                _ => step.text("feature").to_string(),
-            };
-            row![
-                step.get("step"),
-                step.get("action"),
-                feature,
-                step.number("score"),
-                step.number("gain")
-            ]
-        });
-    let on = lab.store.named(run.id, PARAMS, "on")?.unwrap_or_default();
-    let title = format!("Accepted steps, of {} tried, scored on {on}", steps.len());
-    page.table(
-        Table::new(
-            "path",
-            title,
-            &["step", "action", "feature", "score", "gain"],
-        )
-        .with_rows(accepted),
+fn add_selection(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> Result<()> {
+    let steps = lab.store.rows::<StepRow>(run.id)?;
+    let line = |step: &StepRow| {
+        let names = step.feature.clone().unwrap_or_default();
+        let feature = match names.split(',').count() {
+            _ if step.action != Action::Start.name() => names,
+            size if size > LARGEST_START_SHOWN => format!("({size} features)"),
+            _ => names.replace(',', ", "),
+        };
+        row![step.step, &step.action, feature, step.score, step.gain]
+    };
+    let title = format!(
+        "Accepted steps, of {} tried, scored on {}",
+        steps.len(),
+        select.on.name()
     );
+    let path = Table::new(
+        "path",
+        title,
+        &["step", "action", "feature", "score", "gain"],
+    );
+    page.table(path.with_rows(steps.iter().filter(|step| step.accepted).map(line)));
     if run.digest.is_some() && !run.withheld {
         let selected = lab.features_of(run)?;
         page.paragraph(format!(
@@ -101,136 +107,135 @@ fn add_selection(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     Ok(())
 }
 
-fn reducts(rows: &Rows) -> Table {
-    let records: Vec<_> = rows.records().collect();
-    let sets = records
-        .chunk_by(|a, b| a.get("reduct") == b.get("reduct"))
-        .map(|set| {
-            let name = if set[0].integer("reduct") == 0 {
-                "core".to_string()
-            } else {
-                set[0].get("reduct").to_string()
-            };
-            row![
-                name,
-                set.len(),
-                set.iter()
-                    .map(|row| row.text("feature").to_string())
-                    .collect::<Vec<_>>()
-            ]
-        });
-    Table::new(
+fn reducts(rows: &[ReductRow]) -> Table {
+    let line = |set: &[ReductRow]| {
+        let name = match set[0].reduct {
+            0 => "core".to_string(),
+            number => number.to_string(),
+        };
+        let features: Vec<String> = set.iter().map(|row| row.feature.clone()).collect();
+        row![name, set.len(), features]
+    };
+    let table = Table::new(
         "reducts",
         "Core and reducts",
         &["reduct", "size", "features"],
-    )
-    .with_rows(sets)
+    );
+    table.with_rows(rows.chunk_by(|a, b| a.reduct == b.reduct).map(line))
 }
 
-fn add_metrics(page: &mut Page, metrics: &Rows) {
-    let value = |split: &str, name: &str| {
-        metrics
-            .records()
-            .find(|m| m.text("split") == split && m.text("name") == name)
-            .map(|m| m.number("value"))
-    };
-    let splits = ["train", "dev", "cv", "test"].into_iter();
-    let mut scores = Table::new(
+fn score_names() -> Vec<&'static str> {
+    let others = Metric::ALL.map(Metric::name).into_iter();
+    let others = others.filter(|name| !FIRST_SCORES.contains(name));
+    FIRST_SCORES.into_iter().chain(others).collect()
+}
+
+fn scores(metrics: &[MetricRow]) -> Table {
+    let names = score_names();
+    let mut table = Table::new(
         "metrics",
         "Scores",
-        &[&["split"], &SCORES[..], &COUNTS].concat(),
+        &[&["split"], &names[..], &COUNTS].concat(),
     );
-    for split in splits.clone().filter(|split| value(split, "f1").is_some()) {
-        let counts = COUNTS.map(|name| value(split, name).map(|count| count as i64).into());
-        scores.rows.push(
-            [
-                &[split.into()],
-                &SCORES.map(|name| value(split, name).into())[..],
-                &counts,
-            ]
-            .concat(),
-        );
+    for split in SPLITS_IN_ORDER {
+        let value = |name: &str| MetricRow::find(metrics, split, name);
+        if value("f1").is_some() {
+            let mut row = row![split];
+            row.extend(names.iter().map(|name| Cell::from(value(name))));
+            row.extend(COUNTS.map(|name| Cell::from(value(name).map(|count| count as i64))));
+            table.rows.push(row);
+        }
     }
-    page.table(scores.without_empty_columns());
+    table.without_empty_columns()
+}
 
-    let mut chains = Table::new(
+fn chain_scores(metrics: &[MetricRow]) -> Table {
+    let mut table = Table::new(
         "chain_metrics",
         "Chain scores",
         &["split", "metric", "precision", "recall", "f"],
     );
-    for split in splits.filter(|split| value(split, "conll_f").is_some()) {
-        for name in CHAIN_METRICS.into_iter().chain(["conll"]) {
+    for split in SPLITS_IN_ORDER {
+        let value = |name: &str| MetricRow::find(metrics, split, name);
+        for name in CHAIN_METRICS
+            .into_iter()
+            .filter(|_| value("conll_f").is_some())
+        {
             let [precision, recall, f] =
-                ["p", "r", "f"].map(|part| value(split, &format!("{name}_{part}")));
-            chains.rows.push(row![split, name, precision, recall, f]);
+                ["p", "r", "f"].map(|part| value(&format!("{name}_{part}")));
+            table.rows.push(row![split, name, precision, recall, f]);
         }
     }
-    page.table(chains);
+    table
+}
 
+/// Whatever the tables of scores and the path of a search do not show.
+fn other_figures(metrics: &[MetricRow]) -> Table {
+    let shown = [&score_names()[..], &COUNTS, &["selection_score"]].concat();
     let is_shown = |name: &str| {
         let stem = name.rsplit_once('_').map_or("", |(stem, _)| stem);
-        SCORES.contains(&name)
-            || COUNTS.contains(&name)
-            || CHAIN_METRICS.contains(&stem)
-            || ["conll", "selection"].contains(&stem)
+        shown.contains(&name) || CHAIN_METRICS.contains(&stem)
     };
-    let others = metrics
-        .records()
-        .filter(|m| !is_shown(m.text("name")))
-        .map(|m| m.cells());
-    page.table(
-        Table::new("figures", "", &["split", "name", "value"])
-            .with_rows(others.map(|row| row.iter().map(Cell::from).collect())),
-    );
+    let others = metrics.iter().filter(|metric| !is_shown(&metric.name));
+    Table::of_stored("figures", "", others.cloned())
 }
 
 /// For a few classes and no positive one; otherwise the scores already hold the four counts.
-fn confusion(lab: &Lab, run: &RunRecord) -> Result<Option<Table>> {
-    for split in SPLITS {
-        if run.withheld || lab.store.metric(run.id, split, "tp")?.is_some() {
-            break;
-        }
-        let Some(outcomes) = Outcomes::load(lab, run, split)? else {
-            continue;
-        };
-        let judged = outcomes.judge(&outcomes.dataset(lab)?);
-        if judged.classes.len() > LARGEST_MATRIX || judged.rows.is_empty() {
-            break;
-        }
-        let matrix = Confusion::of(judged.classes.len(), &judged.gold, &judged.predicted);
-        let columns: Vec<&str> = ["gold"]
-            .into_iter()
-            .chain(judged.classes.iter().map(String::as_str))
-            .collect();
-        let rows = judged.classes.iter().enumerate().map(|(gold, class)| {
-            [class.into()]
-                .into_iter()
-                .chain((0..judged.classes.len()).map(|guess| matrix.count(gold, guess).into()))
-                .collect()
-        });
-        return Ok(Some(
-            Table::new(
-                "confusion",
-                format!("Predicted classes on {split}"),
-                &columns,
-            )
-            .with_rows(rows),
-        ));
+fn confusion(lab: &Lab, run: &RunRecord, metrics: &[MetricRow]) -> Result<Option<Table>> {
+    let is_scored = |split: &&str| MetricRow::find(metrics, split, "f1").is_some();
+    let has_counts = metrics
+        .iter()
+        .any(|metric| COUNTS.contains(&metric.name.as_str()));
+    let Some(split) = SPLITS
+        .into_iter()
+        .find(is_scored)
+        .filter(|_| !has_counts && !run.withheld)
+    else {
+        return Ok(None);
+    };
+    let Some(outcomes) = Outcomes::load(lab, run, split)? else {
+        return Ok(None);
+    };
+    let labelled = outcomes.labelled(&outcomes.dataset(lab)?);
+    let classes = &labelled.classes;
+    if classes.len() > LARGEST_MATRIX {
+        return Ok(None);
     }
-    Ok(None)
+    let matrix = Confusion::of(classes.len(), &labelled.gold, &labelled.predicted);
+    let mut table = Table::new(
+        "confusion",
+        format!("Predicted classes on {split}"),
+        &["gold"],
+    );
+    table.columns.extend(classes.iter().cloned());
+    for (gold, class) in classes.iter().enumerate() {
+        let counts = (0..classes.len()).map(|guess| matrix.count(gold, guess).into());
+        table
+            .rows
+            .push([class.into()].into_iter().chain(counts).collect());
+    }
+    Ok(Some(table))
 }
 
 pub(super) fn intervals(lab: &Lab, run: &RunRecord) -> Result<Table> {
-    let mut table = Table::of(
-        "intervals",
-        "Bootstrap percentile intervals",
-        lab.store.rows(run.id, INTERVALS)?,
-    );
-    table.columns[0] = "of_run".to_string();
-    table
-        .rows
-        .iter_mut()
-        .zip(lab.store.inputs(run.id)?)
-        .for_each(|(row, input)| row[0] = input.id.into());
-    Ok(table.with_scores(&["estimate", "low", "high"]))
+    let columns = [
+        "of_run", "metric", "estimate", "low", "high", "level", "reps", "size", "unit",
+    ];
+    let mut table = Table::new("intervals", "Bootstrap percentile intervals", &columns);
+    for (
+        Interval {
+            of_run,
+            estimate,
+            low,
+            high,
+        },
+        how,
+    ) in Interval::all_of(lab, run)?
+    {
+        let level = Cell::Amount(how.level);
+        table.rows.push(row![
+            of_run, how.metric, estimate, low, high, level, how.reps, how.size, how.unit
+        ]);
+    }
+    Ok(table)
 }

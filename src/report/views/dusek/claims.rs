@@ -1,12 +1,12 @@
 //! The conclusions of the paper's sections 8.3 and 9, each put to the study's own numbers.
 
-use super::findings::{Family, Findings, Search, protocol_name};
+use super::findings::{Family, Finding, Findings, protocol_name};
 use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::dusek::Dusek;
 use crate::experiment::select::On;
 use crate::report::{Cell, Table};
-use crate::store::tables::COLUMN_FACTS;
+use crate::store::tables::ColumnFactsRow;
 
 /// Figures closer than this print alike, and decide nothing.
 const TIE: f64 = 0.0005;
@@ -161,10 +161,8 @@ const CLAIMS: [(&str, Check); 13] = [
 ];
 
 pub(super) fn table(lab: &Lab, findings: &Findings, study: &Dusek) -> Result<Table> {
-    let columns = lab
-        .store
-        .facts(COLUMN_FACTS, &study.data.hash)?
-        .texts("name");
+    let facts = lab.store.facts::<ColumnFactsRow>(&study.data.hash)?;
+    let columns: Vec<String> = facts.into_iter().map(|column| column.name).collect();
     let title = "Do the paper's conclusions hold here? Only the first is a test; the others compare single figures.";
     let mut table = Table::new("claims", title, &["claim"]);
     table
@@ -212,12 +210,12 @@ fn range(values: impl Iterator<Item = f64> + Clone) -> Option<f64> {
     Some(values.clone().reduce(f64::max)? - values.reduce(f64::min)?)
 }
 
-fn uses(search: &Search, name: &str) -> bool {
+fn uses(search: &Finding, name: &str) -> bool {
     search.features.iter().any(|feature| feature.contains(name))
 }
 
 impl Pass<'_> {
-    fn best(&self, learner: &str) -> Option<&Search> {
+    fn best(&self, learner: &str) -> Option<&Finding> {
         self.findings.best(self.on, learner)
     }
 

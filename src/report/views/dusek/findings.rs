@@ -1,12 +1,12 @@
 //! What a Dušek study has stored, arranged as the paper arranges it.
 
 use crate::error::Result;
-use crate::experiment::dusek::Trial;
+use crate::experiment::dusek::StudySearch;
 use crate::experiment::select::On;
 use crate::experiment::{Lab, Spec};
 use crate::learn::LearnerSpec;
 use crate::select::Strategy;
-use crate::store::tables::{DIFFERENCES, INTERVALS, MODELS, RANKINGS};
+use crate::store::tables::{DifferenceRow, IntervalRow, ModelRow, RankingRow};
 use crate::store::{RunRecord, Status};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,14 +40,14 @@ impl Family {
     }
 }
 
-pub struct Search {
-    pub trial: Trial,
+pub struct Finding {
+    pub trial: StudySearch,
     pub family: Family,
     pub method: String,
     /// The value of k or cp.
     pub setting: String,
     pub features: Vec<String>,
-    pub size: i64,
+    pub size: usize,
 }
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ pub struct Span {
 
 pub struct Findings {
     pub protocols: Vec<On>,
-    pub searches: Vec<Search>,
+    pub searches: Vec<Finding>,
     /// The test F on all features, by family and setting.
     baselines: Vec<(Family, String, f64)>,
     /// By the run resampled, and whether it was drawn as in the paper.
@@ -74,7 +74,7 @@ impl Findings {
         let children = lab.store.children(study.id)?;
         let (mut searches, mut baselines, mut intervals, mut differences) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for trial in Trial::all(lab, &children)? {
+        for trial in StudySearch::all(lab, &children)? {
             let spec = &trial.spec;
             let family = Family::of(&spec.training.learner, spec.training.one_hot);
             let method = if spec.search == Strategy::Greedy {
@@ -84,16 +84,15 @@ impl Findings {
             };
             let size = lab
                 .store
-                .rows(trial.run.id, MODELS)?
-                .first()
-                .map_or(0, |model| model.integer("n_features"));
+                .row::<ModelRow>(trial.run.id)?
+                .map_or(0, |model| model.n_features);
             let features = if trial.run.withheld {
                 Vec::new()
             } else {
                 lab.features_of(&trial.run)?
             };
             let setting = spec.training.learner.text(family.setting());
-            searches.push(Search {
+            searches.push(Finding {
                 trial,
                 family,
                 method,
@@ -102,11 +101,9 @@ impl Findings {
                 size,
             });
         }
-        for child in children
-            .iter()
-            .filter(|child| child.status == Status::Done && child.kind != "select")
-        {
-            if let Spec::Fit(fit) = Spec::of(child)? {
+        for child in children.iter().filter(|child| child.status == Status::Done) {
+            let spec = Spec::of(child)?;
+            if let Spec::Fit(fit) = &spec {
                 let family = Family::of(&fit.training.learner, fit.training.one_hot);
                 let score = lab
                     .store
@@ -116,26 +113,43 @@ impl Findings {
             }
             let (inputs, rows) = (
                 lab.store.inputs(child.id)?,
-                lab.store.rows(child.id, INTERVALS)?,
+                lab.store.rows::<IntervalRow>(child.id)?,
             );
-            let unit = rows.texts("unit").pop().unwrap_or_default();
-            let span = |row: crate::store::Record, estimate| Span {
-                estimate: row.number(estimate),
-                low: row.number("low"),
-                high: row.number("high"),
-                unit: unit.clone(),
-            };
-            let spans = inputs
-                .iter()
-                .zip(rows.records())
-                .map(|(of, row)| (of.id, child.kind == "bootstrap", span(row, "estimate")));
-            intervals.extend(spans);
-            let paired = lab.store.rows(child.id, DIFFERENCES)?;
-            differences.extend(
-                paired
-                    .first()
-                    .map(|row| (inputs[0].id, span(row, "difference"), row.number("p"))),
-            );
+            for (of, row) in inputs.iter().zip(&rows) {
+                let IntervalRow {
+                    estimate,
+                    low,
+                    high,
+                    unit,
+                    ..
+                } = row.clone();
+                let is_as_in_paper = matches!(spec, Spec::Bootstrap(_));
+                intervals.push((
+                    of.id,
+                    is_as_in_paper,
+                    Span {
+                        estimate,
+                        low,
+                        high,
+                        unit,
+                    },
+                ));
+            }
+            let paired = lab.store.row::<DifferenceRow>(child.id)?;
+            if let (Some(pair), Some(knn), Some(interval)) = (paired, inputs.first(), rows.first())
+            {
+                let (estimate, unit) = (pair.difference, interval.unit.clone());
+                differences.push((
+                    knn.id,
+                    Span {
+                        estimate,
+                        low: pair.low,
+                        high: pair.high,
+                        unit,
+                    },
+                    pair.p,
+                ));
+            }
         }
         Ok(Self {
             protocols: protocols.to_vec(),
@@ -147,32 +161,32 @@ impl Findings {
     }
 
     /// One method's searches, in the order of their settings.
-    pub fn series(&self, on: On, family: Family, method: &str) -> Vec<&Search> {
+    pub fn series(&self, on: On, family: Family, method: &str) -> Vec<&Finding> {
         self.searches
             .iter()
             .filter(|s| s.trial.spec.on == on && s.family == family && s.method == method)
             .collect()
     }
 
-    pub fn best_of(&self, on: On, family: Family, method: &str) -> Option<&Search> {
+    pub fn best_of(&self, on: On, family: Family, method: &str) -> Option<&Finding> {
         self.best_where(on, |search| {
             search.family == family && search.method == method
         })
     }
 
-    pub fn best_where(&self, on: On, wanted: impl Fn(&Search) -> bool) -> Option<&Search> {
+    pub fn best_where(&self, on: On, wanted: impl Fn(&Finding) -> bool) -> Option<&Finding> {
         let among = self
             .searches
             .iter()
             .filter(|search| search.trial.spec.on == on && wanted(search));
-        let best = Trial::best(among.map(|search| &search.trial))?;
+        let best = StudySearch::best(among.map(|search| &search.trial))?;
         self.searches
             .iter()
             .find(|search| search.trial.run.id == best.run.id)
     }
 
     /// Of `knn` or `tree`, in either encoding.
-    pub fn best(&self, on: On, learner: &str) -> Option<&Search> {
+    pub fn best(&self, on: On, learner: &str) -> Option<&Finding> {
         self.best_where(on, |search| search.trial.learner() == learner)
     }
 
@@ -183,7 +197,7 @@ impl Findings {
             .map(|found| found.2)
     }
 
-    pub fn interval(&self, search: &Search, as_in_paper: bool) -> Option<&Span> {
+    pub fn interval(&self, search: &Finding, as_in_paper: bool) -> Option<&Span> {
         self.intervals
             .iter()
             .find(|(run, paper, _)| *run == search.trial.run.id && *paper == as_in_paper)
@@ -199,7 +213,7 @@ impl Findings {
     }
 
     /// The ranking of one-hot features by one method.
-    pub fn ranking(&self, lab: &Lab, method: &str) -> Result<Vec<(String, f64)>> {
+    pub fn ranking(&self, lab: &Lab, method: &str) -> Result<Vec<RankingRow>> {
         let Some(search) = self
             .searches
             .iter()
@@ -207,11 +221,7 @@ impl Findings {
         else {
             return Ok(Vec::new());
         };
-        let rows = lab.store.rows(search.trial.run.id, RANKINGS)?;
-        Ok(rows
-            .records()
-            .map(|row| (row.text("feature").to_string(), row.number("score")))
-            .collect())
+        lab.store.rows(search.trial.run.id)
     }
 }
 

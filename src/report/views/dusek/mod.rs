@@ -3,7 +3,7 @@
 mod claims;
 pub mod findings;
 
-use findings::{Family, Findings, Search, Span, protocol_name};
+use findings::{Family, Finding, Findings, Span, protocol_name};
 
 use crate::error::Result;
 use crate::experiment::Lab;
@@ -14,9 +14,6 @@ use crate::store::{RunRecord, row};
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<()> {
     let findings = Findings::of(lab, run, &study.on)?;
-    // The study's own text says what these say of its single runs.
-    page.warnings
-        .retain(|warning| !warning.starts_with("run ") && !warning.contains("single runs"));
     let mut guide =
         "Every F is measured on the test split; `all` is F on all features.".to_string();
     if study.on.contains(&On::Test) {
@@ -70,11 +67,15 @@ fn rankings(lab: &Lab, findings: &Findings) -> Result<Table> {
         .ranking(lab, "cor")?
         .into_iter()
         .zip(findings.ranking(lab, "mi")?);
-    let rows = (1..=10)
-        .zip(pairs)
-        .map(|(rank, ((first, cor), (second, mi)))| {
-            row![rank, first, cor, second, Cell::Amount(mi)]
-        });
+    let rows = (1..=10).zip(pairs).map(|(rank, (cor, mi))| {
+        row![
+            rank,
+            cor.feature,
+            cor.score,
+            mi.feature,
+            Cell::Amount(mi.score)
+        ]
+    });
     let title =
         "Table 2. The ten best one-hot features by |correlation| and by mutual information (nats)";
     Ok(Table::new("table2", title, &["rank", "by_cor", "cor", "by_mi", "mi"]).with_rows(rows))
@@ -116,7 +117,7 @@ fn by_method(findings: &Findings, family: Family, key: &str, title: &str) -> Tab
 }
 
 fn best(lab: &Lab, findings: &Findings, learner: &str, key: &str, title: &str) -> Result<Table> {
-    let bests: Vec<&Search> = findings
+    let bests: Vec<&Finding> = findings
         .protocols
         .iter()
         .filter_map(|&on| findings.best(on, learner))
@@ -136,7 +137,7 @@ fn best(lab: &Lab, findings: &Findings, learner: &str, key: &str, title: &str) -
     let Some(first) = bests.first() else {
         return Ok(table);
     };
-    let mut line = |name: &str, cell: &dyn Fn(&Search) -> Result<Cell>| -> Result<()> {
+    let mut line = |name: &str, cell: &dyn Fn(&Finding) -> Result<Cell>| -> Result<()> {
         let cells = bests
             .iter()
             .map(|best| cell(best))
@@ -208,7 +209,8 @@ fn one_hot_trees(findings: &Findings) -> Table {
             else {
                 continue;
             };
-            let figures = |search: &Search| row![&search.setting, search.size, search.trial.test_f];
+            let figures =
+                |search: &Finding| row![&search.setting, search.size, search.trial.test_f];
             table
                 .rows
                 .push([row![*method, on.name()], figures(worst), figures(best)].concat());
@@ -235,7 +237,7 @@ fn grid(findings: &Findings, family: Family) -> Table {
     );
     table.columns.push("all".to_string());
     for &on in &findings.protocols {
-        let own: Vec<&Search> = findings
+        let own: Vec<&Finding> = findings
             .searches
             .iter()
             .filter(|s| s.trial.spec.on == on && s.family == family)

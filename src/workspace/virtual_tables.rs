@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::chains_table::ChainsTable;
+use super::prediction_rows::{Field, PredictionRows};
 use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::outcomes::{ARTIFACT_PREFIX, Outcomes, SPLITS};
-use crate::report::views::predictions::{COLUMNS, Listing};
-use crate::store::{Block, Reader, Rows, Value, VirtualTable, row};
+use crate::store::{Block, ContentKind, Reader, SchemaEntry, Value, VirtualTable};
 use crate::table::{Dataset, Split};
 
 pub(super) type Blocks = Box<dyn Iterator<Item = Result<Block>>>;
@@ -14,45 +15,52 @@ pub(super) type Blocks = Box<dyn Iterator<Item = Result<Block>>>;
 /// SQLite's limit, less `split` and `row`.
 const WIDEST_TABLE: usize = 1998;
 
-fn tables(lab: &Arc<Lab>) -> Result<Vec<(String, Arc<dyn VirtualTable>)>> {
-    let mut tables: Vec<(String, Arc<dyn VirtualTable>)> = vec![
+type Named = (String, Arc<dyn VirtualTable>);
+
+fn fixed_tables(lab: &Arc<Lab>) -> [Named; 3] {
+    [
+        ("predictions".into(), Arc::new(Predictions(Arc::clone(lab)))),
+        ("chains".into(), Arc::new(ChainsTable(Arc::clone(lab)))),
+        ("dataset_rows".into(), Arc::new(Cells(Arc::clone(lab)))),
+    ]
+}
+
+fn dataset_tables(lab: &Arc<Lab>) -> Result<Vec<Named>> {
+    let table = |name: String| -> Named {
         (
-            "predictions".to_string(),
-            Arc::new(Predictions(Arc::clone(lab))),
-        ),
-        (
-            "chains".to_string(),
-            Arc::new(super::chains_table::ChainsTable(Arc::clone(lab))),
-        ),
-        ("dataset_rows".to_string(), Arc::new(Cells(Arc::clone(lab)))),
-    ];
-    for name in lab.store.names("dataset")? {
-        tables.push((
             format!("data_{name}"),
             Arc::new(WholeDataset(Arc::clone(lab), name)),
-        ));
-    }
-    Ok(tables)
+        )
+    };
+    Ok(lab
+        .store
+        .names(ContentKind::Dataset)?
+        .into_iter()
+        .map(table)
+        .collect())
 }
 
 pub fn reader(lab: &Arc<Lab>) -> Result<Reader> {
     let reader = lab.store.reader()?;
-    tables(lab)?
-        .into_iter()
-        .try_for_each(|(name, table)| reader.offer(&name, table))?;
+    for (name, table) in fixed_tables(lab).into_iter().chain(dataset_tables(lab)?) {
+        reader.offer(&name, table)?;
+    }
     Ok(reader)
 }
 
-/// The stored tables and views, and then the virtual tables.
-pub fn schema(lab: &Arc<Lab>) -> Result<Rows> {
+pub fn schema(lab: &Arc<Lab>) -> Result<Vec<SchemaEntry>> {
+    let entry = |name, columns| SchemaEntry {
+        name,
+        kind: "virtual".into(),
+        columns,
+    };
     let mut schema = lab.store.schema()?;
-    for (name, table) in tables(lab)? {
-        let columns = if name.starts_with("data_") {
-            "split, row, …".to_string()
-        } else {
-            table.columns()?.join(", ")
-        };
-        schema.rows.push(row![name, "virtual", columns]);
+    for (name, table) in fixed_tables(lab) {
+        schema.push(entry(name, table.columns()?));
+    }
+    // A dataset is not loaded only to list its columns.
+    for (name, _) in dataset_tables(lab)? {
+        schema.push(entry(name, names(&["split", "row", "…"])));
     }
     Ok(schema)
 }
@@ -73,13 +81,15 @@ struct Predictions(Arc<Lab>);
 
 impl VirtualTable for Predictions {
     fn columns(&self) -> Result<Vec<String>> {
-        Ok(names(&[&["run_id", "split"], &COLUMNS[..]].concat()))
+        Ok(names(
+            &[&["run_id", "split"], &Field::ALL.map(Field::name)[..]].concat(),
+        ))
     }
 
     fn is_text(&self, column: usize) -> bool {
         column
             .checked_sub(2)
-            .is_some_and(|at| !["row", "score"].contains(&COLUMNS[at]))
+            .is_some_and(|at| Field::ALL[at].is_text())
     }
 
     fn scan(&self, run: Option<Value>) -> Result<Blocks> {
@@ -91,12 +101,12 @@ impl VirtualTable for Predictions {
             let Some(outcomes) = Outcomes::load(&lab, &lab.store.run(id)?, split)? else {
                 return Ok(None);
             };
-            let listing = Listing::new(&lab, outcomes)?;
+            let listing = PredictionRows::new(&lab, outcomes)?;
             let rows = listing.rows.len();
-            let cell = move |at, column| match column {
+            let cell = move |at, column: usize| match column {
                 0 => id.into(),
                 1 => split.into(),
-                _ => listing.value(at, column - 2),
+                _ => listing.value(at, Field::ALL[column - 2]),
             };
             Ok(Some(Block {
                 rows,
@@ -121,7 +131,7 @@ impl VirtualTable for Cells {
 
     fn scan(&self, wanted: Option<Value>) -> Result<Blocks> {
         let lab = Arc::clone(&self.0);
-        let mut names = lab.store.names("dataset")?;
+        let mut names = lab.store.names(ContentKind::Dataset)?;
         names.retain(|name| {
             wanted
                 .as_ref()

@@ -1,0 +1,104 @@
+-- Format 2 only adds to format 1. The upgrade ends by filling output_digests, which SQL cannot compute.
+
+-- What follows the first chunk of a large content. SQLite holds no value over 1 GB.
+CREATE TABLE blob_chunks (
+    hash  TEXT NOT NULL REFERENCES blobs ON DELETE CASCADE,
+    part  INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (hash, part)
+) STRICT;
+
+-- What a content is, and which version of that layout it has. A content of format 1 has no row, and is version 1.
+CREATE TABLE blob_forms (
+    hash    TEXT NOT NULL REFERENCES blobs ON DELETE CASCADE,
+    tag     TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    PRIMARY KEY (hash, tag)
+) STRICT, WITHOUT ROWID;
+
+-- The step that made a version, as JSON. A version of format 1 has no row, and its command is read instead.
+CREATE TABLE data_steps (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    step TEXT NOT NULL,
+    PRIMARY KEY (kind, name, hash),
+    FOREIGN KEY (kind, name, hash) REFERENCES versions ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+-- The digest is NULL where a bundle of format 1 had left the output out.
+CREATE TABLE output_digests (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    output TEXT NOT NULL,
+    digest TEXT,
+    PRIMARY KEY (run_id, output)
+) STRICT, WITHOUT ROWID;
+
+-- The rankings that the automatic search draws its starting sets from.
+CREATE TABLE search_rankings (
+    run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    method   TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    feature  TEXT NOT NULL,
+    PRIMARY KEY (run_id, method, position)
+) STRICT, WITHOUT ROWID;
+
+-- The starting sets and settings that the automatic search compares.
+CREATE TABLE trials (
+    run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    trial    INTEGER NOT NULL,
+    round    INTEGER NOT NULL,
+    settings TEXT NOT NULL,
+    features TEXT NOT NULL,
+    score    REAL,
+    chosen   INTEGER NOT NULL,
+    PRIMARY KEY (run_id, trial)
+) STRICT, WITHOUT ROWID;
+
+-- The splits whose labels a run learnt from or chose by, and those of every run that it reads.
+CREATE TABLE labels_seen (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    hash   TEXT NOT NULL,
+    split  TEXT NOT NULL,
+    PRIMARY KEY (run_id, hash, split)
+) STRICT, WITHOUT ROWID;
+
+-- Why a run's score on a held-out split is too high.
+CREATE TABLE caveats (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    split  TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (run_id, split)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW estimates AS
+SELECT m.run_id, m.name AS metric, m.value, CASE m.split WHEN 'test' THEN 'test' ELSE 'outer' END AS basis
+FROM metrics m JOIN runs r ON r.id = m.run_id
+WHERE r.status = 'done'
+  AND m.name NOT IN ('tp', 'fp', 'fn', 'tn', 'pairs', 'positive_pairs', 'selection_score')
+  AND (m.split = 'test' OR m.split = 'cv' AND EXISTS (SELECT 1 FROM params WHERE run_id = r.id AND name = 'outer'))
+  AND NOT EXISTS (SELECT 1 FROM caveats c WHERE c.run_id = r.id AND c.split = m.split);
+
+-- The runs of format 1 say what they saw in their parameters.
+INSERT INTO labels_seen
+WITH RECURSIVE seen(run_id, hash, split) AS (
+    SELECT id, dataset_hash, 'train' FROM runs WHERE kind IN ('rank', 'fit', 'select', 'reduct', 'resolve')
+    UNION
+    SELECT id, dataset_hash, value FROM runs JOIN params ON run_id = id
+    WHERE name = 'on' AND value IN ('dev', 'test') AND kind != 'resolve'
+    UNION
+    SELECT reader.run_id, hash, split FROM seen JOIN run_inputs reader ON reader.input_id = seen.run_id
+)
+SELECT run_id, hash, split FROM seen WHERE hash IS NOT NULL AND run_id IN (SELECT id FROM runs);
+
+INSERT OR IGNORE INTO caveats
+SELECT run_id, 'test', 'selected on test' FROM labels_seen WHERE split = 'test';
+
+INSERT OR IGNORE INTO caveats
+SELECT id, value, 'searched' FROM runs JOIN params ON run_id = id
+WHERE kind = 'select' AND name = 'on' AND value IN ('dev', 'cv')
+  AND (value = 'dev' OR NOT EXISTS (SELECT 1 FROM params WHERE run_id = id AND name IN ('outer', 'hold-out')));
+
+INSERT OR IGNORE INTO caveats
+SELECT id, 'dev', 'tuned' FROM runs JOIN params ON run_id = id
+WHERE kind IN ('fit', 'select') AND (name = 'cutoff' AND value = 'tune' OR name = 'patience' AND value != '0');

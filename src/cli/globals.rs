@@ -1,0 +1,90 @@
+//! The flags that go with any command.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::within;
+use super::output::terminal_width;
+use crate::experiment::flags::Part;
+use crate::experiment::limits::Limit;
+use crate::report::format::{Format, Style};
+
+const THREADS: Limit<usize> = Limit { low: 1, high: 1024 };
+const DIGITS: Limit<usize> = Limit { low: 0, high: 17 };
+const ROWS_IN_A_TERMINAL: usize = 100;
+
+#[derive(Args, Debug, Clone, Default)]
+#[command(next_help_heading = "Global flags")]
+pub struct Globals {
+    /// The store [default: $COREFLAB_DB, else coreflab.db]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub db: Option<PathBuf>,
+    /// How results are printed [default: table]
+    #[arg(long, global = true, ignore_case = true)]
+    pub format: Option<Format>,
+    /// Any number below 2^64; a comma list makes a sweep [default: 1]
+    #[arg(long, global = true, value_name = "N", value_delimiter = ',', action = clap::ArgAction::Set)]
+    pub seed: Option<Vec<u64>>,
+    /// Results never depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = within(THREADS))]
+    pub threads: Option<usize>,
+    /// Run one part of a sweep or study
+    #[arg(long, global = true, value_name = "I/N")]
+    pub shard: Option<Part>,
+    /// Decimal places
+    #[arg(long, global = true, value_name = "N", value_parser = within(DIGITS))]
+    pub digits: Option<usize>,
+    /// Print scores as percentages
+    #[arg(long, global = true)]
+    pub percent: bool,
+    /// Print at most N rows of a table; 0 for all [default: 100 in the table format, else all]
+    #[arg(long, global = true, value_name = "N")]
+    pub limit: Option<usize>,
+}
+
+impl Globals {
+    /// These flags, with `defaults` where they say nothing.
+    pub fn over(self, defaults: &Self) -> Self {
+        Self {
+            db: self.db.or_else(|| defaults.db.clone()),
+            format: self.format.or(defaults.format),
+            seed: self.seed.or_else(|| defaults.seed.clone()),
+            threads: self.threads.or(defaults.threads),
+            shard: self.shard.or(defaults.shard),
+            digits: self.digits.or(defaults.digits),
+            percent: self.percent || defaults.percent,
+            limit: self.limit.or(defaults.limit),
+        }
+    }
+
+    pub fn style(&self) -> Style {
+        Style {
+            format: self.format.unwrap_or_default(),
+            digits: self.digits,
+            percent: self.percent,
+            width: terminal_width(),
+        }
+    }
+
+    /// How many rows of a table will be printed.
+    pub fn row_limit(&self) -> Option<usize> {
+        let is_for_a_terminal = self.format.unwrap_or_default() == Format::Table;
+        let limit = self
+            .limit
+            .or(is_for_a_terminal.then_some(ROWS_IN_A_TERMINAL));
+        limit.filter(|&rows| rows > 0)
+    }
+
+    pub fn store_path(&self) -> PathBuf {
+        let from_environment = || {
+            std::env::var_os("COREFLAB_DB")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from)
+        };
+        self.db
+            .clone()
+            .or_else(from_environment)
+            .unwrap_or_else(|| "coreflab.db".into())
+    }
+}

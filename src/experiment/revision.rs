@@ -1,0 +1,127 @@
+//! The revision of each part that a run uses, and the corrections that raised them.
+
+use std::fmt;
+
+/// A wrong result that a part gave before `revision`.
+#[derive(Debug, PartialEq)]
+pub struct Correction {
+    pub part: &'static str,
+    pub revision: u32,
+    /// The only outputs, or tables of outputs, that it can change.
+    /// A difference in any other is never put down to it.
+    pub outputs: &'static [&'static str],
+    pub what: &'static str,
+}
+
+/// Each raised revision of a run's part has an entry here.
+pub const CORRECTIONS: &[Correction] = &[
+    Correction {
+        part: "select",
+        revision: 2,
+        outputs: &["metrics.stability"],
+        what: "the stability index counts the features that could be chosen, and not all columns",
+    },
+    Correction {
+        part: "scorer",
+        revision: 2,
+        outputs: &["metrics", "doc_metrics"],
+        what: "a CoNLL-U mention counts in each entity that has it, and words that are cut differently are \
+               compared by their characters",
+    },
+];
+
+impl Correction {
+    pub fn changes(&self, output: &str) -> bool {
+        let table = output.split('.').next().unwrap_or(output);
+        self.outputs.contains(&output) || self.outputs.contains(&table)
+    }
+}
+
+impl fmt::Display for Correction {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}: {}", self.part, self.revision, self.what)
+    }
+}
+
+/// It is stored as it is printed, such as `select 2, tree 1`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Revisions(Vec<(String, u32)>);
+
+impl Revisions {
+    pub fn parse(text: &str) -> Self {
+        let part = |entry: &str| {
+            let (part, revision) = entry.rsplit_once(' ')?;
+            Some((part.to_string(), revision.parse().ok()?))
+        };
+        Self(text.split(", ").filter_map(part).collect())
+    }
+
+    pub fn add(&mut self, part: &str, revision: u32) {
+        if self.0.iter().all(|(known, _)| known != part) {
+            self.0.push((part.to_string(), revision));
+        }
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        for (part, revision) in &other.0 {
+            self.add(part, *revision);
+        }
+    }
+
+    /// Format 1 named only some parts. The others had their first revision.
+    fn of(&self, part: &str) -> u32 {
+        let found = self.0.iter().find(|(known, _)| known == part);
+        found.map_or(1, |&(_, revision)| revision)
+    }
+
+    pub fn is_ahead_of(&self, today: &Self) -> bool {
+        self.0
+            .iter()
+            .any(|(part, revision)| *revision > today.of(part))
+    }
+
+    /// What has been corrected between these revisions and today's.
+    pub fn corrections_up_to(&self, today: &Self) -> Vec<&'static Correction> {
+        let is_since = |correction: &&Correction| {
+            self.of(correction.part) < correction.revision
+                && correction.revision <= today.of(correction.part)
+        };
+        CORRECTIONS.iter().filter(is_since).collect()
+    }
+}
+
+impl fmt::Display for Revisions {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = self
+            .0
+            .iter()
+            .map(|(part, revision)| format!("{part} {revision}"));
+        out.write_str(&parts.collect::<Vec<_>>().join(", "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learn::LEARNERS;
+
+    #[test]
+    fn a_correction_applies_only_to_older_runs_of_its_own_part() {
+        let count = |then, today| {
+            Revisions::parse(then)
+                .corrections_up_to(&Revisions::parse(today))
+                .len()
+        };
+        assert_eq!(count("select 1, knn 1", "select 2, knn 1"), 1);
+        assert_eq!(count("select 2, knn 1", "select 2, knn 1"), 0);
+        assert_eq!(count("fit 0, knn 1", "fit 1, knn 1"), 0);
+    }
+
+    #[test]
+    fn every_raised_revision_of_a_learner_is_explained() {
+        for kind in LEARNERS {
+            let entries = CORRECTIONS.iter().filter(|entry| entry.part == kind.name);
+            assert_eq!(entries.count() as u32 + 1, kind.revision, "{}", kind.name);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! What can be checked of a stored run without running it: that all that is shown of it follows from its spec.
+
+use std::collections::BTreeSet;
+
+use super::child_uuid;
+use crate::error::{Error, Result};
+use crate::experiment::{Job, Lab, Spec, exposure};
+use crate::store::tables::{ArtifactRow, ParamRow, RunDataRow, SavedModelRow};
+use crate::store::{RunRecord, Status};
+
+/// A run may rest on a chain of this many others, each reading the next.
+const LONGEST_CHAIN: usize = 200;
+
+pub(super) fn differs(run: &RunRecord, fault: impl std::fmt::Display) -> Error {
+    Error::damaged(format!("run {} differs: {fault}", run.id))
+}
+
+impl Lab {
+    /// The run's job, once its command, parameters, inputs and place are known to agree with it.
+    pub fn justified_job(&self, run: &RunRecord) -> Result<Job> {
+        let job = Job::of(run)?;
+        match self.disagreement(run, &job)? {
+            Some(part) => Err(differs(
+                run,
+                format!("its spec does not agree with its {part}"),
+            )),
+            None => Ok(job),
+        }
+    }
+
+    /// Names the first stored thing that does not follow from `job`.
+    fn disagreement(&self, run: &RunRecord, job: &Job) -> Result<Option<&'static str>> {
+        let (store, line) = (&self.store, job.command_line());
+        let mut params = line.params();
+        params.sort_by(|a, b| a.name.cmp(&b.name));
+        let hashes = BTreeSet::from_iter(line.data.iter().map(|data| data.hash.clone()));
+        let stored_hashes = store
+            .rows::<RunDataRow>(run.id)?
+            .into_iter()
+            .map(|row| row.hash);
+        let stored_inputs = store.inputs(run.id)?.into_iter().map(|input| input.uuid);
+        let parent = run.parent.map(|parent| store.run(parent)).transpose()?;
+        let agreements = [
+            ("kind", run.kind == job.spec.kind()),
+            (
+                "dataset",
+                run.data.as_ref() == line.data.first() && stored_hashes.eq(hashes),
+            ),
+            (
+                "command",
+                run.command == line.command() || run.command == line.command_of_format_1(),
+            ),
+            ("parameters", store.rows::<ParamRow>(run.id)? == params),
+            (
+                "inputs",
+                stored_inputs.eq(line.inputs.iter().map(|input| input.uuid.clone())),
+            ),
+            (
+                "parent",
+                parent.is_none_or(|parent| run.uuid == child_uuid(&parent, run.position)),
+            ),
+            ("children", self.has_its_sweep(run, job)?),
+            ("mark", exposure::is_rightly_marked(self, run, job)?),
+        ];
+        let failed = agreements.into_iter().find(|(_, agrees)| !agrees);
+        Ok(failed.map(|(part, _)| part))
+    }
+
+    /// A sweep's spec spells out its children, so they can be checked unrun.
+    fn has_its_sweep(&self, run: &RunRecord, job: &Job) -> Result<bool> {
+        let Spec::Sweep(sweep) = &job.spec else {
+            return Ok(true);
+        };
+        let is_as_asked = |child: &RunRecord| match sweep.children.get(child.position) {
+            Some(asked) => Job::of(child).is_ok_and(|stored| stored == *asked),
+            None => sweep.intervals,
+        };
+        Ok(self.store.children(run.id)?.iter().all(is_as_asked))
+    }
+
+    /// Fails unless the run agrees with its spec and, if it is finished, with the digests that were taken of it.
+    pub fn audit(&self, run: &RunRecord) -> Result<()> {
+        self.justified_job(run)?;
+        if run.status != Status::Done {
+            return Ok(());
+        }
+        match self.store.broken_seal(run, &self.store.outputs(run.id)?)? {
+            Some(fault) => Err(differs(run, fault)),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails unless the predictions and models that the run refers to are there and whole.
+    pub(super) fn audit_contents(&self, run: &RunRecord) -> Result<()> {
+        let artifacts = self.store.rows::<ArtifactRow>(run.id)?.into_iter();
+        let models = self.store.rows::<SavedModelRow>(run.id)?.into_iter();
+        let artifacts = artifacts.map(|row| (row.name, row.hash));
+        for (name, hash) in artifacts.chain(models.map(|row| (row.name, row.hash))) {
+            if !matches!(self.store.blob(&hash), Ok(Some(_))) {
+                return Err(differs(
+                    run,
+                    format!("its {name} ({hash:.12}) is damaged or lost"),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// The runs that `run` reads, directly or not, each after those that it reads. All have passed the audit.
+    pub fn audited_ancestry(&self, run: &RunRecord) -> Result<Vec<RunRecord>> {
+        let mut ancestry = Vec::new();
+        self.justified_job(run)?;
+        self.add_ancestors(run, &mut vec![run.id], &mut ancestry)?;
+        Ok(ancestry)
+    }
+
+    /// `readers` is the chain of runs that led here.
+    fn add_ancestors(
+        &self,
+        run: &RunRecord,
+        readers: &mut Vec<i64>,
+        ancestry: &mut Vec<RunRecord>,
+    ) -> Result<()> {
+        if readers.len() > LONGEST_CHAIN {
+            return Err(Error::failed(format!(
+                "run {} rests on a chain of over {LONGEST_CHAIN} runs, which is the limit",
+                readers[0]
+            )));
+        }
+        for input in self.store.inputs(run.id)? {
+            if readers.contains(&input.id) {
+                return Err(differs(&input, "it reads its own results"));
+            }
+            if ancestry.iter().all(|known| known.id != input.id) {
+                self.audit(&input)?;
+                readers.push(input.id);
+                self.add_ancestors(&input, readers, ancestry)?;
+                readers.pop();
+                ancestry.push(input);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Groups of flags that several specs and steps share. Of those for reading, only the given ones are written.
+
+use std::path::PathBuf;
+
+use super::command_line::{Argument, CommandLine, Shape};
+use super::words::join_list;
+use crate::coref::features::FeatureSet;
+use crate::coref::format;
+use crate::coref::score::{self, Rules};
+use crate::table::read;
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl CommandLine {
+    pub(super) fn paths<'a>(
+        &mut self,
+        name: &'static str,
+        shape: Shape,
+        paths: impl IntoIterator<Item = &'a PathBuf>,
+    ) {
+        let text = |path: &PathBuf| Argument::Text(path.display().to_string());
+        self.add(name, shape, paths.into_iter().map(text));
+    }
+
+    pub(super) fn table_reading(&mut self, options: &read::ReadOptions) {
+        let separator = options.separator.map(|separator| match separator {
+            '\t' => "tab".to_string(),
+            ' ' => "space".to_string(),
+            other => other.to_string(),
+        });
+        // Without a comma, a lone name would be taken for a file.
+        let names = match options.names.as_slice() {
+            [] => options
+                .names_file
+                .as_ref()
+                .map(|file| file.display().to_string()),
+            [_] => Some(join_list(&options.names) + ","),
+            names => Some(join_list(names)),
+        };
+        self.texts("encoding", &options.encoding);
+        self.texts("separator", &separator);
+        self.texts("quote", &options.quote.map(String::from));
+        self.value("decimal", &options.decimal);
+        self.texts("names", &names);
+        self.value("header-line", &options.header_line);
+        self.list("missing", &options.missing);
+        self.texts(
+            "missing-only",
+            &options.missing_only.as_deref().map(join_list),
+        );
+        if options.merge_spellings {
+            self.switch("merge-spellings", true);
+        }
+        self.texts("sheet", &options.worksheet);
+        self.revisions.add("table reader", read::REVISION);
+    }
+
+    pub(super) fn corpus_reading(&mut self, options: &format::ReadOptions) {
+        self.texts("encoding", &options.encoding);
+        self.texts("clusters-key", &options.clusters_key);
+        self.revisions.add("corpus reader", format::REVISION);
+    }
+
+    pub(super) fn feature_set(&mut self, set: FeatureSet) {
+        if let Some(Argument::Text(name)) = Argument::of(&set) {
+            self.revisions
+                .add(&format!("{name} features"), set.revision());
+        }
+    }
+
+    pub(super) fn scoring(&mut self, rules: Rules) {
+        self.value("match", &rules.matching);
+        self.value("singletons", &rules.singletons);
+        self.value("heads", &rules.heads);
+        self.revisions.add("scorer", score::REVISION);
+    }
+}

@@ -1,0 +1,159 @@
+//! Follows a content back to its import, and makes or checks the steps on the way.
+
+use std::collections::BTreeSet;
+
+use super::{Step, format_1};
+use crate::error::{Error, Result};
+use crate::experiment::Lab;
+use crate::experiment::spec::read_strictly;
+use crate::store::{Blob, ContentKind, DataRef, Version};
+
+/// A version with the step that made it.
+#[derive(Debug, Clone)]
+pub struct Made {
+    pub version: Version,
+    pub step: Step,
+}
+
+impl Made {
+    pub fn of(version: Version) -> Result<Self> {
+        let (name, origin) = (&version.data.name, &version.origin);
+        let step = match &origin.step {
+            Some(json) => read_strictly(json)
+                .ok()
+                .filter(|step: &Step| step.command(name) == origin.command),
+            None => format_1::step_of(&version),
+        };
+        match step.filter(|step| step.source().is_some() == origin.source_hash.is_some()) {
+            Some(step) => Ok(Self { version, step }),
+            None => Err(Error::damaged(format!(
+                "the step that made '{name}' has been edited, or needs a newer coreflab"
+            ))),
+        }
+    }
+
+    pub fn command(&self) -> String {
+        self.step.command(&self.version.data.name)
+    }
+
+    fn source(&self) -> Option<DataRef> {
+        let name = self.step.source()?.to_string();
+        let hash = self.version.origin.source_hash.clone()?;
+        Some(DataRef { name, hash })
+    }
+}
+
+impl Lab {
+    /// The versions that led to a content, from its import to itself. It is empty for a file that one run read.
+    pub fn lineage(&self, data: &DataRef) -> Result<Vec<Made>> {
+        let (mut chain, mut next) = (Vec::new(), Some(data.clone()));
+        // A subset of all rows has its source's hash, and perhaps its name too.
+        let mut visited = BTreeSet::new();
+        while let Some(data) = next {
+            let is_new =
+                |own: &Version| visited.insert((own.data.hash.clone(), own.data.name.clone()));
+            let Some(version) = self.store.versions_of(&data)?.into_iter().find(is_new) else {
+                break;
+            };
+            let made = Made::of(version)?;
+            next = made.source();
+            chain.push(made);
+        }
+        chain.reverse();
+        Ok(chain)
+    }
+
+    /// Does a step again, and fails unless it gives the same content. `None` if it reads a file or an absent source.
+    fn redo(&self, made: &Made) -> Result<Option<Blob>> {
+        let Some(source) = made.source() else {
+            return Ok(None);
+        };
+        if !self.store.has_blob(&source.hash)? {
+            return Ok(None);
+        }
+        let blob = match (&made.step, made.version.kind) {
+            (Step::Derive(derive), _) if derive.join.is_none() => {
+                Blob::of(&derive.apply(&*self.dataset(&source)?, true)?.0)
+            }
+            (Step::Subset(subset), ContentKind::Dataset) => {
+                Blob::of(&subset.of_dataset(&*self.dataset(&source)?, true)?)
+            }
+            (Step::Subset(subset), ContentKind::Corpus) => {
+                Blob::of(&subset.of_corpus(&*self.corpus(&source)?, true)?)
+            }
+            (
+                Step::Extract {
+                    extraction, seed, ..
+                },
+                _,
+            ) => Blob::of(&extraction.pairs(&*self.corpus(&source)?, *seed)?),
+            _ => return Ok(None),
+        };
+        if blob.hash != made.version.data.hash {
+            let (command, name) = (made.command(), &made.version.data.name);
+            return Err(Error::damaged(format!(
+                "`{command}` does not give the stored '{name}'"
+            )));
+        }
+        Ok(Some(blob))
+    }
+
+    /// Makes again the derived tables that a bundle left out, once their source has been imported.
+    pub(in crate::experiment) fn remake_if_absent(&self, data: &DataRef) -> Result<()> {
+        if self.store.has_blob(&data.hash)? {
+            return Ok(());
+        }
+        for made in self.lineage(data)? {
+            if !self.store.has_blob(&made.version.data.hash)?
+                && let Some(blob) = self.redo(&made)?
+            {
+                self.store.restore(&blob)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if a `derive` or `subset` does not give what is stored as its result. An `extract` is a run, and has its own proof.
+    pub fn audit_step(&self, made: &Made) -> Result<()> {
+        match &made.step {
+            // Format 1 let an expression read the clock or draw unseeded numbers, and then it cannot be repeated.
+            _ if made.version.origin.step.is_none()
+                && is_unrepeatable(&made.version.origin.command) =>
+            {
+                Ok(())
+            }
+            Step::Derive(_) | Step::Subset(_) => self.redo(made).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if what `datasets`, `columns` or `corpora` say of a content is not true of it.
+    pub fn audit_facts(&self, data: &DataRef) -> Result<()> {
+        let Some(version) = self.store.versions_of(data)?.into_iter().next() else {
+            return Ok(());
+        };
+        let is_true = match version.kind {
+            _ if !self.store.has_blob(&data.hash)? => true,
+            ContentKind::Dataset => self
+                .store
+                .has_true_facts(&data.hash, &*self.dataset(data)?)?,
+            ContentKind::Corpus => self
+                .store
+                .has_true_facts(&data.hash, &*self.corpus(data)?)?,
+        };
+        if !is_true {
+            let name = &version.data.name;
+            return Err(Error::damaged(format!(
+                "the listed sizes or columns of '{name}' differ from its content"
+            )));
+        }
+        Ok(())
+    }
+}
+
+fn is_unrepeatable(command: &str) -> bool {
+    let command = command.to_lowercase();
+    ["random", "now", "current_"]
+        .iter()
+        .any(|word| command.contains(word))
+}

@@ -1,0 +1,44 @@
+//! How words and lists are typed, so that a shell and the prompt read them back as they were.
+
+/// A word as a shell or the prompt would need it.
+pub fn quote(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-.,/:+@%=".contains(letter);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_string()
+    } else if word.contains('\'') && !word.contains(['"', '$', '`', '\\', '!']) {
+        format!("\"{word}\"")
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+fn join_quoting(items: &[String], special: &[char]) -> String {
+    let spell = |item: &String| match item.contains(special) || item.starts_with('"') {
+        true => format!("\"{}\"", item.replace('"', "\"\"")),
+        false => item.clone(),
+    };
+    items.iter().map(spell).collect::<Vec<_>>().join(",")
+}
+
+/// A comma list is one record of CSV, so an item with a comma or a line break goes in double quotes.
+pub fn join_list(items: &[String]) -> String {
+    join_quoting(items, &[',', '\n', '\r'])
+}
+
+/// A list as the table `params` holds it.
+pub fn join_param(items: &[String]) -> String {
+    join_quoting(items, &[','])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::split_list;
+
+    #[test]
+    fn any_names_survive_a_list_and_a_shell() {
+        let names = ["a,b", "\"c\"", "it's", "$x y", "pos.,", "two\nlines"].map(String::from);
+        let typed = shlex::split(&quote(&join_list(&names))).unwrap();
+        assert_eq!(split_list(&typed[0]), names);
+    }
+}

@@ -1,0 +1,140 @@
+//! The forms in which values are stored.
+//!
+//! A record's postcard bytes are what its hash covers, so a released layout never changes.
+//! A new layout is a new version, and [`Record::upgrade`] reads the older ones.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::coref::{Corpus, Mention, Resolver};
+use crate::table::{Dataset, Role};
+
+pub trait Record: Serialize + DeserializeOwned {
+    /// What it is, in a word or two.
+    const TAG: &'static str;
+    const VERSION: u32 = 1;
+
+    /// Reads the bytes of an earlier version.
+    fn upgrade(_version: u32, _bytes: &[u8]) -> Option<Self> {
+        None
+    }
+
+    /// Whether its parts fit one another. A store may come from anyone.
+    fn is_sound(&self) -> bool {
+        true
+    }
+}
+
+// These three, like `Mention` and `Role`, are written through frozen forms of their own.
+// Those lie beside them, and check what they read.
+
+impl Record for Dataset {
+    const TAG: &'static str = "dataset";
+}
+
+impl Record for Corpus {
+    const TAG: &'static str = "corpus";
+}
+
+impl Record for Resolver {
+    const TAG: &'static str = "resolver";
+}
+
+/// The mentions that a resolver gave for each document of a split.
+#[derive(Serialize, Deserialize)]
+pub struct ResponsesRecord(pub Vec<Vec<Mention>>);
+
+impl Record for ResponsesRecord {
+    const TAG: &'static str = "responses";
+}
+
+/// The features that a search chose, in order of entry.
+#[derive(Serialize, Deserialize)]
+pub struct FeaturesRecord(pub Vec<String>);
+
+impl Record for FeaturesRecord {
+    const TAG: &'static str = "features";
+}
+
+/// The hash of a dataset that a run made.
+#[derive(Serialize, Deserialize)]
+pub struct HashRecord(pub String);
+
+impl Record for HashRecord {
+    const TAG: &'static str = "hash";
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SecondsRecord(pub f64);
+
+impl SecondsRecord {
+    /// Its name among a run's saved models. It is the one of them that a rerun need not give again.
+    pub const TRAINING: &str = "training seconds";
+}
+
+impl Record for SecondsRecord {
+    const TAG: &'static str = "seconds";
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum RowsRecord {
+    Span(u32, u32),
+    Listed(Vec<u32>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PredictionsRecord {
+    pub dataset_hash: String,
+    pub rows: RowsRecord,
+    pub classes: Vec<String>,
+    pub positive: Option<String>,
+    pub predicted: Vec<u32>,
+    /// Empty where another tool gave none.
+    pub scores: Vec<f64>,
+}
+
+impl Record for PredictionsRecord {
+    const TAG: &'static str = "predictions";
+
+    fn is_sound(&self) -> bool {
+        let rows = match &self.rows {
+            RowsRecord::Span(start, end) => (*start..*end).len(),
+            RowsRecord::Listed(rows) => rows.len(),
+        };
+        let is_class = |&class: &u32| (class as usize) < self.classes.len();
+        self.predicted.len() == rows
+            && [0, rows].contains(&self.scores.len())
+            && self.predicted.iter().all(is_class)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ColumnRecord {
+    pub name: String,
+    pub role: Role,
+    pub is_numeric: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ClassifierRecord {
+    pub learner: String,
+    /// In the learner's own frozen form.
+    #[serde(with = "serde_bytes")]
+    pub model: Vec<u8>,
+    pub columns: Vec<ColumnRecord>,
+    pub classes: Vec<String>,
+    pub positive: Option<String>,
+    pub cutoff: Option<f64>,
+    pub one_per_group: bool,
+}
+
+impl Record for ClassifierRecord {
+    const TAG: &'static str = "classifier";
+
+    fn is_sound(&self) -> bool {
+        let is_label = |column: &&ColumnRecord| column.role == Role::Label;
+        let needs_two_classes = self.cutoff.is_some() || self.one_per_group;
+        self.columns.iter().filter(is_label).count() == 1
+            && (!needs_two_classes || self.classes.len() == 2)
+    }
+}

@@ -1,0 +1,167 @@
+//! The runs that read a file of their own: `apply`, `evaluate` and `score`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Recorded, Workspace};
+use crate::coref::format;
+use crate::coref::load::{self, ScoreOptions};
+use crate::coref::score::RuleChoices;
+use crate::error::{Error, Result};
+use crate::experiment::apply::Apply;
+use crate::experiment::apply_documents::ApplyDocuments;
+use crate::experiment::chains::Chains;
+use crate::experiment::evaluate::Evaluate;
+use crate::experiment::outcomes::Outcomes;
+use crate::experiment::score::Score;
+use crate::experiment::{Classifier, Spec};
+use crate::files::Output;
+use crate::store::RunRecord;
+use crate::table::answers::{AnswerOptions, read_answers};
+use crate::table::new_rows::NewRows;
+use crate::table::read::ReadOptions;
+use crate::table::write::TableFormat;
+use crate::table::{Role, Split};
+
+pub struct ApplyRequest {
+    /// A fit, select or resolve run.
+    pub model: i64,
+    pub input: PathBuf,
+    /// Where the input goes again, with the predictions added.
+    pub out: Option<PathBuf>,
+    pub reading: ReadOptions,
+    /// For documents.
+    pub rules: RuleChoices,
+}
+
+/// What went to a file.
+pub enum Written {
+    Rows {
+        count: usize,
+        path: PathBuf,
+    },
+    Documents {
+        count: usize,
+        split: Split,
+        path: PathBuf,
+    },
+}
+
+impl Workspace {
+    pub(crate) fn apply(&self, request: &ApplyRequest) -> Result<(Recorded, Option<Written>)> {
+        self.seed()?;
+        let names_file = request.reading.names_file.as_deref();
+        let inputs: Vec<&Path> = names_file.into_iter().chain([&*request.input]).collect();
+        let output = request
+            .out
+            .as_deref()
+            .map(|path| Output::new(path, &inputs))
+            .transpose()?;
+        let model = self.finished(request.model)?;
+        self.lab.audited_ancestry(&model)?;
+        match Spec::of(&model)? {
+            Spec::Resolve(_) => self.apply_to_documents(request, &model, output),
+            _ => self.apply_to_table(request, &model, output),
+        }
+    }
+
+    fn apply_to_table(
+        &self,
+        request: &ApplyRequest,
+        model: &RunRecord,
+        output: Option<Output>,
+    ) -> Result<(Recorded, Option<Written>)> {
+        let classifier = Classifier::of(&self.lab, model)?;
+        let rows = NewRows::read(&request.input, &request.reading, classifier.trained_on())?;
+        let run = self.launch_one(Apply {
+            model: model.into(),
+            data: self.lab.offer(&request.input, rows.data.clone())?,
+            reading: request.reading.clone(),
+        })?;
+        let run = run.with_notes(rows.notes.clone());
+        let Some(output) = output else {
+            return Ok((run, None));
+        };
+        let (_, outcomes) = Outcomes::find(&self.lab, &run.run, None)?;
+        let classes = outcomes
+            .predicted
+            .iter()
+            .map(|&class| &outcomes.classes[class as usize]);
+        let format = TableFormat::of_path(output.path());
+        output.write(rows.with_predictions(classes, outcomes.scores, format)?)?;
+        let (count, path) = (rows.data.len(), output.path().into());
+        Ok((run, Some(Written::Rows { count, path })))
+    }
+
+    fn apply_to_documents(
+        &self,
+        request: &ApplyRequest,
+        model: &RunRecord,
+        output: Option<Output>,
+    ) -> Result<(Recorded, Option<Written>)> {
+        let reading = format::ReadOptions {
+            encoding: request.reading.encoding.clone(),
+            clusters_key: None,
+        };
+        let read = load::new_documents(&request.input, &reading)?;
+        let rules = request
+            .rules
+            .or(ApplyDocuments::rules_for(model, &read.corpus)?);
+        rules.check(read.corpus.format())?;
+        let data = self.lab.offer(&request.input, read.corpus)?;
+        let run = self.launch_one(ApplyDocuments {
+            model: model.into(),
+            data,
+            rules,
+            reading,
+        })?;
+        let written = output
+            .map(|output| self.write_chains(&run.run, &output))
+            .transpose()?;
+        Ok((run.with_notes(read.warnings), written))
+    }
+
+    /// Writes a run's documents in their own format, with the predicted coreference.
+    pub(super) fn write_chains(&self, run: &RunRecord, output: &Output) -> Result<Written> {
+        let none = || Error::failed(format!("run {} has no documents to write", run.id));
+        let chains = Chains::find(&self.lab, run)?.ok_or_else(none)?;
+        let documents = chains.documents();
+        output.write(format::write(&documents))?;
+        Ok(Written::Documents {
+            count: documents.len(),
+            split: chains.split,
+            path: output.path().into(),
+        })
+    }
+
+    pub(crate) fn evaluate(&self, options: &AnswerOptions) -> Result<Recorded> {
+        let answers = read_answers(options)?;
+        let name = |role| {
+            answers
+                .data
+                .with_role(role)
+                .map(|column| column.name.clone())
+        };
+        let spec = Evaluate {
+            gold: answers.data.label().name.clone(),
+            predicted: answers.predicted,
+            positive: answers.data.positive.clone(),
+            group: name(Role::Group),
+            document: name(Role::Document),
+            reading: options.reading.clone(),
+            data: self.lab.offer(&options.file, answers.data)?,
+        };
+        Ok(self.launch_one(spec)?.with_notes(answers.notes))
+    }
+
+    pub(crate) fn score(&self, options: &ScoreOptions) -> Result<Recorded> {
+        self.seed()?;
+        let read = load::key_and_response(options)?;
+        let spec = Score {
+            key: self.lab.offer(&options.key, read.key)?,
+            response: self.lab.offer(&options.response, read.response)?,
+            rules: read.rules,
+            reading: options.reading.clone(),
+        };
+        Ok(self.launch_one(spec)?.with_notes(read.warnings))
+    }
+}

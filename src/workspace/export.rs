@@ -1,0 +1,83 @@
+//! `export`: a dataset or corpus, written back.
+
+use std::path::PathBuf;
+
+use super::data::Stored;
+use super::{Features, Workspace};
+use crate::coref::format;
+use crate::error::{Error, Result};
+use crate::files::Output;
+use crate::store::Rows;
+use crate::table::write::{TableFormat, exported_columns};
+use crate::table::{Column, Split};
+
+pub struct ExportRequest {
+    pub name: String,
+    /// The default is train, dev and test in turn.
+    pub split: Option<Split>,
+    pub features: Features,
+    pub out: Option<PathBuf>,
+    /// Whether a dataset that goes to no file is wanted as values, and not as CSV.
+    pub as_rows: bool,
+}
+
+pub enum Exported {
+    Written(PathBuf),
+    Bytes(Vec<u8>),
+    Rows(Rows),
+}
+
+/// These rows of these columns.
+pub(super) fn rows_of(columns: &[&Column], rows: impl Iterator<Item = u32>) -> Rows {
+    let values = |row: u32| {
+        columns
+            .iter()
+            .map(|column| column.cell(row as usize).into())
+            .collect()
+    };
+    Rows {
+        columns: columns.iter().map(|column| column.name.clone()).collect(),
+        rows: rows.map(values).collect(),
+    }
+}
+
+impl Workspace {
+    pub(crate) fn export(&self, request: ExportRequest) -> Result<Exported> {
+        let output = request
+            .out
+            .as_deref()
+            .map(|path| Output::new(path, &[]))
+            .transpose()?;
+        let content = match self.stored(&request.name)? {
+            Stored::Corpus(_) if request.features.is_given() => {
+                return Err(Error::usage(
+                    "--features is for a dataset, and this is a corpus",
+                ));
+            }
+            Stored::Corpus(source) => {
+                let corpus = self.lab.corpus(&source)?;
+                let is_wanted = |split| request.split.is_none_or(|wanted| wanted == split);
+                let wanted = corpus.documents().filter(|&(split, _)| is_wanted(split));
+                format::write_unchanged(wanted.map(|(_, document)| document)).into_bytes()
+            }
+            Stored::Dataset(dataset) => {
+                let data = &*dataset.data;
+                let (features, _) = self.resolve_features(&request.features, Some(data))?;
+                let columns = exported_columns(data, &features)?;
+                let rows = request
+                    .split
+                    .map_or(0..data.len() as u32, |split| data.range(split));
+                match &request.out {
+                    Some(path) => TableFormat::of_path(path).write(&columns, rows)?,
+                    None if request.as_rows => return Ok(Exported::Rows(rows_of(&columns, rows))),
+                    None => TableFormat::Csv.write(&columns, rows)?,
+                }
+            }
+        };
+        let Some(output) = output else {
+            return Ok(Exported::Bytes(content));
+        };
+        output.write(content)?;
+        Ok(Exported::Written(output.path().into()))
+    }
+}

@@ -1,0 +1,76 @@
+//! Features as a request gives them: by name, or as another run's choice.
+
+use super::Workspace;
+use crate::error::{Error, Result};
+use crate::experiment::RunRef;
+use crate::store::RunRecord;
+use crate::table::Dataset;
+
+/// A shorter word that is not a number is never taken for the start of a UUID.
+const SHORTEST_UUID: usize = 4;
+
+/// A set of features.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Features {
+    /// Nothing is given, which means all features or, for a start set, none.
+    #[default]
+    Unspecified,
+    /// By name. A lone name that no column has may name a run, as on the command line.
+    Named(Vec<String>),
+    /// Those that a `select` or `reduct` run chose. What its choice saw is inherited.
+    ChosenBy(i64),
+}
+
+impl Features {
+    pub(super) fn is_given(&self) -> bool {
+        *self != Self::Unspecified
+    }
+}
+
+/// Names, and the run that chose them if one did.
+pub(super) type Resolved = (Vec<String>, Option<RunRef>);
+
+impl Workspace {
+    /// `data` is the table whose columns the names may be, where there is one yet.
+    pub(super) fn resolve_features(
+        &self,
+        features: &Features,
+        data: Option<&Dataset>,
+    ) -> Result<Resolved> {
+        let chooser = match features {
+            Features::Unspecified => return Ok((Vec::new(), None)),
+            Features::ChosenBy(run) => self.finished(*run)?,
+            Features::Named(names) => match self.run_named_by(names, data)? {
+                Some(run) => run,
+                None => return Ok((names.clone(), None)),
+            },
+        };
+        let names = self.lab.features_of(&chooser)?;
+        if names.is_empty() {
+            return Err(Error::failed(format!(
+                "run {} ({}) chose no features; give a select or reduct run, or names",
+                chooser.id, chooser.kind
+            )));
+        }
+        Ok((names, Some((&chooser).into())))
+    }
+
+    fn run_named_by(&self, names: &[String], data: Option<&Dataset>) -> Result<Option<RunRecord>> {
+        let [word] = names else {
+            return Ok(None);
+        };
+        let is_id = word.parse::<u32>().is_ok();
+        let is_of_a_reference = |letter: char| letter.is_ascii_hexdigit() || "-/".contains(letter);
+        let is_reference = word.chars().all(is_of_a_reference)
+            && (word.len() >= SHORTEST_UUID || word.contains('/'));
+        let may_be_run = is_id || is_reference || word.starts_with("last");
+        if !may_be_run || data.is_some_and(|data| data.column_names().has(word)) {
+            return Ok(None);
+        }
+        match self.run(word) {
+            Err(_) if !is_id => Ok(None),
+            found => found?.finished().map(Some),
+        }
+    }
+}

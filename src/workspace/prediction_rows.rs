@@ -1,0 +1,124 @@
+//! A run's predictions beside the rows that they are of.
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::experiment::Lab;
+use crate::experiment::outcomes::Outcomes;
+use crate::experiment::steps::expressions::column_of;
+use crate::store::Value;
+use crate::table::{Column, Dataset, Role, Split};
+
+/// What `extract` keeps of each mention for a reader.
+pub const CONTEXT: [&str; 2] = ["cand_context", "anaph_context"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    /// Counted from 1 within its split.
+    Row,
+    Gold,
+    Predicted,
+    Score,
+    Group,
+    Document,
+}
+
+impl Field {
+    pub const ALL: [Self; 6] = [
+        Self::Row,
+        Self::Gold,
+        Self::Predicted,
+        Self::Score,
+        Self::Group,
+        Self::Document,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Row => "row",
+            Self::Gold => "gold",
+            Self::Predicted => "predicted",
+            Self::Score => "score",
+            Self::Group => "group",
+            Self::Document => "document",
+        }
+    }
+
+    pub fn is_text(self) -> bool {
+        !matches!(self, Self::Row | Self::Score)
+    }
+}
+
+pub struct PredictionRows {
+    pub data: Arc<Dataset>,
+    pub rows: Vec<u32>,
+    outcomes: Outcomes,
+}
+
+impl PredictionRows {
+    pub fn new(lab: &Lab, outcomes: Outcomes) -> Result<Self> {
+        Ok(Self {
+            data: outcomes.dataset(lab)?,
+            rows: outcomes.rows.to_vec(),
+            outcomes,
+        })
+    }
+
+    /// One field of the `at`-th prediction.
+    pub fn value(&self, at: usize, field: Field) -> Value {
+        let row = self.rows[at];
+        let of_role = |role| {
+            self.data
+                .with_role(role)
+                .map(|column| column.cell(row as usize))
+                .into()
+        };
+        match field {
+            Field::Row => {
+                let mut starts = Split::ALL
+                    .iter()
+                    .rev()
+                    .map(|&split| self.data.range(split).start);
+                starts
+                    .find_map(|start| row.checked_sub(start))
+                    .map(|offset| offset + 1)
+                    .into()
+            }
+            Field::Gold => of_role(Role::Label),
+            Field::Predicted => {
+                (&self.outcomes.classes[self.outcomes.predicted[at] as usize]).into()
+            }
+            Field::Score => self.outcomes.scores.get(at).copied().into(),
+            Field::Group => of_role(Role::Group),
+            Field::Document => of_role(Role::Document),
+        }
+    }
+
+    /// Those that this dataset has.
+    pub fn fields(&self) -> Vec<Field> {
+        let is_here = |field: &Field| match field {
+            Field::Group => self.data.with_role(Role::Group).is_some(),
+            Field::Document => self.data.with_role(Role::Document).is_some(),
+            _ => true,
+        };
+        Field::ALL.into_iter().filter(is_here).collect()
+    }
+
+    pub fn is_error(&self, at: usize) -> bool {
+        let gold = self.value(at, Field::Gold);
+        gold != Value::Null && gold != self.value(at, Field::Predicted)
+    }
+
+    /// The fields, then those of the dataset's columns that have other names.
+    pub fn as_columns(&self) -> Vec<Column> {
+        let fields = self.fields();
+        let own = fields.iter().map(|&field| {
+            let values = (0..self.rows.len()).map(|at| self.value(at, field));
+            column_of(field.name(), values.collect())
+        });
+        let is_other = |column: &&Column| fields.iter().all(|field| field.name() != column.name);
+        let others = self.data.columns.iter().filter(is_other);
+        own.chain(others.map(|column| column.take(&self.rows)))
+            .collect()
+    }
+}

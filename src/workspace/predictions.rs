@@ -1,0 +1,147 @@
+//! `predictions` and `steps`: what a run did, row by row.
+
+use super::Workspace;
+use super::export::rows_of;
+use super::links::{LINK_COLUMNS_SHOWN, links};
+use super::prediction_rows::{CONTEXT, Field, PredictionRows};
+use crate::error::{Error, Result};
+use crate::experiment::Spec;
+use crate::experiment::chains::Chains;
+use crate::experiment::outcomes::Outcomes;
+use crate::experiment::steps::expressions::rows_where;
+use crate::store::tables::StepRow;
+use crate::store::{Division, Evaluation, Rows, RunRecord};
+use crate::table::{Column, Split};
+
+pub struct PredictionsRequest {
+    pub run: i64,
+    /// The default is test, else cv, dev or train.
+    pub split: Option<String>,
+    pub only_errors: bool,
+    /// SQL over the listed columns and those of the dataset.
+    pub condition: Option<String>,
+    pub extra_columns: Vec<String>,
+    /// Whether pairs that are shown in context go without their group, to save room.
+    pub is_brief: bool,
+}
+
+pub struct Predictions {
+    pub run: RunRecord,
+    pub rows: Rows,
+    pub note: Option<String>,
+}
+
+impl Workspace {
+    pub(crate) fn predictions(&self, request: &PredictionsRequest) -> Result<Predictions> {
+        let run = self.finished(request.run)?;
+        let named = |name: &String| Split::ALL.into_iter().find(|split| split.name() == name);
+        let chains = match request.split.as_ref().map(named) {
+            None => Chains::find(&self.lab, &run)?,
+            Some(Some(split)) => Chains::load(&self.lab, &run, split)?,
+            Some(None) => None,
+        };
+        let (rows, note) = match chains {
+            Some(chains) => self.linked_mentions(request, &chains)?,
+            None => (self.predicted_rows(request, &run)?, None),
+        };
+        Ok(Predictions { run, rows, note })
+    }
+
+    /// The positions among `count` that the request's condition keeps.
+    fn kept(
+        &self,
+        request: &PredictionsRequest,
+        columns: impl FnOnce() -> Vec<Column>,
+        count: usize,
+    ) -> Result<Vec<u32>> {
+        let Some(condition) = &request.condition else {
+            return Ok((0..count as u32).collect());
+        };
+        let evaluation = Evaluation {
+            division: Division::Real,
+            seed: self.seed_if(false)?,
+            is_stored: false,
+        };
+        rows_where(condition, &Vec::from_iter(&columns()), count, evaluation)
+    }
+
+    fn linked_mentions(
+        &self,
+        request: &PredictionsRequest,
+        chains: &Chains,
+    ) -> Result<(Rows, Option<String>)> {
+        let links = links(chains);
+        let mut kept = self.kept(request, || links.columns.clone(), links.is_mistake.len())?;
+        kept.retain(|&row| !request.only_errors || links.is_mistake[row as usize]);
+        let mut shown = Vec::from_iter(&links.columns[..LINK_COLUMNS_SHOWN]);
+        for name in &request.extra_columns {
+            let unknown = || {
+                Error::unknown(
+                    "column",
+                    name,
+                    links.columns.iter().map(|column| &column.name),
+                )
+            };
+            shown.push(
+                links
+                    .columns
+                    .iter()
+                    .find(|column| column.name == *name)
+                    .ok_or_else(unknown)?,
+            );
+        }
+        Ok((rows_of(&shown, kept.into_iter()), links.note))
+    }
+
+    fn predicted_rows(&self, request: &PredictionsRequest, run: &RunRecord) -> Result<Rows> {
+        let (_, outcomes) = Outcomes::find(&self.lab, run, request.split.as_deref())?;
+        let listing = PredictionRows::new(&self.lab, outcomes)?;
+        let mut kept = self.kept(request, || listing.as_columns(), listing.rows.len())?;
+        kept.retain(|&at| !request.only_errors || listing.is_error(at as usize));
+
+        let extra = request
+            .extra_columns
+            .iter()
+            .map(|name| listing.data.column(name));
+        let mut extra: Vec<&Column> = extra.collect::<Result<_>>()?;
+        let context: Vec<&Column> = CONTEXT
+            .iter()
+            .filter_map(|name| listing.data.column(name).ok())
+            .collect();
+        let mut fields = listing.fields();
+        if request.is_brief && !context.is_empty() {
+            fields.retain(|&field| field != Field::Group);
+        }
+        extra.extend(context);
+
+        let mut rows = rows_of(&extra, kept.iter().map(|&at| listing.rows[at as usize]));
+        rows.columns
+            .splice(0..0, fields.iter().map(|field| field.name().to_string()));
+        for (row, &at) in rows.rows.iter_mut().zip(&kept) {
+            row.splice(
+                0..0,
+                fields
+                    .iter()
+                    .map(|&field| listing.value(at as usize, field)),
+            );
+        }
+        Ok(rows)
+    }
+
+    /// Every candidate that a search tried, or only those that it took.
+    pub(crate) fn steps(&self, run: &RunRecord, only_accepted: bool) -> Result<Vec<StepRow>> {
+        if !matches!(Spec::of(run)?, Spec::Select(_)) {
+            let advice = match self.store().children(run.id)?.is_empty() {
+                true => "--kind select".to_string(),
+                false => format!("--parent {}", run.id),
+            };
+            return Err(Error::failed(format!(
+                "run {} ({}) is no search; find one with `runs {advice}`",
+                run.id, run.kind
+            )));
+        }
+        let mut steps = self.store().rows::<StepRow>(run.id)?;
+        steps.retain(|step| step.accepted || !only_accepted);
+        Ok(steps)
+    }
+}

@@ -1,0 +1,218 @@
+//! `resolve`: from what a user asks for to a resolver's whole spec.
+
+use std::path::PathBuf;
+
+use super::apply::Written;
+use super::{Features, Learners, Recorded, Workspace, or_optional};
+use crate::coref::features::{FeatureSet, is_sampled};
+use crate::coref::score::{RuleChoices, Rules};
+use crate::coref::{Corpus, Link};
+use crate::error::{Error, Result};
+use crate::experiment::limits::allow_sweep;
+use crate::experiment::resolve::{Mentions, Resolve, ScoredUpTo, System, WINDOW};
+use crate::experiment::sweep::Lists;
+use crate::files::Output;
+use crate::learn::LearnerSpec;
+use crate::table::{Dataset, Split};
+
+const RANKER: &str = "boost";
+/// Chosen on GUM's train and dev documents, like the two thresholds. A small share of the columns keeps
+/// the trees from leaning on the first pass's scores alone.
+const RICH_BOOST: [(&str, &str); 6] = [
+    ("trees", "2000"),
+    ("rate", "0.04"),
+    ("leaves", "63"),
+    ("l2", "10"),
+    ("column-share", "0.15"),
+    ("patience", "0"),
+];
+const LINK_ABOVE: f64 = 0.38;
+const MENTION_ABOVE: f64 = 0.5;
+
+/// What is left empty has its default. A list makes a sweep.
+pub struct ResolveRequest {
+    pub corpus: String,
+    pub system: Option<System>,
+    pub features: Option<FeatureSet>,
+    /// A dataset that was extracted from the corpus, to train and link on.
+    pub pairs: Option<String>,
+    pub used: Features,
+    pub learners: Learners,
+    pub link: Option<Link>,
+    pub link_above: Vec<f64>,
+    pub window: Option<usize>,
+    pub min_accuracy: Option<f64>,
+    pub mentions: Option<Mentions>,
+    pub mention_above: Option<f64>,
+    pub genres: Vec<String>,
+    pub on: Option<ScoredUpTo>,
+    pub test_on: Option<String>,
+    pub train_fractions: Vec<f64>,
+    pub rules: RuleChoices,
+    /// Where the test documents go, with the predicted coreference.
+    pub out: Option<PathBuf>,
+}
+
+impl ResolveRequest {
+    fn is_logical(&self) -> bool {
+        matches!(self.system, Some(System::Yang | System::Zhang))
+    }
+
+    fn detects(&self) -> bool {
+        self.mentions == Some(Mentions::Detect)
+    }
+
+    fn feature_set(&self) -> Option<FeatureSet> {
+        let usual = if self.system.is_some() {
+            FeatureSet::Soon
+        } else {
+            FeatureSet::Rich
+        };
+        (self.pairs.is_none() && !self.is_logical()).then(|| self.features.unwrap_or(usual))
+    }
+
+    fn has_window(&self) -> bool {
+        self.feature_set() == Some(FeatureSet::Soon) || self.system == Some(System::Yang)
+    }
+
+    /// Refuses a setting that would have no effect.
+    fn check(&self) -> Result<()> {
+        let is_of_pairs = self.features.is_some()
+            || self.pairs.is_some()
+            || self.used.is_given()
+            || self.link.is_some()
+            || !self.link_above.is_empty()
+            || self.learners.is_given();
+        let fault = if self.is_logical() && is_of_pairs {
+            "Yang's and Zhang's systems have their own features, learner and linking"
+        } else if !self.is_logical() && self.min_accuracy.is_some() {
+            "--min-accuracy is for --system yang or zhang"
+        } else if !self.has_window() && self.window.is_some() {
+            "--window is for --features soon or --system yang"
+        } else if !self.detects() && self.mention_above.is_some() {
+            "--mention-above is for --mentions detect"
+        } else if self.detects() && self.pairs.is_some() {
+            "--pairs holds gold mentions, so it cannot go with --mentions detect"
+        } else {
+            return Ok(());
+        };
+        Err(Error::usage(fault))
+    }
+
+    /// `common` under each learner, threshold and share. `is_sampled` says that the pairs follow Soon's rule.
+    fn grid(&self, common: &Resolve, is_sampled: bool) -> Result<(Vec<Resolve>, Lists)> {
+        let learners = match &common.learner {
+            None => Vec::new(),
+            Some(preset) if self.system.is_some() || is_sampled => self.learners.specs(preset)?,
+            Some(_) => self
+                .learners
+                .specs(&LearnerSpec::new(RANKER, &RICH_BOOST)?)?,
+        };
+        allow_sweep(&[
+            learners.len(),
+            self.link_above.len(),
+            self.train_fractions.len(),
+        ])?;
+        let lists = self.learners.lists(&learners)?;
+        let lists = lists
+            .with("link-above", &self.link_above)
+            .with("train-fraction", &self.train_fractions);
+
+        let mut specs = Vec::new();
+        for learner in or_optional(&Vec::from_iter(&learners), None) {
+            let ranks = !is_sampled && learner.is_some_and(|learner| learner.name() == RANKER);
+            let usual_link = match (is_sampled, ranks) {
+                (true, _) => Link::Closest,
+                (_, true) => Link::Entity,
+                _ => Link::Best,
+            };
+            let link = learner.map(|_| self.link.unwrap_or(usual_link));
+            let usual_threshold = (ranks && link != Some(Link::Closest)).then_some(LINK_ABOVE);
+            for link_above in or_optional(&self.link_above, usual_threshold) {
+                for train_fraction in or_optional(&self.train_fractions, None) {
+                    let learner = learner.cloned();
+                    specs.push(Resolve {
+                        learner,
+                        link,
+                        link_above,
+                        train_fraction,
+                        ..common.clone()
+                    });
+                }
+            }
+        }
+        Ok((specs, lists))
+    }
+}
+
+impl Workspace {
+    pub(crate) fn resolve(&self, request: &ResolveRequest) -> Result<(Recorded, Option<Written>)> {
+        request.check()?;
+        let (specs, lists) = self.resolvers(request)?;
+        let output = request
+            .out
+            .as_deref()
+            .map(|path| Output::new(path, &[]))
+            .transpose()?;
+        if output.is_some() && (specs.len() > 1 || self.seed().is_err()) {
+            let fault =
+                "--out takes one run, not a sweep; use `apply RUN` on the one that you choose";
+            return Err(Error::usage(fault));
+        }
+        if output.is_some() && specs[0].selection(&self.lab, Split::Test)?.is_empty() {
+            let fault = "--out writes the test documents, and there are none; import with --test or --split";
+            return Err(Error::failed(fault));
+        }
+        let run = self.launch(specs, lists)?;
+        let written = output
+            .map(|output| self.write_chains(&run.run, &output))
+            .transpose()?;
+        Ok((run, written))
+    }
+
+    fn resolvers(&self, request: &ResolveRequest) -> Result<(Vec<Resolve>, Lists)> {
+        let corpus = |name: &String| self.store().find::<Corpus>(name);
+        let preset = Resolve::preset(
+            corpus(&request.corpus)?,
+            request.system.unwrap_or(System::Soon),
+        )?;
+        let pairs = request
+            .pairs
+            .as_ref()
+            .map(|name| self.store().find::<Dataset>(name))
+            .transpose()?;
+        let table = pairs
+            .as_ref()
+            .map(|pairs| self.lab.dataset(pairs))
+            .transpose()?;
+        let has_soons_features = request.feature_set() == Some(FeatureSet::Soon);
+        let (mut used, use_from) = self.resolve_features(&request.used, table.as_deref())?;
+        if used.is_empty() && has_soons_features {
+            used = preset.used.clone();
+        }
+        let common = Resolve {
+            genres: request.genres.clone(),
+            system: request.system,
+            features: request.feature_set(),
+            pairs,
+            used,
+            use_from,
+            window: request
+                .has_window()
+                .then(|| request.window.unwrap_or(WINDOW)),
+            min_accuracy: request.min_accuracy.or(preset.min_accuracy),
+            mentions: request.mentions.unwrap_or(Mentions::Gold),
+            mention_above: request
+                .detects()
+                .then(|| request.mention_above.unwrap_or(MENTION_ABOVE)),
+            rules: request.rules.or(Rules::EXACT),
+            on: request.on.filter(|&on| on == ScoredUpTo::Dev),
+            test_on: request.test_on.as_ref().map(corpus).transpose()?,
+            ..preset
+        };
+        request.grid(
+            &common,
+            table.as_deref().map_or(has_soons_features, is_sampled),
+        )
+    }
+}

@@ -1,0 +1,74 @@
+//! `merge`, `bundle`, `backup`, `note`, `delete` and `compact`.
+
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use crate::error::Result;
+use crate::experiment::Spec;
+use crate::store::Status;
+
+pub struct Merged {
+    /// How many runs each store brought.
+    pub runs_added: Vec<usize>,
+    /// On the sweeps and studies that still lack runs.
+    pub notes: Vec<String>,
+}
+
+impl Workspace {
+    pub(crate) fn merge(&self, stores: &[PathBuf]) -> Result<Merged> {
+        let runs_added = self.store().merge(stores)?;
+        let mut notes = Vec::new();
+        for parent in self.store().unfinished_parents()? {
+            let children = self.store().children(parent.id)?;
+            let done = children
+                .iter()
+                .filter(|child| child.status == Status::Done)
+                .count();
+            match Spec::of(&parent)? {
+                // Nothing is left to compute: only its digest is missing.
+                Spec::Sweep(sweep) if !sweep.intervals && done == sweep.children.len() => {
+                    self.lab.resume(&parent)?;
+                }
+                spec => notes.push(format!(
+                    "run {0} ({1}) has {done} finished runs; once all its shards are merged, `resume {0}` does the rest",
+                    parent.id,
+                    spec.words()
+                )),
+            }
+        }
+        Ok(Merged { runs_added, notes })
+    }
+
+    /// Tells how many runs the bundle has, with the children and inputs of those given.
+    pub(crate) fn bundle(&self, runs: &[i64], path: &Path, with_data: bool) -> Result<usize> {
+        for &run in runs {
+            self.finished(run)?;
+        }
+        self.store().bundle(runs, path, with_data)
+    }
+
+    pub(crate) fn backup(&self, path: &Path) -> Result<()> {
+        self.store().backup(path)
+    }
+
+    /// An empty note removes the old one.
+    pub(crate) fn set_note(&self, run: i64, note: &str) -> Result<()> {
+        self.store().set_note(run, note)
+    }
+
+    /// Tells how many runs that was, with their children.
+    pub(crate) fn delete_runs(&self, runs: &[i64]) -> Result<usize> {
+        self.store().delete_runs(runs)
+    }
+
+    pub(crate) fn delete_name(&self, name: &str) -> Result<()> {
+        self.store().forget(name)
+    }
+
+    /// Tells the store's bytes before and after.
+    pub(crate) fn compact(&self) -> Result<(i64, i64)> {
+        let (before, _) = self.store().size()?;
+        self.store().compact()?;
+        Ok((before, self.store().size()?.0))
+    }
+}
