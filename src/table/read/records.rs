@@ -194,7 +194,24 @@ impl<'a> Records<'a> {
             return None;
         };
         let opening = self.after_spaces(self.at);
-        (self.byte(opening) == Some(mark)).then(|| self.enclosed(opening, mark))?
+        if self.byte(opening) != Some(mark) {
+            return None;
+        }
+        self.simply_enclosed(opening, mark)
+            .or_else(|| self.enclosed(opening, mark))
+    }
+
+    /// The quick way for a field that would have needed no quotes, as most of those that R writes.
+    #[inline]
+    fn simply_enclosed(&mut self, opening: usize, mark: u8) -> Option<Field<'a>> {
+        let rest = &self.text.as_bytes()[opening + 1..];
+        let is_special = |&byte: &u8| byte == mark || byte == b'\\' || self.ends_field(byte);
+        let closing = opening + 1 + rest.iter().position(is_special)?;
+        if self.byte(closing)? != mark || !self.ends_field(self.byte(closing + 1)?) {
+            return None;
+        }
+        self.at = closing + 1;
+        Some(Field::new(&self.text[opening + 1..closing], Form::Quoted))
     }
 
     fn enclosed(&mut self, opening: usize, mark: u8) -> Option<Field<'a>> {
