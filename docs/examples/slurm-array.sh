@@ -15,14 +15,26 @@ set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 shard="shard-$SLURM_ARRAY_TASK_ID.db"
-# A job that is submitted again goes on from what it had saved.
-if [ -f "$shard" ]; then cp "$shard" "$work/store.db"; else cp base.db "$work/store.db"; fi
+shards=${SHARDS:-$SLURM_ARRAY_TASK_COUNT}
+
+# A job that is submitted again goes on from what it had saved. A shard of any other job holds other data or runs.
+stamp="shard-$SLURM_ARRAY_TASK_ID.job"
+job="$(cksum < base.db) $shards $*"
+if [ ! -f "$shard" ]; then
+    printf '%s\n' "$job" > "$stamp"
+    cp base.db "$work/store.db"
+elif [ -f "$stamp" ] && [ "$(cat "$stamp")" = "$job" ]; then
+    cp "$shard" "$work/store.db"
+else
+    echo "$shard is from another command or another base.db; merge it if you need it, then remove it" >&2
+    exit 1
+fi
 
 # At the time limit Slurm signals both this shell and coreflab, which stops with its steps stored.
 trap : TERM
 status=0
 coreflab --db "$work/store.db" --threads "${SLURM_CPUS_PER_TASK:-1}" \
-    "$@" --shard "$SLURM_ARRAY_TASK_ID/${SHARDS:-$SLURM_ARRAY_TASK_COUNT}" || status=$?
+    "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" || status=$?
 coreflab --db "$work/store.db" backup "$work/done.db"
 cp "$work/done.db" "$shard.part"
 mv "$shard.part" "$shard"
