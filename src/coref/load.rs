@@ -19,7 +19,7 @@ pub struct Loaded {
 
 /// The files and folders of a corpus, and how to read them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct ImportOptions {
     pub train: Vec<PathBuf>,
     pub dev: Vec<PathBuf>,

@@ -92,7 +92,7 @@ impl Experiment for Extract {
             run.metric(split.name(), "pairs", data.range(split).len() as f64);
             run.metric(split.name(), "positive_pairs", positive.into());
         }
-        for remark in features::constant_features(&data, &data.features()) {
+        if let Some(remark) = features::constant_features(&data, &data.features()) {
             run.remark(remark);
         }
         let step = Step::Extract {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::coref::features::MAX_WINDOW;
 use crate::error::{Error, Result};
 
 /// Both ends are allowed.
@@ -28,7 +29,7 @@ pub const SAMPLE_SIZE: Limit<usize> = limit(1, 50_000_000);
 pub const COMPARED_RUNS: Limit<usize> = limit(2, 30);
 pub const REDUCTS: Limit<usize> = limit(1, 1_000_000);
 pub const INTERVALS: Limit<usize> = limit(2, 10_000);
-pub const WINDOW: Limit<usize> = limit(1, 2000);
+pub const WINDOW: Limit<usize> = limit(1, MAX_WINDOW);
 pub const REPEATS: Limit<usize> = limit(1, 100);
 const MOST_CHILDREN: usize = 10_000;
 

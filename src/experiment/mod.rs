@@ -28,6 +28,7 @@ mod outer;
 pub mod rank;
 pub mod reduct;
 pub mod resolve;
+mod resolve_pairs;
 mod revision;
 mod run;
 pub mod score;

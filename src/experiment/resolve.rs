@@ -10,10 +10,7 @@ use super::model_rows::emit_model;
 use super::{Experiment, Lab, Run, RunRef, exposure, limits};
 use crate::coref::features::{self, FeatureSet, SOON_FEATURES};
 use crate::coref::score::Rules;
-use crate::coref::{
-    Corpus, Document, Link, Linking, Mention, Method, PairClassifier, Resolver, StoredPairs,
-    unfamiliar_labels,
-};
+use crate::coref::{Corpus, Document, Link, Linking, Mention, Method, Resolver, unfamiliar_labels};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
@@ -161,7 +158,7 @@ impl Resolve {
         order.into_iter().map(|at| documents[at]).collect()
     }
 
-    fn linking(&self) -> Linking {
+    pub(super) fn linking(&self) -> Linking {
         Linking {
             link: self.link.unwrap_or(Link::Closest),
             above: self.link_above,
@@ -189,7 +186,7 @@ impl Resolve {
         }
     }
 
-    fn resolve_held_out(
+    pub(super) fn resolve_held_out(
         &self,
         run: &Run,
         resolve: impl Fn(Split, &Document) -> Result<Vec<Mention>> + Sync,
@@ -218,58 +215,6 @@ impl Resolve {
         }
         Ok(())
     }
-
-    fn run_on_stored_pairs(
-        &self,
-        run: &Run,
-        train: &[&Document],
-        pairs: &DataRef,
-        learner: &LearnerSpec,
-    ) -> Result<()> {
-        let data = run.lab.dataset(pairs)?;
-        let (stored, labelled) = (StoredPairs::new(&data)?, data.labelled_rows(Split::Train));
-        let mut rows: Vec<u32> = train
-            .iter()
-            .flat_map(|document| stored.rows(Split::Train, document))
-            .copied()
-            .collect();
-        rows.retain(|row| labelled.binary_search(row).is_ok());
-        rows.sort_unstable();
-        let features = features::named(&data, &self.used)?;
-        let classifier = PairClassifier::fit_rows(
-            learner,
-            &data,
-            &rows,
-            &features,
-            self.linking().ranks(&data),
-            run.seed,
-        )?;
-        let (name, width, description) = classifier.describe();
-        emit_model(run, name, width, description);
-        self.resolve_held_out(run, |split, document| {
-            stored.resolve(split, document, &classifier, self.linking())
-        })
-    }
-
-    fn check_stored_pairs(&self, lab: &Lab, pairs: &DataRef) -> Result<()> {
-        let data = lab.dataset(pairs)?;
-        let stored = StoredPairs::new(&data)?;
-        features::named(&data, &self.used)?;
-        for split in Split::ALL {
-            let selection = self.selection(lab, split)?;
-            let counts = selection
-                .documents()
-                .into_iter()
-                .map(|document| Ok(stored.pairs(split, document)?.len()));
-            if counts.sum::<Result<usize>>()? == 0 && !selection.is_empty() {
-                let (pairs, split, corpus) = (&pairs.name, split.name(), &self.data.name);
-                return Err(Error::failed(format!(
-                    "'{pairs}' has no pair from the {split} documents of '{corpus}'"
-                )));
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Experiment for Resolve {
@@ -290,6 +235,7 @@ impl Experiment for Resolve {
         line.value("mentions", &self.mentions);
         line.value("mention-above", &self.mention_above);
         line.scoring(self.rules);
+        line.corpus_formats();
         line.value("on", &self.on);
         line.other_data("test-on", &self.test_on);
         line.value("train-fraction", &self.train_fraction);

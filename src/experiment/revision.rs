@@ -28,7 +28,30 @@ pub const CORRECTIONS: &[Correction] = &[
         what: "a CoNLL-U mention counts in each entity that has it, and words that are cut differently are \
                compared by their characters",
     },
+    Correction {
+        part: "corpus formats",
+        revision: 2,
+        outputs: &[
+            "artifacts.chains.dev",
+            "artifacts.chains.test",
+            "metrics",
+            "doc_metrics",
+        ],
+        what: "a predicted mention with a gap never crosses another of its entity",
+    },
+    exact_cuts("tree", &["tree_nodes"]),
+    exact_cuts("c45", &["tree_nodes"]),
+    exact_cuts("lem2", &["rules"]),
 ];
+
+const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {
+    Correction {
+        part: learner,
+        revision: 2,
+        outputs,
+        what: "a cut is printed exactly as it is applied, and not to twelve digits",
+    }
+}
 
 impl Correction {
     pub fn changes(&self, output: &str) -> bool {

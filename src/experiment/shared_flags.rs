@@ -60,7 +60,12 @@ impl CommandLine {
     pub(super) fn corpus_reading(&mut self, options: &format::ReadOptions) {
         self.texts("encoding", &options.encoding);
         self.texts("clusters-key", &options.clusters_key);
-        self.revisions.add("corpus reader", format::REVISION);
+        self.corpus_formats();
+    }
+
+    /// The formats also decide which predicted mentions can be written, and so which are kept.
+    pub(super) fn corpus_formats(&mut self) {
+        self.revisions.add("corpus formats", format::REVISION);
     }
 
     pub(super) fn feature_set(&mut self, set: FeatureSet) {

@@ -12,7 +12,7 @@ use crate::random::Random;
 
 /// What to import, and how.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ImportOptions {
     pub train: Option<PathBuf>,
     pub dev: Option<PathBuf>,

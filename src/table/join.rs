@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 
 /// Which file to join, and by which columns.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct JoinOptions {
     pub file: PathBuf,
     pub keys: Vec<String>,

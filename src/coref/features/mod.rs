@@ -45,7 +45,6 @@ pub enum FeatureSet {
 
 impl FeatureSet {
     /// Raised when a wrong value of one of the set's features is corrected.
-    #[allow(dead_code)]
     pub fn revision(self) -> u32 {
         match self {
             Self::Pronoun | Self::Soon | Self::Rich => 1,

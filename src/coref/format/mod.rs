@@ -34,7 +34,6 @@ use crate::interrupt;
 ///
 /// Revision 2 finds the word in any column of CoNLL-2012, joins CRAFT's pieces, never reads a response's gold chains
 /// for its answer, and keeps a discontinuous mention of a response from crossing another of its entity.
-#[allow(dead_code)]
 pub const REVISION: u32 = 2;
 
 /// The most mentions that may cover one word.

@@ -11,7 +11,7 @@ use crate::text;
 
 /// How to read a corpus's files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ReadOptions {
     /// UTF-8 if there is none, or as a byte-order mark says.
     pub encoding: Option<String>,

@@ -24,7 +24,6 @@ use crate::error::{Error, Result};
 /// Raised when a wrong score is corrected.
 ///
 /// Revision 2 counts a CoNLL-U mention in each entity that has it, and compares differently cut words by characters.
-#[allow(dead_code)]
 pub const REVISION: u32 = 2;
 
 /// When a response mention counts as a key mention.

@@ -17,7 +17,7 @@ use crate::table::inputs::Input;
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "c45",
-    revision: 1,
+    revision: 2,
     settings: &[
         Setting {
             name: "confidence",

@@ -17,7 +17,7 @@ use crate::table::Feature;
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "lem2",
-    revision: 1,
+    revision: 2,
     settings: &[
         Setting {
             name: "rules",

@@ -20,7 +20,7 @@ use crate::table::{Dataset, Feature, MISSING, Patterns};
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "tree",
-    revision: 1,
+    revision: 2,
     settings: &[
         Setting {
             name: "cp",

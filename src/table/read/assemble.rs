@@ -9,7 +9,7 @@ use crate::table::{Dataset, Role, Split, find_column};
 
 /// Which column is what, by name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Roles {
     pub label: Option<String>,
     /// A class, and no column.

@@ -46,7 +46,6 @@ use crate::error::{Error, Result};
 use crate::text;
 
 /// Raised whenever a file that was read wrongly is read otherwise, and so gets another hash.
-#[allow(dead_code, reason = "it is for the stored record of an import")]
 pub const REVISION: u32 = 2;
 
 impl RawTable {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Every field is a plain value, and every default means "as the file shows".
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ReadOptions {
     pub encoding: Option<String>,
     /// An ASCII character. A space stands for any run of spaces.
