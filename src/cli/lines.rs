@@ -34,11 +34,26 @@ pub fn words(text: &str) -> Option<Vec<String>> {
                 .collect(),
         );
     }
+    let text = with_lines_joined(text);
     // On Windows a backslash is part of a path.
     if cfg!(windows) && !text.ends_with('\\') {
-        return shlex::split(&text.replace("\\\n", "").replace('\\', "\\\\"));
+        return shlex::split(&text.replace('\\', "\\\\"));
     }
-    shlex::split(text)
+    shlex::split(&text)
+}
+
+/// Drops each backslash that ends a line, with its line break, unless it stands in quotes.
+fn with_lines_joined(text: &str) -> String {
+    const CONTINUATION: &str = "\\\n";
+    let mut joined = String::new();
+    for piece in text.split(CONTINUATION) {
+        let is_in_quotes = shlex::split(&joined).is_none();
+        if is_in_quotes {
+            joined += CONTINUATION;
+        }
+        joined += piece;
+    }
+    joined
 }
 
 /// The next command of a script, which may take several of its numbered lines, with the number of the first.

@@ -75,7 +75,7 @@ impl Store {
     }
 
     pub fn damaged_pages(&self) -> Result<Vec<String>> {
-        let sql = "SELECT * FROM pragma_integrity_check(20) WHERE integrity_check != 'ok'";
+        let sql = "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok' LIMIT 20";
         self.column(sql, [])
     }
 

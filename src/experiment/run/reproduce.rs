@@ -91,6 +91,7 @@ impl Lab {
             for data in Job::of(run)?.command_line().data {
                 self.remake_if_absent(&data)?;
                 self.audit_facts(&data)?;
+                self.audit_lineage(&data)?;
             }
         }
         Job::of(record)?.check(self)

@@ -127,6 +127,16 @@ impl Lab {
         }
     }
 
+    /// Fails if a step that led to a content is shown to be false. One that is too slow to repeat proves nothing.
+    pub(in crate::experiment) fn audit_lineage(&self, data: &DataRef) -> Result<()> {
+        for made in self.lineage(data)? {
+            if let Err(fault @ (Error::Damaged(_) | Error::Interrupted)) = self.audit_step(&made) {
+                return Err(fault);
+            }
+        }
+        Ok(())
+    }
+
     /// Fails if what `datasets`, `columns` or `corpora` say of a content is not true of it.
     pub fn audit_facts(&self, data: &DataRef) -> Result<()> {
         let Some(version) = self.store.versions_of(data)?.into_iter().next() else {
