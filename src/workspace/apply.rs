@@ -17,7 +17,6 @@ use crate::experiment::{Classifier, Spec};
 use crate::files::Output;
 use crate::store::RunRecord;
 use crate::table::answers::{AnswerOptions, read_answers};
-use crate::table::new_rows::NewRows;
 use crate::table::read::ReadOptions;
 use crate::table::write::TableFormat;
 use crate::table::{Role, Split};
@@ -71,7 +70,7 @@ impl Workspace {
         output: Option<Output>,
     ) -> Result<(Recorded, Option<Written>)> {
         let classifier = Classifier::of(&self.lab, model)?;
-        let rows = NewRows::read(&request.input, &request.reading, classifier.trained_on())?;
+        let rows = self.read_new_rows(&request.input, &request.reading, model, &classifier)?;
         let run = self.launch_one(Apply {
             model: model.into(),
             data: self.lab.offer(&request.input, rows.data.clone())?,

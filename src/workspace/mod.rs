@@ -14,6 +14,7 @@ mod import;
 mod learn;
 mod learners;
 mod links;
+mod new_table;
 mod prediction_rows;
 pub mod predictions;
 pub mod proof;

@@ -118,6 +118,31 @@ fn apply_matches_columns_by_name_and_needs_no_label() {
 }
 
 #[test]
+fn apply_computes_derived_columns_again_and_names_one_that_it_cannot() {
+    let lab = Lab::with_pairs();
+    lab.ok(
+        "derive pairs --as mine --add 'both=gen_agree * num_agree' --add 'near=both / cand_ord'",
+    );
+    lab.ok("subset mine --where \"split = 'test' OR cand_ord < 4\" --as fewer");
+    let model = lab.run("fit fewer --learner tree --cp 0.001 --features near,cand_fun");
+    lab.ok("export pairs --split test --out test.csv");
+    assert!(
+        lab.notes("apply 1 test.csv")
+            .contains("derive --add`: near")
+    );
+    let own = lab.metric(model, "test", "f1");
+    assert!(own > 0.3);
+    assert_eq!(lab.metric(2, "test", "f1"), own);
+    lab.ok("reproduce 2");
+
+    lab.write("short.csv", "cand_fun,gen_agree,cand_ord\nobj,1,2\n");
+    let refusal = lab.fails("apply 1 short.csv");
+    assert!(refusal.contains("'near', which is computed from 'num_agree'"));
+    lab.write("given.csv", "cand_fun,near\nobj,1\n");
+    assert!(!lab.notes("apply 1 given.csv").contains("computed"));
+}
+
+#[test]
 fn a_learning_curve_has_nested_samples_and_intervals() {
     let lab = Lab::with_pairs();
     let page = lab.json("fit pairs --learner tree --train-fraction 0.1,0.5,1");

@@ -13,6 +13,11 @@ pub fn column_of(name: &str, values: Vec<Value>) -> Column {
             .map(|value| value.number().unwrap_or(f64::NAN));
         return Column::from_numbers(name, numbers);
     }
+    levels_of(name, &values)
+}
+
+/// A categorical column, in which an empty text is missing.
+pub(super) fn levels_of(name: &str, values: &[Value]) -> Column {
     let mut builder = ColumnBuilder::categorical(name);
     for text in values.iter().map(Value::to_string) {
         match text.is_empty() {
@@ -48,20 +53,30 @@ fn is_feature_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(is_allowed)
 }
 
-/// Adds the feature `name=expression`. The expression sees every column but the label.
+/// The two sides of `name=expression`.
+pub(super) fn split_definition(definition: &str) -> Result<(&str, &str)> {
+    match definition.split_once('=') {
+        Some((name, expression)) if is_feature_name(name.trim()) => Ok((name.trim(), expression)),
+        _ => Err(Error::usage(format!(
+            "--add takes name=expression, as in 'near=sent_dist < 2', not '{definition}'"
+        ))),
+    }
+}
+
+/// What a feature may be computed from.
+pub(super) fn all_but_the_label(data: &Dataset) -> Vec<&Column> {
+    let label = &data.label().name;
+    let columns = data.columns.iter();
+    columns.filter(|column| column.name != *label).collect()
+}
+
+/// Adds the feature `name=expression`.
 pub(super) fn add_feature(
     data: &mut Dataset,
     definition: &str,
     evaluation: Evaluation,
 ) -> Result<()> {
-    let parts = definition
-        .split_once('=')
-        .map(|(name, expression)| (name.trim(), expression));
-    let Some((name, expression)) = parts.filter(|(name, _)| is_feature_name(name)) else {
-        return Err(Error::usage(format!(
-            "--add takes name=expression, as in 'near=sent_dist < 2', not '{definition}'"
-        )));
-    };
+    let (name, expression) = split_definition(definition)?;
     if data
         .columns
         .iter()
@@ -72,11 +87,7 @@ pub(super) fn add_feature(
         )));
     }
     let label = &data.label().name;
-    let visible: Vec<&Column> = data
-        .columns
-        .iter()
-        .filter(|column| column.name != *label)
-        .collect();
+    let visible = all_but_the_label(data);
     let explain = |fault| match fault {
         ExpressionFault::UnknownColumn {
             name: unknown,

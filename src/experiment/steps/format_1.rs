@@ -6,7 +6,12 @@ use super::{Derive, Expressions, Step, Subset};
 use crate::experiment::extract::Extraction;
 use crate::store::{ContentKind, Division, Version};
 
-const SWITCHES: [&str; 3] = ["percent", "merge-spellings", "data-only"];
+const SWITCHES: [&str; 4] = [
+    "percent",
+    "merge-spellings",
+    "data-only",
+    "integer-division",
+];
 const DEFAULT_SEED: u64 = 1;
 const DEFAULT_WINDOW: usize = 200;
 
@@ -42,6 +47,15 @@ impl<'a> Typed<'a> {
     fn last(&self, name: &str) -> Option<String> {
         self.all(name).pop()
     }
+}
+
+/// Each `--add` among the words of a step, and how it was evaluated.
+pub(super) fn definitions(words: &[String]) -> (Vec<String>, Expressions) {
+    let definitions = Typed::of(words).unwrap_or_default().all("add");
+    (
+        definitions,
+        Expressions::new(Division::Integer, DEFAULT_SEED),
+    )
 }
 
 /// `None` unless the version's command is one that makes just that version.

@@ -3,10 +3,12 @@
 pub mod expressions;
 mod format_1;
 mod lineage;
+mod recipe;
 
 use serde::{Deserialize, Serialize};
 
 pub use lineage::Made;
+pub use recipe::Recipe;
 
 use super::Lab;
 use super::command_line::{CommandLine, Shape};
