@@ -59,7 +59,7 @@ fn resume_trusts_stored_steps_and_finished_children() {
         ),
         (99.0, 3)
     );
-    assert!(lab.fails("reproduce 1").contains("step 2"));
+    assert!(lab.fails("reproduce 3").contains("step 2"));
 }
 
 #[cfg(unix)]

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
 use rusqlite::Connection;
 use rusqlite::types::FromSql;
 use serde_json::Value;
@@ -27,6 +29,19 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// Seeded draws, for tables and command lines.
+pub struct Draws(ChaCha8Rng);
+
+impl Draws {
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0.next_u32() as usize % bound
+    }
+}
+
 impl Lab {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
@@ -42,6 +57,16 @@ impl Lab {
         .unwrap();
         lab.ok("import pairs pairs.csv --split 60,20,20 --group anaph_id");
         lab
+    }
+
+    /// A lab with a copy of this store, which another program has edited.
+    pub fn edited(&self, edit: &str) -> Self {
+        let copy = Self::new();
+        let path = copy.path("coreflab.db").display().to_string();
+        self.sqlite().execute("VACUUM INTO ?", [path]).unwrap();
+        let statements = format!("PRAGMA foreign_keys = OFF; {edit}");
+        copy.sqlite().execute_batch(&statements).unwrap();
+        copy
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -98,6 +123,11 @@ impl Lab {
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(code), "{line}\n{out}{err}");
         (out, err)
+    }
+
+    pub fn exit_code(&self, line: &str) -> i32 {
+        let status = self.command(line).output().unwrap().status;
+        status.code().expect("no signal ends it")
     }
 
     /// Standard output.

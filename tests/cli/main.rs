@@ -6,14 +6,20 @@ mod corpora;
 mod crashes;
 mod dialects;
 mod docs;
+mod edits;
 mod files;
 mod formats;
+mod honest;
 mod lab;
 mod learners;
+#[cfg(unix)]
+mod losses;
 mod own_question;
 #[cfg(unix)]
 mod prompt;
 mod queries;
+mod released;
+mod replay;
 mod runs;
 mod shards;
 mod statistics;

@@ -92,7 +92,7 @@ fn history_counts_an_extraction_among_the_runs() {
 }
 
 #[test]
-fn reproduce_names_the_first_changed_row_and_a_corrected_method() {
+fn reproduce_names_the_first_changed_row_and_no_correction_excuses_it() {
     let lab = Lab::with_pairs();
     let sweep = lab.run("select pairs --search greedy --cp 0.01,0.02");
     lab.write("other.csv", "x,class\n1,a\n2,b\n");
@@ -110,7 +110,7 @@ fn reproduce_names_the_first_changed_row_and_a_corrected_method() {
     lab.sqlite()
         .execute_batch("UPDATE runs SET revision = 'select 1, tree 0' WHERE id = 3")
         .unwrap();
-    assert!(lab.fails("reproduce 3").contains("has been corrected"));
+    assert!(lab.fails("reproduce 3").contains("run 3 differs"));
     lab.ok("reproduce 2");
 }
 

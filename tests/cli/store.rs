@@ -1,6 +1,6 @@
 //! The file itself: foreign, newer, full, read-only, and growing.
 
-use crate::lab::{BINARY, Lab, repository};
+use crate::lab::{BINARY, Lab};
 
 #[test]
 fn foreign_and_newer_files_are_refused_untouched() {
@@ -163,23 +163,6 @@ fn a_read_only_store_can_be_read_and_reproduced_but_not_written() {
             .all(|outcome| outcome.1.contains("with --db")),
         "{outcomes:?}"
     );
-}
-
-/// The fixture is never made again: a release that cannot reproduce it has broken old stores.
-#[test]
-fn a_store_of_the_first_format_opens_whole_and_reproduces() {
-    let lab = Lab::new();
-    std::fs::copy(
-        repository("tests/fixtures/format-1.db"),
-        lab.path("coreflab.db"),
-    )
-    .unwrap();
-    lab.ok("doctor");
-    lab.ok("reproduce --all");
-    assert_eq!(lab.count("(SELECT DISTINCT kind FROM runs)"), 13);
-    for run in lab.column::<i64>("SELECT id FROM runs WHERE parent_id IS NULL") {
-        lab.ok(&format!("report {run} --out report.html"));
-    }
 }
 
 #[test]
