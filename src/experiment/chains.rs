@@ -70,9 +70,11 @@ impl Chains {
             return Ok(None);
         };
         let selection = match Spec::of(run)? {
-            Spec::Resolve(resolve) => resolve.selection(lab, split)?,
             Spec::ApplyDocuments(apply) => Selection::new(lab.load(&apply.data)?, &[split], &[]),
-            _ => return Ok(None),
+            other => match other.resolver() {
+                Some(resolve) => resolve.selection(lab, split)?,
+                None => return Ok(None),
+            },
         };
         crate::coref::check_responses(&selection.documents(), &responses)?;
         Ok(Some(Self {
@@ -103,10 +105,9 @@ impl Chains {
 /// The rules that a run scores chains by, if it is of a kind that does.
 pub fn rules_of(spec: &Spec) -> Option<Rules> {
     match spec {
-        Spec::Resolve(resolve) => Some(resolve.rules),
         Spec::ApplyDocuments(apply) => Some(apply.rules),
         Spec::Score(score) => Some(score.rules),
-        _ => None,
+        _ => spec.resolver().map(|resolve| resolve.rules),
     }
 }
 

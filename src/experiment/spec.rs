@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::command_line::CommandLine;
+use super::resolve::Resolve;
 use super::{Lab, Run, Spec};
 use crate::error::{Error, Result};
 use crate::stats::Metric;
@@ -115,6 +116,14 @@ impl Spec {
     /// Whether it is a sweep or a study, which shards can divide.
     pub fn can_be_sharded(&self) -> bool {
         matches!(self, Self::Sweep(_) | Self::Dusek(_) | Self::Jia(_))
+    }
+
+    /// The resolver that it trains, if it does.
+    pub fn resolver(&self) -> Option<&Resolve> {
+        match self {
+            Self::Resolve(resolve) => Some(resolve),
+            _ => None,
+        }
     }
 
     /// The metric that a fit or a search was asked for.

@@ -13,6 +13,7 @@ use crate::experiment::resolve::{Mentions, Resolve, ScoredUpTo, System, WINDOW};
 use crate::experiment::sweep::Lists;
 use crate::files::Output;
 use crate::learn::LearnerSpec;
+use crate::store::DataRef;
 use crate::table::{Dataset, Split};
 
 const RANKER: &str = "boost";
@@ -30,6 +31,7 @@ const LINK_ABOVE: f64 = 0.38;
 const MENTION_ABOVE: f64 = 0.5;
 
 /// What is left empty has its default. A list makes a sweep.
+#[derive(Clone, Default)]
 pub struct ResolveRequest {
     pub corpus: String,
     pub system: Option<System>,
@@ -76,7 +78,7 @@ impl ResolveRequest {
     }
 
     /// Refuses a setting that would have no effect.
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         let is_of_pairs = self.features.is_some()
             || self.pairs.is_some()
             || self.used.is_given()
@@ -170,12 +172,18 @@ impl Workspace {
         Ok((run, written))
     }
 
-    fn resolvers(&self, request: &ResolveRequest) -> Result<(Vec<Resolve>, Lists)> {
+    pub(super) fn resolvers(&self, request: &ResolveRequest) -> Result<(Vec<Resolve>, Lists)> {
+        self.resolvers_on(self.store().find::<Corpus>(&request.corpus)?, request)
+    }
+
+    /// The same for one version of a corpus, whichever the request names.
+    pub(super) fn resolvers_on(
+        &self,
+        data: DataRef,
+        request: &ResolveRequest,
+    ) -> Result<(Vec<Resolve>, Lists)> {
         let corpus = |name: &String| self.store().find::<Corpus>(name);
-        let preset = Resolve::preset(
-            corpus(&request.corpus)?,
-            request.system.unwrap_or(System::Soon),
-        )?;
+        let preset = Resolve::preset(data, request.system.unwrap_or(System::Soon))?;
         let pairs = request
             .pairs
             .as_ref()

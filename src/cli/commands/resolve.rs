@@ -78,8 +78,8 @@ pub struct Resolve {
 }
 
 impl Resolve {
-    pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (run, written) = context.workspace.resolve(&ResolveRequest {
+    pub(super) fn request(&self) -> ResolveRequest {
+        ResolveRequest {
             corpus: self.corpus.clone(),
             system: self.system,
             features: self.features,
@@ -98,7 +98,11 @@ impl Resolve {
             train_fractions: self.train_fraction.clone(),
             rules: self.scoring.choices(),
             out: self.out.clone(),
-        })?;
+        }
+    }
+
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let (run, written) = context.workspace.resolve(&self.request())?;
         let mut page = context.page(run)?;
         if let Some(written) = &written {
             page.paragraph(views::written(written));
