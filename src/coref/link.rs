@@ -35,7 +35,22 @@ impl ScoredPair {
     }
 }
 
-/// Names each mention's entity by its first mention. The pairs are by anaphor, with the closest candidate first.
+/// What linking has decided, by mention.
+pub struct Links {
+    /// Each entity is named by its first mention.
+    pub entities: Vec<u32>,
+    /// The score that was compared with the threshold, where the mention was linked and there is one.
+    pub scores: Vec<Option<f32>>,
+}
+
+impl Links {
+    pub fn unscored(entities: Vec<u32>) -> Self {
+        let scores = vec![None; entities.len()];
+        Self { entities, scores }
+    }
+}
+
+/// The pairs are by anaphor, with the closest candidate first.
 ///
 /// `voices` has the participant that each mention stands for, if any. `above` replaces the learner's own classes by a least score.
 pub fn link(
@@ -43,7 +58,8 @@ pub fn link(
     scored_pairs: &[ScoredPair],
     how: Link,
     above: Option<f64>,
-) -> Vec<u32> {
+) -> Links {
+    let mut scores = vec![None; voices.len()];
     let mut entities: Vec<u32> = (0..voices.len() as u32).collect();
     let (mut odds, mut entity_voices) = (vec![0.0; voices.len()], voices.to_vec());
     for own in scored_pairs.chunk_by(|a, b| a.anaphor == b.anaphor) {
@@ -76,9 +92,14 @@ pub fn link(
             let joined = entity(chosen);
             entity_voices[joined] = entity_voices[joined].or(voice);
             entities[chosen.anaphor as usize] = joined as u32;
+            let score = match how {
+                Link::Closest | Link::Best => chosen.score,
+                Link::Entity => odds[joined] / (1.0 + odds[joined]),
+            };
+            scores[chosen.anaphor as usize] = Some(score as f32);
         }
     }
-    entities
+    Links { entities, scores }
 }
 
 fn odds_of(score: f64) -> f64 {
@@ -105,7 +126,7 @@ mod tests {
             positive: true,
             score,
         });
-        let last = |how, above| link(&[None; 5], &scored_pairs, how, above)[4];
+        let last = |how, above| link(&[None; 5], &scored_pairs, how, above).entities[4];
         assert_eq!(
             [Link::Closest, Link::Best, Link::Entity].map(|how| last(how, None)),
             [3, 2, 0]
@@ -115,6 +136,14 @@ mod tests {
             [4, 4, 4]
         );
         let voices = [None, Some(Symbol(1)), None, None, Some(Symbol(2))];
-        assert_eq!(link(&voices, &scored_pairs, Link::Entity, None)[4], 2);
+        assert_eq!(
+            link(&voices, &scored_pairs, Link::Entity, None).entities[4],
+            2
+        );
+
+        // Two odds of 7 to 3 make 14 to 3.
+        let scores = |how| link(&[None; 5], &scored_pairs, how, None).scores;
+        assert_eq!(scores(Link::Best), [None, Some(0.9), None, None, Some(0.8)]);
+        assert_eq!(scores(Link::Entity)[4], Some(14.0 / 17.0));
     }
 }

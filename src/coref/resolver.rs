@@ -4,12 +4,13 @@ use super::analysis::{Syntax, voices};
 use super::detect::Detector;
 use super::example::Example;
 use super::features::{
-    Extractor, FeatureSet, Pairs, constant_features, is_sampled, named, training_table,
+    Choice, Extractor, Pairing, Pairs, Revision, Usage, constant_features, is_sampled, named,
+    training_table,
 };
-use super::link::{Link, ScoredPair, link};
+use super::link::{Link, Links, ScoredPair, link};
 use super::logic::{EntityMention, MarkovLogic};
 use super::pair_classifier::PairClassifier;
-use super::{Document, Format, Mention, Span, Text, format, score};
+use super::{Document, Format, Response, Span, Text, score};
 use crate::error::{Error, Result};
 use crate::learn::{Description, LearnerSpec};
 use crate::table::Dataset;
@@ -31,11 +32,9 @@ impl Linking {
 /// What to train.
 pub enum Method<'a> {
     Pairs {
-        set: FeatureSet,
-        window: usize,
+        pairing: Pairing,
         learner: &'a LearnerSpec,
-        /// The names of the features to use, or none for all.
-        used: &'a [String],
+        choice: Choice<'a>,
         linking: Linking,
     },
     Yang {
@@ -47,8 +46,17 @@ pub enum Method<'a> {
     },
 }
 
+/// Links by what a learner says of pairs.
+pub(super) struct PairLinker {
+    pub extractor: Extractor,
+    pub classifier: PairClassifier,
+    pub linking: Linking,
+    /// Whether `Link::Entity` keeps the participants of a conversation apart.
+    pub tells_participants: bool,
+}
+
 pub(super) enum Linker {
-    Pairs(Box<Extractor>, PairClassifier, Linking),
+    Pairs(Box<PairLinker>),
     Yang(EntityMention),
     Zhang(MarkovLogic),
 }
@@ -81,19 +89,29 @@ impl Resolver {
         }
         let linker = match *method {
             Method::Pairs {
-                set,
-                window,
+                pairing,
                 learner,
-                used,
+                choice,
                 linking,
             } => {
-                let (extractor, pairs) = Extractor::learn(set, window, &examples, seed)?;
+                let chosen = choice.of_set(pairing.set)?;
+                let read = match pairing.revision {
+                    Revision::First => Usage::all(pairing.set),
+                    Revision::Second => chosen.clone(),
+                };
+                let (extractor, pairs) = Extractor::learn(pairing, &read, &examples, seed)?;
                 let data = training_table(&examples, pairs)?;
-                let features = named(&data, used)?;
+                let features = named(&data, chosen.names())?;
                 remarks.extend(constant_features(&data, &features));
                 let classifier =
                     PairClassifier::fit(learner, &data, &features, linking.ranks(&data), seed)?;
-                Linker::Pairs(Box::new(extractor), classifier, linking)
+                let tells_participants = pairing.set.tells_participants(&read);
+                Linker::Pairs(Box::new(PairLinker {
+                    extractor,
+                    classifier,
+                    linking,
+                    tells_participants,
+                }))
             }
             Method::Yang {
                 window,
@@ -138,72 +156,59 @@ impl Resolver {
     }
 
     /// The response to a document, ready to be scored or written.
-    pub fn resolve(&self, document: &Document) -> Result<Vec<Mention>> {
+    pub fn resolve(&self, document: &Document) -> Result<Response> {
         let Some(detector) = &self.detector else {
-            return Ok(with_own_spans(
-                document,
-                &self.entities(&document.text, &document.spans())?,
-            ));
+            let links = self.links(&document.text, &document.spans())?;
+            return Ok(Response::with_own_spans(document, links));
         };
         let spans = detector.detect(&document.text)?;
-        let entities = self.entities(&document.text, &spans)?;
-        let mut mentions: Vec<Mention> = spans
-            .into_iter()
-            .zip(entities)
-            .map(|(span, entity)| Mention::new(span, entity))
-            .collect();
-        format::make_writable(&mut mentions);
+        let links = self.links(&document.text, &spans)?;
+        let mut response = Response::new(spans.into_iter().map(|span| (span, None)), links);
         // The reference scorer takes the first word for the head where a key states none, so the response must too.
         let key_lacks_heads =
             !document.mentions.is_empty() && document.mentions.iter().all(|own| own.head.is_none());
-        Ok(if document.format == Format::Conllu && !key_lacks_heads {
-            score::with_tree_heads(&document.text, &mentions)
-        } else {
-            mentions
-        })
+        if document.format == Format::Conllu && !key_lacks_heads {
+            response.mentions = score::with_tree_heads(&document.text, &response.mentions);
+        }
+        Ok(response)
     }
 
-    /// The entity of each span. Nothing but the text and the spans reaches a model.
-    fn entities(&self, text: &Text, spans: &[Span]) -> Result<Vec<u32>> {
+    /// Nothing but the text and the spans reaches a model.
+    fn links(&self, text: &Text, spans: &[Span]) -> Result<Links> {
         match &self.linker {
-            Linker::Pairs(extractor, classifier, linking) => {
-                let Pairs { pairs, columns } = extractor.pairs(text, spans)?;
-                let answers = classifier.classify(&columns, pairs.len())?;
-                let scored_pairs = pairs
-                    .into_iter()
-                    .zip(answers)
-                    .map(|(pair, answer)| ScoredPair::new(pair, answer));
-                Ok(link(
-                    &voices(&Syntax::new(text), spans),
-                    &scored_pairs.collect::<Vec<_>>(),
-                    linking.link,
-                    linking.above,
-                ))
-            }
-            Linker::Yang(model) => model.resolve(text, spans),
-            Linker::Zhang(model) => model.resolve(text, spans),
+            Linker::Pairs(linker) => linker.links(text, spans),
+            Linker::Yang(model) => model.resolve(text, spans).map(Links::unscored),
+            Linker::Zhang(model) => model.resolve(text, spans).map(Links::unscored),
         }
     }
 
     /// The learner's name, how many features it reads, and the model.
     pub fn describe(&self) -> (&str, usize, Description) {
         match &self.linker {
-            Linker::Pairs(_, classifier, _) => classifier.describe(),
+            Linker::Pairs(linker) => linker.classifier.describe(),
             Linker::Yang(model) => ("ilp", super::logic::PREDICATES, model.describe()),
             Linker::Zhang(model) => ("mln", super::logic::PREDICATES, model.describe()),
         }
     }
 }
 
-/// The document's distinct mentions in the given entities. Each keeps its head, which is part of what names it.
-pub fn with_own_spans(document: &Document, entities: &[u32]) -> Vec<Mention> {
-    let placed = document.distinct_mentions().zip(entities);
-    let mut mentions: Vec<Mention> = placed
-        .map(|(own, &entity)| Mention {
-            head: own.head,
-            ..Mention::new(own.span.clone(), entity)
-        })
-        .collect();
-    format::make_writable(&mut mentions);
-    mentions
+impl PairLinker {
+    fn links(&self, text: &Text, spans: &[Span]) -> Result<Links> {
+        let Pairs { pairs, columns } = self.extractor.pairs(text, spans)?;
+        let answers = self.classifier.classify(&columns, pairs.len())?;
+        let scored = pairs.into_iter().zip(answers);
+        let scored: Vec<ScoredPair> = scored
+            .map(|(pair, answer)| ScoredPair::new(pair, answer))
+            .collect();
+        let voices = match self.tells_participants {
+            true => voices(&Syntax::new(text), spans),
+            false => vec![None; spans.len()],
+        };
+        Ok(link(
+            &voices,
+            &scored,
+            self.linking.link,
+            self.linking.above,
+        ))
+    }
 }

@@ -5,8 +5,7 @@ use foldhash::HashMap;
 use super::analysis::{Syntax, voices};
 use super::link::{ScoredPair, link};
 use super::pair_classifier::PairClassifier;
-use super::resolver::{Linking, with_own_spans};
-use super::{Document, Mention};
+use super::{Document, Linking, Response};
 use crate::error::{Error, Result};
 use crate::table::{Column, Dataset, Split};
 
@@ -95,7 +94,7 @@ impl<'a> StoredPairs<'a> {
         document: &'a Document,
         classifier: &PairClassifier,
         linking: Linking,
-    ) -> Result<Vec<Mention>> {
+    ) -> Result<Response> {
         let answers = classifier.classify_rows(&self.data.columns, self.rows(split, document))?;
         let pairs = self.pairs(split, document)?.into_iter();
         let mut scored_pairs: Vec<ScoredPair> = pairs
@@ -103,12 +102,12 @@ impl<'a> StoredPairs<'a> {
             .map(|(pair, answer)| ScoredPair::new(pair, answer))
             .collect();
         scored_pairs.sort_by_key(|pair| (pair.anaphor, std::cmp::Reverse(pair.candidate)));
-        let entities = link(
+        let links = link(
             &voices(&Syntax::new(&document.text), &document.spans()),
             &scored_pairs,
             linking.link,
             linking.above,
         );
-        Ok(with_own_spans(document, &entities))
+        Ok(Response::with_own_spans(document, links))
     }
 }

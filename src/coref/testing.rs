@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::features::FeatureSet;
+use super::features::{Choice, FeatureSet, Pairing};
 use super::format::{self, Side};
 use super::{Corpus, Document, Link, Linking, Method, Resolver};
 use crate::error::Result;
@@ -115,10 +115,9 @@ pub fn train(documents: &[Document], method: &Method, detect_above: Option<f64>)
 
 pub fn on_pairs(set: FeatureSet, learner: &LearnerSpec, link: Link) -> Method<'_> {
     Method::Pairs {
-        set,
-        window: 50,
+        pairing: Pairing::latest(set, 50),
         learner,
-        used: &[],
+        choice: Choice::default(),
         linking: Linking { link, above: None },
     }
 }
@@ -128,6 +127,7 @@ pub fn entities(resolver: &Resolver, document: &Document) -> Vec<u32> {
     resolver
         .resolve(document)
         .unwrap()
+        .mentions
         .iter()
         .map(|mention| mention.entity)
         .collect()

@@ -32,7 +32,7 @@ fn counts(resolver: &Resolver, documents: &[Document], rules: Rules) -> Counts {
     let scored = documents.iter().map(|key| {
         score(
             key,
-            (&key.text, &resolver.resolve(key).unwrap()),
+            (&key.text, &resolver.resolve(key).unwrap().mentions),
             rules,
             &mut Vec::new(),
         )
@@ -114,7 +114,7 @@ fn mentions_are_detected_in_a_plain_parse_and_written_with_their_heads() {
             .remove(0);
     let written = read(&format::write(&[(
         &plain,
-        &resolver.resolve(&plain).unwrap(),
+        &resolver.resolve(&plain).unwrap().mentions,
     )]))
     .remove(0);
     assert_eq!(written.spans(), key.spans());

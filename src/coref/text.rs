@@ -16,6 +16,18 @@ pub enum Field {
     Deps,
 }
 
+impl Field {
+    pub const ALL: [Self; FIELDS] = [
+        Self::Form,
+        Self::Lemma,
+        Self::Upos,
+        Self::Xpos,
+        Self::Feats,
+        Self::Deprel,
+        Self::Deps,
+    ];
+}
+
 const FIELDS: usize = Field::Deps as usize + 1;
 
 /// A word, or in CoNLL-U an empty node.

@@ -81,18 +81,20 @@ impl Experiment for ApplyDocuments {
         let documents: Vec<&Document> = corpus.split(Split::Test).iter().collect();
         run.announce("resolving");
 
+        let training = training_of(&model)?;
+        let seen = training.seen(&documents);
+        let seen = seen.documents();
+
         // A bundle may lack the corpus that the model learnt from.
-        let learnt = training_of(&model)?.selection(run.lab, Split::Train).ok();
+        let learnt = training.selection(run.lab, Split::Train).ok();
         let learnt = learnt.as_ref().map(Selection::documents);
-        let unfamiliar = unfamiliar_labels(learnt.as_deref(), &documents);
-        for doubt in resolver.doubt(&documents).into_iter().chain(unfamiliar) {
+        let unfamiliar = unfamiliar_labels(learnt.as_deref(), &seen);
+        for doubt in resolver.doubt(&seen).into_iter().chain(unfamiliar) {
             run.remark(doubt);
         }
         exposure::examine_documents(run, Split::Test, &self.data, &documents, false)?;
 
-        let responses = documents
-            .par_iter()
-            .map(|document| resolver.resolve(document));
+        let responses = seen.par_iter().map(|document| resolver.resolve(document));
         let responses = responses.collect::<Result<_>>()?;
         emit_responses(run, Split::Test, &documents, responses, Some(self.rules));
         Ok(())

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Lab, Run, Spec};
+use super::{Lab, Run, Spec, link_scores};
 use crate::coref::score::{self, Counts, Heads, Matching, Rules};
-use crate::coref::{Corpus, Document, Mention};
+use crate::coref::{Corpus, Document, Mention, Response};
 use crate::error::{Error, Result};
 use crate::store::records::ResponsesRecord;
 use crate::store::tables::DocumentMetricRow;
@@ -116,9 +116,10 @@ pub(super) fn emit_responses(
     run: &Run,
     split: Split,
     documents: &[&Document],
-    mut responses: Vec<Vec<Mention>>,
+    responses: Vec<Response>,
     rules: Option<Rules>,
 ) {
+    let mut responses = link_scores::emit(run, split, responses);
     if rules.is_some_and(|rules| rules.heads == Heads::Tree) {
         documents
             .iter()

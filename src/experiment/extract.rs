@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::chains::nothing_to_learn;
 use super::command_line::CommandLine;
+use super::shared_flags::is_default;
 use super::steps::Step;
 use super::{Experiment, Lab, Run, limits};
-use crate::coref::features::{self, FeatureSet};
+use crate::coref::features::{self, FeatureSet, Pairing, Revision};
 use crate::coref::{Corpus, Document};
 use crate::error::Result;
 use crate::store::records::HashRecord;
@@ -19,26 +20,44 @@ const DATASET_HASH: &str = "dataset_hash";
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Extraction {
     pub features: FeatureSet,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub revision: Revision,
     /// Set for Soon's features.
     pub window: Option<usize>,
 }
 
 impl Extraction {
-    /// Only Soon's features have a use for the window.
-    pub fn new(features: FeatureSet, window: usize) -> Self {
-        let window = (features == FeatureSet::Soon).then_some(window);
-        Self { features, window }
+    /// Only Soon's features have a use for the window, and only the rich ones for the revision.
+    pub fn new(features: FeatureSet, revision: Revision, window: usize) -> Self {
+        Self {
+            features,
+            revision: Some(revision)
+                .filter(|_| features == FeatureSet::Rich)
+                .unwrap_or_default(),
+            window: (features == FeatureSet::Soon).then_some(window),
+        }
     }
 
     pub(super) fn describe(self, line: &mut CommandLine) {
         line.value("features", &self.features);
+        if self.features == FeatureSet::Rich {
+            line.revision(self.revision);
+        }
         line.value("window", &self.window);
-        line.feature_set(self.features);
+        line.feature_set(self.features, self.revision);
+    }
+
+    pub fn pairing(self) -> Pairing {
+        Pairing {
+            set: self.features,
+            revision: self.revision,
+            window: self.window.unwrap_or_default(),
+        }
     }
 
     pub(super) fn pairs(self, corpus: &Corpus, seed: u64) -> Result<Dataset> {
         limits::WINDOW.check("window", self.window)?;
-        features::extract(corpus, self.features, self.window.unwrap_or_default(), seed)
+        features::extract(corpus, self.pairing(), seed)
     }
 }
 
@@ -99,7 +118,7 @@ impl Experiment for Extract {
             source: self.data.name.clone(),
             extraction: self.extraction,
             seed: run.seed,
-            features: self.extraction.features.revision(),
+            features: self.extraction.revision.into(),
         };
         let version = step.version_of(&self.name, &data, Some(&self.data))?;
         let hash = version.data().hash.clone();

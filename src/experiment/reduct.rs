@@ -6,7 +6,7 @@ use super::chains::{Selection, check_genres, nothing_to_learn};
 use super::command_line::CommandLine;
 use super::training::TrainingData;
 use super::{Experiment, Lab, Run, RunRef, limits};
-use crate::coref::features::{self, FeatureSet};
+use crate::coref::features::{self, FeatureSet, Revision};
 use crate::error::Result;
 use crate::rough::{self, Discretize, Reducts, Wanted};
 use crate::store::DataRef;
@@ -92,7 +92,7 @@ impl Experiment for CorpusReduct {
     fn describe(&self, line: &mut CommandLine) {
         line.data_operand("data", &self.data);
         line.list("genres", &self.genres);
-        line.feature_set(FeatureSet::Soon);
+        line.feature_set(FeatureSet::Soon, Revision::First);
     }
 
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {

@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::chains::{Selection, check_genres, emit_responses, nothing_to_learn};
 use super::command_line::CommandLine;
 use super::model_rows::emit_model;
+use super::shared_flags::is_default;
 use super::{Experiment, Lab, Run, RunRef, exposure, limits};
-use crate::coref::features::{self, FeatureSet, SOON_FEATURES};
+use crate::coref::features::{FeatureSet, Pairing, Revision, SOON_FEATURES};
 use crate::coref::score::Rules;
-use crate::coref::{Corpus, Document, Link, Linking, Mention, Method, Resolver, unfamiliar_labels};
+use crate::coref::{
+    Corpus, Document, Layer, Link, Linking, Method, Resolver, Response, unfamiliar_labels,
+};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
@@ -63,14 +66,20 @@ pub struct Resolve {
     /// Soon's and Jia's systems are presets, which the fields below spell out.
     pub system: Option<System>,
     pub features: Option<FeatureSet>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub revision: Revision,
     pub pairs: Option<DataRef>,
     pub learner: Option<LearnerSpec>,
-    /// Empty for all.
+    /// Features, groups and globs, as they were typed. Empty for all.
     #[serde(rename = "use")]
     pub used: Vec<String>,
     /// The run that chose them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub use_from: Option<RunRef>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hide: Vec<Layer>,
     pub link: Option<Link>,
     pub link_above: Option<f64>,
     pub window: Option<usize>,
@@ -98,6 +107,7 @@ impl Resolve {
             genres: Vec::new(),
             system: Some(system),
             features: learner.as_ref().map(|_| FeatureSet::Soon),
+            revision: Revision::default(),
             pairs: None,
             used: SOON_FEATURES
                 .map(String::from)
@@ -106,6 +116,8 @@ impl Resolve {
                 .collect(),
             link: learner.as_ref().map(|_| Link::Closest),
             use_from: None,
+            without: Vec::new(),
+            hide: Vec::new(),
             link_above: None,
             window: (system != System::Zhang).then_some(WINDOW),
             min_accuracy: learner.is_none().then_some(0.5),
@@ -172,10 +184,13 @@ impl Resolve {
         );
         match (self.features.zip(self.learner.as_ref()), self.system) {
             (Some((set, learner)), _) => Method::Pairs {
-                set,
-                window,
+                pairing: Pairing {
+                    set,
+                    revision: self.revision,
+                    window,
+                },
                 learner,
-                used: &self.used,
+                choice: self.choice(),
                 linking: self.linking(),
             },
             (None, Some(System::Yang)) => Method::Yang {
@@ -189,7 +204,7 @@ impl Resolve {
     pub(super) fn resolve_held_out(
         &self,
         run: &Run,
-        resolve: impl Fn(Split, &Document) -> Result<Vec<Mention>> + Sync,
+        resolve: impl Fn(Split, &Document) -> Result<Response> + Sync,
     ) -> Result<()> {
         for split in [Split::Dev, Split::Test] {
             let selection = self.selection(run.lab, split)?;
@@ -201,7 +216,7 @@ impl Resolve {
                 exposure::examine_documents(run, split, source, &documents, other.is_none())?;
                 let responses = documents
                     .par_iter()
-                    .map(|document| resolve(split, document))
+                    .map(|document| resolve(split, &document.hiding(&self.hide)))
                     .collect::<Result<_>>()?;
                 let is_scored = split == Split::Dev || self.on != Some(ScoredUpTo::Dev);
                 emit_responses(
@@ -223,11 +238,16 @@ impl Experiment for Resolve {
         line.list("genres", &self.genres);
         line.value("system", &self.system);
         line.value("features", &self.features);
+        if self.has_revisions() {
+            line.revision(self.revision);
+        }
         line.other_data("pairs", &self.pairs);
         if let Some(learner) = &self.learner {
             line.learner(learner);
         }
         line.features("use", &self.used, &self.use_from);
+        line.list("without", &self.without);
+        line.list("hide", &self.hide);
         line.value("link", &self.link);
         line.value("link-above", &self.link_above);
         line.value("window", &self.window);
@@ -240,7 +260,7 @@ impl Experiment for Resolve {
         line.other_data("test-on", &self.test_on);
         line.value("train-fraction", &self.train_fraction);
         if let Some(set) = self.features {
-            line.feature_set(set);
+            line.feature_set(set, self.revision);
         }
     }
 
@@ -254,6 +274,7 @@ impl Experiment for Resolve {
         limits::SCORE.check("min-accuracy", self.min_accuracy)?;
         limits::SCORE.check("mention-above", self.mention_above)?;
         limits::TRAIN_FRACTION.check("train-fraction", self.train_fraction)?;
+        self.check_reading()?;
         lab.check_chosen(&self.used, &self.use_from)?;
         let (corpus, name) = (lab.load::<Corpus>(&self.data)?, &self.data.name);
         check_genres(&corpus, &self.genres)?;
@@ -272,12 +293,9 @@ impl Experiment for Resolve {
                     .map_or(Ok(()), |_| Resolver::check_trees(document))?;
             }
         }
-        match (&self.pairs, self.features) {
-            (Some(pairs), _) => self.check_stored_pairs(lab, pairs),
-            (None, Some(set)) if set == FeatureSet::Pronoun || !self.used.is_empty() => {
-                features::check_names(set, &self.used)
-            }
-            _ => Ok(()),
+        match &self.pairs {
+            Some(pairs) => self.check_stored_pairs(lab, pairs),
+            None => Ok(()),
         }
     }
 
@@ -306,6 +324,8 @@ impl Experiment for Resolve {
         if let Some((pairs, learner)) = self.pairs.as_ref().zip(self.learner.as_ref()) {
             return self.run_on_stored_pairs(run, &train, pairs, learner);
         }
+        let (train, test) = (self.seen(&train), self.seen(&test.documents()));
+        let train = train.documents();
         let (mut remarks, started) = (Vec::new(), std::time::Instant::now());
         let resolver = Resolver::train(
             &train,

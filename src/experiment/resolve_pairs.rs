@@ -3,11 +3,15 @@
 use super::model_rows::emit_model;
 use super::resolve::Resolve;
 use super::{Lab, Run};
-use crate::coref::{Document, PairClassifier, StoredPairs, features};
+use crate::coref::features::FeatureSet;
+use crate::coref::{Document, PairClassifier, StoredPairs};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::store::DataRef;
 use crate::table::Split;
+
+const ALREADY_PRUNED: &str = "all features chose the rows of these rich pairs, so --use and --without only pick \
+                              columns here; to leave a feature out of every pass, resolve without --pairs";
 
 impl Resolve {
     pub(super) fn run_on_stored_pairs(
@@ -26,7 +30,10 @@ impl Resolve {
             .collect();
         rows.retain(|row| labelled.binary_search(row).is_ok());
         rows.sort_unstable();
-        let features = features::named(&data, &self.used)?;
+        let features = self.choice().of_table(&data)?;
+        if FeatureSet::of_table(&data) == Some(FeatureSet::Rich) {
+            run.remark(ALREADY_PRUNED);
+        }
         let classifier = PairClassifier::fit_rows(
             learner,
             &data,
@@ -45,7 +52,7 @@ impl Resolve {
     pub(super) fn check_stored_pairs(&self, lab: &Lab, pairs: &DataRef) -> Result<()> {
         let data = lab.dataset(pairs)?;
         let stored = StoredPairs::new(&data)?;
-        features::named(&data, &self.used)?;
+        self.choice().of_table(&data)?;
         for split in Split::ALL {
             let selection = self.selection(lab, split)?;
             let counts = selection

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::command_line::{Argument, CommandLine, Shape};
+use super::command_line::{Argument, CommandLine, Flag, Shape};
 use super::words::join_list;
-use crate::coref::features::FeatureSet;
+use crate::coref::features::{FeatureSet, Revision};
 use crate::coref::format;
 use crate::coref::score::{self, Rules};
 use crate::table::read;
@@ -68,11 +68,26 @@ impl CommandLine {
         self.revisions.add("corpus formats", format::REVISION);
     }
 
-    pub(super) fn feature_set(&mut self, set: FeatureSet) {
+    pub(super) fn feature_set(&mut self, set: FeatureSet, revision: Revision) {
         if let Some(Argument::Text(name)) = Argument::of(&set) {
             self.revisions
-                .add(&format!("{name} features"), set.revision());
+                .add(&format!("{name} features"), revision.into());
         }
+    }
+
+    /// Released runs have no such parameter, and yet the flag must be typed to make them again.
+    pub(super) fn revision(&mut self, revision: Revision) {
+        let typed = Vec::from_iter(Argument::of(&revision));
+        let values = match revision {
+            Revision::First => Vec::new(),
+            _ => typed.clone(),
+        };
+        self.flags.push(Flag {
+            name: "revision",
+            shape: Shape::List,
+            values,
+            typed: Some(typed),
+        });
     }
 
     pub(super) fn scoring(&mut self, rules: Rules) {

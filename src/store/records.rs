@@ -48,6 +48,14 @@ impl Record for ResponsesRecord {
     const TAG: &'static str = "responses";
 }
 
+/// For each mention of those responses, the score with which it joined its entity.
+#[derive(Serialize, Deserialize)]
+pub struct LinkScoresRecord(pub Vec<Vec<Option<f32>>>);
+
+impl Record for LinkScoresRecord {
+    const TAG: &'static str = "link scores";
+}
+
 /// The features that a search chose, in order of entry.
 #[derive(Serialize, Deserialize)]
 pub struct FeaturesRecord(pub Vec<String>);

@@ -2,7 +2,7 @@
 
 use super::{Imported, Recorded, Workspace};
 use crate::coref::Corpus;
-use crate::coref::features::FeatureSet;
+use crate::coref::features::{FeatureSet, Revision};
 use crate::error::{Error, Result};
 use crate::experiment::extract::{Extract, Extraction};
 use crate::experiment::resolve::WINDOW;
@@ -39,6 +39,7 @@ pub struct ExtractRequest {
     pub corpus: String,
     pub name: String,
     pub features: FeatureSet,
+    pub revision: Option<Revision>,
     pub window: Option<usize>,
 }
 
@@ -127,8 +128,13 @@ impl Workspace {
                 "--window is for --features soon; the other sets choose their own candidates";
             return Err(Error::usage(fault));
         }
+        if request.revision.is_some() && request.features != FeatureSet::Rich {
+            return Err(Error::usage("--revision is for --features rich"));
+        }
         self.seed()?;
-        let extraction = Extraction::new(request.features, request.window.unwrap_or(WINDOW));
+        let revision = request.revision.unwrap_or(Revision::LATEST);
+        let extraction =
+            Extraction::new(request.features, revision, request.window.unwrap_or(WINDOW));
         let spec = Extract {
             data,
             extraction,

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::apply::Written;
 use super::{Features, Learners, Recorded, Workspace, or_optional};
-use crate::coref::features::{FeatureSet, is_sampled};
+use crate::coref::features::{FeatureSet, Revision, is_sampled};
 use crate::coref::score::{RuleChoices, Rules};
-use crate::coref::{Corpus, Link};
+use crate::coref::{Corpus, Layer, Link};
 use crate::error::{Error, Result};
 use crate::experiment::limits::allow_sweep;
 use crate::experiment::resolve::{Mentions, Resolve, ScoredUpTo, System, WINDOW};
@@ -36,9 +36,13 @@ pub struct ResolveRequest {
     pub corpus: String,
     pub system: Option<System>,
     pub features: Option<FeatureSet>,
+    pub revision: Option<Revision>,
     /// A dataset that was extracted from the corpus, to train and link on.
     pub pairs: Option<String>,
     pub used: Features,
+    /// Features, groups or globs to leave out of those that are used.
+    pub without: Vec<String>,
+    pub hide: Vec<Layer>,
     pub learners: Learners,
     pub link: Option<Link>,
     pub link_above: Vec<f64>,
@@ -82,6 +86,7 @@ impl ResolveRequest {
         let is_of_pairs = self.features.is_some()
             || self.pairs.is_some()
             || self.used.is_given()
+            || !self.without.is_empty()
             || self.link.is_some()
             || !self.link_above.is_empty()
             || self.learners.is_given();
@@ -89,6 +94,8 @@ impl ResolveRequest {
             "Yang's and Zhang's systems have their own features, learner and linking"
         } else if !self.is_logical() && self.min_accuracy.is_some() {
             "--min-accuracy is for --system yang or zhang"
+        } else if self.feature_set().is_none() && self.revision.is_some() {
+            "--revision is for --features rich or soon"
         } else if !self.has_window() && self.window.is_some() {
             "--window is for --features soon or --system yang"
         } else if !self.detects() && self.mention_above.is_some() {
@@ -133,13 +140,14 @@ impl ResolveRequest {
             for link_above in or_optional(&self.link_above, usual_threshold) {
                 for train_fraction in or_optional(&self.train_fractions, None) {
                     let learner = learner.cloned();
-                    specs.push(Resolve {
+                    let spec = Resolve {
                         learner,
                         link,
                         link_above,
                         train_fraction,
                         ..common.clone()
-                    });
+                    };
+                    specs.push(spec.settled(self.revision));
                 }
             }
         }
@@ -205,6 +213,8 @@ impl Workspace {
             pairs,
             used,
             use_from,
+            without: request.without.clone(),
+            hide: request.hide.clone(),
             window: request
                 .has_window()
                 .then(|| request.window.unwrap_or(WINDOW)),

@@ -7,7 +7,7 @@ use clap::Args;
 use crate::cli::arguments::{Names, names, within};
 use crate::cli::context::Context;
 use crate::cli::reading_flags::ReadFlags;
-use crate::coref::features::FeatureSet;
+use crate::coref::features::{FeatureSet, Revision};
 use crate::error::Result;
 use crate::experiment::limits;
 use crate::report::Page;
@@ -100,6 +100,9 @@ pub struct Extract {
     /// The pairs and their features
     #[arg(long, ignore_case = true)]
     features: FeatureSet,
+    /// For rich: the revision of its first pass [default: 2]
+    #[arg(long, value_name = "N")]
+    revision: Option<Revision>,
     /// The new dataset's name
     #[arg(long = "as", value_name = "NAME")]
     name: String,
@@ -114,6 +117,7 @@ impl Extract {
             corpus: self.corpus.clone(),
             name: self.name.clone(),
             features: self.features,
+            revision: self.revision,
             window: self.window,
         })?;
         let mut page = context.page(extracted.run)?;

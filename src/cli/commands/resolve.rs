@@ -8,8 +8,8 @@ use super::score_flags::ScoreFlags;
 use crate::cli::arguments::{Names, features, names, within};
 use crate::cli::context::Context;
 use crate::cli::learner_flags::LearnerFlags;
-use crate::coref::Link;
-use crate::coref::features::FeatureSet;
+use crate::coref::features::{FeatureSet, Revision};
+use crate::coref::{Layer, Link};
 use crate::error::Result;
 use crate::experiment::limits;
 use crate::experiment::resolve::{Mentions, ScoredUpTo, System};
@@ -32,12 +32,21 @@ pub struct Resolve {
     /// The pairs and their features [default: rich]
     #[arg(long, ignore_case = true)]
     features: Option<FeatureSet>,
+    /// The revision of the features, to make an older run again [default: 2]
+    #[arg(long, value_name = "N")]
+    revision: Option<Revision>,
     /// Train and link on a dataset extracted from this corpus, which may have columns of your own
     #[arg(long, value_name = "DATASET", conflicts_with_all = ["features", "test_on", "window"])]
     pairs: Option<String>,
-    /// Only these features, or those of a select or reduct run
+    /// Only these features, groups or globs (see `features`), or those of a select or reduct run
     #[arg(long = "use", value_name = "FEATURES")]
     used: Option<Names>,
+    /// All but these features, groups or globs
+    #[arg(long, value_name = "FEATURES")]
+    without: Option<Names>,
+    /// Blank these layers of the input before anything reads it, in training and in apply
+    #[arg(long, value_name = "LAYERS", value_delimiter = ',', ignore_case = true)]
+    hide: Vec<Layer>,
     /// How a mention chooses [default: closest on Soon's pairs, else entity with boost and best without]
     #[arg(long, ignore_case = true)]
     link: Option<Link>,
@@ -83,8 +92,11 @@ impl Resolve {
             corpus: self.corpus.clone(),
             system: self.system,
             features: self.features,
+            revision: self.revision,
             pairs: self.pairs.clone(),
             used: features(&self.used),
+            without: names(&self.without),
+            hide: self.hide.clone(),
             learners: self.learner.0.clone(),
             link: self.link,
             link_above: self.link_above.clone(),

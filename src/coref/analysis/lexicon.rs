@@ -1,8 +1,9 @@
 //! What the training documents say about words, counted with one vote a document.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Symbol;
 
@@ -16,13 +17,13 @@ pub struct Lexicon {
     /// The entity types, in byte order.
     pub types: Vec<String>,
     /// For each fact, such as a lemma with a type, the number of documents that show it.
-    pub documents: BTreeMap<Symbol, u32>,
+    pub documents: HashMap<Symbol, u32>,
 }
 
 impl Lexicon {
     /// From each document's facts, and the type of each training mention.
     pub fn learn<'a>(facts: &[HashSet<Symbol>], types: impl Iterator<Item = &'a str>) -> Self {
-        let mut documents = BTreeMap::new();
+        let mut documents = HashMap::default();
         facts
             .iter()
             .flatten()
@@ -39,6 +40,21 @@ impl Lexicon {
             types: types.into_iter().map(String::from).collect(),
             documents,
         }
+    }
+
+    /// It knows nothing.
+    pub fn blank() -> Knowledge<'static> {
+        static BLANK: LazyLock<Lexicon> = LazyLock::new(Lexicon::default);
+        BLANK.whole()
+    }
+
+    /// Without the votes of some of its documents. The list of types stays.
+    pub fn less<'a>(&self, facts: impl Iterator<Item = &'a HashSet<Symbol>>) -> Self {
+        let mut rest = self.clone();
+        for fact in facts.flatten() {
+            rest.documents.entry(*fact).and_modify(|votes| *votes -= 1);
+        }
+        rest
     }
 
     /// Whether training could have made it.

@@ -8,7 +8,8 @@ mod voice;
 
 pub use lexicon::{Knowledge, Lexicon};
 pub use profile::{
-    Agreement, COMMON, FEMININE, FIRST_PERSON, Kind, MASCULINE, NEUTER, Profile, SECOND_PERSON,
+    Agreement, COMMON, FEMININE, FIRST_PERSON, GENDER_NAMES, Kind, MASCULINE, NEUTER, NUMBER_NAMES,
+    PERSON_NAMES, Profile, SECOND_PERSON,
 };
 pub use syntax::{Syntax, Word};
 pub use voice::{participant, voices};

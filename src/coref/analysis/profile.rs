@@ -22,6 +22,9 @@ pub enum Agreement {
 }
 
 impl Agreement {
+    /// By the variants' numbers.
+    pub const NAMES: &[&str] = &["unknown", "same", "different"];
+
     pub fn of(holds: bool) -> Self {
         if holds { Self::Yes } else { Self::No }
     }
@@ -45,6 +48,29 @@ const PLURAL: u8 = 2;
 pub const FIRST_PERSON: u8 = 1;
 pub const SECOND_PERSON: u8 = 2;
 const THIRD_PERSON: u8 = 4;
+
+/// The names of the sets of those bits.
+pub const NUMBER_NAMES: &[&str] = &["unknown", "singular", "plural", "singular or plural"];
+pub const GENDER_NAMES: &[&str] = &[
+    "unknown",
+    "masculine",
+    "feminine",
+    "common",
+    "neuter",
+    "masculine or neuter",
+    "feminine or neuter",
+    "any",
+];
+pub const PERSON_NAMES: &[&str] = &[
+    "unknown",
+    "first",
+    "second",
+    "first or second",
+    "third",
+    "first or third",
+    "second or third",
+    "any",
+];
 
 const TITLES: [(u8, &[&str]); 2] = [
     (

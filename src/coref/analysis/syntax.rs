@@ -68,6 +68,10 @@ impl<'a> Word<'a> {
             || self.upos == "PRON" && unmarked
     }
 
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        self.parent.is_some() && self.parent == other.parent
+    }
+
     pub fn heads_clause(&self) -> bool {
         matches!(
             self.relation,

@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::declaration::sides;
 use super::rows::{Columns, FeatureSink, Pairs, stack};
-use super::{Extractor, FeatureSet, POSITIVE, pronoun};
+use super::{Extractor, FeatureSet, POSITIVE, Pairing, Usage, pronoun};
 use crate::coref::analysis::Syntax;
 use crate::coref::example::Example;
 use crate::coref::{Corpus, Document, Span};
@@ -26,9 +27,9 @@ fn corefer(entities: &[u32], pairs: &Pairs) -> Vec<bool> {
 }
 
 /// The pairs of every split, each with its document and both of its mentions.
-pub fn extract(corpus: &Corpus, set: FeatureSet, window: usize, seed: u64) -> Result<Dataset> {
+pub fn extract(corpus: &Corpus, pairing: Pairing, seed: u64) -> Result<Dataset> {
     let documents: Vec<(Split, &Document)> = corpus.documents().collect();
-    let parts: Vec<Vec<Column>> = if set == FeatureSet::Pronoun {
+    let parts: Vec<Vec<Column>> = if pairing.set == FeatureSet::Pronoun {
         let prepositions = pronoun::frequent_prepositions(corpus.split(Split::Train));
         let part = |&(_, document): &(Split, &Document)| {
             crate::interrupt::check()?;
@@ -44,7 +45,8 @@ pub fn extract(corpus: &Corpus, set: FeatureSet, window: usize, seed: u64) -> Re
             .map(|(_, document)| Example::new(document))
             .collect();
         let (train, held_out) = examples.split_at(corpus.split(Split::Train).len());
-        let (extractor, mut pairs) = Extractor::learn(set, window, train, seed)?;
+        let (extractor, mut pairs) =
+            Extractor::learn(pairing, &Usage::all(pairing.set), train, seed)?;
         let held_out = held_out
             .par_iter()
             .map(|example| extractor.pairs(example.text, &example.spans));
@@ -104,7 +106,13 @@ fn with_mentions(
         row.level("xpos", head.xpos);
         row.level("context", &document.text.context(span));
     });
-    let carried = Pairs::spread(&pairs.pairs, &of_mentions);
+    let mut carried = Vec::new();
+    for (side, rows) in sides(&pairs.pairs) {
+        carried.extend(of_mentions.iter().map(|column| Column {
+            name: side.name(&column.name),
+            ..column.take(&rows)
+        }));
+    }
     let constant =
         |name: &str, value: &str| Column::from_levels(name, [value]).take(&vec![0; labels.len()]);
     let mut columns = vec![constant("document", &document.id)];

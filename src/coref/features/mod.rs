@@ -1,24 +1,34 @@
 //! Pairs of mentions and their features.
 
+mod catalogue;
+mod choice;
 mod dataset;
+mod declaration;
+mod group;
 mod pronoun;
+mod revision;
 pub(super) mod rich;
 mod rows;
 mod soon;
 #[cfg(test)]
 mod tests;
 mod training;
+mod values;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use catalogue::{Entry, Source, Stage};
+pub use choice::{Choice, Usage};
 pub use dataset::extract;
-pub use rows::{Columns, FeatureSink, Pairs, SHARE_STEPS, stack};
+pub use group::Group;
+pub use revision::Revision;
+pub use rows::{Columns, FeatureSink, Pairs, stack};
 pub use soon::{NAMES as SOON_FEATURES, training_pairs as soon_training_pairs};
 pub use training::{
-    check_names, constant_features, is_sampled, learning_table, named, training_pairs,
-    training_table,
+    constant_features, is_sampled, learning_table, named, training_pairs, training_table,
 };
+pub use values::Values;
 
 use super::analysis::{Lexicon, Profile, Syntax};
 use super::example::{Example, learn_lexicon};
@@ -43,13 +53,38 @@ pub enum FeatureSet {
     Rich,
 }
 
-impl FeatureSet {
-    /// Raised when a wrong value of one of the set's features is corrected.
-    pub fn revision(self) -> u32 {
-        match self {
-            Self::Pronoun | Self::Soon | Self::Rich => 1,
+/// Which pairs are made, and how.
+#[derive(Debug, Clone, Copy)]
+pub struct Pairing {
+    pub set: FeatureSet,
+    pub revision: Revision,
+    /// How many mentions back Soon's pairs reach.
+    pub window: usize,
+}
+
+impl Pairing {
+    pub fn latest(set: FeatureSet, window: usize) -> Self {
+        Self {
+            set,
+            revision: Revision::LATEST,
+            window,
         }
     }
+}
+
+impl FeatureSet {
+    pub fn check_makes_chains(self) -> Result<()> {
+        match self {
+            Self::Pronoun => Err(makes_no_chains()),
+            Self::Soon | Self::Rich => Ok(()),
+        }
+    }
+}
+
+fn makes_no_chains() -> Error {
+    Error::usage(
+        "--features pronoun pairs single words and not mentions, so it cannot make chains; use it with extract",
+    )
 }
 
 /// Makes the pairs of a text, with what it learnt from the training documents.
@@ -60,9 +95,15 @@ pub enum Extractor {
 
 impl Extractor {
     /// Also gives each example's training pairs, whose features owe nothing to that example's own answers.
+    ///
+    /// The pairs have a column for each feature in use, and perhaps for others.
     pub fn learn(
-        set: FeatureSet,
-        window: usize,
+        Pairing {
+            set,
+            revision,
+            window,
+        }: Pairing,
+        usage: &Usage,
         examples: &[Example],
         seed: u64,
     ) -> Result<(Self, Vec<Pairs>)> {
@@ -72,9 +113,7 @@ impl Extractor {
             ));
         }
         match set {
-            FeatureSet::Pronoun => Err(Error::usage(
-                "--features pronoun pairs single words and not mentions, so it cannot make chains; use it with extract",
-            )),
+            FeatureSet::Pronoun => Err(makes_no_chains()),
             FeatureSet::Soon => {
                 let (lexicon, facts) = learn_lexicon(examples, Example::class_facts);
                 let pairs = examples.par_iter().zip(&facts).map(|(example, own)| {
@@ -86,9 +125,8 @@ impl Extractor {
                 let pairs = pairs.collect::<Result<_>>()?;
                 Ok((Self::Soon { lexicon, window }, pairs))
             }
-            FeatureSet::Rich => {
-                rich::Extractor::learn(examples, seed).map(|(own, pairs)| (Self::Rich(own), pairs))
-            }
+            FeatureSet::Rich => rich::Extractor::learn(examples, revision, usage, seed)
+                .map(|(own, pairs)| (Self::Rich(own), pairs)),
         }
     }
 

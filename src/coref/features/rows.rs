@@ -1,10 +1,7 @@
 //! Collects feature values into columns.
 
-use crate::coref::analysis::Symbol;
+use super::values::UNDEFINED;
 use crate::table::{Column, ColumnBuilder};
-
-/// A share is rounded to this many steps, which keeps its column's values few.
-pub const SHARE_STEPS: f32 = 20.0;
 
 /// Takes the features of one row. Every row gives the same features in the same order.
 pub trait FeatureSink {
@@ -13,16 +10,8 @@ pub trait FeatureSink {
     /// An empty level is written `undef`.
     fn level(&mut self, name: &str, level: &str);
 
-    /// A value with too many kinds for a column, which only a network reads.
-    fn word(&mut self, _name: &str, _word: Symbol) {}
-
     fn flag(&mut self, name: &str, holds: bool) {
         self.count(name, usize::from(holds));
-    }
-
-    /// A share from 0 to 1, in steps of a twentieth.
-    fn share(&mut self, name: &str, share: f32) {
-        self.count(name, (share * SHARE_STEPS + 0.5) as usize);
     }
 }
 
@@ -70,7 +59,7 @@ impl FeatureSink for Columns {
 
     fn level(&mut self, name: &str, level: &str) {
         self.next(name, ColumnBuilder::categorical)
-            .push_level(if level.is_empty() { "undef" } else { level });
+            .push_level(if level.is_empty() { UNDEFINED } else { level });
     }
 }
 
@@ -80,24 +69,6 @@ pub struct Pairs {
     /// Anaphor and candidate. An anaphor's rows are adjacent, with the closest candidate first.
     pub pairs: Vec<(u32, u32)>,
     pub columns: Vec<Column>,
-}
-
-impl Pairs {
-    /// Makes `cand_` and `anaph_` columns of the pairs from columns that have one row for each mention.
-    pub fn spread(pairs: &[(u32, u32)], of_mentions: &[Column]) -> Vec<Column> {
-        let (anaphors, candidates): (Vec<u32>, Vec<u32>) = pairs.iter().copied().unzip();
-        let side = |(prefix, rows): (&str, Vec<u32>)| -> Vec<Column> {
-            let named = |column: &Column| Column {
-                name: format!("{prefix}_{}", column.name),
-                ..column.take(&rows)
-            };
-            of_mentions.iter().map(named).collect()
-        };
-        [("cand", candidates), ("anaph", anaphors)]
-            .into_iter()
-            .flat_map(side)
-            .collect()
-    }
 }
 
 /// The rows of the parts one after another. A part with no rows may lack the columns.

@@ -1,22 +1,146 @@
 //! The pairs of Soon, Ng and Lim (2001), with the eleven features that Jia et al. make of their twelve.
 
-use super::rows::{Columns, FeatureSink, Pairs};
+use super::declaration::{Declared, Side, Subject};
+use super::{Entry, FeatureSet, Group, Pairs, Usage, Values};
 use crate::coref::analysis::{Agreement, Kind, Profile};
 use crate::coref::example::Example;
 
-pub const NAMES: [&str; 11] = [
-    "sentDist",
-    "pair_pronoun",
-    "pair_definite",
-    "pair_demonstrative",
-    "stringMatch",
-    "number",
-    "semanticClass",
-    "gender",
-    "properName",
-    "alias",
-    "appositive",
+struct Pair<'a> {
+    anaphor: &'a Profile<'a>,
+    candidate: &'a Profile<'a>,
+}
+
+impl Subject for Pair<'static> {
+    type Of<'a> = Pair<'a>;
+}
+
+type Feature = Declared<Pair<'static>>;
+
+const TRUTH: Values = Values::CodedLevels(&[("0", "no"), ("1", "yes")]);
+const WHICH: Values = Values::CodedLevels(&[
+    ("0", "neither"),
+    ("1", "anaphor"),
+    ("2", "candidate"),
+    ("3", "both"),
+]);
+const AGREEMENT: Values =
+    Values::CodedLevels(&[("0", "different"), ("1", "same"), ("unknown", "unknown")]);
+
+const FEATURES: [Feature; 11] = [
+    Feature::count(
+        "sentDist",
+        Group::Distance,
+        "How many sentences back the candidate is",
+        |pair| {
+            pair.anaphor
+                .word
+                .sentence
+                .abs_diff(pair.candidate.word.sentence)
+        },
+    ),
+    Feature::level(
+        "pair_pronoun",
+        Group::Form,
+        "Which of the two are personal, possessive or reflexive pronouns",
+        WHICH,
+        |pair| pair.which(|mention| mention.kind == Kind::Pronoun).into(),
+    ),
+    Feature::level(
+        "pair_definite",
+        Group::Form,
+        "Which of the two are definite",
+        WHICH,
+        |pair| pair.which(|mention| mention.definite).into(),
+    ),
+    Feature::level(
+        "pair_demonstrative",
+        Group::Form,
+        "Which of the two are demonstrative",
+        WHICH,
+        |pair| pair.which(|mention| mention.demonstrative).into(),
+    ),
+    Feature::level(
+        "stringMatch",
+        Group::Strings,
+        "The words are the same, less articles, demonstratives and punctuation",
+        TRUTH,
+        |pair| truth(pair.anaphor.same_string(pair.candidate)).into(),
+    ),
+    Feature::level(
+        "number",
+        Group::Agreement,
+        "They agree in number; an unknown number agrees",
+        TRUTH,
+        |pair| truth(pair.anaphor.number_agrees(pair.candidate)).into(),
+    ),
+    Feature::level(
+        "semanticClass",
+        Group::Semantics,
+        "The entity types that their heads mostly have in training",
+        AGREEMENT,
+        |pair| agreement(pair.anaphor.class_agreement(pair.candidate)).into(),
+    ),
+    Feature::level(
+        "gender",
+        Group::Agreement,
+        "Their genders; what has none and is not a person is neuter",
+        AGREEMENT,
+        |pair| agreement(pair.anaphor.gender_agreement(pair.candidate)).into(),
+    ),
+    Feature::level(
+        "properName",
+        Group::Names,
+        "Both are proper names",
+        TRUTH,
+        |pair| truth(!pair.anaphor.name.is_empty() && !pair.candidate.name.is_empty()).into(),
+    ),
+    Feature::level(
+        "alias",
+        Group::Names,
+        "One name is part of the other, or spells its initials",
+        TRUTH,
+        |pair| truth(pair.anaphor.is_alias(pair.candidate)).into(),
+    ),
+    Feature::level(
+        "appositive",
+        Group::Syntax,
+        "The anaphor is in apposition to the candidate",
+        TRUTH,
+        |pair| truth(pair.anaphor.is_appositive_of(pair.candidate)).into(),
+    ),
 ];
+
+pub const NAMES: [&str; FEATURES.len()] = {
+    let mut names = [""; FEATURES.len()];
+    let mut at = 0;
+    while at < names.len() {
+        names[at] = FEATURES[at].name;
+        at += 1;
+    }
+    names
+};
+
+impl Pair<'_> {
+    fn which(&self, holds: fn(&Profile) -> bool) -> &'static str {
+        let code = usize::from(holds(self.anaphor)) + 2 * usize::from(holds(self.candidate));
+        ["0", "1", "2", "3"][code]
+    }
+}
+
+fn truth(holds: bool) -> &'static str {
+    if holds { "1" } else { "0" }
+}
+
+fn agreement(agreement: Agreement) -> &'static str {
+    match agreement {
+        Agreement::Unknown => "unknown",
+        known => truth(known == Agreement::Yes),
+    }
+}
+
+pub fn entries() -> Vec<Entry> {
+    Side::PAIR.entries(&FEATURES)
+}
 
 /// The most negative pairs of one anaphor, which keeps a very long document linear.
 const MAX_NEGATIVES: usize = 1000;
@@ -50,33 +174,11 @@ pub fn all_pairs(mentions: usize, window: usize) -> Vec<(u32, u32)> {
 }
 
 pub fn describe(mentions: &[Profile], pairs: Vec<(u32, u32)>) -> Pairs {
-    let columns = Columns::of(&pairs, |&(anaphor, candidate), row| {
-        let (j, i) = (&mentions[anaphor as usize], &mentions[candidate as usize]);
-        let which = |holds: fn(&Profile) -> bool| {
-            ["0", "1", "2", "3"][usize::from(holds(j)) + 2 * usize::from(holds(i))]
-        };
-        let truth = |holds: bool| if holds { "1" } else { "0" };
-        let agreement = |agreement| match agreement {
-            Agreement::Unknown => "unknown",
-            known => truth(known == Agreement::Yes),
-        };
-        row.count("sentDist", j.word.sentence.abs_diff(i.word.sentence));
-        row.level(
-            "pair_pronoun",
-            which(|mention| mention.kind == Kind::Pronoun),
-        );
-        row.level("pair_definite", which(|mention| mention.definite));
-        row.level("pair_demonstrative", which(|mention| mention.demonstrative));
-        row.level("stringMatch", truth(j.same_string(i)));
-        row.level("number", truth(j.number_agrees(i)));
-        row.level("semanticClass", agreement(j.class_agreement(i)));
-        row.level("gender", agreement(j.gender_agreement(i)));
-        row.level(
-            "properName",
-            truth(!j.name.is_empty() && !i.name.is_empty()),
-        );
-        row.level("alias", truth(j.is_alias(i)));
-        row.level("appositive", truth(j.is_appositive_of(i)));
-    });
+    let subject = |&(anaphor, candidate): &(u32, u32)| Pair {
+        anaphor: &mentions[anaphor as usize],
+        candidate: &mentions[candidate as usize],
+    };
+    let subjects: Vec<Pair> = pairs.iter().map(subject).collect();
+    let columns = Side::PAIR.columns(&FEATURES, &Usage::all(FeatureSet::Soon), &subjects);
     Pairs { pairs, columns }
 }

@@ -33,7 +33,12 @@ fn extracted(set: FeatureSet, train: Vec<Document>, test: Vec<Document>) -> Data
             })
             .collect()
     });
-    extract(&Corpus::new([train, Vec::new(), test]).unwrap(), set, 3, 1).unwrap()
+    extract(
+        &Corpus::new([train, Vec::new(), test]).unwrap(),
+        Pairing::latest(set, 3),
+        1,
+    )
+    .unwrap()
 }
 
 /// The named cells of each row of a split, with spaces between them.
@@ -84,7 +89,12 @@ fn training_pairs_follow_soons_rule_and_held_out_pairs_fill_the_window() {
 fn jias_features_on_a_case_worked_by_hand() {
     let mut corpus = [vec![sample()], Vec::new(), vec![sample()]];
     corpus[2][0].id = "t".into();
-    let data = extract(&Corpus::new(corpus).unwrap(), FeatureSet::Soon, 9, 1).unwrap();
+    let data = extract(
+        &Corpus::new(corpus).unwrap(),
+        Pairing::latest(FeatureSet::Soon, 9),
+        1,
+    )
+    .unwrap();
     let rows = cells(
         &data,
         Split::Test,
@@ -184,7 +194,7 @@ fn trees_with_cycles_and_heads_out_of_range_are_described() {
 #[test]
 fn rich_rows_keep_most_true_antecedents_and_have_distinct_column_names() {
     let corpus = demo::corpus().unwrap();
-    let data = extract(&corpus, FeatureSet::Rich, 0, 1).unwrap();
+    let data = extract(&corpus, Pairing::latest(FeatureSet::Rich, 0), 1).unwrap();
     let names: std::collections::BTreeSet<&String> =
         data.columns.iter().map(|column| &column.name).collect();
     assert_eq!(names.len(), data.columns.len());

@@ -1,9 +1,9 @@
 //! The table that a resolver's learner is trained on.
 
 use super::dataset::label_column;
-use super::{Extractor, FeatureSet, POSITIVE, Pairs, stack};
+use super::{Extractor, FeatureSet, POSITIVE, Pairing, Pairs, Usage, stack};
+use crate::coref::Document;
 use crate::coref::example::Example;
-use crate::coref::{Document, demo};
 use crate::error::{Error, Result};
 use crate::table::{Column, Dataset, Feature, Role, Split, partition};
 
@@ -50,7 +50,8 @@ pub fn training_pairs(documents: &[&Document], set: FeatureSet) -> Result<Datase
         .iter()
         .map(|document| Example::new(document))
         .collect();
-    training_table(&examples, Extractor::learn(set, 0, &examples, 0)?.1)
+    let (_, pairs) = Extractor::learn(Pairing::latest(set, 0), &Usage::all(set), &examples, 0)?;
+    training_table(&examples, pairs)
 }
 
 /// Whether every training anaphor has a true antecedent, as under Soon's rule. Such pairs cannot teach "none".
@@ -105,14 +106,6 @@ pub fn named(data: &Dataset, names: &[String]) -> Result<Vec<Feature>> {
     features.sort_unstable();
     features.dedup();
     Ok(features)
-}
-
-/// Refuses, before any long training, a name that the set does not have. One small document shows its columns.
-pub fn check_names(set: FeatureSet, names: &[String]) -> Result<()> {
-    let data = training_pairs(&[&demo::corpus()?.split(Split::Train)[0]], set)?;
-    names
-        .iter()
-        .try_for_each(|name| find(&data, name).map(drop))
 }
 
 /// Names those of `features` that have one value in all training rows, as some do where a corpus has no syntax.

@@ -7,9 +7,9 @@ use super::{Checked, require, stored_as};
 use crate::coref::analysis::{Lexicon, Symbol};
 use crate::coref::detect::Detector;
 use crate::coref::features::rich::{self, Network, Vocabulary};
-use crate::coref::features::{Extractor, MAX_WINDOW};
+use crate::coref::features::{Extractor, FeatureSet, MAX_WINDOW, Revision, Usage};
 use crate::coref::logic::{Clause, EntityMention, Formula, MarkovLogic};
-use crate::coref::resolver::Linker;
+use crate::coref::resolver::{Linker, PairLinker};
 use crate::coref::{Link, Linking, PairClassifier, Resolver};
 use crate::learn::load_model;
 
@@ -55,6 +55,8 @@ enum StoredLink {
     Closest,
     Best,
     Entity,
+    /// Without the rule about participants.
+    EntityOfAnyone,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,11 +65,16 @@ enum StoredExtractor {
         lexicon: StoredLexicon,
         window: usize,
     },
-    Rich {
-        lexicon: StoredLexicon,
-        vocabulary: Vec<u64>,
-        networks: Vec<StoredNetwork>,
-    },
+    Rich(StoredRich),
+    /// With the names of the features in use.
+    SecondRich(StoredRich, Vec<String>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRich {
+    lexicon: StoredLexicon,
+    vocabulary: Vec<u64>,
+    networks: Vec<StoredNetwork>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -137,15 +144,16 @@ impl StoredDetector {
 impl StoredLinker {
     fn of(linker: &Linker) -> Self {
         match linker {
-            Linker::Pairs(extractor, classifier, linking) => Self::Pairs {
-                extractor: StoredExtractor::of(extractor),
-                classifier: StoredClassifier::of(classifier),
-                link: match linking.link {
+            Linker::Pairs(linker) => Self::Pairs {
+                extractor: StoredExtractor::of(&linker.extractor),
+                classifier: StoredClassifier::of(&linker.classifier),
+                link: match linker.linking.link {
                     Link::Closest => StoredLink::Closest,
                     Link::Best => StoredLink::Best,
-                    Link::Entity => StoredLink::Entity,
+                    Link::Entity if linker.tells_participants => StoredLink::Entity,
+                    Link::Entity => StoredLink::EntityOfAnyone,
                 },
-                above: linking.above,
+                above: linker.linking.above,
             },
             Linker::Yang(model) => Self::Yang {
                 lexicon: StoredLexicon::of(&model.lexicon),
@@ -175,16 +183,18 @@ impl StoredLinker {
                 link,
                 above,
             } => {
+                let tells_participants = matches!(link, StoredLink::Entity);
                 let link = match link {
                     StoredLink::Closest => Link::Closest,
                     StoredLink::Best => Link::Best,
-                    StoredLink::Entity => Link::Entity,
+                    StoredLink::Entity | StoredLink::EntityOfAnyone => Link::Entity,
                 };
-                Ok(Linker::Pairs(
-                    Box::new(extractor.restored()?),
-                    classifier.restored()?,
-                    Linking { link, above },
-                ))
+                Ok(Linker::Pairs(Box::new(PairLinker {
+                    extractor: extractor.restored()?,
+                    classifier: classifier.restored()?,
+                    linking: Linking { link, above },
+                    tells_participants,
+                })))
             }
             Self::Yang {
                 lexicon,
@@ -233,10 +243,11 @@ impl StoredExtractor {
                 lexicon: StoredLexicon::of(lexicon),
                 window: *window,
             },
-            Extractor::Rich(rich) => Self::Rich {
-                lexicon: StoredLexicon::of(&rich.lexicon),
-                vocabulary: rich.vocabulary.0.iter().map(|symbol| symbol.0).collect(),
-                networks: rich.networks.iter().map(StoredNetwork::of).collect(),
+            Extractor::Rich(rich) => match rich.revision {
+                Revision::First => Self::Rich(StoredRich::of(rich)),
+                Revision::Second => {
+                    Self::SecondRich(StoredRich::of(rich), rich.usage.names().to_vec())
+                }
             },
         }
     }
@@ -250,31 +261,46 @@ impl StoredExtractor {
                     window,
                 })
             }
-            Self::Rich {
-                lexicon,
-                vocabulary,
-                networks,
-            } => {
-                let extractor = rich::Extractor {
-                    lexicon: lexicon.restored()?,
-                    vocabulary: Vocabulary(vocabulary.into_iter().map(Symbol).collect()),
-                    networks: networks.iter().map(StoredNetwork::restored).collect(),
-                };
-                require(
-                    extractor.is_learnable(),
-                    "its networks do not fit their inputs",
-                )?;
-                Ok(Extractor::Rich(extractor))
-            }
+            Self::Rich(rich) => rich.restored(Revision::First, Usage::all(FeatureSet::Rich)),
+            Self::SecondRich(rich, used) => rich.restored(Revision::Second, Usage::new(used)),
         }
+    }
+}
+
+impl StoredRich {
+    fn of(rich: &rich::Extractor) -> Self {
+        Self {
+            lexicon: StoredLexicon::of(&rich.lexicon),
+            vocabulary: rich
+                .vocabulary
+                .symbols()
+                .iter()
+                .map(|symbol| symbol.0)
+                .collect(),
+            networks: rich.networks.iter().map(StoredNetwork::of).collect(),
+        }
+    }
+
+    fn restored(self, revision: Revision, usage: Usage) -> Checked<Extractor> {
+        const MISFIT: &str = "its networks do not fit their inputs";
+        let symbols = self.vocabulary.into_iter().map(Symbol).collect();
+        let networks = self.networks.iter().map(StoredNetwork::restored);
+        let extractor = rich::Extractor {
+            revision,
+            usage,
+            lexicon: self.lexicon.restored()?,
+            vocabulary: Vocabulary::of_symbols(symbols).ok_or(MISFIT)?,
+            networks: networks.collect::<Option<_>>().ok_or(MISFIT)?,
+        };
+        require(extractor.is_learnable(), MISFIT)?;
+        Ok(Extractor::Rich(extractor))
     }
 }
 
 impl StoredNetwork {
     fn of(network: &Network) -> Self {
         let halves = network
-            .weights
-            .iter()
+            .weights()
             .flat_map(|weight| ((weight.to_bits() >> 16) as u16).to_le_bytes());
         Self {
             mention_inputs: network.mention_inputs,
@@ -282,24 +308,21 @@ impl StoredNetwork {
         }
     }
 
-    fn restored(&self) -> Network {
+    fn restored(&self) -> Option<Network> {
         let weight = |&half: &[u8; 2]| f32::from_bits(u32::from(u16::from_le_bytes(half)) << 16);
-        Network {
-            mention_inputs: self.mention_inputs,
-            weights: self.weights.as_chunks().0.iter().map(weight).collect(),
-        }
+        let weights: Vec<f32> = self.weights.as_chunks().0.iter().map(weight).collect();
+        Network::of_weights(self.mention_inputs, &weights)
     }
 }
 
 impl StoredLexicon {
     fn of(lexicon: &Lexicon) -> Self {
+        let facts = lexicon.documents.iter();
+        let mut documents: Vec<(u64, u32)> = facts.map(|(fact, &votes)| (fact.0, votes)).collect();
+        documents.sort_unstable();
         Self {
             types: lexicon.types.clone(),
-            documents: lexicon
-                .documents
-                .iter()
-                .map(|(fact, &votes)| (fact.0, votes))
-                .collect(),
+            documents,
         }
     }
 

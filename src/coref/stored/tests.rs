@@ -3,7 +3,7 @@ use serde::de::DeserializeOwned;
 
 use super::check_responses;
 use crate::coref::decisions::decisions;
-use crate::coref::features::{FeatureSet, extract};
+use crate::coref::features::{FeatureSet, Pairing, extract};
 use crate::coref::score::{Rules, score, score_all};
 use crate::coref::testing::{conll, conllu, on_pairs, plain_document, read, train};
 use crate::coref::{Corpus, Document, Link, Mention, Method, Resolver, demo, format};
@@ -65,7 +65,7 @@ fn a_damaged_corpus_is_refused_or_can_be_used() {
                 &mut Vec::new(),
             )
             .ok();
-            extract(&corpus, FeatureSet::Soon, 5, 1).ok();
+            extract(&corpus, Pairing::latest(FeatureSet::Soon, 5), 1).ok();
         });
     }
 }
@@ -143,7 +143,7 @@ fn a_damaged_resolver_is_refused_or_can_be_used() {
             resolver.describe();
             let document = &new.split(Split::Train)[0];
             if let Ok(response) = resolver.resolve(document) {
-                check_responses(&[document], &[response]).unwrap();
+                check_responses(&[document], &[response.mentions]).unwrap();
             }
         });
     }

@@ -3,6 +3,7 @@
 //! This grammar is frozen. It must not follow today's command line.
 
 use super::{Derive, Expressions, Step, Subset};
+use crate::coref::features::Revision;
 use crate::experiment::extract::Extraction;
 use crate::store::{ContentKind, Division, Version};
 
@@ -111,7 +112,7 @@ pub(super) fn step_of(version: &Version) -> Option<Step> {
                 .map_or(Some(DEFAULT_WINDOW), |text| text.trim().parse().ok())?;
             Step::Extract {
                 source: source.to_string(),
-                extraction: Extraction::new(features, window),
+                extraction: Extraction::new(features, Revision::First, window),
                 seed,
                 features: 1,
             }

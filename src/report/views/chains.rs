@@ -8,6 +8,9 @@ use crate::report::{Cell, Page, Table};
 use crate::store::tables::DocumentMetricRow;
 use crate::store::{RunRecord, Status, row};
 
+const FIRST_PASS_SAW_EVERYTHING: &str = "in revision 1 the first pass saw every feature and chose the candidates \
+                                         by them, so this is no true ablation; for one, run it without --revision 1";
+
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
     super::results::add(page, lab, run, spec)?;
     if matches!(spec, Spec::Score(_)) {
@@ -17,6 +20,9 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> R
         && lab.store.row::<DocumentMetricRow>(run.id)?.is_some()
     {
         add_rules(page, rules);
+    }
+    if matches!(spec, Spec::Resolve(resolve) if resolve.first_pass_saw_everything()) {
+        page.warnings.push(FIRST_PASS_SAW_EVERYTHING.to_string());
     }
     Ok(())
 }

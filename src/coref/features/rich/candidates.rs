@@ -1,117 +1,224 @@
 //! The earlier mentions that a mention is compared with. Their number is bounded, so a long text takes linear time.
+//!
+//! Earlier mentions are filed under keys, such as their head or their number. A mention takes the latest few under
+//! each key that it seeks, and is then filed under each key that it joins.
 
 use foldhash::HashMap;
 
-use super::mention::{Discourse, Mention};
+use super::mention::InText;
 use crate::coref::analysis::{FIRST_PERSON, Kind, SECOND_PERSON, Symbol};
+use crate::coref::features::{Source, Usage};
 
 /// The mentions just before, which are always candidates.
 const NEAREST: usize = 24;
+const CONTENT_WORDS: usize = 8;
 
-/// Earlier mentions are filed under keys, such as their head or their number.
-///
-/// A mention takes the latest few under each key that it seeks, and is then filed under each key that it joins.
+/// One way to find candidates further back.
+struct Search {
+    source: Source,
+    keys: fn(&InText, &mut Keys),
+}
+
+const fn search(
+    meaning: &'static str,
+    features: &'static [&'static str],
+    keys: fn(&InText, &mut Keys),
+) -> Search {
+    Search {
+        source: Source { meaning, features },
+        keys,
+    }
+}
+
+const SEARCHES: &[Search] = &[
+    search(
+        "Mentions with the same head",
+        &["head_match"],
+        |own, keys| keys.share("head", own.core.word.lemma_symbol, 8),
+    ),
+    search(
+        "Mentions with the same words",
+        &["string_match"],
+        |own, keys| {
+            keys.share(
+                "string",
+                own.core.string.unwrap_or(own.core.word.form_symbol),
+                3,
+            )
+        },
+    ),
+    search(
+        "Pronouns for the same participant",
+        &["same_party"],
+        |own, keys| {
+            for party in parties(own) {
+                keys.share("party", party.and(keys.number), 3);
+            }
+        },
+    ),
+    search(
+        "A participant's name for a pronoun, and the reverse",
+        &["names_party"],
+        |own, keys| {
+            for party in parties(own) {
+                keys.seek("name", party, 2);
+                keys.join("named party", party.and(keys.number));
+            }
+            if is_name(own) {
+                keys.join("name", own.core.whole_name);
+                keys.seek("named party", own.core.whole_name.and(keys.number), 2);
+            }
+        },
+    ),
+    search(
+        "For a pronoun, full mentions of its number. Other searches keep to a number only with this",
+        &["number_agree"],
+        |own, keys| match own.core.is_pronominal() {
+            true => keys.seek("number", keys.number, 24),
+            false => keys.join("number", keys.number),
+        },
+    ),
+    search(
+        "Full mentions of the same likely type",
+        &["type_agree"],
+        |own, keys| {
+            let key = own.meaning.type_symbol().and(keys.number);
+            match own.core.is_pronominal() {
+                true => keys.seek("type", key, 6),
+                false => keys.share("type", key, 10),
+            }
+        },
+    ),
+    search("Heads that start alike", &["head_spelling"], |own, keys| {
+        if !own.core.is_pronominal() {
+            let stem: String = own.core.word.lemma.chars().take(4).collect();
+            keys.share("stem", Symbol::of(&stem), 2);
+        }
+    }),
+    search("Heads that end alike", &["head_compound"], |own, keys| {
+        if !own.core.is_pronominal() {
+            let ending: String = own.core.word.lemma.chars().rev().take(5).collect();
+            keys.share("ending", Symbol::of(&ending), 1);
+        }
+    }),
+    search(
+        "Mentions that share a content word",
+        &["shared_words"],
+        |own, keys| {
+            if !own.core.is_pronominal() {
+                let words = own.mention.content.words().iter().take(CONTENT_WORDS);
+                words.for_each(|&word| keys.share("content", word, 2));
+            }
+        },
+    ),
+    search("Names with the same initials", &["acronym"], |own, keys| {
+        if is_name(own) {
+            keys.share("initials", own.core.initials.unwrap_or(own.core.name[0]), 2);
+        }
+    }),
+    search(
+        "Names of the same likely type",
+        &["type_agree", "cand_proper_words"],
+        |own, keys| {
+            if is_name(own) {
+                keys.join("names", own.meaning.type_symbol());
+            }
+            if !own.core.is_pronominal() {
+                keys.seek("names", own.meaning.type_symbol(), 5);
+            }
+        },
+    ),
+];
+
+pub fn sources() -> impl Iterator<Item = Source> {
+    SEARCHES.iter().map(|search| search.source)
+}
+
+fn is_name(own: &InText) -> bool {
+    !own.core.is_pronominal() && !own.core.name.is_empty()
+}
+
+/// Whom a first- or second-person pronoun stands for. Participants with no name count as one.
+fn parties(own: &InText) -> impl Iterator<Item = Symbol> {
+    let party = match own.core.person {
+        _ if own.core.kind != Kind::Pronoun => None,
+        FIRST_PERSON => Some(own.mention.setting.speaker),
+        SECOND_PERSON => Some(own.mention.setting.addressee),
+        _ => None,
+    };
+    party.map(Option::unwrap_or_default).into_iter()
+}
+
+/// Those of one mention.
+#[derive(Default)]
 struct Keys {
+    /// The part of a key that tells singular from plural.
+    number: Symbol,
     /// Each with how many mentions are taken.
     sought: Vec<(Symbol, usize)>,
     joined: Vec<Symbol>,
 }
 
 impl Keys {
-    fn of(mention: &Mention) -> Self {
-        let core = &mention.core;
-        let mut keys = Self {
-            sought: Vec::new(),
-            joined: Vec::new(),
-        };
-        let key = |index: &str, value: Symbol| value.and_text(index);
-        let number = Symbol(u64::from(core.is_plural()));
-        keys.share(key("head", core.word.lemma_symbol), 8);
-        keys.share(
-            key("string", core.string.unwrap_or(core.word.form_symbol)),
-            3,
-        );
-        for (party, person) in [
-            (mention.speaker, FIRST_PERSON),
-            (mention.addressee, SECOND_PERSON),
-        ] {
-            if core.kind == Kind::Pronoun && core.person == person {
-                keys.share(key("party", party.unwrap_or_default().and(number)), 3);
-                keys.sought
-                    .push((key("name", party.unwrap_or_default()), 2));
-            }
-        }
-        let likeliest = Symbol(mention.meaning.likeliest.unwrap_or(0) as u64);
-        if core.is_pronominal() {
-            keys.sought.extend([
-                (key("number", number), 24),
-                (key("type", likeliest.and(number)), 6),
-            ]);
-            return keys;
-        }
-        keys.joined.push(key("number", number));
-        keys.share(key("type", likeliest.and(number)), 10);
-        keys.share(
-            key(
-                "stem",
-                Symbol::of(&core.word.lemma.chars().take(4).collect::<String>()),
-            ),
-            2,
-        );
-        keys.share(
-            key(
-                "ending",
-                Symbol::of(&core.word.lemma.chars().rev().take(5).collect::<String>()),
-            ),
-            1,
-        );
-        for &word in mention.content.iter().take(8) {
-            keys.share(key("content", word), 2);
-        }
-        if !core.name.is_empty() {
-            keys.joined
-                .extend([key("names", likeliest), key("name", core.whole_name)]);
-            keys.share(key("initials", core.initials.unwrap_or(core.name[0])), 2);
-            keys.sought
-                .push((key("party", core.whole_name.and(number)), 2));
-        }
-        keys.sought.push((key("names", likeliest), 5));
-        keys
+    fn seek(&mut self, index: &str, key: Symbol, latest: usize) {
+        self.sought.push((key.and_text(index), latest));
     }
 
-    /// Both seeks and joins a key.
-    fn share(&mut self, key: Symbol, latest: usize) {
-        self.sought.push((key, latest));
-        self.joined.push(key);
+    fn join(&mut self, index: &str, key: Symbol) {
+        self.joined.push(key.and_text(index));
+    }
+
+    fn share(&mut self, index: &str, key: Symbol, latest: usize) {
+        self.seek(index, key, latest);
+        self.join(index, key);
     }
 }
 
-/// Pairs of anaphor and candidate, with the closest candidate first.
-pub fn pairs(discourse: &Discourse) -> Vec<(u32, u32)> {
-    let mut indexes: HashMap<Symbol, Vec<u32>> = HashMap::default();
-    let mut pairs = Vec::new();
-    for (mention, anaphor) in discourse.mentions.iter().zip(0u32..) {
-        let keys = Keys::of(mention);
-        let mut found: Vec<u32> = (0..anaphor).rev().take(NEAREST).collect();
-        for (key, latest) in keys.sought {
-            found.extend(
-                indexes
-                    .get(&key)
-                    .into_iter()
-                    .flat_map(|index| index.iter().rev().take(latest)),
-            );
+/// The searches whose features are in use.
+pub struct Searches {
+    allowed: Vec<&'static Search>,
+    tells_number: bool,
+}
+
+impl Searches {
+    pub fn new(usage: &Usage) -> Self {
+        Self {
+            allowed: SEARCHES
+                .iter()
+                .filter(|search| usage.allows(search.source))
+                .collect(),
+            tells_number: usage.has("number_agree"),
         }
-        found.sort_unstable();
-        found.dedup();
-        pairs.extend(
-            found
-                .into_iter()
-                .rev()
-                .map(|candidate| (anaphor, candidate)),
-        );
-        keys.joined
-            .into_iter()
-            .for_each(|key| indexes.entry(key).or_default().push(anaphor));
     }
-    pairs
+
+    /// Pairs of anaphor and candidate, with the closest candidate first.
+    pub fn pairs(&self, mentions: &[InText]) -> Vec<(u32, u32)> {
+        let mut indexes: HashMap<Symbol, Vec<u32>> = HashMap::default();
+        let (mut pairs, mut keys, mut further) = (Vec::new(), Keys::default(), Vec::new());
+        for (mention, anaphor) in mentions.iter().zip(0u32..) {
+            keys.number = Symbol(u64::from(self.tells_number && mention.core.is_plural()));
+            self.allowed
+                .iter()
+                .for_each(|search| (search.keys)(mention, &mut keys));
+            let nearest = anaphor.saturating_sub(NEAREST as u32)..anaphor;
+            for (key, latest) in keys.sought.drain(..) {
+                let filed = indexes.get(&key).map_or(&[][..], Vec::as_slice);
+                further.extend(
+                    filed
+                        .iter()
+                        .rev()
+                        .take(latest)
+                        .filter(|&&at| at < nearest.start),
+                );
+            }
+            further.sort_unstable();
+            further.dedup();
+            let candidates = further.drain(..).chain(nearest).rev();
+            pairs.extend(candidates.map(|candidate| (anaphor, candidate)));
+            for key in keys.joined.drain(..) {
+                indexes.entry(key).or_default().push(anaphor);
+            }
+        }
+        pairs
+    }
 }

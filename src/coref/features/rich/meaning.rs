@@ -69,8 +69,8 @@ fn habit(mention: &Profile, occasion: &str, refers_back: bool) -> Symbol {
 
 pub fn facts(example: &Example) -> HashSet<Symbol> {
     const EARLIER_HEADS: usize = 20;
-    let (syntax, blank) = (Syntax::new(example.text), Lexicon::default());
-    let mentions = Profile::all(&syntax, &example.spans, blank.whole());
+    let syntax = Syntax::new(example.text);
+    let mentions = Profile::all(&syntax, &example.spans, Lexicon::blank());
     let mut pronouns: HashSet<(u32, usize)> = HashSet::default();
     pronouns.extend(
         mentions
@@ -181,6 +181,10 @@ impl Meaning {
                 (yes + USUAL_VOTES * usual) / (yes + no + USUAL_VOTES)
             }),
         }
+    }
+
+    pub fn type_symbol(&self) -> Symbol {
+        Symbol(self.likeliest.unwrap_or(0) as u64)
     }
 }
 

@@ -1,37 +1,46 @@
 //! The rich features, made in two passes.
 //!
-//! A network ranks some fifty candidates of each mention and builds entities from its choices. The few likeliest
+//! A network ranks a few dozen candidates of each mention and builds entities from its choices. The few likeliest
 //! candidates become the rows, with the network's scores and its entities among their features. Each training
 //! document is ranked by a network that never saw it, so its rows look like those of a new text.
 
 mod candidates;
-mod encode;
+mod columns;
+mod discourse;
 mod entity;
+mod first_pass;
+mod folds;
+mod inputs;
 mod meaning;
 mod mention;
 mod network;
 mod pair;
+mod section;
+mod vocabulary;
+mod word_set;
 
 use rayon::prelude::*;
 
-pub use self::encode::Vocabulary;
+pub use self::columns::{entries, sources};
 pub use self::network::Network;
+pub use self::vocabulary::Vocabulary;
 
-use self::encode::Encoded;
-use self::entity::FirstPass;
-use self::mention::Discourse;
-use super::{Columns, Pairs};
+use self::discourse::{Discourse, Reading};
+use self::first_pass::FirstPass;
+use self::folds::{MAX_FOLDS, Training};
+use self::inputs::Encoder;
+use self::mention::InText;
+use super::{FeatureSet, Pairs, Revision, Usage};
 use crate::coref::Span;
-use crate::coref::analysis::{Lexicon, Syntax};
+use crate::coref::analysis::{Knowledge, Lexicon, Syntax, voices};
 use crate::coref::example::{Example, learn_lexicon};
 use crate::error::Result;
 use crate::interrupt;
-use crate::random::Random;
 use crate::simd::Simd;
 
-const FOLDS: usize = 6;
-
 pub struct Extractor {
+    pub revision: Revision,
+    pub usage: Usage,
     pub lexicon: Lexicon,
     pub vocabulary: Vocabulary,
     /// One for each fold. A new text gets the mean of their probabilities.
@@ -39,120 +48,94 @@ pub struct Extractor {
 }
 
 impl Extractor {
-    pub fn learn(examples: &[Example], seed: u64) -> Result<(Self, Vec<Pairs>)> {
-        let simd = Simd::chosen()?;
+    pub fn learn(
+        examples: &[Example],
+        revision: Revision,
+        usage: &Usage,
+        seed: u64,
+    ) -> Result<(Self, Vec<Pairs>)> {
         let (lexicon, facts) = learn_lexicon(examples, meaning::facts);
         let syntaxes: Vec<Syntax> = examples
             .par_iter()
             .map(|example| Syntax::new(example.text))
             .collect();
-        let discourse = |at: usize| {
-            Discourse::new(
-                &syntaxes[at],
+        let texts = syntaxes.par_iter().zip(examples);
+        let discourses: Vec<Discourse> = texts
+            .map(|(syntax, example)| Discourse::new(syntax, &example.spans))
+            .collect();
+        let training = Training {
+            examples,
+            discourses: &discourses,
+            lexicon: &lexicon,
+            facts: &facts,
+            revision,
+            usage,
+        };
+        let vocabulary = training.vocabulary();
+        let networks = training.networks(&vocabulary, seed)?;
+
+        let extractor = Self {
+            revision,
+            usage: usage.clone(),
+            lexicon,
+            vocabulary,
+            networks,
+        };
+        let held_out = |at: usize| {
+            let network = &extractor.networks[at % extractor.networks.len()];
+            let knowledge = extractor.lexicon.without(&facts[at]);
+            extractor.ranked_by(
+                std::slice::from_ref(network),
+                &discourses[at],
                 &examples[at].spans,
-                lexicon.without(&facts[at]),
+                knowledge,
             )
         };
-        let discourses: Vec<Discourse> =
-            (0..examples.len()).into_par_iter().map(discourse).collect();
-        let vocabulary = Vocabulary::new(
-            &discourses
-                .par_iter()
-                .map(Vocabulary::found_in)
-                .collect::<Vec<_>>(),
-        );
-        let encoded = discourses
-            .par_iter()
-            .map(|discourse| interrupt::check().map(|()| vocabulary.encode(discourse)));
-        let encoded: Vec<Encoded> = encoded.collect::<Result<_>>()?;
-        let folds = FOLDS.min(examples.len());
-        let learn_fold = |fold: usize| {
-            // A single document has to rank itself.
-            let others = (0..examples.len()).filter(|at| folds == 1 || at % folds != fold);
-            let texts: Vec<_> = others
-                .map(|at| (&encoded[at], examples[at].entities.as_slice()))
-                .collect();
-            Network::learn(
-                &texts,
-                vocabulary.size(),
-                Random::new(seed, "first pass", fold as u64),
-            )
-        };
-        let networks: Vec<Network> = (0..folds)
+        let pairs = (0..examples.len())
             .into_par_iter()
-            .map(learn_fold)
+            .map(held_out)
             .collect::<Result<_>>()?;
-        let pairs =
-            discourses
-                .par_iter()
-                .zip(encoded)
-                .enumerate()
-                .map(|(at, (discourse, text))| {
-                    interrupt::check()?;
-                    Ok(describe(
-                        discourse,
-                        &FirstPass::new(
-                            &text.pairs,
-                            networks[at % folds].probabilities(simd, &text),
-                            &discourse.voices,
-                        ),
-                    ))
-                });
-        let pairs = pairs.collect::<Result<_>>()?;
-        Ok((
-            Self {
-                lexicon,
-                vocabulary,
-                networks,
-            },
-            pairs,
-        ))
+        Ok((extractor, pairs))
     }
 
     /// Whether training could have made it.
     pub fn is_learnable(&self) -> bool {
-        let fits = |network: &Network| {
-            network.mention_inputs == self.vocabulary.size() && network.is_learnable()
-        };
-        self.vocabulary.is_learnable()
-            && (1..=FOLDS).contains(&self.networks.len())
-            && self.networks.iter().all(fits)
+        let fits = |network: &Network| network.mention_inputs == self.vocabulary.size();
+        (1..=MAX_FOLDS).contains(&self.networks.len()) && self.networks.iter().all(fits)
     }
 
     pub fn pairs(&self, syntax: &Syntax, spans: &[Span]) -> Result<Pairs> {
-        let (simd, discourse) = (
-            Simd::chosen()?,
-            Discourse::new(syntax, spans, self.lexicon.whole()),
-        );
-        let text = self.vocabulary.encode(&discourse);
-        let mut mean: Vec<Vec<f32>> = (0..spans.len())
-            .map(|anaphor| vec![0.0; text.pairs_of(anaphor).len() + 1])
-            .collect();
-        for network in &self.networks {
-            interrupt::check()?;
-            let shares = network.probabilities(simd, &text).into_iter().flatten();
-            mean.iter_mut()
-                .flatten()
-                .zip(shares)
-                .for_each(|(mean, share)| *mean += share / self.networks.len() as f32);
-        }
-        Ok(describe(
-            &discourse,
-            &FirstPass::new(&text.pairs, mean, &discourse.voices),
-        ))
+        let discourse = Discourse::new(syntax, spans);
+        self.ranked_by(&self.networks, &discourse, spans, self.lexicon.whole())
     }
-}
 
-fn describe(discourse: &Discourse, pass: &FirstPass) -> Pairs {
-    let pairs = pass.likely_pairs();
-    let of_mentions = Columns::of(0..discourse.mentions.len(), |mention, row| {
-        discourse.describe_mention(mention, row);
-        pass.describe_mention(mention, row);
-    });
-    let mut columns = Pairs::spread(&pairs, &of_mentions);
-    columns.extend(Columns::of(&pairs, |&(anaphor, candidate), row| {
-        discourse.describe_pair(anaphor as usize, candidate as usize, row);
-        pass.describe_pair(discourse, anaphor as usize, candidate as usize, row);
-    }));
-    Pairs { pairs, columns }
+    fn ranked_by(
+        &self,
+        networks: &[Network],
+        discourse: &Discourse,
+        spans: &[Span],
+        knowledge: Knowledge,
+    ) -> Result<Pairs> {
+        let reading = Reading::new(discourse, knowledge);
+        let mentions = InText::all(&reading);
+        let text = Encoder::new(&self.usage).encode(&mentions, &self.vocabulary);
+        let blank = |anaphor| vec![0.0; text.pairs_of(anaphor).len() + 1];
+        let mut means: Vec<Vec<f32>> = (0..spans.len()).map(blank).collect();
+        for network in networks {
+            interrupt::check()?;
+            let shares = network
+                .probabilities(Simd::chosen()?, &text)
+                .into_iter()
+                .flatten();
+            for (mean, share) in means.iter_mut().flatten().zip(shares) {
+                *mean += share / networks.len() as f32;
+            }
+        }
+        let voices = match FeatureSet::Rich.tells_participants(&self.usage) {
+            true => voices(discourse.syntax, spans),
+            false => vec![None; spans.len()],
+        };
+        let pass = FirstPass::new(&text.pair_candidates, means, &voices);
+        Ok(columns::describe(&mentions, &pass, &self.usage))
+    }
 }

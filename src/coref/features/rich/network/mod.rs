@@ -1,23 +1,25 @@
 //! The first pass: a network with one hidden layer that ranks each mention's candidates against "a new entity".
 //!
 //! Every input is a flag that selects a row of weights, so the hidden layer is a sum of rows: those of the anaphor,
-//! of the candidate and of the pair. All sums run in a fixed order.
+//! of the candidate and of the pair.
 
+mod row;
+mod trainer;
 mod training;
 
-use super::encode::{Encoded, PAIR_INPUTS};
+pub use self::training::Schedule;
+
+use self::row::{Row, WIDTH};
+use super::inputs::{Encoded, PAIR_INPUTS};
 use crate::simd::{Simd, vectorised};
 
-const WIDTH: usize = 64;
 /// Far above any weight that training gives, and low enough that no sum overflows.
 const LARGEST_WEIGHT: f32 = 1e6;
 
-type Vector = [f32; WIDTH];
-
 pub struct Network {
     pub mention_inputs: usize,
-    /// The rows of the pair inputs, of the anaphor's, of the candidate's, and then those of [`Output`].
-    pub weights: Vec<f32>,
+    /// Those of the pair inputs, of the anaphor's, of the candidate's, and then those of [`Output`].
+    rows: Vec<Row>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,48 +33,66 @@ impl Output {
     const COUNT: usize = 3;
 }
 
+/// One anaphor's choices: its candidates, and then a new entity.
+#[derive(Default)]
+struct Choices {
+    hidden: Vec<Row>,
+    scores: Vec<f32>,
+}
+
 vectorised! {
-    fn add_rows(start: &Vector, rows: &[Vector], inputs: &[u16]) -> Vector {
-        let mut sum = *start;
-        for &input in inputs {
-            sum.iter_mut().zip(&rows[input as usize]).for_each(|(sum, weight)| *sum += weight);
-        }
-        sum
+    fn sum_rows(rows: &[Row], inputs: &[u16]) -> Row {
+        Row::ZERO.plus_rows(rows, inputs)
     }
 }
 
-#[inline(always)]
-fn dot(a: &Vector, b: &Vector) -> f32 {
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+vectorised! {
+    /// `own` is the sum of the anaphor's rows, and `candidates` has that of each mention as a candidate.
+    fn forward(network: &Network, text: &Encoded, own: &Row, candidates: &[Row], pairs: &[u32], choices: &mut Choices) {
+        choices.hidden.clear();
+        choices.scores.clear();
+        for &pair in pairs {
+            let mut sum = *own;
+            sum.add(&candidates[text.pair_candidates[pair as usize] as usize]);
+            let sum = sum.plus_rows(&network.rows, text.pair_inputs.get(pair as usize));
+            choices.hidden.push(sum.gated(&sum));
+        }
+        for hidden in &choices.hidden {
+            choices.scores.push(hidden.dot(network.output(Output::Link)));
+        }
+        let mut sum = *own;
+        sum.add(network.output(Output::NewBias));
+        let hidden = sum.gated(&sum);
+        choices.scores.push(hidden.dot(network.output(Output::New)));
+        choices.hidden.push(hidden);
     }
-    lanes.iter().sum()
 }
 
 /// Turns scores into probabilities.
 fn softmax(scores: &mut [f32]) {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    scores
-        .iter_mut()
-        .for_each(|score| *score = libm::expf(*score - highest));
+    for score in scores.iter_mut() {
+        *score = libm::expf(*score - highest);
+    }
     let total: f32 = scores.iter().sum();
     scores.iter_mut().for_each(|score| *score /= total);
 }
 
 impl Network {
-    /// Whether training could have made it.
-    pub fn is_learnable(&self) -> bool {
-        let rows = self.output_row(Output::Link) + Output::COUNT;
-        self.weights.len() == rows * WIDTH
-            && self
-                .weights
-                .iter()
-                .all(|weight| weight.abs() <= LARGEST_WEIGHT)
+    /// `None` unless training could have made it.
+    pub fn of_weights(mention_inputs: usize, weights: &[f32]) -> Option<Self> {
+        let (rows, rest) = weights.as_chunks::<WIDTH>();
+        let of_mentions = rows.len().checked_sub(PAIR_INPUTS + Output::COUNT)?;
+        let fits = rest.is_empty() && mention_inputs.checked_mul(2) == Some(of_mentions);
+        let is_bounded = weights.iter().all(|weight| weight.abs() <= LARGEST_WEIGHT);
+        (fits && is_bounded).then(|| Self {
+            mention_inputs,
+            rows: rows.iter().copied().map(Row).collect(),
+        })
     }
 
-    fn rows(&self) -> &[Vector] {
-        self.weights.as_chunks().0
+    pub fn weights(&self) -> impl Iterator<Item = f32> {
+        self.rows.iter().flat_map(|row| row.0)
     }
 
     fn anaphor_rows(&self) -> usize {
@@ -83,65 +103,31 @@ impl Network {
         PAIR_INPUTS + self.mention_inputs
     }
 
+    #[inline(always)]
     fn output_row(&self, output: Output) -> usize {
         PAIR_INPUTS + 2 * self.mention_inputs + output as usize
     }
 
-    fn sum(&self, simd: Simd, first_row: usize, inputs: &[u16]) -> Vector {
-        add_rows(simd, &[0.0; WIDTH], &self.rows()[first_row..], inputs)
+    #[inline(always)]
+    fn output(&self, output: Output) -> &Row {
+        &self.rows[self.output_row(output)]
     }
 
-    /// The hidden layer and the score of each candidate, and then of a new entity.
-    fn forward(
-        &self,
-        simd: Simd,
-        text: &Encoded,
-        anaphor: usize,
-        own: &Vector,
-        candidates: &[Vector],
-    ) -> (Vec<Vector>, Vec<f32>) {
-        let [link, new, bias] = [Output::Link, Output::New, Output::NewBias]
-            .map(|output| &self.rows()[self.output_row(output)]);
-        let with_own = |other: &Vector| std::array::from_fn(|unit| own[unit] + other[unit]);
-        let sums = text.pairs_of(anaphor).map(|pair| {
-            add_rows(
-                simd,
-                &with_own(&candidates[text.pairs[pair].1 as usize]),
-                self.rows(),
-                text.pair_inputs(pair),
-            )
-        });
-        let hidden: Vec<Vector> = sums
-            .chain([with_own(bias)])
-            .map(|sum| sum.map(|unit| if unit > 0.0 { unit } else { 0.0 }))
-            .collect();
-        let scores = hidden
-            .iter()
-            .zip(1..)
-            .map(|(units, at)| dot(units, if at < hidden.len() { link } else { new }))
-            .collect();
-        (hidden, scores)
+    fn sum(&self, simd: Simd, first_row: usize, inputs: &[u16]) -> Row {
+        sum_rows(simd, &self.rows[first_row..], inputs)
     }
 
     /// For each anaphor: the probability of each candidate, and then of a new entity.
     pub fn probabilities(&self, simd: Simd, text: &Encoded) -> Vec<Vec<f32>> {
-        let candidates: Vec<Vector> = text
-            .mentions
-            .iter()
-            .map(|inputs| self.sum(simd, self.candidate_rows(), inputs))
-            .collect();
-        let ranked = text.mentions.iter().enumerate().map(|(anaphor, inputs)| {
-            let mut scores = self
-                .forward(
-                    simd,
-                    text,
-                    anaphor,
-                    &self.sum(simd, self.anaphor_rows(), inputs),
-                    &candidates,
-                )
-                .1;
-            softmax(&mut scores);
-            scores
+        let as_candidate = |at| self.sum(simd, self.candidate_rows(), text.candidates.get(at));
+        let candidates: Vec<Row> = (0..text.mentions()).map(as_candidate).collect();
+        let mut choices = Choices::default();
+        let ranked = (0..text.mentions()).map(|anaphor| {
+            let own = self.sum(simd, self.anaphor_rows(), text.anaphors.get(anaphor));
+            let pairs: Vec<u32> = text.pairs_of(anaphor).map(|pair| pair as u32).collect();
+            forward(simd, self, text, &own, &candidates, &pairs, &mut choices);
+            softmax(&mut choices.scores);
+            choices.scores.clone()
         });
         ranked.collect()
     }

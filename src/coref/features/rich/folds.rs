@@ -1,0 +1,127 @@
+//! Trains the first pass: one network for each fold of the documents, on the others.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::discourse::{Discourse, Reading};
+use super::inputs::{Encoded, Encoder, MentionInputs};
+use super::mention::{self, InText};
+use super::network::{Network, Schedule};
+use super::vocabulary::Vocabulary;
+use crate::coref::analysis::{Lexicon, Symbol};
+use crate::coref::example::Example;
+use crate::coref::features::{Revision, Usage};
+use crate::error::Result;
+use crate::interrupt;
+use crate::random::Random;
+
+pub const MAX_FOLDS: usize = 6;
+
+/// The number of folds, and how each network is trained.
+fn plan(revision: Revision) -> (usize, Schedule) {
+    match revision {
+        Revision::First => (
+            MAX_FOLDS,
+            Schedule {
+                epochs: 10,
+                rate: 0.06,
+                rest_below: &[],
+            },
+        ),
+        Revision::Second => (
+            4,
+            Schedule {
+                epochs: 10,
+                rate: 0.06,
+                rest_below: &[1e-3, 1e-4, 1e-5],
+            },
+        ),
+    }
+}
+
+pub struct Training<'a> {
+    pub examples: &'a [Example<'a>],
+    pub discourses: &'a [Discourse<'a>],
+    pub lexicon: &'a Lexicon,
+    /// Each document's share of the lexicon.
+    pub facts: &'a [HashSet<Symbol>],
+    pub revision: Revision,
+    pub usage: &'a Usage,
+}
+
+impl Training<'_> {
+    /// All networks share it, so from the second revision on it owes nothing to the lexicon's votes.
+    pub fn vocabulary(&self) -> Vocabulary {
+        let (counted, assured) = match self.revision {
+            Revision::First => (mention::SECTIONS, Vec::new()),
+            Revision::Second => {
+                let learnt = MentionInputs::new(mention::LEARNT, self.usage);
+                (mention::UNLEARNT, learnt.possible(&self.lexicon.types))
+            }
+        };
+        let counted = MentionInputs::new(counted, self.usage);
+        let found_in = |(discourse, own)| {
+            let reading = Reading::new(discourse, self.lexicon.without(own));
+            let mut found = counted.found_in(&InText::all(&reading));
+            found.extend(&assured);
+            found
+        };
+        let texts = self.discourses.par_iter().zip(self.facts);
+        Vocabulary::learn(&texts.map(found_in).collect::<Vec<_>>())
+    }
+
+    /// A document's fold is its position, modulo the number of networks.
+    pub fn networks(&self, vocabulary: &Vocabulary, seed: u64) -> Result<Vec<Network>> {
+        let (folds, schedule) = plan(self.revision);
+        let (documents, folds) = (0..self.examples.len(), folds.min(self.examples.len()));
+        // In the first revision, a fold's own answers stay in the lexicon by which its network reads the others.
+        let read_once = match self.revision {
+            Revision::First => {
+                Some(self.encode(&Vec::from_iter(documents.clone()), self.lexicon, vocabulary)?)
+            }
+            Revision::Second => None,
+        };
+        let learn_fold = |fold: usize| {
+            // A single document has to rank itself.
+            let (others, own): (Vec<usize>, Vec<usize>) = documents
+                .clone()
+                .partition(|at| folds == 1 || at % folds != fold);
+            let read_afresh;
+            let texts: Vec<&Encoded> = match &read_once {
+                Some(all) => others.iter().map(|&at| &all[at]).collect(),
+                None => {
+                    let lexicon = self.lexicon.less(own.iter().map(|&at| &self.facts[at]));
+                    read_afresh = self.encode(&others, &lexicon, vocabulary)?;
+                    read_afresh.iter().collect()
+                }
+            };
+            let answers = others
+                .iter()
+                .map(|&at| self.examples[at].entities.as_slice());
+            let random = Random::new(seed, "first pass", fold as u64);
+            Network::learn(
+                &Vec::from_iter(texts.into_iter().zip(answers)),
+                vocabulary.size(),
+                schedule,
+                random,
+            )
+        };
+        (0..folds).into_par_iter().map(learn_fold).collect()
+    }
+
+    /// Each document is read without its own votes.
+    fn encode(
+        &self,
+        documents: &[usize],
+        lexicon: &Lexicon,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<Encoded>> {
+        let encoder = Encoder::new(self.usage);
+        let encode = |&at: &usize| {
+            interrupt::check()?;
+            let reading = Reading::new(&self.discourses[at], lexicon.without(&self.facts[at]));
+            Ok(encoder.encode(&InText::all(&reading), vocabulary))
+        };
+        documents.par_iter().map(encode).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! The features of one mention. Each makes a column for the candidate and one for the anaphor.
+
+mod form;
+mod learnt;
+mod place;
+
+use super::discourse::{Mention, Reading};
+use super::meaning::Meaning;
+use super::section::{Section, SingleWord};
+use crate::coref::analysis::{Profile, Syntax};
+use crate::coref::features::declaration::{Declared, Subject};
+
+pub const SECTIONS: &[Section<InText>] = &[form::SECTION, place::SECTION, learnt::SECTION];
+
+/// Those that the text decides, and those that a lexicon does.
+pub const UNLEARNT: &[Section<InText>] = SECTIONS.split_at(2).0;
+pub const LEARNT: &[Section<InText>] = SECTIONS.split_at(2).1;
+
+/// A mention with its surroundings.
+#[derive(Clone, Copy)]
+pub struct InText<'a> {
+    pub reading: &'a Reading<'a>,
+    pub syntax: &'a Syntax<'a>,
+    pub at: usize,
+    pub mention: &'a Mention<'a>,
+    pub core: &'a Profile<'a>,
+    pub meaning: &'a Meaning,
+}
+
+impl Subject for InText<'static> {
+    type Of<'a> = InText<'a>;
+}
+
+type Feature = Declared<InText<'static>>;
+type Single = SingleWord<InText<'static>>;
+
+impl<'a> InText<'a> {
+    pub fn all(reading: &'a Reading<'a>) -> Vec<Self> {
+        let mentions = reading.discourse.mentions.iter().enumerate();
+        let in_text = |(at, mention): (usize, &'a Mention<'a>)| Self {
+            reading,
+            syntax: reading.discourse.syntax,
+            at,
+            mention,
+            core: &mention.core,
+            meaning: &reading.meanings[at],
+        };
+        mentions.map(in_text).collect()
+    }
+
+    /// The smallest mention around it.
+    pub fn outer(&self) -> Option<&'a Mention<'a>> {
+        Some(&self.reading.discourse.mentions[self.mention.outer?])
+    }
+}
