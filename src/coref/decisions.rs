@@ -2,11 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::analysis::Syntax;
+use super::analysis::{Kind, Lexicon, Profile, Syntax};
 use super::{Document, Mention, Span};
 
 pub struct Decision<'a> {
     pub span: &'a Span,
+    /// The mention of the key that it stands for.
+    pub partner: Option<&'a Mention>,
     /// The closest earlier mention of its entity in the key, and in the response.
     pub gold: Option<&'a Span>,
     pub predicted: Option<&'a Span>,
@@ -30,6 +32,14 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub const VERDICTS: [Self; 5] = [
+        Self::Correct,
+        Self::FalseLink,
+        Self::MissedLink,
+        Self::WrongLink,
+        Self::MissedMention,
+    ];
+
     /// `None` where there is no verdict.
     pub fn name(self) -> Option<&'static str> {
         match self {
@@ -120,6 +130,7 @@ pub fn decisions<'a>(
         );
         decisions.push(Decision {
             span: &mention.span,
+            partner: partners[at].map(|partner| key[partner]),
             gold,
             predicted,
             outcome,
@@ -132,6 +143,7 @@ pub fn decisions<'a>(
     {
         decisions.push(Decision {
             span: &mention.span,
+            partner: Some(mention),
             gold: Some(gold),
             predicted: None,
             outcome: Outcome::MissedMention,
@@ -139,4 +151,49 @@ pub fn decisions<'a>(
     }
     decisions.sort_by_key(|decision| decision.span);
     decisions
+}
+
+/// What a decision's mention is like.
+#[derive(Debug, Clone, Copy)]
+pub struct Traits {
+    pub head: usize,
+    /// As the feature `anaph_kind` has it.
+    pub kind: &'static str,
+    /// How many sentences back the key's antecedent is.
+    pub distance: Option<usize>,
+    /// How many mentions the key's entity has.
+    pub size: Option<usize>,
+}
+
+/// The traits of each of a document's decisions.
+pub fn traits(document: &Document, decisions: &[Decision]) -> Vec<Traits> {
+    let (syntax, lexicon) = (Syntax::new(&document.text), Lexicon::default());
+    let mut sizes = vec![0; document.entities()];
+    for mention in document.distinct_mentions() {
+        sizes[mention.entity as usize] += 1;
+    }
+    let sentence = |span: &Span| syntax.words[span.first()].sentence;
+    let traits_of = |decision: &Decision| {
+        let Profile { head, kind, .. } = Profile::new(&syntax, decision.span, lexicon.whole());
+        let partner = decision
+            .partner
+            .filter(|_| decision.outcome != Outcome::Unjudged);
+        Traits {
+            head,
+            kind: match kind {
+                _ if document.text.is_empty_node(head) => "zero",
+                Kind::Pronoun => "pronoun",
+                Kind::OtherPronoun => "other_pronoun",
+                Kind::Name => "name",
+                Kind::Noun => "noun",
+                Kind::Clause => "clause",
+                Kind::Other => "other",
+            },
+            distance: decision
+                .gold
+                .map(|gold| sentence(decision.span).abs_diff(sentence(gold))),
+            size: partner.map(|partner| sizes[partner.entity as usize]),
+        }
+    };
+    decisions.iter().map(traits_of).collect()
 }

@@ -6,6 +6,7 @@ pub mod decisions;
 pub mod demo;
 mod detect;
 mod document;
+pub mod errors;
 mod example;
 pub mod features;
 pub mod format;

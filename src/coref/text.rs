@@ -82,6 +82,13 @@ impl Text {
         }
     }
 
+    /// Adds an empty node to the open sentence, with the next free ID.
+    pub fn push_empty_node(&mut self, fields: [&str; FIELDS]) {
+        let before = self.nodes[self.open_sentence()].last();
+        let (word, empty) = before.map_or((0, 0), |node| (node.word, node.empty));
+        self.push((word, empty.saturating_add(1)), 0, fields);
+    }
+
     /// Adds a word that has no syntax.
     pub fn push_word(&mut self, form: &str, tag: &str) {
         self.push(
@@ -120,7 +127,15 @@ impl Text {
     }
 
     pub fn get(&self, node: usize, field: Field) -> &str {
-        let at = node * FIELDS + field as usize;
+        self.field_at(node * FIELDS + field as usize)
+    }
+
+    /// In the order of [`Field`].
+    pub fn fields_of(&self, node: usize) -> [&str; FIELDS] {
+        std::array::from_fn(|field| self.field_at(node * FIELDS + field))
+    }
+
+    fn field_at(&self, at: usize) -> &str {
         let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.fields[start as usize..self.ends[at] as usize]
     }

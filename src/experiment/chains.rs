@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::resolve::ScoredUpTo;
+pub use super::selection::Selection;
 use super::{Lab, Run, Spec, link_scores};
-use crate::coref::score::{self, Counts, Heads, Matching, Rules};
+use crate::coref::score::{self, Answer, Counts, Heads, Matching, Rules};
 use crate::coref::{Corpus, Document, Mention, Response};
 use crate::error::{Error, Result};
 use crate::store::records::ResponsesRecord;
@@ -14,71 +16,57 @@ use crate::table::Split;
 pub const ARTIFACT_PREFIX: &str = "chains.";
 const WARNINGS_SHOWN: usize = 10;
 
-/// Some documents of one split of a corpus.
-#[derive(Clone)]
-pub struct Selection {
-    corpus: Arc<Corpus>,
-    places: Vec<(Split, usize)>,
-}
-
-impl Selection {
-    /// With no genres, those of any genre.
-    pub fn new(corpus: Arc<Corpus>, splits: &[Split], genres: &[String]) -> Self {
-        let is_wanted = |document: &Document| {
-            genres.is_empty() || genres.iter().any(|genre| genre == document.genre_name())
-        };
-        let places = splits
-            .iter()
-            .flat_map(|&split| (0..corpus.split(split).len()).map(move |at| (split, at)));
-        Self {
-            places: places
-                .filter(|&(split, at)| is_wanted(&corpus.split(split)[at]))
-                .collect(),
-            corpus,
-        }
-    }
-
-    pub fn documents(&self) -> Vec<&Document> {
-        self.places
-            .iter()
-            .map(|&(split, at)| &self.corpus.split(split)[at])
-            .collect()
-    }
-
-    pub fn has_links(&self) -> bool {
-        self.documents().iter().any(|document| document.has_links())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.places.is_empty()
-    }
-}
-
-/// The documents that a `resolve` or `apply` run resolved in one split, with its response to each.
+/// The documents that a `resolve`, `apply` or `score` run has answers to in one split, with those answers.
 pub struct Chains {
     pub split: Split,
+    pub rules: Rules,
     selection: Selection,
-    responses: Vec<Vec<Mention>>,
+    responses: Responses,
+}
+
+enum Responses {
+    /// A resolver's mentions for each document.
+    Own(Vec<Vec<Mention>>),
+    /// The test documents of another system's file.
+    Outside {
+        key: Arc<Corpus>,
+        response: Arc<Corpus>,
+    },
 }
 
 impl Chains {
     /// `None` if the run has no chains in that split.
     pub fn load(lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Self>> {
-        let Some(ResponsesRecord(responses)) =
-            lab.artifact(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?
-        else {
-            return Ok(None);
+        let stored = lab.artifact(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?;
+        let whole_split = |data| {
+            lab.load(data)
+                .map(|corpus| Selection::new(corpus, &[split], &[]))
         };
-        let selection = match Spec::of(run)? {
-            Spec::ApplyDocuments(apply) => Selection::new(lab.load(&apply.data)?, &[split], &[]),
-            other => match other.resolver() {
-                Some(resolve) => resolve.selection(lab, split)?,
+        let spec = Spec::of(run)?;
+        let (selection, responses) = match (&spec, stored) {
+            (Spec::ApplyDocuments(apply), Some(ResponsesRecord(own))) => {
+                (whole_split(&apply.data)?, Responses::Own(own))
+            }
+            (Spec::Score(score), _) if split == Split::Test && run.digest.is_some() => {
+                let (key, response) = (lab.load(&score.key)?, lab.load(&score.response)?);
+                (
+                    whole_split(&score.key)?,
+                    Responses::Outside { key, response },
+                )
+            }
+            (other, stored) => match other.resolver().zip(stored) {
+                Some((resolve, ResponsesRecord(own))) => {
+                    (resolve.selection(lab, split)?, Responses::Own(own))
+                }
                 None => return Ok(None),
             },
         };
-        crate::coref::check_responses(&selection.documents(), &responses)?;
-        Ok(Some(Self {
+        if let Responses::Own(own) = &responses {
+            crate::coref::check_responses(&selection.documents(), own)?;
+        }
+        Ok(rules_of(&spec).map(|rules| Self {
             split,
+            rules,
             selection,
             responses,
         }))
@@ -92,13 +80,50 @@ impl Chains {
         )
     }
 
-    /// Each document, whose own `mentions` are the gold ones, with the predicted mentions.
+    /// The same, but those of dev if the run was told to leave its test split unscored.
+    pub fn find_scored(lab: &Lab, run: &RunRecord) -> Result<Option<Self>> {
+        match Spec::of(run)?.resolver().and_then(|resolve| resolve.on) {
+            Some(ScoredUpTo::Dev) => Self::load(lab, run, Split::Dev),
+            _ => Self::find(lab, run),
+        }
+    }
+
+    /// The documents of the key.
+    pub fn keys(&self) -> Vec<&Document> {
+        self.selection.documents()
+    }
+
+    /// The corpus of each, in a run that has several.
+    pub fn sources(&self) -> Vec<Option<&str>> {
+        self.selection.sources()
+    }
+
+    /// The answer to each.
+    pub fn answers(&self) -> Result<Vec<Answer<'_>>> {
+        let Responses::Outside { key, response } = &self.responses else {
+            let pairs = self.keys().into_iter().zip(self.documents());
+            return Ok(pairs
+                .map(|(key, (own, mentions))| Answer::new(key, &own.text, mentions))
+                .collect());
+        };
+        score::answers(key.split(Split::Test), response.split(Split::Test))
+    }
+
+    /// Each document as the system had it, with the predicted mentions.
     pub fn documents(&self) -> Vec<(&Document, &[Mention])> {
-        self.selection
-            .documents()
-            .into_iter()
-            .zip(self.responses.iter().map(Vec::as_slice))
-            .collect()
+        match &self.responses {
+            Responses::Own(own) => self
+                .keys()
+                .into_iter()
+                .zip(own.iter().map(Vec::as_slice))
+                .collect(),
+            Responses::Outside { response, .. } => {
+                let documents = response.split(Split::Test).iter();
+                documents
+                    .map(|own| (own, own.mentions.as_slice()))
+                    .collect()
+            }
+        }
     }
 }
 

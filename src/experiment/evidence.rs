@@ -160,12 +160,8 @@ impl Evidence {
                 })
             }
             Self::Documents(documents) => {
-                let known = || {
-                    Counts::default()
-                        .metrics()
-                        .into_iter()
-                        .map(|(name, _)| name)
-                };
+                let total: Counts = documents.iter().map(|document| &document.counts).sum();
+                let known = || total.metrics().into_iter().map(|(name, _)| name);
                 let name = known()
                     .find(|known| known.eq_ignore_ascii_case(name))
                     .ok_or_else(|| Error::unknown("metric", name, known()))?;

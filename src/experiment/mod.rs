@@ -35,6 +35,7 @@ mod revision;
 mod run;
 pub mod score;
 pub mod select;
+mod selection;
 mod shared_flags;
 mod spec;
 pub mod steps;

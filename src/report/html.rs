@@ -22,8 +22,11 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
     let heading = title.next().unwrap_or_default();
     let figures = figures::of_run(lab, run)?;
     // A bundle without data has no text to show.
-    let chains =
-        Chains::find(lab, run).or_else(|cause| if run.withheld { Ok(None) } else { Err(cause) })?;
+    let chains = Chains::find_scored(lab, run)
+        .or_else(|cause| if run.withheld { Ok(None) } else { Err(cause) })?;
+    let errors = chains
+        .as_ref()
+        .map_or(Ok(Vec::new()), views::errors::tables)?;
     let has_model = lab.store.row::<ModelRow>(run.id)?.is_some();
     let model = if has_model {
         views::model(lab, run, style)?.blocks
@@ -57,7 +60,11 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
                 @for part in &page.blocks { (block(part, style)) }
                 @if !figures.is_empty() { h2 { "Figures" } }
                 @for figure in &figures { figure { (PreEscaped(&figure.svg)) } }
-                @if let Some(chains) = &chains { (documents(chains)) }
+                @if let Some(chains) = &chains {
+                    @if !errors.is_empty() { h2 { "Errors in the " (chains.split.name()) " split" } }
+                    @for rows in &errors { (table(rows, style)) }
+                    (documents(chains)?)
+                }
                 @if has_model {
                     h2 { "Model" }
                     @for part in &model { (block(part, style)) }
@@ -78,13 +85,13 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
     Ok(markup.0)
 }
 
-fn documents(chains: &Chains) -> Markup {
-    let documents = chains.documents();
-    html! {
+fn documents(chains: &Chains) -> Result<Markup> {
+    let documents = chains.answers()?;
+    Ok(html! {
         h2 { "Chains in the " (chains.split.name()) " split" }
-        p { (legend(documents.iter().map(|(document, _)| *document))) }
-        @for (at, (document, response)) in documents.iter().take(MOST_DOCUMENTS).enumerate() {
-            @let marked = mark(document, response);
+        p { (legend(chains.keys().into_iter())) }
+        @for (at, answer) in documents.iter().take(MOST_DOCUMENTS).enumerate() {
+            @let (document, marked) = (answer.key, mark(answer));
             details open[at == 0] {
                 summary { (document.id) @if document.has_links() { " (mistakes: " (marked.mistakes) ")" } }
                 @for sentence in &marked.sentences {
@@ -103,7 +110,7 @@ fn documents(chains: &Chains) -> Markup {
         @if documents.len() > MOST_DOCUMENTS {
             p.remark { (documents.len() - MOST_DOCUMENTS) " more documents are left out; see `plot --document`." }
         }
-    }
+    })
 }
 
 fn block(block: &Block, style: &Style) -> Markup {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::figures::shortened;
+use crate::coref::Document;
 use crate::coref::decisions::decisions;
-use crate::coref::{Document, Mention};
+use crate::coref::score::{Answer, Overlay};
 
 const CHAINS_LEGEND: &str = "Brackets with one number are one predicted chain.";
 const MISTAKES_LEGEND: &str = "✗ marks a wrong link, and ? a missed link or mention, each with the antecedent that the key has.";
@@ -42,7 +43,9 @@ pub fn legend<'a>(mut documents: impl Iterator<Item = &'a Document>) -> String {
 }
 
 /// Mistakes are marked only where the document has gold chains.
-pub fn mark(document: &Document, response: &[Mention]) -> MarkedText {
+pub fn mark(answer: &Answer) -> MarkedText {
+    let overlay = Overlay::of(answer);
+    let (document, response) = (&*overlay.document, &overlay.response);
     let text = &document.text;
     let mut sizes: BTreeMap<u32, usize> = BTreeMap::new();
     response

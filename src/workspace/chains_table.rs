@@ -1,43 +1,66 @@
-//! The virtual table `chains`: every gold and predicted mention of the documents that a run resolved.
+//! The virtual table `chains`: every gold and predicted mention of the documents that a run resolved or scored.
 
 use std::sync::Arc;
 
 use super::virtual_tables::{Blocks, names, wanted_runs};
+use crate::coref::Mention;
+use crate::coref::score::Overlay;
 use crate::error::Result;
-use crate::experiment::Lab;
 use crate::experiment::chains::{ARTIFACT_PREFIX, Chains};
-use crate::store::{Block, Row, Value, VirtualTable, row};
+use crate::experiment::{Lab, Spec};
+use crate::store::{Block, Row, RunRecord, Value, VirtualTable, row};
 use crate::table::Split;
 
 pub(super) struct ChainsTable(pub Arc<Lab>);
 
-fn rows(run: i64, chains: &Chains) -> Vec<Row> {
-    let mut rows = Vec::new();
-    for (document, response) in chains.documents() {
+fn rows(run: i64, chains: &Chains) -> Result<Vec<Row>> {
+    let (mut rows, split) = (Vec::new(), chains.split.name());
+    for answer in chains.answers()? {
+        let overlay = Overlay::of(&answer);
+        let document = &overlay.document;
         for (side, mentions) in [
-            ("gold", document.mentions.as_slice()),
-            ("predicted", response),
+            ("gold", &document.mentions),
+            ("predicted", &overlay.response),
         ] {
-            rows.extend(mentions.iter().map(|mention| {
-                let (span, split, genre) =
-                    (&mention.span, chains.split.name(), document.genre_name());
-                let (id, words) = (document.mention_id(span), document.text.join(span.nodes()));
+            rows.extend(mentions.iter().map(|Mention { span, entity, .. }| {
+                let (id, [first, last]) = (overlay.mention_id(span), overlay.ends(span));
+                let (genre, words) = (document.genre_name(), document.text.join(span.nodes()));
                 row![
                     run,
                     split,
                     &document.id,
                     genre,
                     side,
-                    mention.entity + 1,
+                    entity + 1,
                     id,
-                    span.first() + 1,
-                    span.last() + 1,
+                    first,
+                    last,
                     words
                 ]
             }));
         }
     }
-    rows
+    Ok(rows)
+}
+
+/// The runs that have chains, or the one that a query asks for.
+fn runs(lab: &Lab, wanted: Option<Value>) -> Result<Vec<i64>> {
+    let takes_all = wanted.as_ref().and_then(Value::number).is_none();
+    let mut runs = wanted_runs(lab, ARTIFACT_PREFIX, wanted)?;
+    if takes_all {
+        // A `score` run has its chains in its two files, which a bundle may have left out.
+        let is_scoring =
+            |run: &RunRecord| !run.withheld && matches!(Spec::of(run), Ok(Spec::Score(_)));
+        runs.extend(
+            lab.store
+                .all_runs()?
+                .into_iter()
+                .filter(is_scoring)
+                .map(|run| run.id),
+        );
+        runs.sort_unstable();
+    }
+    Ok(runs)
 }
 
 impl VirtualTable for ChainsTable {
@@ -50,12 +73,12 @@ impl VirtualTable for ChainsTable {
 
     fn scan(&self, run: Option<Value>) -> Result<Blocks> {
         let lab = Arc::clone(&self.0);
-        let parts = wanted_runs(&lab, ARTIFACT_PREFIX, run)?
+        let parts = runs(&lab, run)?
             .into_iter()
             .flat_map(|id| Split::ALL.map(|split| (id, split)));
         let block = move |(id, split): (i64, Split)| {
             let rows = Chains::load(&lab, &lab.store.run(id)?, split)?
-                .map_or(Vec::new(), |chains| rows(id, &chains));
+                .map_or(Ok(Vec::new()), |chains| rows(id, &chains))?;
             Ok(Block {
                 rows: rows.len(),
                 cell: Box::new(move |at, column| rows[at][column].clone()),

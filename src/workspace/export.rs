@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::data::Stored;
 use super::{Features, Workspace};
-use crate::coref::format;
+use crate::coref::score::{self, Heads};
+use crate::coref::{Document, Format, Mention, format};
 use crate::error::{Error, Result};
 use crate::files::Output;
 use crate::store::Rows;
@@ -16,6 +17,8 @@ pub struct ExportRequest {
     /// The default is train, dev and test in turn.
     pub split: Option<Split>,
     pub features: Features,
+    /// For a corpus. The default keeps the heads that its files state.
+    pub heads: Option<Heads>,
     pub out: Option<PathBuf>,
     /// Whether a dataset that goes to no file is wanted as values, and not as CSV.
     pub as_rows: bool,
@@ -41,6 +44,16 @@ pub(super) fn rows_of(columns: &[&Column], rows: impl Iterator<Item = u32>) -> R
     }
 }
 
+/// A key in which each mention states the head that `--heads tree` scores it by.
+fn with_tree_heads(documents: Vec<&Document>) -> String {
+    let headed = |document: &&Document| score::with_tree_heads(&document.text, &document.mentions);
+    let mentions: Vec<Vec<Mention>> = documents.iter().map(headed).collect();
+    let marked = documents
+        .into_iter()
+        .zip(mentions.iter().map(Vec::as_slice));
+    format::write(&marked.collect::<Vec<_>>())
+}
+
 impl Workspace {
     pub(crate) fn export(&self, request: ExportRequest) -> Result<Exported> {
         let output = request
@@ -58,7 +71,26 @@ impl Workspace {
                 let corpus = self.lab.corpus(&source)?;
                 let is_wanted = |split| request.split.is_none_or(|wanted| wanted == split);
                 let wanted = corpus.documents().filter(|&(split, _)| is_wanted(split));
-                format::write_unchanged(wanted.map(|(_, document)| document)).into_bytes()
+                let documents = wanted.map(|(_, document)| document);
+                match (request.heads, corpus.format()) {
+                    (None | Some(Heads::File), _) => {
+                        format::write_unchanged(documents).into_bytes()
+                    }
+                    (Some(Heads::Tree), Format::Conllu) => {
+                        with_tree_heads(documents.collect()).into_bytes()
+                    }
+                    (Some(Heads::Tree), other) => {
+                        return Err(Error::failed(format!(
+                            "'{}' is {other}, which does not mark heads; export it without --heads",
+                            source.name
+                        )));
+                    }
+                }
+            }
+            Stored::Dataset(_) if request.heads.is_some() => {
+                return Err(Error::usage(
+                    "--heads is for a corpus, and this is a dataset",
+                ));
             }
             Stored::Dataset(dataset) => {
                 let data = &*dataset.data;

@@ -1,8 +1,9 @@
 //! `predictions` and `steps`: what a run did, row by row.
 
 use super::Workspace;
+use super::disagreements::{Rivals, disagreements};
 use super::export::rows_of;
-use super::links::{LINK_COLUMNS_SHOWN, links};
+use super::links::{Links, Listing};
 use super::prediction_rows::{CONTEXT, Field, PredictionRows};
 use crate::error::{Error, Result};
 use crate::experiment::Spec;
@@ -23,28 +24,45 @@ pub struct PredictionsRequest {
     pub extra_columns: Vec<String>,
     /// Whether pairs that are shown in context go without their group, to save room.
     pub is_brief: bool,
+    /// Whether mentions go without the columns that describe them, to fit a narrow terminal.
+    pub is_narrow: bool,
 }
 
 pub struct Predictions {
     pub run: RunRecord,
     pub rows: Rows,
-    pub note: Option<String>,
+    pub notes: Vec<String>,
 }
 
 impl Workspace {
     pub(crate) fn predictions(&self, request: &PredictionsRequest) -> Result<Predictions> {
         let run = self.finished(request.run)?;
-        let named = |name: &String| Split::ALL.into_iter().find(|split| split.name() == name);
-        let chains = match request.split.as_ref().map(named) {
-            None => Chains::find(&self.lab, &run)?,
-            Some(Some(split)) => Chains::load(&self.lab, &run, split)?,
+        let (rows, notes) = match self.mentions_of(&run, request.split.as_deref())? {
+            Some(listing) => self.listed_mentions(request, listing)?,
+            None => (self.predicted_rows(request, &run)?, Vec::new()),
+        };
+        Ok(Predictions { run, rows, notes })
+    }
+
+    /// The links of a run that has chains, or the mentions on which compared runs disagree.
+    fn mentions_of(&self, run: &RunRecord, split: Option<&str>) -> Result<Option<Listing>> {
+        if let Some(rivals) = Rivals::of(&self.lab, run)? {
+            if split.is_some() {
+                let fault =
+                    "a comparison has only the split that it compared; give --split to `compare`";
+                return Err(Error::usage(fault));
+            }
+            return Ok(Some(rivals.listing(&disagreements(&rivals.links()?))));
+        }
+        let named = |name: &str| Split::ALL.into_iter().find(|split| split.name() == name);
+        let chains = match split.map(named) {
+            None => Chains::find(&self.lab, run)?,
+            Some(Some(split)) => Chains::load(&self.lab, run, split)?,
             Some(None) => None,
         };
-        let (rows, note) = match chains {
-            Some(chains) => self.linked_mentions(request, &chains)?,
-            None => (self.predicted_rows(request, &run)?, None),
-        };
-        Ok(Predictions { run, rows, note })
+        chains
+            .map(|chains| Ok(Links::of(&chains)?.listing()))
+            .transpose()
     }
 
     /// The positions among `count` that the request's condition keeps.
@@ -65,32 +83,30 @@ impl Workspace {
         rows_where(condition, &Vec::from_iter(&columns()), count, evaluation)
     }
 
-    fn linked_mentions(
+    fn listed_mentions(
         &self,
         request: &PredictionsRequest,
-        chains: &Chains,
-    ) -> Result<(Rows, Option<String>)> {
-        let links = links(chains);
-        let mut kept = self.kept(request, || links.columns.clone(), links.is_mistake.len())?;
-        kept.retain(|&row| !request.only_errors || links.is_mistake[row as usize]);
-        let mut shown = Vec::from_iter(&links.columns[..LINK_COLUMNS_SHOWN]);
-        for name in &request.extra_columns {
-            let unknown = || {
-                Error::unknown(
-                    "column",
-                    name,
-                    links.columns.iter().map(|column| &column.name),
-                )
-            };
-            shown.push(
-                links
-                    .columns
-                    .iter()
-                    .find(|column| column.name == *name)
-                    .ok_or_else(unknown)?,
-            );
+        mut listing: Listing,
+    ) -> Result<(Rows, Vec<String>)> {
+        let mut notes = Vec::from_iter(listing.note.take());
+        if request.is_narrow {
+            let left_out = listing.narrow().join(",");
+            if !left_out.is_empty() && request.extra_columns.is_empty() {
+                notes.push(format!(
+                    "there is no room for all columns; add --columns {left_out} for the rest"
+                ));
+            }
         }
-        Ok((rows_of(&shown, kept.into_iter()), links.note))
+        let mut kept = self.kept(
+            request,
+            || listing.columns.clone(),
+            listing.is_mistake.len(),
+        )?;
+        kept.retain(|&row| !request.only_errors || listing.is_mistake[row as usize]);
+        Ok((
+            listing.rows(kept.into_iter(), &request.extra_columns)?,
+            notes,
+        ))
     }
 
     fn predicted_rows(&self, request: &PredictionsRequest, run: &RunRecord) -> Result<Rows> {

@@ -7,6 +7,7 @@ use clap::Args;
 use crate::cli::arguments::{Names, features};
 use crate::cli::context::Context;
 use crate::cli::output::print;
+use crate::coref::score::Heads;
 use crate::error::Result;
 use crate::report::Page;
 use crate::report::Table;
@@ -67,6 +68,9 @@ pub struct Export {
     /// Only these, or those that a run chose, with the label and the groups [default: all columns]
     #[arg(long, value_name = "A,B,…|RUN")]
     features: Option<Names>,
+    /// With tree, a CoNLL-U key on which the official scorer gives the score of --heads tree [default: file]
+    #[arg(long, ignore_case = true)]
+    heads: Option<Heads>,
     /// A dataset is CSV unless this ends in .parquet, .arrow or .feather [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -78,6 +82,7 @@ impl Export {
             name: self.name.clone(),
             split: self.split,
             features: features(&self.features),
+            heads: self.heads,
             out: self.out.clone(),
             as_rows: !matches!(context.style.format, Format::Table | Format::Csv),
         })?;

@@ -4,6 +4,7 @@ mod apply;
 mod datasets;
 mod demo;
 mod derive;
+mod errors;
 mod evaluate;
 mod history;
 mod import;
@@ -80,6 +81,7 @@ commands! {
     Steps(inspect::Steps),
     Model(inspect::Model),
     Predictions(predictions::Predictions),
+    Errors(errors::Errors),
     Report(publish::Report),
     Plot(publish::Plot),
     Sql(sql::Sql),

@@ -10,12 +10,13 @@ use crate::report::Page;
 use crate::report::{Table, views};
 use crate::workspace::predictions::PredictionsRequest;
 
-/// List a run's predictions in file order; extracted pairs are shown in context
+/// List a run's predictions in file order; pairs and mentions are shown in context
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  predictions last --errors --where \"genre = 'news' AND score > 0.8\""
 )]
 pub struct Predictions {
+    /// For a comparison of chains, the mentions that only some of its runs get right are listed
     run: String,
     /// [default: test, else cv, dev or train]
     #[arg(long, value_parser = SPLITS)]
@@ -40,10 +41,11 @@ impl Predictions {
             condition: self.condition.clone(),
             extra_columns: names(&self.columns),
             is_brief: !context.style.is_for_programs(),
+            is_narrow: context.style.is_narrow(),
         })?;
         let table = Table::of("predictions", "", predictions.rows).with_scores(&["score"]);
         let mut page = views::marked_list(context.lab(), &predictions.run, table)?;
-        page.warnings.extend(predictions.note);
+        page.warnings.extend(predictions.notes);
         Ok(page)
     }
 }

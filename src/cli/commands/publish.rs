@@ -76,12 +76,7 @@ impl Plot {
             context.workspace.run(&self.run)?,
             Output::new(&self.out, &[])?,
         );
-        let mut figures = Vec::from_iter(figures::chains::figure(
-            context.lab(),
-            &run,
-            self.document.as_deref(),
-        )?);
-        figures.extend(figures::of_run(context.lab(), &run)?);
+        let figures = figures::with_chains(context.lab(), &run, self.document.as_deref())?;
         let names: Vec<String> = figures.iter().map(|figure| figure.name.clone()).collect();
         let none = || {
             Error::failed(format!(

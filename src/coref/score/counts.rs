@@ -4,12 +4,15 @@ use std::ops::AddAssign;
 
 use super::matching::Match;
 use super::overlap::{KEY, Overlap, RESPONSE, all_links, links};
+use super::side::ScoredSide;
+use super::zeros::zero_fractions;
 
 /// The names in the `doc_metrics` table: recall and then precision of each measure.
 ///
 /// The two reference scorers differ on when BLANC leaves out a half. `blanc_by_key` is 1/1 for a document under
-/// the CoNLL scorer's rule, which looks at the key alone, and 0/1 under CorefUD's.
-pub const COUNT_NAMES: [&str; 17] = [
+/// the CoNLL scorer's rule, which looks at the key alone, and 0/1 under CorefUD's. `zero_mentions`
+/// counts those of both sides, over 1.
+pub const COUNT_NAMES: [&str; 20] = [
     "muc_r",
     "muc_p",
     "bcub_r",
@@ -26,14 +29,29 @@ pub const COUNT_NAMES: [&str; 17] = [
     "links_p",
     "nonlinks_r",
     "nonlinks_p",
+    "zero_r",
+    "zero_p",
+    "zero_mentions",
     "blanc_by_key",
 ];
-const LINKS: usize = 12;
-const NONLINKS: usize = 14;
-const BLANC_BY_KEY: usize = 16;
+const LINKS: usize = place_of("links_r");
+const NONLINKS: usize = place_of("nonlinks_r");
+const ZERO: usize = place_of("zero_r");
+const ZERO_MENTIONS: usize = place_of("zero_mentions");
+const BLANC_BY_KEY: usize = place_of("blanc_by_key");
 
-/// Each has a `_p`, an `_r` and an `_f`. There is also `conll_f`.
-pub const MEASURES: [&str; 7] = ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions"];
+const fn place_of(name: &str) -> usize {
+    let mut at = 0;
+    while !COUNT_NAMES[at].eq_ignore_ascii_case(name) {
+        at += 1;
+    }
+    at
+}
+
+/// Each has a `_p`, an `_r` and an `_f`, and they are printed in this order. There is also `conll_f`.
+pub const MEASURES: [&str; 8] = [
+    "mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "zero",
+];
 
 /// A numerator and a denominator for each of [`COUNT_NAMES`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -64,14 +82,15 @@ fn ratio((numerator, denominator): (f64, f64)) -> f64 {
 }
 
 impl Counts {
-    /// From the sizes of each side's entities, and the entities of each pair of matched mentions.
-    pub(super) fn of(sizes: [&[usize]; 2], matches: &[Match], blanc_by_key: bool) -> Self {
+    pub(super) fn of(sides: [&ScoredSide; 2], matches: &[Match], blanc_by_key: bool) -> Self {
+        let sizes = sides.map(|side| side.entity_sizes.as_slice());
         let overlaps = [KEY, RESPONSE].map(|side| Overlap::seen_from(side, sizes, matches));
         let all_copies = Overlap::of_all_copies(sizes, matches);
         let ceafm = all_copies.best_total(|_, shared| (shared, 1));
         let ceafe = all_copies.best_total(|[key, response], shared| (2 * shared, key + response));
         let shared_links = overlaps[KEY].sum(|_, shared| links(shared));
         let shared_nonlinks = overlaps[KEY].nonlinks();
+        let zeros = zero_fractions(sides, matches);
         let mut counts = Self::default();
         for (side, overlap) in overlaps.iter().enumerate() {
             let own = sizes[side];
@@ -82,6 +101,7 @@ impl Counts {
                 1 => f64::from(sizes[1 - side] == 1),
                 size => size as f64 * links(shared) / links(size),
             });
+            // They are in the order of `COUNT_NAMES`.
             let fractions = [
                 (muc, (mentions - entities) as f64),
                 (bcub, mentions as f64),
@@ -91,21 +111,29 @@ impl Counts {
                 (overlap.mentions() as f64, mentions as f64),
                 (shared_links, all_links(own)),
                 (shared_nonlinks, links(mentions) - all_links(own)),
+                zeros[side],
             ];
             for (measure, fraction) in fractions.into_iter().enumerate() {
                 counts.0[2 * measure + side] = fraction;
             }
         }
+        let zero_mentions = sides[KEY].zeros + sides[RESPONSE].zeros;
+        if zero_mentions > 0 {
+            counts.0[ZERO_MENTIONS] = (zero_mentions as f64, 1.0);
+        }
         counts.0[BLANC_BY_KEY] = (f64::from(blanc_by_key), 1.0);
         counts
     }
 
+    /// Whether a count has a meaning here. Those of zeros have none without a zero.
+    fn has(&self, at: usize) -> bool {
+        !(ZERO..=ZERO_MENTIONS).contains(&at) || self.0[ZERO_MENTIONS].0 > 0.0
+    }
+
     /// The rows for `doc_metrics`: name, numerator, denominator.
     pub fn rows(&self) -> impl Iterator<Item = (&'static str, f64, f64)> {
-        COUNT_NAMES
-            .into_iter()
-            .zip(self.0)
-            .map(|(name, (numerator, denominator))| (name, numerator, denominator))
+        let places = (0..COUNT_NAMES.len()).filter(|&at| self.has(at));
+        places.map(|at| (COUNT_NAMES[at], self.0[at].0, self.0[at].1))
     }
 
     /// Adds one row of `doc_metrics`. Other names than ours are ignored.
@@ -143,7 +171,7 @@ impl Counts {
         [0, 1, 2].map(|part| ratio((links[part] + nonlinks[part], halves)))
     }
 
-    /// A metric such as `muc_r` or `conll_f`, from 0 to 1; `None` if there is none of that name.
+    /// A metric such as `muc_r` or `conll_f`, from 0 to 1; `None` if these counts give none of that name.
     pub fn metric(&self, name: &str) -> Option<f64> {
         let (measure, part) = name.rsplit_once('_')?;
         let part = ["p", "r", "f"].iter().position(|known| *known == part)?;
@@ -152,13 +180,11 @@ impl Counts {
                 (self.metric("muc_f")? + self.metric("bcub_f")? + self.metric("ceafe_f")?) / 3.0,
             ),
             "blanc" => Some(self.blanc()[part]),
-            _ => Some(
-                self.scores(
-                    COUNT_NAMES
-                        .iter()
-                        .position(|count| count.strip_suffix("_r") == Some(measure))?,
-                )[part],
-            ),
+            _ => {
+                let is_its_recall = |count: &&str| count.strip_suffix("_r") == Some(measure);
+                let at = COUNT_NAMES.iter().position(is_its_recall)?;
+                self.has(at).then(|| self.scores(at)[part])
+            }
         }
     }
 

@@ -9,8 +9,8 @@ use super::assignment::{best_pairing, weight};
 use super::places::Place;
 use super::side::{ScoredMention, ScoredSide};
 
-/// The entities of a key mention, and those of the response mention that stands for it.
-pub type Match<'a> = [&'a [usize]; 2];
+/// A key mention, and the response mention that stands for it.
+pub type Match<'a> = [&'a ScoredMention<'a>; 2];
 
 /// A zero's relation to its parent counts this many times as much as the parent alone.
 const RELATION_WEIGHT: i128 = 10;
@@ -58,7 +58,7 @@ impl<'a> Free<'a> {
         let mut partners = partners.into_iter();
         self.key.retain(|key| {
             let partner = partners.next().flatten().and_then(|at| response[at].take());
-            matches.extend(partner.map(|partner| [key.entities.as_slice(), &partner.entities]));
+            matches.extend(partner.map(|partner| [*key, partner]));
             partner.is_none()
         });
         self.response = response.into_iter().flatten().collect();

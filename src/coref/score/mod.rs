@@ -1,22 +1,29 @@
-//! MUC, B³, CEAF, BLANC and LEA, as the CoNLL reference scorer 8.01 and the CorefUD scorer 1.2 compute them.
+//! MUC, B³, CEAF, BLANC, LEA and the zero score, as the CoNLL reference scorer 8.01 and the CorefUD scorer 1.2 compute them.
 
 mod align;
+mod answer;
 mod assignment;
 mod counts;
 mod matching;
 mod overlap;
+mod overlay;
 mod places;
 mod side;
 #[cfg(test)]
 mod tests;
+mod zeros;
 
 use serde::{Deserialize, Serialize};
 
 pub use align::{Pairing, align};
-pub use counts::Counts;
+pub use answer::Answer;
+pub(super) use answer::count;
+pub use counts::{Counts, MEASURES};
+pub(super) use matching::match_mentions;
+pub(super) use overlap::{KEY, RESPONSE};
+pub use overlay::Overlay;
+pub(super) use side::{ScoredMention, ScoredSide};
 
-use self::places::Places;
-use self::side::{Annotation, ScoredSide};
 use super::analysis::Syntax;
 use super::{Document, Format, Mention, Text};
 use crate::error::{Error, Result};
@@ -136,46 +143,7 @@ pub fn score(
     rules: Rules,
     warnings: &mut Vec<String>,
 ) -> Counts {
-    let response = Annotation {
-        text,
-        mentions,
-        source: None,
-    };
-    let places = [&key.text, text].map(|text| Places::of(key.format, text));
-    score_annotation(key, response, &places, rules, warnings)
-}
-
-fn score_annotation(
-    key: &Document,
-    response: Annotation,
-    places: &[Places; 2],
-    rules: Rules,
-    warnings: &mut Vec<String>,
-) -> Counts {
-    let given = [Annotation::of(key), response];
-    let with_heads = given.map(|side| {
-        (rules.heads == Heads::Tree).then(|| with_tree_heads(side.text, side.mentions))
-    });
-    let [own, other] = [(0, "key"), (1, "response")].map(|(at, name)| {
-        let mentions = with_heads[at].as_deref().unwrap_or(given[at].mentions);
-        let side = ScoredSide::new(key.format, Annotation { mentions, ..given[at] }, &places[at], rules);
-        for (nodes, treatment) in [
-            (&side.repeats, "each span counts once"),
-            (&side.copies, "a span counts in each entity that has it, as in the CorefUD scorer"),
-        ] {
-            warnings.extend(nodes.first().map(|&first| {
-                let (count, place) = (nodes.len(), given[at].text.place(first));
-                format!("the {name} repeats {count} mention(s) of document '{}', first at {place}; {treatment}", key.id)
-            }));
-        }
-        side
-    });
-    let matches = matching::match_mentions(&own, &other, rules.matching);
-    Counts::of(
-        [&own.entity_sizes, &other.entity_sizes],
-        &matches,
-        key.format != Format::Conllu,
-    )
+    Answer::new(key, text, mentions).counts(rules, warnings)
 }
 
 /// Refuses to match by heads where the two sides have no heads in common.
@@ -195,6 +163,15 @@ pub fn check_matching(pairings: &[Pairing], rules: Rules) -> Result<()> {
     Ok(())
 }
 
+/// The answer to each key document.
+pub fn answers<'a>(key: &'a [Document], response: &'a [Document]) -> Result<Vec<Answer<'a>>> {
+    if key.is_empty() || response.is_empty() {
+        return Err(Error::failed("the key or the response has no document"));
+    }
+    let pairings = align(key, response, &mut Vec::new())?;
+    Ok(pairings.into_iter().map(Answer::from).collect())
+}
+
 /// The counts of each key document.
 pub fn score_all(
     key: &[Document],
@@ -211,18 +188,9 @@ pub fn score_all(
     }
     let pairings = align(key, response, warnings)?;
     check_matching(&pairings, rules)?;
-    let score = |Pairing {
-                     key,
-                     response,
-                     places,
-                 }| {
+    let score = |pairing| {
         crate::interrupt::check()?;
-        let no_answer = Annotation {
-            mentions: &[],
-            ..Annotation::of(key)
-        };
-        let response = response.map_or(no_answer, Annotation::of);
-        Ok(score_annotation(key, response, &places, rules, warnings))
+        Ok(Answer::from(pairing).counts(rules, warnings))
     };
     pairings.into_iter().map(score).collect()
 }

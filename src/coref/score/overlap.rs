@@ -18,6 +18,10 @@ pub fn all_links(sizes: &[usize]) -> f64 {
     sizes.iter().fold(0.0, |total, &size| total + links(size))
 }
 
+fn entities_of<'a>(pair: &Match<'a>) -> [&'a [usize]; 2] {
+    pair.map(|mention| mention.entities.as_slice())
+}
+
 pub struct Overlap<'a> {
     sizes: [&'a [usize]; 2],
     /// By key entity and response entity. Those that share nothing are left out.
@@ -27,7 +31,8 @@ pub struct Overlap<'a> {
 impl<'a> Overlap<'a> {
     /// A mention that stands in several entities counts in each on this side, and in its last on the other.
     pub fn seen_from(side: usize, sizes: [&'a [usize]; 2], matches: &[Match]) -> Self {
-        let with_last_only = matches.iter().map(|&(mut entities)| {
+        let with_last_only = matches.iter().map(|pair| {
+            let mut entities = entities_of(pair);
             let other = entities[1 - side];
             entities[1 - side] = &other[other.len() - 1..];
             entities
@@ -36,10 +41,10 @@ impl<'a> Overlap<'a> {
     }
 
     pub fn of_all_copies(sizes: [&'a [usize]; 2], matches: &[Match]) -> Self {
-        Self::new(sizes, matches.iter().copied())
+        Self::new(sizes, matches.iter().map(entities_of))
     }
 
-    fn new<'m>(sizes: [&'a [usize]; 2], matches: impl Iterator<Item = Match<'m>>) -> Self {
+    fn new<'m>(sizes: [&'a [usize]; 2], matches: impl Iterator<Item = [&'m [usize]; 2]>) -> Self {
         let mut shared = BTreeMap::new();
         for [in_key, in_response] in matches {
             for &key in in_key {

@@ -6,10 +6,11 @@
 use std::cmp::Reverse;
 
 use super::places::{Place, Places};
-use super::{Matching, Rules, Singletons};
+use super::{Heads, Matching, Rules, Singletons};
+use crate::coref::analysis::Syntax;
 use crate::coref::format::conllu;
 use crate::coref::text::Field;
-use crate::coref::{Document, Format, Mention, Text};
+use crate::coref::{Document, Format, Mention, Span, Text};
 
 /// One side's chains.
 #[derive(Clone, Copy)]
@@ -31,7 +32,12 @@ impl<'a> Annotation<'a> {
     }
 }
 
+#[derive(Clone)]
 pub struct ScoredMention<'a> {
+    /// Its position among the mentions of its side.
+    pub rank: usize,
+    /// In the text of its own side.
+    pub span: &'a Span,
     pub places: Vec<Place>,
     pub head: Place,
     /// The DEPS of a zero's head.
@@ -40,10 +46,25 @@ pub struct ScoredMention<'a> {
     pub entities: Vec<usize>,
 }
 
+impl ScoredMention<'_> {
+    /// Its first place, its last and its size.
+    pub fn order(&self) -> (Place, Place, usize) {
+        let size = self.places.len();
+        (self.places[0], self.places[size - 1], size)
+    }
+
+    pub fn last_entity(&self) -> usize {
+        self.entities[self.entities.len() - 1]
+    }
+}
+
+#[derive(Default)]
 pub struct ScoredSide<'a> {
-    /// By their first place, their last and their size.
+    /// In their order.
     pub mentions: Vec<ScoredMention<'a>>,
     pub entity_sizes: Vec<usize>,
+    /// How many mentions are zeros, with any singletons that were dropped.
+    pub zeros: usize,
     /// The first node of each mention that was left out as a repeat.
     pub repeats: Vec<usize>,
     /// The first node of each mention that was kept as a further copy.
@@ -53,16 +74,17 @@ pub struct ScoredSide<'a> {
 impl<'a> ScoredSide<'a> {
     /// `format` is the key's, which decides whose rules hold.
     pub fn new(format: Format, given: Annotation<'a>, places: &Places, rules: Rules) -> Self {
-        let mut side = Self {
-            mentions: Vec::new(),
-            entity_sizes: Vec::new(),
-            repeats: Vec::new(),
-            copies: Vec::new(),
+        let mut side = Self::default();
+        let syntax = (rules.heads == Heads::Tree).then(|| Syntax::new(given.text));
+        let head_of = |Mention { span, head, .. }: &Mention| match &syntax {
+            Some(syntax) => syntax.head(span),
+            None => head.map_or(span.first(), |head| head as usize),
         };
         for same_span in given.mentions.chunk_by(|a, b| a.span == b.span) {
             let first = side.mentions.len();
             for mention in same_span {
-                let (new, entity) = (scored(given.text, mention, places), mention.entity as usize);
+                let new = scored(given.text, mention, head_of(mention), places);
+                let entity = mention.entity as usize;
                 let is_same = |known: &&mut ScoredMention| {
                     rules.matching != Matching::Head || known.head == new.head
                 };
@@ -81,12 +103,30 @@ impl<'a> ScoredSide<'a> {
         if !side.copies.is_empty() {
             side.order_copies(given);
         }
-        side.keep_entities(rules.singletons);
-        let order = |ScoredMention { places, .. }: &ScoredMention| {
-            (places[0], places[places.len() - 1], places.len())
+        side.settled(rules.singletons)
+    }
+
+    /// A side of distinct mentions, which may come from both the key and the response.
+    pub fn of_mentions(mentions: Vec<ScoredMention<'a>>, singletons: Singletons) -> Self {
+        let side = Self {
+            mentions,
+            ..Self::default()
         };
-        side.mentions.sort_by_key(order);
-        side
+        side.settled(singletons)
+    }
+
+    fn settled(mut self, singletons: Singletons) -> Self {
+        self.zeros = self
+            .mentions
+            .iter()
+            .filter(|own| own.zero.is_some())
+            .count();
+        self.keep_entities(singletons);
+        self.mentions.sort_by_key(ScoredMention::order);
+        for (rank, mention) in self.mentions.iter_mut().enumerate() {
+            mention.rank = rank;
+        }
+        self
     }
 
     /// The CorefUD scorer orders entities by their first mentions, the longer first, and then by their ids as text.
@@ -132,12 +172,16 @@ impl<'a> ScoredSide<'a> {
     }
 }
 
-fn scored<'a>(text: &'a Text, mention: &Mention, places: &Places) -> ScoredMention<'a> {
-    let head = mention
-        .head
-        .map_or(mention.span.first(), |head| head as usize);
+fn scored<'a>(
+    text: &'a Text,
+    mention: &'a Mention,
+    head: usize,
+    places: &Places,
+) -> ScoredMention<'a> {
     let is_zero = text.is_empty_node(head) && matches!(places, Places::Nodes);
     ScoredMention {
+        rank: 0,
+        span: &mention.span,
         places: places.of_span(text, &mention.span),
         head: Places::of_node(text, head),
         zero: is_zero.then(|| text.get(head, Field::Deps)),

@@ -1,4 +1,3 @@
-use super::counts::MEASURES;
 use super::*;
 use crate::coref::Span;
 use crate::coref::testing::{conll, conllu, read};
@@ -20,7 +19,8 @@ fn scored(key: &str, response: &str, rules: Rules) -> (Counts, Vec<String>) {
 }
 
 fn f_scores(counts: Counts) -> [f64; 7] {
-    MEASURES.map(|measure| counts.metric(&format!("{measure}_f")).unwrap())
+    ["muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "mentions"]
+        .map(|measure| counts.metric(&format!("{measure}_f")).unwrap())
 }
 
 #[test]

@@ -23,22 +23,17 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
     let Some(chains) = Chains::find(lab, run)? else {
         return Ok(None);
     };
-    let documents = chains.documents();
-    let unknown = || {
-        Error::unknown(
-            "document",
-            name.unwrap_or_default(),
-            documents.iter().map(|(document, _)| &document.id),
-        )
-    };
-    let (document, response) = documents
+    let answers = chains.answers()?;
+    let ids = answers.iter().map(|answer| &answer.key.id);
+    let answer = answers
         .iter()
-        .find(|(document, _)| name.is_none_or(|name| document.id == name))
-        .ok_or_else(unknown)?;
+        .find(|answer| name.is_none_or(|name| answer.key.id == name))
+        .ok_or_else(|| Error::unknown("document", name.unwrap_or_default(), ids))?;
+    let document = answer.key;
     let letters = |word: &Word| word.iter().map(|piece| piece.text.width()).sum::<usize>() + 1;
     let mut lines: Vec<(usize, Vec<Word>)> = Vec::new();
     interrupt::check()?;
-    let marked = mark(document, response);
+    let marked = mark(answer);
     interrupt::check()?;
     for word in marked.sentences.into_iter().flatten() {
         if lines.len() > MOST_LINES {
@@ -75,7 +70,7 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
         });
     }
     let width = LETTER_WIDTH * lines.iter().map(|line| line.0).max().unwrap_or(0) as f64 + 24.0;
-    let legend = legend(std::iter::once(*document));
+    let legend = legend(std::iter::once(document));
     let title = format!("Run {}: {extent}{}. {legend}", run.id, document.id);
     Ok(Some(Figure::new(
         "chains",

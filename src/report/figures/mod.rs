@@ -1,6 +1,6 @@
 //! The figures of a run, as SVG.
 
-pub mod chains;
+mod chains;
 mod dusek;
 mod jia;
 mod panels;
@@ -43,6 +43,18 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Vec<Figure>> {
         Spec::Sweep(_) => sweep::figures(lab, run, &caption),
         spec => results::figures(lab, run, &spec, &caption),
     }
+}
+
+/// The same with the text of one document, which leads unless the run has only scored another system's file.
+pub fn with_chains(lab: &Lab, run: &RunRecord, document: Option<&str>) -> Result<Vec<Figure>> {
+    let mut figures = of_run(lab, run)?;
+    let text = chains::figure(lab, run, document);
+    if document.is_some() || !matches!(Spec::of(run)?, Spec::Score(_)) {
+        figures.splice(0..0, text?);
+    } else if !run.withheld {
+        figures.extend(text?);
+    }
+    Ok(figures)
 }
 
 fn ranking_panel(title: &str, ranking: &[RankingRow]) -> Panel {

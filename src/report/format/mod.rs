@@ -43,6 +43,11 @@ impl Style {
         matches!(self.format, Format::Csv | Format::Json)
     }
 
+    /// Whether a table goes to a terminal that has room for only a few columns of text.
+    pub fn is_narrow(&self) -> bool {
+        self.format == Format::Table && self.width < 120
+    }
+
     /// Programs get every digit, unless they ask for fewer.
     pub fn text(&self, cell: &Cell) -> String {
         let exact = |number: f64| table::Cell::Number(number).to_string();

@@ -53,7 +53,8 @@ fn add_counts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         return Ok(());
     };
     let total: Counts = documents.iter().map(|document| &document.counts).sum();
-    let counts: Vec<_> = total.rows().collect();
+    let is_of_score = |name: &str| name.ends_with("_r") || name.ends_with("_p");
+    let counts: Vec<_> = total.rows().filter(|row| is_of_score(row.0)).collect();
     let amount = |count: f64| {
         if count.fract() == 0.0 {
             Cell::Integer(count as i64)

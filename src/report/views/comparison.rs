@@ -8,6 +8,9 @@ use crate::report::{Cell, Page, Table};
 use crate::store::tables::{MetricRow, TunedRow};
 use crate::store::{RunRecord, row};
 use crate::workspace::Difference;
+use crate::workspace::disagreements::{PLACE_COLUMNS, Rivals, disagreements};
+
+const DISAGREEMENTS_SHOWN: usize = 6;
 
 /// A name, and a cell for each run.
 type Line = (String, Vec<Cell>);
@@ -82,6 +85,41 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare
         ]);
     }
     page.table(table);
+    // A bundle without data has no text to show.
+    if runs.iter().all(|compared| !compared.withheld) {
+        add_disagreements(page, lab, run)?;
+    }
+    Ok(())
+}
+
+fn add_disagreements(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
+    let Some(rivals) = Rivals::of(lab, run)? else {
+        return Ok(());
+    };
+    let links = rivals.links()?;
+    let found = disagreements(&links);
+    if found.is_empty() {
+        page.paragraph("The runs get the same mentions right.");
+        return Ok(());
+    }
+    let line = |(system, &id): (usize, &i64)| {
+        let right = found.iter().filter(|own| own.is_right(system)).count();
+        row![id, right, found.len() - right]
+    };
+    let title = "Mentions that one run gets right and another wrong";
+    let counts = Table::new("disagreements", title, &["of_run", "right", "wrong"]);
+    page.table(counts.with_rows(rivals.runs.iter().enumerate().map(line)));
+
+    let shown = found.len().min(DISAGREEMENTS_SHOWN);
+    let spread = (0..shown).map(|at| (at * found.len() / shown) as u32);
+    let title = format!(
+        "{shown} of those {}; `predictions {}` lists them all",
+        found.len(),
+        run.id
+    );
+    let rows = rivals.listing(&found).rows(spread, &[])?;
+    let sample = Table::of("disagreement_sample", title, rows);
+    page.table(sample.keeping(|_, at| at >= PLACE_COLUMNS));
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod chains;
 mod comparison;
 pub mod dataset;
 pub mod dusek;
+pub mod errors;
 mod grid;
 pub mod jia;
 mod model;

@@ -1,6 +1,7 @@
 //! The tables of a single run: whichever results it stored.
 
 use super::SPLITS_IN_ORDER;
+use crate::coref::score::MEASURES;
 use crate::error::Result;
 use crate::experiment::outcomes::{Outcomes, SPLITS};
 use crate::experiment::select::Select;
@@ -17,9 +18,6 @@ use crate::workspace::Interval;
 /// These come first. Any other of [`Metric::ALL`] follows them.
 const FIRST_SCORES: [&str; 5] = ["f1", "precision", "recall", "accuracy", "anaphor_accuracy"];
 pub(super) const COUNTS: [&str; 4] = ["tp", "fp", "fn", "tn"];
-const CHAIN_METRICS: [&str; 8] = [
-    "mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll",
-];
 const LARGEST_MATRIX: usize = 12;
 const LARGEST_START_SHOWN: usize = 12;
 
@@ -149,6 +147,10 @@ fn scores(metrics: &[MetricRow]) -> Table {
     table.without_empty_columns()
 }
 
+fn chain_measures() -> impl Iterator<Item = &'static str> {
+    MEASURES.into_iter().chain(["conll"])
+}
+
 fn chain_scores(metrics: &[MetricRow]) -> Table {
     let mut table = Table::new(
         "chain_metrics",
@@ -157,13 +159,12 @@ fn chain_scores(metrics: &[MetricRow]) -> Table {
     );
     for split in SPLITS_IN_ORDER {
         let value = |name: &str| MetricRow::find(metrics, split, name);
-        for name in CHAIN_METRICS
-            .into_iter()
-            .filter(|_| value("conll_f").is_some())
-        {
+        for name in chain_measures() {
             let [precision, recall, f] =
                 ["p", "r", "f"].map(|part| value(&format!("{name}_{part}")));
-            table.rows.push(row![split, name, precision, recall, f]);
+            if f.is_some() {
+                table.rows.push(row![split, name, precision, recall, f]);
+            }
         }
     }
     table
@@ -174,7 +175,7 @@ fn other_figures(metrics: &[MetricRow]) -> Table {
     let shown = [&score_names()[..], &COUNTS, &["selection_score"]].concat();
     let is_shown = |name: &str| {
         let stem = name.rsplit_once('_').map_or("", |(stem, _)| stem);
-        shown.contains(&name) || CHAIN_METRICS.contains(&stem)
+        shown.contains(&name) || chain_measures().any(|measure| measure == stem)
     };
     let others = metrics.iter().filter(|metric| !is_shown(&metric.name));
     Table::of_stored("figures", "", others.cloned())
