@@ -27,6 +27,7 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod text;
+pub mod zeros;
 
 pub use corpus::{Corpus, leaks};
 pub use document::{Document, Mention};

@@ -9,6 +9,7 @@ mod mention;
 mod resolver;
 #[cfg(test)]
 mod tests;
+mod zeros;
 
 pub use mention::check_responses;
 

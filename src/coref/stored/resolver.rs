@@ -85,14 +85,14 @@ struct StoredNetwork {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredLexicon {
+pub(super) struct StoredLexicon {
     types: Vec<String>,
     /// Each fact with its votes, ascending by fact.
     documents: Vec<(u64, u32)>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredClassifier {
+pub(super) struct StoredClassifier {
     learner: String,
     is_positive: Vec<bool>,
     columns: Vec<String>,
@@ -316,7 +316,7 @@ impl StoredNetwork {
 }
 
 impl StoredLexicon {
-    fn of(lexicon: &Lexicon) -> Self {
+    pub fn of(lexicon: &Lexicon) -> Self {
         let facts = lexicon.documents.iter();
         let mut documents: Vec<(u64, u32)> = facts.map(|(fact, &votes)| (fact.0, votes)).collect();
         documents.sort_unstable();
@@ -326,7 +326,7 @@ impl StoredLexicon {
         }
     }
 
-    fn restored(self) -> Checked<Lexicon> {
+    pub fn restored(self) -> Checked<Lexicon> {
         let documents = self
             .documents
             .into_iter()
@@ -341,7 +341,7 @@ impl StoredLexicon {
 }
 
 impl StoredClassifier {
-    fn of(classifier: &PairClassifier) -> Self {
+    pub fn of(classifier: &PairClassifier) -> Self {
         Self {
             learner: classifier.learner.clone(),
             is_positive: classifier.is_positive.clone(),
@@ -350,7 +350,7 @@ impl StoredClassifier {
         }
     }
 
-    fn restored(self) -> Checked<PairClassifier> {
+    pub fn restored(self) -> Checked<PairClassifier> {
         let model = load_model(&self.learner, &self.model, self.is_positive.len());
         Ok(PairClassifier {
             model: model.map_err(|_| "its learner's model cannot be read")?,

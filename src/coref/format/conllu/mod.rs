@@ -1,11 +1,13 @@
 //! Reads CoNLL-U with CorefUD's `Entity=` marks, or with Stanza's `coref_chains=`.
 
+mod empty_nodes;
 mod marks;
 mod source;
 pub(super) mod writer;
 
 use foldhash::HashSet;
 
+pub use empty_nodes::lines_for;
 pub use source::{entity_ids, is_from_stanza, multiword_tokens};
 
 use self::marks::{Layout, Marks};
