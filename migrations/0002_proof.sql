@@ -102,3 +102,32 @@ WHERE kind = 'select' AND name = 'on' AND value IN ('dev', 'cv')
 INSERT OR IGNORE INTO caveats
 SELECT id, 'dev', 'tuned' FROM runs JOIN params ON run_id = id
 WHERE kind IN ('fit', 'select') AND (name = 'cutoff' AND value = 'tune' OR name = 'patience' AND value != '0');
+
+-- Where each scored document comes from, in a run that has several corpora.
+CREATE TABLE doc_corpora (
+    run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    split    TEXT NOT NULL,
+    document TEXT NOT NULL,
+    corpus   TEXT NOT NULL,
+    PRIMARY KEY (run_id, split, document)
+) STRICT, WITHOUT ROWID;
+
+-- Each corpus's own scores in such a run.
+CREATE TABLE corpus_metrics (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    split  TEXT NOT NULL,
+    corpus TEXT NOT NULL,
+    name   TEXT NOT NULL,
+    value  REAL,
+    PRIMARY KEY (run_id, split, corpus, name)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW by_corpus AS
+SELECT run_id, corpus,
+       max(CASE name WHEN 'muc_f' THEN value END) AS muc_f,
+       max(CASE name WHEN 'bcub_f' THEN value END) AS bcub_f,
+       max(CASE name WHEN 'ceafe_f' THEN value END) AS ceafe_f,
+       max(CASE name WHEN 'lea_f' THEN value END) AS lea_f,
+       max(CASE name WHEN 'zero_f' THEN value END) AS zero_f,
+       max(CASE name WHEN 'conll_f' THEN value END) AS conll_f
+FROM corpus_metrics WHERE split = 'test' GROUP BY run_id, corpus;

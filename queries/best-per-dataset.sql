@@ -5,6 +5,7 @@ WITH candidates AS (
     FROM estimates e
     WHERE metric IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))
       AND (basis = 'outer' OR NOT EXISTS (SELECT 1 FROM params WHERE run_id = e.run_id AND name = 'test-on')
+           AND NOT EXISTS (SELECT 1 FROM corpus_metrics WHERE run_id = e.run_id)
            AND (SELECT sum(value) FROM metrics
                 WHERE run_id = e.run_id AND split = 'test' AND name IN ('tp', 'fn')) IS NOT 0)
 )

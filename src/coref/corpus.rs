@@ -109,6 +109,15 @@ impl Corpus {
         }))
     }
 
+    /// The same documents, with `prefix` before each id.
+    pub fn with_ids_after(&self, prefix: &str) -> Self {
+        let mut corpus = self.clone();
+        for document in corpus.splits.iter_mut().flatten() {
+            document.id.insert_str(0, prefix);
+        }
+        corpus
+    }
+
     /// In byte order.
     pub fn genres(&self) -> Vec<&str> {
         self.documents()

@@ -2,11 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::analysis::{Kind, Lexicon, Profile, Syntax};
+use super::analysis::{Lexicon, Profile, Syntax};
 use super::{Document, Mention, Span};
 
 pub struct Decision<'a> {
     pub span: &'a Span,
+    /// Its position in the response, unless it is a missed mention.
+    pub position: Option<usize>,
     /// The mention of the key that it stands for.
     pub partner: Option<&'a Mention>,
     /// The closest earlier mention of its entity in the key, and in the response.
@@ -130,6 +132,7 @@ pub fn decisions<'a>(
         );
         decisions.push(Decision {
             span: &mention.span,
+            position: Some(at),
             partner: partners[at].map(|partner| key[partner]),
             gold,
             predicted,
@@ -143,6 +146,7 @@ pub fn decisions<'a>(
     {
         decisions.push(Decision {
             span: &mention.span,
+            position: None,
             partner: Some(mention),
             gold: Some(gold),
             predicted: None,
@@ -167,28 +171,20 @@ pub struct Traits {
 
 /// The traits of each of a document's decisions.
 pub fn traits(document: &Document, decisions: &[Decision]) -> Vec<Traits> {
-    let (syntax, lexicon) = (Syntax::new(&document.text), Lexicon::default());
+    let syntax = Syntax::new(&document.text);
     let mut sizes = vec![0; document.entities()];
     for mention in document.distinct_mentions() {
         sizes[mention.entity as usize] += 1;
     }
     let sentence = |span: &Span| syntax.words[span.first()].sentence;
     let traits_of = |decision: &Decision| {
-        let Profile { head, kind, .. } = Profile::new(&syntax, decision.span, lexicon.whole());
+        let profile = Profile::new(&syntax, decision.span, Lexicon::blank());
         let partner = decision
             .partner
             .filter(|_| decision.outcome != Outcome::Unjudged);
         Traits {
-            head,
-            kind: match kind {
-                _ if document.text.is_empty_node(head) => "zero",
-                Kind::Pronoun => "pronoun",
-                Kind::OtherPronoun => "other_pronoun",
-                Kind::Name => "name",
-                Kind::Noun => "noun",
-                Kind::Clause => "clause",
-                Kind::Other => "other",
-            },
+            head: profile.head,
+            kind: profile.kind_name(&syntax),
             distance: decision
                 .gold
                 .map(|gold| sentence(decision.span).abs_diff(sentence(gold))),

@@ -3,14 +3,16 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::chains::{Selection, emit_responses};
+use super::chains::Selection;
 use super::command_line::CommandLine;
+use super::held_out::HeldOut;
 use super::resolve::{Resolve, SAVED_RESOLVER};
 use super::shared_flags::is_default;
 use super::{Experiment, Run, RunRef, Spec, exposure};
 use crate::coref::format::ReadOptions;
 use crate::coref::score::{Matching, Rules};
-use crate::coref::{Corpus, Document, Format, Resolver, unfamiliar_labels};
+use crate::coref::zeros::ZeroPredictor;
+use crate::coref::{Corpus, Format, Resolver, unfamiliar_labels};
 use crate::error::{Error, Result};
 use crate::store::{DataRef, RunRecord};
 use crate::table::Split;
@@ -44,6 +46,11 @@ impl ApplyDocuments {
     /// The model's own rules, if the documents are ones that it has a way to resolve.
     pub fn rules_for(model: &RunRecord, corpus: &Corpus) -> Result<Rules> {
         let (resolve, documents) = (training_of(model)?, corpus.split(Split::Test));
+        if resolve.zero_above.is_some() {
+            documents
+                .iter()
+                .try_for_each(ZeroPredictor::check_document)?;
+        }
         if resolve.mention_above.is_some() {
             documents.iter().try_for_each(Resolver::check_trees)?;
         } else if documents
@@ -78,11 +85,14 @@ impl Experiment for ApplyDocuments {
         let (model, corpus) = (run.lab.record(&self.model)?, run.lab.corpus(&self.data)?);
         let resolver: Option<Resolver> = run.lab.saved_model(&model, SAVED_RESOLVER)?;
         let resolver = resolver.ok_or_else(|| no_resolver(&model))?;
-        let documents: Vec<&Document> = corpus.split(Split::Test).iter().collect();
+        let selection = Selection::new(corpus, &[Split::Test], &[]);
+        let mut held_out = HeldOut::new(Split::Test, &selection);
         run.announce("resolving");
 
         let training = training_of(&model)?;
-        let seen = training.seen(&documents);
+        let zeros = training.saved_zero_predictor(run.lab, &model)?;
+        training.insert_zeros(run, zeros.as_ref(), &mut held_out)?;
+        let seen = training.seen(&held_out.inputs());
         let seen = seen.documents();
 
         // A bundle may lack the corpus that the model learnt from.
@@ -92,11 +102,11 @@ impl Experiment for ApplyDocuments {
         for doubt in resolver.doubt(&seen).into_iter().chain(unfamiliar) {
             run.remark(doubt);
         }
-        exposure::examine_documents(run, Split::Test, &self.data, &documents, false)?;
+        exposure::examine_documents(run, Split::Test, &self.data, &held_out.keys, false)?;
 
         let responses = seen.par_iter().map(|document| resolver.resolve(document));
         let responses = responses.collect::<Result<_>>()?;
-        emit_responses(run, Split::Test, &documents, responses, Some(self.rules));
+        held_out.emit_responses(run, responses, Some(self.rules));
         Ok(())
     }
 }

@@ -1,20 +1,19 @@
-//! The chains that a run predicted: how they are scored, stored and found again.
+//! The chains that a run predicted or scored, found again in the store.
 
 use std::sync::Arc;
 
 use super::resolve::ScoredUpTo;
+use super::resolve_zeros::load_with_zeros;
 pub use super::selection::Selection;
 use super::{Lab, Run, Spec, link_scores};
-use crate::coref::score::{self, Answer, Counts, Heads, Matching, Rules};
-use crate::coref::{Corpus, Document, Mention, Response};
+use crate::coref::score::{self, Answer, Rules};
+use crate::coref::{Corpus, Document, Mention};
 use crate::error::{Error, Result};
-use crate::store::records::ResponsesRecord;
-use crate::store::tables::DocumentMetricRow;
+use crate::store::records::{LinkScoresRecord, ResponsesRecord};
 use crate::store::{DataRef, RunRecord};
 use crate::table::Split;
 
 pub const ARTIFACT_PREFIX: &str = "chains.";
-const WARNINGS_SHOWN: usize = 10;
 
 /// The documents that a `resolve`, `apply` or `score` run has answers to in one split, with those answers.
 pub struct Chains {
@@ -25,8 +24,7 @@ pub struct Chains {
 }
 
 enum Responses {
-    /// A resolver's mentions for each document.
-    Own(Vec<Vec<Mention>>),
+    Own(OwnResponses),
     /// The test documents of another system's file.
     Outside {
         key: Arc<Corpus>,
@@ -34,36 +32,70 @@ enum Responses {
     },
 }
 
+/// What a resolver gave for each document.
+struct OwnResponses {
+    mentions: Vec<Vec<Mention>>,
+    /// Empty if the run kept none.
+    link_scores: Vec<Vec<Option<f32>>>,
+    /// The documents that the mentions are in, if the run predicted their zeros.
+    with_zeros: Option<Vec<Document>>,
+}
+
+impl OwnResponses {
+    fn load(
+        lab: &Lab,
+        run: &RunRecord,
+        split: Split,
+        keys: &[&Document],
+        mentions: Vec<Vec<Mention>>,
+    ) -> Result<Self> {
+        let trained = match Spec::of(run)? {
+            Spec::ApplyDocuments(apply) => Spec::of(&lab.record(&apply.model)?)?,
+            own => own,
+        };
+        let predicts_zeros = trained
+            .resolver()
+            .is_some_and(|resolve| resolve.zero_above.is_some());
+        let with_zeros = predicts_zeros.then(|| load_with_zeros(lab, run, split, keys));
+        let link_scores = link_scores::load(lab, run, split)?;
+        let own = Self {
+            mentions,
+            link_scores: link_scores.map_or(Vec::new(), |LinkScoresRecord(scores)| scores),
+            with_zeros: with_zeros.transpose()?,
+        };
+        crate::coref::check_responses(&own.documents(keys.to_vec()), &own.mentions)?;
+        Ok(own)
+    }
+
+    fn documents<'a>(&'a self, keys: Vec<&'a Document>) -> Vec<&'a Document> {
+        self.with_zeros.as_ref().map_or(keys, Vec::from_iter)
+    }
+}
+
 impl Chains {
     /// `None` if the run has no chains in that split.
     pub fn load(lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Self>> {
         let stored = lab.artifact(run, &format!("{ARTIFACT_PREFIX}{}", split.name()))?;
-        let whole_split = |data| {
-            lab.load(data)
-                .map(|corpus| Selection::new(corpus, &[split], &[]))
-        };
         let spec = Spec::of(run)?;
         let (selection, responses) = match (&spec, stored) {
-            (Spec::ApplyDocuments(apply), Some(ResponsesRecord(own))) => {
-                (whole_split(&apply.data)?, Responses::Own(own))
-            }
             (Spec::Score(score), _) if split == Split::Test && run.digest.is_some() => {
-                let (key, response) = (lab.load(&score.key)?, lab.load(&score.response)?);
-                (
-                    whole_split(&score.key)?,
-                    Responses::Outside { key, response },
-                )
+                let (key, response) = (lab.corpus(&score.key)?, lab.corpus(&score.response)?);
+                let selection = Selection::new(Arc::clone(&key), &[split], &[]);
+                (selection, Responses::Outside { key, response })
             }
-            (other, stored) => match other.resolver().zip(stored) {
-                Some((resolve, ResponsesRecord(own))) => {
-                    (resolve.selection(lab, split)?, Responses::Own(own))
-                }
-                None => return Ok(None),
-            },
+            (_, Some(ResponsesRecord(mentions))) => {
+                let selection = match (&spec, spec.resolver()) {
+                    (Spec::ApplyDocuments(apply), _) => {
+                        Selection::new(lab.corpus(&apply.data)?, &[split], &[])
+                    }
+                    (_, Some(resolve)) => resolve.selection(lab, split)?,
+                    _ => return Ok(None),
+                };
+                let own = OwnResponses::load(lab, run, split, &selection.documents(), mentions)?;
+                (selection, Responses::Own(own))
+            }
+            _ => return Ok(None),
         };
-        if let Responses::Own(own) = &responses {
-            crate::coref::check_responses(&selection.documents(), own)?;
-        }
         Ok(rules_of(&spec).map(|rules| Self {
             split,
             rules,
@@ -109,14 +141,24 @@ impl Chains {
         score::answers(key.split(Split::Test), response.split(Split::Test))
     }
 
+    /// The score with which each mention of one answer was linked, as far as the run kept them.
+    pub fn link_scores(&self, document: usize) -> &[Option<f32>] {
+        match &self.responses {
+            Responses::Own(own) => own.link_scores.get(document).map_or(&[], Vec::as_slice),
+            Responses::Outside { .. } => &[],
+        }
+    }
+
     /// Each document as the system had it, with the predicted mentions.
     pub fn documents(&self) -> Vec<(&Document, &[Mention])> {
         match &self.responses {
-            Responses::Own(own) => self
-                .keys()
-                .into_iter()
-                .zip(own.iter().map(Vec::as_slice))
-                .collect(),
+            Responses::Own(own) => {
+                let mentions = own.mentions.iter().map(Vec::as_slice);
+                own.documents(self.keys())
+                    .into_iter()
+                    .zip(mentions)
+                    .collect()
+            }
             Responses::Outside { response, .. } => {
                 let documents = response.split(Split::Test).iter();
                 documents
@@ -133,95 +175,6 @@ pub fn rules_of(spec: &Spec) -> Option<Rules> {
         Spec::ApplyDocuments(apply) => Some(apply.rules),
         Spec::Score(score) => Some(score.rules),
         _ => spec.resolver().map(|resolve| resolve.rules),
-    }
-}
-
-/// Stores the responses, and scores them under `rules` if the documents have an answer to score against.
-pub(super) fn emit_responses(
-    run: &Run,
-    split: Split,
-    documents: &[&Document],
-    responses: Vec<Response>,
-    rules: Option<Rules>,
-) {
-    let mut responses = link_scores::emit(run, split, responses);
-    if rules.is_some_and(|rules| rules.heads == Heads::Tree) {
-        documents
-            .iter()
-            .zip(&mut responses)
-            .for_each(|(document, own)| *own = score::with_tree_heads(&document.text, own));
-    }
-    let record = ResponsesRecord(responses);
-    run.artifact(&format!("{ARTIFACT_PREFIX}{}", split.name()), &record);
-    let ResponsesRecord(responses) = record;
-    let Some(rules) = rules else { return };
-    if !documents.iter().any(|document| document.has_links()) {
-        return run.remark(format!(
-            "the {} documents mark no coreference, so there is no score",
-            split.name()
-        ));
-    }
-    let mut warnings = Vec::new();
-    let scored = documents
-        .iter()
-        .zip(&responses)
-        .map(|(key, own)| score::score(key, (&key.text, own), rules, &mut warnings));
-    let counts: Vec<Counts> = scored.collect();
-    emit_scores(run, split, documents, &counts, rules, warnings);
-}
-
-pub(super) fn emit_scores(
-    run: &Run,
-    split: Split,
-    key: &[&Document],
-    counts: &[Counts],
-    rules: Rules,
-    warnings: Vec<String>,
-) {
-    for (document, counts) in key.iter().zip(counts) {
-        for (name, numerator, denominator) in counts.rows() {
-            run.emit(DocumentMetricRow {
-                split: split.name().to_string(),
-                document: document.id.clone(),
-                name: name.to_string(),
-                genre: document.genre_name().to_string(),
-                numerator,
-                denominator,
-            });
-        }
-    }
-    counts
-        .iter()
-        .sum::<Counts>()
-        .metrics()
-        .iter()
-        .for_each(|(name, value)| run.metric(split.name(), name, *value));
-    warnings
-        .iter()
-        .take(WARNINGS_SHOWN)
-        .for_each(|warning| run.remark(warning));
-    if warnings.len() > WARNINGS_SHOWN {
-        run.remark(format!(
-            "and {} more such warnings",
-            warnings.len() - WARNINGS_SHOWN
-        ));
-    }
-    let longer = || {
-        key.iter()
-            .flat_map(|document| &document.mentions)
-            .filter(|mention| mention.span.size() > 1)
-    };
-    let is_first = |mention: &Mention| {
-        mention
-            .head
-            .is_none_or(|head| head as usize == mention.span.first())
-    };
-    if rules.matching != Matching::Exact
-        && rules.heads == Heads::File
-        && longer().count() >= 20
-        && longer().all(is_first)
-    {
-        run.remark("every head in the key is its mention's first word, or is not stated; --heads tree takes them from the tree");
     }
 }
 

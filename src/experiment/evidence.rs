@@ -1,18 +1,19 @@
 //! What a run's score on one split rests on, as counts that can be resampled: rows of a table, or documents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::Lab;
+use super::held_out::is_averaged;
 use super::outcomes::{LabelledOutcomes, Outcomes};
-use crate::coref::score::Counts;
+use crate::coref::score::{Counts, mean_metric};
 use crate::error::{Error, Result};
 use crate::stats::bootstrap::Statistic;
 use crate::stats::{Metric, TALLY_WIDTH, tally_places};
 use crate::store::RunRecord;
-use crate::store::tables::{DocumentMetricRow, MetricRow};
+use crate::store::tables::{DocumentCorpusRow, DocumentMetricRow, MetricRow};
 use crate::table::{Column, Role, partition};
 
 /// What a bootstrap draws.
@@ -37,6 +38,10 @@ impl Unit {
 pub struct ScoredDocument {
     pub name: String,
     pub genre: String,
+    /// Its corpus, in a run that has several.
+    pub corpus: Option<String>,
+    /// Which term it belongs to, where the score is a mean over corpora. Otherwise 0.
+    term: usize,
     pub counts: Counts,
 }
 
@@ -61,11 +66,25 @@ impl Evidence {
 
     pub fn of(lab: &Lab, run: &RunRecord, split: &str) -> Result<Self> {
         let rows = lab.store.rows::<DocumentMetricRow>(run.id)?;
+        let mut sources = lab.store.rows::<DocumentCorpusRow>(run.id)?;
+        sources.retain(|row| row.split == split);
+        let corpus_of: BTreeMap<&String, &String> = sources
+            .iter()
+            .map(|row| (&row.document, &row.corpus))
+            .collect();
+        let averaged = corpus_of.values().filter(|_| is_averaged(split));
+        let terms = Vec::from_iter(BTreeSet::from_iter(averaged.copied()));
         let mut documents: BTreeMap<&str, ScoredDocument> = BTreeMap::new();
         for row in rows.iter().filter(|row| row.split == split) {
+            let corpus = corpus_of.get(&row.document).copied();
             let new = || ScoredDocument {
                 name: row.document.clone(),
                 genre: row.genre.clone(),
+                corpus: corpus.cloned(),
+                term: terms
+                    .iter()
+                    .position(|&term| Some(term) == corpus)
+                    .unwrap_or(0),
                 counts: Counts::default(),
             };
             let counts = &mut documents.entry(&row.document).or_insert_with(new).counts;
@@ -156,29 +175,11 @@ impl Evidence {
                 Ok(Statistic {
                     width,
                     units: units.iter().map(counts).collect(),
+                    strata: Vec::new(),
                     score,
                 })
             }
-            Self::Documents(documents) => {
-                let total: Counts = documents.iter().map(|document| &document.counts).sum();
-                let known = || total.metrics().into_iter().map(|(name, _)| name);
-                let name = known()
-                    .find(|known| known.eq_ignore_ascii_case(name))
-                    .ok_or_else(|| Error::unknown("metric", name, known()))?;
-                let counts = |unit: &Vec<u32>| {
-                    unit.iter()
-                        .flat_map(|&at| (0..).zip(documents[at as usize].counts.to_flat()))
-                        .collect()
-                };
-                let score = Box::new(move |sums: &[f64]| {
-                    Counts::from_flat(sums).metric(&name).unwrap_or(0.0)
-                });
-                Ok(Statistic {
-                    width: Counts::default().to_flat().len(),
-                    units: units.iter().map(counts).collect(),
-                    score,
-                })
-            }
+            Self::Documents(documents) => chain_statistic(documents, name, units),
         }
     }
 
@@ -190,6 +191,40 @@ impl Evidence {
             _ => Some("one has rows of a table, and the other has documents".to_string()),
         }
     }
+}
+
+/// Each term of a mean over corpora has its own counts, and its documents are drawn apart.
+fn chain_statistic(
+    documents: &[ScoredDocument],
+    name: &str,
+    units: &[Vec<u32>],
+) -> Result<Statistic> {
+    let total: Counts = documents.iter().map(|document| &document.counts).sum();
+    let known = || total.metrics().into_iter().map(|(name, _)| name);
+    let name = known()
+        .find(|known| known.eq_ignore_ascii_case(name))
+        .ok_or_else(|| Error::unknown("metric", name, known()))?;
+    let width = total.to_flat().len();
+    let placed = |&at: &u32| {
+        let ScoredDocument { term, counts, .. } = &documents[at as usize];
+        ((term * width) as u32..).zip(counts.to_flat())
+    };
+    let term_of = |unit: &Vec<u32>| documents[unit[0] as usize].term;
+    let terms = documents.iter().map(|own| own.term + 1).max().unwrap_or(1);
+    let score = move |sums: &[f64]| {
+        let corpora = sums.chunks(width).map(Counts::from_flat);
+        let drawn = Vec::from_iter(corpora.filter(|counts| *counts != Counts::default()));
+        mean_metric(&drawn, &name).unwrap_or(0.0)
+    };
+    Ok(Statistic {
+        width: terms * width,
+        units: units
+            .iter()
+            .map(|unit| unit.iter().flat_map(placed).collect())
+            .collect(),
+        strata: units.iter().map(term_of).collect(),
+        score: Box::new(score),
+    })
 }
 
 /// Datasets may differ by added columns, so only the labels and the columns that both have must agree.

@@ -22,7 +22,6 @@ pub(super) fn emit(run: &Run, split: Split, responses: Vec<Response>) -> Vec<Vec
 }
 
 /// `None` for a run that kept none: an outside system's, or one that coreflab 0.1 made.
-#[allow(dead_code)]
 pub fn load(lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<LinkScoresRecord>> {
     lab.artifact(run, &artifact_name(split))
 }

@@ -4,16 +4,16 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::chains::{Selection, check_genres, emit_responses, nothing_to_learn};
+use super::chains::nothing_to_learn;
 use super::command_line::CommandLine;
+use super::held_out::HeldOut;
 use super::model_rows::emit_model;
 use super::shared_flags::is_default;
 use super::{Experiment, Lab, Run, RunRef, exposure, limits};
 use crate::coref::features::{FeatureSet, Pairing, Revision, SOON_FEATURES};
 use crate::coref::score::Rules;
-use crate::coref::{
-    Corpus, Document, Layer, Link, Linking, Method, Resolver, Response, unfamiliar_labels,
-};
+use crate::coref::zeros::ZeroPredictor;
+use crate::coref::{Document, Layer, Link, Linking, Method, Resolver, Response, unfamiliar_labels};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
@@ -61,6 +61,9 @@ pub enum ScoredUpTo {
 #[serde(rename_all = "kebab-case")]
 pub struct Resolve {
     pub data: DataRef,
+    /// Further corpora, whose documents follow those of `data`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more_data: Vec<DataRef>,
     /// Empty for all.
     pub genres: Vec<String>,
     /// Soon's and Jia's systems are presets, which the fields below spell out.
@@ -86,11 +89,16 @@ pub struct Resolve {
     pub min_accuracy: Option<f64>,
     pub mentions: Mentions,
     pub mention_above: Option<f64>,
+    /// The least score of a zero, if zeros are predicted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub zero_above: Option<f64>,
     #[serde(flatten)]
     pub rules: Rules,
     /// Set only to leave the test split unscored.
     pub on: Option<ScoredUpTo>,
     pub test_on: Option<DataRef>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more_test_on: Vec<DataRef>,
     pub train_fraction: Option<f64>,
 }
 
@@ -104,6 +112,7 @@ impl Resolve {
         };
         Ok(Self {
             data,
+            more_data: Vec::new(),
             genres: Vec::new(),
             system: Some(system),
             features: learner.as_ref().map(|_| FeatureSet::Soon),
@@ -124,29 +133,13 @@ impl Resolve {
             learner,
             mentions: Mentions::Gold,
             mention_above: None,
+            zero_above: None,
             rules: Rules::EXACT,
             on: None,
             test_on: None,
+            more_test_on: Vec::new(),
             train_fraction: None,
         })
-    }
-
-    /// With `--test-on`, the test documents are the other corpus's, or all of its documents if it has no test split.
-    pub fn selection(&self, lab: &Lab, split: Split) -> Result<Selection> {
-        let Some(other) = self.test_on.as_ref().filter(|_| split == Split::Test) else {
-            return Ok(Selection::new(
-                lab.load(&self.data)?,
-                &[split],
-                &self.genres,
-            ));
-        };
-        let other = lab.load::<Corpus>(other)?;
-        let splits: &[Split] = if other.split(Split::Test).is_empty() {
-            &Split::ALL
-        } else {
-            &[Split::Test]
-        };
-        Ok(Selection::new(other, splits, &[]))
     }
 
     /// How long a run took to make its training pairs and learn from them, unless a bundle left that out.
@@ -204,29 +197,31 @@ impl Resolve {
     pub(super) fn resolve_held_out(
         &self,
         run: &Run,
+        zeros: Option<&ZeroPredictor>,
         resolve: impl Fn(Split, &Document) -> Result<Response> + Sync,
     ) -> Result<()> {
         for split in [Split::Dev, Split::Test] {
             let selection = self.selection(run.lab, split)?;
-            let documents = selection.documents();
-            if !documents.is_empty() {
-                run.announce(&format!("resolving {}", split.name()));
-                let other = self.test_on.as_ref().filter(|_| split == Split::Test);
-                let source = other.unwrap_or(&self.data);
-                exposure::examine_documents(run, split, source, &documents, other.is_none())?;
-                let responses = documents
-                    .par_iter()
-                    .map(|document| resolve(split, &document.hiding(&self.hide)))
-                    .collect::<Result<_>>()?;
-                let is_scored = split == Split::Dev || self.on != Some(ScoredUpTo::Dev);
-                emit_responses(
-                    run,
-                    split,
-                    &documents,
-                    responses,
-                    is_scored.then_some(self.rules),
-                );
+            if selection.is_empty() {
+                continue;
             }
+            run.announce(&format!("resolving {}", split.name()));
+            let mut held_out = HeldOut::new(split, &selection);
+            exposure::examine_documents(
+                run,
+                split,
+                &self.data,
+                &held_out.keys,
+                self.holds_out(split),
+            )?;
+            self.insert_zeros(run, zeros, &mut held_out)?;
+            let responses = held_out
+                .inputs()
+                .par_iter()
+                .map(|document| resolve(split, &document.hiding(&self.hide)))
+                .collect::<Result<_>>()?;
+            let is_scored = split == Split::Dev || self.on != Some(ScoredUpTo::Dev);
+            held_out.emit_responses(run, responses, is_scored.then_some(self.rules));
         }
         Ok(())
     }
@@ -234,7 +229,7 @@ impl Resolve {
 
 impl Experiment for Resolve {
     fn describe(&self, line: &mut CommandLine) {
-        line.data_operand("data", &self.data);
+        self.describe_corpora(line);
         line.list("genres", &self.genres);
         line.value("system", &self.system);
         line.value("features", &self.features);
@@ -254,10 +249,11 @@ impl Experiment for Resolve {
         line.value("min-accuracy", &self.min_accuracy);
         line.value("mentions", &self.mentions);
         line.value("mention-above", &self.mention_above);
+        self.describe_zeros(line);
         line.scoring(self.rules);
         line.corpus_formats();
         line.value("on", &self.on);
-        line.other_data("test-on", &self.test_on);
+        self.describe_test_corpora(line);
         line.value("train-fraction", &self.train_fraction);
         if let Some(set) = self.features {
             line.feature_set(set, self.revision);
@@ -265,7 +261,7 @@ impl Experiment for Resolve {
     }
 
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {
-        vec![(&self.data, Split::Train)]
+        Vec::from_iter(self.corpora().into_iter().map(|data| (data, Split::Train)))
     }
 
     fn check(&self, lab: &Lab) -> Result<()> {
@@ -276,8 +272,8 @@ impl Experiment for Resolve {
         limits::TRAIN_FRACTION.check("train-fraction", self.train_fraction)?;
         self.check_reading()?;
         lab.check_chosen(&self.used, &self.use_from)?;
-        let (corpus, name) = (lab.load::<Corpus>(&self.data)?, &self.data.name);
-        check_genres(&corpus, &self.genres)?;
+        self.check_corpora(lab)?;
+        let name = &self.data.name;
         if !self.selection(lab, Split::Train)?.has_links() {
             return Err(nothing_to_learn(&self.data));
         }
@@ -293,6 +289,7 @@ impl Experiment for Resolve {
                     .map_or(Ok(()), |_| Resolver::check_trees(document))?;
             }
         }
+        self.check_zeros(lab)?;
         match &self.pairs {
             Some(pairs) => self.check_stored_pairs(lab, pairs),
             None => Ok(()),
@@ -320,12 +317,16 @@ impl Experiment for Resolve {
                 held_out.id, trained.id
             ));
         }
+        self.remark_on_idle_corpora(run)?;
         run.announce("training");
         if let Some((pairs, learner)) = self.pairs.as_ref().zip(self.learner.as_ref()) {
             return self.run_on_stored_pairs(run, &train, pairs, learner);
         }
         let (train, test) = (self.seen(&train), self.seen(&test.documents()));
-        let train = train.documents();
+        let (zeros, with_zeros) = self.learn_zeros(run, &train.documents())?.unzip();
+        let train = with_zeros
+            .as_ref()
+            .map_or_else(|| train.documents(), Vec::from_iter);
         let (mut remarks, started) = (Vec::new(), std::time::Instant::now());
         let resolver = Resolver::train(
             &train,
@@ -348,6 +349,8 @@ impl Experiment for Resolve {
         let (name, width, description) = resolver.describe();
         emit_model(run, name, width, description);
         run.save_model(SAVED_RESOLVER, &resolver);
-        self.resolve_held_out(run, |_, document| resolver.resolve(document))
+        self.resolve_held_out(run, zeros.as_ref(), |_, document| {
+            resolver.resolve(document)
+        })
     }
 }

@@ -44,7 +44,7 @@ impl Resolve {
         )?;
         let (name, width, description) = classifier.describe();
         emit_model(run, name, width, description);
-        self.resolve_held_out(run, |split, document| {
+        self.resolve_held_out(run, None, |split, document| {
             stored.resolve(split, document, &classifier, self.linking())
         })
     }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::chains::emit_scores;
+use super::chains::Selection;
 use super::command_line::CommandLine;
+use super::held_out::HeldOut;
 use super::shared_flags::is_default;
 use super::{Experiment, Run};
 use crate::coref::format::ReadOptions;
@@ -33,16 +34,13 @@ impl Experiment for Score {
 
     fn run(&self, run: &Run) -> Result<()> {
         let (key, response) = (run.lab.corpus(&self.key)?, run.lab.corpus(&self.response)?);
-        let (key, mut warnings) = (key.split(Split::Test), Vec::new());
-        let counts = score::score_all(key, response.split(Split::Test), self.rules, &mut warnings)?;
-        emit_scores(
-            run,
-            Split::Test,
-            &Vec::from_iter(key),
-            &counts,
-            self.rules,
-            warnings,
+        let (sides, mut warnings) = (
+            [&key, &response].map(|side| side.split(Split::Test)),
+            Vec::new(),
         );
+        let counts = score::score_all(sides[0], sides[1], self.rules, &mut warnings)?;
+        let selection = Selection::new(key, &[Split::Test], &[]);
+        HeldOut::new(Split::Test, &selection).emit_scores(run, &counts, self.rules, warnings);
         Ok(())
     }
 }

@@ -35,6 +35,17 @@ impl Selection {
         }])
     }
 
+    /// Selections in turn, each under the name of its corpus.
+    pub fn joined<'a>(selections: impl Iterator<Item = (&'a str, Self)>) -> Self {
+        let named = |(name, Self(parts)): (&'a str, Self)| {
+            parts.into_iter().map(|part| Part {
+                source: Some(name.to_string()),
+                ..part
+            })
+        };
+        Self(selections.flat_map(named).collect())
+    }
+
     pub fn documents(&self) -> Vec<&Document> {
         self.0.iter().flat_map(Part::documents).collect()
     }

@@ -13,6 +13,8 @@ pub struct Statistic {
     pub width: usize,
     /// For each unit, the places that it adds to, and how much.
     pub units: Vec<Vec<(u32, f64)>>,
+    /// The stratum of each unit, from 0. Each keeps its share of the draws. Empty where there is one.
+    pub strata: Vec<usize>,
     pub score: Box<Score>,
 }
 
@@ -31,6 +33,22 @@ impl Statistic {
     }
 }
 
+/// The units of each stratum, with how many of `size` draws it gets.
+fn shares(statistic: &Statistic, size: usize) -> Vec<(Vec<usize>, usize)> {
+    let (units, strata) = (statistic.units.len(), &statistic.strata);
+    let mut members = vec![Vec::new(); strata.iter().max().map_or(1, |last| last + 1)];
+    for unit in 0..units {
+        members[strata.get(unit).copied().unwrap_or(0)].push(unit);
+    }
+    let mut before = 0;
+    let share = |own: Vec<usize>| {
+        let start = before * size / units;
+        before += own.len();
+        (own, before * size / units - start)
+    };
+    members.into_iter().map(share).collect()
+}
+
 /// For each statistic, its value in each of `reps` draws of `size` units. All see the same draws.
 pub fn replicates(
     statistics: &[Statistic],
@@ -39,11 +57,14 @@ pub fn replicates(
     seed: u64,
 ) -> Result<Vec<Vec<f64>>> {
     let units = statistics[0].units.len();
+    let shares = shares(&statistics[0], size);
     let draw = |rep: usize| {
         interrupt::check()?;
         let mut random = Random::new(seed, "bootstrap", rep as u64);
         let mut weights = vec![0; units];
-        (0..size).for_each(|_| weights[random.below(units)] += 1);
+        for (members, draws) in &shares {
+            (0..*draws).for_each(|_| weights[members[random.below(members.len())]] += 1);
+        }
         Ok(statistics
             .iter()
             .map(|statistic| statistic.weighted(&weights))
@@ -131,6 +152,20 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_stratum_keeps_its_share_of_the_draws() {
+        let strata = vec![1, 0, 1, 1, 0, 1];
+        let statistic = Statistic {
+            width: 2,
+            units: strata.iter().map(|&own| vec![(own as u32, 1.0)]).collect(),
+            strata,
+            score: Box::new(|sums| sums[0]),
+        };
+        let statistics = [statistic];
+        assert_eq!(replicates(&statistics, 20, 6, 1).unwrap(), [[2.0; 20]]);
+        assert_eq!(replicates(&statistics, 20, 30, 1).unwrap(), [[10.0; 20]]);
+    }
 
     #[test]
     fn the_interval_interpolates_on_the_normal_scale() {

@@ -6,6 +6,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::coref::zeros::{Zero, ZeroPredictor};
 use crate::coref::{Corpus, Mention, Resolver};
 use crate::table::{Dataset, Role};
 
@@ -25,7 +26,7 @@ pub trait Record: Serialize + DeserializeOwned {
     }
 }
 
-// These three, like `Mention` and `Role`, are written through frozen forms of their own.
+// These four, like `Mention`, `Zero` and `Role`, are written through frozen forms of their own.
 // Those lie beside them, and check what they read.
 
 impl Record for Dataset {
@@ -38,6 +39,18 @@ impl Record for Corpus {
 
 impl Record for Resolver {
     const TAG: &'static str = "resolver";
+}
+
+impl Record for ZeroPredictor {
+    const TAG: &'static str = "zero predictor";
+}
+
+/// The zeros that were predicted for each document of a split.
+#[derive(Serialize, Deserialize)]
+pub struct ZerosRecord(pub Vec<Vec<Zero>>);
+
+impl Record for ZerosRecord {
+    const TAG: &'static str = "zeros";
 }
 
 /// The mentions that a resolver gave for each document of a split.

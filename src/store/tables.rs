@@ -25,6 +25,8 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     RuleRow::TABLE,
     MetricRow::TABLE,
     DocumentMetricRow::TABLE,
+    DocumentCorpusRow::TABLE,
+    CorpusMetricRow::TABLE,
     ReplicateRow::TABLE,
     IntervalRow::TABLE,
     DifferenceRow::TABLE,
@@ -144,6 +146,22 @@ row_type! {
     genre: String,
     numerator: f64,
     denominator: f64,
+}
+
+row_type! {
+    /// Where a scored document comes from, in a run that has several corpora.
+    DocumentCorpusRow = SqlTable::new("doc_corpora", 2);
+    split: String,
+    document: String,
+    corpus: String,
+}
+
+row_type! {
+    CorpusMetricRow = SqlTable::new("corpus_metrics", 3).with_named_outputs();
+    split: String,
+    corpus: String,
+    name: String,
+    value: f64,
 }
 
 row_type! {

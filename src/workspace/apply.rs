@@ -9,7 +9,6 @@ use crate::coref::score::RuleChoices;
 use crate::error::{Error, Result};
 use crate::experiment::apply::Apply;
 use crate::experiment::apply_documents::ApplyDocuments;
-use crate::experiment::chains::Chains;
 use crate::experiment::evaluate::Evaluate;
 use crate::experiment::outcomes::Outcomes;
 use crate::experiment::score::Score;
@@ -114,22 +113,9 @@ impl Workspace {
             reading,
         })?;
         let written = output
-            .map(|output| self.write_chains(&run.run, &output))
+            .map(|output| self.write_chains(&run.run, Split::Test, &output))
             .transpose()?;
         Ok((run.with_notes(read.warnings), written))
-    }
-
-    /// Writes a run's documents in their own format, with the predicted coreference.
-    pub(super) fn write_chains(&self, run: &RunRecord, output: &Output) -> Result<Written> {
-        let none = || Error::failed(format!("run {} has no documents to write", run.id));
-        let chains = Chains::find(&self.lab, run)?.ok_or_else(none)?;
-        let documents = chains.documents();
-        output.write(format::write(&documents))?;
-        Ok(Written::Documents {
-            count: documents.len(),
-            split: chains.split,
-            path: output.path().into(),
-        })
     }
 
     pub(crate) fn evaluate(&self, options: &AnswerOptions) -> Result<Recorded> {

@@ -1,6 +1,6 @@
 //! `errors`: what a run's chains get wrong, by type or by the sort of mention.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -11,6 +11,7 @@ use crate::coref::errors::{ErrorType, Errors, classify};
 use crate::error::{Error, Result};
 use crate::experiment::Spec;
 use crate::experiment::chains::{Chains, rules_of};
+use crate::experiment::held_out::is_averaged;
 use crate::interrupt;
 use crate::store::RunRecord;
 use crate::table::Split;
@@ -128,15 +129,22 @@ pub fn error_types(chains: &Chains) -> Result<Vec<TypeCount>> {
         Ok(classify(answer, chains.rules))
     });
     let of_documents: Vec<[Errors; 7]> = of_documents.collect::<Result<_>>()?;
+    let sources = chains.sources();
+    let linked = answers
+        .iter()
+        .zip(&sources)
+        .filter(|(answer, _)| answer.key.has_links());
+    let scored: BTreeSet<Option<&str>> = linked.map(|(_, source)| *source).collect();
     let mut corpora: BTreeMap<Option<&str>, [Errors; 7]> = BTreeMap::new();
-    for (source, errors) in chains.sources().into_iter().zip(&of_documents) {
-        let totals = corpora
-            .entry(source.filter(|_| chains.split == Split::Test))
-            .or_default();
-        totals
-            .iter_mut()
-            .zip(errors)
-            .for_each(|(total, own)| total.add(own));
+    for (source, errors) in sources
+        .iter()
+        .zip(&of_documents)
+        .filter(|(source, _)| scored.contains(source))
+    {
+        let part = source.filter(|_| is_averaged(chains.split.name()));
+        for (total, own) in corpora.entry(part).or_default().iter_mut().zip(errors) {
+            total.add(own);
+        }
     }
     let total = |(at, error): (usize, ErrorType)| {
         let gains = corpora.values().map(|errors| errors[at].conll_gain());

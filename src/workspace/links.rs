@@ -79,7 +79,12 @@ impl<'a> Links<'a> {
         let has_gold = have_gold(&chains.keys());
         let of_document = |at: usize| {
             interrupt::check()?;
-            Ok(links_of(&answers[at], sources[at], has_gold[at]))
+            Ok(links_of(
+                &answers[at],
+                chains.link_scores(at),
+                sources[at],
+                has_gold[at],
+            ))
         };
         let links: Vec<Vec<Link>> = (0..answers.len())
             .into_par_iter()
@@ -136,12 +141,18 @@ impl<'a> Links<'a> {
     }
 }
 
-fn links_of<'a>(answer: &Answer<'a>, corpus: Option<&'a str>, has_gold: bool) -> Vec<Link<'a>> {
+fn links_of<'a>(
+    answer: &Answer<'a>,
+    scores: &[Option<f32>],
+    corpus: Option<&'a str>,
+    has_gold: bool,
+) -> Vec<Link<'a>> {
     let overlay = Overlay::of(answer);
     let text = &overlay.document.text;
     let decisions = decisions(&overlay.document, &overlay.response, has_gold);
     let words = |span: &Span| text.join(span.nodes());
     let antecedent = |span: Option<&Span>| span.map_or("(new)".into(), words);
+    let score = |position: usize| scores.get(overlay.origins[position])?.map(f64::from);
     let link = |(decision, traits): (&Decision, Traits)| Link {
         document: answer.key,
         corpus,
@@ -157,7 +168,7 @@ fn links_of<'a>(answer: &Answer<'a>, corpus: Option<&'a str>, has_gold: bool) ->
         predicted: antecedent(decision.predicted),
         outcome: decision.outcome,
         traits,
-        score: None,
+        score: decision.position.and_then(score),
     };
     decisions
         .iter()

@@ -5,6 +5,7 @@
 mod answers;
 pub mod apply;
 mod chains_table;
+mod corpus_list;
 pub mod data;
 pub mod demo;
 pub mod disagreements;
@@ -23,6 +24,7 @@ pub mod proof;
 pub mod queries;
 pub mod reduct;
 pub mod resolve;
+mod responses;
 mod sql;
 mod statistics;
 pub mod studies;

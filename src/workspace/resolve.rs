@@ -6,15 +6,15 @@ use super::apply::Written;
 use super::{Features, Learners, Recorded, Workspace, or_optional};
 use crate::coref::features::{FeatureSet, Revision, is_sampled};
 use crate::coref::score::{RuleChoices, Rules};
-use crate::coref::{Corpus, Layer, Link};
+use crate::coref::{Layer, Link};
 use crate::error::{Error, Result};
 use crate::experiment::limits::allow_sweep;
 use crate::experiment::resolve::{Mentions, Resolve, ScoredUpTo, System, WINDOW};
+use crate::experiment::resolve_zeros::Zeros;
 use crate::experiment::sweep::Lists;
-use crate::files::Output;
 use crate::learn::LearnerSpec;
 use crate::store::DataRef;
-use crate::table::{Dataset, Split};
+use crate::table::Dataset;
 
 const RANKER: &str = "boost";
 /// Chosen on GUM's train and dev documents, like the two thresholds. A small share of the columns keeps
@@ -29,10 +29,13 @@ const RICH_BOOST: [(&str, &str); 6] = [
 ];
 const LINK_ABOVE: f64 = 0.38;
 const MENTION_ABOVE: f64 = 0.5;
+/// Chosen by cross-validation on the Czech training and dev documents.
+const ZERO_ABOVE: f64 = 0.3;
 
 /// What is left empty has its default. A list makes a sweep.
 #[derive(Clone, Default)]
 pub struct ResolveRequest {
+    /// One name, or several with commas between them. So is `test_on`.
     pub corpus: String,
     pub system: Option<System>,
     pub features: Option<FeatureSet>,
@@ -50,13 +53,17 @@ pub struct ResolveRequest {
     pub min_accuracy: Option<f64>,
     pub mentions: Option<Mentions>,
     pub mention_above: Option<f64>,
+    pub zeros: Option<Zeros>,
+    pub zero_above: Option<f64>,
     pub genres: Vec<String>,
     pub on: Option<ScoredUpTo>,
     pub test_on: Option<String>,
     pub train_fractions: Vec<f64>,
     pub rules: RuleChoices,
-    /// Where the test documents go, with the predicted coreference.
+    /// Where the test documents go, with the predicted coreference. Under `on: Dev` without any, the dev documents do.
     pub out: Option<PathBuf>,
+    /// The same for the dev documents.
+    pub dev_out: Option<PathBuf>,
 }
 
 impl ResolveRequest {
@@ -66,6 +73,10 @@ impl ResolveRequest {
 
     fn detects(&self) -> bool {
         self.mentions == Some(Mentions::Detect)
+    }
+
+    fn predicts_zeros(&self) -> bool {
+        self.zeros == Some(Zeros::Predict)
     }
 
     fn feature_set(&self) -> Option<FeatureSet> {
@@ -100,6 +111,8 @@ impl ResolveRequest {
             "--window is for --features soon or --system yang"
         } else if !self.detects() && self.mention_above.is_some() {
             "--mention-above is for --mentions detect"
+        } else if !self.predicts_zeros() && self.zero_above.is_some() {
+            "--zero-above is for --zeros predict"
         } else if self.detects() && self.pairs.is_some() {
             "--pairs holds gold mentions, so it cannot go with --mentions detect"
         } else {
@@ -156,32 +169,26 @@ impl ResolveRequest {
 }
 
 impl Workspace {
-    pub(crate) fn resolve(&self, request: &ResolveRequest) -> Result<(Recorded, Option<Written>)> {
+    pub(crate) fn resolve(&self, request: &ResolveRequest) -> Result<(Recorded, Vec<Written>)> {
         request.check()?;
         let (specs, lists) = self.resolvers(request)?;
-        let output = request
-            .out
-            .as_deref()
-            .map(|path| Output::new(path, &[]))
-            .transpose()?;
-        if output.is_some() && (specs.len() > 1 || self.seed().is_err()) {
-            let fault =
-                "--out takes one run, not a sweep; use `apply RUN` on the one that you choose";
-            return Err(Error::usage(fault));
-        }
-        if output.is_some() && specs[0].selection(&self.lab, Split::Test)?.is_empty() {
-            let fault = "--out writes the test documents, and there are none; import with --test or --split";
-            return Err(Error::failed(fault));
-        }
+        let files =
+            self.response_files(&specs, request.out.as_deref(), request.dev_out.as_deref())?;
         let run = self.launch(specs, lists)?;
-        let written = output
-            .map(|output| self.write_chains(&run.run, &output))
-            .transpose()?;
+        let written = files
+            .iter()
+            .map(|(split, output)| self.write_chains(&run.run, *split, output));
+        let written = written.collect::<Result<_>>()?;
         Ok((run, written))
     }
 
     pub(super) fn resolvers(&self, request: &ResolveRequest) -> Result<(Vec<Resolve>, Lists)> {
-        self.resolvers_on(self.store().find::<Corpus>(&request.corpus)?, request)
+        let (data, more_data) = self.corpus_list(&request.corpus)?;
+        let (mut specs, lists) = self.resolvers_on(data, request)?;
+        for spec in &mut specs {
+            spec.more_data.clone_from(&more_data);
+        }
+        Ok((specs, lists))
     }
 
     /// The same for one version of a corpus, whichever the request names.
@@ -190,7 +197,8 @@ impl Workspace {
         data: DataRef,
         request: &ResolveRequest,
     ) -> Result<(Vec<Resolve>, Lists)> {
-        let corpus = |name: &String| self.store().find::<Corpus>(name);
+        let others = request.test_on.as_ref().map(|word| self.corpus_list(word));
+        let (test_on, more_test_on) = others.transpose()?.unzip();
         let preset = Resolve::preset(data, request.system.unwrap_or(System::Soon))?;
         let pairs = request
             .pairs
@@ -223,9 +231,13 @@ impl Workspace {
             mention_above: request
                 .detects()
                 .then(|| request.mention_above.unwrap_or(MENTION_ABOVE)),
+            zero_above: request
+                .predicts_zeros()
+                .then(|| request.zero_above.unwrap_or(ZERO_ABOVE)),
             rules: request.rules.or(Rules::EXACT),
             on: request.on.filter(|&on| on == ScoredUpTo::Dev),
-            test_on: request.test_on.as_ref().map(corpus).transpose()?,
+            test_on,
+            more_test_on: more_test_on.unwrap_or_default(),
             ..preset
         };
         request.grid(

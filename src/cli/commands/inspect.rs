@@ -17,7 +17,7 @@ pub struct Show {
     /// Print one table: a study's by its number in the paper, any by its name or place
     #[arg(long, value_name = "N|NAME")]
     table: Option<String>,
-    /// Break the score down by a column, or by genre or document
+    /// Break the score down by a column, or by genre, document or corpus
     #[arg(long, value_name = "COLUMN", conflicts_with = "table")]
     by: Option<String>,
     /// The split to break down [default: test, else cv, else dev]

@@ -13,6 +13,7 @@ use crate::coref::{Layer, Link};
 use crate::error::Result;
 use crate::experiment::limits;
 use crate::experiment::resolve::{Mentions, ScoredUpTo, System};
+use crate::experiment::resolve_zeros::Zeros;
 use crate::report::Page;
 use crate::report::views;
 use crate::workspace::resolve::ResolveRequest;
@@ -25,6 +26,7 @@ use crate::workspace::resolve::ResolveRequest;
                         Example:\n  resolve gum --system soon --out response.conllu"
 )]
 pub struct Resolve {
+    /// With a comma list, one resolver learns from them all and is tested on each
     corpus: String,
     /// A published system; other flags change its parts
     #[arg(long, ignore_case = true)]
@@ -65,13 +67,19 @@ pub struct Resolve {
     /// The least score of a detected mention [default: 0.5]
     #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
     mention_above: Option<f64>,
+    /// Where the empty nodes of dropped pronouns come from [default: given]
+    #[arg(long, ignore_case = true)]
+    zeros: Option<Zeros>,
+    /// The least score of a predicted zero [default: 0.3]
+    #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
+    zero_above: Option<f64>,
     /// Train and score on these genres alone
     #[arg(long, value_name = "A,B,…")]
     genres: Option<Names>,
     /// With dev, the test split is left unscored [default: test]
     #[arg(long, ignore_case = true)]
     on: Option<ScoredUpTo>,
-    /// Take the test documents from another corpus: its test split, or else all of it
+    /// Take the test documents from another corpus: its test split, or else all of it. With a comma list, the score is their mean
     #[arg(long, value_name = "CORPUS")]
     test_on: Option<String>,
     /// Train on nested samples of the documents; a comma list makes a learning curve
@@ -80,6 +88,9 @@ pub struct Resolve {
     /// The test documents with the predicted coreference, in their own format
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// The same for the dev documents
+    #[arg(long, value_name = "FILE")]
+    dev_out: Option<PathBuf>,
     #[command(flatten)]
     learner: LearnerFlags,
     #[command(flatten)]
@@ -104,19 +115,22 @@ impl Resolve {
             min_accuracy: self.min_accuracy,
             mentions: self.mentions,
             mention_above: self.mention_above,
+            zeros: self.zeros,
+            zero_above: self.zero_above,
             genres: names(&self.genres),
             on: self.on,
             test_on: self.test_on.clone(),
             train_fractions: self.train_fraction.clone(),
             rules: self.scoring.choices(),
             out: self.out.clone(),
+            dev_out: self.dev_out.clone(),
         }
     }
 
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let (run, written) = context.workspace.resolve(&self.request())?;
         let mut page = context.page(run)?;
-        if let Some(written) = &written {
+        for written in &written {
             page.paragraph(views::written(written));
         }
         Ok(page)

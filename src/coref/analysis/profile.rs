@@ -233,6 +233,19 @@ impl<'a> Profile<'a> {
             .collect()
     }
 
+    /// Its kind as features and breakdowns name it, which sets a zero apart.
+    pub fn kind_name(&self, syntax: &Syntax) -> &'static str {
+        match self.kind {
+            _ if syntax.text.is_empty_node(self.head) => "zero",
+            Kind::Pronoun => "pronoun",
+            Kind::OtherPronoun => "other_pronoun",
+            Kind::Name => "name",
+            Kind::Noun => "noun",
+            Kind::Clause => "clause",
+            Kind::Other => "other",
+        }
+    }
+
     pub fn is_pronominal(&self) -> bool {
         matches!(self.kind, Kind::Pronoun | Kind::OtherPronoun)
     }

@@ -199,3 +199,9 @@ impl Counts {
             .collect()
     }
 }
+
+/// The plain mean of a metric over the corpora that have it.
+pub fn mean_metric(corpora: &[Counts], name: &str) -> Option<f64> {
+    let values: Vec<f64> = corpora.iter().filter_map(|own| own.metric(name)).collect();
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}

@@ -11,6 +11,8 @@ mod places;
 mod side;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod zero_tests;
 mod zeros;
 
 use serde::{Deserialize, Serialize};
@@ -18,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use align::{Pairing, align};
 pub use answer::Answer;
 pub(super) use answer::count;
-pub use counts::{Counts, MEASURES};
+pub use counts::{Counts, MEASURES, mean_metric};
 pub(super) use matching::match_mentions;
 pub(super) use overlap::{KEY, RESPONSE};
 pub use overlay::Overlay;

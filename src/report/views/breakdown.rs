@@ -90,13 +90,24 @@ fn by_column(labelled: &LabelledOutcomes, by: &str) -> Result<Table> {
 
 fn by_document(documents: &[ScoredDocument], by: &str) -> Result<Table> {
     const METRICS: [&str; 5] = ["muc_f", "bcub_f", "ceafe_f", "lea_f", "conll_f"];
-    let kinds = ["genre", "document"];
-    let kind = find_column(&kinds, by)
-        .map_err(|_| Error::failed("chain scores break down --by genre or --by document"))?;
+    let has_corpora = documents.iter().any(|document| document.corpus.is_some());
+    let kinds = &["genre", "document", "corpus"][..if has_corpora { 3 } else { 2 }];
+    let kind = find_column(kinds, by).map_err(|_| {
+        Error::failed(format!(
+            "chain scores break down --by {}",
+            kinds.join(" or --by ")
+        ))
+    })?;
     let mut slices: BTreeMap<&str, (usize, Counts)> = BTreeMap::new();
     for document in documents {
         let (size, counts) = slices
-            .entry([&document.genre, &document.name][kind])
+            .entry(
+                [
+                    &document.genre,
+                    &document.name,
+                    document.corpus.as_deref().unwrap_or_default(),
+                ][kind],
+            )
             .or_default();
         *size += 1;
         *counts += &document.counts;

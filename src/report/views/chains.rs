@@ -5,14 +5,19 @@ use crate::error::Result;
 use crate::experiment::evidence::Evidence;
 use crate::experiment::{Lab, Spec, chains};
 use crate::report::{Cell, Page, Table};
-use crate::store::tables::DocumentMetricRow;
+use crate::store::tables::{CorpusMetricRow, DocumentMetricRow};
 use crate::store::{RunRecord, Status, row};
+use crate::table::Split;
+
+/// As in the view `by_corpus`.
+const CORPUS_METRICS: [&str; 6] = ["muc_f", "bcub_f", "ceafe_f", "lea_f", "zero_f", "conll_f"];
 
 const FIRST_PASS_SAW_EVERYTHING: &str = "in revision 1 the first pass saw every feature and chose the candidates \
                                          by them, so this is no true ablation; for one, run it without --revision 1";
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
     super::results::add(page, lab, run, spec)?;
+    add_corpora(page, &lab.store.rows(run.id)?);
     if matches!(spec, Spec::Score(_)) {
         add_counts(page, lab, run)?;
     }
@@ -25,6 +30,37 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> R
         page.warnings.push(FIRST_PASS_SAW_EVERYTHING.to_string());
     }
     Ok(())
+}
+
+fn add_corpora(page: &mut Page, metrics: &[CorpusMetricRow]) {
+    for (split, key, title) in [
+        (
+            Split::Dev,
+            "dev_by_corpus",
+            "Each corpus on dev. The dev scores above pool their documents",
+        ),
+        (
+            Split::Test,
+            "by_corpus",
+            "Each corpus on test. The test scores above are their mean",
+        ),
+    ] {
+        let rows = Vec::from_iter(metrics.iter().filter(|row| row.split == split.name()));
+        let line = |corpus: &[&CorpusMetricRow]| {
+            let value = |name| {
+                corpus
+                    .iter()
+                    .find(|row| row.name == name)
+                    .map(|row| row.value)
+            };
+            let mut line = row![&corpus[0].corpus];
+            line.extend(CORPUS_METRICS.map(|name| Cell::from(value(name))));
+            line
+        };
+        let table = Table::new(key, title, &[&["corpus"], &CORPUS_METRICS[..]].concat());
+        let corpora = rows.chunk_by(|a, b| a.corpus == b.corpus);
+        page.table(table.with_rows(corpora.map(line)).without_empty_columns());
+    }
 }
 
 fn add_rules(page: &mut Page, rules: Rules) {

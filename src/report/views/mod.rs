@@ -22,6 +22,7 @@ pub use model::model;
 use super::{Cell, Page, Table};
 use crate::error::Result;
 use crate::experiment::exposure::selected_on_test;
+use crate::experiment::resolve::Resolve;
 use crate::experiment::{Job, Lab, Spec};
 use crate::stats::Metric;
 use crate::store::tables::{ParamRow, RemarkRow};
@@ -77,10 +78,13 @@ pub fn if_selected_on_test(lab: &Lab, run: &RunRecord, mark: &'static str) -> Re
 /// A page with a run's identity and remarks, and no results yet.
 pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
     let job = Job::of(run)?;
-    let data = run
-        .data
-        .as_ref()
-        .map_or(String::new(), |data| format!(" on {}", data.name));
+    let corpora = job
+        .spec
+        .resolver()
+        .filter(|resolve| !resolve.more_data.is_empty());
+    let data = corpora.map(Resolve::corpus_names);
+    let data = data.or_else(|| Some(run.data.as_ref()?.name.clone()));
+    let data = data.map_or(String::new(), |names| format!(" on {names}"));
     let state = match (run.status, run.seconds) {
         (Status::Done, Some(seconds)) => format!("done in {seconds:.2} s"),
         (status, _) => status.name().to_string(),

@@ -1,7 +1,7 @@
 //! What a mention's own words are like.
 
 use super::{Feature, InText, Section, Single};
-use crate::coref::analysis::{GENDER_NAMES, Kind, NUMBER_NAMES, PERSON_NAMES, Symbol};
+use crate::coref::analysis::{GENDER_NAMES, NUMBER_NAMES, PERSON_NAMES, Symbol};
 use crate::coref::features::rich::meaning::ending;
 use crate::coref::features::{Group, Values};
 
@@ -198,15 +198,7 @@ const WORDS: &[Single] = &[
 
 impl InText<'_> {
     fn kind(&self) -> &'static str {
-        match self.core.kind {
-            _ if self.syntax.text.is_empty_node(self.core.head) => "zero",
-            Kind::Pronoun => "pronoun",
-            Kind::OtherPronoun => "other_pronoun",
-            Kind::Name => "name",
-            Kind::Noun => "noun",
-            Kind::Clause => "clause",
-            Kind::Other => "other",
-        }
+        self.core.kind_name(self.syntax)
     }
 
     fn determination(&self) -> &'static str {
