@@ -1,16 +1,6 @@
 //! From files of documents to chains and scores.
 
-use crate::lab::{Lab, repository};
-
-/// With the demo corpus in `train.conllu`, `dev.conllu` and `test.conllu`, and stored as `demo`.
-fn with_corpus() -> Lab {
-    let lab = Lab::new();
-    for file in ["train.conllu", "dev.conllu", "test.conllu"] {
-        std::fs::copy(repository("data/demo").join(file), lab.path(file)).unwrap();
-    }
-    lab.ok("import-corpus demo --train train.conllu --dev dev.conllu --test test.conllu");
-    lab
-}
+use crate::lab::Lab;
 
 fn conll(marks: &[&str]) -> String {
     let tokens: String = marks
@@ -22,7 +12,7 @@ fn conll(marks: &[&str]) -> String {
 
 #[test]
 fn a_corpus_is_known_by_its_content_and_a_bad_bracket_stores_nothing() {
-    let lab = with_corpus();
+    let lab = Lab::with_corpus();
     std::fs::create_dir(lab.path("folder")).unwrap();
     lab.write("folder/README.md", "About the corpus");
     lab.write(
@@ -48,7 +38,7 @@ fn a_corpus_is_known_by_its_content_and_a_bad_bracket_stores_nothing() {
 
 #[test]
 fn each_system_writes_what_it_scored_and_reproduces_without_the_files() {
-    let lab = with_corpus();
+    let lab = Lab::with_corpus();
     for flags in [
         "--system soon",
         "--system jia",
@@ -83,7 +73,7 @@ fn each_system_writes_what_it_scored_and_reproduces_without_the_files() {
 
 #[test]
 fn stored_pairs_give_the_same_chains_as_the_corpus_does() {
-    let lab = with_corpus();
+    let lab = Lab::with_corpus();
     for (features, learner) in [("soon", "c45"), ("rich", "boost --trees 30 --patience 0")] {
         lab.ok(&format!("extract demo --features {features} --as pairs"));
         let direct = lab.run(&format!(
@@ -108,7 +98,7 @@ fn stored_pairs_give_the_same_chains_as_the_corpus_does() {
 
 #[test]
 fn flags_that_cannot_work_are_refused_before_anything_is_stored() {
-    let lab = with_corpus();
+    let lab = Lab::with_corpus();
     assert!(
         lab.fails("resolve demo --use sent_dits")
             .contains("did you mean 'sent_dist'")
@@ -134,7 +124,7 @@ fn flags_that_cannot_work_are_refused_before_anything_is_stored() {
 
 #[test]
 fn on_dev_leaves_test_unscored_and_another_corpus_can_be_the_test() {
-    let lab = with_corpus();
+    let lab = Lab::with_corpus();
     let run = lab.run("resolve demo --system soon --on dev");
     assert_eq!(
         lab.count("metrics WHERE split = 'test'") + lab.count("doc_metrics WHERE split = 'test'"),
@@ -159,7 +149,7 @@ fn on_dev_leaves_test_unscored_and_another_corpus_can_be_the_test() {
 
 #[test]
 fn chains_and_mistakes_can_be_read() {
-    let lab = with_corpus();
+    let lab = Lab::with_corpus();
     let run = lab.run("resolve demo --system soon");
     let counted = lab.json(&format!(
         "sql \"SELECT count(*) AS n FROM chains WHERE run_id = {run} AND split = 'test' AND side = 'gold'\""
@@ -205,7 +195,7 @@ fn score_says_what_it_did_with_singletons_and_repeats() {
 
 #[test]
 fn the_study_has_the_papers_six_tables_and_a_verdict_on_each_claim() {
-    let lab = with_corpus();
+    let lab = Lab::with_corpus();
     let study = lab.json("study jia demo --by-genre");
     assert_eq!(
         lab.count("runs WHERE kind = 'resolve' AND status = 'done'"),

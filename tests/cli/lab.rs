@@ -59,6 +59,16 @@ impl Lab {
         lab
     }
 
+    /// With the demo corpus in `train.conllu`, `dev.conllu` and `test.conllu`, and stored as `demo`.
+    pub fn with_corpus() -> Self {
+        let lab = Self::new();
+        for file in ["train.conllu", "dev.conllu", "test.conllu"] {
+            std::fs::copy(repository("data/demo").join(file), lab.path(file)).unwrap();
+        }
+        lab.ok("import-corpus demo --train train.conllu --dev dev.conllu --test test.conllu");
+        lab
+    }
+
     /// A lab with a copy of this store, which another program has edited.
     pub fn edited(&self, edit: &str) -> Self {
         let copy = Self::new();

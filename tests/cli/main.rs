@@ -7,10 +7,12 @@ mod crashes;
 mod dialects;
 mod docs;
 mod edits;
+mod errors;
 mod files;
 mod formats;
 mod honest;
 mod lab;
+mod languages;
 mod learners;
 #[cfg(unix)]
 mod losses;
