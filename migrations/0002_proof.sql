@@ -71,6 +71,26 @@ CREATE TABLE caveats (
     PRIMARY KEY (run_id, split)
 ) STRICT, WITHOUT ROWID;
 
+-- Each variant of an ablation, by its child's position. The full model is the child at position 0.
+CREATE TABLE ablation_values (
+    run_id     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    position   INTEGER NOT NULL,
+    mode       TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    metric     TEXT NOT NULL,
+    value      REAL,
+    difference REAL,
+    low        REAL,
+    high       REAL,
+    p          REAL,
+    p_holm     REAL,
+    PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW ablations AS
+SELECT v.run_id, v.mode, v.name, child.id AS of_run, v.metric, v.value, v.difference, v.low, v.high, v.p_holm
+FROM ablation_values v JOIN runs child ON child.parent_id = v.run_id AND child.position = v.position;
+
 CREATE VIEW estimates AS
 SELECT m.run_id, m.name AS metric, m.value, CASE m.split WHEN 'test' THEN 'test' ELSE 'outer' END AS basis
 FROM metrics m JOIN runs r ON r.id = m.run_id

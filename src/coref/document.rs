@@ -90,6 +90,15 @@ impl Document {
             .collect()
     }
 
+    /// The same text and spans, with each mention in an entity of its own.
+    pub fn without_links(&self) -> Self {
+        let alone = |(span, entity)| Mention::new(span, entity);
+        Self {
+            mentions: self.spans().into_iter().zip(0..).map(alone).collect(),
+            ..self.clone()
+        }
+    }
+
     pub fn entities(&self) -> usize {
         self.mentions
             .iter()

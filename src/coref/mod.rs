@@ -39,6 +39,6 @@ pub use resolver::{Linking, Method, Resolver};
 pub use response::Response;
 pub use span::Span;
 pub use stored::check_responses;
-pub use stored_pairs::StoredPairs;
+pub use stored_pairs::{DocumentPairs, StoredPairs};
 pub use tagsets::unfamiliar_labels;
 pub use text::Text;

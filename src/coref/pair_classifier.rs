@@ -116,7 +116,7 @@ impl PairClassifier {
 }
 
 /// Collapses equal rows, unless they have so many possible patterns that they hardly ever repeat.
-fn patterns_of<'a>(columns: &[&Column], rows: &'a [u32]) -> Option<Patterns<'a>> {
+pub(super) fn patterns_of<'a>(columns: &[&Column], rows: &'a [u32]) -> Option<Patterns<'a>> {
     let width = |column: &Column| column.distinct() + 1;
     columns
         .iter()

@@ -1,10 +1,12 @@
 //! Links a document's mentions by the rows of a dataset that `extract` made, and that a user may have added to.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
-use super::analysis::{Syntax, voices};
+use super::analysis::{Symbol, Syntax, voices};
 use super::link::{ScoredPair, link};
-use super::pair_classifier::PairClassifier;
+use super::pair_classifier::{PairClassifier, patterns_of};
 use super::{Document, Linking, Response};
 use crate::error::{Error, Result};
 use crate::table::{Column, Dataset, Split};
@@ -49,6 +51,10 @@ impl<'a> StoredPairs<'a> {
         })
     }
 
+    pub fn data(&self) -> &'a Dataset {
+        self.data
+    }
+
     pub fn rows(&self, split: Split, document: &'a Document) -> &[u32] {
         self.rows
             .get(&(split as usize, document.id.as_str()))
@@ -88,6 +94,20 @@ impl<'a> StoredPairs<'a> {
         self.rows(split, document).iter().map(pair).collect()
     }
 
+    /// All that linking a document needs, whichever classifier then judges its pairs.
+    pub fn prepare(&self, split: Split, document: &'a Document) -> Result<DocumentPairs<'a>> {
+        let rows = self.rows(split, document).to_vec();
+        let mut pairs = Vec::from_iter(self.pairs(split, document)?.into_iter().zip(0..));
+        pairs.sort_by_key(|&((anaphor, candidate), _)| (anaphor, Reverse(candidate)));
+        Ok(DocumentPairs {
+            document,
+            columns: &self.data.columns,
+            voices: voices(&Syntax::new(&document.text), &document.spans()),
+            rows,
+            pairs,
+        })
+    }
+
     pub fn resolve(
         &self,
         split: Split,
@@ -95,19 +115,38 @@ impl<'a> StoredPairs<'a> {
         classifier: &PairClassifier,
         linking: Linking,
     ) -> Result<Response> {
-        let answers = classifier.classify_rows(&self.data.columns, self.rows(split, document))?;
-        let pairs = self.pairs(split, document)?.into_iter();
-        let mut scored_pairs: Vec<ScoredPair> = pairs
-            .zip(answers)
-            .map(|(pair, answer)| ScoredPair::new(pair, answer))
-            .collect();
-        scored_pairs.sort_by_key(|pair| (pair.anaphor, std::cmp::Reverse(pair.candidate)));
-        let links = link(
-            &voices(&Syntax::new(&document.text), &document.spans()),
-            &scored_pairs,
-            linking.link,
-            linking.above,
-        );
-        Ok(Response::with_own_spans(document, links))
+        self.prepare(split, document)?.resolve(classifier, linking)
+    }
+}
+
+/// One document's pairs, ready to be linked many times.
+pub struct DocumentPairs<'a> {
+    pub document: &'a Document,
+    columns: &'a [Column],
+    voices: Vec<Option<Symbol>>,
+    /// The rows that a classifier is asked about.
+    rows: Vec<u32>,
+    /// In the order of linking, each with the place in `rows` of the row that stands for it.
+    pairs: Vec<((u32, u32), u32)>,
+}
+
+impl DocumentPairs<'_> {
+    /// Lets one row stand for all that agree with it in `read`, for classifiers that read no other column.
+    pub fn collapse(&mut self, read: &[&Column]) {
+        let Some(patterns) = patterns_of(read, &self.rows) else {
+            return;
+        };
+        for (_, place) in &mut self.pairs {
+            *place = patterns.ids()[*place as usize];
+        }
+        self.rows = patterns.firsts().to_vec();
+    }
+
+    pub fn resolve(&self, classifier: &PairClassifier, linking: Linking) -> Result<Response> {
+        let answers = classifier.classify_rows(self.columns, &self.rows)?;
+        let scored = |&(pair, place): &(_, u32)| ScoredPair::new(pair, answers[place as usize]);
+        let scored_pairs = Vec::from_iter(self.pairs.iter().map(scored));
+        let links = link(&self.voices, &scored_pairs, linking.link, linking.above);
+        Ok(Response::with_own_spans(self.document, links))
     }
 }

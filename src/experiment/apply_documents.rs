@@ -8,11 +8,11 @@ use super::command_line::CommandLine;
 use super::held_out::HeldOut;
 use super::resolve::{Resolve, SAVED_RESOLVER};
 use super::shared_flags::is_default;
-use super::{Experiment, Run, RunRef, Spec, exposure};
+use super::{Experiment, Lab, Run, RunRef, Spec, exposure};
 use crate::coref::format::ReadOptions;
 use crate::coref::score::{Matching, Rules};
 use crate::coref::zeros::ZeroPredictor;
-use crate::coref::{Corpus, Format, Resolver, unfamiliar_labels};
+use crate::coref::{Corpus, Document, Format, Resolver, Response, unfamiliar_labels};
 use crate::error::{Error, Result};
 use crate::store::{DataRef, RunRecord};
 use crate::table::Split;
@@ -30,22 +30,28 @@ pub struct ApplyDocuments {
 
 fn no_resolver(model: &RunRecord) -> Error {
     Error::failed(format!(
-        "run {} cannot make the features of new documents; give a resolve run that did not use --pairs",
-        model.id
+        "run {} ({}) has no resolver; give a resolve run",
+        model.id, model.kind
     ))
 }
 
-fn training_of(model: &RunRecord) -> Result<Resolve> {
-    match Spec::of(model)? {
-        Spec::Resolve(resolve) if resolve.pairs.is_none() => Ok(resolve),
-        _ => Err(no_resolver(model)),
+/// The resolver that a run trained. A search's has the features that it chose.
+fn training_of(lab: &Lab, model: &RunRecord) -> Result<Resolve> {
+    let spec = Spec::of(model)?;
+    let mut resolve = spec.resolver().ok_or_else(|| no_resolver(model))?.clone();
+    if matches!(spec, Spec::Select(_)) {
+        resolve.used = lab.features_of(model)?;
+        if resolve.used.is_empty() {
+            return Err(no_resolver(model));
+        }
     }
+    Ok(resolve)
 }
 
 impl ApplyDocuments {
     /// The model's own rules, if the documents are ones that it has a way to resolve.
-    pub fn rules_for(model: &RunRecord, corpus: &Corpus) -> Result<Rules> {
-        let (resolve, documents) = (training_of(model)?, corpus.split(Split::Test));
+    pub fn rules_for(lab: &Lab, model: &RunRecord, corpus: &Corpus) -> Result<Rules> {
+        let (resolve, documents) = (training_of(lab, model)?, corpus.split(Split::Test));
         if resolve.zero_above.is_some() {
             documents
                 .iter()
@@ -81,15 +87,17 @@ impl Experiment for ApplyDocuments {
         line.corpus_reading(&self.reading);
     }
 
+    fn check(&self, lab: &Lab) -> Result<()> {
+        let training = training_of(lab, &lab.record(&self.model)?)?;
+        let pairs = training.pairs.as_ref();
+        pairs.map_or(Ok(()), |pairs| training.check_new_pairs(lab, pairs))
+    }
+
     fn run(&self, run: &Run) -> Result<()> {
         let (model, corpus) = (run.lab.record(&self.model)?, run.lab.corpus(&self.data)?);
-        let resolver: Option<Resolver> = run.lab.saved_model(&model, SAVED_RESOLVER)?;
-        let resolver = resolver.ok_or_else(|| no_resolver(&model))?;
         let selection = Selection::new(corpus, &[Split::Test], &[]);
         let mut held_out = HeldOut::new(Split::Test, &selection);
-        run.announce("resolving");
-
-        let training = training_of(&model)?;
+        let training = training_of(run.lab, &model)?;
         let zeros = training.saved_zero_predictor(run.lab, &model)?;
         training.insert_zeros(run, zeros.as_ref(), &mut held_out)?;
         let seen = training.seen(&held_out.inputs());
@@ -98,15 +106,27 @@ impl Experiment for ApplyDocuments {
         // A bundle may lack the corpus that the model learnt from.
         let learnt = training.selection(run.lab, Split::Train).ok();
         let learnt = learnt.as_ref().map(Selection::documents);
-        let unfamiliar = unfamiliar_labels(learnt.as_deref(), &seen);
-        for doubt in resolver.doubt(&seen).into_iter().chain(unfamiliar) {
+        for doubt in unfamiliar_labels(learnt.as_deref(), &seen) {
             run.remark(doubt);
         }
         exposure::examine_documents(run, Split::Test, &self.data, &held_out.keys, false)?;
 
-        let responses = seen.par_iter().map(|document| resolver.resolve(document));
-        let responses = responses.collect::<Result<_>>()?;
+        let responses = match training.pairs.as_ref().zip(training.learner.as_ref()) {
+            Some(learnt) => training.apply_stored_pairs(run, learnt, model.seed, &held_out.keys)?,
+            None => apply_saved(run, &model, &seen)?,
+        };
         held_out.emit_responses(run, responses, Some(self.rules));
         Ok(())
     }
+}
+
+fn apply_saved(run: &Run, model: &RunRecord, documents: &[&Document]) -> Result<Vec<Response>> {
+    let resolver: Option<Resolver> = run.lab.saved_model(model, SAVED_RESOLVER)?;
+    let resolver = resolver.ok_or_else(|| no_resolver(model))?;
+    if let Some(doubt) = resolver.doubt(documents) {
+        run.remark(doubt);
+    }
+    run.announce("resolving");
+    let resolve = |document: &&Document| resolver.resolve(document);
+    documents.par_iter().map(resolve).collect()
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::command_line::CommandLine;
 use super::evidence::{Evidence, Unit};
 use super::{Experiment, Lab, Run, RunRef, limits};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::stats::bootstrap::{Statistic, percentile_interval, replicates};
 use crate::store::RunRecord;
 use crate::store::tables::{IntervalRow, ReplicateRow};
@@ -50,12 +50,44 @@ impl Resampling {
         limits::LEVEL.check("level", self.level)
     }
 
-    /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.
-    pub(super) fn emit(
+    /// Each run's score, over the same units. Fails unless all were scored on the same data.
+    pub(super) fn paired(&self, lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Statistic>> {
+        let Self {
+            metric,
+            split,
+            unit,
+            ..
+        } = self;
+        let evidence = runs
+            .iter()
+            .map(|run| Evidence::of(lab, run, split))
+            .collect::<Result<Vec<_>>>()?;
+        for (run, other) in runs.iter().zip(&evidence).skip(1) {
+            if let Some(reason) = evidence[0].mismatch(other) {
+                return Err(Error::failed(format!(
+                    "runs {} and {} cannot be paired, since their {split} data differ: {reason}. \
+                     Score both on the same data (see --test-on), or `bootstrap` each alone",
+                    runs[0].id, run.id
+                )));
+            }
+        }
+        // One run's units serve all, so another tool's predictions need no group column of their own.
+        let richest = evidence
+            .iter()
+            .min_by_key(|evidence| std::cmp::Reverse(evidence.largest_unit()));
+        let units = richest.map_or(Ok(Vec::new()), |evidence| evidence.units(*unit))?;
+        evidence
+            .iter()
+            .map(|evidence| evidence.statistic_over(metric, &units))
+            .collect()
+    }
+
+    /// Each statistic's replicates, all from the same draws of `size` units.
+    pub(super) fn draw(
         &self,
         run: &Run,
         statistics: &[Statistic],
-        size: Option<usize>,
+        size: usize,
     ) -> Result<Vec<Vec<f64>>> {
         let (units, unit) = (statistics[0].units.len(), self.unit.name());
         if units < FEW_UNITS {
@@ -64,8 +96,19 @@ impl Resampling {
             ));
         }
         run.announce("resampling");
+        replicates(statistics, self.reps, size, run.seed)
+    }
+
+    /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.
+    pub(super) fn emit(
+        &self,
+        run: &Run,
+        statistics: &[Statistic],
+        size: Option<usize>,
+    ) -> Result<Vec<Vec<f64>>> {
+        let (units, unit) = (statistics[0].units.len(), self.unit.name());
         let size = size.unwrap_or(units);
-        let drawn = replicates(statistics, self.reps, size, run.seed)?;
+        let drawn = self.draw(run, statistics, size)?;
         for (input, (statistic, values)) in statistics.iter().zip(&drawn).enumerate() {
             let interval = percentile_interval(values, self.level);
             if interval.low == interval.high {

@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::bootstrap::Resampling;
 use super::command_line::CommandLine;
-use super::evidence::Evidence;
 use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
-use crate::stats::bootstrap::{Statistic, holm, p_value, percentile_interval};
+use crate::stats::bootstrap::{Statistic, paired_tests};
 use crate::store::tables::DifferenceRow;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -19,39 +18,9 @@ pub struct Compare {
 
 impl Compare {
     fn statistics(&self, lab: &Lab) -> Result<Vec<Statistic>> {
-        let Resampling {
-            metric,
-            split,
-            unit,
-            ..
-        } = &self.resampling;
-        let runs = self
-            .runs
-            .iter()
-            .map(|run| lab.record(run))
-            .collect::<Result<Vec<_>>>()?;
-        let evidence = runs
-            .iter()
-            .map(|run| Evidence::of(lab, run, split))
-            .collect::<Result<Vec<_>>>()?;
-        for (run, other) in runs.iter().zip(&evidence).skip(1) {
-            if let Some(reason) = evidence[0].mismatch(other) {
-                return Err(Error::failed(format!(
-                    "runs {} and {} cannot be paired, since their {split} data differ: {reason}. \
-                     Score both on the same data (see --test-on), or `bootstrap` each alone",
-                    runs[0].id, run.id
-                )));
-            }
-        }
-        // One run's units serve all, so another tool's predictions need no group column of their own.
-        let richest = evidence
-            .iter()
-            .min_by_key(|evidence| std::cmp::Reverse(evidence.largest_unit()));
-        let units = richest.map_or(Ok(Vec::new()), |evidence| evidence.units(*unit))?;
-        evidence
-            .iter()
-            .map(|evidence| evidence.statistic_over(metric, &units))
-            .collect()
+        let runs = self.runs.iter().map(|run| lab.record(run));
+        self.resampling
+            .paired(lab, &runs.collect::<Result<Vec<_>>>()?)
     }
 }
 
@@ -76,29 +45,17 @@ impl Experiment for Compare {
         let pairs: Vec<(usize, usize)> = (0..drawn.len())
             .flat_map(|a| (a + 1..drawn.len()).map(move |b| (a, b)))
             .collect();
-        let test = |&(first, second): &(usize, usize)| {
-            let differences: Vec<f64> = drawn[second]
-                .iter()
-                .zip(&drawn[first])
-                .map(|(b, a)| b - a)
-                .collect();
-            (
-                percentile_interval(&differences, self.resampling.level),
-                p_value(&differences),
-            )
-        };
-        let (intervals, p_values): (Vec<_>, Vec<f64>) = pairs.iter().map(test).unzip();
-        for (at, p_holm) in holm(&p_values).into_iter().enumerate() {
-            let (first, second) = pairs[at];
+        let tests = paired_tests(&drawn, &pairs, self.resampling.level);
+        for (&(first, second), test) in pairs.iter().zip(tests) {
             run.emit(DifferenceRow {
                 first,
                 second,
                 metric: self.resampling.metric.clone(),
                 difference: statistics[second].estimate() - statistics[first].estimate(),
-                low: intervals[at].low,
-                high: intervals[at].high,
-                p: p_values[at],
-                p_holm,
+                low: test.low,
+                high: test.high,
+                p: test.p,
+                p_holm: test.p_holm,
             });
         }
         Ok(())

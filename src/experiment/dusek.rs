@@ -161,6 +161,7 @@ impl Dusek {
             .into_iter();
         specs.extend(baselines.map(|training| {
             Fit {
+                without: Vec::new(),
                 training,
                 features: Vec::new(),
                 features_from: None,
@@ -179,6 +180,7 @@ impl Dusek {
             None => (!is_knn).then_some(3),
         };
         Select {
+            chains: None,
             search: if method.is_some() {
                 Strategy::Ranked
             } else {
@@ -233,7 +235,7 @@ impl Experiment for Dusek {
         limits::allow_sweep(&[self.on.len(), searches])?;
         limits::REPEATS.check("repeats", self.repeats)?;
         let rows =
-            Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab, &[])?;
+            Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab, |rows| rows.features_or_all(&[]))?;
         let (data, name) = (&rows.data, &self.data.name);
         if data.labelled_rows(Split::Test).is_empty() || data.classes().len() != 2 {
             let advice = "import it with --test FILE or --split 70,15,15";

@@ -14,7 +14,7 @@ use crate::stats::bootstrap::Statistic;
 use crate::stats::{Metric, TALLY_WIDTH, tally_places};
 use crate::store::RunRecord;
 use crate::store::tables::{DocumentCorpusRow, DocumentMetricRow, MetricRow};
-use crate::table::{Column, Role, partition};
+use crate::table::{Column, Dataset, Role, partition};
 
 /// What a bootstrap draws.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
@@ -30,6 +30,30 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// Fails if the rows of `data` cannot be drawn by this unit.
+    pub(crate) fn check_in(self, data: &Dataset) -> Result<()> {
+        let role = match self {
+            Self::Row => return Ok(()),
+            Self::Group => Role::Group,
+            Self::Document => Role::Document,
+        };
+        let name = self.name();
+        let absent = || {
+            Error::failed(format!(
+                "these data have no {name}s; import them with --{name} COLUMN"
+            ))
+        };
+        data.with_role(role).map(drop).ok_or_else(absent)
+    }
+
+    pub(crate) fn largest_of(data: &Dataset) -> Self {
+        match (data.unit(), data.with_role(Role::Document)) {
+            (None, _) => Self::Row,
+            (_, None) => Self::Group,
+            _ => Self::Document,
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         ["row", "group", "document"][self as usize]
     }
@@ -104,6 +128,15 @@ impl Evidence {
         Ok(Self::Rows(labelled))
     }
 
+    pub fn row_metrics() -> Vec<String> {
+        Metric::ALL.map(|metric| metric.name().to_string()).to_vec()
+    }
+
+    pub fn chain_metrics() -> Vec<String> {
+        let metrics = Counts::default().metrics().into_iter();
+        metrics.map(|(name, _)| name).collect()
+    }
+
     pub fn main_metric(&self) -> &'static str {
         if matches!(self, Self::Rows(_)) {
             "f1"
@@ -114,11 +147,8 @@ impl Evidence {
 
     pub fn largest_unit(&self) -> Unit {
         match self {
-            Self::Rows(labelled) if labelled.data.unit().is_none() => Unit::Row,
-            Self::Rows(labelled) if labelled.data.with_role(Role::Document).is_none() => {
-                Unit::Group
-            }
-            _ => Unit::Document,
+            Self::Rows(labelled) => Unit::largest_of(&labelled.data),
+            Self::Documents(_) => Unit::Document,
         }
     }
 
@@ -131,21 +161,14 @@ impl Evidence {
             (Self::Documents(_), _) => Err(Error::failed(
                 "chain scores can only be resampled with --unit document",
             )),
-            (Self::Rows(labelled), Unit::Row) => Ok(partition::units(None, &labelled.rows)),
-            (Self::Rows(LabelledOutcomes { data, rows, .. }), Unit::Group)
-                if data.with_role(Role::Group).is_some() =>
-            {
-                Ok(partition::groups(data, rows))
+            (Self::Rows(LabelledOutcomes { data, rows, .. }), _) => {
+                unit.check_in(data)?;
+                Ok(match unit {
+                    Unit::Row => partition::units(None, rows),
+                    Unit::Group => partition::groups(data, rows),
+                    Unit::Document => partition::units(data.with_role(Role::Document), rows),
+                })
             }
-            (Self::Rows(LabelledOutcomes { data, rows, .. }), Unit::Document)
-                if data.with_role(Role::Document).is_some() =>
-            {
-                Ok(partition::units(data.with_role(Role::Document), rows))
-            }
-            _ => Err(Error::failed(format!(
-                "these data have no {0}s; import them with --{0} COLUMN",
-                unit.name()
-            ))),
         }
     }
 
@@ -156,9 +179,7 @@ impl Evidence {
     pub fn statistic_over(&self, name: &str, units: &[Vec<u32>]) -> Result<Statistic> {
         match self {
             Self::Rows(labelled) => {
-                let metric = Metric::from_str(name, true);
-                let metric = metric
-                    .map_err(|_| Error::unknown("metric", name, Metric::ALL.map(Metric::name)))?;
+                let metric = Metric::named(name)?;
                 let counts = |unit: &Vec<u32>| {
                     let mut counts: BTreeMap<u32, f64> = BTreeMap::new();
                     for &at in unit {

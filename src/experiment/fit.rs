@@ -1,16 +1,17 @@
 //! `fit`: one model on given features, scored on each split.
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::command_line::CommandLine;
 use super::final_fit::FinalFit;
 use super::outer::cross_validate;
-use super::training::Training;
+use super::training::{Training, TrainingData};
 use super::{Experiment, Lab, Run, RunRef};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::stats::Metric;
 use crate::store::DataRef;
-use crate::table::Split;
+use crate::table::{Feature, Split};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,14 +23,44 @@ pub struct Fit {
     /// The run that chose them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub features_from: Option<RunRef>,
+    /// Those of them that are left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub without: Vec<String>,
     /// What a cutoff is tuned for, and what importance is measured in.
     pub metric: Metric,
+}
+
+impl Fit {
+    /// The features that the model reads.
+    pub fn features_in(&self, rows: &TrainingData) -> Result<Vec<Feature>> {
+        let mut features = rows.features_or_all(&self.features)?;
+        if self.without.is_empty() {
+            return Ok(features);
+        }
+        let left_out = HashSet::from_iter(rows.features(&self.without)?);
+        let is_left_out = |feature: &Feature| {
+            left_out.contains(feature) || left_out.contains(&Feature::whole(feature.column))
+        };
+        features.retain(|feature| !is_left_out(feature));
+        let is_still_read = |level: &&Feature| features.contains(&Feature::whole(level.column));
+        if let Some(level) = left_out.iter().filter(is_still_read).min() {
+            let name = level.name(&rows.data);
+            return Err(Error::usage(format!(
+                "'{name}' is one level of a column, and can be left out only with --one-hot"
+            )));
+        }
+        if features.is_empty() {
+            return Err(Error::usage("--without leaves no feature to learn from"));
+        }
+        Ok(features)
+    }
 }
 
 impl Experiment for Fit {
     fn describe(&self, line: &mut CommandLine) {
         self.training.describe(line);
         line.features("features", &self.features, &self.features_from);
+        line.list("without", &self.without);
         line.value("metric", &self.metric);
     }
 
@@ -39,7 +70,9 @@ impl Experiment for Fit {
 
     fn check(&self, lab: &Lab) -> Result<()> {
         lab.check_chosen(&self.features, &self.features_from)?;
-        self.training.check(lab, &self.features).map(drop)
+        self.training
+            .check(lab, |rows| self.features_in(rows))
+            .map(drop)
     }
 
     fn run(&self, run: &Run) -> Result<()> {
@@ -57,7 +90,7 @@ impl Experiment for Fit {
             training,
             rows,
             learner: &training.learner,
-            features: rows.features_or_all(&self.features)?,
+            features: self.features_in(rows)?,
             metric: self.metric,
             score_train: true,
         };

@@ -31,6 +31,8 @@ pub const REDUCTS: Limit<usize> = limit(1, 1_000_000);
 pub const INTERVALS: Limit<usize> = limit(2, 10_000);
 pub const WINDOW: Limit<usize> = limit(1, MAX_WINDOW);
 pub const REPEATS: Limit<usize> = limit(1, 100);
+/// Each is trained twice, and Holm's correction leaves little power beyond this.
+pub const MOST_ABLATED_GROUPS: usize = 250;
 const MOST_CHILDREN: usize = 10_000;
 
 impl<T: PartialOrd + Display + Copy> Limit<T> {

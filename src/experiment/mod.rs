@@ -2,8 +2,10 @@
 //!
 //! A run is a pure function of a spec, its inputs' contents and a seed, and emits rows as it goes.
 
+pub mod ablate;
 pub mod apply;
 pub mod apply_documents;
+mod apply_pairs;
 pub mod bootstrap;
 pub mod chains;
 mod classifier;
@@ -38,9 +40,11 @@ mod revision;
 mod run;
 pub mod score;
 pub mod select;
+pub mod select_chains;
 mod selection;
 mod shared_flags;
 mod spec;
+mod stability;
 pub mod steps;
 pub mod sweep;
 pub mod training;
@@ -66,6 +70,7 @@ spec::specs! {
     Score(score::Score) = "score",
     CorpusReduct(reduct::CorpusReduct) = "reduct",
     Jia(jia::Jia) = "study jia",
+    Ablate(ablate::Ablate) = "ablate",
     Sweep(sweep::Sweep) = "sweep",
     Dusek(dusek::Dusek) = "study dusek",
 }

@@ -152,7 +152,7 @@ impl Resolve {
     }
 
     /// With one seed, a smaller share of the documents lies within a larger one.
-    fn sampled<'a>(&self, documents: Vec<&'a Document>, seed: u64) -> Vec<&'a Document> {
+    pub(super) fn sampled<'a>(&self, documents: Vec<&'a Document>, seed: u64) -> Vec<&'a Document> {
         let Some(share) = self.train_fraction else {
             return documents;
         };

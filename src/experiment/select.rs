@@ -1,6 +1,6 @@
 //! `select`: a search for features, then one model on those chosen.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,17 +11,17 @@ use super::flags::Bins;
 use super::journal::RunJournal;
 use super::lab::CHOSEN_FEATURES;
 use super::outcomes::CROSS_VALIDATED;
-use super::outer::cross_validate;
 use super::rank::emit_ranking;
+use super::select_chains::ChainSearch;
 use super::training::{Training, TrainingData};
-use super::{Experiment, Job, Lab, Run, RunRef, limits};
+use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
 use crate::rank::{self, Method};
-use crate::select::{Choice, Plan, Problem, Strategy, select};
-use crate::stats::{Metric, named_metrics, stability_index};
+use crate::select::{Choice, Judge, Plan, Problem, Strategy, select};
+use crate::stats::{Metric, named_metrics};
+use crate::store::DataRef;
 use crate::store::records::FeaturesRecord;
-use crate::store::tables::{FrequencyRow, SelectedRow, TunedRow};
-use crate::store::{DataRef, RunRecord};
+use crate::store::tables::{SelectedRow, TunedRow};
 use crate::table::partition::Fold;
 use crate::table::{Dataset, Feature, Identifier, Split};
 
@@ -84,6 +84,9 @@ pub struct Select {
     pub min_gain: f64,
     pub tune: bool,
     pub resamples: Option<u64>,
+    /// Set where candidates are scored by their chains, and `metric` is not used.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chains: Option<ChainSearch>,
 }
 
 impl Experiment for Select {
@@ -91,7 +94,10 @@ impl Experiment for Select {
         self.training.describe(line);
         line.value("search", &self.search);
         line.value("on", &self.on);
-        line.value("metric", &self.metric);
+        match &self.chains {
+            Some(chains) => chains.describe(line),
+            None => line.value("metric", &self.metric),
+        }
         line.value("by", &self.by);
         line.value("bins", &self.bins);
         line.features("start", &self.start, &self.start_from);
@@ -113,6 +119,7 @@ impl Experiment for Select {
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {
         let mut used = self.training.labels_used();
         used.extend(self.on.split().map(|split| (&self.training.data, split)));
+        used.extend(self.chains.iter().flat_map(ChainSearch::labels_used));
         used
     }
 
@@ -123,8 +130,13 @@ impl Experiment for Select {
         limits::RESAMPLES.check("resamples", self.resamples)?;
         lab.check_chosen(&self.start, &self.start_from)?;
         lab.check_chosen(&self.pool, &self.pool_from)?;
-        let rows = self.training.check(lab, &self.pool)?;
+        let rows = self
+            .training
+            .check(lab, |rows| rows.features_or_all(&self.pool))?;
         rows.features(&self.start)?;
+        if let Some(chains) = &self.chains {
+            chains.check(lab, self)?;
+        }
         self.folds(&rows, 0).map(drop)
     }
 
@@ -134,20 +146,13 @@ impl Experiment for Select {
             run.remark("features are chosen on the test split, so its scores are too high; use --on dev or --on cv for an estimate");
         }
         let rows = &training.rows(run.lab, run.seed)?;
+        if let Some(chains) = &self.chains {
+            return chains.run(run, self, rows);
+        }
         let repeats = self.run_repeats(run)?;
         self.emit_stability(run, rows, &repeats)?;
 
-        let problem = Problem {
-            data: &rows.data,
-            folds: self.folds(rows, run.seed)?,
-            metric: self.metric,
-            seed: run.seed,
-        };
-        let (plan, journal) = (self.plan(run, rows)?, RunJournal::new(run)?);
-        let choice =
-            run.committing(|| select(self.search, &problem, &training.learner, &plan, &journal))?;
-        self.emit_choice(run, &problem, &choice)?;
-        explain_poor_choice(run, &rows.data, &plan, &choice);
+        let choice = self.choose(run, rows, self.plan(run, rows)?, None)?;
         let fit = FinalFit {
             training,
             rows,
@@ -175,60 +180,26 @@ impl Select {
         self.on == On::Cv && self.training.outer.is_none() && self.training.hold_out.is_none()
     }
 
-    /// Runs the outer folds and the resamples. Gives those whose choices show stability: the resamples, if any.
-    fn run_repeats(&self, run: &Run) -> Result<Vec<RunRecord>> {
-        let child = |training| {
-            Self {
-                training,
-                resamples: None,
-                ..self.clone()
-            }
-            .into()
+    /// Searches, and stores the steps and the choice.
+    pub(super) fn choose(
+        &self,
+        run: &Run,
+        rows: &TrainingData,
+        plan: Plan,
+        judge: Option<&dyn Judge>,
+    ) -> Result<Choice> {
+        let problem = Problem {
+            data: &rows.data,
+            folds: self.folds(rows, run.seed)?,
+            metric: self.metric,
+            seed: run.seed,
+            judge,
         };
-        let folds = cross_validate(run, &self.training, child)?;
-        let half = |index| Job::new(child(self.training.for_child(None, Some(index))), run.seed);
-        let halves: Vec<Job> = (1..=self.resamples.unwrap_or(0)).map(half).collect();
-        let halves = run.children(&halves)?;
-        Ok(if halves.is_empty() { folds } else { halves })
-    }
-
-    /// How often the children chose each feature.
-    fn emit_stability(&self, run: &Run, rows: &TrainingData, children: &[RunRecord]) -> Result<()> {
-        let mut times: BTreeMap<String, usize> = BTreeMap::new();
-        for child in children {
-            for feature in run.lab.features_of(child)? {
-                *times.entry(feature).or_default() += 1;
-            }
-        }
-        if times.is_empty() {
-            return Ok(());
-        }
-        // A start set may bring features from outside the pool.
-        let offered = [
-            rows.features_or_all(&self.pool)?,
-            rows.features(&self.start)?,
-        ]
-        .concat();
-        let mut choosable =
-            BTreeSet::from_iter(offered.iter().map(|feature| feature.name(&rows.data)));
-        choosable.extend(times.keys().cloned());
-
-        let mut times = Vec::from_iter(times);
-        times.sort_by_key(|&(_, chosen)| std::cmp::Reverse(chosen));
-        let counts: Vec<usize> = times.iter().map(|&(_, chosen)| chosen).collect();
-        let samples = children.len();
-        for (position, (feature, chosen)) in (1..).zip(times) {
-            run.emit(FrequencyRow {
-                position,
-                feature,
-                chosen,
-                samples,
-            });
-        }
-        if let Some(index) = stability_index(&counts, samples, choosable.len()) {
-            run.metric(Split::Train.name(), "stability", index);
-        }
-        Ok(())
+        let (learner, journal) = (&self.training.learner, RunJournal::new(run)?);
+        let choice = run.committing(|| select(self.search, &problem, learner, &plan, &journal))?;
+        self.emit_choice(run, &problem, &choice)?;
+        explain_poor_choice(run, &rows.data, &plan, &choice);
+        Ok(choice)
     }
 
     fn folds(&self, rows: &TrainingData, seed: u64) -> Result<Vec<Fold>> {
@@ -245,7 +216,7 @@ impl Select {
         Ok(vec![Fold { train, held_out }])
     }
 
-    fn plan(&self, run: &Run, rows: &TrainingData) -> Result<Plan> {
+    pub(super) fn plan(&self, run: &Run, rows: &TrainingData) -> Result<Plan> {
         let mut pool = rows.features_or_all(&self.pool)?;
         let mut start = rows.features(&self.start)?;
         let top = self.top.unwrap_or(usize::MAX);

@@ -113,15 +113,19 @@ impl Spec {
         self.words().split(' ').next().unwrap_or_default()
     }
 
-    /// Whether it is a sweep or a study, which shards can divide.
+    /// Whether it is a sweep, an ablation or a study, which shards can divide.
     pub fn can_be_sharded(&self) -> bool {
-        matches!(self, Self::Sweep(_) | Self::Dusek(_) | Self::Jia(_))
+        matches!(
+            self,
+            Self::Sweep(_) | Self::Ablate(_) | Self::Dusek(_) | Self::Jia(_)
+        )
     }
 
     /// The resolver that it trains, if it does.
     pub fn resolver(&self) -> Option<&Resolve> {
         match self {
             Self::Resolve(resolve) => Some(resolve),
+            Self::Select(select) => select.chains.as_ref().map(|chains| &*chains.resolver),
             _ => None,
         }
     }

@@ -149,8 +149,12 @@ impl Training {
         Ok(rows)
     }
 
-    /// `usable` names the features that the model may come to use; none means all.
-    pub(super) fn check(&self, lab: &Lab, usable: &[String]) -> Result<TrainingData> {
+    /// `usable` gives the features that the model may come to use.
+    pub(super) fn check(
+        &self,
+        lab: &Lab,
+        usable: impl Fn(&TrainingData) -> Result<Vec<Feature>>,
+    ) -> Result<TrainingData> {
         self.check_limits()?;
         let rows = TrainingData::new(lab, &self.data, self.one_hot)?;
         let (data, name) = (&rows.data, &self.data.name);
@@ -170,7 +174,7 @@ impl Training {
         if let Some(count) = self.outer.or(self.hold_out.map(|part| part.of)) {
             rows.folds(count.max(2), 0)?;
         }
-        let features = rows.features_or_all(usable)?;
+        let features = usable(&rows)?;
         if let Some(other) = &self.test_on {
             let tested = lab.dataset(other)?;
             let names: foldhash::HashSet<&String> =

@@ -74,7 +74,10 @@ pub fn auto(
         chosen = better;
         search.change_learner(&*learners[chosen])?;
     }
-    let min_gain = standard_error(problem, &*learners[chosen], search.set())?;
+    let min_gain = match problem.judge {
+        Some(_) => plan.min_gain,
+        None => standard_error(problem, &*learners[chosen], search.set())?,
+    };
     sequential::backward(&mut search, &Plan { min_gain, ..plan })?;
     Ok(Choice {
         features: search.set().to_vec(),
@@ -93,7 +96,8 @@ fn widened<'a>(problem: &Problem<'a>, learner: &dyn Learner) -> Result<Option<Pr
     let [only] = &problem.folds[..] else {
         return Ok(None);
     };
-    if only.held_out.len() >= ENOUGH_HELD_OUT
+    if problem.judge.is_some()
+        || only.held_out.len() >= ENOUGH_HELD_OUT
         || learner
             .trials(problem.task(only), &only.held_out, &[])?
             .is_none()
@@ -338,6 +342,7 @@ mod tests {
             folds: vec![fold],
             metric: Metric::Accuracy,
             seed: 1,
+            judge: None,
         };
         let plan = Plan {
             start: Vec::new(),

@@ -9,7 +9,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use scorer::Problem;
+pub use scorer::{Judge, Problem};
 pub use search::{Action, Journal, Move, Search, Step, Trial};
 
 use crate::error::Result;

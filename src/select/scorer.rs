@@ -14,6 +14,14 @@ pub struct Problem<'a> {
     pub folds: Vec<Fold>,
     pub metric: Metric,
     pub seed: u64,
+    /// Where there is one, it alone scores the sets, and the folds only give the rows to rank on.
+    pub judge: Option<&'a dyn Judge>,
+}
+
+/// Scores a set of features by something other than the classes of rows, with a learner of its own.
+pub trait Judge: Sync {
+    /// The features are in column order.
+    fn score(&self, features: &[Feature]) -> Result<f64>;
 }
 
 /// Scores sets that differ little from the one that it was made for.
@@ -45,6 +53,7 @@ impl<'a> Problem<'a> {
         let trials = self
             .folds
             .iter()
+            .filter(|_| self.judge.is_none())
             .map(|fold| learner.trials(self.task(fold), &fold.held_out, &base));
         Ok(Scorer {
             problem: self,
@@ -85,6 +94,9 @@ impl Scorer<'_> {
     }
 
     pub fn score(&self, features: &[Feature]) -> Result<f64> {
+        if let Some(judge) = self.problem.judge {
+            return judge.score(&in_column_order(features));
+        }
         let (tallies, positive) = (self.tallies(features)?, self.problem.data.positive_class());
         Ok(tallies
             .iter()

@@ -57,6 +57,7 @@ fn search(strategy: Strategy, top: usize) -> (Vec<String>, Vec<Step>) {
         held_out: (0..440).collect(),
     }];
     let problem = Problem {
+        judge: None,
         data: &data,
         folds,
         metric: Metric::F1,

@@ -20,16 +20,35 @@ pub struct Statistic {
 
 impl Statistic {
     pub fn estimate(&self) -> f64 {
-        self.weighted(&vec![1; self.units.len()])
+        (self.score)(&self.sums(&vec![1; self.units.len()]))
     }
 
-    fn weighted(&self, weights: &[u32]) -> f64 {
+    fn sums(&self, weights: &[u32]) -> Vec<f64> {
         let mut sums = vec![0.0; self.width];
         for (unit, &weight) in self.units.iter().zip(weights) {
-            unit.iter()
-                .for_each(|&(place, amount)| sums[place as usize] += amount * f64::from(weight));
+            add_unit(&mut sums, unit, f64::from(weight));
         }
-        (self.score)(&sums)
+        sums
+    }
+
+    fn counts_are_whole(&self) -> bool {
+        let mut counts = self.units.iter().flatten();
+        counts.all(|(_, amount)| amount.fract() == 0.0)
+    }
+
+    /// The units in which it differs from `first`, if correcting the first's sums is quicker and just as exact.
+    fn few_changes_from(&self, first: &Self) -> Option<Vec<usize>> {
+        let changed = (0..self.units.len()).filter(|&at| self.units[at] != first.units[at]);
+        let changed = Vec::from_iter(changed);
+        let is_exact =
+            self.width == first.width && self.counts_are_whole() && first.counts_are_whole();
+        (is_exact && 2 * changed.len() < self.units.len()).then_some(changed)
+    }
+}
+
+fn add_unit(sums: &mut [f64], unit: &[(u32, f64)], weight: f64) {
+    for &(place, amount) in unit {
+        sums[place as usize] += amount * weight;
     }
 }
 
@@ -56,8 +75,10 @@ pub fn replicates(
     size: usize,
     seed: u64,
 ) -> Result<Vec<Vec<f64>>> {
-    let units = statistics[0].units.len();
-    let shares = shares(&statistics[0], size);
+    let first = &statistics[0];
+    let (units, shares) = (first.units.len(), shares(first, size));
+    // Similar models agree on most rows, so an ablation of many features costs little more than one bootstrap.
+    let changes = Vec::from_iter(statistics.iter().map(|own| own.few_changes_from(first)));
     let draw = |rep: usize| {
         interrupt::check()?;
         let mut random = Random::new(seed, "bootstrap", rep as u64);
@@ -65,10 +86,19 @@ pub fn replicates(
         for (members, draws) in &shares {
             (0..*draws).for_each(|_| weights[members[random.below(members.len())]] += 1);
         }
-        Ok(statistics
-            .iter()
-            .map(|statistic| statistic.weighted(&weights))
-            .collect())
+        let of_first = first.sums(&weights);
+        let value = |(statistic, changed): (&Statistic, &Option<Vec<usize>>)| {
+            let Some(changed) = changed else {
+                return (statistic.score)(&statistic.sums(&weights));
+            };
+            let mut sums = of_first.clone();
+            for &at in changed {
+                add_unit(&mut sums, &first.units[at], -f64::from(weights[at]));
+                add_unit(&mut sums, &statistic.units[at], f64::from(weights[at]));
+            }
+            (statistic.score)(&sums)
+        };
+        Ok(statistics.iter().zip(&changes).map(value).collect())
     };
     let by_rep: Vec<Vec<f64>> = (0..reps).into_par_iter().map(draw).collect::<Result<_>>()?;
     Ok((0..statistics.len())
@@ -121,8 +151,42 @@ fn normal_quantile(share: f64) -> f64 {
     (low + high) / 2.0
 }
 
+/// Whether one score differs from another by more than chance.
+pub struct PairedTest {
+    pub low: f64,
+    pub high: f64,
+    pub p: f64,
+    /// Corrected over all the tests that were made together.
+    pub p_holm: f64,
+}
+
+/// For each pair of places in `replicates`, a test of the second less the first.
+pub fn paired_tests(
+    replicates: &[Vec<f64>],
+    pairs: &[(usize, usize)],
+    level: f64,
+) -> Vec<PairedTest> {
+    let test = |&(first, second): &(usize, usize)| {
+        let drawn = replicates[second].iter().zip(&replicates[first]);
+        let differences = Vec::from_iter(drawn.map(|(second, first)| second - first));
+        (
+            percentile_interval(&differences, level),
+            p_value(&differences),
+        )
+    };
+    let (intervals, p_values): (Vec<Interval>, Vec<f64>) = pairs.iter().map(test).unzip();
+    let corrected = holm(&p_values);
+    let combined = |at: usize| PairedTest {
+        low: intervals[at].low,
+        high: intervals[at].high,
+        p: p_values[at],
+        p_holm: corrected[at],
+    };
+    (0..pairs.len()).map(combined).collect()
+}
+
 /// Two-sided: twice the share of the differences on the rarer side of zero, counting one more so it is never 0.
-pub fn p_value(differences: &[f64]) -> f64 {
+fn p_value(differences: &[f64]) -> f64 {
     let at_most = differences
         .iter()
         .filter(|&&difference| difference <= 0.0)
@@ -135,7 +199,7 @@ pub fn p_value(differences: &[f64]) -> f64 {
 }
 
 /// Holm's step-down correction.
-pub fn holm(p_values: &[f64]) -> Vec<f64> {
+fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut corrected = vec![0.0; p_values.len()];
@@ -181,6 +245,37 @@ mod tests {
                 && !interval.at_extreme
         );
         assert!(percentile_interval(&[0.5], 0.95).at_extreme);
+    }
+
+    #[test]
+    fn a_statistic_has_the_same_replicates_beside_a_similar_one_as_alone() {
+        let statistic = |seed, changed: usize| {
+            let mut random = Random::new(seed, "units", 0);
+            let unit = |at: usize| {
+                let place = if at < changed {
+                    random.below(3)
+                } else {
+                    at % 3
+                };
+                vec![(place as u32, (1 + at % 4) as f64)]
+            };
+            Statistic {
+                width: 3,
+                units: (0..60).map(unit).collect(),
+                score: Box::new(|sums| sums[0] / (1.0 + sums[1]) - sums[2]),
+            }
+        };
+        for changed in [0, 7, 25, 60] {
+            let together =
+                replicates(&[statistic(1, 5), statistic(2, changed)], 50, 60, 9).unwrap();
+            let alone = (0..50).map(|rep| {
+                let (mut random, mut weights) = (Random::new(9, "bootstrap", rep), [0; 60]);
+                (0..60).for_each(|_| weights[random.below(60)] += 1);
+                let own = statistic(2, changed);
+                (own.score)(&own.sums(&weights))
+            });
+            assert_eq!(together[1], Vec::from_iter(alone));
+        }
     }
 
     #[test]

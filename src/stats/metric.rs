@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
+
 /// A tally holds, for each class in turn, its right, gold and predicted rows.
 pub const TALLY_WIDTH: usize = 3;
 
@@ -33,6 +35,12 @@ impl Metric {
 
     pub(crate) fn name(self) -> &'static str {
         ["accuracy", "precision", "recall", "f1"][self as usize]
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        let mut all = Self::ALL.into_iter();
+        let found = all.find(|metric| metric.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::unknown("metric", name, Self::ALL.map(Self::name)))
     }
 
     /// The score of the positive class or, with none, the mean over the classes that occur. 0/0 is 0.

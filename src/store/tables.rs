@@ -30,6 +30,7 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     ReplicateRow::TABLE,
     IntervalRow::TABLE,
     DifferenceRow::TABLE,
+    AblationRow::TABLE,
     FrequencyRow::TABLE,
     ImportanceRow::TABLE,
     ArtifactRow::TABLE,
@@ -190,6 +191,22 @@ row_type! {
     first: usize,
     second: usize,
     metric: String,
+    difference: f64,
+    low: f64,
+    high: f64,
+    p: f64,
+    p_holm: f64,
+}
+
+row_type! {
+    /// One variant's score, and that less the full model's.
+    AblationRow = SqlTable::new("ablation_values", 1);
+    /// Of the variant's run among the children.
+    position: usize,
+    mode: String,
+    name: String,
+    metric: String,
+    value: f64,
     difference: f64,
     low: f64,
     high: f64,

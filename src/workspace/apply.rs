@@ -56,9 +56,9 @@ impl Workspace {
             .transpose()?;
         let model = self.finished(request.model)?;
         self.lab.audited_ancestry(&model)?;
-        match Spec::of(&model)? {
-            Spec::Resolve(_) => self.apply_to_documents(request, &model, output),
-            _ => self.apply_to_table(request, &model, output),
+        match Spec::of(&model)?.resolver() {
+            Some(_) => self.apply_to_documents(request, &model, output),
+            None => self.apply_to_table(request, &model, output),
         }
     }
 
@@ -103,7 +103,7 @@ impl Workspace {
         let read = load::new_documents(&request.input, &reading)?;
         let rules = request
             .rules
-            .or(ApplyDocuments::rules_for(model, &read.corpus)?);
+            .or(ApplyDocuments::rules_for(&self.lab, model, &read.corpus)?);
         rules.check(read.corpus.format())?;
         let data = self.lab.offer(&request.input, read.corpus)?;
         let run = self.launch_one(ApplyDocuments {

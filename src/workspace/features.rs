@@ -1,6 +1,7 @@
 //! Features as a request gives them: by name, or as another run's choice.
 
 use super::Workspace;
+use crate::coref::features::{Choice, is_glob};
 use crate::error::{Error, Result};
 use crate::experiment::RunRef;
 use crate::store::RunRecord;
@@ -16,7 +17,7 @@ pub enum Features {
     /// Nothing is given, which means all features or, for a start set, none.
     #[default]
     Unspecified,
-    /// By name. A lone name that no column has may name a run, as on the command line.
+    /// By name, group or glob. A lone name that no column has may name a run, as on the command line.
     Named(Vec<String>),
     /// Those that a `select` or `reduct` run chose. What its choice saw is inherited.
     ChosenBy(i64),
@@ -56,6 +57,14 @@ impl Workspace {
         Ok((names, Some((&chooser).into())))
     }
 
+    /// The same for a table's features, with groups and globs spelt out.
+    pub(super) fn resolve_columns(&self, features: &Features, data: &Dataset) -> Result<Resolved> {
+        Ok(match self.resolve_features(features, Some(data))? {
+            (words, None) => (expanded(data, &words)?, None),
+            chosen => chosen,
+        })
+    }
+
     fn run_named_by(&self, names: &[String], data: Option<&Dataset>) -> Result<Option<RunRecord>> {
         let [word] = names else {
             return Ok(None);
@@ -73,4 +82,24 @@ impl Workspace {
             found => found?.finished().map(Some),
         }
     }
+}
+
+/// The names, with each group or glob replaced by the features that it stands for.
+pub(super) fn expanded(data: &Dataset, words: &[String]) -> Result<Vec<String>> {
+    if data.features_named(words).is_ok() {
+        return Ok(words.to_vec());
+    }
+    let mut names = Vec::new();
+    for word in words {
+        let used = std::slice::from_ref(word);
+        // A word that is none of these is left for the spec's check, which says best what is wrong with it.
+        match (Choice { used, without: &[] }).of_table(data) {
+            Ok(features) => names.extend(features.iter().map(|own| own.name(data))),
+            Err(unmatched) if is_glob(word) && data.features_named(used).is_err() => {
+                return Err(unmatched);
+            }
+            Err(_) => names.push(word.clone()),
+        }
+    }
+    Ok(names)
 }

@@ -1,27 +1,23 @@
-//! `rank`, `fit` and `select`.
+//! `rank` and `fit`.
 
+use super::features::expanded;
 use super::{Features, Learners, Recorded, Workspace, or_default, or_optional};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::fit::Fit;
 use crate::experiment::flags::{Bins, Cutoff, Part};
 use crate::experiment::limits::allow_sweep;
 use crate::experiment::rank::Rank;
-use crate::experiment::select::{On, Select};
 use crate::experiment::sweep::Lists;
 use crate::experiment::training::{Training, USUAL_FOLDS};
 use crate::learn::LearnerSpec;
 use crate::rank::Method;
-use crate::select::Strategy;
 use crate::stats::Metric;
 use crate::table::Dataset;
 
-const DEFAULT_RANKING: Method = Method::Mrmr;
-const DEFAULT_BINS: Bins = Bins(Some(10));
-const DEFAULT_METRIC: Metric = Metric::F1;
-const DEFAULT_SEARCH: Strategy = Strategy::Auto;
-const DEFAULT_MIN_GAIN: f64 = 0.005;
+pub(super) const DEFAULT_RANKING: Method = Method::Mrmr;
+pub(super) const DEFAULT_BINS: Bins = Bins(Some(10));
+pub(super) const DEFAULT_METRIC: Metric = Metric::F1;
 const LEARNER_OF_FIT: &str = "boost";
-const LEARNER_OF_SELECT: &str = "tree";
 
 /// A request to rank the features on the training split. What is left empty has its default.
 #[derive(Debug, Clone, Default)]
@@ -78,36 +74,8 @@ pub struct FitRequest {
     pub training: TrainingRequest,
     /// The default is all.
     pub features: Features,
-}
-
-/// A request to search for the features that a learner needs. What is left empty has its default.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct SelectRequest {
-    /// The data and the learner.
-    pub training: TrainingRequest,
-    /// Several make a sweep. The default is the automatic search.
-    pub searches: Vec<Strategy>,
-    /// The default is dev or, without one, cross-validation.
-    pub on: Option<On>,
-    /// The ranking for a ranked search and for `start_top`. Several make a sweep. The default is mRMR.
-    pub by: Vec<Method>,
-    /// For that ranking. The default is 10.
-    pub bins: Option<Bins>,
-    /// The start set.
-    pub start: Features,
-    /// Starts with this many from the top of the ranking. A ranked search without a start set takes 1.
-    pub start_top: Option<usize>,
-    /// The features that may be tried. The default is all.
-    pub pool: Features,
-    /// How deep a ranked search goes, or the most features that another may keep.
-    pub top: Option<usize>,
-    /// The gain that a feature must exceed. The default is 0.005.
-    pub min_gain: Option<f64>,
-    /// Lets the automatic search choose the learner's settings even though some are given.
-    pub tune: bool,
-    /// Counts how often each feature is chosen on this many halves of the training split.
-    pub resamples: Option<u64>,
+    /// Features to leave out, by name, group or glob.
+    pub without: Vec<String>,
 }
 
 impl TrainingRequest {
@@ -126,15 +94,6 @@ impl RankRequest {
 }
 
 impl FitRequest {
-    /// With every default.
-    pub fn new(dataset: &str) -> Self {
-        let mut request = Self::default();
-        request.training.dataset = dataset.to_string();
-        request
-    }
-}
-
-impl SelectRequest {
     /// With every default.
     pub fn new(dataset: &str) -> Self {
         let mut request = Self::default();
@@ -166,35 +125,28 @@ impl Workspace {
     /// Trains one model, and scores it on each split.
     pub fn fit(&self, request: &FitRequest) -> Result<Recorded> {
         self.perform(|workspace| {
-            let (trainings, lists) = workspace.trainings(&request.training, LEARNER_OF_FIT)?;
-            let data = workspace.lab.dataset(&trainings[0].data)?;
-            let (features, features_from) =
-                workspace.resolve_features(&request.features, Some(&data))?;
-            let spec = |training| Fit {
-                training,
-                features: features.clone(),
-                features_from: features_from.clone(),
-                metric: request.training.metric.unwrap_or(DEFAULT_METRIC),
-            };
-            workspace.launch(trainings.into_iter().map(spec), lists)
+            let (specs, lists) = workspace.fits(request)?;
+            workspace.launch(specs, lists)
         })
     }
 
-    /// Searches for the features that a learner needs, then trains on them and scores once on the test split.
-    pub fn select(&self, request: &SelectRequest) -> Result<Recorded> {
-        self.perform(|workspace| {
-            let (trainings, lists) = workspace.trainings(&request.training, LEARNER_OF_SELECT)?;
-            let specs = workspace.searches(request, &trainings)?;
-            let note = unused_ranking(request, &specs);
-            let lists = lists
-                .with("search", &request.searches)
-                .with("by", &request.by);
-            Ok(workspace.launch(specs, lists)?.with_notes(note))
-        })
+    pub(super) fn fits(&self, request: &FitRequest) -> Result<(Vec<Fit>, Lists)> {
+        let (trainings, lists) = self.trainings(&request.training, LEARNER_OF_FIT)?;
+        let data = self.lab.dataset(&trainings[0].data)?;
+        let (features, features_from) = self.resolve_columns(&request.features, &data)?;
+        let without = expanded(&data, &request.without)?;
+        let spec = |training| Fit {
+            training,
+            features: features.clone(),
+            features_from: features_from.clone(),
+            without: without.clone(),
+            metric: request.training.metric.unwrap_or(DEFAULT_METRIC),
+        };
+        Ok((trainings.into_iter().map(spec).collect(), lists))
     }
 
     /// One for each learner and share of the training rows, so at least one.
-    fn trainings(
+    pub(super) fn trainings(
         &self,
         request: &TrainingRequest,
         default_learner: &str,
@@ -234,62 +186,4 @@ impl Workspace {
             lists.with("train-fraction", &request.train_fractions),
         ))
     }
-
-    fn searches(&self, request: &SelectRequest, trainings: &[Training]) -> Result<Vec<Select>> {
-        allow_sweep(&[trainings.len(), request.searches.len(), request.by.len()])?;
-        if request.on == Some(On::Test) && request.training.outer.is_some() {
-            let fault =
-                "--outer estimates a search that has not seen the test split; leave out --on test";
-            return Err(Error::usage(fault));
-        }
-        if request.start.is_given() && request.start_top.is_some() {
-            return Err(Error::usage("give --start or --start-top, not both"));
-        }
-        let data = self.lab.dataset(&trainings[0].data)?;
-        let (start, start_from) = self.resolve_features(&request.start, Some(&data))?;
-        let (pool, pool_from) = self.resolve_features(&request.pool, Some(&data))?;
-        let on = request.on.unwrap_or_else(|| On::honest(&data));
-        let may_tune = request.tune || !request.training.learners.has_settings();
-
-        let mut specs = Vec::new();
-        for search in or_default(&request.searches, DEFAULT_SEARCH) {
-            let usual_start_top = (search == Strategy::Ranked && start.is_empty()).then_some(1);
-            for by in or_default(&request.by, DEFAULT_RANKING) {
-                specs.extend(trainings.iter().map(|training| Select {
-                    training: training.clone(),
-                    search,
-                    on,
-                    metric: request.training.metric.unwrap_or(DEFAULT_METRIC),
-                    by,
-                    bins: request.bins.unwrap_or(DEFAULT_BINS),
-                    start: start.clone(),
-                    start_from: start_from.clone(),
-                    start_top: request.start_top.or(usual_start_top),
-                    pool: pool.clone(),
-                    pool_from: pool_from.clone(),
-                    top: request.top,
-                    min_gain: request.min_gain.unwrap_or(DEFAULT_MIN_GAIN),
-                    tune: search == Strategy::Auto && may_tune,
-                    resamples: request.resamples,
-                }));
-            }
-        }
-        Ok(specs)
-    }
-}
-
-/// A note for whoever asks for a ranking that no search will use. Stored commands spell out the defaults, and get none.
-fn unused_ranking(request: &SelectRequest, specs: &[Select]) -> Option<String> {
-    let is_asked_for = request.by.iter().any(|&by| by != DEFAULT_RANKING)
-        || request.bins.is_some_and(|bins| bins != DEFAULT_BINS);
-    let unheeding = specs.iter().find(|spec| !spec.uses_its_ranking());
-    let note = match unheeding.filter(|_| is_asked_for)?.search {
-        Strategy::Auto => {
-            "--search auto ranks by ReliefF and JMI itself, and does not use --by or --bins"
-        }
-        _ => "--by and --bins have no effect on a search that follows no ranking",
-    };
-    Some(format!(
-        "{note}; they are for --search ranked and --start-top"
-    ))
 }

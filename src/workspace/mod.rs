@@ -2,6 +2,7 @@
 //!
 //! The public methods are the library's API. The others serve the command line.
 
+pub mod ablate;
 mod answers;
 pub mod apply;
 mod chains_table;
@@ -11,6 +12,7 @@ pub mod demo;
 pub mod disagreements;
 pub mod errors;
 pub mod export;
+mod feature_groups;
 mod features;
 pub mod history;
 mod import;
@@ -25,6 +27,7 @@ pub mod queries;
 pub mod reduct;
 pub mod resolve;
 mod responses;
+mod select;
 mod sql;
 mod statistics;
 pub mod studies;
@@ -37,8 +40,9 @@ use std::sync::Arc;
 pub use answers::{Difference, Interval, Recorded, Results};
 pub use features::Features;
 pub use import::{ImportRequest, Imported};
-pub use learn::{FitRequest, RankRequest, SelectRequest, TrainingRequest};
+pub use learn::{FitRequest, RankRequest, TrainingRequest};
 pub use learners::Learners;
+pub use select::SelectRequest;
 pub use sql::is_whole_statement;
 pub use statistics::{BootstrapRequest, CompareRequest, ResamplingRequest};
 
@@ -216,7 +220,7 @@ impl Workspace {
         };
         if shard.is_some() && !job.spec.can_be_sharded() {
             return Err(Error::usage(
-                "--shard needs a study or a sweep, such as --cp 0.01,0.001",
+                "--shard needs a study, an ablation or a sweep, such as --cp 0.01,0.001",
             ));
         }
         Ok(self.lab.launch(&job, *shard)?.into())

@@ -29,6 +29,10 @@ impl Workspace {
                 Spec::Sweep(sweep) if !sweep.intervals && done == sweep.children.len() => {
                     self.lab.resume(&parent)?;
                 }
+                // Only the intervals are left, which are quick.
+                Spec::Ablate(ablate) if done == ablate.children(parent.seed).len() => {
+                    self.lab.resume(&parent)?;
+                }
                 spec => notes.push(format!(
                     "run {0} ({1}) has {done} finished runs; once all its shards are merged, `resume {0}` does the rest",
                     parent.id,

@@ -2,6 +2,7 @@
 // The tests are another process than the one that has the store open.
 #![allow(clippy::disallowed_methods)]
 
+mod ablation;
 mod corpora;
 mod crashes;
 mod dialects;

@@ -1,14 +1,16 @@
 //! `rank`, `fit` and `select`.
 
-use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Args, ValueEnum};
 
-use crate::cli::arguments::{Names, features, within};
+use crate::cli::arguments::{Names, features, names, within};
 use crate::cli::context::Context;
 use crate::cli::learner_flags::LearnerFlags;
 use crate::error::Result;
 use crate::experiment::flags::{Bins, Cutoff, Part};
 use crate::experiment::limits;
 use crate::experiment::select::On;
+use crate::experiment::select_chains::ChainSearch;
 use crate::rank::Method;
 use crate::report::Page;
 use crate::select::Strategy;
@@ -52,9 +54,6 @@ struct TrainingFlags {
     /// Make each level of a categorical column a feature of its own, named column.level
     #[arg(long)]
     one_hot: bool,
-    /// What a search or a cutoff maximises [default: f1]
-    #[arg(long, ignore_case = true)]
-    metric: Option<Metric>,
     /// Folds, wherever cross-validation stands in for a dev split [default: 5]
     #[arg(long, value_name = "N", value_parser = within(limits::FOLDS))]
     folds: Option<usize>,
@@ -87,12 +86,12 @@ struct TrainingFlags {
 }
 
 impl TrainingFlags {
-    fn request(&self) -> TrainingRequest {
+    fn request(&self, metric: Option<Metric>) -> TrainingRequest {
         TrainingRequest {
             dataset: self.dataset.clone(),
             learners: self.learner.0.clone(),
             one_hot: self.one_hot,
-            metric: self.metric,
+            metric,
             folds: self.folds,
             outer: self.outer,
             cutoff: self.cutoff,
@@ -114,19 +113,30 @@ impl TrainingFlags {
     after_help = "The default learner is boost.\n\nExample:\n  fit pairs --learner tree --cp 0.01,0.001"
 )]
 pub struct Fit {
-    /// Names, or a select or reduct run [default: all]
+    /// Names, groups or globs, or a select or reduct run [default: all]
     #[arg(long, value_name = "FEATURES|RUN")]
     features: Option<Names>,
+    /// Leave out these features, groups or globs
+    #[arg(long, value_name = "FEATURES")]
+    without: Option<Names>,
+    /// What a cutoff maximises, and importance is measured in [default: f1]
+    #[arg(long, ignore_case = true)]
+    metric: Option<Metric>,
     #[command(flatten)]
     training: TrainingFlags,
 }
 
 impl Fit {
-    pub fn execute(&self, context: &Context) -> Result<Page> {
-        context.page(context.workspace.fit(&FitRequest {
-            training: self.training.request(),
+    pub(super) fn request(&self) -> FitRequest {
+        FitRequest {
+            training: self.training.request(self.metric),
             features: features(&self.features),
-        })?)
+            without: names(&self.without),
+        }
+    }
+
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        context.page(context.workspace.fit(&self.request())?)
     }
 }
 
@@ -142,6 +152,9 @@ pub struct Select {
     /// Where candidates are scored; `test` is Dušek's protocol, and marks the run [default: dev, else cv]
     #[arg(long, ignore_case = true)]
     on: Option<On>,
+    /// What is maximised. Those that end in _f score the dev chains of extracted pairs [default: f1]
+    #[arg(long, ignore_case = true, value_parser = search_metrics())]
+    metric: Option<String>,
     /// The ranking for `ranked` and --start-top; a comma list makes a sweep [default: mrmr]
     #[arg(long, value_delimiter = ',', ignore_case = true)]
     by: Vec<Method>,
@@ -173,10 +186,23 @@ pub struct Select {
     training: TrainingFlags,
 }
 
+fn search_metrics() -> PossibleValuesParser {
+    let of_rows = Metric::value_variants()
+        .iter()
+        .filter_map(Metric::to_possible_value);
+    let of_chains = ChainSearch::metrics().into_iter().map(PossibleValue::new);
+    PossibleValuesParser::new(of_rows.chain(of_chains))
+}
+
 impl Select {
     pub fn execute(&self, context: &Context) -> Result<Page> {
+        let of_rows = self
+            .metric
+            .as_ref()
+            .and_then(|name| Metric::named(name).ok());
         context.page(context.workspace.select(&SelectRequest {
-            training: self.training.request(),
+            training: self.training.request(of_rows),
+            chain_metric: self.metric.clone().filter(|_| of_rows.is_none()),
             searches: self.search.clone(),
             on: self.on,
             by: self.by.clone(),

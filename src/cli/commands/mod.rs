@@ -1,5 +1,6 @@
 //! The commands. Each is a struct of its flags, with an `execute` that gives a page.
 
+mod ablate;
 mod apply;
 mod datasets;
 mod demo;
@@ -10,6 +11,7 @@ mod history;
 mod import;
 mod inspect;
 mod learn;
+mod model_flags;
 mod predictions;
 mod publish;
 mod reduct;
@@ -70,6 +72,7 @@ commands! {
     Select(learn::Select),
     Reduct(reduct::Reduct),
     Resolve(resolve::Resolve),
+    Ablate(ablate::Ablate),
     Apply(apply::Apply),
     Score(score::Score),
     Evaluate(evaluate::Evaluate),

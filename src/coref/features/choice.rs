@@ -97,7 +97,7 @@ impl Known {
             return Ok(members.iter().filter_map(|name| self.name(name)).collect());
         }
         let names = self.names.iter().map(String::as_str);
-        if !word.contains(['*', '?']) {
+        if !is_glob(word) {
             let groups = self.groups.iter().map(|(group, _)| group.name());
             return Err(Error::unknown("feature", word, groups.chain(names)));
         }
@@ -111,8 +111,12 @@ impl Known {
     }
 }
 
+pub fn is_glob(word: &str) -> bool {
+    word.contains(['*', '?'])
+}
+
 /// `*` stands for any characters, and `?` for one.
-fn matches_glob(glob: &str, name: &str) -> bool {
+pub fn matches_glob(glob: &str, name: &str) -> bool {
     let letters: Vec<char> = name.chars().collect();
     // For each length: whether the glob so far matches the start of the name that is so long.
     let mut reached = vec![false; letters.len() + 1];

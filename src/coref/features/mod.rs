@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use catalogue::{Entry, Source, Stage};
-pub use choice::{Choice, Usage};
+pub use choice::{Choice, Usage, is_glob, matches_glob};
 pub use dataset::extract;
 pub use group::Group;
 pub use revision::Revision;

@@ -59,21 +59,23 @@ impl Lab {
                 "parent",
                 parent.is_none_or(|parent| run.uuid == child_uuid(&parent, run.position)),
             ),
-            ("children", self.has_its_sweep(run, job)?),
+            ("children", self.has_its_children(run, job)?),
             ("mark", exposure::is_rightly_marked(self, run, job)?),
         ];
         let failed = agreements.into_iter().find(|(_, agrees)| !agrees);
         Ok(failed.map(|(part, _)| part))
     }
 
-    /// A sweep's spec spells out its children, so they can be checked unrun.
-    fn has_its_sweep(&self, run: &RunRecord, job: &Job) -> Result<bool> {
-        let Spec::Sweep(sweep) = &job.spec else {
-            return Ok(true);
+    /// The spec of a sweep or an ablation spells out its children, so they can be checked unrun.
+    fn has_its_children(&self, run: &RunRecord, job: &Job) -> Result<bool> {
+        let (asked, may_have_more) = match &job.spec {
+            Spec::Sweep(sweep) => (sweep.children.clone(), sweep.intervals),
+            Spec::Ablate(ablate) => (ablate.children(job.seed), false),
+            _ => return Ok(true),
         };
-        let is_as_asked = |child: &RunRecord| match sweep.children.get(child.position) {
+        let is_as_asked = |child: &RunRecord| match asked.get(child.position) {
             Some(asked) => Job::of(child).is_ok_and(|stored| stored == *asked),
-            None => sweep.intervals,
+            None => may_have_more,
         };
         Ok(self.store.children(run.id)?.iter().all(is_as_asked))
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Step, format_1};
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
+use crate::experiment::extract::Extraction;
 use crate::experiment::spec::read_strictly;
 use crate::store::{Blob, ContentKind, DataRef, Version};
 
@@ -40,6 +41,42 @@ impl Made {
         let name = self.step.source()?.to_string();
         let hash = self.version.origin.source_hash.clone()?;
         Some(DataRef { name, hash })
+    }
+}
+
+/// The `extract` that a table of pairs descends from.
+pub struct PairSource {
+    pub corpus: DataRef,
+    /// The table as it was extracted.
+    pub pairs: DataRef,
+    pub extraction: Extraction,
+    pub seed: u64,
+}
+
+impl PairSource {
+    pub fn find(lab: &Lab, pairs: &DataRef) -> Result<Option<Self>> {
+        let source = |made: &Made| match made.step {
+            Step::Extract {
+                extraction, seed, ..
+            } => Some(Self {
+                corpus: made.source()?,
+                pairs: made.version.data.clone(),
+                extraction,
+                seed,
+            }),
+            _ => None,
+        };
+        Ok(lab.lineage(pairs)?.iter().find_map(source))
+    }
+
+    pub fn of(lab: &Lab, pairs: &DataRef) -> Result<Self> {
+        Self::find(lab, pairs)?.ok_or_else(|| {
+            Error::failed(format!(
+                "'{}' was not extracted from a corpus in this store; \
+                 make the pairs with `extract CORPUS --features soon --as NAME`, and add to them with `derive`",
+                pairs.name
+            ))
+        })
     }
 }
 

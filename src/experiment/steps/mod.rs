@@ -7,7 +7,7 @@ mod recipe;
 
 use serde::{Deserialize, Serialize};
 
-pub use lineage::Made;
+pub use lineage::{Made, PairSource};
 pub use recipe::Recipe;
 
 use super::Lab;

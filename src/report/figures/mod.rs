@@ -1,5 +1,6 @@
 //! The figures of a run, as SVG.
 
+mod ablation;
 mod chains;
 mod dusek;
 mod jia;
@@ -40,6 +41,7 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Vec<Figure>> {
     match Spec::of(run)? {
         Spec::Dusek(study) => dusek::figures(lab, run, &study),
         Spec::Jia(study) => jia::figures(lab, run, &study, &caption),
+        Spec::Ablate(ablate) => ablation::figures(lab, run, &ablate, &caption),
         Spec::Sweep(_) => sweep::figures(lab, run, &caption),
         spec => results::figures(lab, run, &spec, &caption),
     }

@@ -29,10 +29,14 @@ fn sentence(split: &str, caveat: Caveat, has_estimate: bool) -> String {
     format!("The {split} scores are too high, since {reason}.{advice}")
 }
 
-/// The caveats on the scores that the page shows: a run's own, a sweep's children's, or a bootstrap's inputs'.
+/// The caveats on the scores that the page shows: a run's own, a parent's children's, or a bootstrap's inputs'.
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
     let (scored, only_split) = match spec {
         Spec::Sweep(_) => (lab.store.children(run.id)?, None),
+        Spec::Ablate(ablate) => (
+            lab.store.children(run.id)?,
+            Some(ablate.resampling.split.clone()),
+        ),
         Spec::Bootstrap(_) | Spec::Compare(_)
             if lab.store.row::<IntervalRow>(run.id)?.is_some() =>
         {

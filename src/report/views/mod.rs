@@ -1,5 +1,6 @@
 //! The page of each kind of run, made from the store alone, so that it is the same a year later.
 
+pub mod ablation;
 mod breakdown;
 mod caveats;
 mod chains;
@@ -38,11 +39,13 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
     let (mut page, spec) = (heading(lab, run)?, Spec::of(run)?);
     match &spec {
         Spec::Sweep(_) => sweep::add(&mut page, lab, run)?,
+        Spec::Ablate(ablate) => ablation::add(&mut page, lab, run, ablate)?,
         Spec::Dusek(study) => dusek::add(&mut page, lab, run, study)?,
         Spec::Jia(study) => jia::add(&mut page, lab, run, study)?,
         Spec::Resolve(_) | Spec::ApplyDocuments(_) | Spec::Score(_) => {
             chains::add(&mut page, lab, run, &spec)?
         }
+        Spec::Select(select) if select.chains.is_some() => chains::add(&mut page, lab, run, &spec)?,
         Spec::Compare(compare) => comparison::add(&mut page, lab, run, compare)?,
         _ => results::add(&mut page, lab, run, &spec)?,
     }

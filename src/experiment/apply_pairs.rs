@@ -1,0 +1,99 @@
+//! `apply` with a resolver that learnt from a stored table of pairs.
+//!
+//! The new documents go through the steps that made the table. The classifier is trained again, to the same model.
+
+use rayon::prelude::*;
+
+use super::resolve::Resolve;
+use super::steps::{PairSource, Recipe};
+use super::{Lab, Run};
+use crate::coref::{Corpus, Document, Response, StoredPairs};
+use crate::error::{Error, Result};
+use crate::learn::LearnerSpec;
+use crate::store::DataRef;
+use crate::table::{Dataset, Feature, Split};
+
+const JOINED: &str = "a column from `derive --join` cannot be made for new documents; \
+                      train without it, or import the documents and join your values to their pairs";
+
+impl Resolve {
+    /// Refuses a model that reads a column which cannot be made again. One extracted row shows which those are.
+    pub(super) fn check_new_pairs(&self, lab: &Lab, pairs: &DataRef) -> Result<()> {
+        let source = PairSource::of(lab, pairs)?;
+        let extracted = lab.dataset(&source.pairs)?;
+        let mut sample = extracted.take([&[0], &[], &[]]);
+        let recipe = Recipe::of(lab, pairs)?.without_subsets();
+        let completion = recipe.complete(lab, &mut sample)?;
+        completion.require(&sample, &self.columns_read(&*lab.dataset(pairs)?)?, JOINED)
+    }
+
+    fn columns_read(&self, data: &Dataset) -> Result<Vec<String>> {
+        let features = self.choice().of_table(data)?;
+        let names = Feature::sources(&features, data).map(|column| column.name.clone());
+        Ok(names.collect())
+    }
+
+    /// The responses to new `documents` of this resolver, as it was trained with `seed`.
+    pub(super) fn apply_stored_pairs(
+        &self,
+        run: &Run,
+        (pairs, learner): (&DataRef, &LearnerSpec),
+        seed: u64,
+        documents: &[&Document],
+    ) -> Result<Vec<Response>> {
+        let data = run.lab.dataset(pairs)?;
+        let features = self.choice().of_table(&data)?;
+        let new_data = new_pairs(run, pairs, documents, &self.columns_read(&data)?)?;
+
+        run.announce("training");
+        let selection = self.selection(run.lab, Split::Train)?;
+        let train = self.sampled(selection.documents(), seed);
+        let training = self.pair_training(&StoredPairs::new(&data)?, &train, learner, seed);
+        let classifier = training.fit(&features)?;
+
+        run.announce("resolving");
+        let new_pairs = StoredPairs::new(&new_data)?;
+        let resolve = |document: &&Document| {
+            new_pairs.resolve(Split::Test, document, &classifier, self.linking())
+        };
+        documents.par_iter().map(resolve).collect()
+    }
+}
+
+/// A table like `pairs` whose test split has the pairs of `documents`, with the `needed` columns.
+fn new_pairs(
+    run: &Run,
+    pairs: &DataRef,
+    documents: &[&Document],
+    needed: &[String],
+) -> Result<Dataset> {
+    run.announce("extracting");
+    let source = PairSource::of(run.lab, pairs)?;
+    let learnt = run.lab.corpus(&source.corpus)?;
+    let unanswered = |document: &&Document| {
+        let mut copy = document.without_links();
+        copy.format = learnt.format();
+        copy
+    };
+    let (train, test) = (learnt.split(Split::Train), documents.iter().map(unanswered));
+    let corpus = Corpus::new([train.to_vec(), Vec::new(), test.collect()])?;
+    let mut data = source.extraction.pairs(&corpus, source.seed)?;
+
+    let extracted = data.range(Split::Test).len();
+    let completion = Recipe::of(run.lab, pairs)?.complete(run.lab, &mut data)?;
+    completion.require(&data, needed, JOINED)?;
+    if let Some(note) = completion.note(needed) {
+        run.remark(note);
+    }
+    let (name, kept) = (&pairs.name, data.range(Split::Test).len());
+    if kept == 0 && extracted > 0 {
+        return Err(Error::failed(format!(
+            "'{name}' is a subset that keeps no pair of these documents; see `describe {name}`"
+        )));
+    } else if kept < extracted {
+        run.remark(format!(
+            "'{name}' is a subset, which keeps {kept} of the {extracted} new pairs"
+        ));
+    }
+    Ok(data)
+}
