@@ -3,6 +3,7 @@
 pub mod figures;
 pub mod format;
 pub mod html;
+mod legend;
 mod marked_text;
 mod page;
 pub mod views;

@@ -9,6 +9,7 @@ mod dialects;
 mod docs;
 mod edits;
 mod errors;
+mod features;
 mod files;
 mod formats;
 mod honest;

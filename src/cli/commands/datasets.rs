@@ -52,7 +52,8 @@ pub struct Describe {
 
 impl Describe {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        dataset::description(context.lab(), &context.workspace.stored(&self.name)?)
+        let stored = context.workspace.stored(&self.name)?;
+        dataset::description(context.lab(), &stored, &context.style)
     }
 }
 

@@ -7,6 +7,7 @@ mod demo;
 mod derive;
 mod errors;
 mod evaluate;
+mod features;
 mod history;
 mod import;
 mod inspect;
@@ -64,6 +65,7 @@ commands! {
     Datasets(datasets::Datasets),
     Describe(datasets::Describe),
     Export(datasets::Export),
+    Features(features::Features),
     Extract(derive::Extract),
     Derive(derive::Derive),
     Subset(derive::Subset),

@@ -184,10 +184,11 @@ impl Block {
         for Binner { codes, by_code } in binners {
             with_codes!(codes, codes => bins.extend(rows.iter().map(|&row| by_code[codes[row as usize] as usize])));
         }
-        Self {
-            rows: rows.len(),
-            bins,
-        }
+        Self::of_bins(rows.len(), bins)
+    }
+
+    pub fn of_bins(rows: usize, bins: Vec<u8>) -> Self {
+        Self { rows, bins }
     }
 
     pub fn column(&self, column: usize) -> &[u8] {

@@ -3,6 +3,7 @@
 //! Histograms hold integers and every floating-point sum has a fixed order, so threads cannot change a model.
 
 mod bins;
+mod exponential;
 mod grow;
 mod model;
 mod objective;
@@ -23,6 +24,7 @@ use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
 use crate::error::{Error, Result};
 use crate::interrupt;
 use crate::random::Random;
+use crate::simd::Simd;
 use crate::table::inputs::{self};
 use crate::table::{Feature, partition};
 
@@ -86,7 +88,7 @@ const UNCHECKED_ROUNDS: usize = 200;
 /// Up to this many rows, those set aside are worth a second fit that includes them.
 const MAX_REFITTED_ROWS: usize = 200_000;
 const MIN_COLUMNS: usize = 8;
-/// The most training rows times classes; each takes 13 bytes.
+/// The most training rows times classes; each takes 15 bytes.
 const MAX_SCORES: usize = 100_000_000;
 
 struct Boost {
@@ -124,9 +126,9 @@ impl Boost {
                 Feature::sources(features, task.data),
             )?,
         );
-        let objective = Objective::new(task);
+        let (objective, simd) = (Objective::new(task), Simd::chosen()?);
         let [mut train, mut validation] =
-            [task.train, task.validation].map(|rows| objective.parts(task, rows, &binners));
+            [task.train, task.validation].map(|rows| objective.parts(task, rows, &binners, simd));
         let usable: Vec<usize> = (0..binnings.len())
             .filter(|&column| binnings[column].varies)
             .collect();
@@ -140,7 +142,7 @@ impl Boost {
             Vec::new(),
             Stopping {
                 rounds: 0,
-                loss: Part::mean_loss(&mut validation),
+                loss: Part::mean_loss(&validation),
                 cutoff: None,
             },
         );
@@ -162,7 +164,7 @@ impl Boost {
                     .for_each(|part| part.add(&tree, output));
                 trees.push(tree);
             }
-            let loss = Part::mean_loss(&mut validation);
+            let loss = Part::mean_loss(&validation);
             if loss.is_none() || loss < best.loss {
                 best = Stopping {
                     rounds: round + 1,

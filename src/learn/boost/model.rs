@@ -9,6 +9,7 @@ use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::interrupt;
 use crate::learn::{Description, Model, Predictions};
+use crate::simd::Simd;
 use crate::table::inputs;
 use crate::table::{Column, Dataset};
 
@@ -81,7 +82,7 @@ impl Model for BoostModel {
         let inputs = inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?;
         let remarks = Vec::from_iter(unseen_remark(&self.binnings, &inputs, rows));
         let binners = binners(&self.binnings, inputs);
-        let outputs = self.objective.base.len();
+        let (outputs, simd) = (self.objective.base.len(), Simd::chosen()?);
         let blocks = rows.par_chunks(Block::ROWS).map(|rows| {
             interrupt::check()?;
             let (block, mut scores) = (
@@ -89,7 +90,7 @@ impl Model for BoostModel {
                 self.objective.base.repeat(rows.len()),
             );
             for (at, tree) in self.trees.iter().enumerate() {
-                tree.add_to(&block, &mut scores[at % outputs..], outputs);
+                tree.add_to(simd, &block, &mut scores[at % outputs..], outputs);
             }
             Ok(scores
                 .chunks(outputs)

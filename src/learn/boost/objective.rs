@@ -6,8 +6,10 @@
 use rayon::prelude::*;
 
 use super::bins::{Binner, Block};
+use super::exponential::exponentiate;
 use super::tree::Tree;
 use crate::learn::Task;
+use crate::simd::Simd;
 use crate::table::inputs::present_codes;
 use crate::table::{MISSING, Role};
 
@@ -65,7 +67,7 @@ impl Objective {
     }
 
     /// Cuts `rows` into parts of whole groups. Rows of a class that training lacks are left out.
-    pub fn parts(&self, task: Task, rows: &[u32], binners: &[Binner]) -> Vec<Part> {
+    pub fn parts(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Vec<Part> {
         let label = task.data.label();
         let known = |row: &u32| self.classes.contains(&(label.code(*row as usize) - 1));
         let rows: Vec<u32> = rows.iter().copied().filter(known).collect();
@@ -78,21 +80,26 @@ impl Objective {
             end
         });
         ends.par_windows(2)
-            .map(|ends| self.part(task, &rows[ends[0]..ends[1]], binners))
+            .map(|ends| self.part(task, &rows[ends[0]..ends[1]], binners, simd))
             .collect()
     }
 
-    fn part(&self, task: Task, rows: &[u32], binners: &[Binner]) -> Part {
+    fn part(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Part {
         let outputs = self.base.len();
         let scored = &self.classes[self.classes.len() - outputs..];
         let gold = task.data.classes_of(rows);
+        let sizes: Vec<usize> = match outputs {
+            1 => groups(task, rows).map(<[u32]>::len).collect(),
+            _ => vec![outputs; rows.len()],
+        };
+        let contests = sizes.into_iter().zip(0..);
         Part {
+            simd,
             block: Block::new(binners, rows),
             outputs,
-            contests: match outputs {
-                1 => groups(task, rows).map(|group| group.len() as u32).collect(),
-                _ => vec![outputs as u32; rows.len()],
-            },
+            contests: contests
+                .flat_map(|(size, contest)| std::iter::repeat_n(contest, size))
+                .collect(),
             right: gold
                 .iter()
                 .flat_map(|gold| scored.iter().map(move |class| class == gold))
@@ -131,11 +138,12 @@ impl Objective {
 
 /// A block of labelled rows, and where boosting has got with them.
 pub struct Part {
+    simd: Simd,
     pub block: Block,
     /// The scores of a row, which lie together.
     pub outputs: usize,
-    /// The number of scores in each contest.
-    contests: Vec<u32>,
+    /// The contest of each score. A part has no more of them than a block has rows.
+    contests: Vec<u16>,
     right: Vec<bool>,
     scores: Vec<f32>,
     /// The loss's gradient and curvature at each score.
@@ -144,55 +152,94 @@ pub struct Part {
 
 impl Part {
     pub fn add(&mut self, tree: &Tree, output: usize) {
-        tree.add_to(&self.block, &mut self.scores[output..], self.outputs);
+        tree.add_to(
+            self.simd,
+            &self.block,
+            &mut self.scores[output..],
+            self.outputs,
+        );
     }
 
     pub fn differentiate(&mut self) {
-        self.for_each_contest(|_| ());
+        let Weights {
+            of_scores,
+            all,
+            rightly,
+            ..
+        } = self.weights();
+        let scores = of_scores.iter().zip(&self.contests).zip(&self.right);
+        for (slope, ((weight, &contest), &right)) in self.slopes.iter_mut().zip(scores) {
+            let probability = weight / all[usize::from(contest)];
+            // Where no score is right, the floor keeps this from dividing zero by zero.
+            let wanted =
+                weight * f32::from(right) / rightly[usize::from(contest)].max(f32::MIN_POSITIVE);
+            *slope = [probability - wanted, probability * (1.0 - probability)];
+        }
     }
 
     /// `None` if there are no rows.
-    pub fn mean_loss(parts: &mut [Self]) -> Option<f64> {
-        let loss = |part: &mut Self| {
-            let mut sum = 0.0;
-            part.for_each_contest(|likelihood| sum -= f64::from(libm::logf(likelihood)));
-            sum
-        };
-        let sums: Vec<f64> = parts.par_iter_mut().map(loss).collect();
-        let contests: usize = parts.iter().map(|part| part.contests.len()).sum();
+    pub fn mean_loss(parts: &[Self]) -> Option<f64> {
+        let sums: Vec<f64> = parts.par_iter().map(Self::loss).collect();
+        let contests: usize = parts.iter().map(Self::contest_count).sum();
         (contests > 0).then(|| sums.iter().sum::<f64>() / contests as f64)
     }
 
-    /// Sets the slopes, and reports the probability of the right answers in each contest.
-    fn for_each_contest(&mut self, mut report: impl FnMut(f32)) {
-        // The floor keeps the right answers' weight above zero.
-        let weight = |difference: f32| libm::expf(difference.max(-60.0));
-        let (has_none, mut start) = (self.outputs == 1, 0);
-        for &size in &self.contests {
-            let range = start..start + size as usize;
-            start = range.end;
-            let (scores, right) = (&self.scores[range.clone()], &self.right[range.clone()]);
-            let slopes = &mut self.slopes[range];
-            let top = scores
-                .iter()
-                .fold(if has_none { 0.0 } else { f32::MIN }, |top, &score| {
-                    score.max(top)
-                });
-            let none = if has_none { weight(-top) } else { 0.0 };
-            let (mut all, mut rightly) = (none, 0.0);
-            for ((slope, score), &right) in slopes.iter_mut().zip(scores).zip(right) {
-                slope[0] = weight(score - top);
-                all += slope[0];
-                rightly += if right { slope[0] } else { 0.0 };
-            }
-            for (slope, &right) in slopes.iter_mut().zip(right) {
-                let probability = slope[0] / all;
-                *slope = [
-                    probability - if right { slope[0] / rightly } else { 0.0 },
-                    probability * (1.0 - probability),
-                ];
-            }
-            report(if rightly > 0.0 { rightly } else { none } / all);
+    fn loss(&self) -> f64 {
+        let Weights {
+            none, all, rightly, ..
+        } = self.weights();
+        let mut loss = 0.0;
+        for ((none, all), rightly) in none.into_iter().zip(all).zip(rightly) {
+            let likelihood = if rightly > 0.0 { rightly } else { none } / all;
+            loss -= f64::from(libm::logf(likelihood));
+        }
+        loss
+    }
+
+    fn contest_count(&self) -> usize {
+        self.contests
+            .last()
+            .map_or(0, |&last| usize::from(last) + 1)
+    }
+
+    /// Each step is one pass over all scores, since the ends of small contests cannot be foreseen.
+    fn weights(&self) -> Weights {
+        let has_none = self.outputs == 1;
+        let contests = || self.contests.iter().map(|&contest| usize::from(contest));
+        let mut tops = vec![if has_none { 0.0 } else { f32::MIN }; self.contest_count()];
+        for (&score, contest) in self.scores.iter().zip(contests()) {
+            tops[contest] = score.max(tops[contest]);
+        }
+        let below_top = |(score, contest): (&f32, usize)| score - tops[contest];
+        let mut of_scores: Vec<f32> = self.scores.iter().zip(contests()).map(below_top).collect();
+        exponentiate(self.simd, &mut of_scores);
+
+        let mut none = vec![0.0; tops.len()];
+        if has_none {
+            none.iter_mut()
+                .zip(&tops)
+                .for_each(|(none, top)| *none = -top);
+            exponentiate(self.simd, &mut none);
+        }
+        let (mut all, mut rightly) = (none.clone(), vec![0.0; tops.len()]);
+        for ((&weight, contest), &right) in of_scores.iter().zip(contests()).zip(&self.right) {
+            all[contest] += weight;
+            rightly[contest] += weight * f32::from(right);
+        }
+        Weights {
+            of_scores,
+            none,
+            all,
+            rightly,
         }
     }
+}
+
+/// The exponentials of the scores, each taken from the top of its contest.
+struct Weights {
+    of_scores: Vec<f32>,
+    /// By contest: that of "none", the sum of all, and the sum of the right ones.
+    none: Vec<f32>,
+    all: Vec<f32>,
+    rightly: Vec<f32>,
 }

@@ -33,16 +33,38 @@ fn slopes(part: &Part, output: usize) -> impl Iterator<Item = [f32; 2]> {
 
 /// Systematic sampling: a row is taken whenever the running sum of probabilities passes a whole number.
 fn take(part: &Part, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f64; 2])> {
-    let mut taken = Vec::with_capacity(part.block.rows / 4);
+    let probability = |slope| (importance(slope) * rate).min(1.0);
+    // Which rows are taken cannot be foreseen, so each is written and no branch depends on it.
+    let (mut rows, mut taken) = (vec![0; part.block.rows], 0);
     for (slope, row) in slopes(part, output).zip(0..) {
-        let probability = (importance(slope) * rate).min(1.0);
-        credit += probability;
-        if credit >= 1.0 {
-            credit -= 1.0;
-            taken.push((row, slope.map(|own| f64::from(own) / probability)));
+        credit += probability(slope);
+        let is_taken = credit >= 1.0;
+        credit -= f64::from(is_taken);
+        rows[taken] = row;
+        taken += usize::from(is_taken);
+    }
+    let weighted = |&row: &u32| {
+        let slope = part.slopes[row as usize * part.outputs + output];
+        (row, slope.map(|own| f64::from(own) / probability(slope)))
+    };
+    rows[..taken].iter().map(weighted).collect()
+}
+
+/// Copies the bins of the rows that are taken, row by row. Eight columns go together, as one word.
+fn gather(part: &Part, columns: &[usize], taken: &[(u32, [f64; 2])], bins: &mut [u8]) {
+    let (eights, rest) = columns.as_chunks::<8>();
+    for (eight, first) in eights.iter().zip((0..).step_by(8)) {
+        let sources = eight.map(|column| part.block.column(column));
+        for (bins, &(row, _)) in bins.chunks_exact_mut(columns.len()).zip(taken) {
+            bins[first..first + 8].copy_from_slice(&sources.map(|source| source[row as usize]));
         }
     }
-    taken
+    for (&column, at) in rest.iter().zip(8 * eights.len()..) {
+        let source = part.block.column(column);
+        for (bins, &(row, _)) in bins.chunks_exact_mut(columns.len()).zip(taken) {
+            bins[at] = source[row as usize];
+        }
+    }
 }
 
 impl Sample {
@@ -81,17 +103,7 @@ impl Sample {
             .into_par_iter()
             .zip(&taken)
             .zip(parts)
-            .for_each(|((bins, taken), part)| {
-                let sources: Vec<&[u8]> = columns
-                    .iter()
-                    .map(|&column| part.block.column(column))
-                    .collect();
-                for (bins, &(row, _)) in bins.chunks_exact_mut(columns.len()).zip(taken) {
-                    bins.iter_mut()
-                        .zip(&sources)
-                        .for_each(|(bin, source)| *bin = source[row as usize]);
-                }
-            });
+            .for_each(|((bins, taken), part)| gather(part, &columns, taken, bins));
         Self {
             columns,
             bins,

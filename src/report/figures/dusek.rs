@@ -6,6 +6,7 @@ use super::{Figure, ranking_panel, tree};
 use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::dusek::Dusek;
+use crate::report::legend::Legend;
 use crate::report::views::dusek::findings::{Family, Findings, protocol_name};
 use crate::store::RunRecord;
 
@@ -40,7 +41,7 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<Vec<F
             best.trial.run.id
         );
         figures.extend(
-            tree::draw(&title, &lab.store.rows(best.trial.run.id)?)
+            tree::draw(&title, &Legend::tree(lab, &best.trial.run)?)
                 .map(|svg| Figure::new(&name, svg)),
         );
     }

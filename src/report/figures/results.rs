@@ -5,6 +5,7 @@ use super::rows::{ChartRow, Marks, chart};
 use super::{Figure, ranking_panel, tree};
 use crate::error::Result;
 use crate::experiment::{Lab, Spec};
+use crate::report::legend::Legend;
 use crate::report::views::{self, Grid, GridPoint, SPLITS_IN_ORDER};
 use crate::select::Action;
 use crate::store::RunRecord;
@@ -110,7 +111,7 @@ pub(super) fn figures(
         scores(&store.rows(id)?),
     );
 
-    let rules = bars(&store.rows(id)?, |row: &RuleRow| {
+    let rules = bars(&Legend::rules(lab, run)?, |row: &RuleRow| {
         ChartRow::new(&row.conditions, row.confidence)
     });
     add("rules", "the first rules", "confidence", Marks::Bars, rules);
@@ -124,7 +125,7 @@ pub(super) fn figures(
         };
         figures.push(Figure::new("curve", curve.draw()));
     }
-    if let Some(svg) = tree::draw(&format!("{caption}: the tree"), &store.rows(id)?) {
+    if let Some(svg) = tree::draw(&format!("{caption}: the tree"), &Legend::tree(lab, run)?) {
         // A search's main figure is its path.
         let place = usize::from(matches!(spec, Spec::Select(_)));
         figures.insert(place.min(figures.len()), Figure::new("tree", svg));

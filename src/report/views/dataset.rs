@@ -2,6 +2,8 @@
 
 use crate::error::Result;
 use crate::experiment::Lab;
+use crate::report::format::Style;
+use crate::report::legend::Legend;
 use crate::report::{Cell, Page, Table};
 use crate::store::tables::CorpusFactsRow;
 use crate::store::{DataRef, row};
@@ -98,6 +100,10 @@ fn balance(data: &Dataset) -> Table {
 
 /// The columns from the one at `first` on.
 pub fn columns(data: &Dataset, first: usize) -> Table {
+    named_columns(data, first, &Legend::default())
+}
+
+fn named_columns(data: &Dataset, first: usize, legend: &Legend) -> Table {
     let rows: Vec<u32> = (0..data.len() as u32).collect();
     let line = |(column, role): (&Column, &Role)| {
         let counts = column.counts(&rows);
@@ -113,7 +119,7 @@ pub fn columns(data: &Dataset, first: usize) -> Table {
             kind,
             column.distinct(),
             counts[MISSING as usize],
-            values(column, &counts)
+            named_values(column, legend).unwrap_or_else(|| values(column, &counts))
         ]
     };
     let table = Table::new(
@@ -122,6 +128,19 @@ pub fn columns(data: &Dataset, first: usize) -> Table {
         &["name", "kind", "levels", "missing", "values"],
     );
     table.with_rows(data.columns.iter().zip(&data.roles).skip(first).map(line))
+}
+
+/// Each code that the column has, with its name, if all have one.
+fn named_values(column: &Column, legend: &Legend) -> Option<String> {
+    let named = |code: u32| {
+        let code = column.value(code).to_string();
+        Some(match legend.name(&column.name, &code)? {
+            name if name == code => code,
+            name => format!("{name} ({code})"),
+        })
+    };
+    let names: Option<Vec<String>> = (1..=column.distinct() as u32).map(named).collect();
+    Some(names?.join(", "))
 }
 
 /// A range of numbers, or the commonest levels.
@@ -163,12 +182,16 @@ pub fn summary_of_either(lab: &Lab, stored: &Stored) -> Result<Page> {
 }
 
 /// What `describe` prints.
-pub fn description(lab: &Lab, stored: &Stored) -> Result<Page> {
+pub fn description(lab: &Lab, stored: &Stored, style: &Style) -> Result<Page> {
     let mut page = summary_of_either(lab, stored)?;
     let source = match stored {
         Stored::Corpus(source) => source.clone(),
         Stored::Dataset(dataset) => {
-            page.table(columns(&dataset.data, 0));
+            let legend = match style.is_for_programs() {
+                true => Legend::default(),
+                false => Legend::of_data(lab, &dataset.source())?,
+            };
+            page.table(named_columns(&dataset.data, 0, &legend));
             dataset.source()
         }
     };

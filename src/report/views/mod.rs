@@ -8,6 +8,7 @@ mod comparison;
 pub mod dataset;
 pub mod dusek;
 pub mod errors;
+mod features;
 mod grid;
 pub mod jia;
 mod model;
@@ -17,6 +18,7 @@ pub mod runs;
 mod sweep;
 
 pub use breakdown::breakdown;
+pub use features::features;
 pub use grid::{Grid, GridPoint};
 pub use model::model;
 

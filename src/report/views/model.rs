@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::{Error, Result};
 use crate::experiment::{Lab, Spec};
 use crate::report::format::Style;
+use crate::report::legend::Legend;
 use crate::report::{Cell, Page, Table};
 use crate::store::tables::{ModelRow, RuleRow, TreeNodeRow};
 use crate::store::{RunRecord, row};
@@ -41,11 +42,9 @@ pub fn model(lab: &Lab, run: &RunRecord, style: &Style) -> Result<Page> {
         .field("n_features", model.n_features)
         .field("size", model.size)
         .field("summary", &model.summary);
-    let (nodes, rules) = (
-        lab.store.rows::<TreeNodeRow>(run.id)?,
-        lab.store.rows::<RuleRow>(run.id)?,
-    );
     if style.is_for_programs() {
+        let nodes = lab.store.rows::<TreeNodeRow>(run.id)?;
+        let rules = lab.store.rows::<RuleRow>(run.id)?;
         page.table(Table::of_stored("nodes", "", nodes));
         page.table(Table::of_stored("rules", "", rules).with_scores(&["confidence"]));
         return Ok(page);
@@ -56,11 +55,12 @@ pub fn model(lab: &Lab, run: &RunRecord, style: &Style) -> Result<Page> {
         .into_iter()
         .map(|(name, value)| vec![name.into(), Cell::Text(plain(&value))]);
     page.table(Table::new("summary", "", &["figure", "value"]).with_rows(rows));
+    let nodes = Legend::tree(lab, run)?;
     if !nodes.is_empty() {
         page.listing(outline(&nodes));
     }
     let is_logic = matches!(Spec::of(run)?, Spec::Resolve(resolve) if resolve.learner.is_none());
-    page.table(spelt(&rules, is_logic));
+    page.table(spelt(&Legend::rules(lab, run)?, is_logic));
     Ok(page)
 }
 

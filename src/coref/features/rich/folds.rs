@@ -61,7 +61,11 @@ impl Training<'_> {
         };
         let counted = MentionInputs::new(counted, self.usage);
         let found_in = |(discourse, own)| {
-            let reading = Reading::new(discourse, self.lexicon.without(own));
+            let knowledge = match self.revision {
+                Revision::First => self.lexicon.without(own),
+                Revision::Second => Lexicon::blank(),
+            };
+            let reading = Reading::new(discourse, knowledge);
             let mut found = counted.found_in(&InText::all(&reading));
             found.extend(&assured);
             found

@@ -54,13 +54,7 @@ const FEATURES: &[Feature] = &[
         "synonym_votes",
         Group::Semantics,
         "In how many training documents these two different heads corefer",
-        |pair| {
-            let fact = synonyms(pair.anaphor.core, pair.candidate.core);
-            match pair.has_no_pronoun() {
-                true => pair.anaphor.reading.knowledge.votes(fact) as usize,
-                false => 0,
-            }
-        },
+        |pair| pair.synonym_votes() as usize,
     ),
 ];
 
@@ -87,6 +81,16 @@ fn in_brief(own: &InText) -> Symbol {
 }
 
 impl Pair<'_> {
+    fn synonym_votes(&self) -> u32 {
+        let (own, other) = (self.anaphor, self.candidate);
+        // An unknown head has no synonym, which saves many look-ups.
+        let are_known = own.meaning.familiarity > 0 && other.meaning.familiarity > 0;
+        match are_known && self.has_no_pronoun() {
+            true => own.reading.knowledge.votes(synonyms(own.core, other.core)),
+            false => 0,
+        }
+    }
+
     /// The votes for the pronoun's class, and those for the other classes.
     fn pronoun_votes(&self) -> (u32, u32) {
         let (class, votes) = match (
