@@ -1,4 +1,42 @@
--- Format 2 only adds to format 1. The upgrade ends by filling output_digests, which SQL cannot compute.
+-- Format 2 keeps every row of format 1. The upgrade ends by filling output_digests, which SQL cannot compute.
+
+-- A name may now belong to word vectors. SQLite cannot alter a CHECK, so the table is made again, in the same order.
+CREATE TEMP TABLE old_versions AS SELECT * FROM versions ORDER BY rowid;
+DROP TABLE versions;
+CREATE TABLE versions (
+    kind        TEXT NOT NULL CHECK (kind IN ('dataset', 'corpus', 'vectors')),
+    name        TEXT NOT NULL,
+    hash        TEXT NOT NULL,
+    current     INTEGER NOT NULL,
+    created_at  TEXT NOT NULL,
+    command     TEXT NOT NULL,
+    source_hash TEXT,
+    PRIMARY KEY (kind, name, hash)
+) STRICT;
+CREATE UNIQUE INDEX current_versions ON versions (kind, name) WHERE current;
+INSERT INTO versions SELECT * FROM temp.old_versions ORDER BY rowid;
+DROP TABLE temp.old_versions;
+
+CREATE TABLE vector_facts (
+    hash       TEXT NOT NULL PRIMARY KEY,
+    documents  INTEGER NOT NULL,
+    words      INTEGER NOT NULL,
+    dimensions INTEGER NOT NULL,
+    model      TEXT,
+    weights    TEXT
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW vectors AS
+SELECT name, hash, documents, words, dimensions, model, weights
+FROM versions JOIN vector_facts USING (hash) WHERE kind = 'vectors' AND current;
+
+-- What an encoder has finished of a job that is not over, so that the same command can go on from there.
+CREATE TABLE encoder_parts (
+    job   TEXT NOT NULL,
+    part  INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (job, part)
+) STRICT;
 
 -- What follows the first chunk of a large content. SQLite holds no value over 1 GB.
 CREATE TABLE blob_chunks (

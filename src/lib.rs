@@ -50,6 +50,7 @@ mod experiment;
 mod files;
 mod interrupt;
 mod learn;
+mod matrix;
 mod random;
 mod rank;
 mod report;
@@ -60,6 +61,7 @@ mod stats;
 mod store;
 mod table;
 mod text;
+mod vectors;
 mod workspace;
 
 pub use error::Error;

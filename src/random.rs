@@ -19,6 +19,10 @@ impl Random {
         Self(stream)
     }
 
+    pub fn fill(&mut self, bytes: &mut [u8]) {
+        self.0.fill_bytes(bytes);
+    }
+
     pub fn next_u64(&mut self) -> u64 {
         self.0.next_u64()
     }

@@ -54,6 +54,11 @@ impl Simd {
         CHOSEN.clone()
     }
 
+    /// The same, for work that starts after a workspace has opened.
+    pub fn in_force() -> Self {
+        Self::chosen().expect("the level was checked when the workspace opened")
+    }
+
     fn named(name: &str) -> Result<Self> {
         let (available, wanted) = (
             Self::available(),
@@ -73,6 +78,15 @@ impl Simd {
 
     pub fn name(self) -> String {
         format!("{:?}", self.0).to_lowercase()
+    }
+
+    /// Whether a register holds sixteen floats.
+    pub fn has_wide_registers(self) -> bool {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Avx512 => true,
+            _ => false,
+        }
     }
 
     pub fn instructions(self) -> Instructions {
@@ -138,6 +152,22 @@ macro_rules! vectorised {
     };
 }
 pub(crate) use vectorised;
+
+/// Does `work` with the instructions in force. The closure, and all in its inner loops, must be `#[inline(always)]`.
+pub fn widely<T>(work: impl FnOnce() -> T) -> T {
+    vectorised! {
+        fn run(work: impl FnOnce()) {
+            work();
+        }
+    }
+    let mut result = None;
+    run(
+        Simd::in_force(),
+        #[inline(always)]
+        || result = Some(work()),
+    );
+    result.expect("the work was done")
+}
 
 vectorised! {
     /// The number of bits that two sets share.

@@ -151,6 +151,7 @@ impl Completion {
                 "FILE" | "PATH" | "KEY" | "RESPONSE" => return Ok(Wanted::Files),
                 "DATASET" => words.extend(workspace.names(ContentKind::Dataset)?),
                 "CORPUS" => words.extend(workspace.names(ContentKind::Corpus)?),
+                "VECTORS" => words.extend(workspace.names(ContentKind::Vectors)?),
                 "QUERY" => words.extend(queries::BUILT_IN.iter().map(|(name, _)| name.to_string())),
                 "FEATURES" | "COLUMN" => {
                     words.extend(workspace.feature_names(dataset).unwrap_or_default())

@@ -1,5 +1,6 @@
 //! The flags that go with any command.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -64,6 +65,8 @@ impl Globals {
             digits: self.digits,
             percent: self.percent,
             width: terminal_width(),
+            colour: std::io::stdout().is_terminal()
+                && std::env::var_os("NO_COLOR").is_none_or(|own| own.is_empty()),
         }
     }
 

@@ -22,7 +22,7 @@ pub fn show(mut page: Page, style: &Style, row_limit: Option<usize>) -> Result<(
     }
     print(style.render(&page).as_bytes())?;
     for warning in &page.warnings {
-        warn(&wrap(&format!("note: {warning}"), style.width));
+        note(warning, style.width);
     }
     page.failure.map_or(Ok(()), Err)
 }
@@ -36,6 +36,10 @@ pub fn print(bytes: &[u8]) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+pub fn note(text: &str, width: usize) {
+    warn(&wrap(&format!("note: {text}"), width));
 }
 
 fn warn(text: &str) {

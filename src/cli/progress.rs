@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
+use super::output::{note, terminal_width};
 use crate::experiment::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);
@@ -50,6 +51,10 @@ impl ProgressLine {
     }
 
     pub fn show(&self, progress: Progress) {
+        if progress.is_notice {
+            let tell = || note(progress.what, terminal_width());
+            return self.0.as_ref().map_or_else(tell, |bar| bar.suspend(tell));
+        }
         let Some(bar) = &self.0 else { return };
         if bar.length().is_none() {
             bar.enable_steady_tick(Duration::from_millis(200));

@@ -1,6 +1,7 @@
 //! A text with its mentions and entities.
 
 use super::{Format, Span, Text};
+use crate::vectors::{Passage, Vectors};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mention {
@@ -110,6 +111,22 @@ impl Document {
     /// Whether any two mentions corefer, so that there is something to score against.
     pub fn has_links(&self) -> bool {
         self.entities() < self.mentions.len()
+    }
+
+    pub fn passage(&self) -> Passage<'_> {
+        Passage {
+            id: &self.id,
+            words: self.text.words().map(|node| self.text.form(node)).collect(),
+            is_training: false,
+        }
+    }
+
+    /// The document with a vector for each word, if `vectors` has those of its words.
+    pub fn with_vectors(&self, vectors: &Vectors) -> Option<Self> {
+        let own = vectors.of(&self.passage())?;
+        let mut document = self.clone();
+        document.text.vectors = Some(own);
+        Some(document)
     }
 
     pub fn genre_name(&self) -> &str {

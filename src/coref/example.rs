@@ -13,6 +13,8 @@ pub struct Example<'a> {
     /// The entity and the entity type of each span.
     pub entities: Vec<u32>,
     pub types: Vec<&'a str>,
+    /// How sure a network was of each span. Empty where none found them.
+    pub certainties: Vec<f32>,
 }
 
 impl<'a> Example<'a> {
@@ -28,6 +30,24 @@ impl<'a> Example<'a> {
                 .distinct_mentions()
                 .map(|mention| mention.entity_type.as_str())
                 .collect(),
+            certainties: Vec::new(),
+        }
+    }
+
+    /// The example with found mentions in place of its own. `own` says which of those each stands for, if any.
+    pub fn with_spans(&self, spans: Vec<Span>, own: &[Option<usize>]) -> Self {
+        let first_unused = self.entities.iter().max().map_or(0, |last| last + 1);
+        let entity =
+            |(own, fresh): (&Option<usize>, u32)| own.map_or(fresh, |at| self.entities[at]);
+        Self {
+            text: self.text,
+            spans,
+            entities: own.iter().zip(first_unused..).map(entity).collect(),
+            types: own
+                .iter()
+                .map(|own| own.map_or("", |at| self.types[at]))
+                .collect(),
+            certainties: Vec::new(),
         }
     }
 

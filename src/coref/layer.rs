@@ -49,7 +49,7 @@ impl Layer {
 impl Text {
     fn hiding(&self, layers: &[Layer]) -> Self {
         let is_hidden = |field| Layer::of(field).is_some_and(|layer| layers.contains(&layer));
-        let mut text = Self::default();
+        let mut text = self.emptied();
         for sentence in &self.sentences {
             for at in sentence.nodes.clone() {
                 let node = self.nodes[at];

@@ -1,16 +1,16 @@
 //! A trained system, from a text to its entities.
 
 use super::analysis::{Syntax, voices};
-use super::detect::Detector;
 use super::example::Example;
 use super::features::{
     Choice, Extractor, Pairing, Pairs, Revision, Usage, constant_features, is_sampled, named,
     training_table,
 };
+use super::finder::{Finder, Finding, Found};
 use super::link::{Link, Links, ScoredPair, link};
 use super::logic::{EntityMention, MarkovLogic};
 use super::pair_classifier::PairClassifier;
-use super::{Document, Format, Response, Span, Text, score};
+use super::{Document, Format, Response, Text, score};
 use crate::error::{Error, Result};
 use crate::learn::{Description, LearnerSpec};
 use crate::table::Dataset;
@@ -62,31 +62,21 @@ pub(super) enum Linker {
 }
 
 pub struct Resolver {
-    /// Without one, the mentions are the spans that a document marks.
-    pub(super) detector: Option<Detector>,
+    pub(super) finder: Finder,
     pub(super) linker: Linker,
     pub(super) trained_on_trees: bool,
 }
 
 impl Resolver {
-    /// `detect_above` is the least score of a mention, if mentions are to be detected.
     pub fn train(
         documents: &[&Document],
         method: &Method,
-        detect_above: Option<f64>,
+        finding: Finding,
         seed: u64,
         remarks: &mut Vec<String>,
     ) -> Result<Self> {
-        let mut examples: Vec<Example> = documents
-            .iter()
-            .map(|document| Example::new(document))
-            .collect();
-        let detector = detect_above
-            .map(|threshold| Detector::learn(&examples, threshold, seed))
-            .transpose()?;
-        if let Some(detector) = &detector {
-            examples = detector.with_detected_mentions(&examples)?;
-        }
+        let examples = documents.iter().map(|document| Example::new(document));
+        let (finder, examples) = Finder::learn(finding, examples.collect(), seed)?;
         let linker = match *method {
             Method::Pairs {
                 pairing,
@@ -122,7 +112,7 @@ impl Resolver {
             }
         };
         Ok(Self {
-            detector,
+            finder,
             linker,
             trained_on_trees: documents.iter().any(|document| document.text.has_trees()),
         })
@@ -138,7 +128,8 @@ impl Resolver {
             return Ok(());
         }
         Err(Error::failed(format!(
-            "mentions are detected in dependency trees, and '{}' has none; parse it into CoNLL-U with UDPipe or Stanza",
+            "mentions are detected in dependency trees, and '{}' has none; parse it into CoNLL-U with UDPipe or Stanza, \
+             or train with --mentions spans and --vectors",
             document.id
         )))
     }
@@ -157,13 +148,12 @@ impl Resolver {
 
     /// The response to a document, ready to be scored or written.
     pub fn resolve(&self, document: &Document) -> Result<Response> {
-        let Some(detector) = &self.detector else {
-            let links = self.links(&document.text, &document.spans())?;
+        let Some(found) = self.finder.find(&document.text)? else {
+            let links = self.links(&document.text, &document.spans().into())?;
             return Ok(Response::with_own_spans(document, links));
         };
-        let spans = detector.detect(&document.text)?;
-        let links = self.links(&document.text, &spans)?;
-        let mut response = Response::new(spans.into_iter().map(|span| (span, None)), links);
+        let links = self.links(&document.text, &found)?;
+        let mut response = Response::new(found.spans.into_iter().map(|span| (span, None)), links);
         // The reference scorer takes the first word for the head where a key states none, so the response must too.
         let key_lacks_heads =
             !document.mentions.is_empty() && document.mentions.iter().all(|own| own.head.is_none());
@@ -174,9 +164,10 @@ impl Resolver {
     }
 
     /// Nothing but the text and the spans reaches a model.
-    fn links(&self, text: &Text, spans: &[Span]) -> Result<Links> {
+    fn links(&self, text: &Text, found: &Found) -> Result<Links> {
+        let spans = &found.spans;
         match &self.linker {
-            Linker::Pairs(linker) => linker.links(text, spans),
+            Linker::Pairs(linker) => linker.links(text, found),
             Linker::Yang(model) => model.resolve(text, spans).map(Links::unscored),
             Linker::Zhang(model) => model.resolve(text, spans).map(Links::unscored),
         }
@@ -193,8 +184,8 @@ impl Resolver {
 }
 
 impl PairLinker {
-    fn links(&self, text: &Text, spans: &[Span]) -> Result<Links> {
-        let Pairs { pairs, columns } = self.extractor.pairs(text, spans)?;
+    fn links(&self, text: &Text, Found { spans, certainties }: &Found) -> Result<Links> {
+        let Pairs { pairs, columns } = self.extractor.pairs(text, spans, certainties)?;
         let answers = self.classifier.classify(&columns, pairs.len())?;
         let scored = pairs.into_iter().zip(answers);
         let scored: Vec<ScoredPair> = scored

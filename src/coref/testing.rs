@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::features::{Choice, FeatureSet, Pairing};
 use super::format::{self, Side};
-use super::{Corpus, Document, Link, Linking, Method, Resolver};
+use super::{Corpus, Document, Finding, Link, Linking, Method, Resolver};
 use crate::error::Result;
 use crate::learn::LearnerSpec;
 use crate::random::Random;
@@ -106,7 +106,7 @@ pub fn train(documents: &[Document], method: &Method, detect_above: Option<f64>)
     Resolver::train(
         &documents.iter().collect::<Vec<_>>(),
         method,
-        detect_above,
+        detect_above.map_or(Finding::Marked, |above| Finding::InTrees { above }),
         1,
         &mut Vec::new(),
     )
@@ -130,5 +130,18 @@ pub fn entities(resolver: &Resolver, document: &Document) -> Vec<u32> {
         .mentions
         .iter()
         .map(|mention| mention.entity)
+        .collect()
+}
+
+/// The demo's training documents, with vectors that tell each word and the one before it.
+pub fn demo_with_vectors() -> Vec<Document> {
+    let corpus = super::demo::corpus().unwrap();
+    let documents = corpus.split(crate::table::Split::Train);
+    let vectors = crate::vectors::tests::by_spelling(&Vec::from_iter(
+        documents.iter().map(Document::passage),
+    ));
+    documents
+        .iter()
+        .map(|own| own.with_vectors(&vectors).unwrap())
         .collect()
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Span;
+use crate::vectors::WordVectors;
 
 /// The columns that are kept of each node.
 #[derive(Debug, Clone, Copy)]
@@ -65,9 +66,19 @@ pub struct Text {
     /// Every field of every node, end to end, and where each ends.
     pub(super) fields: String,
     pub(super) ends: Vec<u32>,
+    /// Those that a run was given. They are no part of a stored corpus.
+    pub(super) vectors: Option<WordVectors>,
 }
 
 impl Text {
+    /// A text with no nodes, to be given the same words. It keeps their vectors.
+    pub(super) fn emptied(&self) -> Self {
+        Self {
+            vectors: self.vectors.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Adds a node to the open sentence. `fields` are in the order of [`Field`], and empty where unknown.
     pub fn push(&mut self, (word, empty): (u32, u32), head: u32, fields: [&str; FIELDS]) {
         self.nodes.push(Node {
@@ -150,6 +161,10 @@ impl Text {
 
     pub fn has_trees(&self) -> bool {
         self.nodes.iter().any(|node| node.head > 0)
+    }
+
+    pub fn has_vectors(&self) -> bool {
+        self.vectors.is_some()
     }
 
     /// The nodes that are words.

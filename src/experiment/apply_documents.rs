@@ -1,12 +1,14 @@
 //! `apply` with a stored resolver, on new documents.
 
+use std::path::PathBuf;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::chains::Selection;
-use super::command_line::CommandLine;
+use super::command_line::{CommandLine, Shape};
 use super::held_out::HeldOut;
-use super::resolve::{Resolve, SAVED_RESOLVER};
+use super::resolve::{Mentions, Resolve, SAVED_RESOLVER};
 use super::shared_flags::is_default;
 use super::{Experiment, Lab, Run, RunRef, Spec, exposure};
 use crate::coref::format::ReadOptions;
@@ -26,6 +28,20 @@ pub struct ApplyDocuments {
     pub rules: Rules,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: ReadOptions,
+    /// Those of the new documents, for a model that reads vectors.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vectors: Option<DataRef>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub vector_source: VectorSource,
+}
+
+/// What the user gave for making the vectors of new documents.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct VectorSource {
+    /// Another tool's vectors.
+    pub file: Option<PathBuf>,
+    /// Where the encoder is now.
+    pub encoder: Option<String>,
 }
 
 fn no_resolver(model: &RunRecord) -> Error {
@@ -36,7 +52,7 @@ fn no_resolver(model: &RunRecord) -> Error {
 }
 
 /// The resolver that a run trained. A search's has the features that it chose.
-fn training_of(lab: &Lab, model: &RunRecord) -> Result<Resolve> {
+pub fn training_of(lab: &Lab, model: &RunRecord) -> Result<Resolve> {
     let spec = Spec::of(model)?;
     let mut resolve = spec.resolver().ok_or_else(|| no_resolver(model))?.clone();
     if matches!(spec, Spec::Select(_)) {
@@ -57,14 +73,15 @@ impl ApplyDocuments {
                 .iter()
                 .try_for_each(ZeroPredictor::check_document)?;
         }
-        if resolve.mention_above.is_some() {
+        if resolve.mentions == Mentions::Detect {
             documents.iter().try_for_each(Resolver::check_trees)?;
-        } else if documents
-            .iter()
-            .all(|document| document.mentions.is_empty())
+        } else if resolve.mentions == Mentions::Gold
+            && documents
+                .iter()
+                .all(|document| document.mentions.is_empty())
         {
             return Err(Error::failed(format!(
-                "these documents mark no mentions, and run {} links given ones; train with `resolve --mentions detect`",
+                "these documents mark no mentions, and run {} links given ones; train with `resolve --mentions detect` or `spans`",
                 model.id
             )));
         }
@@ -85,6 +102,9 @@ impl Experiment for ApplyDocuments {
         line.data_operand("data", &self.data);
         line.scoring(self.rules);
         line.corpus_reading(&self.reading);
+        line.data.extend(self.vectors.clone());
+        line.paths("vectors", Shape::Repeated, &self.vector_source.file);
+        line.texts("encoder", &self.vector_source.encoder);
     }
 
     fn check(&self, lab: &Lab) -> Result<()> {
@@ -100,7 +120,7 @@ impl Experiment for ApplyDocuments {
         let training = training_of(run.lab, &model)?;
         let zeros = training.saved_zero_predictor(run.lab, &model)?;
         training.insert_zeros(run, zeros.as_ref(), &mut held_out)?;
-        let seen = training.seen(&held_out.inputs());
+        let seen = training.seen(run.lab, &held_out.inputs(), &self.vectors)?;
         let seen = seen.documents();
 
         // A bundle may lack the corpus that the model learnt from.
@@ -112,7 +132,7 @@ impl Experiment for ApplyDocuments {
         exposure::examine_documents(run, Split::Test, &self.data, &held_out.keys, false)?;
 
         let responses = match training.pairs.as_ref().zip(training.learner.as_ref()) {
-            Some(learnt) => training.apply_stored_pairs(run, learnt, model.seed, &held_out.keys)?,
+            Some(learnt) => training.apply_stored_pairs(run, learnt, model.seed, &seen)?,
             None => apply_saved(run, &model, &seen)?,
         };
         held_out.emit_responses(run, responses, Some(self.rules));

@@ -77,7 +77,7 @@ fn new_pairs(
     };
     let (train, test) = (learnt.split(Split::Train), documents.iter().map(unanswered));
     let corpus = Corpus::new([train.to_vec(), Vec::new(), test.collect()])?;
-    let mut data = source.extraction.pairs(&corpus, source.seed)?;
+    let mut data = source.extraction.pairs(run.lab, &corpus, source.seed)?;
 
     let extracted = data.range(Split::Test).len();
     let completion = Recipe::of(run.lab, pairs)?.complete(run.lab, &mut data)?;

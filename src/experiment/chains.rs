@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::resolve::ScoredUpTo;
 use super::resolve_zeros::load_with_zeros;
 pub use super::selection::Selection;
-use super::{Lab, Run, Spec, link_scores};
+use super::{Lab, Spec, link_scores};
 use crate::coref::score::{self, Answer, Rules};
 use crate::coref::{Corpus, Document, Mention};
 use crate::error::{Error, Result};

@@ -234,8 +234,8 @@ impl Experiment for Dusek {
         let searches = SEARCHES_FOR_EACH_K * self.k.len() + SEARCHES_FOR_EACH_CP * self.cp.len();
         limits::allow_sweep(&[self.on.len(), searches])?;
         limits::REPEATS.check("repeats", self.repeats)?;
-        let rows =
-            Training::new(self.data.clone(), LearnerSpec::defaults("tree")?).check(lab, |rows| rows.features_or_all(&[]))?;
+        let rows = Training::new(self.data.clone(), LearnerSpec::defaults("tree")?)
+            .check(lab, |rows| rows.features_or_all(&[]))?;
         let (data, name) = (&rows.data, &self.data.name);
         if data.labelled_rows(Split::Test).is_empty() || data.classes().len() != 2 {
             let advice = "import it with --test FILE or --split 70,15,15";

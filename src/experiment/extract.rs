@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chains::nothing_to_learn;
 use super::command_line::CommandLine;
+use super::resolve_vectors::{check_covers, describe_vectors, with_vectors};
 use super::shared_flags::is_default;
 use super::steps::Step;
 use super::{Experiment, Lab, Run, limits};
@@ -17,13 +18,15 @@ use crate::table::{Dataset, Split};
 const DATASET_HASH: &str = "dataset_hash";
 
 /// Which pairs are made, with which features.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Extraction {
     pub features: FeatureSet,
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: Revision,
     /// Set for Soon's features.
     pub window: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vectors: Option<DataRef>,
 }
 
 impl Extraction {
@@ -35,29 +38,39 @@ impl Extraction {
                 .filter(|_| features == FeatureSet::Rich)
                 .unwrap_or_default(),
             window: (features == FeatureSet::Soon).then_some(window),
+            vectors: None,
         }
     }
 
-    pub(super) fn describe(self, line: &mut CommandLine) {
+    pub(super) fn describe(&self, line: &mut CommandLine) {
         line.value("features", &self.features);
         if self.features == FeatureSet::Rich {
             line.revision(self.revision);
         }
         line.value("window", &self.window);
+        describe_vectors(line, &self.vectors);
         line.feature_set(self.features, self.revision);
     }
 
-    pub fn pairing(self) -> Pairing {
+    pub fn pairing(&self) -> Pairing {
         Pairing {
-            set: self.features,
+            set: self.features.with_vectors_if(self.vectors.is_some()),
             revision: self.revision,
             window: self.window.unwrap_or_default(),
         }
     }
 
-    pub(super) fn pairs(self, corpus: &Corpus, seed: u64) -> Result<Dataset> {
+    /// Documents that have vectors already keep them.
+    pub(super) fn pairs(&self, lab: &Lab, corpus: &Corpus, seed: u64) -> Result<Dataset> {
         limits::WINDOW.check("window", self.window)?;
-        features::extract(corpus, self.pairing(), seed)
+        let Some(vectors) = &self.vectors else {
+            return features::extract(corpus, self.pairing(), seed);
+        };
+        let [train, dev, test] = Split::ALL.map(|split| match corpus.split(split) {
+            given if given.iter().all(|own| own.text.has_vectors()) => Ok(given.to_vec()),
+            bare => with_vectors(lab, vectors, &Vec::from_iter(bare)),
+        });
+        features::extract(&Corpus::new([train?, dev?, test?])?, self.pairing(), seed)
     }
 }
 
@@ -94,14 +107,16 @@ impl Experiment for Extract {
         if self.extraction.features != FeatureSet::Pronoun && !has_links {
             return Err(nothing_to_learn(&self.data));
         }
-        Ok(())
+        let documents = Vec::from_iter(corpus.documents().map(|(_, document)| document));
+        let vectors = self.extraction.vectors.as_ref();
+        vectors.map_or(Ok(()), |vectors| check_covers(lab, vectors, &documents))
     }
 
     fn run(&self, run: &Run) -> Result<()> {
         run.announce("extracting");
         let data = self
             .extraction
-            .pairs(&*run.lab.corpus(&self.data)?, run.seed)?;
+            .pairs(run.lab, &*run.lab.corpus(&self.data)?, run.seed)?;
         for split in Split::ALL
             .into_iter()
             .filter(|&split| !data.range(split).is_empty())
@@ -116,7 +131,7 @@ impl Experiment for Extract {
         }
         let step = Step::Extract {
             source: self.data.name.clone(),
-            extraction: self.extraction,
+            extraction: self.extraction.clone(),
             seed: run.seed,
             features: self.extraction.revision.into(),
         };

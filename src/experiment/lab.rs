@@ -23,6 +23,8 @@ pub struct Progress<'a> {
     pub done: usize,
     /// How many there are, where that is known.
     pub total: Option<usize>,
+    /// Whether `what` is a sentence that the user should see once, such as the size of a download.
+    pub is_notice: bool,
 }
 
 pub type Watcher = Arc<dyn Fn(Progress) + Send + Sync>;
@@ -63,8 +65,27 @@ impl Lab {
 
     /// Tells the user of work whose length is not known.
     pub fn announce(&self, what: &str) {
-        let (done, total) = (0, None);
-        (self.watcher)(Progress { what, done, total });
+        self.progress(what, 0, None);
+    }
+
+    pub fn progress(&self, what: &str, done: usize, total: Option<usize>) {
+        let is_notice = false;
+        (self.watcher)(Progress {
+            what,
+            done,
+            total,
+            is_notice,
+        });
+    }
+
+    /// Tells the user something before the answer is ready.
+    pub fn tell(&self, notice: &str) {
+        (self.watcher)(Progress {
+            what: notice,
+            done: 0,
+            total: None,
+            is_notice: true,
+        });
     }
 
     /// Computes a value once for all runs of the command. `key` must name everything that it depends on.

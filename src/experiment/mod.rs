@@ -35,6 +35,7 @@ pub mod resolve;
 mod resolve_corpora;
 mod resolve_pairs;
 mod resolve_reading;
+pub mod resolve_vectors;
 pub mod resolve_zeros;
 mod revision;
 mod run;

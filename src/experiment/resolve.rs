@@ -8,6 +8,7 @@ use super::chains::nothing_to_learn;
 use super::command_line::CommandLine;
 use super::held_out::HeldOut;
 use super::model_rows::emit_model;
+use super::resolve_vectors::describe_vectors;
 use super::shared_flags::is_default;
 use super::{Experiment, Lab, Run, RunRef, exposure, limits};
 use crate::coref::features::{FeatureSet, Pairing, Revision, SOON_FEATURES};
@@ -46,6 +47,8 @@ pub enum Mentions {
     Gold,
     /// Spans found in the dependency trees by a learnt filter
     Detect,
+    /// Spans found from word vectors, with no parse
+    Spans,
 }
 
 /// The last split that is scored.
@@ -72,6 +75,8 @@ pub struct Resolve {
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: Revision,
     pub pairs: Option<DataRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vectors: Option<DataRef>,
     pub learner: Option<LearnerSpec>,
     /// Features, groups and globs, as they were typed. Empty for all.
     #[serde(rename = "use")]
@@ -118,6 +123,7 @@ impl Resolve {
             features: learner.as_ref().map(|_| FeatureSet::Soon),
             revision: Revision::default(),
             pairs: None,
+            vectors: None,
             used: SOON_FEATURES
                 .map(String::from)
                 .into_iter()
@@ -175,7 +181,7 @@ impl Resolve {
             self.window.unwrap_or(WINDOW),
             self.min_accuracy.unwrap_or_default(),
         );
-        match (self.features.zip(self.learner.as_ref()), self.system) {
+        match (self.feature_set().zip(self.learner.as_ref()), self.system) {
             (Some((set, learner)), _) => Method::Pairs {
                 pairing: Pairing {
                     set,
@@ -215,10 +221,11 @@ impl Resolve {
                 self.holds_out(split),
             )?;
             self.insert_zeros(run, zeros, &mut held_out)?;
-            let responses = held_out
-                .inputs()
+            let seen = self.seen(run.lab, &held_out.inputs(), &self.vectors)?;
+            let responses = seen
+                .documents()
                 .par_iter()
-                .map(|document| resolve(split, &document.hiding(&self.hide)))
+                .map(|document| resolve(split, document))
                 .collect::<Result<_>>()?;
             let is_scored = split == Split::Dev || self.on != Some(ScoredUpTo::Dev);
             held_out.emit_responses(run, responses, is_scored.then_some(self.rules));
@@ -237,6 +244,7 @@ impl Experiment for Resolve {
             line.revision(self.revision);
         }
         line.other_data("pairs", &self.pairs);
+        describe_vectors(line, &self.vectors);
         if let Some(learner) = &self.learner {
             line.learner(learner);
         }
@@ -285,11 +293,13 @@ impl Experiment for Resolve {
         for split in Split::ALL {
             for document in self.selection(lab, split)?.documents() {
                 self.rules.check(document.format)?;
-                self.mention_above
-                    .map_or(Ok(()), |_| Resolver::check_trees(document))?;
+                if self.mentions == Mentions::Detect {
+                    Resolver::check_trees(document)?;
+                }
             }
         }
         self.check_zeros(lab)?;
+        self.check_vectors(lab)?;
         match &self.pairs {
             Some(pairs) => self.check_stored_pairs(lab, pairs),
             None => Ok(()),
@@ -322,7 +332,9 @@ impl Experiment for Resolve {
         if let Some((pairs, learner)) = self.pairs.as_ref().zip(self.learner.as_ref()) {
             return self.run_on_stored_pairs(run, &train, pairs, learner);
         }
-        let (train, test) = (self.seen(&train), self.seen(&test.documents()));
+        self.save_conventions(run, &train);
+        let train = self.seen(run.lab, &train, &self.vectors)?;
+        let test = self.seen(run.lab, &test.documents(), &None)?;
         let (zeros, with_zeros) = self.learn_zeros(run, &train.documents())?.unzip();
         let train = with_zeros
             .as_ref()
@@ -331,7 +343,7 @@ impl Experiment for Resolve {
         let resolver = Resolver::train(
             &train,
             &self.method(),
-            self.mention_above,
+            self.finding(),
             run.seed,
             &mut remarks,
         )?;

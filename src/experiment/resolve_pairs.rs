@@ -62,7 +62,7 @@ impl Resolve {
     ) -> Result<()> {
         let data = run.lab.dataset(pairs)?;
         let stored = StoredPairs::new(&data)?;
-        if FeatureSet::of_table(&data) == Some(FeatureSet::Rich) {
+        if FeatureSet::of_table(&data).map(FeatureSet::without_vectors) == Some(FeatureSet::Rich) {
             run.remark(ALREADY_PRUNED);
         }
         let training = self.pair_training(&stored, train, learner, run.seed);

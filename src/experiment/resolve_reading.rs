@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::resolve::Resolve;
+use super::Lab;
+use super::resolve::{Mentions, Resolve};
+use super::resolve_vectors::with_vectors;
 use crate::coref::features::{Choice, FeatureSet, Revision};
 use crate::coref::{Document, Layer, Link};
 use crate::error::{Error, Result};
+use crate::store::DataRef;
 
 impl Resolve {
     pub fn choice(&self) -> Choice<'_> {
@@ -20,7 +23,7 @@ impl Resolve {
         match self.features {
             Some(FeatureSet::Rich) => true,
             Some(FeatureSet::Soon) => self.link == Some(Link::Entity) && self.choice().is_given(),
-            Some(FeatureSet::Pronoun) | None => false,
+            _ => false,
         }
     }
 
@@ -42,9 +45,19 @@ impl Resolve {
             && self.choice().is_given()
     }
 
-    /// The documents as the resolver sees them.
-    pub(super) fn seen<'a>(&self, documents: &[&'a Document]) -> Seen<'a> {
-        Seen(documents.iter().map(|own| own.hiding(&self.hide)).collect())
+    /// The documents as the resolver sees them, with their own of `vectors`.
+    pub(super) fn seen<'a>(
+        &self,
+        lab: &Lab,
+        documents: &[&'a Document],
+        vectors: &Option<DataRef>,
+    ) -> Result<Seen<'a>> {
+        let seen = Seen(documents.iter().map(|own| own.hiding(&self.hide)).collect());
+        let Some(vectors) = vectors else {
+            return Ok(seen);
+        };
+        let copies = with_vectors(lab, vectors, &seen.documents())?;
+        Ok(Seen(copies.into_iter().map(Cow::Owned).collect()))
     }
 
     pub(super) fn check_reading(&self) -> Result<()> {
@@ -53,12 +66,12 @@ impl Resolve {
                 "--hide cannot go with --pairs, whose rows were made from every layer; give --features instead",
             ));
         }
-        if self.mention_above.is_some() && self.hide.contains(&Layer::Syntax) {
+        if self.mentions == Mentions::Detect && self.hide.contains(&Layer::Syntax) {
             return Err(Error::usage(
-                "mentions are detected in the trees that --hide syntax would blank; use --mentions gold",
+                "mentions are detected in the trees that --hide syntax would blank; use --mentions gold or spans",
             ));
         }
-        if let Some(set) = self.features {
+        if let Some(set) = self.feature_set() {
             set.check_makes_chains()?;
             self.choice().of_set(set)?;
         }

@@ -3,11 +3,11 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::format::{Style, printable};
-use super::marked_text::{legend, mark};
+use super::marked_text::{Word, legend, mark};
 use super::{Block, Table, figures, views};
 use crate::error::Result;
-use crate::experiment::Job;
 use crate::experiment::chains::Chains;
+use crate::experiment::{Job, Lab};
 use crate::store::RunRecord;
 use crate::store::tables::{ModelRow, StepRow};
 use crate::workspace::Workspace;
@@ -42,6 +42,48 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
         .iter()
         .map(|data| views::dataset::lineage(lab, data))
         .collect::<Result<Vec<_>>>()?;
+    let body = html! {
+        @for line in title { p { (line) } }
+        @for warning in &page.warnings { p.remark { "Note: " (warning) } }
+        h2 { "Results" }
+        @for part in &page.blocks { (block(part, style)) }
+        @if !figures.is_empty() { h2 { "Figures" } }
+        @for figure in &figures { figure { (PreEscaped(&figure.svg)) } }
+        @if let Some(chains) = &chains {
+            @if !errors.is_empty() { h2 { "Errors in the " (chains.split.name()) " split" } }
+            @for rows in &errors { (table(rows, style)) }
+            h2 { "Chains in the " (chains.split.name()) " split" }
+            (documents(chains, MOST_DOCUMENTS)?)
+        }
+        @if has_model {
+            h2 { "Model" }
+            @for part in &model { (block(part, style)) }
+        }
+        @if !steps.rows.is_empty() {
+            details { summary { "All " (steps.rows.len()) " steps" } (table(&steps, style)) }
+        }
+        h2 { "Provenance" }
+        p { "Started " (run.started_at) ". To verify it, in a store that holds it:" }
+        pre { "coreflab reproduce " (run.uuid) }
+        pre { (views::proof::citation(&workspace.cite(run.clone())?)) }
+        @for lineage in lineages.iter().filter(|lineage| !lineage.rows.is_empty()) { (table(lineage, style)) }
+        h2 { "Spec" }
+        (table(&params, style))
+    };
+    Ok(web_page(heading, body))
+}
+
+/// The whole of each text that a run resolved, with its chains.
+pub fn texts(lab: &Lab, run: &RunRecord) -> Result<String> {
+    let chains = Chains::find(lab, run)?;
+    let body = chains.map(|own| documents(&own, usize::MAX)).transpose()?;
+    Ok(web_page(
+        &format!("Chains of run {}", run.id),
+        body.unwrap_or_default(),
+    ))
+}
+
+fn web_page(heading: &str, body: Markup) -> String {
     let markup = html! {
         (DOCTYPE)
         html lang="en" {
@@ -52,65 +94,43 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
                 title { (heading) }
                 style { (PreEscaped(include_str!("report.css"))) }
             }
-            body {
-                h1 { (heading) }
-                @for line in title { p { (line) } }
-                @for warning in &page.warnings { p.remark { "Note: " (warning) } }
-                h2 { "Results" }
-                @for part in &page.blocks { (block(part, style)) }
-                @if !figures.is_empty() { h2 { "Figures" } }
-                @for figure in &figures { figure { (PreEscaped(&figure.svg)) } }
-                @if let Some(chains) = &chains {
-                    @if !errors.is_empty() { h2 { "Errors in the " (chains.split.name()) " split" } }
-                    @for rows in &errors { (table(rows, style)) }
-                    (documents(chains)?)
-                }
-                @if has_model {
-                    h2 { "Model" }
-                    @for part in &model { (block(part, style)) }
-                }
-                @if !steps.rows.is_empty() {
-                    details { summary { "All " (steps.rows.len()) " steps" } (table(&steps, style)) }
-                }
-                h2 { "Provenance" }
-                p { "Started " (run.started_at) ". To verify it, in a store that holds it:" }
-                pre { "coreflab reproduce " (run.uuid) }
-                pre { (views::proof::citation(&workspace.cite(run.clone())?)) }
-                @for lineage in lineages.iter().filter(|lineage| !lineage.rows.is_empty()) { (table(lineage, style)) }
-                h2 { "Spec" }
-                (table(&params, style))
-            }
+            body { h1 { (heading) } (body) }
         }
     };
-    Ok(markup.0)
+    markup.0
 }
 
-fn documents(chains: &Chains) -> Result<Markup> {
+fn documents(chains: &Chains, most: usize) -> Result<Markup> {
     let documents = chains.answers()?;
     Ok(html! {
-        h2 { "Chains in the " (chains.split.name()) " split" }
         p { (legend(chains.keys().into_iter())) }
-        @for (at, answer) in documents.iter().take(MOST_DOCUMENTS).enumerate() {
+        @for (at, answer) in documents.iter().take(most).enumerate() {
             @let (document, marked) = (answer.key, mark(answer));
             details open[at == 0] {
                 summary { (document.id) @if document.has_links() { " (mistakes: " (marked.mistakes) ")" } }
-                @for sentence in &marked.sentences {
-                    p.sentence { @for word in sentence {
-                        @for piece in word {
-                            @match piece.colour {
-                                None => (piece.text),
-                                Some(colour) => span.mistake[piece.is_mistake] style={ "color:" (colour) } { (piece.text) },
-                            }
-                        }
-                        " "
-                    } }
-                }
+                (sentences(&marked.sentences))
             }
         }
-        @if documents.len() > MOST_DOCUMENTS {
-            p.remark { (documents.len() - MOST_DOCUMENTS) " more documents are left out; see `plot --document`." }
+        @if documents.len() > most {
+            p.remark { (documents.len() - most) " more documents are left out; see `plot --document`." }
         }
     })
+}
+
+fn sentences(sentences: &[Vec<Word>]) -> Markup {
+    html! {
+        @for sentence in sentences {
+            p.sentence { @for word in sentence {
+                @for piece in word {
+                    @match piece.colour {
+                        None => (piece.text),
+                        Some(colour) => span.mistake[piece.is_mistake] style={ "color:" (colour) } { (piece.text) },
+                    }
+                }
+                " "
+            } }
+        }
+    }
 }
 
 fn block(block: &Block, style: &Style) -> Markup {
@@ -118,6 +138,7 @@ fn block(block: &Block, style: &Style) -> Markup {
         Block::Table(rows) => table(rows, style),
         Block::Paragraph(text) => html! { p { (printable(text)) } },
         Block::Listing(text) => html! { pre { (printable(text)) } },
+        Block::Marked(marked) => sentences(marked),
     }
 }
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::figures::shortened;
-use crate::coref::Document;
 use crate::coref::decisions::decisions;
 use crate::coref::score::{Answer, Overlay};
+use crate::coref::{Document, Mention};
 
 const CHAINS_LEGEND: &str = "Brackets with one number are one predicted chain.";
 const MISTAKES_LEGEND: &str = "✗ marks a wrong link, and ? a missed link or mention, each with the antecedent that the key has.";
@@ -15,14 +15,46 @@ const LONGEST_ANTECEDENT: usize = 24;
 const CHAIN_COLOURS: [&str; 7] = [
     "#0060a0", "#00704f", "#8a3f8f", "#8a5a00", "#4545c0", "#56680f", "#00707a",
 ];
+/// A terminal's own colour for each, which suits its background.
+const TERMINAL_COLOURS: [u8; CHAIN_COLOURS.len()] = [94, 32, 35, 33, 36, 31, 95];
 const MISTAKE_COLOUR: &str = "#b3200e";
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Piece {
     pub text: String,
     /// `None` outside any chain.
     pub colour: Option<&'static str>,
     pub is_mistake: bool,
+}
+
+impl Piece {
+    /// The number that selects its colour in a terminal.
+    pub fn terminal_colour(&self) -> Option<u8> {
+        let at = CHAIN_COLOURS
+            .iter()
+            .position(|&own| Some(own) == self.colour)?;
+        Some(TERMINAL_COLOURS[at])
+    }
+}
+
+/// One line for each sentence, with each piece as `spelt` gives it.
+pub fn lines(sentences: &[Vec<Word>], spelt: impl Fn(&Piece) -> String) -> String {
+    let word = |pieces: &Word| String::from_iter(pieces.iter().map(&spelt));
+    let line = |words: &Vec<Word>| Vec::from_iter(words.iter().map(word)).join(" ");
+    Vec::from_iter(sentences.iter().map(line)).join("\n")
+}
+
+/// The entities of several mentions, numbered from 1 as they first appear.
+pub fn chain_numbers(mentions: &[Mention]) -> BTreeMap<u32, usize> {
+    let (mut sizes, mut numbers) = (BTreeMap::<u32, usize>::new(), BTreeMap::new());
+    mentions
+        .iter()
+        .for_each(|own| *sizes.entry(own.entity).or_default() += 1);
+    for mention in mentions.iter().filter(|own| sizes[&own.entity] > 1) {
+        let next = numbers.len() + 1;
+        numbers.entry(mention.entity).or_insert(next);
+    }
+    numbers
 }
 
 /// A word with the brackets and marks that cling to it.
@@ -47,10 +79,6 @@ pub fn mark(answer: &Answer) -> MarkedText {
     let overlay = Overlay::of(answer);
     let (document, response) = (&*overlay.document, &overlay.response);
     let text = &document.text;
-    let mut sizes: BTreeMap<u32, usize> = BTreeMap::new();
-    response
-        .iter()
-        .for_each(|mention| *sizes.entry(mention.entity).or_default() += 1);
     let mut mistakes = decisions(document, response, document.has_links());
     mistakes.retain(|decision| decision.outcome.is_mistake());
     let mut marks: BTreeMap<_, Piece> = BTreeMap::new();
@@ -72,15 +100,13 @@ pub fn mark(answer: &Answer) -> MarkedText {
             },
         );
     }
-    let mut numbers: BTreeMap<u32, usize> = BTreeMap::new();
+    let numbers = chain_numbers(response);
     let mut bracketed: BTreeMap<_, Option<usize>> =
         marks.keys().map(|&span| (span, None)).collect();
-    for mention in response.iter().filter(|mention| sizes[&mention.entity] > 1) {
-        let next = numbers.len() + 1;
-        bracketed.insert(
-            &mention.span,
-            Some(*numbers.entry(mention.entity).or_insert(next)),
-        );
+    for mention in response {
+        if let Some(&number) = numbers.get(&mention.entity) {
+            bracketed.insert(&mention.span, Some(number));
+        }
     }
     let nodes = text.nodes().len();
     let (mut opening, mut closing, mut colours) = (

@@ -175,6 +175,8 @@ pub enum Block {
     Paragraph(String),
     /// Lines whose layout matters, such as a tree or a command.
     Listing(String),
+    /// Sentences with their chains.
+    Marked(Vec<Vec<super::marked_text::Word>>),
 }
 
 #[derive(Debug, Clone, Default)]

@@ -261,6 +261,7 @@ mod tests {
             };
             Statistic {
                 width: 3,
+                strata: Vec::new(),
                 units: (0..60).map(unit).collect(),
                 score: Box::new(|sums| sums[0] / (1.0 + sums[1]) - sums[2]),
             }

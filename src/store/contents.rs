@@ -1,4 +1,4 @@
-//! Datasets and corpora under their names, with the step that made each version.
+//! Datasets, corpora and word vectors under their names, with the step that made each version.
 
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
@@ -6,16 +6,18 @@ use serde::{Deserialize, Serialize};
 use super::blobs::PackedBlob;
 use super::records::Record;
 use super::results::insert_rows;
-use super::tables::{ColumnFactsRow, CorpusFactsRow, DatasetFactsRow, FACTS};
+use super::tables::{ColumnFactsRow, CorpusFactsRow, DatasetFactsRow, FACTS, VectorFactsRow};
 use super::{Blob, Row, SqlTable, Store, TableRow, now, query};
 use crate::coref::Corpus;
 use crate::error::{Error, Result};
 use crate::table::{Dataset, MISSING, Split};
+use crate::vectors::Vectors;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ContentKind {
     Dataset,
     Corpus,
+    Vectors,
 }
 
 impl ContentKind {
@@ -23,6 +25,7 @@ impl ContentKind {
         match self {
             Self::Dataset => Dataset::TAG,
             Self::Corpus => Corpus::TAG,
+            Self::Vectors => Vectors::TAG,
         }
     }
 }
@@ -91,6 +94,21 @@ impl Content for Corpus {
     }
 }
 
+impl Content for Vectors {
+    const KIND: ContentKind = ContentKind::Vectors;
+
+    fn facts(&self) -> Facts {
+        let encoding = self.encoding.as_ref();
+        vec![fact(VectorFactsRow {
+            documents: self.documents(),
+            words: self.words(),
+            dimensions: self.shape().width(),
+            model: encoding.map(|own| own.options.model.clone()),
+            weights: encoding.map(|own| own.weights.clone()),
+        })]
+    }
+}
+
 /// A content as a spec refers to it. The hash decides; the name is what the user called it, or its file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DataRef {
@@ -118,13 +136,12 @@ pub struct Version {
 
 impl Version {
     fn read(row: &rusqlite::Row) -> rusqlite::Result<Self> {
-        let is_corpus = row.get::<_, String>("kind")? == Corpus::TAG;
+        let kind: String = row.get("kind")?;
+        let mut others = [Corpus::KIND, Vectors::KIND].into_iter();
         Ok(Self {
-            kind: if is_corpus {
-                Corpus::KIND
-            } else {
-                Dataset::KIND
-            },
+            kind: others
+                .find(|own| own.name() == kind)
+                .unwrap_or(Dataset::KIND),
             data: DataRef {
                 name: row.get("name")?,
                 hash: row.get("hash")?,
@@ -241,9 +258,11 @@ impl Store {
         self.versions_where("1 ORDER BY current DESC, versions.rowid DESC", [])
     }
 
-    /// The dataset, the corpus, or both that have this name now. A dataset comes first.
+    /// What has this name now: a dataset first, then a corpus, then vectors.
     pub fn named(&self, name: &str) -> Result<Vec<Version>> {
-        self.versions_where("name = ? AND current ORDER BY kind DESC", [name])
+        let mut named = self.versions_where("name = ? AND current", [name])?;
+        named.sort_by_key(|version| version.kind);
+        Ok(named)
     }
 
     /// The current version of `name`.
@@ -253,6 +272,14 @@ impl Store {
             return Ok(found.data.clone());
         }
         Err(match named.first().map(|other| other.kind) {
+            _ if T::KIND == ContentKind::Vectors => Error::failed(format!(
+                "{}. Vectors are made by `embed` or `import-vectors`",
+                Error::unknown("vectors", name, self.names(T::KIND)?)
+            )),
+            Some(ContentKind::Vectors) => Error::failed(format!(
+                "'{name}' names word vectors, and a {} is needed; give them with --vectors",
+                T::TAG
+            )),
             Some(ContentKind::Corpus) => Error::failed(format!(
                 "'{name}' is a corpus, and a dataset is needed; make one with `extract {name} --features pronoun --as NAME`"
             )),
@@ -265,7 +292,8 @@ impl Store {
 
     /// The current dataset of this name, or else the corpus.
     pub fn find_either(&self, name: &str) -> Result<Version> {
-        if let Some(found) = self.named(name)?.into_iter().next() {
+        let mut named = self.named(name)?.into_iter();
+        if let Some(found) = named.find(|version| version.kind != ContentKind::Vectors) {
             return Ok(found);
         }
         let known = [self.names(Dataset::KIND)?, self.names(Corpus::KIND)?].concat();
@@ -299,9 +327,11 @@ impl Store {
         self.versions_where(clauses, [&data.hash, &data.name])
     }
 
-    /// Takes the name off a dataset or corpus. Its content stays for as long as a run needs it.
+    /// Takes the name off a content, which stays for as long as a run needs it.
     pub fn forget(&self, name: &str) -> Result<()> {
-        self.find_either(name)?;
+        if self.named(name)?.is_empty() {
+            self.find_either(name)?;
+        }
         let sql = "UPDATE versions SET current = 0 WHERE name = ?";
         self.write(|connection| Ok(connection.execute(sql, [name]).map(drop)?))
     }

@@ -175,6 +175,13 @@ impl Store {
         )
     }
 
+    pub fn list_vectors(&self) -> Result<Rows> {
+        self.select(
+            "SELECT name, documents, words, dimensions, model FROM vectors ORDER BY name",
+            [],
+        )
+    }
+
     pub fn schema(&self) -> Result<Vec<SchemaEntry>> {
         let sql = "SELECT name, type FROM sqlite_schema
                    WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite%' ORDER BY 1";

@@ -2,6 +2,7 @@
 
 mod blobs;
 mod contents;
+mod encoder_parts;
 mod expression;
 mod listing;
 mod lookup;

@@ -6,9 +6,11 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::coref::plain::Conventions;
 use crate::coref::zeros::{Zero, ZeroPredictor};
 use crate::coref::{Corpus, Mention, Resolver};
 use crate::table::{Dataset, Role};
+use crate::vectors::Vectors;
 
 pub trait Record: Serialize + DeserializeOwned {
     /// What it is, in a word or two.
@@ -51,6 +53,18 @@ pub struct ZerosRecord(pub Vec<Vec<Zero>>);
 
 impl Record for ZerosRecord {
     const TAG: &'static str = "zeros";
+}
+
+impl Record for Conventions {
+    const TAG: &'static str = "conventions";
+}
+
+impl Record for Vectors {
+    const TAG: &'static str = "vectors";
+
+    fn is_sound(&self) -> bool {
+        Vectors::is_sound(self)
+    }
 }
 
 /// The mentions that a resolver gave for each document of a split.

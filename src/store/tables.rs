@@ -45,6 +45,7 @@ pub(super) const FACTS: &[&SqlTable] = &[
     DatasetFactsRow::TABLE,
     ColumnFactsRow::TABLE,
     CorpusFactsRow::TABLE,
+    VectorFactsRow::TABLE,
 ];
 
 row_type! {
@@ -310,4 +311,13 @@ row_type! {
     words: usize,
     mentions: usize,
     entities: usize,
+}
+
+row_type! {
+    VectorFactsRow = SqlTable::new("vector_facts", 0);
+    documents: usize,
+    words: usize,
+    dimensions: usize,
+    model: Option<String>,
+    weights: Option<String>,
 }

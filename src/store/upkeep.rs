@@ -49,6 +49,8 @@ impl Store {
                    DELETE FROM dataset_facts WHERE hash NOT IN needed;
                    DELETE FROM column_facts WHERE hash NOT IN needed;
                    DELETE FROM corpus_facts WHERE hash NOT IN needed;
+                   DELETE FROM vector_facts WHERE hash NOT IN needed;
+                   DELETE FROM encoder_parts;
                    DROP TABLE needed";
         self.write(|connection| Ok(connection.execute_batch(sql)?))?;
         let shrink = "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)";

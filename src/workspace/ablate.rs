@@ -241,7 +241,7 @@ impl Workspace {
             let data = self.lab.dataset(pairs)?;
             return Ok(members_of_table(&data, &full.choice().of_table(&data)?));
         }
-        let set = full.features.ok_or_else(|| {
+        let set = full.feature_set().ok_or_else(|| {
             Error::usage("Yang's and Zhang's systems have no features to leave out; give --layers")
         })?;
         let usage = full.choice().of_set(set)?;

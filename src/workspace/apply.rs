@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Recorded, Workspace};
-use crate::coref::format;
 use crate::coref::load::{self, ScoreOptions};
 use crate::coref::score::RuleChoices;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::experiment::apply::Apply;
-use crate::experiment::apply_documents::ApplyDocuments;
+use crate::experiment::apply_documents::VectorSource;
 use crate::experiment::evaluate::Evaluate;
 use crate::experiment::outcomes::Outcomes;
 use crate::experiment::score::Score;
@@ -29,6 +28,17 @@ pub struct ApplyRequest {
     pub reading: ReadOptions,
     /// For documents.
     pub rules: RuleChoices,
+    pub vectors: VectorSource,
+}
+
+/// What `apply` gives besides its run.
+pub enum Applied {
+    Stored,
+    Written(Written),
+    /// The input was plain text, and no file was asked for.
+    PlainText,
+    /// The same, and its chains are to be shown in this web page.
+    WebPage(Output),
 }
 
 /// What went to a file.
@@ -45,7 +55,7 @@ pub enum Written {
 }
 
 impl Workspace {
-    pub(crate) fn apply(&self, request: &ApplyRequest) -> Result<(Recorded, Option<Written>)> {
+    pub(crate) fn apply(&self, request: &ApplyRequest) -> Result<(Recorded, Applied)> {
         self.seed()?;
         let names_file = request.reading.names_file.as_deref();
         let inputs: Vec<&Path> = names_file.into_iter().chain([&*request.input]).collect();
@@ -67,7 +77,8 @@ impl Workspace {
         request: &ApplyRequest,
         model: &RunRecord,
         output: Option<Output>,
-    ) -> Result<(Recorded, Option<Written>)> {
+    ) -> Result<(Recorded, Applied)> {
+        request.vectors.check_is_unused(model)?;
         let classifier = Classifier::of(&self.lab, model)?;
         let rows = self.read_new_rows(&request.input, &request.reading, model, &classifier)?;
         let run = self.launch_one(Apply {
@@ -77,7 +88,7 @@ impl Workspace {
         })?;
         let run = run.with_notes(rows.notes.clone());
         let Some(output) = output else {
-            return Ok((run, None));
+            return Ok((run, Applied::Stored));
         };
         let (_, outcomes) = Outcomes::find(&self.lab, &run.run, None)?;
         let classes = outcomes
@@ -87,35 +98,7 @@ impl Workspace {
         let format = TableFormat::of_path(output.path());
         output.write(rows.with_predictions(classes, outcomes.scores, format)?)?;
         let (count, path) = (rows.data.len(), output.path().into());
-        Ok((run, Some(Written::Rows { count, path })))
-    }
-
-    fn apply_to_documents(
-        &self,
-        request: &ApplyRequest,
-        model: &RunRecord,
-        output: Option<Output>,
-    ) -> Result<(Recorded, Option<Written>)> {
-        let reading = format::ReadOptions {
-            encoding: request.reading.encoding.clone(),
-            clusters_key: None,
-        };
-        let read = load::new_documents(&request.input, &reading)?;
-        let rules = request
-            .rules
-            .or(ApplyDocuments::rules_for(&self.lab, model, &read.corpus)?);
-        rules.check(read.corpus.format())?;
-        let data = self.lab.offer(&request.input, read.corpus)?;
-        let run = self.launch_one(ApplyDocuments {
-            model: model.into(),
-            data,
-            rules,
-            reading,
-        })?;
-        let written = output
-            .map(|output| self.write_chains(&run.run, Split::Test, &output))
-            .transpose()?;
-        Ok((run.with_notes(read.warnings), written))
+        Ok((run, Applied::Written(Written::Rows { count, path })))
     }
 
     pub(crate) fn evaluate(&self, options: &AnswerOptions) -> Result<Recorded> {

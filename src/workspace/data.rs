@@ -41,6 +41,7 @@ pub struct ExtractRequest {
     pub features: FeatureSet,
     pub revision: Option<Revision>,
     pub window: Option<usize>,
+    pub vectors: Option<String>,
 }
 
 pub struct Extracted {
@@ -114,7 +115,7 @@ impl Workspace {
                 let made = self.lab.put(&request.name, &data, &step, Some(source))?;
                 Stored::Dataset(Imported::new(made, data, Vec::new()))
             }
-            ContentKind::Corpus => {
+            _ => {
                 let corpus = subset.of_corpus(&*self.lab.corpus(source)?, false)?;
                 Stored::Corpus(self.lab.put(&request.name, &corpus, &step, Some(source))?)
             }
@@ -133,8 +134,16 @@ impl Workspace {
         }
         self.seed()?;
         let revision = request.revision.unwrap_or(Revision::LATEST);
-        let extraction =
-            Extraction::new(request.features, revision, request.window.unwrap_or(WINDOW));
+        let has_no_use = request.features == FeatureSet::Soon || revision == Revision::First;
+        if request.vectors.is_some() && has_no_use {
+            return Err(Error::usage(
+                "--vectors is for --features pronoun, or rich in its latest revision",
+            ));
+        }
+        let extraction = Extraction {
+            vectors: self.find_vectors(&request.vectors)?,
+            ..Extraction::new(request.features, revision, request.window.unwrap_or(WINDOW))
+        };
         let spec = Extract {
             data,
             extraction,
@@ -148,7 +157,7 @@ impl Workspace {
         Ok(Extracted {
             run,
             dataset,
-            window: extraction.window,
+            window: spec.extraction.window,
         })
     }
 
@@ -162,7 +171,7 @@ impl Workspace {
         let found = self.store().find_either(name)?;
         Ok(match found.kind {
             ContentKind::Dataset => Stored::Dataset(self.loaded(found.data)?),
-            ContentKind::Corpus => Stored::Corpus(found.data),
+            _ => Stored::Corpus(found.data),
         })
     }
 
@@ -172,6 +181,10 @@ impl Workspace {
 
     pub(crate) fn corpora(&self) -> Result<Rows> {
         self.store().list_corpora()
+    }
+
+    pub(crate) fn vectors(&self) -> Result<Rows> {
+        self.store().list_vectors()
     }
 
     pub(crate) fn names(&self, kind: ContentKind) -> Result<Vec<String>> {

@@ -5,6 +5,7 @@
 pub mod ablate;
 mod answers;
 pub mod apply;
+mod apply_documents;
 mod chains_table;
 mod corpus_list;
 pub mod data;
@@ -32,6 +33,7 @@ mod sql;
 mod statistics;
 pub mod studies;
 pub mod upkeep;
+pub mod vectors;
 mod virtual_tables;
 
 use std::path::Path;

@@ -11,26 +11,44 @@ use crate::error::{Error, Result};
 use crate::experiment::limits::allow_sweep;
 use crate::experiment::resolve::{Mentions, Resolve, ScoredUpTo, System, WINDOW};
 use crate::experiment::resolve_zeros::Zeros;
+use crate::experiment::steps::PairSource;
 use crate::experiment::sweep::Lists;
 use crate::learn::LearnerSpec;
 use crate::store::DataRef;
 use crate::table::Dataset;
 
 const RANKER: &str = "boost";
-/// Chosen on GUM's train and dev documents, like the two thresholds. A small share of the columns keeps
-/// the trees from leaning on the first pass's scores alone.
-const RICH_BOOST: [(&str, &str); 6] = [
-    ("trees", "2000"),
-    ("rate", "0.04"),
-    ("leaves", "63"),
-    ("l2", "10"),
-    ("column-share", "0.15"),
-    ("patience", "0"),
-];
 const LINK_ABOVE: f64 = 0.38;
 const MENTION_ABOVE: f64 = 0.5;
+const SPAN_ABOVE: f64 = 0.35;
 /// Chosen by cross-validation on the Czech training and dev documents.
-const ZERO_ABOVE: f64 = 0.3;
+const ZERO_ABOVE: f64 = 0.2;
+const MENTION_ABOVE_WITH_ZEROS: f64 = 0.2;
+
+/// Chosen on GUM's train and dev documents, like the thresholds.
+fn ranker(revision: Revision) -> Result<LearnerSpec> {
+    let (trees, rate) = match revision {
+        Revision::First => ("2000", "0.04"),
+        Revision::Second => ("500", "0.07"),
+    };
+    let settings = [
+        ("trees", trees),
+        ("rate", rate),
+        ("leaves", "63"),
+        ("l2", "10"),
+        // A small share keeps the trees from leaning on the first pass's scores alone.
+        ("column-share", "0.15"),
+        ("patience", "0"),
+    ];
+    LearnerSpec::new(RANKER, &settings)
+}
+
+/// What the defaults of the learner and of linking depend on.
+struct PairKind {
+    /// Whether the pairs follow Soon's rule.
+    is_sampled: bool,
+    revision: Revision,
+}
 
 /// What is left empty has its default. A list makes a sweep.
 #[derive(Clone, Default)]
@@ -42,6 +60,7 @@ pub struct ResolveRequest {
     pub revision: Option<Revision>,
     /// A dataset that was extracted from the corpus, to train and link on.
     pub pairs: Option<String>,
+    pub vectors: Option<String>,
     pub used: Features,
     /// Features, groups or globs to leave out of those that are used.
     pub without: Vec<String>,
@@ -72,7 +91,7 @@ impl ResolveRequest {
     }
 
     fn detects(&self) -> bool {
-        self.mentions == Some(Mentions::Detect)
+        matches!(self.mentions, Some(Mentions::Detect | Mentions::Spans))
     }
 
     fn predicts_zeros(&self) -> bool {
@@ -110,25 +129,24 @@ impl ResolveRequest {
         } else if !self.has_window() && self.window.is_some() {
             "--window is for --features soon or --system yang"
         } else if !self.detects() && self.mention_above.is_some() {
-            "--mention-above is for --mentions detect"
+            "--mention-above is for --mentions detect or spans"
         } else if !self.predicts_zeros() && self.zero_above.is_some() {
             "--zero-above is for --zeros predict"
         } else if self.detects() && self.pairs.is_some() {
-            "--pairs holds gold mentions, so it cannot go with --mentions detect"
+            "--pairs holds gold mentions, so it cannot go with --mentions detect or spans"
         } else {
             return Ok(());
         };
         Err(Error::usage(fault))
     }
 
-    /// `common` under each learner, threshold and share. `is_sampled` says that the pairs follow Soon's rule.
-    fn grid(&self, common: &Resolve, is_sampled: bool) -> Result<(Vec<Resolve>, Lists)> {
+    /// `common` under each learner, threshold and share.
+    fn grid(&self, common: &Resolve, pairs: PairKind) -> Result<(Vec<Resolve>, Lists)> {
+        let is_sampled = pairs.is_sampled;
         let learners = match &common.learner {
             None => Vec::new(),
             Some(preset) if self.system.is_some() || is_sampled => self.learners.specs(preset)?,
-            Some(_) => self
-                .learners
-                .specs(&LearnerSpec::new(RANKER, &RICH_BOOST)?)?,
+            Some(_) => self.learners.specs(&ranker(pairs.revision)?)?,
         };
         allow_sweep(&[
             learners.len(),
@@ -214,11 +232,12 @@ impl Workspace {
         if used.is_empty() && has_soons_features {
             used = preset.used.clone();
         }
-        let common = Resolve {
+        let mut common = Resolve {
             genres: request.genres.clone(),
             system: request.system,
             features: request.feature_set(),
             pairs,
+            vectors: self.find_vectors(&request.vectors)?,
             used,
             use_from,
             without: request.without.clone(),
@@ -228,9 +247,6 @@ impl Workspace {
                 .then(|| request.window.unwrap_or(WINDOW)),
             min_accuracy: request.min_accuracy.or(preset.min_accuracy),
             mentions: request.mentions.unwrap_or(Mentions::Gold),
-            mention_above: request
-                .detects()
-                .then(|| request.mention_above.unwrap_or(MENTION_ABOVE)),
             zero_above: request
                 .predicts_zeros()
                 .then(|| request.zero_above.unwrap_or(ZERO_ABOVE)),
@@ -240,9 +256,26 @@ impl Workspace {
             more_test_on: more_test_on.unwrap_or_default(),
             ..preset
         };
-        request.grid(
-            &common,
-            table.as_deref().map_or(has_soons_features, is_sampled),
-        )
+        let usual = if common.finds_by_vectors() {
+            SPAN_ABOVE
+        } else if request.predicts_zeros() {
+            MENTION_ABOVE_WITH_ZEROS
+        } else {
+            MENTION_ABOVE
+        };
+        common.mention_above = request
+            .detects()
+            .then(|| request.mention_above.unwrap_or(usual));
+        let revision = match &common.pairs {
+            Some(pairs) => PairSource::find(&self.lab, pairs)?
+                .map(|source| source.extraction.revision)
+                .unwrap_or_default(),
+            None => request.revision.unwrap_or(Revision::LATEST),
+        };
+        let pairs = PairKind {
+            is_sampled: table.as_deref().map_or(has_soons_features, is_sampled),
+            revision,
+        };
+        request.grid(&common, pairs)
     }
 }

@@ -38,8 +38,8 @@ pub struct Ablate {
     /// [default: conll_f for a corpus, f1 for a dataset]
     #[arg(long)]
     metric: Option<String>,
-    /// Where the models are compared [default: test; else dev for a corpus, and cv for a dataset]
-    #[arg(long, ignore_case = true)]
+    /// Where the models are compared: test, dev or cv [default: test; else dev for a corpus, and cv for a dataset]
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
     on: Option<On>,
     /// What is drawn [default: the largest that the data has]
     #[arg(long, ignore_case = true)]
@@ -58,10 +58,8 @@ impl Ablate {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let (model, name) = (&self.model, &self.data);
         let full = match context.workspace.kind_of(name)? {
-            ContentKind::Corpus => {
-                FullModel::Resolve(model.parse::<Resolve>("resolve", name)?.request())
-            }
             ContentKind::Dataset => FullModel::Fit(model.parse::<Fit>("fit", name)?.request()),
+            _ => FullModel::Resolve(model.parse::<Resolve>("resolve", name)?.request()),
         };
         context.page(context.workspace.ablate(&AblateRequest {
             full,

@@ -8,9 +8,11 @@ use super::score_flags::ScoreFlags;
 use crate::cli::context::Context;
 use crate::cli::reading_flags::ReadFlags;
 use crate::error::Result;
+use crate::experiment::apply_documents::VectorSource;
 use crate::report::Page;
+use crate::report::html;
 use crate::report::views;
-use crate::workspace::apply::ApplyRequest;
+use crate::workspace::apply::{Applied, ApplyRequest};
 
 /// Use a stored model on a new table or new documents; gold answers there are scored
 #[derive(Args)]
@@ -18,11 +20,18 @@ use crate::workspace::apply::ApplyRequest;
 pub struct Apply {
     /// A fit, select or resolve run
     run: String,
+    /// A table, a corpus's file or folder, or plain text in .txt files
     #[arg(value_name = "PATH")]
     input: PathBuf,
-    /// The input again, with the predictions added; a table may be CSV, .parquet or .arrow
+    /// The input again, with the predictions added. A table may be CSV, .parquet or .arrow, and plain text .conllu, .jsonl or .html
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// For a run on imported vectors: a safetensors file with those of these documents
+    #[arg(long, value_name = "FILE")]
+    vectors: Option<PathBuf>,
+    /// Where the run's encoder is now, if it has moved; its weights must be the same
+    #[arg(long, value_name = "ID|PATH", conflicts_with = "vectors")]
+    encoder: Option<String>,
     #[command(flatten)]
     reading: ReadFlags,
     #[command(flatten)]
@@ -31,16 +40,31 @@ pub struct Apply {
 
 impl Apply {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (run, written) = context.workspace.apply(&ApplyRequest {
+        let (run, applied) = context.workspace.apply(&ApplyRequest {
             model: context.workspace.find_run(&self.run)?,
             input: self.input.clone(),
             out: self.out.clone(),
             reading: self.reading.options(),
             rules: self.scoring.choices(),
+            vectors: VectorSource {
+                file: self.vectors.clone(),
+                encoder: self.encoder.clone(),
+            },
         })?;
-        let advice = format!("See `predictions {}`, or add --out FILE.", run.id);
+        let (lab, record) = (context.workspace.lab(), run.run.clone());
         let mut page = context.page(run)?;
-        page.paragraph(written.as_ref().map_or(advice, views::written));
+        match applied {
+            Applied::Stored => page.paragraph(format!(
+                "See `predictions {}`, or add --out FILE.",
+                record.id
+            )),
+            Applied::Written(written) => page.paragraph(views::written(&written)),
+            Applied::PlainText => views::text::add(&mut page, lab, &record)?,
+            Applied::WebPage(output) => {
+                output.write(html::texts(lab, &record)?)?;
+                page.paragraph(format!("Wrote {}.", output.path().display()));
+            }
+        }
         Ok(page)
     }
 }

@@ -16,7 +16,7 @@ use crate::report::views::dataset;
 use crate::table::Split;
 use crate::workspace::export::{ExportRequest, Exported};
 
-/// List the datasets and corpora
+/// List the datasets, corpora and word vectors
 #[derive(Args)]
 #[command(after_help = "Example:\n  datasets")]
 pub struct Datasets {
@@ -35,6 +35,11 @@ impl Datasets {
         let mut page = Page::default();
         page.table(datasets.keeping(|table, at| table.columns[at] != "hash"));
         page.table(corpora);
+        page.table(Table::of(
+            "vectors",
+            "Word vectors",
+            context.workspace.vectors()?,
+        ));
         if page.blocks.is_empty() {
             page.paragraph("Nothing is stored yet. See `help import`, or try `demo`.");
         }

@@ -103,6 +103,9 @@ pub struct Extract {
     /// For rich: the revision of its first pass [default: 2]
     #[arg(long, value_name = "N")]
     revision: Option<Revision>,
+    /// For pronoun and rich: add the columns of these word vectors (see `embed`)
+    #[arg(long, value_name = "NAME")]
+    vectors: Option<String>,
     /// The new dataset's name
     #[arg(long = "as", value_name = "NAME")]
     name: String,
@@ -119,6 +122,7 @@ impl Extract {
             features: self.features,
             revision: self.revision,
             window: self.window,
+            vectors: self.vectors.clone(),
         })?;
         let mut page = context.page(extracted.run)?;
         page.blocks = dataset::summary(&extracted.dataset).blocks;

@@ -13,10 +13,14 @@ use crate::report::{Page, views};
 pub struct Features {
     #[arg(ignore_case = true)]
     set: FeatureSet,
+    /// Also list the group that word vectors add
+    #[arg(long)]
+    vectors: bool,
 }
 
 impl Features {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        Ok(views::features(self.set, &context.style))
+        let set = self.set.with_vectors_if(self.vectors);
+        Ok(views::features(set, &context.style))
     }
 }

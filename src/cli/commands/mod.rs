@@ -24,6 +24,7 @@ mod sql;
 mod statistics;
 mod study;
 mod upkeep;
+mod vectors;
 mod verify;
 
 use clap::Subcommand;
@@ -62,6 +63,8 @@ commands! {
     Demo(demo::Demo),
     Import(import::Import),
     ImportCorpus(import::ImportCorpus),
+    Embed(vectors::Embed),
+    ImportVectors(vectors::ImportVectors),
     Datasets(datasets::Datasets),
     Describe(datasets::Describe),
     Export(datasets::Export),

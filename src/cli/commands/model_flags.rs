@@ -14,7 +14,7 @@ use crate::cli::arguments::misuse;
 use crate::error::{Error, Result};
 
 /// Those that the parent sets itself, or that make sense only for a single run.
-const NOT_PASSED_ON: [&str; 5] = ["metric", "on", "out", "hold-out", "resample"];
+const NOT_PASSED_ON: [&str; 6] = ["metric", "on", "out", "dev-out", "hold-out", "resample"];
 
 /// Each flag that was given, with its comma list if it has one.
 pub(super) struct ModelFlags(Vec<(String, Option<OsString>)>);

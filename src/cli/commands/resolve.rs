@@ -40,6 +40,9 @@ pub struct Resolve {
     /// Train and link on a dataset extracted from this corpus, which may have columns of your own
     #[arg(long, value_name = "DATASET", conflicts_with_all = ["features", "test_on", "window"])]
     pairs: Option<String>,
+    /// Word vectors from `embed` or `import-vectors`, which add the feature group `vectors`
+    #[arg(long, value_name = "NAME")]
+    vectors: Option<String>,
     /// Only these features, groups or globs (see `features`), or those of a select or reduct run
     #[arg(long = "use", value_name = "FEATURES")]
     used: Option<Names>,
@@ -64,13 +67,13 @@ pub struct Resolve {
     /// Where the mentions come from [default: gold]
     #[arg(long, ignore_case = true)]
     mentions: Option<Mentions>,
-    /// The least score of a detected mention [default: 0.5]
+    /// The least score of a detected mention [default: 0.5; 0.35 where vectors find it; 0.2 with --zeros predict]
     #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
     mention_above: Option<f64>,
     /// Where the empty nodes of dropped pronouns come from [default: given]
     #[arg(long, ignore_case = true)]
     zeros: Option<Zeros>,
-    /// The least score of a predicted zero [default: 0.3]
+    /// The least score of a predicted zero [default: 0.2]
     #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
     zero_above: Option<f64>,
     /// Train and score on these genres alone
@@ -105,6 +108,7 @@ impl Resolve {
             features: self.features,
             revision: self.revision,
             pairs: self.pairs.clone(),
+            vectors: self.vectors.clone(),
             used: features(&self.used),
             without: names(&self.without),
             hide: self.hide.clone(),

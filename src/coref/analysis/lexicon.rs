@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::Symbol;
 
 /// Only so many entity types are kept, the most frequent ones.
-const MAX_TYPES: usize = 24;
+pub const MAX_TYPES: usize = 24;
 /// Above the documents of any corpus, and low enough for sums of votes.
 const MAX_VOTES: u32 = 1 << 28;
 

@@ -4,14 +4,16 @@ mod guess;
 mod lexicon;
 mod profile;
 mod syntax;
+mod vectors;
 mod voice;
 
-pub use lexicon::{Knowledge, Lexicon};
+pub use lexicon::{Knowledge, Lexicon, MAX_TYPES};
 pub use profile::{
     Agreement, COMMON, FEMININE, FIRST_PERSON, GENDER_NAMES, Kind, MASCULINE, NEUTER, NUMBER_NAMES,
     PERSON_NAMES, Profile, SECOND_PERSON,
 };
 pub use syntax::{Syntax, Word};
+pub use vectors::NodeVectors;
 pub use voice::{participant, voices};
 
 /// Stands for a string, or a sequence of them. It is the same on every platform, since models store it.

@@ -222,20 +222,6 @@ impl Detector {
             .iter()
             .map(|span| gold.get(&MentionHead::of(&syntax, span)).copied())
             .collect();
-        let first_unused = example.entities.iter().max().map_or(0, |last| last + 1);
-        let entities = own
-            .iter()
-            .zip(first_unused..)
-            .map(|(own, fresh)| own.map_or(fresh, |at| example.entities[at]));
-        let types = own
-            .iter()
-            .map(|own| own.map_or("", |at| example.types[at]))
-            .collect();
-        Ok(Example {
-            text: example.text,
-            spans,
-            entities: entities.collect(),
-            types,
-        })
+        Ok(example.with_spans(spans, &own))
     }
 }

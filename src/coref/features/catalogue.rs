@@ -49,6 +49,8 @@ impl FeatureSet {
             Self::Pronoun => pronoun::entries(),
             Self::Soon => soon::entries(),
             Self::Rich => rich::entries(),
+            Self::PronounWithVectors => [pronoun::entries(), pronoun::vector_entries()].concat(),
+            Self::RichWithVectors => [rich::entries(), rich::vector_entries()].concat(),
         }
     }
 
@@ -68,9 +70,9 @@ impl FeatureSet {
     /// The rule that keeps the participants of a conversation in separate entities, where the set makes chains.
     fn participants_rule(self) -> Option<Source> {
         let features: &[&str] = match self {
-            Self::Pronoun => return None,
+            Self::Pronoun | Self::PronounWithVectors => return None,
             Self::Soon => &["pair_pronoun", "number"],
-            Self::Rich => &["same_party"],
+            Self::Rich | Self::RichWithVectors => &["same_party"],
         };
         let meaning = "A singular I or you never joins another participant's entity";
         Some(Source { meaning, features })
@@ -83,8 +85,9 @@ impl FeatureSet {
 
     pub fn sources(self) -> Vec<(Stage, Source)> {
         let mut sources = match self {
-            Self::Pronoun | Self::Soon => Vec::new(),
+            Self::Pronoun | Self::PronounWithVectors | Self::Soon => Vec::new(),
             Self::Rich => rich::sources(),
+            Self::RichWithVectors => [rich::sources(), rich::vector_sources()].concat(),
         };
         sources.extend(self.participants_rule().map(|rule| (Stage::Linking, rule)));
         sources
@@ -94,6 +97,7 @@ impl FeatureSet {
     pub fn of_table(data: &Dataset) -> Option<Self> {
         let columns = data.column_names();
         let is_there = |set: &Self| set.names().iter().all(|name| columns.has_exactly(name));
-        Self::value_variants().iter().copied().rfind(is_there)
+        let plain = Self::value_variants().iter().copied().rfind(is_there)?;
+        Some(plain.with_vectors_if(is_there(&plain.with_vectors_if(true))))
     }
 }

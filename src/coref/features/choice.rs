@@ -171,6 +171,12 @@ impl Usage {
         self.has(feature) || self.levels(feature).next().is_some()
     }
 
+    pub fn has_vectors(&self) -> bool {
+        super::rich::vector_entries()
+            .iter()
+            .any(|entry| self.has(&entry.name))
+    }
+
     pub fn allows(&self, source: Source) -> bool {
         self.allows_on(Side::PAIR, source)
     }

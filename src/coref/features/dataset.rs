@@ -29,7 +29,7 @@ fn corefer(entities: &[u32], pairs: &Pairs) -> Vec<bool> {
 /// The pairs of every split, each with its document and both of its mentions.
 pub fn extract(corpus: &Corpus, pairing: Pairing, seed: u64) -> Result<Dataset> {
     let documents: Vec<(Split, &Document)> = corpus.documents().collect();
-    let parts: Vec<Vec<Column>> = if pairing.set == FeatureSet::Pronoun {
+    let parts: Vec<Vec<Column>> = if pairing.set.without_vectors() == FeatureSet::Pronoun {
         let prepositions = pronoun::frequent_prepositions(corpus.split(Split::Train));
         let part = |&(_, document): &(Split, &Document)| {
             crate::interrupt::check()?;
@@ -49,7 +49,7 @@ pub fn extract(corpus: &Corpus, pairing: Pairing, seed: u64) -> Result<Dataset> 
             Extractor::learn(pairing, &Usage::all(pairing.set), train, seed)?;
         let held_out = held_out
             .par_iter()
-            .map(|example| extractor.pairs(example.text, &example.spans));
+            .map(|example| extractor.pairs(example.text, &example.spans, &[]));
         pairs.extend(held_out.collect::<Result<Vec<Pairs>>>()?);
         let parts = pairs.into_par_iter().zip(&examples).zip(&documents).map(
             |((pairs, example), (_, document))| {

@@ -16,6 +16,7 @@ pub enum Group {
     Speakers,
     Context,
     FirstPass,
+    Vectors,
 }
 
 impl Group {
@@ -34,6 +35,7 @@ impl Group {
             Self::Speakers => "speakers",
             Self::Context => "context",
             Self::FirstPass => "first_pass",
+            Self::Vectors => "vectors",
         }
     }
 
@@ -51,6 +53,9 @@ impl Group {
             Self::Syntax => "How two mentions stand in one tree: apposition, predication, binding",
             Self::Speakers => "Speakers, addressees and quotation",
             Self::Context => "The place in the sentence and the text, and the words around",
+            Self::Vectors => {
+                "What pretrained word vectors say of the mentions, in a run with --vectors"
+            }
             Self::FirstPass => {
                 "The scores and entities that the first pass makes of the other features"
             }

@@ -9,6 +9,7 @@ mod pronoun;
 mod revision;
 pub(super) mod rich;
 mod rows;
+mod similarity;
 mod soon;
 #[cfg(test)]
 mod tests;
@@ -51,6 +52,13 @@ pub enum FeatureSet {
     Soon,
     /// String, agreement, speaker, syntax and entity features of each mention's likeliest antecedents
     Rich,
+    /// The same sets with the group `vectors`. A spec names the plain set, and the vectors beside it.
+    #[value(skip)]
+    #[serde(skip)]
+    PronounWithVectors,
+    #[value(skip)]
+    #[serde(skip)]
+    RichWithVectors,
 }
 
 /// Which pairs are made, and how.
@@ -73,10 +81,27 @@ impl Pairing {
 }
 
 impl FeatureSet {
+    /// Soon's features are as published, and have no such group.
+    pub fn with_vectors_if(self, has_vectors: bool) -> Self {
+        match self {
+            Self::Pronoun if has_vectors => Self::PronounWithVectors,
+            Self::Rich if has_vectors => Self::RichWithVectors,
+            other => other,
+        }
+    }
+
+    pub fn without_vectors(self) -> Self {
+        match self {
+            Self::PronounWithVectors => Self::Pronoun,
+            Self::RichWithVectors => Self::Rich,
+            other => other,
+        }
+    }
+
     pub fn check_makes_chains(self) -> Result<()> {
         match self {
-            Self::Pronoun => Err(makes_no_chains()),
-            Self::Soon | Self::Rich => Ok(()),
+            Self::Pronoun | Self::PronounWithVectors => Err(makes_no_chains()),
+            Self::Soon | Self::Rich | Self::RichWithVectors => Ok(()),
         }
     }
 }
@@ -113,7 +138,7 @@ impl Extractor {
             ));
         }
         match set {
-            FeatureSet::Pronoun => Err(makes_no_chains()),
+            FeatureSet::Pronoun | FeatureSet::PronounWithVectors => Err(makes_no_chains()),
             FeatureSet::Soon => {
                 let (lexicon, facts) = learn_lexicon(examples, Example::class_facts);
                 let pairs = examples.par_iter().zip(&facts).map(|(example, own)| {
@@ -125,13 +150,15 @@ impl Extractor {
                 let pairs = pairs.collect::<Result<_>>()?;
                 Ok((Self::Soon { lexicon, window }, pairs))
             }
-            FeatureSet::Rich => rich::Extractor::learn(examples, revision, usage, seed)
-                .map(|(own, pairs)| (Self::Rich(own), pairs)),
+            FeatureSet::Rich | FeatureSet::RichWithVectors => {
+                rich::Extractor::learn(examples, revision, usage, seed)
+                    .map(|(own, pairs)| (Self::Rich(own), pairs))
+            }
         }
     }
 
-    /// The spans are distinct and in order.
-    pub fn pairs(&self, text: &Text, spans: &[Span]) -> Result<Pairs> {
+    /// The spans are distinct and in order. `certainties` are as in an [`Example`].
+    pub fn pairs(&self, text: &Text, spans: &[Span], certainties: &[f32]) -> Result<Pairs> {
         interrupt::check()?;
         let syntax = Syntax::new(text);
         match self {
@@ -139,7 +166,7 @@ impl Extractor {
                 &Profile::all(&syntax, spans, lexicon.whole()),
                 soon::all_pairs(spans.len(), *window),
             )),
-            Self::Rich(extractor) => extractor.pairs(&syntax, spans),
+            Self::Rich(extractor) => extractor.pairs(&syntax, spans, certainties),
         }
     }
 }

@@ -14,6 +14,7 @@ pub enum Values {
     /// A mean of shares, which is missing where there is nothing to take it of.
     Mean,
     LogOdds,
+    Cosine,
     /// Numbers from 0 that stand for these names.
     Codes(&'static [&'static str]),
     /// Levels that are codes, each with its name.
@@ -57,6 +58,7 @@ impl Values {
             Self::Steps => "0 to 20, in twentieths".to_string(),
             Self::Mean => "0 to 1; missing where no pair can tell".to_string(),
             Self::LogOdds => "log odds, in quarters".to_string(),
+            Self::Cosine => "-1 to 1, in fiftieths".to_string(),
             Self::Levels(sentence) => sentence.to_string(),
             Self::Codes(_) | Self::CodedLevels(_) => {
                 let names = self.names().into_iter();

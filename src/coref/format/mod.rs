@@ -16,6 +16,7 @@ mod recognise;
 mod stanza_chains;
 #[cfg(test)]
 mod tests;
+mod text_files;
 mod writable;
 
 use std::borrow::Cow;
@@ -24,6 +25,7 @@ use std::path::Path;
 
 pub use paths::{ReadOptions, read_paths};
 pub use reading::Reading;
+pub use text_files::read_texts;
 pub use writable::make_writable;
 
 use super::{Document, Mention};

@@ -56,7 +56,11 @@ pub fn read_paths(paths: &[PathBuf], side: Side, options: &ReadOptions) -> Resul
     Ok(all)
 }
 
-fn list_files(path: &Path, files: &mut Vec<PathBuf>, warnings: &mut Vec<String>) -> Result<()> {
+pub(super) fn list_files(
+    path: &Path,
+    files: &mut Vec<PathBuf>,
+    warnings: &mut Vec<String>,
+) -> Result<()> {
     if !path.is_dir() {
         files.push(path.to_path_buf());
         return Ok(());

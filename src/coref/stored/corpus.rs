@@ -174,6 +174,7 @@ impl<'a> StoredText<'a> {
             starts_paragraph: stored.starts_paragraph,
         };
         let text = Text {
+            vectors: None,
             nodes: self.nodes.into_iter().map(node).collect(),
             sentences: self.sentences.into_iter().map(sentence).collect(),
             fields: self.fields.into_owned(),

@@ -6,18 +6,34 @@ use serde_bytes::ByteBuf;
 use super::{Checked, require, stored_as};
 use crate::coref::analysis::{Lexicon, Symbol};
 use crate::coref::detect::Detector;
-use crate::coref::features::rich::{self, Network, Vocabulary};
+use crate::coref::features::rich::{self, Fold, Network, Ranker, Vocabulary};
 use crate::coref::features::{Extractor, FeatureSet, MAX_WINDOW, Revision, Usage};
+use crate::coref::finder::Finder;
 use crate::coref::logic::{Clause, EntityMention, Formula, MarkovLogic};
 use crate::coref::resolver::{Linker, PairLinker};
+use crate::coref::spans::SpanFinder;
 use crate::coref::{Link, Linking, PairClassifier, Resolver};
 use crate::learn::load_model;
+use crate::vectors::Shape;
 
 #[derive(Serialize, Deserialize)]
 struct StoredResolver {
-    detector: Option<StoredDetector>,
+    finder: StoredFinder,
     linker: StoredLinker,
     trained_on_trees: bool,
+}
+
+/// The first two have the bytes of an `Option`, which is what the first release stored.
+#[derive(Serialize, Deserialize)]
+enum StoredFinder {
+    Marked,
+    InTrees(Box<StoredDetector>),
+    ByVectors {
+        shape: Shape,
+        reads_trees: bool,
+        threshold: f64,
+        networks: Vec<ByteBuf>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,6 +84,8 @@ enum StoredExtractor {
     Rich(StoredRich),
     /// With the names of the features in use.
     SecondRich(StoredRich, Vec<String>),
+    /// The same, with the weights of each fold's ranker.
+    RichWithRankers(StoredRich, Vec<String>, Vec<(Shape, ByteBuf)>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,7 +122,7 @@ stored_as!(Resolver, StoredResolver);
 impl StoredResolver {
     fn of(resolver: &Resolver) -> Self {
         Self {
-            detector: resolver.detector.as_ref().map(StoredDetector::of),
+            finder: StoredFinder::of(&resolver.finder),
             linker: StoredLinker::of(&resolver.linker),
             trained_on_trees: resolver.trained_on_trees,
         }
@@ -112,9 +130,45 @@ impl StoredResolver {
 
     fn restored(self) -> Checked<Resolver> {
         Ok(Resolver {
-            detector: self.detector.map(StoredDetector::restored).transpose()?,
+            finder: self.finder.restored()?,
             linker: self.linker.restored()?,
             trained_on_trees: self.trained_on_trees,
+        })
+    }
+}
+
+impl StoredFinder {
+    fn of(finder: &Finder) -> Self {
+        match finder {
+            Finder::Marked => Self::Marked,
+            Finder::InTrees(detector) => Self::InTrees(Box::new(StoredDetector::of(detector))),
+            Finder::ByVectors(finder) => Self::ByVectors {
+                shape: finder.shape,
+                reads_trees: finder.reads_trees,
+                threshold: finder.threshold,
+                networks: finder
+                    .networks
+                    .iter()
+                    .map(|own| own.to_bytes().into())
+                    .collect(),
+            },
+        }
+    }
+
+    fn restored(self) -> Checked<Finder> {
+        Ok(match self {
+            Self::Marked => Finder::Marked,
+            Self::InTrees(detector) => Finder::InTrees(Box::new(detector.restored()?)),
+            Self::ByVectors {
+                shape,
+                reads_trees,
+                threshold,
+                networks,
+            } => {
+                let networks = Vec::from_iter(networks.iter().map(|own| own.as_slice()));
+                let finder = SpanFinder::of_bytes(shape, reads_trees, threshold, &networks);
+                Finder::ByVectors(finder.ok_or("its networks for mentions are impossible")?)
+            }
         })
     }
 }
@@ -246,7 +300,15 @@ impl StoredExtractor {
             Extractor::Rich(rich) => match rich.revision {
                 Revision::First => Self::Rich(StoredRich::of(rich)),
                 Revision::Second => {
-                    Self::SecondRich(StoredRich::of(rich), rich.usage.names().to_vec())
+                    let (stored, used) = (StoredRich::of(rich), rich.usage.names().to_vec());
+                    let rankers = rich.folds.iter().filter_map(|fold| fold.ranker.as_ref());
+                    let rankers = Vec::from_iter(
+                        rankers.map(|own| (own.shape(), own.weights.to_bytes().into())),
+                    );
+                    match rankers.is_empty() {
+                        true => Self::SecondRich(stored, used),
+                        false => Self::RichWithRankers(stored, used, rankers),
+                    }
                 }
             },
         }
@@ -261,8 +323,11 @@ impl StoredExtractor {
                     window,
                 })
             }
-            Self::Rich(rich) => rich.restored(Revision::First, Usage::all(FeatureSet::Rich)),
-            Self::SecondRich(rich, used) => rich.restored(Revision::Second, Usage::new(used)),
+            Self::Rich(rich) => rich.restored(Revision::First, Usage::all(FeatureSet::Rich), &[]),
+            Self::SecondRich(rich, used) => rich.restored(Revision::Second, Usage::new(used), &[]),
+            Self::RichWithRankers(rich, used, rankers) => {
+                rich.restored(Revision::Second, Usage::new(used), &rankers)
+            }
         }
     }
 }
@@ -277,20 +342,39 @@ impl StoredRich {
                 .iter()
                 .map(|symbol| symbol.0)
                 .collect(),
-            networks: rich.networks.iter().map(StoredNetwork::of).collect(),
+            networks: rich
+                .folds
+                .iter()
+                .map(|fold| StoredNetwork::of(&fold.network))
+                .collect(),
         }
     }
 
-    fn restored(self, revision: Revision, usage: Usage) -> Checked<Extractor> {
+    fn restored(
+        self,
+        revision: Revision,
+        usage: Usage,
+        rankers: &[(Shape, ByteBuf)],
+    ) -> Checked<Extractor> {
         const MISFIT: &str = "its networks do not fit their inputs";
         let symbols = self.vocabulary.into_iter().map(Symbol).collect();
-        let networks = self.networks.iter().map(StoredNetwork::restored);
+        let fold = |(at, network): (usize, &StoredNetwork)| {
+            let network = network.restored()?;
+            let ranker = match rankers.get(at) {
+                Some((shape, bytes)) => {
+                    Some(Ranker::of_bytes(*shape, network.mention_inputs, bytes)?)
+                }
+                None => None,
+            };
+            Some(Fold { network, ranker })
+        };
+        let folds = self.networks.iter().enumerate().map(fold);
         let extractor = rich::Extractor {
             revision,
             usage,
             lexicon: self.lexicon.restored()?,
             vocabulary: Vocabulary::of_symbols(symbols).ok_or(MISFIT)?,
-            networks: networks.collect::<Option<_>>().ok_or(MISFIT)?,
+            folds: folds.collect::<Option<_>>().ok_or(MISFIT)?,
         };
         require(extractor.is_learnable(), MISFIT)?;
         Ok(Extractor::Rich(extractor))

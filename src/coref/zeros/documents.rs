@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 
 /// The document as a parser gives it, with no empty node and no DEPS. Its mentions that are not zeros stay.
 pub fn without_zeros(document: &Document) -> Document {
-    let (old, mut text) = (&document.text, Text::default());
+    let (old, mut text) = (&document.text, document.text.emptied());
     for sentence in old.sentences() {
         for node in sentence
             .nodes
@@ -63,7 +63,7 @@ pub(super) fn with_zeros_in(
     zeros: &[Zero],
     entities: &[Option<u32>],
 ) -> Document {
-    let (old, mut text) = (&document.text, Text::default());
+    let (old, mut text) = (&document.text, document.text.emptied());
     // A document that states no head gets none, since a response states heads only where its key does.
     let states_heads =
         document.mentions.is_empty() || document.mentions.iter().any(|own| own.head.is_some());

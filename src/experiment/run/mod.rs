@@ -16,7 +16,7 @@ pub use reproduce::Verdict;
 
 use super::flags::Part;
 use super::lab::locked;
-use super::{Job, Lab, Progress, exposure};
+use super::{Job, Lab, exposure};
 use crate::error::Result;
 use crate::store::records::Record;
 use crate::store::tables::{ArtifactRow, MetricRow, RemarkRow, SavedModelRow, StepRow};
@@ -197,7 +197,7 @@ impl<'a> Run<'a> {
 
     pub fn progress(&self, what: &str, done: usize, total: Option<usize>) {
         if self.watched {
-            (self.lab.watcher)(Progress { what, done, total });
+            self.lab.progress(what, done, total);
         }
     }
 

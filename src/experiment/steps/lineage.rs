@@ -8,6 +8,7 @@ use crate::experiment::Lab;
 use crate::experiment::extract::Extraction;
 use crate::experiment::spec::read_strictly;
 use crate::store::{Blob, ContentKind, DataRef, Version};
+use crate::vectors::Vectors;
 
 /// A version with the step that made it.
 #[derive(Debug, Clone)]
@@ -55,14 +56,14 @@ pub struct PairSource {
 
 impl PairSource {
     pub fn find(lab: &Lab, pairs: &DataRef) -> Result<Option<Self>> {
-        let source = |made: &Made| match made.step {
+        let source = |made: &Made| match &made.step {
             Step::Extract {
                 extraction, seed, ..
             } => Some(Self {
                 corpus: made.source()?,
                 pairs: made.version.data.clone(),
-                extraction,
-                seed,
+                extraction: extraction.clone(),
+                seed: *seed,
             }),
             _ => None,
         };
@@ -123,7 +124,10 @@ impl Lab {
                     extraction, seed, ..
                 },
                 _,
-            ) => Blob::of(&extraction.pairs(&*self.corpus(&source)?, *seed)?),
+            ) => match &extraction.vectors {
+                Some(vectors) if !self.store.has_blob(&vectors.hash)? => return Ok(None),
+                _ => Blob::of(&extraction.pairs(self, &*self.corpus(&source)?, *seed)?),
+            },
             _ => return Ok(None),
         };
         if blob.hash != made.version.data.hash {
@@ -187,6 +191,9 @@ impl Lab {
             ContentKind::Corpus => self
                 .store
                 .has_true_facts(&data.hash, &*self.corpus(data)?)?,
+            ContentKind::Vectors => self
+                .store
+                .has_true_facts(&data.hash, &*self.load::<Vectors>(data)?)?,
         };
         if !is_true {
             let name = &version.data.name;

@@ -1,9 +1,11 @@
-//! The steps that make data. Each version of a dataset or corpus stores its own.
+//! The steps that make data. Each version of a content stores its own.
 
 pub mod expressions;
 mod format_1;
 mod lineage;
 mod recipe;
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,7 @@ use crate::error::Result;
 use crate::store::{Content, DataRef, Division, Evaluation, NewVersion, Origin};
 use crate::table::join::{JoinOptions, join};
 use crate::table::{self, Dataset};
+use crate::vectors::EncoderOptions;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "kebab-case")]
@@ -44,6 +47,15 @@ pub enum Step {
         seed: u64,
         /// The feature set's revision.
         features: u32,
+    },
+    Embed {
+        /// The first is its source.
+        corpora: Vec<String>,
+        options: EncoderOptions,
+    },
+    ImportVectors {
+        corpora: Vec<String>,
+        file: PathBuf,
     },
     /// A step of format 1 that read files. Only its words were stored.
     #[serde(skip)]
@@ -175,6 +187,9 @@ impl Step {
                 Some(source)
             }
             Self::Extract { source, .. } => Some(source),
+            Self::Embed { corpora, .. } | Self::ImportVectors { corpora, .. } => {
+                corpora.first().map(String::as_str)
+            }
             Self::Typed { source, .. } => source.as_deref(),
         }
     }
@@ -255,6 +270,21 @@ impl Step {
                 extraction.describe(&mut line);
                 line.texts("as", &named);
                 line.value("seed", seed);
+            }
+            Self::Embed { corpora, options } => {
+                line = CommandLine::new("embed");
+                corpora
+                    .iter()
+                    .for_each(|corpus| line.operand("corpus", corpus));
+                line.texts("model", [&options.model]);
+                line.list("layers", &options.layers);
+                line.value("precision", &options.precision);
+                line.texts("as", &named);
+            }
+            Self::ImportVectors { corpora, file } => {
+                line = start("import-vectors", name);
+                line.paths("file", Shape::Operand, [file]);
+                line.texts("corpus", corpora);
             }
         }
         line.command()

@@ -1,6 +1,7 @@
 //! Markdown and LaTeX.
 
 use super::{Style, printable};
+use crate::report::marked_text::lines;
 use crate::report::{Block, Page, Table};
 
 /// Text in a LaTeX column that is longer than this is set as a paragraph, so that the table stays on the page.
@@ -34,6 +35,7 @@ pub(super) fn markdown(page: &Page, style: &Style) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let block = |block: &Block| match block {
         Block::Paragraph(text) => markdown_text(text) + "\n",
+        Block::Marked(sentences) => markdown_text(&lines(sentences, |own| own.text.clone())) + "\n",
         Block::Listing(text) => {
             let fence = "`".repeat(
                 text.split(|letter| letter != '`')
@@ -141,6 +143,7 @@ pub(super) fn latex(page: &Page, style: &Style) -> String {
     let paragraph = |text: &str| format!("\\noindent {}\n", latex_text(text));
     let block = |block: &Block| match block {
         Block::Paragraph(text) => paragraph(text),
+        Block::Marked(sentences) => paragraph(&lines(sentences, |own| own.text.clone())),
         Block::Listing(text) => {
             let line = |line: &str| {
                 let indent = line.len() - line.trim_start_matches(' ').len();

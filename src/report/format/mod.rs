@@ -26,6 +26,8 @@ pub struct Style {
     pub percent: bool,
     /// Of the terminal.
     pub width: usize,
+    /// Whether the output is a terminal that takes colours.
+    pub colour: bool,
 }
 
 impl Style {

@@ -4,6 +4,7 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle
 use unicode_width::UnicodeWidthStr;
 
 use super::Style;
+use crate::report::marked_text::{Piece, lines};
 use crate::report::{Block, Page, Table};
 
 const GAP: usize = 2;
@@ -46,6 +47,9 @@ pub(super) fn render(page: &Page, style: &Style) -> String {
         Block::Table(table) => format!("{}\n{}", prose(&table.title), grid(table, style)),
         Block::Paragraph(text) => prose(text),
         Block::Listing(text) => printable(text.trim_end()),
+        Block::Marked(sentences) => {
+            wrap(&lines(sentences, |own| coloured(own, style)), style.width)
+        }
     };
     let parts = [prose(&page.title)]
         .into_iter()
@@ -55,6 +59,14 @@ pub(super) fn render(page: &Page, style: &Style) -> String {
         .map(|part| part + "\n")
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+fn coloured(piece: &Piece, style: &Style) -> String {
+    let text = printable(&piece.text);
+    match piece.terminal_colour().filter(|_| style.colour) {
+        Some(colour) => format!("\x1b[{colour}m{text}\x1b[0m"),
+        None => text,
+    }
 }
 
 fn grid(table: &Table, style: &Style) -> String {

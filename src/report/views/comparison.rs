@@ -3,6 +3,7 @@
 use super::Grid;
 use crate::error::Result;
 use crate::experiment::Lab;
+use crate::experiment::Spec;
 use crate::experiment::compare::Compare;
 use crate::report::{Cell, Page, Table};
 use crate::store::tables::{MetricRow, TunedRow};
@@ -163,7 +164,9 @@ fn features(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
         }
     };
     let chosen: Vec<Vec<String>> = runs.iter().map(of_run).collect::<Result<_>>()?;
-    if chosen.iter().all(Vec::is_empty) {
+    // A resolver stores no list, and would seem to lack every feature of a search by chains.
+    let is_resolver = |run| matches!(Spec::of(run), Ok(Spec::Resolve(_)));
+    if chosen.iter().all(Vec::is_empty) || runs.iter().any(is_resolver) {
         return Ok(Vec::new());
     }
     let is_shared = |feature: &String| chosen.iter().all(|set| set.contains(feature));

@@ -16,6 +16,8 @@ pub mod proof;
 mod results;
 pub mod runs;
 mod sweep;
+pub mod text;
+pub mod vectors;
 
 pub use breakdown::breakdown;
 pub use features::features;
@@ -118,11 +120,16 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
     .field("note", run.note.as_ref())
     .field("selected_on_test", usize::from(!mark.is_empty()));
     page.warnings = remarks(lab, run)?;
-    // Dušek's study says in its own text what its runs would remark on.
-    if !matches!(job.spec, Spec::Dusek(_)) {
-        let of_children = remarks_of_children(lab, run, &page.warnings)?;
-        page.warnings.extend(of_children);
+    let mut children = lab.store.children(run.id)?;
+    match job.spec {
+        // The study says in its own text what its runs would remark on.
+        Spec::Dusek(_) => children.clear(),
+        // The variants would repeat the full model's remarks, each in slightly other words.
+        Spec::Ablate(_) => children.truncate(1),
+        _ => {}
     }
+    let of_children = remarks_of_children(lab, &children, &page.warnings)?;
+    page.warnings.extend(of_children);
     Ok(page)
 }
 
@@ -179,10 +186,10 @@ fn remarks(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
 }
 
 /// The commonest of those that the parent has not made itself.
-fn remarks_of_children(lab: &Lab, parent: &RunRecord, own: &[String]) -> Result<Vec<String>> {
+fn remarks_of_children(lab: &Lab, children: &[RunRecord], own: &[String]) -> Result<Vec<String>> {
     let mut made_by: Vec<(String, Vec<i64>)> = Vec::new();
-    for child in lab.store.children(parent.id)? {
-        for text in remarks(lab, &child)?
+    for child in children {
+        for text in remarks(lab, child)?
             .into_iter()
             .filter(|text| !own.contains(text))
         {

@@ -10,8 +10,9 @@ use std::collections::BTreeMap;
 use self::pair::{Context, Pair};
 use self::word::Nominal;
 use super::declaration::{Side, sides, spread};
+use super::similarity::{Directions, OF_HEADS};
 use super::{Entry, FeatureSet, Pairs, Usage};
-use crate::coref::analysis::{Syntax, Word};
+use crate::coref::analysis::{NodeVectors, Syntax, Word};
 use crate::coref::{Document, Span};
 
 /// A text with no sentence breaks must not pair everything with everything.
@@ -21,6 +22,10 @@ const NAMED_PREPOSITIONS: usize = 10;
 pub fn entries() -> Vec<Entry> {
     let of_words = [Side::CANDIDATE, Side::ANAPHOR].map(|side| side.entries(word::FEATURES));
     [of_words.concat(), Side::PAIR.entries(pair::FEATURES)].concat()
+}
+
+pub fn vector_entries() -> Vec<Entry> {
+    Side::PAIR.entries(OF_HEADS)
 }
 
 /// The prepositions that get a level of their own: the ten most frequent in training.
@@ -70,7 +75,7 @@ pub fn describe(syntax: &Syntax, prepositions: &[String]) -> (Vec<Span>, Pairs) 
                 .map(|candidate| (anaphor as u32, candidate as u32)),
         );
     }
-    let usage = Usage::all(FeatureSet::Pronoun);
+    let usage = Usage::all(FeatureSet::PronounWithVectors);
     let nominal = |&node: &usize| Nominal {
         syntax,
         node,
@@ -94,10 +99,12 @@ pub fn describe(syntax: &Syntax, prepositions: &[String]) -> (Vec<Span>, Pairs) 
     };
     let subjects: Vec<Pair> = pairs.iter().map(subject).collect();
     columns.extend(Side::PAIR.columns(pair::FEATURES, &usage, &subjects));
-    (
-        nodes.iter().map(|&node| Span::new(node, node)).collect(),
-        Pairs { pairs, columns },
-    )
+    let spans = Vec::from_iter(nodes.iter().map(|&node| Span::new(node, node)));
+    if let Some(vectors) = NodeVectors::new(syntax) {
+        let directions = Directions::new(syntax, &vectors, &spans);
+        columns.extend(Side::PAIR.columns(OF_HEADS, &usage, &directions.compared(&pairs)));
+    }
+    (spans, Pairs { pairs, columns })
 }
 
 /// Whether the words of each pair head mentions of one entity.

@@ -6,11 +6,12 @@
 use foldhash::HashMap;
 
 use super::mention::InText;
+use super::vectors;
 use crate::coref::analysis::{FIRST_PERSON, Kind, SECOND_PERSON, Symbol};
 use crate::coref::features::{Source, Usage};
 
 /// The mentions just before, which are always candidates.
-const NEAREST: usize = 24;
+pub const NEAREST: usize = 24;
 const CONTENT_WORDS: usize = 8;
 
 /// One way to find candidates further back.
@@ -178,6 +179,8 @@ impl Keys {
 pub struct Searches {
     allowed: Vec<&'static Search>,
     tells_number: bool,
+    /// Whether each search by vectors is allowed.
+    by_vectors: [bool; vectors::SEARCHES.len()],
 }
 
 impl Searches {
@@ -188,6 +191,7 @@ impl Searches {
                 .filter(|search| usage.allows(search.source))
                 .collect(),
             tells_number: usage.has("number_agree"),
+            by_vectors: vectors::SEARCHES.map(|(_, source)| usage.allows(source)),
         }
     }
 
@@ -210,6 +214,14 @@ impl Searches {
                         .take(latest)
                         .filter(|&&at| at < nearest.start),
                 );
+            }
+            if let Some(vectors) = &mention.reading.discourse.vectors {
+                let allowed = vectors
+                    .alike
+                    .iter()
+                    .zip(self.by_vectors)
+                    .filter(|own| own.1);
+                further.extend(allowed.flat_map(|(found, _)| &found[mention.at]));
             }
             further.sort_unstable();
             further.dedup();

@@ -2,7 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::candidates::NEAREST;
 use super::meaning::{Meaning, pronoun_class};
+use super::vectors::MentionVectors;
 use super::word_set::WordSet;
 use crate::coref::Span;
 use crate::coref::analysis::{
@@ -173,10 +175,11 @@ pub struct Discourse<'a> {
     pub mentions: Vec<Mention<'a>>,
     /// The lemmas of each sentence's nouns and verbs.
     pub topics: Vec<WordSet>,
+    pub vectors: Option<MentionVectors<'a>>,
 }
 
 impl<'a> Discourse<'a> {
-    pub fn new(syntax: &'a Syntax<'a>, spans: &'a [Span]) -> Self {
+    pub fn new(syntax: &'a Syntax<'a>, spans: &'a [Span], certainties: &[f32]) -> Self {
         let profiles = Profile::all(syntax, spans, Lexicon::blank());
         let heads = repetitions(profiles.iter().map(|core| core.word.lemma_symbol));
         let strings = repetitions(
@@ -221,6 +224,7 @@ impl<'a> Discourse<'a> {
             syntax,
             mentions: profiles.into_iter().enumerate().map(mention).collect(),
             topics: topics.collect(),
+            vectors: MentionVectors::new(syntax, spans, certainties, NEAREST),
         }
     }
 }

@@ -31,6 +31,33 @@ pub struct FirstPass {
 }
 
 impl Ranking {
+    /// From the candidates of a network's pairs, and its probabilities for each anaphor.
+    pub fn all(candidates: &[u32], probabilities: Vec<Vec<f32>>) -> Vec<Self> {
+        let mut candidates = candidates.iter().map(|&at| at as usize);
+        let ranking = |mut shares: Vec<f32>| {
+            let new_entity = shares.pop().unwrap_or(1.0);
+            let with_places = shares.into_iter().zip(&mut candidates);
+            let mut ranked = Vec::from_iter(with_places.map(|(share, at)| (at, share)));
+            ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+            ranked.truncate(RANKED);
+            Self {
+                candidates: ranked,
+                new_entity,
+            }
+        };
+        probabilities.into_iter().map(ranking).collect()
+    }
+
+    pub fn share(&self, candidate: usize) -> f32 {
+        let found = self.candidates.iter().find(|own| own.0 == candidate);
+        found.map_or(0.0, |own| own.1)
+    }
+
+    /// A probability, if the only other choice were a new entity.
+    pub fn against_new(&self, share: f32) -> f32 {
+        share / (share + self.new_entity).max(1e-9)
+    }
+
     pub fn mass(&self, entities: &[usize], entity: usize) -> f32 {
         self.candidates
             .iter()
@@ -41,14 +68,8 @@ impl Ranking {
 }
 
 impl FirstPass {
-    /// From the candidates of the network's pairs, and its probabilities for each anaphor.
-    pub fn new(
-        candidates: &[u32],
-        probabilities: Vec<Vec<f32>>,
-        voices: &[Option<Symbol>],
-    ) -> Self {
-        let mentions = probabilities.len();
-        let mut candidates = candidates.iter().map(|&at| at as usize);
+    pub fn new(rankings: Vec<Ranking>, voices: &[Option<Symbol>]) -> Self {
+        let mentions = rankings.len();
         let mut pass = Self {
             rankings: Vec::new(),
             entities: Vec::new(),
@@ -56,19 +77,7 @@ impl FirstPass {
             followers: vec![Vec::new(); mentions],
         };
         let (mut antecedents, mut entity_voices) = (Vec::new(), voices.to_vec());
-        for (anaphor, mut shares) in probabilities.into_iter().enumerate() {
-            let new_entity = shares.pop().unwrap_or(1.0);
-            let mut ranked: Vec<(usize, f32)> = shares
-                .into_iter()
-                .zip(&mut candidates)
-                .map(|(share, at)| (at, share))
-                .collect();
-            ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-            ranked.truncate(RANKED);
-            let ranking = Ranking {
-                candidates: ranked,
-                new_entity,
-            };
+        for (anaphor, ranking) in rankings.into_iter().enumerate() {
             let fits = |&&(at, _): &&(usize, f32)| {
                 voices[anaphor]
                     .zip(entity_voices[pass.entities[at]])
@@ -82,7 +91,7 @@ impl FirstPass {
             let best = masses
                 .rev()
                 .max_by(|a, b| a.1.total_cmp(&b.1))
-                .filter(|best| best.1 > LINK_MARGIN * new_entity)
+                .filter(|best| best.1 > LINK_MARGIN * ranking.new_entity)
                 .map(|best| best.0);
             let entity = best.map_or(anaphor, |antecedent| pass.entities[antecedent]);
             entity_voices[entity] = entity_voices[entity].or(voices[anaphor]);

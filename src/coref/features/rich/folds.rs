@@ -4,9 +4,11 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::discourse::{Discourse, Reading};
+use super::fold::Fold;
 use super::inputs::{Encoded, Encoder, MentionInputs};
 use super::mention::{self, InText};
 use super::network::{Network, Schedule};
+use super::vectors::{RANKER, Ranker, TYPES, Taught};
 use super::vocabulary::Vocabulary;
 use crate::coref::analysis::{Lexicon, Symbol};
 use crate::coref::example::Example;
@@ -31,9 +33,9 @@ fn plan(revision: Revision) -> (usize, Schedule) {
         Revision::Second => (
             4,
             Schedule {
-                epochs: 10,
-                rate: 0.06,
-                rest_below: &[1e-3, 1e-4, 1e-5],
+                epochs: 8,
+                rate: 0.07,
+                rest_below: &[3e-3, 3e-4, 3e-5],
             },
         ),
     }
@@ -75,7 +77,7 @@ impl Training<'_> {
     }
 
     /// A document's fold is its position, modulo the number of networks.
-    pub fn networks(&self, vocabulary: &Vocabulary, seed: u64) -> Result<Vec<Network>> {
+    pub fn folds(&self, vocabulary: &Vocabulary, seed: u64) -> Result<Vec<Fold>> {
         let (folds, schedule) = plan(self.revision);
         let (documents, folds) = (0..self.examples.len(), folds.min(self.examples.len()));
         // In the first revision, a fold's own answers stay in the lexicon by which its network reads the others.
@@ -102,15 +104,43 @@ impl Training<'_> {
             let answers = others
                 .iter()
                 .map(|&at| self.examples[at].entities.as_slice());
-            let random = Random::new(seed, "first pass", fold as u64);
-            Network::learn(
-                &Vec::from_iter(texts.into_iter().zip(answers)),
-                vocabulary.size(),
-                schedule,
-                random,
-            )
+            let texts = Vec::from_iter(texts.into_iter().zip(answers));
+            let random = |purpose| Random::new(seed, purpose, fold as u64);
+            let network =
+                Network::learn(&texts, vocabulary.size(), schedule, random("first pass"))?;
+            let ranker = self.ranker(&others, &texts, vocabulary, random("vector ranker"))?;
+            Ok(Fold { network, ranker })
         };
         (0..folds).into_par_iter().map(learn_fold).collect()
+    }
+
+    /// `texts` are those of `documents`, with their entities.
+    fn ranker(
+        &self,
+        documents: &[usize],
+        texts: &[(&Encoded, &[u32])],
+        vocabulary: &Vocabulary,
+        random: Random,
+    ) -> Result<Option<Ranker>> {
+        let learns_types = self.usage.allows(TYPES);
+        let place = |name: &&str| {
+            let place = self.lexicon.types.iter().position(|own| own == name);
+            place.filter(|_| learns_types)
+        };
+        let with_vectors = |(&at, &(flags, entities)): (&usize, &(_, _))| {
+            Some(Taught {
+                flags,
+                vectors: self.discourses[at].vectors.as_ref()?,
+                entities,
+                types: self.examples[at].types.iter().map(place).collect(),
+            })
+        };
+        let texts: Option<Vec<_>> = documents.iter().zip(texts).map(with_vectors).collect();
+        let learn = |texts: Vec<_>| Ranker::learn(&texts, vocabulary.size(), self.usage, random);
+        texts
+            .filter(|_| self.usage.allows(RANKER))
+            .map(learn)
+            .transpose()
     }
 
     /// Each document is read without its own votes.

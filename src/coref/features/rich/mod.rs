@@ -9,6 +9,7 @@ mod columns;
 mod discourse;
 mod entity;
 mod first_pass;
+mod fold;
 mod folds;
 mod inputs;
 mod meaning;
@@ -16,13 +17,17 @@ mod mention;
 mod network;
 mod pair;
 mod section;
+mod vectors;
 mod vocabulary;
 mod word_set;
 
 use rayon::prelude::*;
 
 pub use self::columns::{entries, sources};
+pub use self::fold::Fold;
 pub use self::network::Network;
+pub use self::vectors::columns::entries as vector_entries;
+pub use self::vectors::{Ranker, sources as vector_sources};
 pub use self::vocabulary::Vocabulary;
 
 use self::discourse::{Discourse, Reading};
@@ -35,16 +40,14 @@ use crate::coref::Span;
 use crate::coref::analysis::{Knowledge, Lexicon, Syntax, voices};
 use crate::coref::example::{Example, learn_lexicon};
 use crate::error::Result;
-use crate::interrupt;
-use crate::simd::Simd;
 
 pub struct Extractor {
     pub revision: Revision,
     pub usage: Usage,
     pub lexicon: Lexicon,
     pub vocabulary: Vocabulary,
-    /// One for each fold. A new text gets the mean of their probabilities.
-    pub networks: Vec<Network>,
+    /// A new text gets the mean of their probabilities.
+    pub folds: Vec<Fold>,
 }
 
 impl Extractor {
@@ -61,7 +64,7 @@ impl Extractor {
             .collect();
         let texts = syntaxes.par_iter().zip(examples);
         let discourses: Vec<Discourse> = texts
-            .map(|(syntax, example)| Discourse::new(syntax, &example.spans))
+            .map(|(syntax, example)| Discourse::new(syntax, &example.spans, &example.certainties))
             .collect();
         let training = Training {
             examples,
@@ -72,20 +75,20 @@ impl Extractor {
             usage,
         };
         let vocabulary = training.vocabulary();
-        let networks = training.networks(&vocabulary, seed)?;
+        let folds = training.folds(&vocabulary, seed)?;
 
         let extractor = Self {
             revision,
             usage: usage.clone(),
             lexicon,
             vocabulary,
-            networks,
+            folds,
         };
         let held_out = |at: usize| {
-            let network = &extractor.networks[at % extractor.networks.len()];
+            let fold = &extractor.folds[at % extractor.folds.len()];
             let knowledge = extractor.lexicon.without(&facts[at]);
             extractor.ranked_by(
-                std::slice::from_ref(network),
+                std::slice::from_ref(fold),
                 &discourses[at],
                 &examples[at].spans,
                 knowledge,
@@ -100,18 +103,18 @@ impl Extractor {
 
     /// Whether training could have made it.
     pub fn is_learnable(&self) -> bool {
-        let fits = |network: &Network| network.mention_inputs == self.vocabulary.size();
-        (1..=MAX_FOLDS).contains(&self.networks.len()) && self.networks.iter().all(fits)
+        let fits = |fold: &Fold| fold.network.mention_inputs == self.vocabulary.size();
+        (1..=MAX_FOLDS).contains(&self.folds.len()) && self.folds.iter().all(fits)
     }
 
-    pub fn pairs(&self, syntax: &Syntax, spans: &[Span]) -> Result<Pairs> {
-        let discourse = Discourse::new(syntax, spans);
-        self.ranked_by(&self.networks, &discourse, spans, self.lexicon.whole())
+    pub fn pairs(&self, syntax: &Syntax, spans: &[Span], certainties: &[f32]) -> Result<Pairs> {
+        let discourse = Discourse::new(syntax, spans, certainties);
+        self.ranked_by(&self.folds, &discourse, spans, self.lexicon.whole())
     }
 
     fn ranked_by(
         &self,
-        networks: &[Network],
+        folds: &[Fold],
         discourse: &Discourse,
         spans: &[Span],
         knowledge: Knowledge,
@@ -119,23 +122,18 @@ impl Extractor {
         let reading = Reading::new(discourse, knowledge);
         let mentions = InText::all(&reading);
         let text = Encoder::new(&self.usage).encode(&mentions, &self.vocabulary);
-        let blank = |anaphor| vec![0.0; text.pairs_of(anaphor).len() + 1];
-        let mut means: Vec<Vec<f32>> = (0..spans.len()).map(blank).collect();
-        for network in networks {
-            interrupt::check()?;
-            let shares = network
-                .probabilities(Simd::chosen()?, &text)
-                .into_iter()
-                .flatten();
-            for (mean, share) in means.iter_mut().flatten().zip(shares) {
-                *mean += share / networks.len() as f32;
-            }
-        }
+        let [rankings, by_vectors] = fold::rankings(folds, &text, discourse, &self.usage)?;
         let voices = match FeatureSet::Rich.tells_participants(&self.usage) {
             true => voices(discourse.syntax, spans),
             false => vec![None; spans.len()],
         };
-        let pass = FirstPass::new(&text.pair_candidates, means, &voices);
-        Ok(columns::describe(&mentions, &pass, &self.usage))
+        let pass = FirstPass::new(rankings, &voices);
+        let mut table = columns::describe(&mentions, &pass, &self.usage);
+        if let Some(own) = &discourse.vectors {
+            let columns =
+                vectors::columns::describe(own, &pass, &by_vectors, &table.pairs, &self.usage);
+            table.columns.extend(columns);
+        }
+        Ok(table)
     }
 }

@@ -132,7 +132,7 @@ pub const OF_PAIR: &[OfPair] = &[
 ];
 
 /// The log odds, rounded to quarters, which keeps a column's values few.
-fn log_odds(share: f32) -> f64 {
+pub fn log_odds(share: f32) -> f64 {
     let share = f64::from(share).clamp(1e-4, 1.0 - 1e-4);
     (4.0 * libm::log(share / (1.0 - share))).round() / 4.0
 }
@@ -169,7 +169,7 @@ impl<'a> Kept<'a> {
     }
 
     fn margin(&self, share: f32) -> f64 {
-        log_odds(share / (share + self.ranking.new_entity).max(1e-9))
+        log_odds(self.ranking.against_new(share))
     }
 
     fn members(&self) -> &'a [usize] {

@@ -11,6 +11,7 @@ pub use self::training::Schedule;
 
 use self::row::{Row, WIDTH};
 use super::inputs::{Encoded, PAIR_INPUTS};
+use crate::coref::neural::softmax;
 use crate::simd::{Simd, vectorised};
 
 /// Far above any weight that training gives, and low enough that no sum overflows.
@@ -66,16 +67,6 @@ vectorised! {
         choices.scores.push(hidden.dot(network.output(Output::New)));
         choices.hidden.push(hidden);
     }
-}
-
-/// Turns scores into probabilities.
-fn softmax(scores: &mut [f32]) {
-    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    for score in scores.iter_mut() {
-        *score = libm::expf(*score - highest);
-    }
-    let total: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
 }
 
 impl Network {

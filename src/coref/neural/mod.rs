@@ -1,0 +1,217 @@
+//! What the networks over word vectors share: their weights, dense layers, dropout and training.
+//!
+//! Every sum has a fixed order, so a seed gives the same bits on any processor.
+
+mod training;
+
+use std::ops::{Index, IndexMut};
+
+pub use training::{Schedule, train};
+
+use crate::matrix::{Matrix, add_scaled};
+use crate::random::Random;
+
+/// Far above any weight that training gives, and low enough that no sum overflows.
+const LARGEST_WEIGHT: f32 = 100.0;
+
+/// One matrix of a network.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub rows: usize,
+    pub columns: usize,
+    /// Its cells start at random within this much of zero.
+    pub spread: f32,
+    /// Its learning rate, as a multiple of the schedule's.
+    pub pace: f32,
+}
+
+/// Where a matrix stands among a network's [`Weights`].
+#[derive(Clone, Copy)]
+pub struct Slot(usize);
+
+/// The matrices that a network has.
+#[derive(Default)]
+pub struct Plan(Vec<Part>);
+
+impl Plan {
+    pub fn add(&mut self, part: Part) -> Slot {
+        self.0.push(part);
+        Slot(self.0.len() - 1)
+    }
+
+    pub fn dense(&mut self, inputs: usize, outputs: usize) -> Dense {
+        let weights = Part {
+            rows: inputs,
+            columns: outputs,
+            spread: (inputs as f32).sqrt().recip(),
+            pace: 1.0,
+        };
+        Dense {
+            weights: self.add(weights),
+            bias: self.add(Part {
+                rows: 1,
+                spread: 0.0,
+                ..weights
+            }),
+        }
+    }
+}
+
+/// A matrix for each part of a plan. A gradient has the same form.
+#[derive(Clone)]
+pub struct Weights(Vec<Matrix>);
+
+impl Index<Slot> for Weights {
+    type Output = Matrix;
+
+    #[inline(always)]
+    fn index(&self, slot: Slot) -> &Matrix {
+        &self.0[slot.0]
+    }
+}
+
+impl IndexMut<Slot> for Weights {
+    #[inline(always)]
+    fn index_mut(&mut self, slot: Slot) -> &mut Matrix {
+        &mut self.0[slot.0]
+    }
+}
+
+impl Weights {
+    fn filled(plan: &Plan, mut cell: impl FnMut(&Part) -> f32) -> Self {
+        let matrix = |part: &Part| {
+            let cells = (0..part.rows * part.columns).map(|_| cell(part));
+            Matrix::of(part.rows, part.columns, cells.collect())
+        };
+        Self(plan.0.iter().map(matrix).collect())
+    }
+
+    fn zeros(plan: &Plan) -> Self {
+        Self::filled(plan, |_| 0.0)
+    }
+
+    fn random(plan: &Plan, random: &mut Random) -> Self {
+        Self::filled(plan, |part| {
+            (2.0 * random.unit() as f32 - 1.0) * part.spread
+        })
+    }
+
+    /// The upper two bytes of each weight, rounded, with the lower one first.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let cells = self.0.iter().flat_map(|matrix| &matrix.cells);
+        cells
+            .flat_map(|&cell| half::bf16::from_f32(cell).to_le_bytes())
+            .collect()
+    }
+
+    /// `None` unless training could have made them.
+    pub fn from_bytes(plan: &Plan, bytes: &[u8]) -> Option<Self> {
+        let count: usize = plan.0.iter().map(|part| part.rows * part.columns).sum();
+        let halves = bytes.as_chunks().0.iter();
+        let mut cells = halves.map(|&half| half::bf16::from_le_bytes(half).to_f32());
+        let is_sound =
+            bytes.len() == 2 * count && cells.clone().all(|cell| cell.abs() <= LARGEST_WEIGHT);
+        is_sound.then(|| Self::filled(plan, |_| cells.next().unwrap_or_default()))
+    }
+}
+
+/// A layer in which every output reads every input. Each row of a matrix is one example.
+#[derive(Clone, Copy)]
+pub struct Dense {
+    weights: Slot,
+    bias: Slot,
+}
+
+impl Dense {
+    pub fn apply(self, weights: &Weights, inputs: &Matrix) -> Matrix {
+        let bias = &weights[self.bias];
+        let mut outputs = Matrix::of(inputs.rows, bias.columns, bias.cells.repeat(inputs.rows));
+        outputs.add_product(inputs, &weights[self.weights]);
+        outputs
+    }
+
+    /// `slopes` are those of the loss by the outputs.
+    pub fn add_gradient(self, gradient: &mut Weights, inputs: &Matrix, slopes: &Matrix) {
+        gradient[self.weights].add_transposed_product(inputs, slopes);
+        for row in 0..slopes.rows {
+            add_scaled(&mut gradient[self.bias].cells, 1.0, slopes.row(row));
+        }
+    }
+
+    /// The slopes of the loss by the first `count` inputs.
+    pub fn input_slopes(self, weights: &Weights, slopes: &Matrix, count: usize) -> Matrix {
+        slopes.times(&weights[self.weights].with_rows(0..count).transposed())
+    }
+}
+
+#[inline(always)]
+pub fn rectify(cells: &mut [f32]) {
+    for cell in cells {
+        *cell = if *cell > 0.0 { *cell } else { 0.0 };
+    }
+}
+
+/// Turns scores into probabilities.
+pub fn softmax(scores: &mut [f32]) {
+    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+    for score in scores.iter_mut() {
+        *score = libm::expf(*score - highest);
+    }
+    let total: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+}
+
+/// The share of a layer's cells that training sets to zero. The others grow to make up for it.
+#[derive(Clone, Copy)]
+pub struct Dropout(pub f32);
+
+impl Dropout {
+    #[inline(always)]
+    fn growth(self) -> f32 {
+        (1.0 - self.0).recip()
+    }
+
+    /// Outside training there is no `random`, and nothing is dropped.
+    #[inline(always)]
+    pub fn apply(self, cells: &mut [f32], random: &mut Option<&mut Random>) {
+        let Some(random) = random else { return };
+        let (least, growth) = ((self.0 * 256.0) as u8, self.growth());
+        let mut draws = vec![0; cells.len()];
+        random.fill(&mut draws);
+        for (cell, draw) in cells.iter_mut().zip(draws) {
+            *cell = if draw < least { 0.0 } else { *cell * growth };
+        }
+    }
+
+    /// Passes slopes back through the dropout that gave `outputs`, and through a `rectify` just before it.
+    #[inline(always)]
+    pub fn pass_back(self, slopes: &mut [f32], outputs: &[f32]) {
+        let growth = self.growth();
+        for (slope, &output) in slopes.iter_mut().zip(outputs) {
+            *slope = if output == 0.0 { 0.0 } else { *slope * growth };
+        }
+    }
+}
+
+/// Holds a gradient to the change of the loss along it, in each part of the plan. `loss` adds its gradient to the second.
+#[cfg(test)]
+pub fn check_gradient(plan: &Plan, loss: impl Fn(&Weights, &mut Weights) -> f32) {
+    const STEP: f32 = 2e-3;
+    let weights = Weights::random(plan, &mut Random::new(1, "weights", 0));
+    let mut gradient = Weights::zeros(plan);
+    loss(&weights, &mut gradient);
+    for (part, slopes) in gradient.0.iter().enumerate() {
+        let steepness = crate::matrix::dot(&slopes.cells, &slopes.cells).sqrt();
+        assert!(steepness > 0.0, "part {part} has no gradient");
+        let [above, below] = [STEP, -STEP].map(|step| {
+            let mut moved = weights.clone();
+            add_scaled(&mut moved.0[part].cells, step / steepness, &slopes.cells);
+            loss(&moved, &mut Weights::zeros(plan))
+        });
+        let measured = (above - below) / (2.0 * STEP);
+        assert!(
+            (measured - steepness).abs() < 0.05 * steepness + 0.01,
+            "part {part}: {measured} for {steepness}"
+        );
+    }
+}

@@ -1,0 +1,81 @@
+//! Gradient descent with Adam's steps and weight decay.
+
+use super::{LARGEST_WEIGHT, Plan, Weights};
+use crate::error::Result;
+use crate::interrupt;
+use crate::random::Random;
+use crate::simd::{Simd, vectorised};
+
+/// How much of the running means of the slopes, and of their squares, is kept at each step.
+const SLOPE_MEMORY: f32 = 0.9;
+const SQUARE_MEMORY: f32 = 0.995;
+/// Added to each square, so that a weight whose slopes are all tiny hardly moves.
+const LEAST_SQUARE: f32 = 1e-8;
+/// The share of the steps in which the rate rises. It then falls evenly to zero.
+const WARM_UP: f32 = 0.05;
+
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub epochs: usize,
+    /// The highest learning rate.
+    pub rate: f32,
+    /// How strongly each weight is drawn to zero, as a multiple of the rate.
+    pub decay: f32,
+}
+
+/// Takes one step for each lesson in each epoch. `teach` adds a lesson's gradient at some weights to the second.
+pub fn train<Lesson>(
+    plan: &Plan,
+    schedule: Schedule,
+    lessons: &mut [Lesson],
+    mut random: Random,
+    teach: impl Fn(&mut Lesson, &Weights, &mut Weights, &mut Random),
+) -> Result<Weights> {
+    let (simd, mut weights) = (Simd::chosen()?, Weights::random(plan, &mut random));
+    let [mut gradient, mut means, mut squares] = [(); 3].map(|()| Weights::zeros(plan));
+    let (steps, mut first_share) = (schedule.epochs * lessons.len(), 1.0);
+    for step in 0..steps {
+        interrupt::check()?;
+        if step % lessons.len() == 0 {
+            random.shuffle(lessons);
+        }
+        teach(
+            &mut lessons[step % lessons.len()],
+            &weights,
+            &mut gradient,
+            &mut random,
+        );
+        let done = (step as f32 + 0.5) / steps as f32;
+        // The squares start at zero, and would make the first steps too long.
+        first_share *= SQUARE_MEMORY;
+        let rate = schedule.rate * (done / WARM_UP).min(1.0 - done) * (1.0 - first_share).sqrt();
+        for (at, part) in plan.0.iter().enumerate() {
+            let cells = [&mut weights, &mut gradient, &mut means, &mut squares]
+                .map(|own| &mut own.0[at].cells[..]);
+            descend(simd, cells, part.columns, rate * part.pace, schedule.decay);
+        }
+    }
+    // What is stored is rounded, and a run must give the same answers as its stored model.
+    Ok(Weights::from_bytes(plan, &weights.to_bytes())
+        .expect("each step keeps the weights in bounds"))
+}
+
+vectorised! {
+    /// Moves the weights, and clears their slopes. A row with no slope, as most of a table of flags, is left alone.
+    fn descend(cells: [&mut [f32]; 4], columns: usize, rate: f32, decay: f32) {
+        let [weights, slopes, means, squares] = cells.map(|own| own.chunks_exact_mut(columns));
+        for ((weights, slopes), (means, squares)) in weights.zip(slopes).zip(means.zip(squares)) {
+            if slopes.iter().fold(0, |bits, slope| bits | slope.to_bits()) == 0 {
+                continue;
+            }
+            for at in 0..columns {
+                let slope = std::mem::take(&mut slopes[at]);
+                // The small terms keep the means from fading into subnormal numbers, which some processors are slow at.
+                means[at] = SLOPE_MEMORY * means[at] + (1.0 - SLOPE_MEMORY) * slope + 1e-20;
+                squares[at] = SQUARE_MEMORY * squares[at] + (1.0 - SQUARE_MEMORY) * (slope * slope + LEAST_SQUARE);
+                let moved = weights[at] - rate * (means[at] / squares[at].sqrt() + decay * weights[at]);
+                weights[at] = if moved.abs() < LARGEST_WEIGHT { moved } else { weights[at] };
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+use super::*;
+use crate::coref::testing::plain_document;
+use crate::coref::{Span, Text};
+use crate::random::Random;
+
+/// What a corpus teaches that has these words five times, as five sentences.
+fn taught_by(words: &str) -> Conventions {
+    let mut text = Text::default();
+    for _ in 0..5 {
+        words.split(' ').for_each(|word| text.push_word(word, ""));
+        text.end_sentence(Default::default());
+    }
+    Conventions::learn(&[&text])
+}
+
+fn read(text: &str, conventions: &Conventions) -> (Document, Places) {
+    let file = TextFile {
+        path: "notes/my story.txt".into(),
+        text: text.into(),
+    };
+    let (corpus, mut places) = corpus(vec![file], conventions).unwrap();
+    let (_, document) = corpus.documents().next().unwrap();
+    (document.clone(), places.remove(0))
+}
+
+/// With a bar after each sentence, and a pilcrow before each later paragraph.
+fn cut(text: &str, conventions: &Conventions) -> String {
+    let text = read(text, conventions).0.text;
+    let sentences = text.sentences().iter().map(|own| {
+        let mark = if own.starts_paragraph && own.nodes.start > 0 {
+            "¶ "
+        } else {
+            ""
+        };
+        format!("{mark}{}", text.join(own.nodes.clone()))
+    });
+    Vec::from_iter(sentences).join(" | ")
+}
+
+#[test]
+fn clitics_abbreviations_and_hyphens_follow_the_corpus() {
+    let text = "Dr. Elm doesn’t like Ann's well-known cats, dogs etc. The rest do.";
+    let english = taught_by("The Dr. does n't know Ash 's red - brown etc. .");
+    assert_eq!(
+        cut(text, &english),
+        "Dr. Elm does n’t like Ann 's well - known cats , dogs etc. | The rest do ."
+    );
+    let other = taught_by("'s avonds auto's foto's rood-bruin .");
+    assert_eq!(
+        cut(text, &other),
+        "Dr . | Elm doesn’t like Ann's well-known cats , dogs etc . | The rest do ."
+    );
+    assert_eq!(
+        cut("L'homme qu'il voit", &taught_by("l' eau qu' on boit")),
+        "L' homme qu' il voit"
+    );
+}
+
+#[test]
+fn initials_numbers_addresses_and_quotations_do_not_end_a_sentence() {
+    let text = "J. Ash paid 3.50 in the U.K. today... \"Why?\" she asked (see https://a.example/b?c=1). 好。是";
+    let expected = "J. Ash paid 3.50 in the U.K. today ... | \" Why ? \" she asked ( see https://a.example/b?c=1 ) . | 好 。 | 是";
+    assert_eq!(cut(text, &Conventions::default()), expected);
+}
+
+#[test]
+fn a_wrapped_line_goes_on_and_a_heading_or_a_blank_line_does_not() {
+    let text = "A title\nThis line is long enough to have been wrapped by\nAnn, who stops\n\nhere.";
+    let expected =
+        "A title | ¶ This line is long enough to have been wrapped by Ann , who stops | ¶ here .";
+    for line_end in ["\n", "\r\n", "\r"] {
+        assert_eq!(
+            cut(&text.replace('\n', line_end), &Conventions::default()),
+            expected
+        );
+    }
+}
+
+#[test]
+fn chains_are_given_in_code_points_of_the_text_as_it_was() {
+    let (document, places) = read("  Zoë 😀\r\nsaw her dog.", &Conventions::default());
+    let mentions = [(0, 0, 0), (3, 4, 1), (3, 3, 0)]
+        .map(|(first, last, entity)| Mention::new(Span::new(first, last), entity));
+    let expected = r#"{"doc_key":"my story","text":"  Zoë 😀\r\nsaw her dog.","char_clusters":[[[2,5],[13,16]]]}"#;
+    assert_eq!(
+        places.json_line(&document, &mentions, 2).trim_end(),
+        expected
+    );
+}
+
+#[test]
+fn any_text_gives_words_that_cover_all_but_its_blanks() {
+    const PIECES: [&str; 20] = [
+        "a", "İ", "n't", "'s", "’", ".", "-", " ", "\n", "\t", "\0", "#", "_", "\u{301}", "@",
+        "://", "Mr", "1", "|", "\u{2028}",
+    ];
+    let conventions =
+        Conventions::learn(&[&plain_document("Mr. Mr. n't n't 's 's a' a' a-a").text]);
+    let mut random = Random::new(3, "plain text", 0);
+    for _ in 0..300 {
+        let text: String = (0..random.below(30))
+            .map(|_| PIECES[random.below(PIECES.len())])
+            .chain(["z"])
+            .collect();
+        let (document, places) = read(&text, &conventions);
+        let letters = Vec::from_iter(text.chars());
+        let covered =
+            String::from_iter(places.words.iter().flat_map(|word| &letters[word.clone()]));
+        assert_eq!(covered, text.replace(words::is_blank, ""));
+        assert_eq!(
+            document.text.words().count(),
+            places.words.len(),
+            "{text:?}"
+        );
+    }
+}

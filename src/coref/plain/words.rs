@@ -1,0 +1,121 @@
+//! Cuts a text into words: by Unicode's rules, and then as a corpus would.
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::conventions::{Conventions, MOST_PIECES, folded};
+use crate::error::Result;
+use crate::interrupt;
+
+/// In bytes. A longer word has no clitic, and is not looked up.
+const LONGEST_KNOWN: usize = 80;
+
+/// What is no part of any word.
+pub fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || letter.is_control() || matches!(letter, '\u{200b}' | '\u{feff}')
+}
+
+/// The bytes of each word.
+pub fn split(text: &str, conventions: &Conventions) -> Result<Vec<Range<usize>>> {
+    let (mut words, mut start) = (Vec::new(), 0);
+    for piece in text.split_inclusive(is_blank) {
+        interrupt::check()?;
+        let unbroken = piece.trim_end_matches(is_blank);
+        for word in joined(unbroken, conventions)
+            .into_iter()
+            .flat_map(|word| cut(word, conventions))
+        {
+            words.push(start..start + word.len());
+            start += word.len();
+        }
+        start += piece.len() - unbroken.len();
+    }
+    Ok(words)
+}
+
+/// Unicode's pieces of a string with no blank, joined where they are one word.
+fn joined<'a>(unbroken: &'a str, conventions: &Conventions) -> Vec<&'a str> {
+    let pieces = Vec::from_iter(unbroken.split_word_bounds());
+    let (mut words, mut left, mut rest) = (Vec::new(), pieces.as_slice(), unbroken);
+    let address = address(&pieces);
+    while !left.is_empty() {
+        let count = match &address {
+            Some(own) if own.start == pieces.len() - left.len() => own.len(),
+            _ => pieces_of_word(left, conventions),
+        };
+        let (word, after) = rest.split_at(left[..count].iter().map(|piece| piece.len()).sum());
+        words.push(word);
+        (left, rest) = (&left[count..], after);
+    }
+    words
+}
+
+fn is_wordlike(piece: &str) -> bool {
+    piece.starts_with(char::is_alphanumeric)
+}
+
+/// The pieces of a web or mail address, without the punctuation around it.
+fn address(pieces: &[&str]) -> Option<Range<usize>> {
+    let first = pieces.iter().position(|piece| is_wordlike(piece))?;
+    let last = pieces
+        .iter()
+        .rposition(|piece| is_wordlike(piece) || *piece == "/")?;
+    let inner = &pieces[first..=last];
+    let is_address = inner.contains(&"@")
+        || inner[1..].starts_with(&[":", "/", "/"])
+        || inner[0].starts_with("www.");
+    is_address.then_some(first..last + 1)
+}
+
+/// How many of these pieces the first word has.
+fn pieces_of_word(pieces: &[&str], conventions: &Conventions) -> usize {
+    let is_whole = |&count: &usize| {
+        conventions
+            .wholes
+            .contains(&folded(&pieces[..count].concat()))
+    };
+    let known = (2..=MOST_PIECES.min(pieces.len()))
+        .rfind(is_whole)
+        .unwrap_or(1);
+    let by_rule = match pieces {
+        [first, ".", ..] if is_initials(first) => 2,
+        [mark @ ("." | "-" | "!" | "?" | "*" | "=" | "~"), ..] => {
+            pieces.iter().take_while(|own| *own == mark).count()
+        }
+        [first, rest @ ..] if conventions.joins_hyphens && is_wordlike(first) => {
+            let links = rest.as_chunks().0.iter();
+            1 + 2 * links
+                .take_while(|[mark, next]| *mark == "-" && is_wordlike(next))
+                .count()
+        }
+        _ => 1,
+    };
+    known.max(by_rule)
+}
+
+/// Single letters with stops between them, or one capital. The English pronoun ends more sentences than names.
+fn is_initials(piece: &str) -> bool {
+    let are_letters = piece
+        .split('.')
+        .all(|part| part.chars().count() == 1 && part.starts_with(char::is_alphabetic));
+    are_letters && (piece.contains('.') || piece.starts_with(char::is_uppercase) && piece != "I")
+}
+
+/// A word's clitics, and what is left between them.
+fn cut<'a>(word: &'a str, conventions: &Conventions) -> Vec<&'a str> {
+    if word.len() > LONGEST_KNOWN || !word.contains(['\'', '’']) {
+        return vec![word];
+    }
+    let is_clitic = |at: &usize| {
+        conventions.beginnings.contains(&folded(&word[..*at]))
+            || conventions.endings.contains(&folded(&word[*at..]))
+    };
+    let mut inner_places = word.char_indices().skip(1).map(|(at, _)| at);
+    match inner_places.find(is_clitic) {
+        Some(at) if !conventions.endings.contains(&folded(word)) => {
+            [cut(&word[..at], conventions), cut(&word[at..], conventions)].concat()
+        }
+        _ => vec![word],
+    }
+}
