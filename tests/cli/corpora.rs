@@ -84,9 +84,10 @@ fn stored_pairs_give_the_same_chains_as_the_corpus_does() {
             lab.metric(direct, "test", "conll_f"),
             lab.metric(stored, "test", "conll_f")
         );
-        assert!(
-            lab.fails(&format!("apply {stored} test.conllu"))
-                .contains("--pairs")
+        let applied = lab.run(&format!("apply {stored} test.conllu"));
+        assert_eq!(
+            lab.metric(applied, "test", "conll_f"),
+            lab.metric(stored, "test", "conll_f")
         );
     }
     lab.ok("extract demo --features pronoun --as pronouns");

@@ -67,17 +67,25 @@ fn the_tutorial_runs_as_written() {
         String::from_utf8_lossy(&output.stderr)
     );
     let kinds = [
-        "extract", "select", "select", "compare", "resolve", "resolve", "compare",
+        "1 resolve",
+        "2 ablate",
+        "11 extract",
+        "12 select",
+        "13 resolve",
+        "14 compare",
+        "15 ablate",
     ];
     assert_eq!(
-        lab.column::<String>("SELECT kind FROM runs WHERE id <= 7 ORDER BY id"),
+        lab.column::<String>(
+            "SELECT id || ' ' || kind FROM runs WHERE parent_id IS NULL ORDER BY id"
+        ),
         kinds
     );
     assert_eq!(
         String::from_utf8_lossy(&output.stdout)
             .matches("identical")
             .count(),
-        8
+        7
     );
 }
 
@@ -125,6 +133,7 @@ fn the_manuals_flags_and_links_exist() {
         "--numeric",
         "--wide",
         "--praznik",
+        "--no-default-features",
     ];
     let known: String = helps(&Lab::new())
         .into_iter()

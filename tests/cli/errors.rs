@@ -28,12 +28,11 @@ fn a_scored_file_has_the_errors_and_chains_of_the_run_that_wrote_it() {
     let own = lab.run("resolve demo --system soon --out out.conllu");
     let scored = lab.run("score test.conllu out.conllu --match exact");
     let applied = lab.run(&format!("apply {own} test.conllu"));
-    let chains =
-        "SELECT document, side, entity, mention, first, last, words FROM chains WHERE run_id";
+    let chains = "SELECT document, side, entity, mention, first, last, words FROM chains WHERE split = 'test' AND run_id";
     for line in [
         "errors RUN",
         "errors RUN --by distance",
-        &format!("sql '{chains} = RUN'"),
+        &format!("sql \"{chains} = RUN\""),
     ] {
         let [own, scored, applied] =
             [own, scored, applied].map(|run| rows(&lab, &line.replace("RUN", &run.to_string())));

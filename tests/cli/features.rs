@@ -37,7 +37,7 @@ fn the_manuals_tables_are_those_that_the_command_prints() {
     let page = std::fs::read_to_string(repository("docs/features.md")).unwrap();
     let mut expected = page.split("\n## `rich`\n").next().unwrap().to_string();
     for set in SETS {
-        let tables = lab.ok(&format!("features {set} --format markdown"));
+        let tables = lab.ok(&format!("features {set} --vectors --format markdown"));
         expected += &format!("\n## `{set}`\n\n{tables}");
     }
     if page != expected {
@@ -63,8 +63,8 @@ fn people_read_the_names_of_values_and_programs_read_the_codes() {
             "fit near --learner {learner} --features head_match"
         ));
         let printed = |format| lab.ok(&format!("model {run} --format {format}"));
-        assert!(printed("markdown").contains("lemma and form"), "{learner}");
-        assert!(!printed("json").contains("lemma and form"), "{learner}");
+        assert!(printed("markdown").contains("nothing"), "{learner}");
+        assert!(!printed("json").contains("nothing"), "{learner}");
     }
 }
 

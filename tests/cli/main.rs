@@ -29,3 +29,4 @@ mod shards;
 mod statistics;
 mod store;
 mod tables;
+mod vectors;

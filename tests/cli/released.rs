@@ -56,10 +56,9 @@ fn every_kind_of_model_in_a_bundle_of_the_first_format_answers_as_it_did() {
                     JOIN runs ON id = run_inputs.run_id WHERE kind = 'apply')";
     assert_eq!(lab.count(applied), 7);
 
-    // One tree has a cut that was printed rounded, and one search has a stability within a pool.
-    let corrected = [23, 26].map(|run| (run, "\"corrected\"".to_string()));
-    assert_eq!(departures(&lab), corrected);
-    assert!(lab.notes("reproduce 26").contains("stability index"));
+    // One tree has a cut that was printed rounded.
+    assert_eq!(departures(&lab), [(23, "\"corrected\"".to_string())]);
+    assert!(lab.notes("reproduce 23").contains("cut"));
     assert_eq!(lab.json("show 25")["selected_on_test"], 1);
 }
 

@@ -220,7 +220,7 @@ fn a_bad_request_stores_nothing() {
     assert!(lab.misused("fit pairs --cp 2").contains("from 0 to 1"));
     assert!(
         lab.misused("fit pairs --cp 0.1 --shard 1/2")
-            .contains("needs a study or a sweep")
+            .contains("an ablation or a sweep")
     );
     lab.write("narrow.csv", "coll,class\n1,1\n0,0\n");
     lab.ok("import narrow narrow.csv");
