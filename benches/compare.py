@@ -25,6 +25,7 @@ GREEDY_KNN = ("select t --learner knn --k 7 --search greedy --one-hot --start cl
               "cand_tfa,coll,cand_freq")
 STUDY = "study dusek t --on test"
 BOOST = "fit t --learner boost --trees 200 --patience 0"
+ENCODER = "FacebookAI/roberta-base"
 
 # The work, what it stands beside, our seconds, and theirs or None.
 Line = tuple[str, str, float, float | None]
@@ -134,6 +135,17 @@ def importing(bench: Bench) -> Iterator[Line]:
     yield "Import of a million rows", "sqlite3 .import", ours, theirs
 
 
+def encoder(bench: Bench) -> Iterator[Line]:
+    """The peer reads as many subwords in windows of the same overlap, through the same ten layers."""
+    store, corpus = bench.scratch / "corpus.db", bench.options.corpus
+    measure(bench.options.bin, "--db", store, "import-corpus", "c", *corpus)
+    # This also downloads the model, so that neither side is timed doing that.
+    theirs = peer(sys.executable, HERE / "peer_encoder.py", ENCODER, THREADS, *corpus)
+    for precision in ("float", "int8"):
+        ours = bench.ours(store, f"embed c --model {ENCODER} --precision {precision} --as v", 2)
+        yield f"`embed` with roberta-base, {precision}", "PyTorch in 32-bit floats", ours, theirs
+
+
 def history(bench: Bench) -> Iterator[Line]:
     """One search of 500 steps, alone and among 9,999 copies."""
     small, large = bench.scratch / "small.db", bench.scratch / "large.db"
@@ -173,7 +185,8 @@ def growth(bench: Bench) -> None:
         print(f"| `{command}` | {' | '.join(cells)} |", flush=True)
 
 
-RACES: list[Callable[[Bench], Iterator[Line]]] = [searches, study, fits, rankings, importing, threads, storing, history]
+RACES: list[Callable[[Bench], Iterator[Line]]] = [
+    searches, study, fits, rankings, importing, encoder, threads, storing, history]
 
 
 def main() -> None:
@@ -184,6 +197,8 @@ def main() -> None:
     parser.add_argument("--pairs", type=Path, metavar="PREFIX", help="PREFIX.{train,dev,test}.csv [default: synthetic]")
     parser.add_argument("--numeric", type=Path, nargs=2, metavar=("TRAIN", "TEST"), help="[default: synthetic]")
     parser.add_argument("--wide", type=Path, metavar="FILE", help="[default: synthetic]")
+    parser.add_argument("--corpus", type=Path, nargs="+", default=sorted((HERE.parent / "data" / "demo").glob("*.conllu")),
+                        metavar="FILE", help="CoNLL-U files to embed [default: synthetic]")
     parser.add_argument("--praznik", default="Rscript", metavar="RSCRIPT", help="an Rscript that has praznik")
     options = parser.parse_args()
     wanted = set(options.races or names)
