@@ -29,7 +29,7 @@ const MENTION_ABOVE_WITH_ZEROS: f64 = 0.2;
 fn ranker(revision: Revision) -> Result<LearnerSpec> {
     let (trees, rate) = match revision {
         Revision::First => ("2000", "0.04"),
-        Revision::Second => ("500", "0.07"),
+        Revision::Second => ("300", "0.1"),
     };
     let settings = [
         ("trees", trees),

@@ -223,6 +223,9 @@ pub struct Lists {
     ends: Vec<u32>,
 }
 
+/// One input is computed for so many subjects in a row, so that the processor foresees which function comes next.
+const AT_ONCE: usize = 64;
+
 impl Lists {
     /// `number` gives an input's number, and whether it is on.
     fn of<T, I>(
@@ -234,17 +237,27 @@ impl Lists {
             inputs: Vec::new(),
             ends: vec![0],
         };
-        let mut own = vec![0; inputs.len()];
-        for subject in subjects {
-            // Which inputs are on cannot be foreseen, so each is written and no branch is taken.
-            let mut on = 0;
+        let mut subjects = subjects.into_iter().peekable();
+        let (mut batch, mut numbers) = (Vec::new(), vec![0; AT_ONCE * inputs.len()]);
+        while subjects.peek().is_some() {
+            batch.clear();
+            batch.extend(subjects.by_ref().take(AT_ONCE));
+            let mut counts = [0; AT_ONCE];
             for input in inputs {
-                let (number, is_on) = number(input, &subject);
-                own[on] = number;
-                on += usize::from(is_on);
+                let rows = numbers.chunks_exact_mut(inputs.len()).zip(&mut counts);
+                for (subject, (row, count)) in batch.iter().zip(rows) {
+                    // Which inputs are on cannot be foreseen, so each is written and no branch is taken.
+                    let (number, is_on) = number(input, subject);
+                    row[*count] = number;
+                    *count += usize::from(is_on);
+                }
             }
-            lists.inputs.extend_from_slice(&own[..on]);
-            lists.ends.push(lists.inputs.len() as u32);
+            for (at, &count) in counts[..batch.len()].iter().enumerate() {
+                lists
+                    .inputs
+                    .extend_from_slice(&numbers[at * inputs.len()..][..count]);
+                lists.ends.push(lists.inputs.len() as u32);
+            }
         }
         lists.inputs.shrink_to_fit();
         lists
