@@ -349,6 +349,10 @@ impl Experiment for Resolve {
         )?;
         let seconds = SecondsRecord(started.elapsed().as_secs_f64());
         run.save_model(SecondsRecord::TRAINING, &seconds);
+        // They name the constant features, and a hidden layer makes dozens so on purpose.
+        if !self.hide.is_empty() {
+            remarks.clear();
+        }
         remarks
             .into_iter()
             .chain(resolver.doubt(&test.documents()))

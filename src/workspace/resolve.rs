@@ -20,7 +20,8 @@ use crate::table::Dataset;
 const RANKER: &str = "boost";
 const LINK_ABOVE: f64 = 0.38;
 const MENTION_ABOVE: f64 = 0.5;
-const SPAN_ABOVE: f64 = 0.35;
+/// It is low because the resolver reads how sure each mention is.
+const SPAN_ABOVE: f64 = 0.2;
 /// Chosen by cross-validation on the Czech training and dev documents.
 const ZERO_ABOVE: f64 = 0.2;
 const MENTION_ABOVE_WITH_ZEROS: f64 = 0.2;

@@ -67,7 +67,7 @@ pub struct Resolve {
     /// Where the mentions come from [default: gold]
     #[arg(long, ignore_case = true)]
     mentions: Option<Mentions>,
-    /// The least score of a detected mention [default: 0.5; 0.35 where vectors find it; 0.2 with --zeros predict]
+    /// The least score of a detected mention [default: 0.5, or 0.2 with vectors or --zeros predict]
     #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
     mention_above: Option<f64>,
     /// Where the empty nodes of dropped pronouns come from [default: given]

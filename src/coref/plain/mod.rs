@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde_json::json;
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::conventions::Conventions;
 
@@ -93,6 +94,8 @@ fn document(
         }
         lines.push('\n');
     }
+    // A letter and its accent are one character to a model, however the file spells them.
+    let lines: String = lines.nfc().collect();
     let read = format::parse(&path, &lines, Side::Key)?.documents.pop();
     let document = read.ok_or_else(|| Error::in_file(&path, "holds no words"))?;
     Ok((

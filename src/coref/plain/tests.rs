@@ -114,3 +114,10 @@ fn any_text_gives_words_that_cover_all_but_its_blanks() {
         );
     }
 }
+
+#[test]
+fn a_separate_accent_joins_its_letter_and_keeps_its_place() {
+    let (document, places) = read("Le cafe\u{301} ferme.", &Conventions::default());
+    assert_eq!(document.text.form(1), "café");
+    assert_eq!(places.words[1..3], [3..8, 9..14]);
+}
