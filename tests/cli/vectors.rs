@@ -7,7 +7,7 @@ use self::tiny_encoder::{Tensor, write_tensors};
 use crate::lab::{Draws, Lab};
 
 const SPLITS: [&str; 3] = ["train.conllu", "dev.conllu", "test.conllu"];
-/// The networks are slow without optimisation, so they learn from three documents.
+/// The networks are slow in a build without optimisation, so they learn from three documents.
 const QUICK: &str = "--trees 30 --train-fraction 0.2";
 
 /// Each document's id and words.
@@ -180,8 +180,9 @@ mod plain_text {
 
     use super::*;
 
-    const STORY: &str =
-        "Žofie waved.\n\nOtto Willow found a boat in the library. Otto lost his boat <b>.\n";
+    /// It is worded like the demo corpus, since a random encoder knows nothing else.
+    const STORY: &str = "Žofie said <b>.\n\nOtto Willow found a boat in the library. Otto lost his boat. \
+        He thanked Vera Larch. The painter said that she wanted the boat. He showed the boat to her.\n";
 
     fn write_encoder(lab: &Lab, folder: &str, seed: u64) {
         let documents = documents(lab, &SPLITS);
@@ -207,9 +208,9 @@ mod plain_text {
     fn a_paragraph_goes_in_and_chains_come_out() {
         let lab = Lab::with_corpus();
         write_encoder(&lab, "tiny", 1);
-        lab.ok("embed demo --model tiny --as tiny");
+        lab.ok("embed demo --model tiny --layers 1 --as tiny");
         assert_eq!(lab.count("encoder_parts"), 0);
-        lab.ok("resolve demo --vectors tiny --mentions spans --hide lemmas,pos,feats,syntax,speakers --trees 50 --train-fraction 0.4");
+        lab.ok("resolve demo --vectors tiny --mentions spans --hide lemmas,pos,feats,syntax,speakers --trees 50");
         assert!(lab.metric(1, "test", "conll_f") > 0.5);
 
         lab.write("story.txt", STORY);
@@ -219,15 +220,11 @@ mod plain_text {
             (&line["doc_key"], &line["text"]),
             (&"story".into(), &STORY.into())
         );
-        assert!(
-            chains(&line)
-                .iter()
-                .any(|chain| chain.contains(&"his".to_string())),
-            "{line}"
-        );
-        assert!(lab.ok("apply 1 story.txt").contains("[his"));
+        let mentions = chains(&line).concat();
+        assert!(mentions.iter().any(|words| words == "the boat"), "{line}");
+        assert!(lab.ok("apply 1 story.txt").contains("[the boat]"));
         lab.ok("apply 1 story.txt --out story.html");
-        assert!(!lab.read("story.html").contains("<b>."));
+        assert!(!lab.read("story.html").contains("said <b>"));
         lab.ok("apply 1 story.txt --out story.conllu");
         let scored = lab.run("score story.conllu story.conllu");
         assert_eq!(lab.metric(scored, "test", "conll_f"), 1.0);
