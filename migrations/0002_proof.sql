@@ -189,3 +189,61 @@ SELECT run_id, corpus,
        max(CASE name WHEN 'zero_f' THEN value END) AS zero_f,
        max(CASE name WHEN 'conll_f' THEN value END) AS conll_f
 FROM corpus_metrics WHERE split = 'test' GROUP BY run_id, corpus;
+
+CREATE TABLE coefficients (
+    run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    class    TEXT,
+    feature  TEXT NOT NULL,
+    value    REAL,
+    PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- The largest coefficients at each penalty, for a change of one standard deviation in the feature.
+CREATE TABLE coefficient_paths (
+    run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    class    TEXT,
+    feature  TEXT NOT NULL,
+    lambda   REAL,
+    value    REAL,
+    PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- The numbers of features that the lasso or recursive elimination compared.
+CREATE TABLE size_scores (
+    run_id         INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    position       INTEGER NOT NULL,
+    n_features     INTEGER NOT NULL,
+    lambda         REAL,
+    score          REAL,
+    standard_error REAL,
+    chosen         INTEGER NOT NULL,
+    PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- Boruta's test of each undecided feature in each round.
+CREATE TABLE shadow_tests (
+    run_id      INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    round       INTEGER NOT NULL,
+    feature     TEXT NOT NULL,
+    importance  REAL,
+    best_shadow REAL,
+    hits        INTEGER NOT NULL,
+    decision    TEXT NOT NULL,
+    PRIMARY KEY (run_id, round, feature)
+) STRICT, WITHOUT ROWID;
+
+-- All that --learner auto compared.
+CREATE TABLE learner_trials (
+    run_id         INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    trial          INTEGER NOT NULL,
+    search         TEXT NOT NULL,
+    learner        TEXT NOT NULL,
+    n_features     INTEGER NOT NULL,
+    score          REAL,
+    loss           REAL,
+    standard_error REAL,
+    chosen         INTEGER NOT NULL,
+    PRIMARY KEY (run_id, trial)
+) STRICT, WITHOUT ROWID;

@@ -1,9 +1,9 @@
 -- The best estimate on each version of each dataset.
--- :metric (f1 or conll_f)
+-- :metric (f1, conll_f or rmse)
 WITH candidates AS (
     SELECT *, row_number() OVER (PARTITION BY run_id ORDER BY basis DESC) AS preference
     FROM estimates e
-    WHERE metric IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))
+    WHERE metric IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'), ifnull(:metric, 'rmse'))
       AND (basis = 'outer' OR NOT EXISTS (SELECT 1 FROM params WHERE run_id = e.run_id AND name = 'test-on')
            AND NOT EXISTS (SELECT 1 FROM corpus_metrics WHERE run_id = e.run_id)
            AND (SELECT sum(value) FROM metrics
@@ -12,7 +12,8 @@ WITH candidates AS (
 SELECT dataset, substr(dataset_hash, 1, 8) AS hash, id AS run, kind, metric, value AS score, runs, basis
 FROM (
     SELECT r.*, metric, value, basis,
-           row_number() OVER (PARTITION BY dataset_hash ORDER BY value DESC, r.id) AS place,
+           row_number() OVER (PARTITION BY dataset_hash
+                              ORDER BY iif(metric IN ('log_loss', 'brier', 'rmse', 'mae'), value, -value), r.id) AS place,
            count(*) OVER (PARTITION BY dataset_hash) AS runs
     FROM runs r JOIN candidates ON run_id = r.id AND preference = 1
 )

@@ -1,5 +1,5 @@
 -- Runs by their estimate, best first. A test score that is no estimate is marked, and comes last.
--- :dataset (all), :metric (f1 or conll_f), :top (20). A run whose test split has no positive row is left out.
+-- :dataset (all), :metric (f1, conll_f or rmse), :top (20). A run whose test split has no positive row is left out.
 WITH scores(run_id, metric, value, basis, reason) AS (
     SELECT run_id, metric, value, basis, NULL FROM estimates
     UNION ALL
@@ -8,7 +8,7 @@ WITH scores(run_id, metric, value, basis, reason) AS (
 candidates AS (
     SELECT *, row_number() OVER (PARTITION BY run_id ORDER BY basis DESC) AS place
     FROM scores
-    WHERE metric IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))
+    WHERE metric IN (ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'), ifnull(:metric, 'rmse'))
       AND (basis IS 'outer' OR (SELECT sum(value) FROM metrics m
                                 WHERE m.run_id = scores.run_id AND split = 'test' AND name IN ('tp', 'fn')) IS NOT 0)
 )
@@ -18,5 +18,5 @@ SELECT r.id AS run, r.dataset, r.kind,
        metric, value AS score, replace(reason, 'selected ', '') AS selected, basis
 FROM runs r JOIN candidates ON run_id = r.id AND place = 1
 WHERE r.status = 'done' AND (:dataset IS NULL OR r.dataset = CAST(:dataset AS TEXT))
-ORDER BY basis IS NULL, value DESC, r.id
+ORDER BY basis IS NULL, iif(metric IN ('log_loss', 'brier', 'rmse', 'mae'), value, -value), r.id
 LIMIT ifnull(:top, 20);

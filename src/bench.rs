@@ -24,13 +24,7 @@ struct Workload {
 
 impl Workload {
     fn task(&self) -> Task<'_> {
-        Task {
-            data: &self.data,
-            train: &self.train,
-            validation: &[],
-            competing: false,
-            seed: 1,
-        }
+        Task::new(&self.data, &self.train, 1)
     }
 
     fn fit_and_predict(&self, learner: &str, settings: &[(&str, &str)]) {
@@ -75,6 +69,7 @@ impl Workload {
                 method,
                 None,
                 50,
+                1,
             )
             .expect("a ranking"),
         );

@@ -74,6 +74,7 @@ pub use rank::Method;
 pub use select::Strategy;
 pub use stats::Metric;
 pub use store::{Basis, Estimate, Rows, Value};
+pub use table::TaskKind;
 pub use workspace::{
     BootstrapRequest, CompareRequest, Difference, Features, FitRequest, ImportRequest, Imported,
     Interval, Learners, RankRequest, Recorded, ResamplingRequest, Results, SelectRequest,

@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgMatches, Args, FromArgMatches};
 
-use crate::learn::{Allowed, LEARNERS, Setting, all_settings};
+use crate::learn::{Allowed, LEARNERS, Origin, Setting, all_settings};
 use crate::workspace::Learners;
 
 #[derive(Debug, Clone)]
@@ -29,18 +29,27 @@ fn list_flag(name: &'static str) -> Arg {
 }
 
 fn setting_flag(setting: &'static Setting) -> Arg {
-    let mut helps = Vec::new();
+    let mut owners: Vec<(Vec<&str>, &Setting)> = Vec::new();
     for kind in LEARNERS {
-        let own = kind.settings.iter().find(|own| own.name == setting.name);
-        helps.extend(
-            own.map(|own| format!("{}: {} [default: {}]", kind.name, own.help, own.default)),
-        );
-    }
-    let flag = list_flag(setting.name).help(helps.join("; "));
-    match setting.allowed {
-        Allowed::Choice(choices) if helps.len() == 1 => {
-            flag.value_parser(choices.to_vec()).value_name("NAME")
+        let Some(own) = kind.settings.iter().find(|own| own.name == setting.name) else {
+            continue;
+        };
+        match owners.iter_mut().find(|(_, known)| known.help == own.help) {
+            Some((learners, _)) => learners.push(kind.name),
+            None => owners.push((vec![kind.name], own)),
         }
+    }
+    let help = |(learners, own): &(Vec<&str>, &Setting)| {
+        let default = match own.origin {
+            Origin::Correction(default) => default,
+            _ => own.default,
+        };
+        format!("{}: {} [default: {default}]", learners.join(", "), own.help)
+    };
+    let flag = list_flag(setting.name).help(Vec::from_iter(owners.iter().map(help)).join("; "));
+    match setting.allowed {
+        Allowed::Choice(choices) => flag.value_parser(choices.to_vec()).value_name("NAME"),
+        Allowed::Text(..) => flag.value_name("TEXT"),
         _ => flag.value_name("N").allow_negative_numbers(true),
     }
 }
@@ -51,7 +60,7 @@ impl Args for LearnerFlags {
         let learner = list_flag("learner")
             .value_name("NAME")
             .value_parser(names)
-            .help("A comma list here or in a setting makes a sweep");
+            .help("`auto` chooses one in folds of the training rows. A comma list here or in a setting makes a sweep");
         command
             .arg(learner)
             .args(all_settings().into_iter().map(setting_flag))

@@ -59,11 +59,8 @@ impl PairClassifier {
                 .collect(),
             model: learner.build().fit(
                 Task {
-                    data,
-                    train,
-                    validation: &[],
                     competing,
-                    seed,
+                    ..Task::new(data, train, seed)
                 },
                 features,
             )?,

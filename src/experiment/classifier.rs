@@ -16,6 +16,7 @@ pub struct Classifier {
     pub(super) model: Box<dyn Model>,
     /// The columns that a new table must or may have: name, role, and whether it is numeric.
     pub(super) columns: Vec<(String, Role, bool)>,
+    /// Empty in regression.
     pub(super) classes: Vec<String>,
     pub(super) positive: Option<String>,
     pub(super) cutoff: Option<f64>,
@@ -132,9 +133,10 @@ impl Classifier {
             rows,
             classes: self.classes.clone(),
             positive: self.positive.clone(),
-            predicted: predictions.classes,
-            scores: predictions.scores,
+            answers: predictions,
+            folds: Vec::new(),
         };
+        outcomes.check_against(&data)?;
         outcomes.emit(run, split, &data, self.one_per_group);
         Ok(())
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::RunRef;
 use super::revision::Revisions;
 use super::words::{join_list, join_param, quote};
-use crate::learn::LearnerSpec;
+use crate::learn::{LearnerSpec, Origin};
 use crate::store::DataRef;
 use crate::store::tables::ParamRow;
 
@@ -160,7 +160,17 @@ impl CommandLine {
         self.value("learner", &learner.name());
         for setting in learner.kind().settings {
             let value = Argument::Text(learner.text(setting.name));
-            self.add(setting.name, Shape::Setting, [value]);
+            if learner.holds(setting.name) {
+                self.add(setting.name, Shape::Setting, [value]);
+            } else if let Origin::Correction(_) = setting.origin {
+                // The run has no such parameter, and yet the flag must be typed to make it again.
+                self.flags.push(Flag {
+                    name: setting.name,
+                    shape: Shape::Setting,
+                    values: Vec::new(),
+                    typed: Some(vec![value]),
+                });
+            }
         }
         self.revisions.add(learner.name(), learner.kind().revision);
     }

@@ -9,7 +9,7 @@ use super::evidence::Unit;
 use super::fit::Fit;
 use super::flags::Bins;
 use super::select::{On, Select};
-use super::training::Training;
+use super::training::{Training, TrainingData};
 use super::{Experiment, Job, Lab, Run, Spec, limits};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
@@ -165,6 +165,7 @@ impl Dusek {
                 training,
                 features: Vec::new(),
                 features_from: None,
+                top: None,
                 metric: Metric::F1,
             }
             .into()
@@ -198,6 +199,8 @@ impl Dusek {
             start_from: None,
             start_top,
             pool_from: None,
+            keep: Vec::new(),
+            keep_from: None,
             pool: if method.is_none() {
                 self.pool.clone()
             } else {
@@ -234,8 +237,7 @@ impl Experiment for Dusek {
         let searches = SEARCHES_FOR_EACH_K * self.k.len() + SEARCHES_FOR_EACH_CP * self.cp.len();
         limits::allow_sweep(&[self.on.len(), searches])?;
         limits::REPEATS.check("repeats", self.repeats)?;
-        let rows = Training::new(self.data.clone(), LearnerSpec::defaults("tree")?)
-            .check(lab, |rows| rows.features_or_all(&[]))?;
+        let rows = TrainingData::new(lab, &self.data, false)?;
         let (data, name) = (&rows.data, &self.data.name);
         if data.labelled_rows(Split::Test).is_empty() || data.classes().len() != 2 {
             let advice = "import it with --test FILE or --split 70,15,15";

@@ -10,8 +10,8 @@ use super::held_out::is_averaged;
 use super::outcomes::{LabelledOutcomes, Outcomes};
 use crate::coref::score::{Counts, mean_metric};
 use crate::error::{Error, Result};
+use crate::stats::Metric;
 use crate::stats::bootstrap::Statistic;
-use crate::stats::{Metric, TALLY_WIDTH, tally_places};
 use crate::store::RunRecord;
 use crate::store::tables::{DocumentCorpusRow, DocumentMetricRow, MetricRow};
 use crate::table::{Column, Dataset, Role, partition};
@@ -81,7 +81,9 @@ impl Evidence {
         let metrics = lab.store.rows::<MetricRow>(run.id)?;
         for split in ["test", "cv", "dev"] {
             let has = |name| MetricRow::find(&metrics, split, name).is_some();
-            if has("conll_f") || (has("f1") && Outcomes::load(lab, run, split)?.is_some()) {
+            if has("conll_f")
+                || ((has("f1") || has("rmse")) && Outcomes::load(lab, run, split)?.is_some())
+            {
                 return Ok(Some(split));
             }
         }
@@ -138,10 +140,9 @@ impl Evidence {
     }
 
     pub fn main_metric(&self) -> &'static str {
-        if matches!(self, Self::Rows(_)) {
-            "f1"
-        } else {
-            "conll_f"
+        match self {
+            Self::Rows(labelled) => Metric::usual(labelled.data.is_regression()).name(),
+            Self::Documents(_) => "conll_f",
         }
     }
 
@@ -178,27 +179,15 @@ impl Evidence {
 
     pub fn statistic_over(&self, name: &str, units: &[Vec<u32>]) -> Result<Statistic> {
         match self {
-            Self::Rows(labelled) => {
+            Self::Rows(LabelledOutcomes { scored, .. }) => {
                 let metric = Metric::named(name)?;
-                let counts = |unit: &Vec<u32>| {
-                    let mut counts: BTreeMap<u32, f64> = BTreeMap::new();
-                    for &at in unit {
-                        let places = tally_places(
-                            labelled.gold[at as usize] as usize,
-                            labelled.predicted[at as usize] as usize,
-                        );
-                        places.for_each(|place| *counts.entry(place as u32).or_default() += 1.0);
-                    }
-                    counts.into_iter().collect()
+                let undefined = || {
+                    Error::failed(format!(
+                        "{}; choose another --metric",
+                        scored.why_undefined(metric)
+                    ))
                 };
-                let (width, positive) = (TALLY_WIDTH * labelled.classes.len(), labelled.positive);
-                let score = Box::new(move |tally: &[f64]| metric.of(tally, positive));
-                Ok(Statistic {
-                    width,
-                    units: units.iter().map(counts).collect(),
-                    strata: Vec::new(),
-                    score,
-                })
+                scored.statistic(metric, units).ok_or_else(undefined)
             }
             Self::Documents(documents) => chain_statistic(documents, name, units),
         }
@@ -284,12 +273,11 @@ fn rows_mismatch(own: &LabelledOutcomes, other: &LabelledOutcomes) -> Option<Str
         .filter(is_learnt_from)
         .map(|at| &own.data.columns[at]);
     let mut pairs = shared.filter_map(|column| Some((column, *theirs.get(column.name.as_str())?)));
-    let [own_positive, other_positive] =
-        [own, other].map(|labelled| labelled.positive.map(|class| &labelled.classes[class]));
     (first_difference(own.data.label(), other.data.label()))
         .or_else(|| pairs.find_map(|(a, b)| first_difference(a, b)))
         .or_else(|| {
-            (own_positive != other_positive).then(|| "their positive classes differ".to_string())
+            (own.positive() != other.positive())
+                .then(|| "their positive classes differ".to_string())
         })
 }
 

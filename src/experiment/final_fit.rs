@@ -2,7 +2,7 @@
 
 use super::exposure::{self, Caveat};
 use super::flags::Cutoff;
-use super::model_rows::emit_model;
+use super::model_rows::{emit_model, emit_tuned};
 use super::outcomes::{CROSS_VALIDATED, RowSet};
 use super::training::{Training, TrainingData};
 use super::{Classifier, Run, importance};
@@ -10,7 +10,6 @@ use crate::error::Result;
 use crate::learn::{LearnerSpec, Model, Task};
 use crate::stats::{Metric, best_cutoff};
 use crate::store::DataRef;
-use crate::store::tables::TunedRow;
 use crate::table::{Feature, Role, Split};
 
 pub(super) struct FinalFit<'a> {
@@ -18,8 +17,16 @@ pub(super) struct FinalFit<'a> {
     pub rows: &'a TrainingData,
     pub learner: &'a LearnerSpec,
     pub features: Vec<Feature>,
+    /// Those of them that a penalty must spare.
+    pub kept: &'a [Feature],
+    /// One that a search chose. The user's own goes before it.
+    pub cutoff: Option<f64>,
     pub metric: Metric,
     pub score_train: bool,
+}
+
+fn emit_cutoff(run: &Run, cutoff: f64) {
+    emit_tuned(run, "cutoff", cutoff.to_string());
 }
 
 impl FinalFit<'_> {
@@ -47,13 +54,14 @@ impl FinalFit<'_> {
     fn train(&self, run: &Run) -> Result<Classifier> {
         let data = &*self.rows.data;
         let task = Task {
-            data,
-            train: &self.rows.train,
             validation: &data.labelled_rows(Split::Dev),
-            competing: false,
-            seed: run.seed,
+            kept: self.kept,
+            ..Task::new(data, &self.rows.train, run.seed)
         };
-        let model = self.learner.build().fit(task, &self.features)?;
+        let mut model = self.learner.build().fit(task, &self.features)?;
+        if !self.training.keeps_class_counts {
+            model.forget_class_counts();
+        }
         emit_model(
             run,
             self.learner.name(),
@@ -61,7 +69,7 @@ impl FinalFit<'_> {
             model.describe(),
         );
         let cutoff = match self.training.cutoff {
-            None => None,
+            None => self.cutoff.inspect(|&cutoff| emit_cutoff(run, cutoff)),
             Some(Cutoff::Fixed(cutoff)) => Some(cutoff),
             Some(Cutoff::Tune) => Some(self.tuned_cutoff(run, task, model.as_ref())?),
         };
@@ -126,8 +134,7 @@ impl FinalFit<'_> {
             add(model, task.validation)?;
         }
         let cutoff = best_cutoff(scored, self.metric);
-        let (name, value) = ("cutoff".to_string(), cutoff.to_string());
-        run.emit(TunedRow { name, value });
+        emit_cutoff(run, cutoff);
         Ok(cutoff)
     }
 

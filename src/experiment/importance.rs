@@ -2,9 +2,9 @@
 
 use super::final_fit::FinalFit;
 use super::{Classifier, Run};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::random::Random;
-use crate::stats::tally;
+use crate::stats::{deviation, mean};
 use crate::store::tables::ImportanceRow;
 use crate::table::{Column, Split};
 
@@ -20,21 +20,22 @@ pub(super) fn emit(
         dev => (Split::Dev, dev),
     };
     let data = fitted.rows.data.take([&rows, &[], &[]]);
-    let (gold, all) = (
-        fitted.rows.data.classes_of(&rows),
-        (0..rows.len() as u32).collect::<Vec<_>>(),
-    );
-    let score = |columns: &[Column]| -> Result<f64> {
+    let all = Vec::from_iter(0..rows.len() as u32);
+    let merit = |columns: &[Column]| -> Result<f64> {
         crate::interrupt::check()?;
-        let predicted = classifier.decide(&data, columns, &all)?.classes;
-        let counts = tally(
-            classifier.classes.len(),
-            gold.iter().copied().zip(predicted),
-        );
-        Ok(fitted.metric.of(&counts, fitted.rows.data.positive_class()))
+        let scored = classifier
+            .decide(&data, columns, &all)?
+            .scored(&fitted.rows.data, &rows);
+        let undefined = || {
+            let (split, cause) = (split.name(), scored.why_undefined(fitted.metric));
+            Error::failed(format!("importance is measured on {split}, where {cause}"))
+        };
+        Ok(fitted
+            .metric
+            .merit(scored.value(fitted.metric).ok_or_else(undefined)?))
     };
     let mut columns = data.columns.clone();
-    let intact = score(&columns)?;
+    let intact = merit(&columns)?;
     let mut used: Vec<usize> = fitted
         .features
         .iter()
@@ -49,16 +50,10 @@ pub(super) fn emit(
             let mut order = all.clone();
             Random::new(run.seed, "importance", repeat as u64).shuffle(&mut order);
             columns[at] = data.columns[at].take(&order);
-            drops.push(intact - score(&columns)?);
+            drops.push(intact - merit(&columns)?);
         }
         columns[at] = data.columns[at].clone();
-        let mean = drops.iter().sum::<f64>() / repeats as f64;
-        let variance = drops
-            .iter()
-            .map(|drop| (drop - mean) * (drop - mean))
-            .sum::<f64>()
-            / (repeats as f64 - 1.0);
-        losses.push((&data.columns[at].name, mean, variance.sqrt()));
+        losses.push((&data.columns[at].name, mean(&drops), deviation(&drops)));
     }
     losses.sort_by(|a, b| b.1.total_cmp(&a.1));
     for (position, (name, loss, deviation)) in (1usize..).zip(losses) {

@@ -6,11 +6,16 @@ use super::Run;
 use super::lab::locked;
 use super::words::join_list;
 use crate::error::Result;
-use crate::select::{Journal, Step, Trial};
-use crate::store::tables::{SearchRankingRow, StepRow, TrialRow};
+use crate::select::{Journal, LearnerTrial, ShadowTest, SizeScore, Step, Trial};
+use crate::stats::Metric;
+use crate::store::tables::{
+    LearnerTrialRow, SearchRankingRow, ShadowTestRow, SizeScoreRow, StepRow, TrialRow,
+};
 
 pub(super) struct RunJournal<'a> {
     run: &'a Run<'a>,
+    /// A search sees its merits, and the store its own values.
+    metric: Metric,
     /// The scores of the steps that an earlier attempt stored.
     recalled: Vec<f64>,
     /// How many trials, and how many rounds of them, have been stored.
@@ -18,9 +23,10 @@ pub(super) struct RunJournal<'a> {
 }
 
 impl<'a> RunJournal<'a> {
-    pub fn new(run: &'a Run<'a>) -> Result<Self> {
+    pub fn new(run: &'a Run<'a>, metric: Metric) -> Result<Self> {
         Ok(Self {
             run,
+            metric,
             recalled: run.stored_scores()?,
             trials: Mutex::default(),
         })
@@ -34,7 +40,7 @@ impl Journal for RunJournal<'_> {
             round: step.round,
             action: step.action.name().to_string(),
             feature: Some(step.feature.clone()).filter(|names| !names.is_empty()),
-            score: step.score,
+            score: self.metric.merit(step.score),
             gain: step.gain,
             accepted: step.accepted,
         });
@@ -62,10 +68,53 @@ impl Journal for RunJournal<'_> {
                 round: *rounds,
                 settings: trial.settings,
                 features: join_list(&trial.features),
-                score: trial.score,
+                score: self.metric.merit(trial.score),
                 chosen: trial.is_chosen,
             });
         }
+    }
+
+    fn record_sizes(&self, sizes: &[SizeScore], chosen: usize) {
+        for (at, size) in sizes.iter().enumerate() {
+            self.run.emit(SizeScoreRow {
+                position: at + 1,
+                n_features: size.features,
+                lambda: size.lambda,
+                score: self.metric.merit(size.score),
+                standard_error: size.standard_error,
+                chosen: at == chosen,
+            });
+        }
+    }
+
+    fn record_shadow_test(&self, test: ShadowTest) {
+        self.run.emit(ShadowTestRow {
+            round: test.round,
+            feature: test.feature,
+            importance: test.importance,
+            best_shadow: test.best_shadow,
+            hits: test.hits,
+            decision: test.decision.name().to_string(),
+        });
+    }
+
+    fn record_learner_trials(&self, trials: Vec<LearnerTrial>) {
+        for (number, trial) in (1..).zip(trials) {
+            self.run.emit(LearnerTrialRow {
+                trial: number,
+                search: trial.search.to_string(),
+                learner: trial.learner,
+                n_features: trial.features,
+                score: self.metric.merit(trial.score),
+                loss: trial.loss,
+                standard_error: trial.standard_error,
+                chosen: trial.is_chosen,
+            });
+        }
+    }
+
+    fn progress(&self, what: &str, done: usize, total: Option<usize>) {
+        self.run.progress(what, done, total);
     }
 
     fn end_round(&self) -> Result<()> {
@@ -73,6 +122,6 @@ impl Journal for RunJournal<'_> {
     }
 
     fn recall(&self, step: usize) -> Option<f64> {
-        self.recalled.get(step).copied()
+        Some(self.metric.merit(*self.recalled.get(step)?))
     }
 }

@@ -9,7 +9,7 @@ use super::{RunRef, Spec};
 use crate::coref::Corpus;
 use crate::error::{Error, Result};
 use crate::store::records::{FeaturesRecord, Record};
-use crate::store::tables::{ArtifactRow, ReductRow, SavedModelRow, SelectedRow};
+use crate::store::tables::{ArtifactRow, RankingRow, ReductRow, SavedModelRow, SelectedRow};
 use crate::store::{Blob, Content, DataRef, PackedBlob, RunRecord, Store};
 use crate::table::Dataset;
 
@@ -156,7 +156,7 @@ impl Lab {
         self.store.run_with_uuid(&run.uuid)?.ok_or_else(absent)
     }
 
-    /// The features that a search chose, in order of entry, or the first reduct that a `reduct` run found.
+    /// The features that a search chose, in order of entry; a `rank` run's ranking; or a `reduct` run's first reduct.
     pub fn features_of(&self, run: &RunRecord) -> Result<Vec<String>> {
         let selected = self.store.rows::<SelectedRow>(run.id)?;
         // A bundle without data leaves out the names of one-hot levels.
@@ -166,6 +166,10 @@ impl Lab {
             && let Some(FeaturesRecord(names)) = self.saved_model(run, CHOSEN_FEATURES)?
         {
             return Ok(names);
+        }
+        if selected.is_empty() && matches!(Spec::of(run)?, Spec::Rank(_)) {
+            let ranking = self.store.rows::<RankingRow>(run.id)?.into_iter();
+            return Ok(ranking.map(|row| row.feature).collect());
         }
         let reducts = self.store.rows::<ReductRow>(run.id)?.into_iter();
         let first_reduct = reducts.filter(|row| row.reduct == 1).map(|row| row.feature);
@@ -182,7 +186,9 @@ impl Lab {
             return Ok(());
         };
         let chooser = self.record(chooser)?;
-        if self.features_of(&chooser)? != names {
+        let chosen = self.features_of(&chooser)?;
+        // A bundle without data leaves out a ranking of one-hot levels.
+        if chosen != names && !(chooser.withheld && chosen.is_empty()) {
             return Err(Error::damaged(format!(
                 "run {} chose other features",
                 chooser.id

@@ -22,6 +22,8 @@ pub const RESAMPLES: Limit<u64> = limit(2, 1000);
 pub const TOP: Limit<usize> = limit(1, u32::MAX as usize);
 pub const BINS: Limit<usize> = limit(2, 65_536);
 pub const SCORE: Limit<f64> = limit(0.0, 1.0);
+/// For a metric in the label's own unit.
+pub const GAIN: Limit<f64> = limit(0.0, 1e15);
 pub const TRAIN_FRACTION: Limit<f64> = limit(0.000001, 1.0);
 pub const REPS: Limit<usize> = limit(1, 1_000_000);
 pub const LEVEL: Limit<f64> = limit(0.01, 0.9999);

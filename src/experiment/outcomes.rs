@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::{Lab, Run};
 use crate::error::{Error, Result};
-use crate::stats::{named_metrics, tally};
-use crate::store::records::{PredictionsRecord, RowsRecord};
+use crate::learn::Predictions;
+use crate::stats::{Chances, Metric, Scored, ScoredClasses, taken};
+use crate::store::records::{PredictionDetailsRecord, PredictionsRecord, RowsRecord};
 use crate::store::{DataRef, RunRecord};
 use crate::table::{Dataset, MISSING, Split, partition};
 
 pub const ARTIFACT_PREFIX: &str = "predictions.";
+const DETAILS_PREFIX: &str = "details.";
 /// The name under which held-out folds are scored together.
 pub const CROSS_VALIDATED: &str = "cv";
 /// The splits that a run may have predicted, the best estimate first.
@@ -37,17 +39,62 @@ pub struct Outcomes {
     /// Of the dataset whose rows these are.
     pub hash: String,
     pub rows: RowSet,
-    /// The model's, which the dataset need not share.
+    /// The model's, which the dataset need not share. In regression there are none.
     pub classes: Vec<String>,
     pub positive: Option<String>,
-    pub predicted: Vec<u32>,
-    /// Empty where another tool gave none.
-    pub scores: Vec<f64>,
+    /// Its scores are empty where another tool gave none.
+    pub answers: Predictions,
+    /// The outer fold of each row, or nothing.
+    pub folds: Vec<u16>,
 }
 
-impl From<PredictionsRecord> for Outcomes {
-    fn from(record: PredictionsRecord) -> Self {
-        Self {
+/// The rows among some outcomes that have a label, with gold and predicted classes numbered alike.
+pub struct LabelledOutcomes {
+    pub data: Arc<Dataset>,
+    pub classes: Vec<String>,
+    pub rows: Vec<u32>,
+    pub scored: Scored,
+}
+
+impl Outcomes {
+    pub fn load(lab: &Lab, run: &RunRecord, split: &str) -> Result<Option<Self>> {
+        let Some(record) = lab.artifact(run, &format!("{ARTIFACT_PREFIX}{split}"))? else {
+            return Ok(None);
+        };
+        Self::of_records(
+            record,
+            lab.artifact(run, &format!("{DETAILS_PREFIX}{split}"))?,
+        )
+        .map(Some)
+    }
+
+    fn of_records(
+        record: PredictionsRecord,
+        details: Option<PredictionDetailsRecord>,
+    ) -> Result<Self> {
+        let rows = record.scores.len();
+        let (mut answers, mut folds) = (Predictions::default(), Vec::new());
+        match record.classes.is_empty() {
+            true => answers.numbers = record.scores,
+            false => (answers.classes, answers.scores) = (record.predicted, record.scores),
+        }
+        if let Some(PredictionDetailsRecord {
+            chances: cells,
+            width,
+            folds: own,
+        }) = details
+        {
+            if width > record.classes.len()
+                || cells.len() != rows * width
+                || ![0, rows].contains(&own.len())
+            {
+                return Err(Error::damaged(
+                    "stored probabilities do not fit their predictions; run `doctor`",
+                ));
+            }
+            (answers.chances, folds) = (Chances { width, cells }, own);
+        }
+        Ok(Self {
             hash: record.dataset_hash,
             rows: match record.rows {
                 RowsRecord::Span(start, end) => RowSet::Span(start, end),
@@ -55,43 +102,69 @@ impl From<PredictionsRecord> for Outcomes {
             },
             classes: record.classes,
             positive: record.positive,
-            predicted: record.predicted,
-            scores: record.scores,
-        }
+            answers,
+            folds,
+        })
     }
-}
 
-impl From<Outcomes> for PredictionsRecord {
-    fn from(outcomes: Outcomes) -> Self {
-        Self {
-            dataset_hash: outcomes.hash,
-            rows: match outcomes.rows {
+    fn store(self, run: &Run, split: &str) {
+        let Predictions {
+            classes: predicted,
+            scores,
+            chances,
+            numbers,
+            ..
+        } = self.answers;
+        if !chances.is_empty() || !self.folds.is_empty() {
+            let details = PredictionDetailsRecord {
+                width: chances.width,
+                chances: chances.cells,
+                folds: self.folds,
+            };
+            run.artifact(&format!("{DETAILS_PREFIX}{split}"), &details);
+        }
+        let record = PredictionsRecord {
+            dataset_hash: self.hash,
+            rows: match self.rows {
                 RowSet::Span(start, end) => RowsRecord::Span(start, end),
                 RowSet::Listed(rows) => RowsRecord::Listed(rows),
             },
-            classes: outcomes.classes,
-            positive: outcomes.positive,
-            predicted: outcomes.predicted,
-            scores: outcomes.scores,
-        }
+            scores: if self.classes.is_empty() {
+                numbers
+            } else {
+                scores
+            },
+            classes: self.classes,
+            positive: self.positive,
+            predicted,
+        };
+        run.artifact(&format!("{ARTIFACT_PREFIX}{split}"), &record);
     }
-}
 
-/// The rows among some outcomes that have a label, with gold and predicted classes numbered alike.
-pub struct LabelledOutcomes {
-    pub data: Arc<Dataset>,
-    pub classes: Vec<String>,
-    pub positive: Option<usize>,
-    pub rows: Vec<u32>,
-    pub gold: Vec<u32>,
-    pub predicted: Vec<u32>,
-}
+    /// Whether the scores alone tell the probability of each class.
+    fn is_binary(&self) -> bool {
+        self.classes.len() <= 2 && self.positive.is_some()
+    }
 
-impl Outcomes {
-    pub fn load(lab: &Lab, run: &RunRecord, split: &str) -> Result<Option<Self>> {
-        let record =
-            lab.artifact::<PredictionsRecord>(run, &format!("{ARTIFACT_PREFIX}{split}"))?;
-        Ok(record.map(Self::from))
+    /// Each class with its probability in each row, or nothing if they are not known.
+    pub fn probabilities(&self) -> Vec<(&String, Vec<f64>)> {
+        let Predictions {
+            scores, chances, ..
+        } = &self.answers;
+        let are_shares =
+            !scores.is_empty() && scores.iter().all(|score| (0.0..=1.0).contains(score));
+        let of_class = |(at, class)| match self.is_binary() {
+            false => (!chances.is_empty()).then(|| (class, chances.column(at))),
+            true if Some(class) == self.positive.as_ref() => {
+                are_shares.then(|| (class, scores.clone()))
+            }
+            true => are_shares.then(|| (class, scores.iter().map(|score| 1.0 - score).collect())),
+        };
+        self.classes
+            .iter()
+            .enumerate()
+            .filter_map(of_class)
+            .collect()
     }
 
     /// Those of `split`, or else the best that the run has.
@@ -123,10 +196,11 @@ impl Outcomes {
             .iter()
             .all(|&row| (row as usize) < data.len());
         let has_its_classes = self
-            .predicted
+            .answers
+            .classes
             .iter()
             .all(|&class| (class as usize) < self.classes.len());
-        if !has_its_rows || !has_its_classes {
+        if !has_its_rows || !has_its_classes || self.classes.is_empty() != data.is_regression() {
             return Err(Error::damaged(
                 "stored predictions do not fit their table; run `doctor`",
             ));
@@ -135,87 +209,112 @@ impl Outcomes {
     }
 
     pub fn labelled(&self, data: &Arc<Dataset>) -> LabelledOutcomes {
+        let has_label = |&(_, row): &(u32, u32)| data.label().code(row as usize) != MISSING;
+        let (positions, rows): (Vec<u32>, Vec<u32>) =
+            (0..).zip(self.rows.to_vec()).filter(has_label).unzip();
         let mut classes = [data.classes(), &self.classes, self.positive.as_slice()].concat();
         classes.sort_unstable();
         classes.dedup();
-        let index = |class: &String| classes.partition_point(|other| other < class) as u32;
-        let of_gold: Vec<u32> = data.classes().iter().map(index).collect();
-        let of_predicted: Vec<u32> = self.classes.iter().map(index).collect();
-        let positive = self.positive.as_ref().map(|class| index(class) as usize);
-        let (mut rows, mut gold, mut predicted) = (Vec::new(), Vec::new(), Vec::new());
-        let label = data.label();
-        for (row, &class) in self.rows.to_vec().into_iter().zip(&self.predicted) {
-            let code = label.code(row as usize);
-            if code != MISSING {
-                rows.push(row);
-                gold.push(of_gold[code as usize - 1]);
-                predicted.push(of_predicted[class as usize]);
+        let answers = self.answers.take(&positions);
+        let scored = match data.is_regression() {
+            true => answers.scored(data, &rows),
+            false => {
+                let index = |class: &String| classes.partition_point(|other| other < class) as u32;
+                let of_gold: Vec<u32> = data.classes().iter().map(index).collect();
+                let of_own: Vec<u32> = self.classes.iter().map(index).collect();
+                Scored::Classes(ScoredClasses {
+                    classes: classes.len(),
+                    positive: self.positive.as_ref().map(|class| index(class) as usize),
+                    gold: data
+                        .classes_of(&rows)
+                        .iter()
+                        .map(|&class| of_gold[class as usize])
+                        .collect(),
+                    predicted: answers
+                        .classes
+                        .iter()
+                        .map(|&class| of_own[class as usize])
+                        .collect(),
+                    scores: self
+                        .positive
+                        .as_ref()
+                        .map_or(Vec::new(), |_| answers.scores),
+                    chances: answers
+                        .chances
+                        .renumbered(classes.len(), |class| of_own[class] as usize),
+                    folds: taken(&self.folds, &positions),
+                })
             }
-        }
-        let data = Arc::clone(data);
+        };
         LabelledOutcomes {
-            data,
+            data: Arc::clone(data),
             classes,
-            positive,
             rows,
-            gold,
-            predicted,
+            scored,
         }
     }
 
     /// Stores the predictions and, where rows have labels, their metrics.
-    pub(super) fn emit(self, run: &Run, split: &str, data: &Arc<Dataset>, one_per_group: bool) {
+    pub(super) fn emit(mut self, run: &Run, split: &str, data: &Arc<Dataset>, one_per_group: bool) {
+        if self.is_binary() || self.answers.chances.is_empty() {
+            self.answers.chances = Chances::default();
+        }
         let labelled = self.labelled(data);
-        run.artifact(
-            &format!("{ARTIFACT_PREFIX}{split}"),
-            &PredictionsRecord::from(self),
-        );
-        if labelled.rows.is_empty() {
-            return;
-        }
-        for (name, value) in named_metrics(&labelled.tally(), labelled.positive) {
-            run.metric(split, name, value);
-        }
-        let Some(positive) = labelled.positive else {
-            return;
-        };
-        let (class, positive) = (&labelled.classes[positive], positive as u32);
-        if !labelled.gold.contains(&positive) {
-            run.remark(format!(
-                "the {split} split has no row of the positive class '{class}', so F is 0 there for any model"
-            ));
-        } else if !labelled.predicted.contains(&positive) {
-            run.remark(format!(
-                "no {split} row is predicted as '{class}', so precision, recall and F are 0"
-            ));
-        }
-        if one_per_group && let Some(accuracy) = labelled.anaphor_accuracy(positive) {
-            run.metric(split, "anaphor_accuracy", accuracy);
+        self.store(run, split);
+        if !labelled.rows.is_empty() {
+            labelled.emit_metrics(run, split, one_per_group);
         }
     }
 }
 
 impl LabelledOutcomes {
-    pub fn tally(&self) -> Vec<f64> {
-        let pairs = self
-            .gold
-            .iter()
-            .copied()
-            .zip(self.predicted.iter().copied());
-        tally(self.classes.len(), pairs)
+    pub fn positive(&self) -> Option<&String> {
+        Some(&self.classes[self.scored.classes()?.positive?])
+    }
+
+    fn emit_metrics(&self, run: &Run, split: &str, one_per_group: bool) {
+        let metrics = self.scored.metrics();
+        for &(name, value) in &metrics {
+            run.metric(split, name, value);
+        }
+        let Some(own) = self.scored.classes() else {
+            return;
+        };
+        let has_scores = !own.scores.is_empty() || !own.chances.is_empty();
+        for metric in [Metric::Auc, Metric::LogLoss] {
+            if has_scores && metrics.iter().all(|&(name, _)| name != metric.name()) {
+                run.remark(format!("{split}: {}", self.scored.why_undefined(metric)));
+            }
+        }
+        let Some((positive, class)) = own.positive.map(|class| class as u32).zip(self.positive())
+        else {
+            return;
+        };
+        if !own.gold.contains(&positive) {
+            run.remark(format!(
+                "the {split} split has no row of the positive class '{class}', so F is 0 there for any model"
+            ));
+        } else if !own.predicted.contains(&positive) {
+            run.remark(format!(
+                "no {split} row is predicted as '{class}', so precision, recall and F are 0"
+            ));
+        }
+        if one_per_group && let Some(accuracy) = self.anaphor_accuracy(own, positive) {
+            run.metric(split, "anaphor_accuracy", accuracy);
+        }
     }
 
     /// Of the groups that have a positive row, the share in which the chosen row is one.
-    fn anaphor_accuracy(&self, positive: u32) -> Option<f64> {
+    fn anaphor_accuracy(&self, own: &ScoredClasses, positive: u32) -> Option<f64> {
         let (mut answerable, mut right) = (0u32, 0u32);
         for group in partition::groups(&self.data, &self.rows) {
             let true_rows = || {
                 group
                     .iter()
-                    .filter(|&&at| self.gold[at as usize] == positive)
+                    .filter(|&&at| own.gold[at as usize] == positive)
             };
             answerable += u32::from(true_rows().next().is_some());
-            right += u32::from(true_rows().any(|&at| self.predicted[at as usize] == positive));
+            right += u32::from(true_rows().any(|&at| own.predicted[at as usize] == positive));
         }
         (answerable > 0).then(|| f64::from(right) / f64::from(answerable))
     }

@@ -4,6 +4,8 @@ use super::outcomes::{CROSS_VALIDATED, Outcomes, RowSet};
 use super::training::Training;
 use super::{Job, Run, Spec, exposure};
 use crate::error::Result;
+use crate::learn::Predictions;
+use crate::stats::taken;
 use crate::store::RunRecord;
 
 /// Runs a child for each fold, and stores their held-out predictions together as the split `cv`.
@@ -16,17 +18,19 @@ pub(super) fn cross_validate(
         .outer_folds()
         .map(|fold| Job::new(child(fold), run.seed));
     let children = run.children(&Vec::from_iter(jobs))?;
-    let mut pooled: Vec<(u32, (u32, f64))> = Vec::new();
-    for child in &children {
-        let (_, fold) = Outcomes::find(run.lab, child, Some(CROSS_VALIDATED))?;
-        let answers = fold.predicted.into_iter().zip(fold.scores);
-        pooled.extend(fold.rows.to_vec().into_iter().zip(answers));
-    }
-    if pooled.is_empty() {
+    if children.is_empty() {
         return Ok(children);
     }
-    pooled.sort_unstable_by_key(|&(row, _)| row);
-    let (rows, (predicted, scores)): (Vec<u32>, _) = pooled.into_iter().collect();
+    let (mut rows, mut folds, mut answers) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, child) in (0..).zip(&children) {
+        let (_, fold) = Outcomes::find(run.lab, child, Some(CROSS_VALIDATED))?;
+        rows.extend(fold.rows.to_vec());
+        folds.resize(rows.len(), number);
+        answers.push(fold.answers);
+    }
+    let mut order = Vec::from_iter(0..rows.len() as u32);
+    order.sort_unstable_by_key(|&at| rows[at as usize]);
+    let rows = taken(&rows, &order);
     exposure::examine_rows(run, CROSS_VALIDATED, &training.data, &rows, true)?;
 
     let data = run.lab.dataset(&training.data)?;
@@ -35,8 +39,8 @@ pub(super) fn cross_validate(
         rows: RowSet::Listed(rows),
         classes: data.classes().to_vec(),
         positive: data.positive.clone(),
-        predicted,
-        scores,
+        answers: Predictions::joined(&answers).take(&order),
+        folds: taken(&folds, &order),
     };
     outcomes.check_against(&data)?;
     outcomes.emit(run, CROSS_VALIDATED, &data, training.one_per_group);

@@ -63,9 +63,11 @@ pub(super) fn emit_ranking(
     bins: Bins,
     top: usize,
 ) -> Result<Vec<Feature>> {
-    let ranking = run
-        .lab
-        .once(&format!("ranking {} {by:?} {bins} {top}", rows.key), || {
+    // Only ReliefF draws rows, so the other rankings serve every seed.
+    let seed = if by == Method::Relieff { run.seed } else { 0 };
+    let ranking = run.lab.once(
+        &format!("ranking {} {by:?} {bins} {top} {seed}", rows.key),
+        || {
             let features = rows.features_or_all(&[])?;
             rank(
                 &rows.data,
@@ -74,8 +76,10 @@ pub(super) fn emit_ranking(
                 by,
                 bins.0,
                 top.min(features.len()),
+                seed,
             )
-        })?;
+        },
+    )?;
     for (position, &(feature, score)) in (1..).zip(ranking.iter()) {
         let feature = feature.name(&rows.data);
         run.emit(RankingRow {

@@ -50,6 +50,7 @@ impl Experiment for Reduct {
         limits::INTERVALS.check("intervals", self.intervals)?;
         lab.check_chosen(&self.features, &self.features_from)?;
         TrainingData::new(lab, &self.data, false)?
+            .with_classes("a reduct")?
             .features_or_all(&self.features)
             .map(drop)
     }

@@ -273,6 +273,11 @@ impl Experiment for Resolve {
     }
 
     fn check(&self, lab: &Lab) -> Result<()> {
+        if self.learner.as_ref().is_some_and(LearnerSpec::is_auto) {
+            return Err(Error::usage(
+                "--learner auto is for tables; a resolver needs a named learner",
+            ));
+        }
         limits::WINDOW.check("window", self.window)?;
         limits::SCORE.check("link-above", self.link_above)?;
         limits::SCORE.check("min-accuracy", self.min_accuracy)?;

@@ -10,6 +10,7 @@ use super::final_fit::FinalFit;
 use super::flags::Bins;
 use super::journal::RunJournal;
 use super::lab::CHOSEN_FEATURES;
+use super::model_rows::emit_chosen_learner;
 use super::outcomes::CROSS_VALIDATED;
 use super::rank::emit_ranking;
 use super::select_chains::ChainSearch;
@@ -18,10 +19,10 @@ use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
 use crate::rank::{self, Method};
 use crate::select::{Choice, Judge, Plan, Problem, Strategy, select};
-use crate::stats::{Metric, named_metrics};
+use crate::stats::{Metric, Scored, named_metrics};
 use crate::store::DataRef;
 use crate::store::records::FeaturesRecord;
-use crate::store::tables::{SelectedRow, TunedRow};
+use crate::store::tables::SelectedRow;
 use crate::table::partition::Fold;
 use crate::table::{Dataset, Feature, Identifier, Split};
 
@@ -80,6 +81,12 @@ pub struct Select {
     /// The run that chose the pool.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pool_from: Option<RunRef>,
+    /// Features that are in every set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keep: Vec<String>,
+    /// The run that chose those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keep_from: Option<RunRef>,
     pub top: Option<usize>,
     pub min_gain: f64,
     pub tune: bool,
@@ -103,6 +110,7 @@ impl Experiment for Select {
         line.features("start", &self.start, &self.start_from);
         line.value("start-top", &self.start_top);
         line.features("pool", &self.pool, &self.pool_from);
+        line.features("keep", &self.keep, &self.keep_from);
         line.value("top", &self.top);
         line.value("min-gain", &self.min_gain);
         line.switch("tune", self.tune);
@@ -126,15 +134,32 @@ impl Experiment for Select {
     fn check(&self, lab: &Lab) -> Result<()> {
         limits::BINS.check("bins", self.bins.0)?;
         limits::TOP.check("top", self.top)?;
-        limits::SCORE.check("min-gain", self.min_gain)?;
+        let gains = if self.metric.has_the_labels_unit() {
+            limits::GAIN
+        } else {
+            limits::SCORE
+        };
+        gains.check("min-gain", self.min_gain)?;
         limits::RESAMPLES.check("resamples", self.resamples)?;
         lab.check_chosen(&self.start, &self.start_from)?;
         lab.check_chosen(&self.pool, &self.pool_from)?;
+        lab.check_chosen(&self.keep, &self.keep_from)?;
         let rows = self
             .training
-            .check(lab, |rows| rows.features_or_all(&self.pool))?;
+            .check(lab, self.metric, |rows| rows.features_or_all(&self.pool))?;
         rows.features(&self.start)?;
+        let kept = rows.features(&self.keep)?.len();
+        if self.top.is_some_and(|top| top < kept) {
+            return Err(Error::usage(format!(
+                "--keep names {kept} features, which is more than --top"
+            )));
+        }
         if let Some(chains) = &self.chains {
+            if !self.search.only_scores_sets() {
+                return Err(Error::usage(
+                    "lasso, rfe and boruta judge pairs and not chains; use another --search, or --metric f1",
+                ));
+            }
             chains.check(lab, self)?;
         }
         self.folds(&rows, 0).map(drop)
@@ -158,6 +183,8 @@ impl Experiment for Select {
             rows,
             learner: &choice.learner,
             features: choice.features,
+            kept: &rows.features(&self.keep)?,
+            cutoff: choice.cutoff,
             metric: self.metric,
             score_train: false,
         };
@@ -190,15 +217,17 @@ impl Select {
     ) -> Result<Choice> {
         let problem = Problem {
             data: &rows.data,
+            train: &rows.train,
             folds: self.folds(rows, run.seed)?,
+            kept: &rows.features(&self.keep)?,
             metric: self.metric,
             seed: run.seed,
             judge,
         };
-        let (learner, journal) = (&self.training.learner, RunJournal::new(run)?);
+        let (learner, journal) = (&self.training.learner, RunJournal::new(run, self.metric)?);
         let choice = run.committing(|| select(self.search, &problem, learner, &plan, &journal))?;
         self.emit_choice(run, &problem, &choice)?;
-        explain_poor_choice(run, &rows.data, &plan, &choice);
+        explain_poor_choice(run, &rows.data, self.search, &plan, &choice);
         Ok(choice)
     }
 
@@ -245,6 +274,9 @@ impl Select {
         if self.search == Strategy::Backward && start.is_empty() {
             start = pool.clone();
         }
+        let kept = rows.features(&self.keep)?;
+        start.retain(|feature| !kept.contains(feature));
+        start.splice(0..0, kept);
         let Self { min_gain, tune, .. } = *self;
         Ok(Plan {
             start,
@@ -265,26 +297,45 @@ impl Select {
             run.emit(SelectedRow { position, feature });
         }
         run.save_model(CHOSEN_FEATURES, &FeaturesRecord(names));
-        for setting in choice.learner.kind().settings {
-            let (name, value) = (setting.name.to_string(), choice.learner.text(setting.name));
-            if value != self.training.learner.text(setting.name) {
-                run.emit(TunedRow { name, value });
-            }
-        }
-        run.metric(self.on.name(), "selection_score", choice.score);
+        emit_chosen_learner(run, &self.training.learner, &choice.learner);
+        run.metric(
+            self.on.name(),
+            "selection_score",
+            self.metric.merit(choice.score),
+        );
         if let Some(remark) = &choice.remark {
             run.remark(remark);
         }
         if self.scores_its_own_folds() {
-            let learner = choice.learner.build();
-            let tallies = problem
-                .scorer(learner.as_ref(), &choice.features)?
-                .tallies(&choice.features)?;
-            for (name, value) in named_metrics(&tallies[0], problem.data.positive_class()) {
+            for (name, value) in self.scores_in_folds(problem, choice)? {
                 run.metric(CROSS_VALIDATED, name, value);
             }
         }
         Ok(())
+    }
+
+    /// A search whose folds each find their own features has scored no one set, and has only its own metric.
+    fn scores_in_folds(
+        &self,
+        problem: &Problem,
+        choice: &Choice,
+    ) -> Result<Vec<(&'static str, f64)>> {
+        let own = (self.metric.name(), self.metric.merit(choice.score));
+        if !self.search.only_scores_sets() || self.training.learner.is_auto() {
+            return Ok(vec![own]);
+        }
+        let learner = choice.learner.build();
+        let scorer = problem.scorer(learner.as_ref(), &choice.features)?;
+        if !problem.is_counted() {
+            return Ok(Scored::pooled(&scorer.scored(&choice.features)?).metrics());
+        }
+        let tallies = scorer.tallies(&choice.features)?;
+        // With repeats, the first one's value replaces their mean, as it is the one that the counts are of.
+        Ok([
+            vec![own],
+            named_metrics(&tallies[0], problem.data.positive_class()),
+        ]
+        .concat())
     }
 }
 
@@ -300,8 +351,8 @@ fn note_outside_pool<'a>(run: &Run, data: &Dataset, outside: impl Iterator<Item 
 }
 
 /// Says why a search found nothing, and names any id or free text that it started from or kept.
-fn explain_poor_choice(run: &Run, data: &Dataset, plan: &Plan, choice: &Choice) {
-    if choice.features.is_empty() {
+fn explain_poor_choice(run: &Run, data: &Dataset, search: Strategy, plan: &Plan, choice: &Choice) {
+    if choice.features.is_empty() && search.only_scores_sets() {
         run.remark("no feature gains enough alone; try --search auto, a --start set, or a lower --min-gain");
     }
     let suspects = match choice.score == 0.0 {

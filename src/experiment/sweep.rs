@@ -14,7 +14,8 @@ use crate::store::DataRef;
 use crate::table::Split;
 
 /// The flags that take a list to sweep over, besides a learner's settings.
-const SWEPT: [&str; 6] = [
+const SWEPT: [&str; 7] = [
+    "top",
     "by",
     "search",
     "learner",
@@ -87,6 +88,9 @@ impl Sweep {
 
     /// What to type for a flag that has these `values` among the `children`, so as to get the same children.
     fn typed(&self, flag: &Flag, children: &[CommandLine]) -> Option<Vec<Argument>> {
+        if flag.shape == Shape::Setting && flag.values.is_empty() {
+            return flag.typed.clone();
+        }
         let own: Vec<Option<&Flag>> = children.iter().map(|child| child.flag(flag.name)).collect();
         let is_same_in_all = own
             .iter()

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::command_line::CommandLine;
 use super::flags::{Cutoff, Part};
+use super::shared_flags::is_default;
 use super::{Lab, limits};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
+use crate::stats::{Basis, Metric};
 use crate::store::DataRef;
 use crate::table::partition::{self, Fold};
 use crate::table::{Dataset, Feature, Role, Split};
@@ -18,6 +20,8 @@ pub const USUAL_FOLDS: usize = 5;
 const MAX_CLASSES: usize = 500;
 /// Above this, a label whose values mostly occur once is an id or a measurement.
 const FEW_CLASSES: usize = 30;
+/// The squares of a numeric label within this can be summed over any table.
+const LARGEST_LABEL: f64 = 1e100;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +41,9 @@ pub struct Training {
     pub hold_out: Option<Part>,
     /// Set in the children of `--resamples`: which half of the training rows is used.
     pub resample: Option<u64>,
+    /// Whether a tree of many classes keeps each class's share of its nodes, as none did in the first release.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keeps_class_counts: bool,
 }
 
 /// A dataset with the rows that a run may learn from.
@@ -64,6 +71,7 @@ impl Training {
             outer: None,
             hold_out: None,
             resample: None,
+            keeps_class_counts: false,
         }
     }
 
@@ -107,6 +115,35 @@ impl Training {
             return Err(Error::usage("--hold-out needs at least two folds"));
         }
         Ok(())
+    }
+
+    /// Refuses what is for classes if the label is a number, and the other way round.
+    fn check_task(&self, data: &Dataset, metric: Metric) -> Result<()> {
+        self.learner.check_task(data)?;
+        let (name, asked) = (&self.data.name, metric.name());
+        let fault = match (data.is_regression(), metric.basis()) {
+            (true, Basis::Numbers) if self.cutoff.is_some() || self.one_per_group => {
+                format!(
+                    "--cutoff and --one-per-group need two classes, and the label of '{name}' is a number"
+                )
+            }
+            (true, Basis::Numbers) | (false, Basis::Counts) => return Ok(()),
+            (true, _) => format!(
+                "{asked} is for classes, and the label of '{name}' is a number; use rmse, mae or r2"
+            ),
+            (false, Basis::Numbers) => {
+                format!(
+                    "{asked} is for regression, and '{name}' has classes; if its label is a measurement, import it with --task regression"
+                )
+            }
+            (false, _) if self.cutoff == Some(Cutoff::Tune) => {
+                format!(
+                    "no cutoff changes {asked}; leave out --cutoff tune, or use a --metric such as f1 or balanced_accuracy"
+                )
+            }
+            (false, _) => return Ok(()),
+        };
+        Err(Error::failed(fault))
     }
 
     pub fn rows(&self, lab: &Lab, seed: u64) -> Result<TrainingData> {
@@ -153,11 +190,13 @@ impl Training {
     pub(super) fn check(
         &self,
         lab: &Lab,
+        metric: Metric,
         usable: impl Fn(&TrainingData) -> Result<Vec<Feature>>,
     ) -> Result<TrainingData> {
         self.check_limits()?;
         let rows = TrainingData::new(lab, &self.data, self.one_hot)?;
         let (data, name) = (&rows.data, &self.data.name);
+        self.check_task(data, metric)?;
         if (self.cutoff.is_some() || self.one_per_group)
             && (data.classes().len() != 2 || data.positive.is_none())
         {
@@ -177,6 +216,12 @@ impl Training {
         let features = usable(&rows)?;
         if let Some(other) = &self.test_on {
             let tested = lab.dataset(other)?;
+            if tested.is_regression() != data.is_regression() {
+                return Err(Error::failed(format!(
+                    "only one of '{name}' and '{}' has a numeric label; import both with the same --task",
+                    other.name
+                )));
+            }
             let names: foldhash::HashSet<&String> =
                 tested.columns.iter().map(|column| &column.name).collect();
             if let Some(absent) = features
@@ -225,8 +270,18 @@ impl TrainingData {
         }
         if classes > MAX_CLASSES || (classes > FEW_CLASSES && 2 * classes > data.len()) {
             return Err(Error::failed(format!(
-                "the label '{label}' has {classes} values in {} rows, too many to be a class; import '{name}' with another --label",
+                "the label '{label}' has {classes} values in {} rows, too many to be a class; import '{name}' with --task regression, or with another --label",
                 data.len()
+            )));
+        }
+        if data
+            .label()
+            .numbers()
+            .iter()
+            .any(|number| number.abs() > LARGEST_LABEL)
+        {
+            return Err(Error::failed(format!(
+                "the label '{label}' has values beyond the limit of {LARGEST_LABEL:e}; give it in a larger unit"
             )));
         }
         Ok(Self {
@@ -236,6 +291,17 @@ impl TrainingData {
             key: format!("{} {one_hot}", source.hash),
             one_hot,
         })
+    }
+
+    /// For a `method` that cannot do regression.
+    pub fn with_classes(self, method: &str) -> Result<Self> {
+        match self.data.is_regression() {
+            true => Err(Error::failed(format!(
+                "{method} needs classes, and the label '{}' is a number; for regression, use `rank`, `fit` or `select`",
+                self.data.label().name
+            ))),
+            false => Ok(self),
+        }
     }
 
     pub fn folds(&self, count: usize, seed: u64) -> Result<Vec<Fold>> {

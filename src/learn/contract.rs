@@ -1,10 +1,12 @@
 //! What every learner offers to `fit`, the searches and the resolver.
 
-use serde::{Deserialize, Serialize};
-
-use crate::error::Result;
+use super::{Description, Predictions};
+use crate::error::{Error, Result};
 use crate::stats::Confusion;
 use crate::table::{Column, Dataset, Feature};
+
+/// The most training rows times classes, for a learner that keeps a score for each. Each takes about 15 bytes.
+const MAX_SCORES: usize = 100_000_000;
 
 /// What a model may learn from.
 #[derive(Clone, Copy)]
@@ -17,7 +19,45 @@ pub struct Task<'a> {
     /// Set when each group's rows, which are adjacent, compete with one another and with "none of them".
     /// A learner that can rank then scores a row above 0.5 when it beats "none"; the others ignore this.
     pub competing: bool,
+    /// Features that a penalty must spare.
+    pub kept: &'a [Feature],
+    /// Set where the model only scores a candidate, so that a rougher one will do.
+    pub is_trial: bool,
     pub seed: u64,
+}
+
+impl<'a> Task<'a> {
+    pub fn new(data: &'a Dataset, train: &'a [u32], seed: u64) -> Self {
+        Self {
+            data,
+            train,
+            validation: &[],
+            competing: false,
+            kept: &[],
+            is_trial: false,
+            seed,
+        }
+    }
+
+    /// The classes that the training rows have, in order.
+    pub fn classes(&self) -> Vec<u32> {
+        let counts = self.data.label().counts(self.train);
+        let classes = 0..self.data.classes().len() as u32;
+        classes
+            .filter(|&class| counts[class as usize + 1] > 0)
+            .collect()
+    }
+
+    pub(super) fn check_size(&self, learner: &str) -> Result<()> {
+        let (rows, classes) = (self.train.len(), self.data.classes().len());
+        if rows * classes > MAX_SCORES {
+            return Err(Error::failed(format!(
+                "{rows} rows of {classes} classes pass the limit of {MAX_SCORES} scores for --learner {learner}; \
+                 use --train-fraction, or --learner tree"
+            )));
+        }
+        Ok(())
+    }
 }
 
 /// Feature lists are always in the dataset's column order, so a result depends on the set alone. They may be empty.
@@ -35,6 +75,23 @@ pub trait Learner: Send + Sync {
     ) -> Result<Option<Box<dyn Trials + 'a>>> {
         Ok(None)
     }
+
+    /// Prepares to fit `features` and then ever fewer of them, for each task. The first task has the rows of all others.
+    ///
+    /// Without this, each set is fitted afresh.
+    fn narrowings<'a>(
+        &'a self,
+        _tasks: &[Task<'a>],
+        _features: &[Feature],
+    ) -> Result<Option<Vec<Box<dyn Narrowing + 'a>>>> {
+        Ok(None)
+    }
+}
+
+/// A learner's fast path for elimination.
+pub trait Narrowing: Send {
+    /// `features` are among those of the last call.
+    fn fit(&mut self, features: &[Feature]) -> Result<Box<dyn Model>>;
 }
 
 /// A learner's fast path for searches.
@@ -50,59 +107,17 @@ pub trait Model: Send + Sync {
 
     fn describe(&self) -> Description;
 
-    /// One more than the highest class that it can answer with.
+    /// How much it leans on each feature or column, by name. Only a model that was just fitted need know.
+    fn importances(&self) -> Option<Vec<(String, f64)>> {
+        None
+    }
+
+    /// Drops what the first release's saved form did not hold, so that a run of that time gives its own bytes again.
+    fn forget_class_counts(&mut self) {}
+
+    /// One more than the highest class that it can answer with, or 0 in regression.
     fn classes_needed(&self) -> usize;
 
     /// The bytes that the learner's `load` reads back, in the frozen form of its `saved.rs`.
     fn to_bytes(&self) -> Vec<u8>;
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Predictions {
-    /// Indexes into the classes of the training dataset.
-    pub classes: Vec<u32>,
-    /// From 0 to 1: the belief in the positive class or, where there is none, in the predicted class.
-    pub scores: Vec<f64>,
-    /// For the user, such as how many rows had unseen values.
-    #[serde(skip)]
-    pub remarks: Vec<String>,
-}
-
-/// A model as the public SQL shows it. All but the remarks is part of a run's digest.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Description {
-    /// Leaves, rules or rows.
-    pub size: usize,
-    /// A JSON object of figures, without prose.
-    pub summary: serde_json::Value,
-    pub nodes: Vec<TreeNode>,
-    pub rules: Vec<Rule>,
-    /// For the user, such as why a tree is only a root.
-    pub remarks: Vec<String>,
-}
-
-/// Nodes are numbered from 1, each before its children.
-#[derive(Debug, Clone, PartialEq)]
-pub struct TreeNode {
-    pub node: usize,
-    pub parent: Option<usize>,
-    /// The feature that this node splits on; `None` at a leaf.
-    pub feature: Option<String>,
-    /// The condition that leads here from the parent, such as `cand_ord < 2.5`; `None` at the root.
-    pub test: Option<String>,
-    pub rows: u64,
-    /// Training rows here that are not of the predicted class.
-    pub errors: u64,
-    pub prediction: String,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Rule {
-    /// As printed, such as `(alias=0)&(gender=1)`.
-    pub conditions: String,
-    /// As printed, such as `(link=0)`.
-    pub decision: String,
-    pub support: u64,
-    pub confidence: f64,
-    pub certain: bool,
 }

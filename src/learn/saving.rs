@@ -1,8 +1,9 @@
 //! What the learners' saved forms share.
 //!
 //! Each learner has a `saved.rs` with the types whose postcard bytes a store keeps. Those types never change: a field
-//! that is added, removed or moved would make old models unreadable. A store may come from a stranger, so loading
-//! checks all that the model's code takes for granted.
+//! that is added, removed or moved would make old models unreadable. What a learner gains later follows those bytes,
+//! and only in the models that need it. A store may come from a stranger, so loading checks all
+//! that the model's code takes for granted.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,11 +12,12 @@ use super::{LearnerSpec, Model};
 use crate::error::{Error, Result};
 use crate::table::inputs::{Input, InputKind};
 
-/// Reads back a learner's model, whose answers must lie among so many classes.
+/// Reads back a learner's model, whose answers must lie among so many classes. In regression there are none.
 pub fn load_model(learner: &str, bytes: &[u8], classes: usize) -> Result<Box<dyn Model>> {
     let model = (LearnerSpec::defaults(learner)?.kind().load)(bytes)?;
+    let needed = model.classes_needed();
     require(
-        model.classes_needed() <= classes,
+        needed <= classes && (needed == 0) == (classes == 0),
         "it answers with a class that its run does not have",
     )?;
     Ok(model)
@@ -27,6 +29,21 @@ pub fn to_bytes(saved: &impl Serialize) -> Vec<u8> {
 
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(unreadable)
+}
+
+pub fn to_bytes_with(saved: &impl Serialize, additions: Option<impl Serialize>) -> Vec<u8> {
+    let mut bytes = to_bytes(saved);
+    bytes.extend(additions.iter().flat_map(to_bytes));
+    bytes
+}
+
+/// A first form, and the additions that follow it if any do.
+pub fn from_bytes_with<T: DeserializeOwned, A: DeserializeOwned>(
+    bytes: &[u8],
+) -> Result<(T, Option<A>)> {
+    let (first, rest) = postcard::take_from_bytes(bytes).map_err(unreadable)?;
+    let additions = (!rest.is_empty()).then(|| from_bytes(rest));
+    Ok((first, additions.transpose()?))
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
@@ -43,6 +60,11 @@ pub fn require(holds: bool, otherwise: &str) -> Result<()> {
 
 pub fn is_share(number: f64) -> bool {
     (0.0..=1.0).contains(&number)
+}
+
+/// Whether a number is so far from overflow that sums and products of a few such are finite.
+pub fn is_moderate(number: f64) -> bool {
+    number.abs() <= 1e150
 }
 
 pub fn are_cuts(cuts: &[f64]) -> bool {

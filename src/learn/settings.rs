@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{LEARNERS, Learner, Model};
+use super::{AUTO, LEARNERS, Learner, Model};
 use crate::error::{Error, Result};
+use crate::table::Dataset;
 
 pub struct LearnerKind {
     pub name: &'static str,
@@ -15,6 +16,8 @@ pub struct LearnerKind {
     pub settings: &'static [Setting],
     /// The settings that an automatic search may choose, each with its values. Of equally good ones the first wins.
     pub tuned: &'static [(&'static str, &'static [&'static str])],
+    /// Whether it can do regression.
+    pub predicts_numbers: bool,
     pub build: fn(&LearnerSpec) -> Box<dyn Learner>,
     pub load: fn(&[u8]) -> Result<Box<dyn Model>>,
 }
@@ -24,7 +27,30 @@ pub struct Setting {
     pub name: &'static str,
     pub default: &'static str,
     pub allowed: Allowed,
+    pub origin: Origin,
     pub help: &'static str,
+}
+
+/// When a setting came to its learner. A spec holds a later one only if it was given, as an older spec cannot hold it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    First,
+    Later,
+    /// Later, and the commands now choose another value than `default`. The text says which.
+    Correction(&'static str),
+}
+
+/// These mean nothing in regression.
+const FOR_CLASSES: [&str; 3] = ["miss-cost", "favour", "class-weight"];
+
+impl LearnerKind {
+    pub fn has(&self, flag: &str) -> bool {
+        self.setting(flag).is_some()
+    }
+
+    fn setting(&self, flag: &str) -> Option<&'static Setting> {
+        self.settings.iter().find(|setting| setting.name == flag)
+    }
 }
 
 /// Ranges include both ends.
@@ -32,6 +58,10 @@ pub enum Allowed {
     Number(f64, f64),
     Integer(u64, u64),
     Choice(&'static [&'static str]),
+    /// A number from 0 up, or this word.
+    NumberOr(&'static str),
+    /// What is expected, and a function that gives the one spelling of such a text.
+    Text(&'static str, fn(&str) -> Option<String>),
 }
 
 /// Every learner's settings in the order of their declarations, each once though several learners may have it.
@@ -69,6 +99,14 @@ impl Setting {
                     .map(|&choice| Value::from(choice)),
                 format!("one of {}", choices.join(", ")),
             ),
+            Allowed::NumberOr(word) => (
+                match text.parse::<f64>() {
+                    Ok(number @ 0.0..=f64::MAX) => Some(Value::from(number)),
+                    _ => text.eq_ignore_ascii_case(word).then(|| word.into()),
+                },
+                format!("a number from 0 up, or {word}"),
+            ),
+            Allowed::Text(expected, spelt) => (spelt(text).map(Value::from), expected.to_string()),
         };
         value.ok_or_else(|| Error::usage(format!("--{} takes {expected}, not '{text}'", self.name)))
     }
@@ -120,6 +158,7 @@ impl LearnerSpec {
         let defaults = kind
             .settings
             .iter()
+            .filter(|setting| setting.origin == Origin::First)
             .map(|setting| Ok((setting.name.to_string(), setting.parse(setting.default)?)));
         let spec = Self {
             name: name.to_string(),
@@ -137,29 +176,31 @@ impl LearnerSpec {
     /// The same learner with one setting changed.
     pub fn with(mut self, flag: &str, text: &str) -> Result<Self> {
         let settings = self.kind().settings;
-        let setting = settings
-            .iter()
-            .find(|setting| setting.name == flag)
-            .ok_or_else(|| {
-                let own: Vec<String> = settings
-                    .iter()
-                    .map(|setting| format!("--{}", setting.name))
-                    .collect();
-                Error::usage(format!(
-                    "--{flag} is not a setting of --learner {}, which takes {}",
-                    self.name,
-                    own.join(", ")
-                ))
-            })?;
+        let setting = self.kind().setting(flag).ok_or_else(|| {
+            let own: Vec<String> = settings
+                .iter()
+                .map(|setting| format!("--{}", setting.name))
+                .collect();
+            let own = if own.is_empty() {
+                "none".to_string()
+            } else {
+                own.join(", ")
+            };
+            Error::usage(format!(
+                "--{flag} is not a setting of --learner {}, which takes {own}",
+                self.name
+            ))
+        })?;
         self.settings.insert(flag.to_string(), setting.parse(text)?);
         Ok(self)
     }
 
     /// Every combination of the values that an automatic search tries.
-    pub fn variants(&self) -> Result<Vec<Self>> {
+    pub fn variants(&self, data: &Dataset) -> Result<Vec<Self>> {
         self.kind()
             .tuned
             .iter()
+            .filter(|(flag, _)| !(data.is_regression() && FOR_CLASSES.contains(flag)))
             .try_fold(vec![self.clone()], |specs, &(flag, values)| {
                 specs
                     .iter()
@@ -170,6 +211,62 @@ impl LearnerSpec {
                     })
                     .collect()
             })
+    }
+
+    /// Refuses a learner or a setting that is for classes, if the label is a number.
+    pub fn check_task(&self, data: &Dataset) -> Result<()> {
+        if !data.is_regression() {
+            return Ok(());
+        }
+        let label = &data.label().name;
+        if !self.kind().predicts_numbers {
+            let able = LEARNERS.iter().filter(|kind| kind.predicts_numbers);
+            return Err(Error::failed(format!(
+                "--learner {} needs classes, and the label '{label}' is a number; for regression, use {}",
+                self.name,
+                Vec::from_iter(able.map(|kind| kind.name)).join(", ")
+            )));
+        }
+        match self.changes().find(|(flag, _)| FOR_CLASSES.contains(flag)) {
+            Some((flag, _)) => Err(Error::failed(format!(
+                "--{flag} needs classes, and the label '{label}' is a number; leave it out"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Each setting that differs from its default, with its value.
+    pub fn changes(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let is_changed = |setting: &&Setting| {
+            setting.parse(setting.default).ok() != Some(self.value(setting.name))
+        };
+        let changed = self.kind().settings.iter().filter(is_changed);
+        changed.map(|setting| (setting.name, self.text(setting.name)))
+    }
+
+    /// The learner and its changed settings, as they are typed after `--learner`.
+    pub fn typed(&self) -> String {
+        let flags = self
+            .changes()
+            .map(|(flag, value)| format!(" --{flag} {value}"));
+        self.name.clone() + &String::from_iter(flags)
+    }
+
+    pub fn is_auto(&self) -> bool {
+        self.name == AUTO.name
+    }
+
+    /// Whether the setting is written out, which a later one need not be.
+    pub fn holds(&self, flag: &str) -> bool {
+        self.settings.contains_key(flag)
+    }
+
+    fn value(&self, flag: &str) -> Value {
+        let default = || {
+            let setting = self.kind().setting(flag).expect("a declared setting");
+            setting.parse(setting.default).expect("an allowed default")
+        };
+        self.settings.get(flag).cloned().unwrap_or_else(default)
     }
 
     pub fn kind(&self) -> &'static LearnerKind {
@@ -196,16 +293,14 @@ impl LearnerSpec {
 
     /// A declared setting, as it would be typed.
     pub fn text(&self, flag: &str) -> String {
-        plain(&self.settings[flag])
+        plain(&self.value(flag))
     }
 
     pub fn number(&self, flag: &str) -> f64 {
-        self.settings[flag].as_f64().expect("declared as a number")
+        self.value(flag).as_f64().expect("declared as a number")
     }
 
     pub fn integer(&self, flag: &str) -> usize {
-        self.settings[flag]
-            .as_u64()
-            .expect("declared as an integer") as usize
+        self.value(flag).as_u64().expect("declared as an integer") as usize
     }
 }

@@ -1,19 +1,13 @@
 //! The contract that every learner in `LEARNERS` must keep, and helpers for the learners' own tests.
 
-use super::{Description, LEARNERS, LearnerSpec, Model, Task, load_model};
+use super::{AUTO, Description, LEARNERS, LearnerKind, LearnerSpec, Model, Task, load_model};
 use crate::random::Random;
-use crate::stats::Confusion;
+use crate::stats::{Confusion, Metric, mean};
 use crate::table::synthetic::{self, Shape, spelt};
 use crate::table::{Column, Dataset, Feature, Role, Split};
 
 pub fn task<'a>(data: &'a Dataset, train: &'a [u32]) -> Task<'a> {
-    Task {
-        data,
-        train,
-        validation: &[],
-        competing: false,
-        seed: 7,
-    }
+    Task::new(data, train, 7)
 }
 
 /// Fits all features on the training split.
@@ -24,6 +18,24 @@ pub fn fit(learner: &str, settings: &[(&str, &str)], data: &Dataset) -> Box<dyn 
         .build()
         .fit(task(data, &train), &data.features())
         .unwrap()
+}
+
+/// Those that fit a model by themselves.
+fn learners() -> impl Iterator<Item = &'static LearnerKind> {
+    LEARNERS.iter().filter(|kind| kind.name != AUTO.name)
+}
+
+/// With few trees, which keep the contract as well as many.
+fn quick(kind: &LearnerKind, trees: &str) -> LearnerSpec {
+    let spec = LearnerSpec::defaults(kind.name).unwrap();
+    match kind.name {
+        "forest" => spec.with("trees", trees).unwrap(),
+        "blend" => {
+            LearnerSpec::new("blend", &[("of", "boost+linear+knn"), ("rounds", trees)]).unwrap()
+        }
+        "tree" => spec.with("surrogates", "2").unwrap(),
+        _ => spec,
+    }
 }
 
 struct Case<'a> {
@@ -46,9 +58,16 @@ impl Case<'_> {
     }
 }
 
-/// Every learner, on two and four classes, with whole and one-hot columns.
+/// Every learner, on two and four classes and on numbers, with whole and one-hot columns.
 fn for_each_case(check: impl Fn(&Case)) {
-    for (seed, (classes, one_hot)) in (0..).zip([(2, false), (2, true), (4, false), (4, true)]) {
+    for (seed, (classes, one_hot)) in (0..).zip([
+        (2, false),
+        (2, true),
+        (4, false),
+        (4, true),
+        (0, false),
+        (0, true),
+    ]) {
         let data = synthetic::table(
             seed,
             Shape {
@@ -65,9 +84,9 @@ fn for_each_case(check: impl Fn(&Case)) {
         } else {
             data.features()
         };
-        for kind in LEARNERS {
+        for kind in learners().filter(|kind| classes > 0 || kind.predicts_numbers) {
             println!("{} on {classes} classes, one-hot {one_hot}", kind.name);
-            let spec = LearnerSpec::defaults(kind.name).unwrap();
+            let spec = quick(kind, "30");
             check(&Case {
                 spec,
                 task: task(&data, &train),
@@ -115,8 +134,13 @@ fn a_saved_model_predicts_the_same_on_a_table_coded_otherwise() {
             .unwrap();
         let own = model.predict(columns, few).unwrap();
         assert_eq!(
-            (&predictions.classes, &predictions.scores),
-            (&own.classes, &own.scores)
+            (
+                &predictions.classes,
+                &predictions.scores,
+                &predictions.chances,
+                &predictions.numbers
+            ),
+            (&own.classes, &own.scores, &own.chances, &own.numbers)
         );
         assert!(
             predictions
@@ -140,7 +164,10 @@ fn a_saved_model_predicts_the_same_on_a_table_coded_otherwise() {
 fn trials_equal_fitting_and_predicting() {
     for_each_case(|case| {
         let (data, all, learner) = (case.task.data, case.features, case.spec.build());
-        for base in [&[], &all[1..4], all] {
+        for base in [&[], &all[1..4], all]
+            .into_iter()
+            .filter(|_| !data.is_regression())
+        {
             let Some(trials) = learner.trials(case.task, case.test, base).unwrap() else {
                 continue;
             };
@@ -171,8 +198,47 @@ fn trials_equal_fitting_and_predicting() {
 }
 
 #[test]
-fn with_no_feature_the_answer_is_the_most_frequent_class() {
+fn probabilities_add_up_and_numbers_follow_the_label() {
     for_each_case(|case| {
+        let data = case.task.data;
+        let predictions = case
+            .fit(case.features)
+            .predict(&data.columns, case.test)
+            .unwrap();
+        if data.is_regression() {
+            assert!(
+                predictions
+                    .scored(data, case.test)
+                    .value(Metric::R2)
+                    .unwrap()
+                    > 0.0
+            );
+            return;
+        }
+        assert_eq!(predictions.chances.rows().count(), case.test.len());
+        for (chances, score) in predictions.chances.rows().zip(&predictions.scores) {
+            assert!((chances.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+            assert!(
+                data.positive_class()
+                    .is_none_or(|class| (chances[class] - score).abs() < 1e-9)
+            );
+        }
+    });
+}
+
+#[test]
+fn with_no_feature_the_answer_is_the_most_frequent_class_or_the_mean() {
+    for_each_case(|case| {
+        let data = case.task.data;
+        if data.is_regression() {
+            let answers = case
+                .fit(&[])
+                .predict(&data.columns, case.test)
+                .unwrap()
+                .numbers;
+            assert!((answers[0] - mean(&data.numbers_of(case.task.train))).abs() < 1e-5);
+            return;
+        }
         let counts = case.task.data.label().counts(case.task.train);
         let most = counts.iter().max().unwrap();
         assert!(
@@ -186,7 +252,7 @@ fn with_no_feature_the_answer_is_the_most_frequent_class() {
 #[test]
 fn one_row_or_one_class_is_enough_to_learn_from() {
     let data = spelt("x,class", &[("a,no", 1), ("b,yes", 30)]);
-    for kind in LEARNERS {
+    for kind in learners() {
         for train in [vec![1], (1..31).collect()] {
             let model = LearnerSpec::defaults(kind.name)
                 .unwrap()
@@ -225,7 +291,7 @@ pub fn damaged_bytes(bytes: &[u8], random: &mut Random) -> Vec<u8> {
 
 #[test]
 fn a_damaged_model_is_refused_or_answers_with_known_classes() {
-    for (seed, classes) in [(1, 2), (2, 3)] {
+    for (seed, classes) in [(1, 2), (2, 3), (3, 0)] {
         let data = synthetic::table(
             seed,
             Shape {
@@ -235,13 +301,20 @@ fn a_damaged_model_is_refused_or_answers_with_known_classes() {
             },
         );
         let rows = data.labelled_rows(Split::Test);
-        for kind in LEARNERS {
-            let settings: &[_] = match kind.name {
-                "boost" => &[("trees", "3"), ("patience", "0")],
-                "lem2" if classes == 3 => &[("discretize", "frequency")],
-                _ => &[],
+        for kind in learners().filter(|kind| classes > 0 || kind.predicts_numbers) {
+            let spec = match kind.name {
+                "boost" => LearnerSpec::new("boost", &[("trees", "3"), ("patience", "0")]).unwrap(),
+                "lem2" if classes == 3 => {
+                    LearnerSpec::new("lem2", &[("discretize", "frequency")]).unwrap()
+                }
+                _ => quick(kind, "3"),
             };
-            let bytes = fit(kind.name, settings, &data).to_bytes();
+            let train = data.labelled_rows(Split::Train);
+            let bytes = spec
+                .build()
+                .fit(task(&data, &train), &data.features())
+                .unwrap()
+                .to_bytes();
             assert_eq!(
                 load_model(kind.name, &bytes, classes).unwrap().to_bytes(),
                 bytes
@@ -273,7 +346,7 @@ fn a_damaged_model_is_refused_or_answers_with_known_classes() {
                 );
                 answered += 1;
             }
-            assert!((1..900).contains(&answered), "{}: {answered}", kind.name);
+            assert!((1..950).contains(&answered), "{}: {answered}", kind.name);
         }
     }
 }
@@ -289,7 +362,7 @@ fn every_learner_remarks_on_a_level_that_it_never_saw() {
         (Role::Label, levels("class", ["no", "yes", "no"])),
     ];
     let data = Dataset::new(columns, [100, 0, 2], None);
-    for kind in LEARNERS {
+    for kind in learners() {
         let fitted = fit(kind.name, &[], &data);
         for model in [
             &load_model(kind.name, &fitted.to_bytes(), 2).unwrap(),

@@ -1,4 +1,4 @@
-//! Pearson's correlation with a two-class label, from counts by code.
+//! Pearson's correlation with the label, from sums by code.
 
 use rayon::prelude::*;
 
@@ -49,6 +49,98 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature]) -> Result<Vec<
             run.iter().map(score).collect::<Vec<_>>()
         });
     Ok(scores.collect())
+}
+
+/// The same for a numeric label.
+pub fn with_numbers(data: &Dataset, rows: &[u32], features: &[Feature]) -> Vec<f64> {
+    let labels = scaled(&data.numbers_of(rows));
+    let score_run = |run: &[Feature]| {
+        let column = run[0].source(data);
+        let mut by_code = vec![Moments::default(); column.distinct() + 1];
+        for (&row, &label) in rows.iter().zip(&labels) {
+            by_code[column.code(row as usize) as usize].add(Moments::of(label), 1.0);
+        }
+        let all = Moments::total(by_code.iter());
+        let indicator = |code: usize| {
+            let mut rest = all;
+            rest.add(by_code[code], -1.0);
+            correlation_of_moments(&[0.0, 1.0], &[rest, by_code[code]])
+        };
+        let score = |feature: &Feature| match feature.level {
+            Some(code) => indicator(code as usize),
+            None if column.is_numeric() => {
+                correlation_of_moments(&scaled(column.numbers()), &by_code[1..])
+            }
+            None => (1..by_code.len()).map(indicator).fold(0.0, f64::max),
+        };
+        run.iter().map(score).collect::<Vec<_>>()
+    };
+    let runs = features.par_chunk_by(|a, b| a.column == b.column);
+    runs.flat_map_iter(score_run).collect()
+}
+
+/// The numbers moved to start from the first of them, and scaled to about 1.
+fn scaled(numbers: &[f64]) -> Vec<f64> {
+    let largest = numbers
+        .iter()
+        .map(|number| number.abs())
+        .fold(0.0, f64::max);
+    let scale = |number: f64| libm::ldexp(number, -libm::frexp(largest).1);
+    numbers
+        .iter()
+        .map(|&number| scale(number) - scale(numbers[0]))
+        .collect()
+}
+
+/// Of the labels of some rows.
+#[derive(Clone, Copy, Default)]
+struct Moments {
+    rows: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Moments {
+    fn of(label: f64) -> Self {
+        Self {
+            rows: 1.0,
+            sum: label,
+            squares: label * label,
+        }
+    }
+
+    fn add(&mut self, other: Self, times: f64) {
+        self.rows += times * other.rows;
+        self.sum += times * other.sum;
+        self.squares += times * other.squares;
+    }
+
+    fn total<'a>(parts: impl Iterator<Item = &'a Self>) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|&part| total.add(part, 1.0));
+        total
+    }
+}
+
+/// Takes each value with the labels of its rows. A constant on either side scores 0.
+fn correlation_of_moments(values: &[f64], labels: &[Moments]) -> f64 {
+    let all = Moments::total(labels.iter());
+    let label_spread = all.squares - all.sum * all.sum / all.rows;
+    if labels.iter().filter(|own| own.rows > 0.0).count() < 2 || label_spread <= 1e-12 * all.squares
+    {
+        return 0.0;
+    }
+    let sum = |term: &dyn Fn(f64, &Moments) -> f64| -> f64 {
+        values
+            .iter()
+            .zip(labels)
+            .map(|(&value, own)| term(value, own))
+            .sum()
+    };
+    let mean = sum(&|value, own| value * own.rows) / all.rows;
+    let covariance = sum(&|value, own| (value - mean) * own.sum);
+    let spread = sum(&|value, own| (value - mean) * (value - mean) * own.rows);
+    (covariance.abs() / (spread * label_spread).sqrt()).min(1.0)
 }
 
 /// Values are scaled by a power of two to about 1, so that their squares neither overflow nor vanish.

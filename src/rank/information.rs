@@ -10,6 +10,8 @@ use crate::simd::Simd;
 use crate::table::binning::{equal_frequency, interval};
 use crate::table::{Codes, Column, Dataset, Feature, Patterns, with_codes};
 
+/// A numeric label is cut into this many bins even if the features are not cut.
+const BINS_OF_A_LABEL: usize = 10;
 /// n·ln n is looked up for counts below this.
 const TABULATED: usize = 4096;
 /// Counting fewer rows is not worth handing to another thread.
@@ -60,7 +62,7 @@ impl InformationRanker {
             });
         Self {
             sources: runs.collect(),
-            label: discretise(data.label(), rows, None, simd).0,
+            label: discretise(data.label(), rows, bins.or(Some(BINS_OF_A_LABEL)), simd).0,
             features: features.len(),
             positions: (0..rows.len() as u32).collect(),
             n_ln_n: (0..TABULATED.min(rows.len() + 1) as u32)

@@ -4,6 +4,7 @@ mod correlation;
 mod counting;
 mod information;
 mod relief;
+mod relieff;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,9 @@ use crate::error::Result;
 use crate::simd::Simd;
 use crate::table::{Dataset, Feature};
 
+/// In regression, ReliefF takes this many stretches of the label as its classes.
+const CLASSES_OF_NUMBERS: usize = 5;
+
 /// Raised when a wrong ranking is corrected.
 pub const REVISION: u32 = 1;
 
@@ -23,9 +27,9 @@ pub const REVISION: u32 = 1;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {
-    /// Absolute correlation with the class
+    /// Absolute correlation with the label
     Cor,
-    /// Mutual information with the class
+    /// Mutual information with the label
     Mi,
     /// Minimum redundancy, maximum relevance
     Mrmr,
@@ -37,11 +41,14 @@ pub enum Method {
     Jmim,
     /// Double input symmetrical relevance
     Disr,
+    /// How near rows of different classes differ; it sees features that help only together
+    Relieff,
 }
 
 /// The best `top` of `features` on the labelled `rows`, with their scores.
 ///
-/// Numeric columns are cut into `bins` of equal frequency, except for `cor`. With `None` each value is a category.
+/// Numeric columns are cut into `bins` of equal frequency, except for `cor` and `relieff`. With `None` each value is a
+/// category. Only `relieff` uses the seed.
 pub fn rank(
     data: &Dataset,
     rows: &[u32],
@@ -49,12 +56,17 @@ pub fn rank(
     method: Method,
     bins: Option<usize>,
     top: usize,
+    seed: u64,
 ) -> Result<Vec<(Feature, f64)>> {
     let mut features = features.to_vec();
     features.sort_unstable();
     let top = top.min(features.len());
     let order = match method {
         _ if rows.is_empty() => sorted(vec![0.0; features.len()], top),
+        Method::Relieff => sorted(relieff::scores(data, rows, &features, seed)?, top),
+        Method::Cor if data.is_regression() => {
+            sorted(correlation::with_numbers(data, rows, &features), top)
+        }
         Method::Cor => sorted(correlation::scores(data, rows, &features)?, top),
         _ => information::InformationRanker::new(data, rows, &features, bins, Simd::chosen()?)
             .rank(method, top)?,

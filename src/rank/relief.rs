@@ -1,4 +1,4 @@
-//! ReliefF, which sees features that help only together: it asks how near rows of different classes differ.
+//! The quick, repeated ReliefF of the automatic searches. It sees features that help only together.
 //!
 //! Noise blurs what is near, so the worst features are dropped and the rest weighed again, round by round.
 
@@ -73,14 +73,15 @@ pub fn relief(
     features: &[Feature],
     seed: u64,
 ) -> Result<Vec<Feature>> {
-    let (mut rows, label, simd) = (rows.to_vec(), data.label(), Simd::chosen()?);
+    let label = data.label_as_classes(rows, super::CLASSES_OF_NUMBERS);
+    let (mut rows, simd) = (rows.to_vec(), Simd::chosen()?);
     Random::new(seed, "relief", 0).shuffle(&mut rows);
     let mut room = vec![MAX_ROWS.div_ceil(label.distinct()); label.distinct() + 1];
     rows.retain(|&row| {
         let room = &mut room[label.code(row as usize) as usize];
         std::mem::replace(room, room.saturating_sub(1)) > 0
     });
-    let classes = data.classes_of(&rows);
+    let classes = Vec::from_iter(rows.iter().map(|&row| label.code(row as usize)));
     let mut columns: Vec<Bytes> = features
         .par_iter()
         .map(|&feature| Bytes::new(feature, data, &rows))

@@ -112,6 +112,7 @@ fn ties_and_useless_features_keep_column_order() {
             method,
             None,
             9,
+            1,
         )
         .unwrap();
         ranking.iter().map(|(feature, _)| feature.column).collect()
@@ -137,6 +138,7 @@ fn score_of(values: &[f64], method: Method, bins: Option<usize>) -> f64 {
         &data.features(),
         method,
         bins,
+        1,
         1,
     )
     .unwrap()[0]

@@ -2,6 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::figures::Layout;
 use super::format::{Style, printable};
 use super::marked_text::{Word, legend, mark};
 use super::{Block, Table, figures, views};
@@ -34,7 +35,7 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
         Vec::new()
     };
     let steps = Table::of_stored("steps", "", lab.store.rows::<StepRow>(run.id)?)
-        .with_scores(&["score", "gain"]);
+        .with_values_of(&views::metric_of(lab, run)?, &["score", "gain"]);
     let params = views::params(lab, run)?;
     let lineages = Job::of(run)?
         .command_line()
@@ -48,7 +49,7 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
         h2 { "Results" }
         @for part in &page.blocks { (block(part, style)) }
         @if !figures.is_empty() { h2 { "Figures" } }
-        @for figure in &figures { figure { (PreEscaped(&figure.svg)) } }
+        @for figure in &figures { figure { (PreEscaped(figure.picture.svg(Layout::default()))) } }
         @if let Some(chains) = &chains {
             @if !errors.is_empty() { h2 { "Errors in the " (chains.split.name()) " split" } }
             @for rows in &errors { (table(rows, style)) }

@@ -1,6 +1,7 @@
 //! A command's answer, before it has a format.
 
 use crate::error::{Error, Result};
+use crate::stats::Metric;
 use crate::store::{Rows, TableRow, Value};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -19,6 +20,16 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// A value of the metric with this name, or a difference of such.
+    pub fn of_metric(metric: &str, value: impl Into<Option<f64>>) -> Self {
+        let is_unbounded =
+            |metric: Metric| metric.has_the_labels_unit() || metric == Metric::LogLoss;
+        match value.into().filter(|value| !value.is_nan()) {
+            Some(value) if Metric::find(metric).is_some_and(is_unbounded) => Self::Amount(value),
+            value => value.into(),
+        }
+    }
+
     pub fn is_number(&self) -> bool {
         matches!(
             self,
@@ -140,12 +151,17 @@ impl Table {
     }
 
     /// Marks the numbers of these columns as scores.
-    pub fn with_scores(mut self, columns: &[&str]) -> Self {
+    pub fn with_scores(self, columns: &[&str]) -> Self {
+        self.with_values_of(Metric::F1.name(), columns)
+    }
+
+    /// Marks the numbers of these columns as values of a metric.
+    pub fn with_values_of(mut self, metric: &str, columns: &[&str]) -> Self {
         for at in (0..self.columns.len()).filter(|&at| columns.contains(&self.columns[at].as_str()))
         {
             for row in &mut self.rows {
-                if let Cell::Amount(number) = row[at] {
-                    row[at] = Cell::Score(number);
+                if let Cell::Amount(number) | Cell::Score(number) = row[at] {
+                    row[at] = Cell::of_metric(metric, number);
                 }
             }
         }

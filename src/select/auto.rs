@@ -34,7 +34,7 @@ pub fn auto(
     let widened = widened(given, &*learner.build())?;
     let problem = widened.as_ref().unwrap_or(given);
     let specs = if plan.tune {
-        learner.variants()?
+        learner.variants(given.data)?
     } else {
         vec![learner.clone()]
     };
@@ -82,6 +82,7 @@ pub fn auto(
     Ok(Choice {
         features: search.set().to_vec(),
         learner: specs[chosen].clone(),
+        cutoff: None,
         score: given.scorer(&*learners[chosen], search.set())?.score(search.set())?,
         remark: widened.is_some().then(|| {
             format!(
@@ -96,12 +97,12 @@ fn widened<'a>(problem: &Problem<'a>, learner: &dyn Learner) -> Result<Option<Pr
     let [only] = &problem.folds[..] else {
         return Ok(None);
     };
-    if problem.judge.is_some()
-        || only.held_out.len() >= ENOUGH_HELD_OUT
-        || learner
-            .trials(problem.task(only), &only.held_out, &[])?
-            .is_none()
-    {
+    let is_affordable = problem.is_counted()
+        && only.held_out.len() < ENOUGH_HELD_OUT
+        && learner
+            .trials(problem.task(&only.train), &only.held_out, &[])?
+            .is_some();
+    if !is_affordable {
         return Ok(None);
     }
     let added = partition::folds(
@@ -138,6 +139,7 @@ fn rankings(
         Method::Jmi,
         Some(BINS),
         WIDEST_START,
+        problem.seed,
     )?;
     let rankings = [
         relief(problem.data, &rows, pool, problem.seed)?,
@@ -145,7 +147,7 @@ fn rankings(
     ];
     for (method, ranking) in ["relieff", "jmi"].into_iter().zip(&rankings) {
         let used = &ranking[..WIDEST_START.min(ranking.len())];
-        journal.record_ranking(method, names(problem, used));
+        journal.record_ranking(method, problem.names(used));
     }
     Ok(rankings)
 }
@@ -168,18 +170,11 @@ fn starting_sets(own: &[Feature], rankings: &[Vec<Feature>], sizes: &[usize]) ->
     sets
 }
 
-fn union(first: &[Feature], second: &[Feature]) -> Vec<Feature> {
+pub(super) fn union(first: &[Feature], second: &[Feature]) -> Vec<Feature> {
     first
         .iter()
         .chain(second.iter().filter(|feature| !first.contains(feature)))
         .copied()
-        .collect()
-}
-
-fn names(problem: &Problem, features: &[Feature]) -> Vec<String> {
-    features
-        .iter()
-        .map(|feature| feature.name(problem.data))
         .collect()
 }
 
@@ -216,7 +211,7 @@ impl Contest<'_> {
 
         let trial = |(at, &(learner, set)): (usize, &(usize, usize))| Trial {
             settings: tuned_settings(&self.specs[learner]),
-            features: names(self.problem, &sets[set]),
+            features: self.problem.names(&sets[set]),
             score: scores[at],
             is_chosen: at == best,
         };
@@ -272,9 +267,15 @@ fn prune(search: &mut Search, top: usize) -> Result<()> {
 
 /// How far the set's score would vary by chance on other rows. A smaller loss is no reason to keep a feature.
 ///
-/// The score is treated as a proportion p of n rows, whose standard error is √(p(1 − p) / n).
+/// A share of rows is treated as a proportion p of n rows, whose standard error is √(p(1 − p) / n).
 /// Here n is the metric's own denominator, such as the gold positives for recall.
 fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> Result<f64> {
+    if !matches!(
+        problem.metric,
+        Metric::Accuracy | Metric::Precision | Metric::Recall | Metric::F1
+    ) {
+        return Ok(problem.standard_error(&problem.scorer(learner, set)?.scored(set)?));
+    }
     let (tally, positive) = (
         &problem.scorer(learner, set)?.tallies(set)?[0],
         problem.data.positive_class(),
@@ -339,6 +340,8 @@ mod tests {
         };
         let problem = Problem {
             data,
+            train: &data.labelled_rows(Split::Train),
+            kept: &[],
             folds: vec![fold],
             metric: Metric::Accuracy,
             seed: 1,

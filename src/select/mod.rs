@@ -1,16 +1,26 @@
-//! Searches for a feature set. A search only proposes moves; [`Search`] scores and records them.
+//! Searches for a feature set.
+//!
+//! A score here is a metric's merit, so higher is always better. The journal turns a loss back into its own value.
 
 mod auto;
+mod boruta;
+mod elimination;
+mod journal;
+mod lasso;
+pub mod pipeline;
+mod rfe;
 mod scorer;
 mod search;
 mod sequential;
+mod sizes;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use journal::{Action, Decision, Journal, LearnerTrial, ShadowTest, SizeScore, Step, Trial};
 pub use scorer::{Judge, Problem};
-pub use search::{Action, Journal, Move, Search, Step, Trial};
+pub use search::{Move, Search};
 
 use crate::error::Result;
 use crate::learn::LearnerSpec;
@@ -31,10 +41,24 @@ pub enum Strategy {
     Floating,
     /// Start wide, prune, and keep the smallest set that is not measurably worse than the best
     Auto,
+    /// Keep the features that the lasso gives a coefficient
+    Lasso,
+    /// Drop the features that the learner leans on least, round by round
+    Rfe,
+    /// Find every feature that tells a forest more than shuffled copies do
+    Boruta,
+}
+
+impl Strategy {
+    /// Whether it only asks for the scores of sets, and so can serve any judge.
+    pub(crate) fn only_scores_sets(self) -> bool {
+        !matches!(self, Self::Lasso | Self::Rfe | Self::Boruta)
+    }
 }
 
 /// Where a search starts and what it may do.
 pub struct Plan {
+    /// It holds the features that the problem keeps.
     pub start: Vec<Feature>,
     /// What may be added, in the order of trying and of ties. It may repeat the start set.
     pub pool: Vec<Feature>,
@@ -45,13 +69,37 @@ pub struct Plan {
     pub tune: bool,
 }
 
+impl Plan {
+    /// The start set and the pool, in column order.
+    fn offered(&self) -> Vec<Feature> {
+        let mut offered = [self.start.as_slice(), &self.pool].concat();
+        offered.sort_unstable();
+        offered.dedup();
+        offered
+    }
+}
+
 pub struct Choice {
     /// In order of entry.
     pub features: Vec<Feature>,
     pub learner: LearnerSpec,
     pub score: f64,
+    /// The score above which a row should be positive, if the search chose that too.
+    pub cutoff: Option<f64>,
     /// For the user.
     pub remark: Option<String>,
+}
+
+impl Choice {
+    fn new(features: Vec<Feature>, learner: &LearnerSpec, score: f64) -> Self {
+        Self {
+            features,
+            learner: learner.clone(),
+            score,
+            cutoff: None,
+            remark: None,
+        }
+    }
 }
 
 pub fn select(
@@ -61,20 +109,25 @@ pub fn select(
     plan: &Plan,
     journal: &dyn Journal,
 ) -> Result<Choice> {
+    if learner.is_auto() && strategy == Strategy::Auto {
+        return pipeline::select(problem, plan, journal);
+    }
+    if learner.is_auto() {
+        let learner = pipeline::choose_learner(problem, &plan.offered(), journal)?.learner;
+        return select(strategy, problem, &learner, plan, journal);
+    }
     let proceed = match strategy {
         Strategy::Ranked => sequential::ranked,
         Strategy::Greedy => sequential::greedy,
         Strategy::Backward => sequential::backward,
         Strategy::Floating => sequential::floating,
         Strategy::Auto => return auto::auto(problem, learner, plan, journal),
+        Strategy::Lasso => return lasso::lasso(problem, learner, plan, journal),
+        Strategy::Rfe => return rfe::rfe(problem, learner, plan, journal),
+        Strategy::Boruta => return boruta::boruta(problem, learner, plan, journal),
     };
     let built = learner.build();
     let mut search = Search::start(problem, built.as_ref(), plan.start.clone(), journal)?;
     proceed(&mut search, plan)?;
-    Ok(Choice {
-        features: search.set().to_vec(),
-        learner: learner.clone(),
-        score: search.score(),
-        remark: None,
-    })
+    Ok(Choice::new(search.set().to_vec(), learner, search.score()))
 }

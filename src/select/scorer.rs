@@ -2,16 +2,23 @@
 
 use std::cell::LazyCell;
 
-use crate::error::Result;
-use crate::learn::{Learner, Task, Trials};
-use crate::stats::{Confusion, Metric};
+use crate::error::{Error, Result};
+use crate::learn::{Learner, Predictions, Task, Trials};
+use crate::stats::{Basis, Confusion, Metric, Scored, standard_error};
 use crate::table::partition::Fold;
 use crate::table::{Dataset, Feature};
+
+/// A single held-out split is dealt into so many parts, to see how far its score would vary.
+const PARTS_OF_A_SPLIT: usize = 5;
 
 /// What a search is judged on. A dev or test split is one fold.
 pub struct Problem<'a> {
     pub data: &'a Dataset,
+    /// All the rows that may be learnt from.
+    pub train: &'a [u32],
     pub folds: Vec<Fold>,
+    /// Features that are in every set.
+    pub kept: &'a [Feature],
     pub metric: Metric,
     pub seed: u64,
     /// Where there is one, it alone scores the sets, and the folds only give the rows to rank on.
@@ -38,14 +45,62 @@ pub(super) fn in_column_order(features: &[Feature]) -> Vec<Feature> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn task(&'a self, fold: &'a Fold) -> Task<'a> {
+    /// For a model that only scores a candidate.
+    pub fn task(&self, train: &'a [u32]) -> Task<'a> {
         Task {
-            data: self.data,
-            train: &fold.train,
-            validation: &[],
-            competing: false,
-            seed: self.seed,
+            kept: self.kept,
+            is_trial: true,
+            ..Task::new(self.data, train, self.seed)
         }
+    }
+
+    pub fn names(&self, features: &[Feature]) -> Vec<String> {
+        features
+            .iter()
+            .map(|feature| feature.name(self.data))
+            .collect()
+    }
+
+    pub fn merit(&self, scored: &Scored) -> Result<f64> {
+        let undefined = || {
+            let cause = scored.why_undefined(self.metric);
+            Error::failed(format!(
+                "on the rows that score the search, {cause}; choose another --metric"
+            ))
+        };
+        Ok(self
+            .metric
+            .merit(scored.value(self.metric).ok_or_else(undefined)?))
+    }
+
+    /// Takes each fold's predictions for its held-out rows.
+    pub fn scored(&self, predictions: Vec<Predictions>) -> Vec<Scored> {
+        let by_fold = predictions.into_iter().zip(&self.folds);
+        by_fold
+            .map(|(own, fold)| own.scored(self.data, &fold.held_out))
+            .collect()
+    }
+
+    /// How far the score of these folds would vary by chance, judged by how far they differ.
+    pub fn standard_error(&self, folds: &[Scored]) -> f64 {
+        let value = |part: &Scored| part.value(self.metric).filter(|_| part.len() > 0);
+        let values: Vec<f64> = match folds {
+            [only] => {
+                let part = |first: u32| {
+                    Vec::from_iter((first..only.len() as u32).step_by(PARTS_OF_A_SPLIT))
+                };
+                (0..PARTS_OF_A_SPLIT as u32)
+                    .filter_map(|first| value(&only.take(&part(first))))
+                    .collect()
+            }
+            _ => folds.iter().filter_map(value).collect(),
+        };
+        standard_error(&values)
+    }
+
+    /// Whether scores come from counts of classes, for which a learner may have a fast path.
+    pub fn is_counted(&self) -> bool {
+        self.judge.is_none() && self.metric.basis() == Basis::Counts
     }
 
     pub fn scorer(&'a self, learner: &'a dyn Learner, base: &[Feature]) -> Result<Scorer<'a>> {
@@ -53,8 +108,8 @@ impl<'a> Problem<'a> {
         let trials = self
             .folds
             .iter()
-            .filter(|_| self.judge.is_none())
-            .map(|fold| learner.trials(self.task(fold), &fold.held_out, &base));
+            .filter(|_| self.is_counted())
+            .map(|fold| learner.trials(self.task(&fold.train), &fold.held_out, &base));
         Ok(Scorer {
             problem: self,
             learner,
@@ -64,7 +119,19 @@ impl<'a> Problem<'a> {
 }
 
 impl Scorer<'_> {
-    /// For each repeat of the learner, the tally over all folds.
+    /// For each fold, a fresh model's predictions beside the labels.
+    pub fn scored(&self, features: &[Feature]) -> Result<Vec<Scored>> {
+        let (features, problem) = (in_column_order(features), self.problem);
+        let columns = Vec::from_iter(Feature::sources(&features, problem.data).cloned());
+        let predict = |fold: &Fold| {
+            crate::interrupt::check()?;
+            let model = self.learner.fit(problem.task(&fold.train), &features)?;
+            model.predict(&columns, &fold.held_out)
+        };
+        Ok(problem.scored(problem.folds.iter().map(predict).collect::<Result<_>>()?))
+    }
+
+    /// For a counted metric: for each repeat of the learner, the tally over all folds.
     pub fn tallies(&self, features: &[Feature]) -> Result<Vec<Vec<f64>>> {
         let (features, data) = (in_column_order(features), self.problem.data);
         let mut tallies: Vec<Vec<f64>> = Vec::new();
@@ -75,7 +142,9 @@ impl Scorer<'_> {
             let confusions = match trials {
                 Some(trials) => trials.confusions(&features)?,
                 None => {
-                    let model = self.learner.fit(self.problem.task(fold), &features)?;
+                    let model = self
+                        .learner
+                        .fit(self.problem.task(&fold.train), &features)?;
                     let predicted = model.predict(&columns, &fold.held_out)?.classes;
                     vec![Confusion::of(
                         data.classes().len(),
@@ -96,6 +165,9 @@ impl Scorer<'_> {
     pub fn score(&self, features: &[Feature]) -> Result<f64> {
         if let Some(judge) = self.problem.judge {
             return judge.score(&in_column_order(features));
+        }
+        if !self.problem.is_counted() {
+            return self.problem.merit(&Scored::pooled(&self.scored(features)?));
         }
         let (tallies, positive) = (self.tallies(features)?, self.problem.data.positive_class());
         Ok(tallies

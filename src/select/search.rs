@@ -1,4 +1,4 @@
-//! The state of a search: its set, its score, and the numbering of its steps.
+//! The state of a search that moves by one feature: its set, its score, and the numbering of its steps.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,23 +6,11 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::journal::{Action, Journal, Step};
 use super::scorer::{Problem, Scorer};
 use crate::error::Result;
 use crate::learn::Learner;
 use crate::table::Feature;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Start,
-    Add,
-    Remove,
-}
-
-impl Action {
-    pub fn name(self) -> &'static str {
-        ["start", "add", "remove"][self as usize]
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Move {
@@ -41,45 +29,6 @@ impl Move {
                 .collect(),
         }
     }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Step {
-    pub step: usize,
-    pub round: usize,
-    pub action: Action,
-    /// For a start, the names of the whole set, joined by commas.
-    pub feature: String,
-    pub score: f64,
-    /// Over the set before this step; NaN for a start.
-    pub gain: f64,
-    pub accepted: bool,
-}
-
-/// A set of features under some settings, which the automatic search scored against others.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Trial {
-    /// The settings that the search may choose, such as `k 5, scale z`.
-    pub settings: String,
-    pub features: Vec<String>,
-    pub score: f64,
-    pub is_chosen: bool,
-}
-
-/// Hears of each step in order, and again if the step is accepted.
-pub trait Journal: Sync {
-    fn record(&self, step: &Step);
-
-    /// The top of a ranking that the search made for itself.
-    fn record_ranking(&self, _method: &str, _features: Vec<String>) {}
-
-    /// Trials that were compared with one another.
-    fn record_trials(&self, _trials: Vec<Trial>) {}
-
-    fn end_round(&self) -> Result<()>;
-
-    /// The score that an earlier attempt at the same run stored for this step.
-    fn recall(&self, step: usize) -> Option<f64>;
 }
 
 /// A move that was scored and recorded.
@@ -125,22 +74,7 @@ impl<'a> Search<'a> {
                 .insert(problem.scorer(learner, &search.set)?)
                 .score(&search.set)?,
         };
-        let feature = search
-            .set
-            .iter()
-            .map(|feature| feature.name(problem.data))
-            .collect::<Vec<_>>()
-            .join(",");
-        let (action, score) = (Action::Start, search.score);
-        journal.record(&Step {
-            step: 0,
-            round: 0,
-            action,
-            feature,
-            score,
-            gain: f64::NAN,
-            accepted: true,
-        });
+        journal.record(&Step::start(problem, &search.set, search.score));
         search.end_round()?;
         Ok(search)
     }
@@ -165,6 +99,7 @@ impl<'a> Search<'a> {
     pub fn removals(&self) -> Vec<Move> {
         self.set
             .iter()
+            .filter(|feature| !self.problem.kept.contains(feature))
             .map(|&feature| Move::Remove(feature))
             .collect()
     }

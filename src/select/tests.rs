@@ -58,6 +58,8 @@ fn search(strategy: Strategy, top: usize) -> (Vec<String>, Vec<Step>) {
     }];
     let problem = Problem {
         judge: None,
+        train: &Vec::from_iter(0..440),
+        kept: &[],
         data: &data,
         folds,
         metric: Metric::F1,

@@ -6,7 +6,8 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::random::Random;
 
-type Score = dyn Fn(&[f64]) -> f64 + Send + Sync;
+/// It is NaN for a draw in which the score is undefined.
+pub type Score = dyn Fn(&[f64]) -> f64 + Send + Sync;
 
 /// A score as a function of counts that add up over units.
 pub struct Statistic {
@@ -113,9 +114,13 @@ pub struct Interval {
     pub at_extreme: bool,
 }
 
-/// The percentile interval as R's `boot.ci` computes it, from at least one replicate.
+/// The percentile interval as R's `boot.ci` computes it, from the replicates that have a score.
 pub fn percentile_interval(replicates: &[f64], level: f64) -> Interval {
     let mut sorted = replicates.to_vec();
+    sorted.retain(|value| !value.is_nan());
+    if sorted.is_empty() {
+        sorted.push(f64::NAN);
+    }
     sorted.sort_by(f64::total_cmp);
     let count = sorted.len();
     let scale = count as f64 + 1.0;
@@ -168,7 +173,8 @@ pub fn paired_tests(
 ) -> Vec<PairedTest> {
     let test = |&(first, second): &(usize, usize)| {
         let drawn = replicates[second].iter().zip(&replicates[first]);
-        let differences = Vec::from_iter(drawn.map(|(second, first)| second - first));
+        let mut differences = Vec::from_iter(drawn.map(|(second, first)| second - first));
+        differences.retain(|difference| !difference.is_nan());
         (
             percentile_interval(&differences, level),
             p_value(&differences),
@@ -199,7 +205,7 @@ fn p_value(differences: &[f64]) -> f64 {
 }
 
 /// Holm's step-down correction.
-fn holm(p_values: &[f64]) -> Vec<f64> {
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut corrected = vec![0.0; p_values.len()];

@@ -29,6 +29,21 @@ pub fn best_cutoff(mut scored: Vec<(f64, bool)>, metric: Metric) -> f64 {
     best.1
 }
 
+/// The cutoff that should give the best F: half of the best F that any cutoff gives. `None` with no positive row.
+///
+/// For calibrated scores that is where F peaks, and it varies less between samples than the best cutoff itself.
+pub fn cutoff_for_f(mut scored: Vec<(f64, bool)>) -> Option<f64> {
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let gold = scored.iter().filter(|row| row.1).count();
+    let (mut right, mut predicted, mut half_peak) = (0, 0, 0.0f64);
+    for alike in scored.chunk_by(|a, b| a.0 == b.0) {
+        right += alike.iter().filter(|row| row.1).count();
+        predicted += alike.len();
+        half_peak = half_peak.max(right as f64 / (gold + predicted) as f64);
+    }
+    (gold > 0).then_some(half_peak)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

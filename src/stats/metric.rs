@@ -1,23 +1,13 @@
-//! Scores of a classifier, from counts that add up over rows.
+//! The scores of a table's predictions: their names, what each is computed from, and which way is better.
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 
-/// A tally holds, for each class in turn, its right, gold and predicted rows.
-pub const TALLY_WIDTH: usize = 3;
-
-/// The places in a tally that one row adds to.
-pub fn tally_places(gold: usize, predicted: usize) -> impl Iterator<Item = usize> {
-    let right = (gold == predicted).then_some(TALLY_WIDTH * gold);
-    right
-        .into_iter()
-        .chain([TALLY_WIDTH * gold + 1, TALLY_WIDTH * predicted + 2])
-}
-
-/// A score of predicted classes. It is that of the positive class or, without one, the mean over the classes.
+/// A score of predictions. One that is of a class is that of the positive class or, without one, the mean over all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Metric {
     /// The share of all rows that are right
@@ -28,123 +18,112 @@ pub enum Metric {
     Recall,
     /// The harmonic mean of precision and recall
     F1,
+    /// The mean recall of the classes
+    BalancedAccuracy,
+    /// Matthews' correlation of the predicted and the gold classes
+    Mcc,
+    /// The area under the ROC curve
+    Auc,
+    /// Average precision
+    PrAuc,
+    /// The mean surprise at the gold class; lower is better
+    LogLoss,
+    /// The mean squared error of the probabilities; lower is better
+    Brier,
+    /// For regression, the root of the mean squared error; lower is better
+    Rmse,
+    /// For regression, the mean absolute error; lower is better
+    Mae,
+    /// For regression, the share of the variance that is explained
+    R2,
+}
+
+/// What a metric is computed from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    /// Counts of gold and predicted classes.
+    Counts,
+    /// The order of the rows' scores.
+    Order,
+    Probabilities,
+    /// Gold and predicted numbers.
+    Numbers,
 }
 
 impl Metric {
-    pub(crate) const ALL: [Self; 4] = [Self::Accuracy, Self::Precision, Self::Recall, Self::F1];
+    pub(crate) const ALL: [Self; 13] = [
+        Self::Accuracy,
+        Self::Precision,
+        Self::Recall,
+        Self::F1,
+        Self::BalancedAccuracy,
+        Self::Mcc,
+        Self::Auc,
+        Self::PrAuc,
+        Self::LogLoss,
+        Self::Brier,
+        Self::Rmse,
+        Self::Mae,
+        Self::R2,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
-        ["accuracy", "precision", "recall", "f1"][self as usize]
+        match self {
+            Self::Accuracy => "accuracy",
+            Self::Precision => "precision",
+            Self::Recall => "recall",
+            Self::F1 => "f1",
+            Self::BalancedAccuracy => "balanced_accuracy",
+            Self::Mcc => "mcc",
+            Self::Auc => "auc",
+            Self::PrAuc => "pr_auc",
+            Self::LogLoss => "log_loss",
+            Self::Brier => "brier",
+            Self::Rmse => "rmse",
+            Self::Mae => "mae",
+            Self::R2 => "r2",
+        }
     }
 
     pub(crate) fn named(name: &str) -> Result<Self> {
+        Self::find(name).ok_or_else(|| Error::unknown("metric", name, Self::ALL.map(Self::name)))
+    }
+
+    /// `None` for any other name, such as that of a score of chains.
+    pub(crate) fn find(name: &str) -> Option<Self> {
         let mut all = Self::ALL.into_iter();
-        let found = all.find(|metric| metric.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| Error::unknown("metric", name, Self::ALL.map(Self::name)))
+        all.find(|metric| metric.name().eq_ignore_ascii_case(name))
     }
 
-    /// The score of the positive class or, with none, the mean over the classes that occur. 0/0 is 0.
-    pub(crate) fn of(self, tally: &[f64], positive: Option<usize>) -> f64 {
-        let classes = || ClassTally::all(tally).filter(|class| class.gold + class.predicted > 0.0);
-        let of_class = |class: ClassTally| match self {
-            Self::Precision => ratio(class.right, class.predicted),
-            Self::Recall => ratio(class.right, class.gold),
-            _ => ratio(2.0 * class.right, class.gold + class.predicted),
-        };
-        match positive {
-            _ if self == Self::Accuracy => ratio(
-                classes().map(|class| class.right).sum(),
-                classes().map(|class| class.gold).sum(),
-            ),
-            Some(class) => of_class(ClassTally::of(tally, class)),
-            None => ratio(classes().map(of_class).sum(), classes().count() as f64),
-        }
-    }
-}
-
-/// One class's part of a tally.
-struct ClassTally {
-    right: f64,
-    gold: f64,
-    predicted: f64,
-}
-
-impl ClassTally {
-    fn of(tally: &[f64], class: usize) -> Self {
-        let [right, gold, predicted] = tally.as_chunks::<TALLY_WIDTH>().0[class];
-        Self {
-            right,
-            gold,
-            predicted,
+    pub(crate) fn basis(self) -> Basis {
+        match self {
+            Self::Auc | Self::PrAuc => Basis::Order,
+            Self::LogLoss | Self::Brier => Basis::Probabilities,
+            Self::Rmse | Self::Mae | Self::R2 => Basis::Numbers,
+            _ => Basis::Counts,
         }
     }
 
-    fn all(tally: &[f64]) -> impl Iterator<Item = Self> {
-        (0..tally.len() / TALLY_WIDTH).map(|class| Self::of(tally, class))
-    }
-}
-
-fn ratio(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 { part / whole } else { 0.0 }
-}
-
-/// The four scores and, with a positive class, `tp`, `fp`, `fn` and `tn`.
-pub fn named_metrics(tally: &[f64], positive: Option<usize>) -> Vec<(&'static str, f64)> {
-    let mut metrics: Vec<_> = Metric::ALL
-        .iter()
-        .map(|metric| (metric.name(), metric.of(tally, positive)))
-        .collect();
-    if let Some(class) = positive {
-        let rows: f64 = ClassTally::all(tally).map(|class| class.gold).sum();
-        let ClassTally {
-            right,
-            gold,
-            predicted,
-        } = ClassTally::of(tally, class);
-        let rejected = rows - gold - predicted + right;
-        metrics.extend([
-            ("tp", right),
-            ("fp", predicted - right),
-            ("fn", gold - right),
-            ("tn", rejected),
-        ]);
-    }
-    metrics
-}
-
-/// The tally of rows with these gold and predicted classes.
-pub fn tally(classes: usize, pairs: impl Iterator<Item = (u32, u32)>) -> Vec<f64> {
-    let mut tally = vec![0.0; TALLY_WIDTH * classes];
-    pairs.for_each(|(gold, predicted)| {
-        tally_places(gold as usize, predicted as usize).for_each(|at| tally[at] += 1.0)
-    });
-    tally
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn binary_scores_follow_their_definitions() {
-        let rows = [
-            [(1, 1)].repeat(6),
-            [(0, 1)].repeat(2),
-            [(1, 0)].repeat(4),
-            [(0, 0)].repeat(8),
-        ]
-        .concat();
-        let values: Vec<f64> = named_metrics(&tally(2, rows.into_iter()), Some(1))
-            .iter()
-            .map(|m| m.1)
-            .collect();
-        assert_eq!(values, [0.7, 0.75, 0.6, 12.0 / 18.0, 6.0, 2.0, 4.0, 8.0]);
+    /// The default for a table of this task.
+    pub(crate) fn usual(is_regression: bool) -> Self {
+        if is_regression { Self::Rmse } else { Self::F1 }
     }
 
-    #[test]
-    fn macro_f_leaves_out_classes_that_never_occur() {
-        let counts = tally(4, [(0, 0), (1, 1), (2, 1)].into_iter());
-        assert_eq!(Metric::F1.of(&counts, None), (1.0 + 2.0 / 3.0) / 3.0);
-        assert_eq!(Metric::F1.of(&counts, Some(3)), 0.0);
+    pub(crate) fn is_for_regression(self) -> bool {
+        self.basis() == Basis::Numbers
+    }
+
+    /// Whether lower is better.
+    pub(crate) fn is_loss(self) -> bool {
+        matches!(self, Self::LogLoss | Self::Brier | Self::Rmse | Self::Mae)
+    }
+
+    pub(crate) fn has_the_labels_unit(self) -> bool {
+        matches!(self, Self::Rmse | Self::Mae)
+    }
+
+    /// The value with a sign under which higher is better. The merit of a merit is the value again.
+    pub(crate) fn merit(self, value: f64) -> f64 {
+        if self.is_loss() { -value } else { value }
     }
 }

@@ -1,12 +1,24 @@
-//! Scores of a classifier, and how far to trust them.
+//! Scores of a model's answers, and how far to trust them.
 
 pub mod bootstrap;
+mod chances;
 mod confusion;
+pub mod curves;
 mod cutoff;
+mod formula;
 mod metric;
+mod scored;
 mod stability;
+mod summary;
+mod tally;
+#[cfg(test)]
+mod tests;
 
+pub use chances::Chances;
 pub use confusion::Confusion;
-pub use cutoff::best_cutoff;
-pub use metric::{Metric, TALLY_WIDTH, named_metrics, tally, tally_places};
+pub use cutoff::{best_cutoff, cutoff_for_f};
+pub use metric::{Basis, Metric};
+pub use scored::{Scored, ScoredClasses, taken};
 pub use stability::stability_index;
+pub use summary::{deviation, mean, standard_error};
+pub use tally::{TALLY_WIDTH, named_metrics, tally, tally_places};

@@ -4,6 +4,7 @@ use rusqlite::named_params;
 
 use super::{Rows, RunRecord, Status, Store, query};
 use crate::error::Result;
+use crate::stats::Metric;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum RunOrder {
@@ -24,7 +25,7 @@ pub struct RunFilter {
     pub dataset: Option<String>,
     pub kind: Option<String>,
     pub status: Option<Status>,
-    /// The metric whose estimate is shown; by default `f1` or `conll_f`.
+    /// The metric whose estimate is shown; by default `f1`, `conll_f` or `rmse`.
     pub metric: Option<String>,
     pub at_least: Option<f64>,
     /// Dates as `YYYY-MM-DD`, both inclusive.
@@ -66,7 +67,7 @@ impl Basis {
 pub struct Estimate {
     /// Such as `f1` or `conll_f`.
     pub metric: String,
-    /// From 0 to 1.
+    /// From 0 to 1 for most metrics. A loss, such as `rmse`, is better when lower.
     pub value: f64,
     /// What it was measured on.
     pub basis: Basis,
@@ -76,6 +77,8 @@ pub struct ListedRun {
     pub run: RunRecord,
     /// Its estimate or, without one, its test score.
     pub score: Option<f64>,
+    /// What the score is of.
+    pub metric: Option<String>,
     /// `None` where the score is no estimate.
     pub basis: Option<Basis>,
     pub children: usize,
@@ -98,7 +101,7 @@ impl Store {
             RunOrder::Dataset => "dataset, id",
             RunOrder::Kind => "kind, id",
             RunOrder::Status => "status, id",
-            RunOrder::Metric => "is_outer IS NULL, score DESC NULLS LAST, id",
+            RunOrder::Metric => "is_outer IS NULL, sign * score DESC NULLS LAST, id",
             RunOrder::Seconds => "seconds DESC NULLS LAST, id",
             RunOrder::Note => "note NULLS LAST, id",
         };
@@ -106,7 +109,10 @@ impl Store {
             true => ":parent IS NULL",
             false => "parent_id IS :parent",
         };
-        let metrics = "(ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'))";
+        let metrics =
+            "(ifnull(:metric, 'f1'), ifnull(:metric, 'conll_f'), ifnull(:metric, 'rmse'))";
+        let losses = Metric::ALL.into_iter().filter(|metric| metric.is_loss());
+        let losses = Vec::from_iter(losses.map(|metric| format!("'{}'", metric.name()))).join(", ");
         let estimate = format!(
             "FROM estimates WHERE run_id = runs.id AND metric IN {metrics} ORDER BY basis DESC"
         );
@@ -116,12 +122,15 @@ impl Store {
                              (SELECT value FROM metrics WHERE run_id = id AND split = 'test' AND name IN {metrics}))
                         AS score,
                     (SELECT basis = 'outer' {estimate}) AS is_outer,
+                    (SELECT name FROM metrics WHERE run_id = id AND name IN {metrics}) AS metric,
+                    iif(EXISTS (SELECT 1 FROM metrics WHERE run_id = id AND name IN {metrics} AND name IN ({losses})),
+                        -1, 1) AS sign,
                     (SELECT count(*) FROM runs child WHERE child.parent_id = runs.id) AS children,
                     EXISTS (SELECT 1 FROM labels_seen WHERE run_id = id AND split = 'test') AS selected_on_test
              FROM runs
              WHERE {family}
                AND (:dataset IS NULL OR dataset = :dataset) AND (:kind IS NULL OR kind = lower(:kind))
-               AND (:status IS NULL OR status = :status) AND (:least IS NULL OR score >= :least)
+               AND (:status IS NULL OR status = :status) AND (:least IS NULL OR sign * score >= sign * :least)
                AND (:since IS NULL OR started_at >= :since)
                AND (:until IS NULL OR substr(started_at, 1, 10) <= :until)
                AND (:note IS NULL OR instr(lower(note), lower(:note)))
@@ -143,6 +152,7 @@ impl Store {
             Ok(ListedRun {
                 run: RunRecord::read(row)?,
                 score: row.get("score")?,
+                metric: row.get("metric")?,
                 basis: row.get::<_, Option<bool>>("is_outer")?.map(Basis::of),
                 children: row.get::<_, u32>("children")? as usize,
                 selected_on_test: row.get("selected_on_test")?,

@@ -123,9 +123,24 @@ pub struct PredictionsRecord {
     pub rows: RowsRecord,
     pub classes: Vec<String>,
     pub positive: Option<String>,
+    /// Empty in regression, as `classes` is.
     pub predicted: Vec<u32>,
-    /// Empty where another tool gave none.
+    /// Empty where another tool gave none. In regression, they are the predicted numbers.
     pub scores: Vec<f64>,
+}
+
+/// What the predictions of a split have beyond their first form. Either list may be empty.
+#[derive(Serialize, Deserialize)]
+pub struct PredictionDetailsRecord {
+    /// Row by row, the probabilities of the first `width` classes.
+    pub chances: Vec<f64>,
+    pub width: usize,
+    /// The outer fold of each row.
+    pub folds: Vec<u16>,
+}
+
+impl Record for PredictionDetailsRecord {
+    const TAG: &'static str = "prediction details";
 }
 
 impl Record for PredictionsRecord {
@@ -136,6 +151,9 @@ impl Record for PredictionsRecord {
             RowsRecord::Span(start, end) => (*start..*end).len(),
             RowsRecord::Listed(rows) => rows.len(),
         };
+        if self.classes.is_empty() {
+            return self.predicted.is_empty() && self.scores.len() == rows;
+        }
         let is_class = |&class: &u32| (class as usize) < self.classes.len();
         self.predicted.len() == rows
             && [0, rows].contains(&self.scores.len())
@@ -169,7 +187,8 @@ impl Record for ClassifierRecord {
     fn is_sound(&self) -> bool {
         let is_label = |column: &&ColumnRecord| column.role == Role::Label;
         let needs_two_classes = self.cutoff.is_some() || self.one_per_group;
-        self.columns.iter().filter(is_label).count() == 1
+        let labels = Vec::from_iter(self.columns.iter().filter(is_label));
+        matches!(labels[..], [label] if label.is_numeric == self.classes.is_empty())
             && (!needs_two_classes || self.classes.len() == 2)
     }
 }

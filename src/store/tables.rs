@@ -16,6 +16,9 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     RankingRow::TABLE,
     SearchRankingRow::TABLE,
     TrialRow::TABLE,
+    LearnerTrialRow::TABLE,
+    SizeScoreRow::TABLE,
+    ShadowTestRow::TABLE,
     StepRow::TABLE,
     SelectedRow::TABLE,
     TunedRow::TABLE,
@@ -23,6 +26,8 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     ModelRow::TABLE,
     TreeNodeRow::TABLE,
     RuleRow::TABLE,
+    CoefficientRow::TABLE,
+    CoefficientPathRow::TABLE,
     MetricRow::TABLE,
     DocumentMetricRow::TABLE,
     DocumentCorpusRow::TABLE,
@@ -70,6 +75,38 @@ row_type! {
     features: String,
     score: f64,
     chosen: bool,
+}
+
+row_type! {
+    LearnerTrialRow = SqlTable::new("learner_trials", 1);
+    trial: usize,
+    search: String,
+    learner: String,
+    n_features: usize,
+    score: f64,
+    loss: f64,
+    standard_error: f64,
+    chosen: bool,
+}
+
+row_type! {
+    SizeScoreRow = SqlTable::new("size_scores", 1);
+    position: usize,
+    n_features: usize,
+    lambda: Option<f64>,
+    score: f64,
+    standard_error: f64,
+    chosen: bool,
+}
+
+row_type! {
+    ShadowTestRow = SqlTable::new("shadow_tests", 2).quoting(Quotes::Features);
+    round: usize,
+    feature: String,
+    importance: f64,
+    best_shadow: f64,
+    hits: usize,
+    decision: String,
 }
 
 row_type! {
@@ -131,6 +168,23 @@ row_type! {
     support: u64,
     confidence: f64,
     certain: bool,
+}
+
+row_type! {
+    CoefficientRow = SqlTable::new("coefficients", 1).quoting(Quotes::Data);
+    position: usize,
+    class: Option<String>,
+    feature: String,
+    value: f64,
+}
+
+row_type! {
+    CoefficientPathRow = SqlTable::new("coefficient_paths", 1).quoting(Quotes::Data);
+    position: usize,
+    class: Option<String>,
+    feature: String,
+    lambda: f64,
+    value: f64,
 }
 
 row_type! {

@@ -1,11 +1,13 @@
 //! A labelled table with its splits.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::binning::{equal_frequency, interval};
 use super::roles::ColumnRoles;
-use super::{Column, Feature, MISSING, Role};
+use super::{Column, Dictionary, Feature, MISSING, Role, with_codes};
 use crate::error::{Error, Result};
 
 #[derive(
@@ -78,6 +80,44 @@ impl Dataset {
         self.with_role(Role::Label).expect("a dataset has a label")
     }
 
+    pub fn is_regression(&self) -> bool {
+        self.label().is_numeric()
+    }
+
+    /// In regression, the label of each of `rows`, which are all labelled.
+    pub fn numbers_of(&self, rows: &[u32]) -> Vec<f64> {
+        let label = self.label();
+        let number = |&row: &u32| label.numbers()[label.code(row as usize) as usize - 1];
+        rows.iter().map(number).collect()
+    }
+
+    /// For a method that needs classes: the label or, in regression, `parts` stretches of it with equal shares of `rows`.
+    pub fn label_as_classes(&self, rows: &[u32], parts: usize) -> Cow<'_, Column> {
+        let label = self.label();
+        if !label.is_numeric() {
+            return Cow::Borrowed(label);
+        }
+        let cuts = equal_frequency(label, &label.counts(rows), parts);
+        let stretches = label
+            .numbers()
+            .iter()
+            .map(|&number| 1 + interval(&cuts, number) as u32);
+        Cow::Owned(Column {
+            name: label.name.clone(),
+            dictionary: Dictionary::Numbers((0..=cuts.len()).map(|part| part as f64).collect()),
+            codes: label
+                .codes
+                .mapped(&Vec::from_iter([MISSING].into_iter().chain(stretches))),
+        })
+    }
+
+    /// Whether any feature lacks a value in the training split.
+    pub fn has_missing_in_training(&self) -> bool {
+        let rows = self.sizes[Split::Train as usize];
+        let has_missing = |feature: &Feature| with_codes!(&feature.source(self).codes, codes => codes[..rows].contains(&(MISSING as _)));
+        self.features().iter().any(has_missing)
+    }
+
     /// The largest unit that splits, folds and resamples keep whole.
     pub fn unit(&self) -> Option<&Column> {
         self.with_role(Role::Document)
@@ -85,6 +125,7 @@ impl Dataset {
     }
 
     /// The labels of all splits, in byte order. A class is an index into them: its label code less one.
+    /// In regression there are none.
     pub fn classes(&self) -> &[String] {
         self.label().levels()
     }

@@ -1,19 +1,13 @@
 //! Signs that a table is not what its owner thinks.
 
 use super::read::first_few;
-use super::{Column, Dataset, Split, identifiers};
+use super::{Column, Dataset, NumberedLabel, Split, TaskKind, identifiers};
 
-/// More numbers than this are unlikely to be the names of classes.
-const MOST_NUMBERED_CLASSES: usize = 30;
-/// The same, where the numbers have fractions or most of them are rare.
-const MOST_DOUBTFUL_CLASSES: usize = 10;
-const ROWS_OF_A_RARE_CLASS: usize = 3;
-
-/// The notes for a dataset that has just been imported.
-pub(super) fn doubts(data: &Dataset) -> Vec<String> {
+/// The notes for a dataset that has just been imported, with the task that was asked for.
+pub(super) fn doubts(data: &Dataset, task: Option<TaskKind>) -> Vec<String> {
     let mut notes: Vec<String> = Vec::new();
     notes.extend(data.unit().and_then(|unit| units_across_splits(unit, data)));
-    notes.extend(measurements_as_classes(data.label()));
+    notes.extend(guessed_task(data.label()).filter(|_| task.is_none()));
     let identifiers = identifiers(data);
     notes.extend(first_few(identifiers.iter().map(ToString::to_string)));
     notes
@@ -27,20 +21,18 @@ fn units_across_splits(unit: &Column, data: &Dataset) -> Option<String> {
     (shared > 0).then(|| format!("{shared} values of '{name}' occur in more than one split"))
 }
 
-fn measurements_as_classes(label: &Column) -> Option<String> {
-    let number = |class: &String| class.replace(',', ".").parse::<f64>().ok();
-    let numbers: Vec<f64> = label.levels().iter().map(number).collect::<Option<_>>()?;
-    let classes = numbers.len();
-    let has_fractions = numbers.iter().any(|number| number.fract() != 0.0);
-    let most = match has_fractions || label.len() < ROWS_OF_A_RARE_CLASS * classes {
-        true => MOST_DOUBTFUL_CLASSES,
-        false => MOST_NUMBERED_CLASSES,
-    };
-    (classes > most).then(|| {
+pub(super) fn guessed_task(label: &Column) -> Option<String> {
+    let (name, values) = (&label.name, label.distinct());
+    if label.is_numeric() {
+        return Some(format!(
+            "the label '{name}' holds {values} different numbers, so the task is regression; \
+             if each is a class, add --task classification"
+        ));
+    }
+    NumberedLabel::of_classes(label)?.may_be_measured().then(|| {
         format!(
-            "the label '{}' holds {classes} different numbers, and each is taken as a class; \
-             if they are measurements, cut them into a few classes first, or name another --label",
-            label.name
+            "the label '{name}' holds {values} different numbers, and each is taken as a class; \
+             if they are measurements, add --task regression"
         )
     })
 }

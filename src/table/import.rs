@@ -80,7 +80,7 @@ fn finish(
     if let Some(shares) = options.split {
         data = divided(&data, shares, seed)?;
     }
-    notes.extend(doubts(&data));
+    notes.extend(doubts(&data, options.roles.task));
     Ok(Imported { data, notes })
 }
 

@@ -23,6 +23,7 @@ pub mod spelling;
 mod stored;
 #[cfg(any(test, feature = "bench"))]
 pub mod synthetic;
+mod task;
 pub mod write;
 
 pub use builder::ColumnBuilder;
@@ -35,3 +36,4 @@ pub use identifiers::{Identifier, identifiers};
 pub use lookup::{NameIndex, find_column};
 pub use patterns::Patterns;
 pub use roles::Role;
+pub use task::{NumberedLabel, TaskKind};

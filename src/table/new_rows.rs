@@ -39,6 +39,7 @@ impl NewRows {
             let position = names.position(name);
             if let Some(at) = position {
                 treatments[at] = match role {
+                    Role::Label if *numeric => Treatment::Number,
                     Role::Label => Treatment::Class,
                     _ if *numeric => Treatment::Feature,
                     _ => Treatment::Level,
@@ -66,24 +67,23 @@ impl NewRows {
         })
     }
 
-    /// The file's columns and then `predicted` and `score`, as the content of a file.
-    pub fn with_predictions<'a>(
+    /// The file's columns and then those of `predictions`, as the content of a file.
+    pub fn with_predictions(
         &self,
-        classes: impl IntoIterator<Item = &'a String>,
-        scores: impl IntoIterator<Item = f64>,
+        mut predictions: Vec<Column>,
         format: TableFormat,
     ) -> Result<Vec<u8>> {
         let names = self.data.column_names();
-        let predicted = Column::from_levels(&unused_name("predicted", &names), classes);
-        let score = Column::from_numbers(&unused_name("score", &names), scores);
+        for column in &mut predictions {
+            column.name = unused_name(&column.name, &names);
+        }
         let rows = 0..self.data.len() as u32;
         if format == TableFormat::Csv {
-            let added = [CsvColumn::of(&predicted), CsvColumn::of(&score)];
+            let added = Vec::from_iter(predictions.iter().map(CsvColumn::of));
             return csv(self.as_typed.iter().chain(&added), rows);
         }
         let own = &self.data.columns[..self.as_typed.len()];
-        let columns: Vec<&Column> = own.iter().chain([&predicted, &score]).collect();
-        format.write(&columns, rows)
+        format.write(&Vec::from_iter(own.iter().chain(&predictions)), rows)
     }
 }
 
@@ -113,12 +113,15 @@ fn as_trained(
             Some(at) => {
                 columns[at].name = name.clone();
                 roles[at] = *role;
-                if *role == Role::Label {
+                if *role == Role::Label && !numeric {
                     columns[at] = respelt(columns[at].clone(), trained.classes);
                 }
             }
             None if *role == Role::Label => {
-                let mut label = ColumnBuilder::categorical(name);
+                let mut label = match numeric {
+                    true => ColumnBuilder::numeric(name),
+                    false => ColumnBuilder::categorical(name),
+                };
                 (0..rows).for_each(|_| label.push_missing());
                 columns.push(label.finish());
                 roles.push(Role::Label);

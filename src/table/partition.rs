@@ -6,6 +6,9 @@ use super::{Column, Dataset, MISSING, Role};
 use crate::error::{Error, Result};
 use crate::random::Random;
 
+/// In regression, the label is cut into this many stretches, and each part gets its share of each.
+const STRATA_OF_NUMBERS: usize = 10;
+
 /// The positions in `rows` of each unit's rows, in order of first appearance. A row with no unit stands alone.
 pub fn units(unit: Option<&Column>, rows: &[u32]) -> Vec<Vec<u32>> {
     let mut units: Vec<Vec<u32>> = Vec::new();
@@ -43,7 +46,7 @@ pub fn groups(data: &Dataset, rows: &[u32]) -> Vec<Vec<u32>> {
 
 /// The units of `rows`, shuffled within strata. A unit's stratum is the rarest class that it holds.
 fn strata(data: &Dataset, rows: &[u32], random: &mut Random) -> Vec<Vec<Vec<u32>>> {
-    let label = data.label();
+    let label = data.label_as_classes(rows, STRATA_OF_NUMBERS);
     let counts = label.counts(rows);
     let mut strata: BTreeMap<(u32, u32), Vec<Vec<u32>>> = BTreeMap::new();
     for mut unit in units(data.unit(), rows) {
@@ -53,7 +56,7 @@ fn strata(data: &Dataset, rows: &[u32], random: &mut Random) -> Vec<Vec<Vec<u32>
             .map(|&row| label.code(row as usize))
             .map(|code| (counts[code as usize], code))
             .min();
-        // Classes of one row share a stratum, or a numeric label would be dealt in sorted order.
+        // Classes of one row share a stratum, or numbered classes would be dealt in sorted order.
         let stratum = rarest.filter(|&(count, _)| count > 1).unwrap_or_default();
         strata.entry(stratum).or_default().push(unit);
     }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Feature,
-    /// Always categorical.
+    /// Categorical, or numeric in regression.
     Label,
     /// Rows that belong together, such as one anaphor's candidates.
     Group,

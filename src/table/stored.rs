@@ -168,7 +168,7 @@ fn is_sound(data: &Dataset) -> bool {
     labels == 1
         && data.roles.len() == data.columns.len()
         && data.columns.iter().all(fits)
-        && !data.label().is_numeric()
+        && !(data.is_regression() && data.positive.is_some())
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ pub struct Shape {
     /// Training rows. A test split of a third as many follows them.
     pub rows: usize,
     pub columns: usize,
+    /// With 0, the label is a number.
     pub classes: usize,
     /// The columns' numbers of values, taken in turn.
     pub widths: &'static [usize],
@@ -55,6 +56,14 @@ pub fn table(seed: u64, shape: Shape) -> Dataset {
             }
         }
         columns.push((Role::Feature, builder.finish()));
+    }
+    if shape.classes == 0 {
+        let noisy = |&signal: &usize| signal as f64 + shape.noise * random.unit();
+        columns.push((
+            Role::Label,
+            Column::from_numbers("y", signal.iter().map(noisy)),
+        ));
+        return Dataset::new(columns, sizes, None);
     }
     let labels = signal.iter().map(|signal| {
         let class = if random.unit() < shape.noise {

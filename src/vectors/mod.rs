@@ -72,6 +72,7 @@ impl Passage<'_> {
 }
 
 /// Whoever waits for an encoder: it hears of progress, and keeps finished parts for after an interruption.
+#[cfg_attr(not(feature = "encoder"), allow(dead_code))]
 pub trait Host: Sync {
     /// A line that the user should see even where there is no progress bar.
     fn tell(&self, notice: &str);

@@ -32,6 +32,7 @@ struct Part {
 
 impl Projection {
     /// Each of the `samples` has a matrix for each layer, with a row for each word.
+    #[cfg_attr(not(feature = "encoder"), allow(dead_code))]
     pub(super) fn learn(samples: &[&[Matrix]]) -> Result<Self> {
         let layers = samples[0].len();
         let size = (WIDEST / layers)

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::prediction_rows::{answer_columns, probability_columns};
 use super::{Recorded, Workspace};
 use crate::coref::load::{self, ScoreOptions};
 use crate::coref::score::RuleChoices;
@@ -17,7 +18,7 @@ use crate::store::RunRecord;
 use crate::table::answers::{AnswerOptions, read_answers};
 use crate::table::read::ReadOptions;
 use crate::table::write::TableFormat;
-use crate::table::{Role, Split};
+use crate::table::{Role, Split, TaskKind};
 
 pub struct ApplyRequest {
     /// A fit, select or resolve run.
@@ -25,6 +26,8 @@ pub struct ApplyRequest {
     pub input: PathBuf,
     /// Where the input goes again, with the predictions added.
     pub out: Option<PathBuf>,
+    /// Whether a table also gets a column for each class.
+    pub with_probabilities: bool,
     pub reading: ReadOptions,
     /// For documents.
     pub rules: RuleChoices,
@@ -91,12 +94,11 @@ impl Workspace {
             return Ok((run, Applied::Stored));
         };
         let (_, outcomes) = Outcomes::find(&self.lab, &run.run, None)?;
-        let classes = outcomes
-            .predicted
-            .iter()
-            .map(|&class| &outcomes.classes[class as usize]);
-        let format = TableFormat::of_path(output.path());
-        output.write(rows.with_predictions(classes, outcomes.scores, format)?)?;
+        let mut added = answer_columns(&outcomes);
+        if request.with_probabilities {
+            added.extend(probability_columns(&outcomes)?);
+        }
+        output.write(rows.with_predictions(added, TableFormat::of_path(output.path()))?)?;
         let (count, path) = (rows.data.len(), output.path().into());
         Ok((run, Applied::Written(Written::Rows { count, path })))
     }
@@ -112,6 +114,10 @@ impl Workspace {
         let spec = Evaluate {
             gold: answers.data.label().name.clone(),
             predicted: answers.predicted,
+            score: answers.score,
+            task: options
+                .task
+                .or(answers.data.is_regression().then_some(TaskKind::Regression)),
             positive: answers.data.positive.clone(),
             group: name(Role::Group),
             document: name(Role::Document),

@@ -19,7 +19,7 @@ pub enum Features {
     Unspecified,
     /// By name, group or glob. A lone name that no column has may name a run, as on the command line.
     Named(Vec<String>),
-    /// Those that a `select` or `reduct` run chose. What its choice saw is inherited.
+    /// Those that a `select`, `rank` or `reduct` run chose. What its choice saw is inherited.
     ChosenBy(i64),
 }
 
@@ -50,7 +50,7 @@ impl Workspace {
         let names = self.lab.features_of(&chooser)?;
         if names.is_empty() {
             return Err(Error::failed(format!(
-                "run {} ({}) chose no features; give a select or reduct run, or names",
+                "run {} ({}) chose no features; give a select, rank or reduct run, or names",
                 chooser.id, chooser.kind
             )));
         }

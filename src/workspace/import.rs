@@ -8,9 +8,9 @@ use crate::coref::{self, Corpus};
 use crate::error::{Error, Result};
 use crate::experiment::steps::Step;
 use crate::store::{DataRef, NewVersion};
-use crate::table::Dataset;
 use crate::table::import::{self, ImportOptions};
 use crate::table::read::{self, ReadOptions, Roles};
+use crate::table::{Dataset, TaskKind};
 
 /// A request to store a table. Its format, separator and header are found from the file.
 #[derive(Debug, Clone, Default)]
@@ -27,6 +27,8 @@ pub struct ImportRequest {
     pub split: Option<[f64; 3]>,
     /// The default is the column `class`, or else the last.
     pub label: Option<String>,
+    /// The default is regression for a label of over 30 numbers that have fractions or are mostly rare.
+    pub task: Option<TaskKind>,
     /// The class that F is taken of.
     pub positive: Option<String>,
     /// The column that marks rows which belong together.
@@ -70,6 +72,7 @@ impl ImportRequest {
             test,
             split,
             label,
+            task,
             positive,
             group,
             document,
@@ -85,6 +88,8 @@ impl ImportRequest {
             document,
             ignore,
             categorical,
+            task,
+            numeric: Vec::new(),
         };
         Ok(ImportOptions {
             train,

@@ -16,7 +16,8 @@ use crate::table::Dataset;
 
 pub(super) const DEFAULT_RANKING: Method = Method::Mrmr;
 pub(super) const DEFAULT_BINS: Bins = Bins(Some(10));
-pub(super) const DEFAULT_METRIC: Metric = Metric::F1;
+/// As in rpart, for a table whose training split has a missing value.
+const SURROGATES: usize = 5;
 const LEARNER_OF_FIT: &str = "boost";
 
 /// A request to rank the features on the training split. What is left empty has its default.
@@ -44,7 +45,7 @@ pub struct TrainingRequest {
     pub learners: Learners,
     /// Whether each level of a categorical column is a feature of its own.
     pub one_hot: bool,
-    /// What a search or a cutoff maximises. The default is F1.
+    /// What a search or a cutoff is chosen by. The default is F1, or RMSE in regression.
     pub metric: Option<Metric>,
     /// How many folds stand in for a dev split. The default is 5.
     pub folds: Option<usize>,
@@ -74,12 +75,18 @@ pub struct FitRequest {
     pub training: TrainingRequest,
     /// The default is all.
     pub features: Features,
+    /// Takes only so many of them, from the first on. Several make a sweep.
+    pub top: Vec<usize>,
     /// Features to leave out, by name, group or glob.
     pub without: Vec<String>,
 }
 
 impl TrainingRequest {
     pub(crate) const USUAL_SHUFFLES: usize = 10;
+
+    pub(super) fn metric_for(&self, data: &Dataset) -> Metric {
+        self.metric.unwrap_or(Metric::usual(data.is_regression()))
+    }
 }
 
 impl RankRequest {
@@ -135,14 +142,19 @@ impl Workspace {
         let data = self.lab.dataset(&trainings[0].data)?;
         let (features, features_from) = self.resolve_columns(&request.features, &data)?;
         let without = expanded(&data, &request.without)?;
-        let spec = |training| Fit {
-            training,
-            features: features.clone(),
-            features_from: features_from.clone(),
-            without: without.clone(),
-            metric: request.training.metric.unwrap_or(DEFAULT_METRIC),
-        };
-        Ok((trainings.into_iter().map(spec).collect(), lists))
+        allow_sweep(&[trainings.len(), request.top.len()])?;
+        let mut specs = Vec::new();
+        for training in trainings {
+            specs.extend(or_optional(&request.top, None).into_iter().map(|top| Fit {
+                training: training.clone(),
+                features: features.clone(),
+                features_from: features_from.clone(),
+                top,
+                without: without.clone(),
+                metric: request.training.metric_for(&data),
+            }));
+        }
+        Ok((specs, lists.with("top", &request.top)))
     }
 
     /// One for each learner and share of the training rows, so at least one.
@@ -151,11 +163,18 @@ impl Workspace {
         request: &TrainingRequest,
         default_learner: &str,
     ) -> Result<(Vec<Training>, Lists)> {
-        let learners = request
+        let mut learners = request
             .learners
             .specs(&LearnerSpec::defaults(default_learner)?)?;
         allow_sweep(&[learners.len(), request.train_fractions.len()])?;
         let data = self.store().find::<Dataset>(&request.dataset)?;
+        for learner in &mut learners {
+            if learner.kind().has("surrogates") && !learner.holds("surrogates") {
+                let has_missing = self.lab.dataset(&data)?.has_missing_in_training();
+                let count = if has_missing { SURROGATES } else { 0 };
+                *learner = learner.clone().with("surrogates", &count.to_string())?;
+            }
+        }
         let test_on = request
             .test_on
             .as_ref()
@@ -177,6 +196,7 @@ impl Workspace {
                     outer: request.outer,
                     hold_out: request.hold_out,
                     resample: request.resample,
+                    keeps_class_counts: true,
                 });
             }
         }

@@ -16,7 +16,7 @@ pub struct Learners {
 
 fn has_setting(learner: &str, flag: &str) -> bool {
     let kind = LEARNERS.iter().find(|kind| kind.name == learner);
-    kind.is_some_and(|kind| kind.settings.iter().any(|setting| setting.name == flag))
+    kind.is_some_and(|kind| kind.has(flag))
 }
 
 impl Learners {
@@ -49,7 +49,7 @@ impl Learners {
         self
     }
 
-    pub(super) fn is_given(&self) -> bool {
+    pub(crate) fn is_given(&self) -> bool {
         *self != Self::default()
     }
 

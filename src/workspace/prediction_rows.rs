@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::Lab;
 use crate::experiment::outcomes::Outcomes;
 use crate::experiment::steps::expressions::column_of;
@@ -52,7 +52,44 @@ impl Field {
 pub struct PredictionRows {
     pub data: Arc<Dataset>,
     pub rows: Vec<u32>,
-    outcomes: Outcomes,
+    pub outcomes: Outcomes,
+}
+
+/// `predicted` and, for classes, `score`.
+pub fn answer_columns(
+    Outcomes {
+        classes, answers, ..
+    }: &Outcomes,
+) -> Vec<Column> {
+    let [predicted, score] = [Field::Predicted, Field::Score].map(Field::name);
+    if classes.is_empty() {
+        return vec![Column::from_numbers(
+            predicted,
+            answers.numbers.iter().copied(),
+        )];
+    }
+    vec![
+        Column::from_levels(
+            predicted,
+            answers
+                .classes
+                .iter()
+                .map(|&class| &classes[class as usize]),
+        ),
+        Column::from_numbers(score, answers.scores.iter().copied()),
+    ]
+}
+
+/// A column such as `p_yes` for each class.
+pub fn probability_columns(outcomes: &Outcomes) -> Result<Vec<Column>> {
+    let column = |(class, chances)| Column::from_numbers(&format!("p_{class}"), chances);
+    let columns = Vec::from_iter(outcomes.probabilities().into_iter().map(column));
+    if columns.is_empty() {
+        return Err(Error::failed(
+            "these predictions have no probability for each class; leave out --probabilities",
+        ));
+    }
+    Ok(columns)
 }
 
 impl PredictionRows {
@@ -85,10 +122,11 @@ impl PredictionRows {
                     .into()
             }
             Field::Gold => of_role(Role::Label),
-            Field::Predicted => {
-                (&self.outcomes.classes[self.outcomes.predicted[at] as usize]).into()
-            }
-            Field::Score => self.outcomes.scores.get(at).copied().into(),
+            Field::Predicted => match self.outcomes.answers.classes.get(at) {
+                Some(&class) => (&self.outcomes.classes[class as usize]).into(),
+                None => self.outcomes.answers.numbers[at].into(),
+            },
+            Field::Score => self.outcomes.answers.scores.get(at).copied().into(),
             Field::Group => of_role(Role::Group),
             Field::Document => of_role(Role::Document),
         }
@@ -99,6 +137,7 @@ impl PredictionRows {
         let is_here = |field: &Field| match field {
             Field::Group => self.data.with_role(Role::Group).is_some(),
             Field::Document => self.data.with_role(Role::Document).is_some(),
+            Field::Score => !self.data.is_regression(),
             _ => true,
         };
         Field::ALL.into_iter().filter(is_here).collect()

@@ -4,7 +4,7 @@ use super::Workspace;
 use super::disagreements::{Rivals, disagreements};
 use super::export::rows_of;
 use super::links::{Links, Listing};
-use super::prediction_rows::{CONTEXT, Field, PredictionRows};
+use super::prediction_rows::{CONTEXT, Field, PredictionRows, probability_columns};
 use crate::error::{Error, Result};
 use crate::experiment::Spec;
 use crate::experiment::chains::Chains;
@@ -22,6 +22,8 @@ pub struct PredictionsRequest {
     /// SQL over the listed columns and those of the dataset.
     pub condition: Option<String>,
     pub extra_columns: Vec<String>,
+    /// Whether each class gets a column.
+    pub with_probabilities: bool,
     /// Whether pairs that are shown in context go without their group, to save room.
     pub is_brief: bool,
     /// Whether mentions go without the columns that describe them, to fit a narrow terminal.
@@ -140,6 +142,14 @@ impl Workspace {
                     .iter()
                     .map(|&field| listing.value(at as usize, field)),
             );
+        }
+        if request.with_probabilities {
+            let chances = probability_columns(&listing.outcomes)?;
+            let chances = rows_of(&Vec::from_iter(&chances), kept.iter().copied());
+            rows.columns.extend(chances.columns);
+            for (row, chances) in rows.rows.iter_mut().zip(chances.rows) {
+                row.extend(chances);
+            }
         }
         Ok(rows)
     }

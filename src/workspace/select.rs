@@ -1,11 +1,11 @@
 //! `select`.
 
-use super::learn::{DEFAULT_BINS, DEFAULT_METRIC, DEFAULT_RANKING};
+use super::learn::{DEFAULT_BINS, DEFAULT_RANKING};
 use super::resolve::ResolveRequest;
 use super::{Features, Recorded, TrainingRequest, Workspace, or_default};
 use crate::error::{Error, Result};
 use crate::experiment::flags::Bins;
-use crate::experiment::limits::allow_sweep;
+use crate::experiment::limits::{self, allow_sweep};
 use crate::experiment::resolve::Resolve;
 use crate::experiment::select::{On, Select};
 use crate::experiment::select_chains::ChainSearch;
@@ -14,6 +14,8 @@ use crate::experiment::sweep::Lists;
 use crate::experiment::training::Training;
 use crate::rank::Method;
 use crate::select::Strategy;
+use crate::stats::{Metric, deviation};
+use crate::table::{Dataset, Split};
 
 const DEFAULT_SEARCH: Strategy = Strategy::Auto;
 const DEFAULT_MIN_GAIN: f64 = 0.005;
@@ -39,9 +41,11 @@ pub struct SelectRequest {
     pub start_top: Option<usize>,
     /// The features that may be tried. The default is all.
     pub pool: Features,
+    /// Features that are in every set, and that no penalty shrinks.
+    pub keep: Features,
     /// How deep a ranked search goes, or the most features that another may keep.
     pub top: Option<usize>,
-    /// The gain that a feature must exceed. The default is 0.005.
+    /// The gain that a feature must exceed. The default is 0.005, for `rmse` and `mae` times the label's deviation.
     pub min_gain: Option<f64>,
     /// Lets the automatic search choose the learner's settings even though some are given.
     pub tune: bool,
@@ -127,6 +131,8 @@ impl Workspace {
         let data = self.lab.dataset(&trainings[0].data)?;
         let (start, start_from) = self.resolve_columns(&request.start, &data)?;
         let (pool, pool_from) = self.resolve_columns(&request.pool, &data)?;
+        let (keep, keep_from) = self.resolve_columns(&request.keep, &data)?;
+        let metric = request.training.metric_for(&data);
         let on = request.on.unwrap_or_else(|| On::honest(&data));
         let may_tune = request.tune || !request.training.learners.has_settings();
 
@@ -134,27 +140,47 @@ impl Workspace {
         for search in or_default(&request.searches, DEFAULT_SEARCH) {
             let usual_start_top = (search == Strategy::Ranked && start.is_empty()).then_some(1);
             for by in or_default(&request.by, DEFAULT_RANKING) {
-                specs.extend(trainings.iter().map(|training| Select {
-                    training: training.clone(),
-                    search,
-                    on,
-                    metric: request.training.metric.unwrap_or(DEFAULT_METRIC),
-                    by,
-                    bins: request.bins.unwrap_or(DEFAULT_BINS),
-                    start: start.clone(),
-                    start_from: start_from.clone(),
-                    start_top: request.start_top.or(usual_start_top),
-                    pool: pool.clone(),
-                    pool_from: pool_from.clone(),
-                    top: request.top,
-                    min_gain: request.min_gain.unwrap_or(DEFAULT_MIN_GAIN),
-                    tune: search == Strategy::Auto && may_tune,
-                    resamples: request.resamples,
-                    chains: None,
+                specs.extend(trainings.iter().map(|training| {
+                    Select {
+                        training: training.clone(),
+                        search,
+                        on,
+                        metric,
+                        by,
+                        bins: request.bins.unwrap_or(DEFAULT_BINS),
+                        start: start.clone(),
+                        start_from: start_from.clone(),
+                        start_top: request.start_top.or(usual_start_top),
+                        pool: pool.clone(),
+                        pool_from: pool_from.clone(),
+                        keep: keep.clone(),
+                        keep_from: keep_from.clone(),
+                        top: request.top,
+                        min_gain: request
+                            .min_gain
+                            .unwrap_or_else(|| default_min_gain(&data, metric)),
+                        tune: search == Strategy::Auto && may_tune,
+                        resamples: request.resamples,
+                        chains: None,
+                    }
                 }));
             }
         }
         Ok(specs)
+    }
+}
+
+/// One digit of the label's deviation is enough, and tells next to nothing of any fold's labels.
+fn default_min_gain(data: &Dataset, metric: Metric) -> f64 {
+    if !(metric.has_the_labels_unit() && data.is_regression()) {
+        return DEFAULT_MIN_GAIN;
+    }
+    let gain = DEFAULT_MIN_GAIN * deviation(&data.numbers_of(&data.labelled_rows(Split::Train)));
+    let rounded: f64 = format!("{gain:.0e}").parse().unwrap_or(0.0);
+    if rounded.is_nan() {
+        0.0
+    } else {
+        rounded.min(limits::GAIN.high)
     }
 }
 

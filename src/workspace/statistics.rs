@@ -13,7 +13,7 @@ use crate::store::RunRecord;
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ResamplingRequest {
-    /// The default is `f1`, or `conll_f` for chains.
+    /// The default is `f1`, or `rmse` in regression, or `conll_f` for chains.
     pub metric: Option<String>,
     /// The default is `test`, else `cv`, else `dev`.
     pub split: Option<String>,

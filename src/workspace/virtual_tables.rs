@@ -17,9 +17,13 @@ const WIDEST_TABLE: usize = 1998;
 
 type Named = (String, Arc<dyn VirtualTable>);
 
-fn fixed_tables(lab: &Arc<Lab>) -> [Named; 3] {
+fn fixed_tables(lab: &Arc<Lab>) -> [Named; 4] {
     [
         ("predictions".into(), Arc::new(Predictions(Arc::clone(lab)))),
+        (
+            "probabilities".into(),
+            Arc::new(Probabilities(Arc::clone(lab))),
+        ),
         ("chains".into(), Arc::new(ChainsTable(Arc::clone(lab)))),
         ("dataset_rows".into(), Arc::new(Cells(Arc::clone(lab)))),
     ]
@@ -93,27 +97,66 @@ impl VirtualTable for Predictions {
     }
 
     fn scan(&self, run: Option<Value>) -> Result<Blocks> {
-        let lab = Arc::clone(&self.0);
-        let parts = wanted_runs(&lab, ARTIFACT_PREFIX, run)?
-            .into_iter()
-            .flat_map(|id| SPLITS.map(|split| (id, split)));
-        let block = move |(id, split): (i64, &'static str)| {
-            let Some(outcomes) = Outcomes::load(&lab, &lab.store.run(id)?, split)? else {
-                return Ok(None);
-            };
-            let listing = PredictionRows::new(&lab, outcomes)?;
-            let rows = listing.rows.len();
-            let cell = move |at, column: usize| match column {
+        prediction_blocks(&self.0, run, |id, split, listing| Block {
+            rows: listing.rows.len(),
+            cell: Box::new(move |at, column: usize| match column {
                 0 => id.into(),
                 1 => split.into(),
                 _ => listing.value(at, Field::ALL[column - 2]),
-            };
-            Ok(Some(Block {
-                rows,
-                cell: Box::new(cell),
-            }))
-        };
-        Ok(Box::new(parts.map(block).filter_map(Result::transpose)))
+            }),
+        })
+    }
+}
+
+/// One block for each split that a run has predicted.
+fn prediction_blocks(
+    lab: &Arc<Lab>,
+    run: Option<Value>,
+    block: fn(i64, &'static str, PredictionRows) -> Block,
+) -> Result<Blocks> {
+    let lab = Arc::clone(lab);
+    let runs = wanted_runs(&lab, ARTIFACT_PREFIX, run)?.into_iter();
+    let parts = runs.flat_map(|id| SPLITS.map(|split| (id, split)));
+    let load = move |(id, split): (i64, &'static str)| {
+        let outcomes = Outcomes::load(&lab, &lab.store.run(id)?, split)?;
+        outcomes
+            .map(|outcomes| Ok(block(id, split, PredictionRows::new(&lab, outcomes)?)))
+            .transpose()
+    };
+    Ok(Box::new(parts.map(load).filter_map(Result::transpose)))
+}
+
+/// A row for each class of each prediction.
+struct Probabilities(Arc<Lab>);
+
+impl VirtualTable for Probabilities {
+    fn columns(&self) -> Result<Vec<String>> {
+        Ok(names(&["run_id", "split", "row", "class", "probability"]))
+    }
+
+    fn is_text(&self, column: usize) -> bool {
+        column == 3
+    }
+
+    fn scan(&self, run: Option<Value>) -> Result<Blocks> {
+        prediction_blocks(&self.0, run, |id, split, listing| {
+            let known = listing.outcomes.probabilities().into_iter();
+            let classes = Vec::from_iter(known.map(|(class, chances)| (class.clone(), chances)));
+            Block {
+                rows: listing.rows.len() * classes.len(),
+                cell: Box::new(move |at, column: usize| {
+                    let (row, (class, chances)) =
+                        (at / classes.len(), &classes[at % classes.len()]);
+                    match column {
+                        0 => id.into(),
+                        1 => split.into(),
+                        2 => listing.value(row, Field::Row),
+                        3 => class.into(),
+                        _ => chances[row].into(),
+                    }
+                }),
+            }
+        })
     }
 }
 

@@ -26,6 +26,9 @@ pub struct Apply {
     /// The input again, with the predictions added. A table may be CSV, .parquet or .arrow, and plain text .conllu, .jsonl or .html
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Also write a column for each class, with its probability
+    #[arg(long, requires = "out")]
+    probabilities: bool,
     /// For a run on imported vectors: a safetensors file with those of these documents
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
@@ -44,6 +47,7 @@ impl Apply {
             model: context.workspace.find_run(&self.run)?,
             input: self.input.clone(),
             out: self.out.clone(),
+            with_probabilities: self.probabilities,
             reading: self.reading.options(),
             rules: self.scoring.choices(),
             vectors: VectorSource {

@@ -27,10 +27,10 @@ pub struct Runs {
     /// Only runs in this state
     #[arg(long, ignore_case = true)]
     status: Option<Status>,
-    /// The metric to show, sort and filter by [default: f1 or conll_f]
+    /// The metric to show, sort and filter by [default: f1, conll_f or rmse]
     #[arg(long)]
     metric: Option<String>,
-    /// Only runs whose metric reaches this, children too
+    /// Only runs whose metric is at least this good, children too
     #[arg(long, value_name = "X")]
     at_least: Option<f64>,
     /// Only runs from this day on (UTC): 2026-03-01, `today` or `yesterday`

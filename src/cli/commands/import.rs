@@ -12,6 +12,7 @@ use crate::coref::load::ImportOptions;
 use crate::error::Result;
 use crate::report::Page;
 use crate::report::views::dataset;
+use crate::table::TaskKind;
 use crate::workspace::ImportRequest;
 
 /// Store a table: CSV, TSV, ARFF, Parquet, Arrow, a workbook and more
@@ -39,6 +40,9 @@ pub struct Import {
     /// [default: class, else the last column]
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
+    /// [default: regression for a label of over 30 numbers that have fractions or are mostly rare]
+    #[arg(long, ignore_case = true)]
+    task: Option<TaskKind>,
     #[command(flatten)]
     roles: RoleFlags,
     /// Columns to keep, but never to learn from
@@ -60,6 +64,7 @@ impl Import {
             test: self.test.clone(),
             split: self.split.map(|Shares(shares)| shares),
             label: self.label.clone(),
+            task: self.task,
             positive: self.roles.positive.clone(),
             group: self.roles.group.clone(),
             document: self.roles.document.clone(),

@@ -60,11 +60,13 @@ impl Steps {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let run = context.workspace.run(&self.run)?;
         let steps = Table::of_stored("steps", "", context.workspace.steps(&run, self.accepted)?);
-        views::marked_list(context.lab(), &run, steps.with_scores(&["score", "gain"]))
+        let steps =
+            steps.with_values_of(&views::metric_of(context.lab(), &run)?, &["score", "gain"]);
+        views::marked_list(context.lab(), &run, steps)
     }
 }
 
-/// Print a run's tree, rules or summary
+/// Print a run's tree, rules, coefficients or summary
 #[derive(Args)]
 #[command(after_help = "Example:\n  model last")]
 pub struct Model {

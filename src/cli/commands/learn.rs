@@ -113,13 +113,16 @@ impl TrainingFlags {
     after_help = "The default learner is boost.\n\nExample:\n  fit pairs --learner tree --cp 0.01,0.001"
 )]
 pub struct Fit {
-    /// Names, groups or globs, or a select or reduct run [default: all]
+    /// Names, groups or globs, or a select, rank or reduct run [default: all]
     #[arg(long, value_name = "FEATURES|RUN")]
     features: Option<Names>,
+    /// Take the first N of --features; a comma list gives a score for each number
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = within(limits::TOP))]
+    top: Vec<usize>,
     /// Leave out these features, groups or globs
     #[arg(long, value_name = "FEATURES")]
     without: Option<Names>,
-    /// What a cutoff maximises, and importance is measured in [default: f1]
+    /// What a cutoff or a learner is chosen by, and importance is measured in [default: f1, or rmse]
     #[arg(long, ignore_case = true)]
     metric: Option<Metric>,
     #[command(flatten)]
@@ -131,6 +134,7 @@ impl Fit {
         FitRequest {
             training: self.training.request(self.metric),
             features: features(&self.features),
+            top: self.top.clone(),
             without: names(&self.without),
         }
     }
@@ -143,7 +147,7 @@ impl Fit {
 /// Search for the features that a learner needs, then score it once on the test split
 #[derive(Args)]
 #[command(
-    after_help = "The default learner is tree.\n\nExample:\n  select pairs --learner tree --search ranked --by mi,mrmr"
+    after_help = "The default learner is tree. If you are unsure, give --learner auto, which also chooses the search.\n\nExample:\n  select pairs --learner tree --search ranked --by mi,mrmr"
 )]
 pub struct Select {
     /// A comma list makes a sweep [default: auto]
@@ -152,7 +156,7 @@ pub struct Select {
     /// Where candidates are scored; `test` is Dušek's protocol, and marks the run [default: dev, else cv]
     #[arg(long, ignore_case = true)]
     on: Option<On>,
-    /// What is maximised. Those that end in _f score the dev chains of extracted pairs [default: f1]
+    /// What sets are judged by. Those that end in _f score the dev chains of extracted pairs [default: f1, or rmse]
     #[arg(long, ignore_case = true, value_parser = search_metrics())]
     metric: Option<String>,
     /// The ranking for `ranked` and --start-top; a comma list makes a sweep [default: mrmr]
@@ -170,11 +174,14 @@ pub struct Select {
     /// The features that may be tried [default: all]
     #[arg(long, visible_alias = "features", value_name = "FEATURES|RUN")]
     pool: Option<Names>,
+    /// Features that are in every set, such as confounders
+    #[arg(long, value_name = "FEATURES|RUN")]
+    keep: Option<Names>,
     /// How deep `ranked` goes, or the most features that another search may keep
     #[arg(long, value_name = "N", value_parser = within(limits::TOP))]
     top: Option<usize>,
-    /// The gain that a feature must exceed [default: 0.005]
-    #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
+    /// The gain that a feature must exceed [default: 0.005; for rmse and mae, times the label's deviation]
+    #[arg(long, value_name = "X", value_parser = within(limits::GAIN))]
     min_gain: Option<f64>,
     /// Let `auto` choose the learner's setting even though one is given [default: when none is given]
     #[arg(long)]
@@ -200,7 +207,10 @@ impl Select {
             .metric
             .as_ref()
             .and_then(|name| Metric::named(name).ok());
-        context.page(context.workspace.select(&SelectRequest {
+        let is_bare = !self.training.learner.0.is_given()
+            && self.search.is_empty()
+            && self.metric.is_some() == of_rows.is_some();
+        let mut page = context.page(context.workspace.select(&SelectRequest {
             training: self.training.request(of_rows),
             chain_metric: self.metric.clone().filter(|_| of_rows.is_none()),
             searches: self.search.clone(),
@@ -210,10 +220,15 @@ impl Select {
             start: features(&self.start),
             start_top: self.start_top,
             pool: features(&self.pool),
+            keep: features(&self.keep),
             top: self.top,
             min_gain: self.min_gain,
             tune: self.tune,
             resamples: self.resamples,
-        })?)
+        })?)?;
+        if is_bare {
+            page.paragraph("This search used a single tree. `--learner auto` takes longer, and usually scores higher.");
+        }
+        Ok(page)
     }
 }

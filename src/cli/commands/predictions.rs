@@ -30,6 +30,9 @@ pub struct Predictions {
     /// Further columns of the dataset to show
     #[arg(long, value_name = "COLUMNS")]
     columns: Option<Names>,
+    /// Add a column for each class, with its probability
+    #[arg(long)]
+    probabilities: bool,
 }
 
 impl Predictions {
@@ -40,6 +43,7 @@ impl Predictions {
             only_errors: self.errors,
             condition: self.condition.clone(),
             extra_columns: names(&self.columns),
+            with_probabilities: self.probabilities,
             is_brief: !context.style.is_for_programs(),
             is_narrow: context.style.is_narrow(),
         })?;

@@ -92,7 +92,7 @@ impl Plot {
             .iter()
             .find(|figure| figure.name.eq_ignore_ascii_case(wanted));
         let figure = figure.ok_or_else(|| Error::unknown("figure", wanted, &names))?;
-        output.write(&figure.svg)?;
+        output.write(figure.picture.svg(figures::Layout::default()))?;
         let mut page = Page::wrote(&self.out)
             .field("run", run.id)
             .field("figure", &figure.name)

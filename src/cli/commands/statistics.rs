@@ -13,7 +13,7 @@ use crate::workspace::{BootstrapRequest, CompareRequest, ResamplingRequest};
 
 #[derive(Args)]
 struct ResamplingFlags {
-    /// [default: f1, or conll_f for chains]
+    /// [default: f1; rmse for regression; conll_f for chains]
     #[arg(long)]
     metric: Option<String>,
     /// How many times to resample [default: 10000]

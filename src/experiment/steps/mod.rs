@@ -220,6 +220,7 @@ impl Step {
                 line.paths("dev", Shape::Repeated, &options.dev);
                 line.paths("test", Shape::Repeated, &options.test);
                 line.texts("label", &options.roles.label);
+                line.value("task", &options.roles.task);
                 line.texts("positive", &options.roles.positive);
                 line.texts("group", &options.roles.group);
                 line.texts("document", &options.roles.document);

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Boost;
-use super::bins::Binning;
 use super::sample::{Packed, Sample};
 use super::split::{Split, SplitFinder};
 use super::tree::{Node, Tree, partition};
+use crate::learn::bins::Binning;
 
 /// Histograms of more cells than this are counted in halves, on two threads if there are two.
 const SERIAL_CELLS: usize = 1 << 19;

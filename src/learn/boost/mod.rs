@@ -2,11 +2,10 @@
 //!
 //! Histograms hold integers and every floating-point sum has a fixed order, so threads cannot change a model.
 
-mod bins;
-mod exponential;
 mod grow;
 mod model;
 mod objective;
+mod part;
 mod sample;
 mod saved;
 mod split;
@@ -16,12 +15,15 @@ mod tree;
 
 use rayon::prelude::*;
 
-use self::bins::Binning;
 use self::model::{BoostModel, Stopping};
-use self::objective::{Objective, Part};
+use self::objective::Objective;
+use self::part::Part;
 use self::sample::Sample;
-use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
-use crate::error::{Error, Result};
+use super::bins::{self, Binning};
+use super::{
+    Allowed, ClassWeight, Learner, LearnerKind, LearnerSpec, Model, Origin, Setting, Task,
+};
+use crate::error::Result;
 use crate::interrupt;
 use crate::random::Random;
 use crate::simd::Simd;
@@ -36,46 +38,55 @@ pub const KIND: LearnerKind = LearnerKind {
             name: "trees",
             default: "1000",
             allowed: Allowed::Integer(1, 100_000),
+            origin: Origin::First,
             help: "The most rounds of boosting",
         },
         Setting {
             name: "rate",
             default: "0.05",
             allowed: Allowed::Number(0.0001, 1.0),
+            origin: Origin::First,
             help: "The share of each tree's correction that is applied",
         },
         Setting {
             name: "leaves",
             default: "31",
             allowed: Allowed::Integer(2, 1024),
+            origin: Origin::First,
             help: "The most leaves in a tree",
         },
         Setting {
             name: "l2",
             default: "2",
             allowed: Allowed::Number(0.001, 1e6),
+            origin: Origin::First,
             help: "The penalty that shrinks leaves with little evidence",
         },
         Setting {
             name: "column-share",
             default: "0.4",
             allowed: Allowed::Number(0.01, 1.0),
+            origin: Origin::First,
             help: "The share of the columns that each tree may use (at least eight)",
         },
         Setting {
             name: "patience",
             default: "50",
             allowed: Allowed::Integer(0, 100_000),
+            origin: Origin::First,
             help: "Stop after this many rounds with no lower validation loss; 0 runs every round",
         },
         Setting {
             name: "favour",
             default: "f1",
             allowed: Allowed::Choice(&["f1", "accuracy"]),
+            origin: Origin::First,
             help: "With two classes, answer positive above half the best validation F, or above one half",
         },
+        ClassWeight::SETTING,
     ],
     tuned: &[],
+    predicts_numbers: true,
     build: |spec| Box::new(Boost::new(spec)),
     load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };
@@ -88,8 +99,6 @@ const UNCHECKED_ROUNDS: usize = 200;
 /// Up to this many rows, those set aside are worth a second fit that includes them.
 const MAX_REFITTED_ROWS: usize = 200_000;
 const MIN_COLUMNS: usize = 8;
-/// The most training rows times classes; each takes 15 bytes.
-const MAX_SCORES: usize = 100_000_000;
 
 struct Boost {
     trees: usize,
@@ -99,6 +108,7 @@ struct Boost {
     column_share: f64,
     patience: usize,
     favours_f: bool,
+    class_weight: ClassWeight,
 }
 
 impl Boost {
@@ -111,6 +121,7 @@ impl Boost {
             column_share: spec.number("column-share"),
             patience: spec.integer("patience"),
             favours_f: spec.text("favour") == "f1",
+            class_weight: ClassWeight::of(spec),
         }
     }
 
@@ -126,13 +137,13 @@ impl Boost {
                 Feature::sources(features, task.data),
             )?,
         );
-        let (objective, simd) = (Objective::new(task), Simd::chosen()?);
+        let (objective, simd) = (Objective::new(task, self.class_weight), Simd::chosen()?);
         let [mut train, mut validation] =
             [task.train, task.validation].map(|rows| objective.parts(task, rows, &binners, simd));
         let usable: Vec<usize> = (0..binnings.len())
             .filter(|&column| binnings[column].varies)
             .collect();
-        let rounds = if usable.is_empty() || objective.classes.len() < 2 {
+        let rounds = if usable.is_empty() || objective.classes.len() == 1 {
             0
         } else {
             rounds
@@ -183,7 +194,8 @@ impl Boost {
             stopping: best,
             limit: self.trees,
         };
-        if self.favours_f && !task.competing {
+        // Weighted scores are not calibrated, and the rule for the cutoff needs that.
+        if self.favours_f && !task.competing && self.class_weight == ClassWeight::None {
             model.stopping.cutoff = model.cutoff_for_f(task.data, task.validation)?;
         }
         Ok(model)
@@ -232,13 +244,7 @@ impl Boost {
 
 impl Learner for Boost {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
-        let (rows, classes) = (task.train.len(), task.data.classes().len());
-        if rows * classes > MAX_SCORES {
-            return Err(Error::failed(format!(
-                "{rows} rows of {classes} classes pass boosting's limit of {MAX_SCORES} scores; \
-                 use --train-fraction, or --learner tree"
-            )));
-        }
+        task.check_size(KIND.name)?;
         Ok(Box::new(match task.validation {
             _ if self.patience == 0 => self.boost(
                 Task {

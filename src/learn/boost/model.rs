@@ -1,15 +1,17 @@
 //! The boosted trees as a saved model.
 
 use rayon::prelude::*;
-use serde_json::{Map, json};
+use serde_json::json;
 
-use super::bins::{Binning, Block, binners, unseen_remark};
 use super::objective::Objective;
 use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::interrupt;
+use crate::learn::bins::{Binning, Block, binners, unseen_remark};
+use crate::learn::description::gain_shares;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
+use crate::stats::{Chances, cutoff_for_f};
 use crate::table::inputs;
 use crate::table::{Column, Dataset};
 
@@ -33,9 +35,7 @@ pub struct BoostModel {
 }
 
 impl BoostModel {
-    /// The cutoff that should give the best F: half of the best F that any cutoff gives on `rows`.
-    ///
-    /// For calibrated scores that is where F peaks, and it varies less between samples than the best cutoff itself.
+    /// For two classes, the cutoff that should give the best F on rows like these.
     pub fn cutoff_for_f(&self, data: &Dataset, rows: &[u32]) -> Result<Option<f64>> {
         let (classes, positive) = (&self.objective.classes, self.objective.positive);
         if rows.is_empty()
@@ -49,31 +49,49 @@ impl BoostModel {
             .classes_of(rows)
             .into_iter()
             .map(|class| Some(class) == positive);
-        let mut scored: Vec<(f64, bool)> = self
-            .predict(&data.columns, rows)?
-            .scores
-            .into_iter()
-            .zip(is_positive)
-            .collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let gold = scored.iter().filter(|row| row.1).count();
-        let (mut right, mut predicted, mut half_peak) = (0, 0, 0.0f64);
-        for alike in scored.chunk_by(|a, b| a.0 == b.0) {
-            right += alike.iter().filter(|row| row.1).count();
-            predicted += alike.len();
-            half_peak = half_peak.max(right as f64 / (gold + predicted) as f64);
-        }
-        Ok((gold > 0).then_some(half_peak))
+        let scores = self.predict(&data.columns, rows)?.scores;
+        Ok(cutoff_for_f(scores.into_iter().zip(is_positive).collect()))
     }
 
-    fn decide(&self, scores: &[f32]) -> (u32, f64) {
-        let (class, score) = self.objective.decide(scores);
-        (
-            self.stopping.cutoff.map_or(class, |cutoff| {
-                self.objective.classes[usize::from(score > cutoff)]
-            }),
-            score,
-        )
+    /// Takes the scores of each row in turn.
+    fn decide(&self, scores: &[f32]) -> Predictions {
+        let Objective {
+            classes,
+            base,
+            label_scale,
+            ..
+        } = &self.objective;
+        if let Some(scale) = label_scale {
+            let numbers = scores.iter().map(|&score| scale.restored(score.into()));
+            return Predictions::of_numbers(numbers.collect());
+        }
+        let mut chances = Chances::zeros(scores.len() / base.len(), self.classes_needed());
+        let mut rooms = chances.cells.chunks_mut(chances.width.max(1));
+        let decide = |scores: &[f32]| {
+            let (class, score) = self
+                .objective
+                .decide(scores, rooms.next().unwrap_or_default());
+            let by_cutoff = |cutoff| classes[usize::from(score > cutoff)];
+            (self.stopping.cutoff.map_or(class, by_cutoff), score)
+        };
+        let (classes, scores) = scores.chunks(base.len()).map(decide).unzip();
+        Predictions {
+            classes,
+            scores,
+            chances,
+            ..Predictions::default()
+        }
+    }
+
+    /// The total gain of each column's splits.
+    fn gains(&self) -> Vec<f64> {
+        let mut gains = vec![0.0; self.binnings.len()];
+        for node in self.trees.iter().flat_map(|tree| &tree.nodes) {
+            if let Node::Fork { column, gain, .. } = node {
+                gains[*column as usize] += f64::from(*gain);
+            }
+        }
+        gains
     }
 }
 
@@ -92,44 +110,24 @@ impl Model for BoostModel {
             for (at, tree) in self.trees.iter().enumerate() {
                 tree.add_to(simd, &block, &mut scores[at % outputs..], outputs);
             }
-            Ok(scores
-                .chunks(outputs)
-                .map(|scores| self.decide(scores))
-                .collect())
+            Ok(scores)
         });
-        let (classes, scores) = blocks
-            .collect::<Result<Vec<Vec<_>>>>()?
-            .into_iter()
-            .flatten()
-            .unzip();
+        let scores = blocks.collect::<Result<Vec<Vec<f32>>>>()?.concat();
         Ok(Predictions {
-            classes,
-            scores,
             remarks,
+            ..self.decide(&scores)
         })
     }
 
+    fn importances(&self) -> Option<Vec<(String, f64)>> {
+        let names = self.binnings.iter().map(|own| own.input.column.clone());
+        Some(names.zip(self.gains()).collect())
+    }
+
     fn describe(&self) -> Description {
-        let (mut gains, mut leaves) = (vec![0.0; self.binnings.len()], 0);
-        for node in self.trees.iter().flat_map(|tree| &tree.nodes) {
-            match node {
-                Node::Leaf(_) => leaves += 1,
-                Node::Fork { column, gain, .. } => gains[*column as usize] += f64::from(*gain),
-            }
-        }
-        let total: f64 = gains.iter().sum();
-        let mut used: Vec<_> = self
-            .binnings
-            .iter()
-            .zip(gains)
-            .filter(|(_, gain)| *gain > 0.0)
-            .collect();
-        used.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let share = |gain: f64| json!((gain / total * 1e4).round() / 1e4);
-        let shares: Map<_, _> = used
-            .iter()
-            .map(|(own, gain)| (own.input.column.clone(), share(*gain)))
-            .collect();
+        let nodes = self.trees.iter().flat_map(|tree| &tree.nodes);
+        let leaves = nodes.filter(|node| matches!(node, Node::Leaf(_))).count();
+        let shares = gain_shares(self.importances().unwrap_or_default());
         let Stopping {
             rounds,
             loss,
@@ -137,7 +135,7 @@ impl Model for BoostModel {
         } = self.stopping;
         let remark = match loss {
             _ if shares.is_empty() => {
-                Some("no tree improved on the classes' shares, so all rows get one answer")
+                Some("no tree improved on a constant, so all rows get one answer")
             }
             Some(_) if rounds == self.limit => {
                 Some("the validation loss was still falling; try more --trees")

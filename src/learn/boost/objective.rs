@@ -1,24 +1,27 @@
-//! The loss. Every case is a softmax over a contest of scores, summed over the right ones.
+//! The loss. For classes it is a softmax over a contest of scores, summed over the right ones.
 //!
 //! With two classes a row, or a group of competing rows, contests with "none", whose score is 0.
-//! With more, a row's classes contest with one another.
+//! With more, a row's classes contest with one another. In regression it is the squared error of the standardised label.
 
 use rayon::prelude::*;
 
-use super::bins::{Binner, Block};
-use super::exponential::exponentiate;
-use super::tree::Tree;
-use crate::learn::Task;
+use super::part::Part;
+use crate::learn::bins::{Binner, Block};
+use crate::learn::label_scale::LabelScale;
+use crate::learn::{ClassWeight, Task};
 use crate::simd::Simd;
 use crate::table::inputs::present_codes;
 use crate::table::{MISSING, Role};
 
 pub struct Objective {
-    /// The training classes. Of two, the one that is scored comes last.
+    /// The training classes. Of two, the one that is scored comes last. In regression there are none.
     pub classes: Vec<u32>,
     pub positive: Option<u32>,
     /// The starting value of each of a row's scores.
     pub base: Vec<f32>,
+    pub label_scale: Option<LabelScale>,
+    /// By class, in training. It is empty where all weigh the same.
+    pub class_weights: Vec<f64>,
 }
 
 /// Runs of rows that compete. A row with no group stands alone.
@@ -29,7 +32,26 @@ fn groups<'a>(task: Task<'a>, rows: &'a [u32]) -> impl Iterator<Item = &'a [u32]
 }
 
 impl Objective {
-    pub fn new(task: Task) -> Self {
+    pub fn new(task: Task, class_weight: ClassWeight) -> Self {
+        if task.data.is_regression() {
+            return Self {
+                classes: Vec::new(),
+                positive: None,
+                base: vec![0.0],
+                label_scale: Some(LabelScale::of(&task.data.numbers_of(task.train))),
+                class_weights: Vec::new(),
+            };
+        }
+        let mut objective = Self::of_classes(task);
+        // Competing rows share one loss, which cannot be divided among their classes.
+        if class_weight == ClassWeight::Balanced && !task.competing {
+            objective.class_weights = class_weight.by_class(task.data, task.train);
+            objective.base.fill(0.0);
+        }
+        objective
+    }
+
+    fn of_classes(task: Task) -> Self {
         let (label, positive) = (
             task.data.label(),
             task.data.positive_class().map(|class| class as u32),
@@ -44,6 +66,8 @@ impl Objective {
                 base: base.collect(),
                 classes,
                 positive,
+                label_scale: None,
+                class_weights: Vec::new(),
             };
         }
         classes.sort_by_key(|&class| Some(class) == positive);
@@ -63,13 +87,17 @@ impl Objective {
             base: vec![libm::log(linked / unlinked / mean_size) as f32],
             classes,
             positive,
+            label_scale: None,
+            class_weights: Vec::new(),
         }
     }
 
     /// Cuts `rows` into parts of whole groups. Rows of a class that training lacks are left out.
     pub fn parts(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Vec<Part> {
         let label = task.data.label();
-        let known = |row: &u32| self.classes.contains(&(label.code(*row as usize) - 1));
+        let known = |row: &u32| {
+            self.label_scale.is_some() || self.classes.contains(&(label.code(*row as usize) - 1))
+        };
         let rows: Vec<u32> = rows.iter().copied().filter(known).collect();
         let mut ends = vec![0];
         groups(task, &rows).fold(0, |start, group| {
@@ -86,8 +114,15 @@ impl Objective {
 
     fn part(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Part {
         let outputs = self.base.len();
-        let scored = &self.classes[self.classes.len() - outputs..];
+        let scored = &self.classes[self.classes.len().saturating_sub(outputs)..];
         let gold = task.data.classes_of(rows);
+        let weight = |&class: &u32| Some(*self.class_weights.get(class as usize)? as f32);
+        let standardised = |scale: LabelScale| {
+            let labels = task.data.numbers_of(rows).into_iter();
+            labels
+                .map(|label| scale.standardised(label) as f32)
+                .collect()
+        };
         let sizes: Vec<usize> = match outputs {
             1 => groups(task, rows).map(<[u32]>::len).collect(),
             _ => vec![outputs; rows.len()],
@@ -104,13 +139,15 @@ impl Objective {
                 .iter()
                 .flat_map(|gold| scored.iter().map(move |class| class == gold))
                 .collect(),
+            labels: self.label_scale.map_or(Vec::new(), standardised),
+            row_weights: gold.iter().filter_map(weight).collect(),
             scores: self.base.repeat(rows.len()),
             slopes: vec![[0.0; 2]; rows.len() * outputs],
         }
     }
 
-    /// The predicted class and the score of a row.
-    pub fn decide(&self, scores: &[f32]) -> (u32, f64) {
+    /// The predicted class and the score of a row. `chances` gets the probability of each class, if it has room.
+    pub fn decide(&self, scores: &[f32], chances: &mut [f64]) -> (u32, f64) {
         let scores = if self.classes.len() == 2 {
             &[0.0, scores[0]]
         } else {
@@ -129,117 +166,12 @@ impl Objective {
                 .map_or(0.0, |at| weight(&scores[at])),
             None => 1.0,
         };
-        (
-            self.classes[top],
-            believed / scores.iter().map(weight).sum::<f64>(),
-        )
-    }
-}
-
-/// A block of labelled rows, and where boosting has got with them.
-pub struct Part {
-    simd: Simd,
-    pub block: Block,
-    /// The scores of a row, which lie together.
-    pub outputs: usize,
-    /// The contest of each score. A part has no more of them than a block has rows.
-    contests: Vec<u16>,
-    right: Vec<bool>,
-    scores: Vec<f32>,
-    /// The loss's gradient and curvature at each score.
-    pub slopes: Vec<[f32; 2]>,
-}
-
-impl Part {
-    pub fn add(&mut self, tree: &Tree, output: usize) {
-        tree.add_to(
-            self.simd,
-            &self.block,
-            &mut self.scores[output..],
-            self.outputs,
-        );
-    }
-
-    pub fn differentiate(&mut self) {
-        let Weights {
-            of_scores,
-            all,
-            rightly,
-            ..
-        } = self.weights();
-        let scores = of_scores.iter().zip(&self.contests).zip(&self.right);
-        for (slope, ((weight, &contest), &right)) in self.slopes.iter_mut().zip(scores) {
-            let probability = weight / all[usize::from(contest)];
-            // Where no score is right, the floor keeps this from dividing zero by zero.
-            let wanted =
-                weight * f32::from(right) / rightly[usize::from(contest)].max(f32::MIN_POSITIVE);
-            *slope = [probability - wanted, probability * (1.0 - probability)];
+        let all: f64 = scores.iter().map(weight).sum();
+        for (&class, score) in self.classes.iter().zip(scores) {
+            if let Some(chance) = chances.get_mut(class as usize) {
+                *chance = weight(score) / all;
+            }
         }
+        (self.classes[top], believed / all)
     }
-
-    /// `None` if there are no rows.
-    pub fn mean_loss(parts: &[Self]) -> Option<f64> {
-        let sums: Vec<f64> = parts.par_iter().map(Self::loss).collect();
-        let contests: usize = parts.iter().map(Self::contest_count).sum();
-        (contests > 0).then(|| sums.iter().sum::<f64>() / contests as f64)
-    }
-
-    fn loss(&self) -> f64 {
-        let Weights {
-            none, all, rightly, ..
-        } = self.weights();
-        let mut loss = 0.0;
-        for ((none, all), rightly) in none.into_iter().zip(all).zip(rightly) {
-            let likelihood = if rightly > 0.0 { rightly } else { none } / all;
-            loss -= f64::from(libm::logf(likelihood));
-        }
-        loss
-    }
-
-    fn contest_count(&self) -> usize {
-        self.contests
-            .last()
-            .map_or(0, |&last| usize::from(last) + 1)
-    }
-
-    /// Each step is one pass over all scores, since the ends of small contests cannot be foreseen.
-    fn weights(&self) -> Weights {
-        let has_none = self.outputs == 1;
-        let contests = || self.contests.iter().map(|&contest| usize::from(contest));
-        let mut tops = vec![if has_none { 0.0 } else { f32::MIN }; self.contest_count()];
-        for (&score, contest) in self.scores.iter().zip(contests()) {
-            tops[contest] = score.max(tops[contest]);
-        }
-        let below_top = |(score, contest): (&f32, usize)| score - tops[contest];
-        let mut of_scores: Vec<f32> = self.scores.iter().zip(contests()).map(below_top).collect();
-        exponentiate(self.simd, &mut of_scores);
-
-        let mut none = vec![0.0; tops.len()];
-        if has_none {
-            none.iter_mut()
-                .zip(&tops)
-                .for_each(|(none, top)| *none = -top);
-            exponentiate(self.simd, &mut none);
-        }
-        let (mut all, mut rightly) = (none.clone(), vec![0.0; tops.len()]);
-        for ((&weight, contest), &right) in of_scores.iter().zip(contests()).zip(&self.right) {
-            all[contest] += weight;
-            rightly[contest] += weight * f32::from(right);
-        }
-        Weights {
-            of_scores,
-            none,
-            all,
-            rightly,
-        }
-    }
-}
-
-/// The exponentials of the scores, each taken from the top of its contest.
-struct Weights {
-    of_scores: Vec<f32>,
-    /// By contest: that of "none", the sum of all, and the sum of the right ones.
-    none: Vec<f32>,
-    all: Vec<f32>,
-    rightly: Vec<f32>,
 }

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::objective::Part;
+use super::part::Part;
 use crate::random::Random;
 
 /// The most rows that a sample is expected to hold.

@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bins::{Binning, MAX_VALUES, Unlisted};
 use super::model::{BoostModel, Stopping};
 use super::objective::Objective;
 use super::tree::{BinSet, Node, Tree};
 use crate::error::Result;
-use crate::learn::saving::{SavedInput, are_cuts, from_bytes, require, require_tree, to_bytes};
-use crate::table::inputs::{Input, InputKind};
+use crate::learn::bins::SavedBinning;
+use crate::learn::label_scale::LabelScale;
+use crate::learn::saving::{from_bytes_with, require, require_tree, to_bytes_with};
 
 /// Far above any score that training gives, and low enough that no sum of scores overflows.
 const LARGEST_SCORE: f32 = 1e6;
@@ -27,14 +27,6 @@ struct SavedModel {
 }
 
 #[derive(Serialize, Deserialize)]
-struct SavedBinning {
-    input: SavedInput,
-    cuts: Vec<f64>,
-    varies: bool,
-    crowded_out: f64,
-}
-
-#[derive(Serialize, Deserialize)]
 enum SavedNode {
     Leaf(f32),
     Fork {
@@ -46,12 +38,6 @@ enum SavedNode {
 }
 
 pub fn save(model: &BoostModel) -> Vec<u8> {
-    let binning = |binning: &Binning| SavedBinning {
-        input: (&binning.input).into(),
-        cuts: binning.cuts.clone(),
-        varies: binning.varies,
-        crowded_out: binning.crowded_out,
-    };
     let node = |node: &Node| match *node {
         Node::Leaf(value) => SavedNode::Leaf(value),
         Node::Fork {
@@ -66,8 +52,8 @@ pub fn save(model: &BoostModel) -> Vec<u8> {
             gain,
         },
     };
-    to_bytes(&SavedModel {
-        binnings: model.binnings.iter().map(binning).collect(),
+    let saved = SavedModel {
+        binnings: model.binnings.iter().map(SavedBinning::from).collect(),
         classes: model.objective.classes.clone(),
         positive: model.objective.positive,
         base: model.objective.base.clone(),
@@ -80,14 +66,24 @@ pub fn save(model: &BoostModel) -> Vec<u8> {
         loss: model.stopping.loss,
         cutoff: model.stopping.cutoff,
         limit: model.limit,
-    })
+    };
+    to_bytes_with(&saved, model.objective.label_scale)
 }
 
 pub fn load(bytes: &[u8]) -> Result<BoostModel> {
-    let saved: SavedModel = from_bytes(bytes)?;
+    let (saved, label_scale): (SavedModel, Option<LabelScale>) = from_bytes_with(bytes)?;
+    let has_one_task = match label_scale {
+        Some(scale) => scale.is_sound() && saved.classes.is_empty(),
+        None => !saved.classes.is_empty(),
+    };
+    require(has_one_task, "it predicts neither classes nor numbers")?;
     let is_binary = saved.classes.len() == 2;
-    let outputs = if is_binary { 1 } else { saved.classes.len() };
-    let are_scored = outputs > 0 && saved.base.len() == outputs && saved.base.iter().all(is_score);
+    let outputs = if is_binary {
+        1
+    } else {
+        saved.classes.len().max(1)
+    };
+    let are_scored = saved.base.len() == outputs && saved.base.iter().all(is_score);
     require(
         are_scored && (is_binary || saved.cutoff.is_none()),
         "its scores do not fit its classes",
@@ -97,12 +93,14 @@ pub fn load(bytes: &[u8]) -> Result<BoostModel> {
         binnings: saved
             .binnings
             .into_iter()
-            .map(load_binning)
+            .map(SavedBinning::load)
             .collect::<Result<_>>()?,
         objective: Objective {
             classes: saved.classes,
             positive: saved.positive,
             base: saved.base,
+            label_scale,
+            class_weights: Vec::new(),
         },
         trees: saved
             .trees
@@ -120,21 +118,6 @@ pub fn load(bytes: &[u8]) -> Result<BoostModel> {
 
 fn is_score(score: &f32) -> bool {
     score.abs() <= LARGEST_SCORE
-}
-
-fn load_binning(saved: SavedBinning) -> Result<Binning> {
-    let input = Input::from(saved.input);
-    let fits_a_byte = saved.cuts.len() < MAX_VALUES && input.levels().len() <= MAX_VALUES;
-    let has_bins =
-        fits_a_byte && are_cuts(&saved.cuts) && !matches!(input.kind, InputKind::Indicator(_));
-    require(has_bins, "a column's bins are impossible")?;
-    Ok(Binning {
-        input,
-        cuts: saved.cuts,
-        varies: saved.varies,
-        crowded_out: saved.crowded_out,
-        unlisted: Unlisted::MaybeUnseen,
-    })
 }
 
 fn load_tree(saved: Vec<SavedNode>, columns: usize) -> Result<Tree> {

@@ -1,6 +1,6 @@
 //! One regression tree over bins.
 
-use super::bins::Block;
+use crate::learn::bins::Block;
 use crate::simd::{Simd, vectorised};
 
 /// Up to this many nodes, a row's place in the tree fits a byte.

@@ -8,6 +8,7 @@ use super::model::{Node, Test};
 use crate::error::Result;
 use crate::interrupt;
 use crate::learn::Task;
+use crate::learn::class_counts::ClassCounts;
 use crate::table::binning::cut_between;
 use crate::table::inputs::{self, Bound, Input, InputKind};
 use crate::table::{Feature, Patterns};
@@ -77,6 +78,10 @@ pub fn grow(
             rows,
             errors: rows - counts[best],
             score,
+            counts: ClassCounts::new(
+                counts.len(),
+                (0..).zip(counts.iter().map(|&rows| rows as u32)),
+            ),
             test: None,
             children: Vec::new(),
         }

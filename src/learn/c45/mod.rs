@@ -10,7 +10,7 @@ mod saved;
 mod tests;
 
 use self::model::Tree;
-use super::{Allowed, Learner, LearnerKind, Model, Setting, Task};
+use super::{Allowed, Learner, LearnerKind, Model, Origin, Setting, Task};
 use crate::error::Result;
 use crate::table::Feature;
 use crate::table::inputs::Input;
@@ -23,16 +23,19 @@ pub const KIND: LearnerKind = LearnerKind {
             name: "confidence",
             default: "0.25",
             allowed: Allowed::Number(0.000_001, 0.5),
+            origin: Origin::First,
             help: "The confidence factor of pruning; a smaller one prunes more",
         },
         Setting {
             name: "min-branch",
             default: "2",
             allowed: Allowed::Integer(1, 1_000_000),
+            origin: Origin::First,
             help: "The rows that at least two branches of a split must get",
         },
     ],
     tuned: &[("confidence", &["0.25", "0.1", "0.01"])],
+    predicts_numbers: false,
     build: |spec| {
         Box::new(C45 {
             confidence: spec.number("confidence"),

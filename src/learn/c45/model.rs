@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::error::Result;
+use crate::learn::class_counts::{ClassCounts, Majority};
 use crate::learn::{Description, Model, Predictions, TreeNode};
 use crate::table::inputs::{self, Bound, Input, UNSEEN, cut_text};
 use crate::table::{Column, MISSING};
@@ -38,6 +39,7 @@ pub struct Node {
     pub rows: u64,
     pub errors: u64,
     pub score: f64,
+    pub counts: ClassCounts,
     pub test: Option<Test>,
     /// Each branch, ascending, with its node.
     pub children: Vec<(u32, usize)>,
@@ -85,7 +87,29 @@ impl Model for Tree {
         let remark = format!(
             "{stopped} rows met a value with no branch, and took the answer of the node above it"
         );
+        let mut chances = self.nodes[0].counts.room(rows.len(), self.classes.len());
+        for (at, node) in nodes.iter().enumerate() {
+            let Node {
+                label: class,
+                rows,
+                errors,
+                ..
+            } = **node;
+            // One more row of each class is Laplace's correction, which the score has too.
+            node.counts.fill(
+                &mut chances,
+                at,
+                Majority {
+                    class,
+                    rows,
+                    errors,
+                },
+                1.0,
+            );
+        }
         Ok(Predictions {
+            chances,
+            numbers: Vec::new(),
             classes: nodes.iter().map(|node| node.label).collect(),
             scores: nodes.iter().map(|node| node.score).collect(),
             remarks: (stopped > 0).then_some(remark).into_iter().collect(),
@@ -129,7 +153,13 @@ impl Model for Tree {
                 .into_iter()
                 .collect(),
             nodes,
-            rules: Vec::new(),
+            ..Description::default()
+        }
+    }
+
+    fn forget_class_counts(&mut self) {
+        for node in &mut self.nodes {
+            node.counts = ClassCounts::default();
         }
     }
 

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{ABOVE, Node, Test, Tree};
 use crate::error::Result;
-use crate::learn::saving::{SavedInput, from_bytes, is_share, require, require_tree, to_bytes};
+use crate::learn::class_counts::ClassCounts;
+use crate::learn::saving::{
+    SavedInput, from_bytes_with, is_share, require, require_tree, to_bytes_with,
+};
 use crate::table::inputs::Input;
 
 #[derive(Serialize, Deserialize)]
@@ -34,15 +37,17 @@ pub fn save(tree: &Tree) -> Vec<u8> {
         test: node.test.map(|test| (test.input, test.cut)),
         children: node.children.clone(),
     };
-    to_bytes(&SavedTree {
+    let counts = Vec::from_iter(tree.nodes.iter().map(|node| &node.counts));
+    let saved = SavedTree {
         inputs: tree.inputs.iter().map(SavedInput::from).collect(),
         classes: tree.classes.clone(),
         nodes: tree.nodes.iter().map(node).collect(),
-    })
+    };
+    to_bytes_with(&saved, (!counts[0].is_empty()).then_some(counts))
 }
 
 pub fn load(bytes: &[u8]) -> Result<Tree> {
-    let saved: SavedTree = from_bytes(bytes)?;
+    let (saved, counts): (SavedTree, Option<Vec<ClassCounts>>) = from_bytes_with(bytes)?;
     require_tree(
         saved
             .nodes
@@ -54,8 +59,16 @@ pub fn load(bytes: &[u8]) -> Result<Tree> {
         .nodes
         .into_iter()
         .map(|node| load_node(node, &inputs, saved.classes.len()));
+    let mut nodes: Vec<Node> = nodes.collect::<Result<_>>()?;
+    for (node, counts) in nodes.iter_mut().zip(counts.unwrap_or_default()) {
+        require(
+            counts.is_sound(saved.classes.len(), node.rows),
+            "a node's classes are impossible",
+        )?;
+        node.counts = counts;
+    }
     Ok(Tree {
-        nodes: nodes.collect::<Result<_>>()?,
+        nodes,
         inputs,
         classes: saved.classes,
     })
@@ -97,6 +110,7 @@ fn load_node(saved: SavedNode, inputs: &[Input], classes: usize) -> Result<Node>
         rows: saved.rows,
         errors: saved.errors,
         score: saved.score,
+        counts: ClassCounts::default(),
         test: saved.test.map(|(input, cut)| Test { input, cut }),
         children: saved.children,
     })

@@ -12,8 +12,8 @@ mod vote;
 
 use self::model::KnnModel;
 use self::points::{Axis, Rows, Scale};
-use self::vote::{Voters, draws};
-use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task, Trials};
+use self::vote::{Detail, Voters, draws};
+use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Origin, Setting, Task, Trials};
 use crate::error::Result;
 use crate::simd::Simd;
 use crate::stats::Confusion;
@@ -28,24 +28,28 @@ pub const KIND: LearnerKind = LearnerKind {
             name: "k",
             default: "5",
             allowed: Allowed::Integer(1, 100_000),
+            origin: Origin::First,
             help: "The number of neighbours",
         },
         Setting {
             name: "weights",
             default: "uniform",
             allowed: Allowed::Choice(&["uniform", "inverse-square"]),
+            origin: Origin::First,
             help: "A neighbour's vote: 1, or 1/d² with exact matches deciding alone",
         },
         Setting {
             name: "scale",
             default: "none",
             allowed: Allowed::Choice(&["none", "range", "z"]),
+            origin: Origin::First,
             help: "Divide each numeric column by its training range or standard deviation",
         },
         Setting {
             name: "repeats",
             default: "1",
             allowed: Allowed::Integer(1, 100),
+            origin: Origin::First,
             help: "Average a selection score over this many draws for tied votes",
         },
     ],
@@ -53,6 +57,7 @@ pub const KIND: LearnerKind = LearnerKind {
         ("scale", &["none", "range"]),
         ("k", &["15", "9", "5", "3", "1"]),
     ],
+    predicts_numbers: true,
     build: |spec| Box::new(Knn::new(spec)),
     load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };
@@ -88,7 +93,11 @@ impl Knn {
         patterns: &Patterns,
         features: &[Feature],
     ) -> (Vec<Axis>, Vec<&'a Column>, Voters) {
-        let (classes, weights) = (data.classes_of(patterns.firsts()), patterns.sizes());
+        let weights = patterns.sizes();
+        let (classes, numbers) = match data.is_regression() {
+            true => (vec![0; weights.len()], data.numbers_of(patterns.firsts())),
+            false => (data.classes_of(patterns.firsts()), Vec::new()),
+        };
         let (axes, columns) = (features.chunk_by(|a, b| a.column == b.column))
             .map(|run| {
                 (
@@ -103,13 +112,14 @@ impl Knn {
             Voters {
                 classes,
                 weights,
+                numbers,
                 positive: data.positive_class().map(|class| class as u32),
             },
         )
     }
 }
 
-/// The training rows' patterns, in each of which all rows have one class.
+/// The training rows' patterns, in each of which all rows have one label.
 fn labelled_patterns<'a>(task: Task<'a>, features: &[Feature]) -> Patterns<'a> {
     let label = task.data.label();
     Patterns::of(task.data, task.train, features).refined(
@@ -182,7 +192,14 @@ impl Trials for KnnTrials<'_> {
             inputs: &inputs,
             rows: patterns.firsts(),
         });
-        let votes = voters.poll(self.knn, &axes, known, queries, Simd::chosen()?)?;
+        let votes = voters.poll(
+            self.knn,
+            &axes,
+            known,
+            queries,
+            Detail::Winners,
+            Simd::chosen()?,
+        )?;
         let confusion = |draws: &Vec<u64>| {
             let mut confusion = Confusion::new(self.data.classes().len());
             for ((&id, &gold), &draw) in held_out.ids().iter().zip(&self.gold).zip(draws) {

@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::Knn;
 use super::points::{Axis, Rows, Scale};
-use super::vote::{Voters, draws};
+use super::vote::{Detail, Vote, Voters, draws};
 use crate::error::Result;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
+use crate::stats::Chances;
 use crate::table::inputs::{self, UNSEEN};
 use crate::table::{Cell, Column, Patterns};
 
@@ -54,17 +55,9 @@ impl KnnModel {
         );
         let votes = self
             .voters
-            .poll(self.knn, &self.axes, known, queries, simd)?;
-        let by_row = patterns.ids().iter().map(|&id| &votes[id as usize]);
-        let mut predictions = Predictions {
-            classes: by_row
-                .clone()
-                .zip(draws(self.seed, 0, rows.len()))
-                .map(|(vote, draw)| vote.class(draw))
-                .collect(),
-            scores: by_row.map(|vote| vote.score).collect(),
-            remarks: Vec::new(),
-        };
+            .poll(self.knn, &self.axes, known, queries, Detail::Shares, simd)?;
+        let by_row = Vec::from_iter(patterns.ids().iter().map(|&id| &votes[id as usize]));
+        let mut predictions = self.answers(&by_row);
         let whole: Vec<_> = self
             .axes
             .iter()
@@ -83,6 +76,26 @@ impl KnnModel {
             ));
         }
         Ok(predictions)
+    }
+
+    fn answers(&self, votes: &[&Vote]) -> Predictions {
+        let scores = votes.iter().map(|vote| vote.score).collect();
+        if !self.voters.numbers.is_empty() {
+            return Predictions::of_numbers(scores);
+        }
+        let mut chances = Chances::zeros(votes.len(), self.classes_needed());
+        for (row, vote) in votes.iter().enumerate() {
+            for &(class, share) in &vote.shares {
+                chances.set(row, class as usize, share);
+            }
+        }
+        let drawn = votes.iter().zip(draws(self.seed, 0, votes.len()));
+        Predictions {
+            classes: drawn.map(|(vote, draw)| vote.class(draw)).collect(),
+            scores,
+            chances,
+            ..Predictions::default()
+        }
     }
 
     fn uneven_ranges(&self) -> Option<String> {
@@ -135,6 +148,7 @@ impl Model for KnnModel {
             .classes
             .iter()
             .max()
+            .filter(|_| self.voters.numbers.is_empty())
             .map_or(0, |&class| class as usize + 1)
     }
 

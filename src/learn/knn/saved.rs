@@ -7,7 +7,7 @@ use super::model::KnnModel;
 use super::points::{Axis, Scale};
 use super::vote::Voters;
 use crate::error::Result;
-use crate::learn::saving::{SavedInput, from_bytes, require, to_bytes};
+use crate::learn::saving::{SavedInput, from_bytes_with, is_moderate, require, to_bytes_with};
 use crate::table::inputs::{Input, InputKind};
 use crate::table::{Codes, Column, Dictionary};
 
@@ -69,7 +69,7 @@ pub fn save(model: &KnnModel) -> Vec<u8> {
         mean: axis.mean,
         divisor: axis.divisor,
     };
-    to_bytes(&SavedModel {
+    let saved = SavedModel {
         k: model.knn.k,
         inverse_square: model.knn.inverse_square,
         scale: match model.knn.scale {
@@ -84,7 +84,9 @@ pub fn save(model: &KnnModel) -> Vec<u8> {
         classes: model.voters.classes.clone(),
         weights: model.voters.weights.clone(),
         positive: model.voters.positive,
-    })
+    };
+    let numbers = &model.voters.numbers;
+    to_bytes_with(&saved, (!numbers.is_empty()).then_some(numbers))
 }
 
 fn save_column(column: &Column) -> SavedColumn {
@@ -103,8 +105,11 @@ fn save_column(column: &Column) -> SavedColumn {
 }
 
 pub fn load(bytes: &[u8]) -> Result<KnnModel> {
-    let saved: SavedModel = from_bytes(bytes)?;
-    let voters = saved.weights.len();
+    let (saved, numbers): (SavedModel, Option<Vec<f64>>) = from_bytes_with(bytes)?;
+    let (voters, numbers) = (saved.weights.len(), numbers.unwrap_or_default());
+    let are_labels =
+        [0, voters].contains(&numbers.len()) && numbers.iter().copied().all(is_moderate);
+    require(are_labels, "its training rows lack their labels")?;
     let can_vote =
         saved.k > 0 && voters > 0 && saved.classes.len() == voters && !saved.weights.contains(&0);
     require(can_vote, "its training rows cannot vote")?;
@@ -141,6 +146,7 @@ pub fn load(bytes: &[u8]) -> Result<KnnModel> {
             classes: saved.classes,
             weights: saved.weights,
             positive: saved.positive,
+            numbers,
         },
     })
 }

@@ -22,6 +22,8 @@ pub struct Voters {
     pub classes: Vec<u32>,
     pub weights: Vec<u32>,
     pub positive: Option<u32>,
+    /// In regression, their labels. They then all have the first class.
+    pub numbers: Vec<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -29,7 +31,17 @@ pub struct Vote {
     first: u32,
     /// Further classes with as many votes as the first, ascending.
     pub tied: Vec<u32>,
+    /// In regression, the answer itself.
     pub score: f64,
+    /// Each class that got votes, with its share of them. It is empty unless the poll asks for it.
+    pub shares: Vec<(u32, f64)>,
+}
+
+/// How much a poll tells of each vote. A search by counts needs only the winners, and would spend its time on the rest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Winners,
+    Shares,
 }
 
 impl Vote {
@@ -60,6 +72,7 @@ impl Voters {
         axes: &[Axis],
         known: Rows,
         queries: Rows,
+        detail: Detail,
         simd: Simd,
     ) -> Result<Vec<Vote>> {
         let [known, queries] = Points::encode(axes, [known, queries]);
@@ -75,7 +88,10 @@ impl Voters {
             );
             let mut totals = Vec::new();
             let mut count = |nearest: &mut Nearest| {
-                votes.push(self.count(knn, nearest.neighbours(), &mut totals))
+                votes.push(match self.numbers.is_empty() {
+                    true => self.count(knn, nearest.neighbours(), detail, &mut totals),
+                    false => self.average(knn, nearest.neighbours()),
+                })
             };
             for tile in batch.chunks(TILE) {
                 interrupt::check()?;
@@ -97,8 +113,35 @@ impl Voters {
             .collect())
     }
 
+    fn average(&self, knn: Knn, neighbours: &mut [(f64, u32)]) -> Vote {
+        // One order of summation serves however the neighbours were found.
+        neighbours.sort_unstable_by_key(|&(distance, voter)| (distance.to_bits(), voter));
+        let (least, mut sum, mut mass) = (neighbours[0].0, 0.0, 0.0);
+        for &mut (distance, voter) in neighbours {
+            let nearness = match knn.inverse_square && distance != least {
+                true => least / distance,
+                false => 1.0,
+            };
+            let weight = nearness * f64::from(self.weights[voter as usize]);
+            sum += weight * self.numbers[voter as usize];
+            mass += weight;
+        }
+        Vote {
+            first: 0,
+            tied: Vec::new(),
+            score: sum / mass,
+            shares: Vec::new(),
+        }
+    }
+
     /// `totals` is room for each class that gets votes.
-    fn count(&self, knn: Knn, neighbours: &mut [(f64, u32)], totals: &mut Vec<(u32, f64)>) -> Vote {
+    fn count(
+        &self,
+        knn: Knn,
+        neighbours: &mut [(f64, u32)],
+        detail: Detail,
+        totals: &mut Vec<(u32, f64)>,
+    ) -> Vote {
         totals.clear();
         let class_of = |neighbour: &(f64, u32)| self.classes[neighbour.1 as usize];
         let rows_of = |neighbour: &(f64, u32)| f64::from(self.weights[neighbour.1 as usize]);
@@ -142,10 +185,13 @@ impl Voters {
             .filter(|total| total.1 == most)
             .map(|total| total.0);
         let first = winners.next().expect("a query has a neighbour");
+        let all: f64 = totals.iter().map(|total| total.1).sum();
+        let told = totals.iter().filter(|_| detail == Detail::Shares);
         Vote {
             first,
             tied: winners.collect(),
-            score: believed / totals.iter().map(|total| total.1).sum::<f64>(),
+            score: believed / all,
+            shares: told.map(|&(class, votes)| (class, votes / all)).collect(),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 
 use self::model::{DecisionRule, RuleModel};
-use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Setting, Task};
+use super::{Allowed, Learner, LearnerKind, LearnerSpec, Model, Origin, Setting, Task};
 use crate::error::{Error, Result};
 use crate::rough::{self, Bits, DecisionTable, Discretize, Matcher};
 use crate::table::Feature;
@@ -23,34 +23,40 @@ pub const KIND: LearnerKind = LearnerKind {
             name: "rules",
             default: "majority",
             allowed: Allowed::Choice(&["majority", "certain", "possible"]),
+            origin: Origin::First,
             help: "Which equal rows a class's rules cover: those where it leads, is alone, or occurs",
         },
         Setting {
             name: "threshold",
             default: "0.5",
             allowed: Allowed::Number(0.0, 1.0),
+            origin: Origin::First,
             help: "For majority rules: equal rows are positive when the positive share exceeds this",
         },
         Setting {
             name: "cover",
             default: "1",
             allowed: Allowed::Number(0.001, 1.0),
+            origin: Origin::First,
             help: "The share of each class's rows that its rules must cover",
         },
         Setting {
             name: "discretize",
             default: "none",
             allowed: Allowed::Choice(&Discretize::NAMES),
+            origin: Origin::First,
             help: "Cut numeric columns into intervals, by equal frequency or Fayyad and Irani's MDL",
         },
         Setting {
             name: "intervals",
             default: "5",
             allowed: Allowed::Integer(2, 10_000),
+            origin: Origin::First,
             help: "The most intervals for --discretize frequency",
         },
     ],
     tuned: &[("discretize", &["none", "mdl"])],
+    predicts_numbers: false,
     build: |spec| Box::new(Lem2::new(spec)),
     load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };

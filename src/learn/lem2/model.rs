@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::learn::{Description, Model, Predictions, Rule};
 use crate::rough::{Attribute, Blocks, Condition, Matcher};
+use crate::stats::Chances;
 use crate::table::Column;
 use crate::table::inputs::InputKind;
 
@@ -56,7 +57,9 @@ impl RuleModel {
         ballot.total += votes;
     }
 
-    fn ballots(&self, blocks: &Blocks) -> Result<Vec<Ballot>> {
+    /// For each block, its ballot and the votes for each class.
+    fn ballots(&self, blocks: &Blocks) -> Result<(Vec<Ballot>, Chances)> {
+        let mut by_class = Chances::zeros(blocks.len(), self.classes.len());
         let (matcher, mut ballots) = (Matcher::new(blocks), vec![Ballot::default(); blocks.len()]);
         for rules in self.rules.chunk_by(|a, b| a.class == b.class) {
             let mut votes = vec![0; blocks.len()];
@@ -71,19 +74,39 @@ impl RuleModel {
                     votes[block] += u64::from(rule.support);
                 }
             }
-            ballots
-                .iter_mut()
-                .zip(votes)
-                .for_each(|(ballot, votes)| self.cast(ballot, rules[0].class as usize, votes));
+            let class = rules[0].class as usize;
+            for (block, (ballot, votes)) in ballots.iter_mut().zip(votes).enumerate() {
+                self.cast(ballot, class, votes);
+                by_class.set(block, class, votes as f64);
+            }
         }
-        Ok(ballots)
+        Ok((ballots, by_class))
+    }
+
+    /// Each class's share of a row's votes or, where no rule matched, of the training rows.
+    fn chances(&self, votes: &Chances, blocks: &[u32]) -> Chances {
+        let prior = Vec::from_iter(self.class_rows.iter().map(|&rows| f64::from(rows)));
+        let mut chances = Chances::zeros(blocks.len(), votes.width);
+        for (cells, &block) in chances.cells.chunks_mut(votes.width.max(1)).zip(blocks) {
+            let own = votes.row(block as usize);
+            let own = if own.iter().any(|&votes| votes > 0.0) {
+                own
+            } else {
+                &prior
+            };
+            let total: f64 = own.iter().sum();
+            for (chance, votes) in cells.iter_mut().zip(own) {
+                *chance = votes / total;
+            }
+        }
+        chances
     }
 }
 
 impl Model for RuleModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
         let (blocks, patterns) = Blocks::new(&self.attributes, columns, rows)?;
-        let (ballots, mut prior) = (self.ballots(&blocks)?, Ballot::default());
+        let ((ballots, votes), mut prior) = (self.ballots(&blocks)?, Ballot::default());
         self.class_rows
             .iter()
             .enumerate()
@@ -107,6 +130,7 @@ impl Model for RuleModel {
                     / total as f64,
             );
         }
+        predictions.chances = self.chances(&votes, patterns.ids());
         if unmatched > 0 {
             predictions.remarks.push(format!(
                 "{unmatched} of {} rows matched no rule, and got the most frequent class, '{}'",
@@ -146,9 +170,9 @@ impl Model for RuleModel {
                 "positive_region_size": self.positive_region,
                 "cuts": cuts,
             }),
-            nodes: Vec::new(),
             rules: self.rules.iter().map(shown).collect(),
             remarks: self.remarks.clone(),
+            ..Description::default()
         }
     }
 

@@ -94,6 +94,10 @@ impl Splitter for Binary<'_> {
         item.row
     }
 
+    fn size(item: Weighted) -> u32 {
+        size(item.counts)
+    }
+
     fn class_counts(&self, items: &[Weighted]) -> Vec<u32> {
         halves(items.iter().map(|item| item.counts).sum()).to_vec()
     }

@@ -1,8 +1,11 @@
-//! Growth and its bookkeeping of complexity, which are the same for any number of classes.
+//! Growth and its bookkeeping of complexity, which are the same for any label.
 
+use super::anova;
 use super::model::{Branch, Node, Test, Tree};
+use super::surrogates::SurrogateFinder;
 use crate::error::Result;
 use crate::interrupt;
+use crate::learn::class_counts::ClassCounts;
 use crate::table::inputs::Bound;
 use crate::table::{Dataset, Feature, MISSING, with_codes};
 
@@ -23,7 +26,7 @@ pub struct Split {
     /// An index into the features.
     pub feature: usize,
     pub test: Test,
-    /// Whether side A has the lower mean class, and so is grown first.
+    /// Whether side A has the lower mean label, and so is grown first.
     pub a_is_left: bool,
 }
 
@@ -43,9 +46,10 @@ impl Contest {
         }
     }
 
-    fn winner(&mut self) -> Option<Split> {
-        self.gain = 0.0;
-        self.best.take()
+    /// The best split since the last call, with its gain.
+    fn winner(&mut self) -> Option<(Split, f64)> {
+        let gain = std::mem::take(&mut self.gain);
+        Some((self.best.take()?, gain))
     }
 }
 
@@ -57,6 +61,12 @@ pub trait Splitter {
 
     fn row(item: Self::Item) -> u32;
 
+    /// How many rows it stands for.
+    fn size(_item: Self::Item) -> u32 {
+        1
+    }
+
+    /// Empty in regression.
     fn class_counts(&self, items: &[Self::Item]) -> Vec<u32>;
 
     fn tally(&self, items: &[Self::Item]) -> Self::Tally;
@@ -68,11 +78,13 @@ pub trait Splitter {
 }
 
 #[derive(Clone, Copy)]
-pub struct Costs {
+pub struct Growth {
     /// Of a split, as a share of the root's risk.
     pub cp: f64,
     /// Of a positive row that is given another class. Any other error costs 1.
-    pub miss: f64,
+    pub miss_cost: f64,
+    /// The most that a split keeps.
+    pub surrogates: usize,
 }
 
 /// `classes` are those of the dataset that the splitter counts, in order.
@@ -82,7 +94,7 @@ pub fn grow<S: Splitter>(
     data: &Dataset,
     features: &[Feature],
     classes: &[u32],
-    costs: Costs,
+    growth: Growth,
 ) -> Result<Tree> {
     let mut grower = Grower {
         splitter,
@@ -90,7 +102,9 @@ pub fn grow<S: Splitter>(
         features,
         classes,
         positive: data.positive_class(),
-        miss_cost: costs.miss,
+        miss_cost: growth.miss_cost,
+        finder: (growth.surrogates > 0)
+            .then(|| SurrogateFinder::new(data, features, growth.surrogates)),
         alpha: 0.0,
         contest: Contest::default(),
         nodes: Vec::new(),
@@ -99,7 +113,7 @@ pub fn grow<S: Splitter>(
     };
     let (root, tally) = (grower.leaf(&items), grower.splitter.tally(&items));
     let risk = root.risk;
-    grower.alpha = costs.cp * risk;
+    grower.alpha = growth.cp * risk;
     grower.grow(root, &mut items, tally, risk, 0)?;
     Ok(Tree {
         nodes: grower.nodes,
@@ -113,6 +127,7 @@ struct Grower<'a, S: Splitter> {
     classes: &'a [u32],
     positive: Option<usize>,
     miss_cost: f64,
+    finder: Option<SurrogateFinder<'a>>,
     /// The risk that a split must save.
     alpha: f64,
     contest: Contest,
@@ -134,6 +149,12 @@ struct Yield {
 
 impl<S: Splitter> Grower<'_, S> {
     fn leaf(&self, items: &[S::Item]) -> Node {
+        if self.data.is_regression() {
+            return anova::leaf(
+                self.data,
+                &Vec::from_iter(items.iter().map(|&item| S::row(item))),
+            );
+        }
         let counts = self.splitter.class_counts(items);
         let rows: u32 = counts.iter().sum();
         let positive = self
@@ -163,6 +184,10 @@ impl<S: Splitter> Grower<'_, S> {
                 .map(cost)
                 .sum(),
             score: f64::from(believed) / f64::from(rows),
+            counts: ClassCounts::new(
+                self.data.classes().len(),
+                self.classes.iter().copied().zip(counts),
+            ),
             branch: None,
         }
     }
@@ -191,11 +216,23 @@ impl<S: Splitter> Grower<'_, S> {
             self.splitter.offer_splits(items, &tally, &mut self.contest);
         }
         self.nodes.push(node);
-        let Some(split) = self.contest.winner() else {
+        let Some((split, gain)) = self.contest.winner() else {
             return Ok(as_leaf);
         };
 
-        let [left, right, missing] = self.partition(items, &split);
+        let mut branch = Branch {
+            input: split.feature,
+            test: split.test.clone(),
+            surrogates: Vec::new(),
+            // A gain in regression is a share of the node's risk.
+            gain: if self.data.is_regression() {
+                gain * risk
+            } else {
+                gain
+            },
+            children: [0; 2],
+        };
+        let [left, right, missing] = self.send_down(items, &split, &mut branch);
         let (left_node, right_node) = (self.leaf(left), self.leaf(right));
         let [left_tally, right_tally] = if self.may_split(&left_node) || self.may_split(&right_node)
         {
@@ -220,16 +257,12 @@ impl<S: Splitter> Grower<'_, S> {
             self.nodes.truncate(at + 1);
             return Ok(as_leaf);
         }
-        let children = if split.a_is_left {
+        branch.children = if split.a_is_left {
             [at + 1, right_at]
         } else {
             [right_at, at + 1]
         };
-        self.nodes[at].branch = Some(Branch {
-            input: split.feature,
-            test: split.test,
-            children,
-        });
+        self.nodes[at].branch = Some(branch);
         Ok(joined)
     }
 
@@ -256,15 +289,37 @@ impl<S: Splitter> Grower<'_, S> {
         }
     }
 
-    /// The left child's items, the right child's, and those that miss the feature, each in their old order.
-    fn partition<'i>(&mut self, items: &'i mut [S::Item], split: &Split) -> [&'i mut [S::Item]; 3] {
+    /// The left child's items, the right child's, and those that go to neither, each in their old order.
+    fn send_down<'i>(
+        &mut self,
+        items: &'i mut [S::Item],
+        split: &Split,
+        branch: &mut Branch,
+    ) -> [&'i mut [S::Item]; 3] {
+        let in_old_order = self.finder.is_some().then(|| items.to_vec());
+        let mut sizes = self.partition(items, split);
+        if let Some((finder, in_old_order)) = self.finder.as_mut().zip(in_old_order) {
+            let sides = parts(items, sizes)
+                .map(|part| Vec::from_iter(part.iter().map(|&item| (S::row(item), S::size(item)))));
+            branch.surrogates = finder.find(split, &sides);
+            if !sides[2].is_empty() {
+                let goes_left = finder.router(split, branch, &sides);
+                items.copy_from_slice(&in_old_order);
+                sizes = arrange(items, &mut self.spare, |item| goes_left(S::row(item)));
+            }
+        }
+        parts(items, sizes)
+    }
+
+    /// Arranges the items by the split's own feature.
+    fn partition(&mut self, items: &mut [S::Item], split: &Split) -> [usize; 2] {
         let feature = self.features[split.feature];
         let (input, spare) = (Bound::native(feature, self.data), &mut self.spare[..]);
-        let [left, right] = match (&split.test, feature.level) {
-            (_, Some(level)) => arrange::<S>(items, spare, &input, |code| {
+        match (&split.test, feature.level) {
+            (_, Some(level)) => arrange_by_code::<S>(items, spare, &input, |code| {
                 Some((code != level) == split.a_is_left)
             }),
-            (&Test::Below(cut), None) => arrange::<S>(items, spare, &input, |code| {
+            (&Test::Below(cut), None) => arrange_by_code::<S>(items, spare, &input, |code| {
                 (code != MISSING).then(|| (input.number_of(code) < cut) == split.a_is_left)
             }),
             (Test::Levels(levels), None) => {
@@ -273,28 +328,39 @@ impl<S: Splitter> Grower<'_, S> {
                 levels
                     .iter()
                     .for_each(|&(code, in_a)| self.sides[code as usize] = in_a);
-                arrange::<S>(items, spare, &input, |code| {
+                arrange_by_code::<S>(items, spare, &input, |code| {
                     (code != MISSING).then(|| self.sides[code as usize] == split.a_is_left)
                 })
             }
-        };
-        let (left, rest) = items.split_at_mut(left);
-        let (right, missing) = rest.split_at_mut(right);
-        [left, right, missing]
+        }
     }
 }
 
-/// Moves the items that go left to the front, then those that go right, and returns both numbers.
-fn arrange<S: Splitter>(
+fn parts<T>(items: &mut [T], [left, right]: [usize; 2]) -> [&mut [T]; 3] {
+    let (left, rest) = items.split_at_mut(left);
+    let (right, neither) = rest.split_at_mut(right);
+    [left, right, neither]
+}
+
+fn arrange_by_code<S: Splitter>(
     items: &mut [S::Item],
     spare: &mut [S::Item],
     input: &Bound,
     goes_left: impl Fn(u32) -> Option<bool>,
 ) -> [usize; 2] {
+    with_codes!(input.codes, codes => arrange(items, spare, |item| goes_left(u32::from(codes[S::row(item) as usize]))))
+}
+
+/// Moves the items that go left to the front, then those that go right, and returns both numbers.
+fn arrange<T: Copy>(
+    items: &mut [T],
+    spare: &mut [T],
+    goes_left: impl Fn(T) -> Option<bool>,
+) -> [usize; 2] {
     let (mut left, mut right, mut missing) = (0, 0, Vec::new());
-    with_codes!(input.codes, codes => for at in 0..items.len() {
+    for at in 0..items.len() {
         let item = items[at];
-        match goes_left(u32::from(codes[S::row(item) as usize])) {
+        match goes_left(item) {
             // Writing to both sides avoids a branch that cannot be predicted.
             Some(is_left) => {
                 (items[left], spare[right]) = (item, item);
@@ -303,7 +369,7 @@ fn arrange<S: Splitter>(
             }
             None => missing.push(item),
         }
-    });
+    }
     items[left..left + right].copy_from_slice(&spare[..right]);
     items[left + right..].copy_from_slice(&missing);
     [left, right]

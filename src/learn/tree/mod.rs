@@ -1,21 +1,25 @@
-//! The classification tree of R's rpart: Gini splits, no surrogates, growth bounded by `cp`.
+//! The tree of R's rpart: splits by Gini or by sums of squares, surrogates, and growth bounded by `cp`.
 
+mod anova;
 mod binary;
+mod by_code;
 mod grow;
 mod model;
 mod multiclass;
 mod saved;
+mod surrogates;
 #[cfg(test)]
 mod tests;
 
+use self::anova::Anova;
 use self::binary::{Binary, Weighted};
-use self::grow::{Costs, grow};
+use self::grow::{Growth, grow};
 use self::model::{Tree, TreeModel};
 use self::multiclass::Multiclass;
-use super::{Allowed, Learner, LearnerKind, Model, Setting, Task, Trials};
+use super::{Allowed, Learner, LearnerKind, Model, Origin, Setting, Task, Trials};
 use crate::error::Result;
 use crate::stats::Confusion;
-use crate::table::inputs::{Bound, present_codes};
+use crate::table::inputs::Bound;
 use crate::table::{Dataset, Feature, MISSING, Patterns};
 
 pub const KIND: LearnerKind = LearnerKind {
@@ -26,13 +30,24 @@ pub const KIND: LearnerKind = LearnerKind {
             name: "cp",
             default: "0.01",
             allowed: Allowed::Number(0.0, 1.0),
+            origin: Origin::First,
             help: "The share of the root's errors that a split must remove",
         },
         Setting {
             name: "miss-cost",
             default: "1",
             allowed: Allowed::Number(0.001, 1000.0),
+            origin: Origin::First,
             help: "How many errors a missed positive row counts as; above 1 favours recall",
+        },
+        Setting {
+            name: "surrogates",
+            default: "0",
+            allowed: Allowed::Integer(0, 1000),
+            origin: Origin::Correction(
+                "5 in fit and select if a training value is missing, else 0",
+            ),
+            help: "How many other features may stand in for a split's own where it is missing",
         },
     ],
     tuned: &[
@@ -42,23 +57,34 @@ pub const KIND: LearnerKind = LearnerKind {
             &["0.01", "0.005", "0.003", "0.002", "0.001", "0.0005"],
         ),
     ],
+    predicts_numbers: true,
     build: |spec| {
-        Box::new(TreeLearner(Costs {
+        Box::new(TreeLearner(Growth {
             cp: spec.number("cp"),
-            miss: spec.number("miss-cost"),
+            miss_cost: spec.number("miss-cost"),
+            surrogates: spec.integer("surrogates"),
         }))
     },
     load: |bytes| Ok(Box::new(saved::load(bytes)?)),
 };
 
-struct TreeLearner(Costs);
+struct TreeLearner(Growth);
 
 impl Learner for TreeLearner {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
         let data = task.data;
         let rows = informative(task.train.to_vec(), |&row| row, data, features);
         let classes = classes_in(data, &rows);
-        let tree = if classes.len() <= 2 {
+        let tree = if data.is_regression() {
+            grow(
+                Anova::new(data, features),
+                rows,
+                data,
+                features,
+                &[],
+                self.0,
+            )?
+        } else if classes.len() <= 2 {
             let items = Weighted::rows(data, &rows, classes[0]);
             grow(
                 Binary::new(data, features),
@@ -89,12 +115,12 @@ impl Learner for TreeLearner {
     ) -> Result<Option<Box<dyn Trials + 'a>>> {
         let (data, classes) = (task.data, classes_in(task.data, task.train));
         // Beyond two classes rpart's sums depend on the order of the rows, so rows cannot be merged.
-        if classes.len() > 2 {
+        if classes.len() > 2 || data.is_regression() {
             return Ok(None);
         }
         Ok(Some(Box::new(TreeTrials {
             data,
-            costs: self.0,
+            growth: self.0,
             base: base.to_vec(),
             train: Patterns::of(data, task.train, base),
             rows: Weighted::rows(data, task.train, classes[0]),
@@ -106,9 +132,7 @@ impl Learner for TreeLearner {
 }
 
 fn classes_in(data: &Dataset, rows: &[u32]) -> Vec<u32> {
-    present_codes(&data.label().counts(rows))
-        .map(|code| code - 1)
-        .collect()
+    Task::new(data, rows, 0).classes()
 }
 
 /// Drops the rows in which every feature is missing, unless that leaves none.
@@ -133,7 +157,7 @@ fn informative<T>(
 /// Grows each candidate's tree on distinct patterns, found by refining those of the base set.
 struct TreeTrials<'a> {
     data: &'a Dataset,
-    costs: Costs,
+    growth: Growth,
     classes: Vec<u32>,
     base: Vec<Feature>,
     train: Patterns<'a>,
@@ -162,7 +186,7 @@ impl TreeTrials<'_> {
             self.data,
             features,
             &self.classes,
-            self.costs,
+            self.growth,
         )
     }
 }

@@ -4,10 +4,11 @@ use serde_json::json;
 
 use super::grow::MIN_SPLIT;
 use crate::error::Result;
+use crate::learn::class_counts::{ClassCounts, Majority};
 use crate::learn::{Description, Model, Predictions, Task, TreeNode};
 use crate::table::binning::cut_between;
 use crate::table::inputs::{self, Bound, Input, InputKind, cut_text};
-use crate::table::{Column, Feature};
+use crate::table::{Cell, Column, Feature};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Test {
@@ -24,6 +25,14 @@ impl Test {
             numbers[low_code as usize - 1],
             numbers[high_code as usize - 1],
         ))
+    }
+
+    /// The same for a numeric feature or an indicator.
+    pub fn between_codes(feature: Feature, column: &Column, low_code: u32, high_code: u32) -> Self {
+        match feature.level {
+            Some(_) => Self::Below(0.5),
+            None => Self::between(column, low_code, high_code),
+        }
     }
 
     pub fn levels(sides: impl Iterator<Item = (u32, bool)>) -> Self {
@@ -73,8 +82,40 @@ impl Test {
 pub struct Branch {
     pub input: usize,
     pub test: Test,
+    /// The best first.
+    pub surrogates: Vec<Surrogate>,
+    /// The impurity that it removes. A saved model does not keep it.
+    pub gain: f64,
     /// The nodes of sides A and B.
     pub children: [usize; 2],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Surrogate {
+    pub input: usize,
+    pub test: Test,
+    /// Whether its side A is the split's side B.
+    pub is_flipped: bool,
+}
+
+impl Branch {
+    /// `None` if neither its own test nor any surrogate places the row.
+    #[inline]
+    pub fn is_side_a(&self, inputs: &[Bound], row: u32) -> Option<bool> {
+        let by_surrogate = |own: &Surrogate| {
+            Some(own.test.is_side_a(&inputs[own.input], row as usize)? != own.is_flipped)
+        };
+        let own = self.test.is_side_a(&inputs[self.input], row as usize);
+        own.or_else(|| self.surrogates.iter().find_map(by_surrogate))
+    }
+
+    fn tests_mut(&mut self) -> impl Iterator<Item = (usize, &mut Test)> {
+        let surrogates = self
+            .surrogates
+            .iter_mut()
+            .map(|own| (own.input, &mut own.test));
+        [(self.input, &mut self.test)].into_iter().chain(surrogates)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -82,9 +123,11 @@ pub struct Node {
     pub label: u32,
     pub rows: u32,
     pub errors: u32,
-    /// The cost of the errors.
+    /// The cost of the errors or, in regression, the sum of squares.
     pub risk: f64,
+    /// In regression, the mean label.
     pub score: f64,
+    pub counts: ClassCounts,
     pub branch: Option<Branch>,
 }
 
@@ -95,12 +138,12 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The node that answers for a row, and whether a missing or unseen value was met on the way.
+    /// The node that answers for a row, and whether some split on the way could not place it.
     pub fn walk(&self, inputs: &[Bound], row: u32) -> (&Node, bool) {
         let (mut node, mut guessed) = (&self.nodes[0], false);
         while let Some(branch) = &node.branch {
             let [a, b] = branch.children.map(|child| &self.nodes[child]);
-            let side_a = branch.test.is_side_a(&inputs[branch.input], row as usize);
+            let side_a = branch.is_side_a(inputs, row);
             guessed |= side_a.is_none();
             if side_a.is_none() && a.rows == b.rows {
                 break;
@@ -117,6 +160,7 @@ impl Tree {
 
 pub struct TreeModel {
     pub inputs: Vec<Input>,
+    /// Empty in regression.
     pub classes: Vec<String>,
     pub cp: f64,
     pub tree: Tree,
@@ -129,17 +173,17 @@ impl TreeModel {
             .iter()
             .map(|&feature| Input::of(feature, task.data, task.train))
             .collect();
-        for branch in tree
+        let branches = tree
             .nodes
             .iter_mut()
-            .filter_map(|node| node.branch.as_mut())
-        {
-            let Test::Levels(sides) = &mut branch.test else {
+            .filter_map(|node| node.branch.as_mut());
+        for (input, test) in branches.flat_map(Branch::tests_mut) {
+            let Test::Levels(sides) = test else {
                 continue;
             };
             let (all, own) = (
-                features[branch.input].source(task.data).levels(),
-                inputs[branch.input].levels(),
+                features[input].source(task.data).levels(),
+                inputs[input].levels(),
             );
             for (code, _) in sides {
                 *code = own.partition_point(|level| *level <= all[*code as usize - 1]) as u32;
@@ -153,19 +197,28 @@ impl TreeModel {
         }
     }
 
+    fn answer(&self, node: &Node) -> String {
+        match self.classes.get(node.label as usize) {
+            Some(class) => class.clone(),
+            None => Cell::Number(node.score).to_string(),
+        }
+    }
+
     fn why_only_a_root(&self) -> String {
         let Node {
-            rows,
-            errors,
-            label,
-            ..
+            rows, errors, risk, ..
         } = self.tree.nodes[0];
         let cause = if self.inputs.is_empty() {
             "it was given no feature".to_string()
-        } else if errors == 0 {
-            "all training rows are of that class".to_string()
+        } else if risk == 0.0 {
+            "all training rows have that label".to_string()
         } else if rows < MIN_SPLIT {
             format!("a split needs {MIN_SPLIT} training rows, and there are {rows}")
+        } else if self.classes.is_empty() {
+            format!(
+                "no split removes more than {} of the variance; try a smaller --cp or other features",
+                self.cp
+            )
         } else if self.cp * f64::from(errors) < 0.01 {
             format!(
                 "no split lowers the number of errors ({errors} of {rows} rows); try other features"
@@ -179,7 +232,7 @@ impl TreeModel {
         };
         format!(
             "the tree is only a root, which always answers '{}': {cause}",
-            self.classes[label as usize]
+            self.answer(&self.tree.nodes[0])
         )
     }
 }
@@ -188,10 +241,24 @@ impl Model for TreeModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
         let inputs = inputs::bind(&self.inputs, columns)?;
         let (mut predictions, mut guesses) = (Predictions::default(), 0);
-        for &row in rows {
+        predictions.chances = self.tree.nodes[0]
+            .counts
+            .room(rows.len(), self.classes.len());
+        for (at, &row) in rows.iter().enumerate() {
             let (node, guessed) = self.tree.walk(&inputs, row);
-            predictions.classes.push(node.label);
-            predictions.scores.push(node.score);
+            if self.classes.is_empty() {
+                predictions.numbers.push(node.score);
+            } else {
+                predictions.classes.push(node.label);
+                predictions.scores.push(node.score);
+                let majority = Majority {
+                    class: node.label,
+                    rows: node.rows.into(),
+                    errors: node.errors.into(),
+                };
+                node.counts
+                    .fill(&mut predictions.chances, at, majority, 0.0);
+            }
             guesses += usize::from(guessed);
         }
         if guesses > 0 {
@@ -215,7 +282,7 @@ impl Model for TreeModel {
             test: None,
             rows: node.rows.into(),
             errors: node.errors.into(),
-            prediction: self.classes[node.label as usize].clone(),
+            prediction: self.answer(node),
         };
         let mut nodes: Vec<TreeNode> = own.iter().enumerate().map(shown).collect();
         let (mut depths, mut used) = (vec![0; own.len()], Vec::new());
@@ -242,11 +309,30 @@ impl Model for TreeModel {
             size: leaves,
             summary: json!({ "leaves": leaves, "depth": depths.iter().max(), "features_used": used }),
             nodes,
-            rules: Vec::new(),
             remarks: (leaves == 1)
                 .then(|| self.why_only_a_root())
                 .into_iter()
                 .collect(),
+            ..Description::default()
+        }
+    }
+
+    fn importances(&self) -> Option<Vec<(String, f64)>> {
+        let mut gains = vec![0.0; self.inputs.len()];
+        for branch in self
+            .tree
+            .nodes
+            .iter()
+            .filter_map(|node| node.branch.as_ref())
+        {
+            gains[branch.input] += branch.gain;
+        }
+        Some(self.inputs.iter().map(Input::name).zip(gains).collect())
+    }
+
+    fn forget_class_counts(&mut self) {
+        for node in &mut self.tree.nodes {
+            node.counts = ClassCounts::default();
         }
     }
 

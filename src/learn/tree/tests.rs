@@ -7,11 +7,12 @@ use crate::table::{Column, Role, Split};
 /// The row-wise splitter is the plain version of the histogram one: with two classes its weights are 1.
 #[test]
 fn histograms_grow_the_tree_that_rows_grow() {
-    let (mut nodes, costs) = (
+    let (mut nodes, growth) = (
         0,
-        Costs {
+        Growth {
             cp: 0.001,
-            miss: 1.0,
+            miss_cost: 1.0,
+            surrogates: 2,
         },
     );
     for seed in 0..24 {
@@ -37,13 +38,13 @@ fn histograms_grow_the_tree_that_rows_grow() {
             &data,
             &features,
             &[0, 1],
-            costs,
+            growth,
         )
         .unwrap();
         let plain = Multiclass::new(&data, &features, &rows, &[0, 1]);
         assert_eq!(
             fast,
-            grow(plain, rows, &data, &features, &[0, 1], costs).unwrap(),
+            grow(plain, rows, &data, &features, &[0, 1], growth).unwrap(),
             "seed {seed}"
         );
         nodes += fast.nodes.len();

@@ -41,7 +41,7 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<Vec<F
             best.trial.run.id
         );
         figures.extend(
-            tree::draw(&title, &Legend::tree(lab, &best.trial.run)?)
+            tree::draw(&title, &Legend::tree(lab, &best.trial.run)?, false)
                 .map(|svg| Figure::new(&name, svg)),
         );
     }

@@ -2,16 +2,22 @@
 
 mod ablation;
 mod chains;
+mod curves;
 mod dusek;
 mod jia;
 mod panels;
+mod picture;
+mod predictions;
 mod results;
 mod rows;
+mod selection;
 mod svg;
 mod sweep;
 mod tree;
 
 use panels::{Panel, Point};
+pub use picture::Layout;
+use picture::Picture;
 
 use super::views;
 use crate::error::Result;
@@ -22,14 +28,14 @@ pub(super) use svg::shortened;
 
 pub struct Figure {
     pub name: String,
-    pub svg: String,
+    pub picture: Picture,
 }
 
 impl Figure {
-    fn new(name: &str, svg: String) -> Self {
+    fn new(name: &str, picture: Picture) -> Self {
         Self {
             name: name.to_string(),
-            svg,
+            picture,
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Line charts side by side. Points' labels stand in rows below the axis, where they cannot collide.
 
-use super::svg::{Axis, COLOURS, Canvas, DASHES, INK, MUTED, RULE, shortened, text_width};
+use super::picture::{Drawing, Picture};
+use super::svg::{Axis, Canvas, INK, MUTED, RULE, colour, shortened, text_width};
 
 const LEFT: f64 = 56.0;
+const RIGHT: f64 = 16.0;
+const NARROWEST: f64 = 150.0;
 const PLOT_HEIGHT: f64 = 170.0;
 const PANEL_HEIGHT: f64 = PLOT_HEIGHT + 74.0;
 const LABEL_ROW: f64 = 16.0;
@@ -54,8 +57,12 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn draw(&self) -> String {
-        let columns = self.rows.iter().map(Vec::len).max().unwrap_or(1);
+    pub fn draw(self) -> Picture {
+        Picture::new(&self.title.clone(), move |room| self.drawing(room))
+    }
+
+    /// A row that has too many panels for the `room` is folded.
+    fn drawing(&self, room: Option<f64>) -> Drawing {
         let step_room = |panel: &Panel| {
             panel
                 .steps
@@ -71,25 +78,24 @@ impl Panels {
             .map(step_room)
             .fold(0.0, f64::max)
             .min(700.0);
-        let width = needed.max(if columns == 1 { 480.0 } else { 220.0 });
-        let (mut canvas, mut x) = (Canvas::default(), 14.0);
-        for (style, name) in self
-            .legend
-            .iter()
-            .enumerate()
-            .filter(|_| self.legend.len() > 1)
-        {
-            canvas.line(
-                &[(x, 6.0), (x + 36.0, 6.0)],
-                COLOURS[style % 4],
-                1.6,
-                DASHES[style % 4],
-            );
-            canvas.marker(x + 18.0, 6.0, style);
-            canvas.text(x + 42.0, 6.0, "start", INK, name);
-            x += 58.0 + text_width(name);
-        }
-        let top = if self.legend.len() > 1 { 24.0 } else { 0.0 };
+        let most = room.map_or(usize::MAX, |room| {
+            ((room - RIGHT) / (LEFT + needed.max(NARROWEST))) as usize
+        });
+        let rows = Vec::from_iter(
+            self.rows
+                .iter()
+                .flat_map(|panels| panels.chunks(most.max(1))),
+        );
+        let columns = rows.iter().map(|panels| panels.len()).max().unwrap_or(1);
+        let usual = needed.max(if columns == 1 { 480.0 } else { 220.0 });
+        let width = room.map_or(usual, |room| (room - RIGHT) / columns as f64 - LEFT);
+        let (mut canvas, whole_width) =
+            (Canvas::default(), (width + LEFT) * columns as f64 + RIGHT);
+        let top = if self.legend.len() > 1 {
+            canvas.legend(&self.legend, whole_width, true)
+        } else {
+            0.0
+        };
         let all = || self.rows.iter().flatten();
         let height = PANEL_HEIGHT
             + LABEL_ROW
@@ -97,7 +103,7 @@ impl Panels {
                     .map(|panel| panel.labelled().count())
                     .max()
                     .unwrap_or(0) as f64;
-        for (row, panels) in self.rows.iter().enumerate() {
+        for (row, panels) in rows.iter().enumerate() {
             for (column, panel) in panels.iter().enumerate() {
                 let (left, top) = (
                     LEFT + (width + LEFT) * column as f64,
@@ -112,11 +118,11 @@ impl Panels {
                 draw_panel(&mut canvas, panel, (left, top), width, &y);
             }
         }
-        let size = (
-            x.max((width + LEFT) * columns as f64 + 16.0),
-            top + height * self.rows.len() as f64 - 4.0,
-        );
-        canvas.finish(&self.title, size.0, size.1)
+        Drawing {
+            canvas,
+            width: whole_width,
+            height: top + height * rows.len() as f64 - 4.0,
+        }
     }
 }
 
@@ -163,7 +169,7 @@ fn draw_panel(canvas: &mut Canvas, panel: &Panel, (left, top): (f64, f64), width
     } else {
         named.collect()
     };
-    label_row(canvas, bottom + 11.0, MUTED, ticks.into_iter());
+    canvas.label_row(bottom + 11.0, MUTED, ticks.into_iter());
     for (row, (style, line)) in panel.labelled().enumerate() {
         let at = bottom + 29.0 + LABEL_ROW * (row + 1) as f64;
         canvas.text(left - 22.0, at, "end", MUTED, "n");
@@ -171,54 +177,23 @@ fn draw_panel(canvas: &mut Canvas, panel: &Panel, (left, top): (f64, f64), width
         let labels = line
             .iter()
             .filter_map(|point| Some((place(point.x), point.label.clone()?)));
-        label_row(canvas, at, COLOURS[style % 4], labels);
+        canvas.label_row(at, colour(style), labels);
     }
     for (style, line) in panel.lines.iter().enumerate() {
         let points: Vec<(f64, f64)> = line
             .iter()
             .map(|point| (place(point.x), y.place(point.y)))
             .collect();
-        canvas.line(&points, COLOURS[style % 4], 1.6, DASHES[style % 4]);
+        canvas.curve(&points, style);
         for (point, &(x, at)) in line
             .iter()
             .zip(&points)
             .filter(|_| line.len() <= MOST_MARKERS)
         {
-            if let Some((low, high)) = point
-                .interval
-                .map(|(low, high)| (y.place(low), y.place(high)))
-            {
-                canvas.line(
-                    &[
-                        (x - 4.0, low),
-                        (x + 4.0, low),
-                        (x, low),
-                        (x, high),
-                        (x - 4.0, high),
-                        (x + 4.0, high),
-                    ],
-                    INK,
-                    1.0,
-                    "none",
-                );
+            if let Some((low, high)) = point.interval {
+                canvas.error_bar(x, (y.place(low), y.place(high)), colour(style));
             }
             canvas.marker(x, at, style);
-        }
-    }
-}
-
-/// A label that would touch the one before it is left out.
-fn label_row(
-    canvas: &mut Canvas,
-    y: f64,
-    colour: &str,
-    labels: impl Iterator<Item = (f64, String)>,
-) {
-    let mut free_from = f64::MIN;
-    for (x, label) in labels {
-        if x - text_width(&label) / 2.0 >= free_from {
-            canvas.text(x, y, "middle", colour, &label);
-            free_from = x + text_width(&label) / 2.0;
         }
     }
 }

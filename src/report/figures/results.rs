@@ -2,12 +2,13 @@
 
 use super::panels::Panels;
 use super::rows::{ChartRow, Marks, chart};
-use super::{Figure, ranking_panel, tree};
+use super::{Figure, predictions, ranking_panel, selection, tree};
 use crate::error::Result;
 use crate::experiment::{Lab, Spec};
 use crate::report::legend::Legend;
 use crate::report::views::{self, Grid, GridPoint, SPLITS_IN_ORDER};
 use crate::select::Action;
+use crate::stats::Metric;
 use crate::store::RunRecord;
 use crate::store::tables::{
     FrequencyRow, ImportanceRow, IntervalRow, MetricRow, RankingRow, RuleRow, StepRow,
@@ -31,7 +32,8 @@ pub(super) fn figures(
     let (store, id) = (&lab.store, run.id);
     let param = |flag| store.param(id, flag).map(Option::unwrap_or_default);
     let (metric, by) = (param("metric")?, param("by")?);
-    let mut figures = Vec::new();
+    let metric = views::heading_of(&metric);
+    let mut figures = selection::searches(lab, run, caption)?;
     let mut add = |name: &str, title: &str, measure: &str, marks: Marks, rows: Vec<ChartRow>| {
         if !rows.is_empty() {
             figures.push(Figure::new(
@@ -125,21 +127,35 @@ pub(super) fn figures(
         };
         figures.push(Figure::new("curve", curve.draw()));
     }
-    if let Some(svg) = tree::draw(&format!("{caption}: the tree"), &Legend::tree(lab, run)?) {
-        // A search's main figure is its path.
+    let (title, nodes) = (format!("{caption}: the tree"), Legend::tree(lab, run)?);
+    let tree = tree::draw(&title, &nodes, views::is_regression(lab, run)?)
+        .map(|tree| Figure::new("tree", tree));
+    if let Some(model) = tree.or(selection::coefficients(lab, run, caption)?) {
+        // A search's main figure is of the search.
         let place = usize::from(matches!(spec, Spec::Select(_)));
-        figures.insert(place.min(figures.len()), Figure::new("tree", svg));
+        figures.insert(place.min(figures.len()), model);
     }
+    figures.extend(predictions::figures(lab, run, caption)?);
     Ok(figures)
 }
 
 fn scores(metrics: &[MetricRow]) -> Vec<ChartRow> {
+    // A loss has another scale than the other scores, and the opposite direction.
+    let is_shown = |row: &&MetricRow| {
+        views::is_headline(&row.name) && !Metric::find(&row.name).is_some_and(Metric::is_loss)
+    };
     let of_split = |split| {
         metrics
             .iter()
-            .filter(move |row| row.split == split && views::is_headline(&row.name))
+            .filter(move |row| row.split == split)
+            .filter(is_shown)
     };
-    let bar = |row: &MetricRow| ChartRow::new(format!("{} {}", row.split, row.name), row.value);
+    let bar = |row: &MetricRow| {
+        ChartRow::new(
+            format!("{} {}", row.split, views::heading_of(&row.name)),
+            row.value,
+        )
+    };
     SPLITS_IN_ORDER
         .into_iter()
         .flat_map(of_split)
@@ -164,8 +180,14 @@ fn rounds(steps: &[StepRow]) -> Vec<ChartRow> {
     let round = |steps: &[StepRow]| {
         let accepted = steps.iter().rfind(|step| step.accepted);
         let rejected = steps.iter().filter(|step| !step.accepted);
+        let more = match steps.len() - rejected.clone().count() {
+            0 | 1 => String::new(),
+            taken => format!(" and {} more", taken - 1),
+        };
         ChartRow {
-            label: accepted.map_or("(none accepted)".to_string(), step_label),
+            label: accepted.map_or("(none accepted)".to_string(), |step| {
+                step_label(step) + &more
+            }),
             value: accepted.map(|step| step.score),
             interval: None,
             others: rejected.map(|step| step.score).collect(),

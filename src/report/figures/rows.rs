@@ -1,9 +1,12 @@
 //! A chart with one labelled row for each item: bars, a forest plot, a search's rounds. Its labels cannot collide.
 
-use super::svg::{Axis, COLOURS, Canvas, INK, MUTED, RULE, shortened, text_width};
+use super::picture::{Drawing, Picture};
+use super::svg::{Axis, Canvas, FONT_SIZE, INK, MUTED, RULE, colour, shortened, text_width};
 
 const ROW_HEIGHT: f64 = 20.0;
 const PLOT_WIDTH: f64 = 420.0;
+/// In a narrow figure the printed values give way, so that the plot keeps this much.
+const NARROWEST_PLOT: f64 = 170.0;
 const LONGEST_LABEL: usize = 56;
 const MOST_ROWS: usize = 60;
 
@@ -30,12 +33,17 @@ impl ChartRow {
         Self { interval, ..self }
     }
 
-    fn figures(&self) -> String {
+    fn figures(&self, digits: usize) -> String {
         let interval = self.interval.map_or(String::new(), |(low, high)| {
-            format!(" [{low:.3}, {high:.3}]")
+            format!(" [{low:.digits$}, {high:.digits$}]")
         });
         self.value
-            .map_or(String::new(), |value| format!("{value:.3}{interval}"))
+            .map_or(String::new(), |value| format!("{value:.digits$}{interval}"))
+    }
+
+    fn values(&self) -> impl Iterator<Item = f64> {
+        let ends = self.interval.into_iter().flat_map(<[f64; 2]>::from);
+        self.others.iter().copied().chain(self.value).chain(ends)
     }
 }
 
@@ -49,7 +57,7 @@ pub enum Marks {
     Differences,
 }
 
-pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) -> String {
+pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) -> Picture {
     if rows.len() > MOST_ROWS {
         let hidden = if marks == Marks::Path {
             MOST_ROWS / 2..rows.len() - MOST_ROWS / 2
@@ -65,36 +73,62 @@ pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) 
             }],
         );
     }
-    let labels: Vec<String> = rows
+    let measure = measure.to_string();
+    Picture::new(title, move |width| draw(&measure, marks, &rows, width))
+}
+
+fn widest(texts: &[String]) -> f64 {
+    texts
         .iter()
-        .map(|row| shortened(&row.label, LONGEST_LABEL))
-        .collect();
-    let left = 26.0
-        + labels
-            .iter()
-            .map(|label| text_width(label))
-            .fold(0.0, f64::max);
-    let has_zero = matches!(marks, Marks::Bars | Marks::Differences);
-    let values = rows.iter().flat_map(|row| {
-        row.others
-            .iter()
-            .copied()
-            .chain(row.value)
-            .chain(row.interval.into_iter().flat_map(<[f64; 2]>::from))
+        .map(|text| text_width(text))
+        .fold(0.0, f64::max)
+}
+
+/// Three decimals, and more or fewer for values far from 1.
+fn decimals(rows: &[ChartRow]) -> usize {
+    let largest = rows
+        .iter()
+        .flat_map(ChartRow::values)
+        .map(f64::abs)
+        .fold(0.0, f64::max);
+    match largest {
+        0.0 | 0.01..10.0 => 3,
+        _ => (3.0 - libm::log10(largest)).clamp(0.0, 12.0).ceil() as usize,
+    }
+}
+
+fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> Drawing {
+    let letters = width.map_or(LONGEST_LABEL, |width| {
+        ((0.42 * width / (0.6 * FONT_SIZE)) as usize).min(LONGEST_LABEL)
     });
+    let labels = Vec::from_iter(rows.iter().map(|row| shortened(&row.label, letters)));
+    let (left, digits) = (26.0 + widest(&labels), decimals(rows));
+    let mut figures = Vec::from_iter(rows.iter().map(|row| row.figures(digits)));
+    let room = |figures: &[String]| {
+        width.map_or(PLOT_WIDTH, |width| width - left - 28.0 - widest(figures))
+    };
+    if room(&figures) < NARROWEST_PLOT {
+        figures.fill(String::new());
+    }
+    let plot_width = room(&figures).max(NARROWEST_PLOT / 2.0);
+    let has_zero = matches!(marks, Marks::Bars | Marks::Differences);
+    let values = rows.iter().flat_map(ChartRow::values);
     let axis = Axis::enclosing(
         values.chain(has_zero.then_some(0.0)),
         left,
-        left + PLOT_WIDTH,
+        left + plot_width,
     );
     let (mut canvas, bottom) = (Canvas::default(), ROW_HEIGHT * rows.len() as f64);
     let middle = |at: usize| ROW_HEIGHT * (at as f64 + 0.5);
-    for (x, label) in axis.ticks() {
+    for (x, _) in axis.ticks() {
         canvas.line(&[(x, 0.0), (x, bottom)], RULE, 1.0, "none");
-        canvas.text(x, bottom + 11.0, "middle", MUTED, &label);
     }
+    canvas.label_row(bottom + 11.0, MUTED, axis.ticks());
+    let width = left + plot_width + 28.0 + widest(&figures);
     canvas.text(
-        left + PLOT_WIDTH / 2.0,
+        (left + plot_width / 2.0)
+            .min(width - text_width(measure) / 2.0)
+            .max(width / 2.0),
         bottom + 29.0,
         "middle",
         INK,
@@ -114,12 +148,12 @@ pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) 
             .enumerate()
             .filter_map(|(at, row)| Some((axis.place(row.value?), middle(at))))
             .collect();
-        canvas.line(&points, COLOURS[0], 1.4, "none");
+        canvas.line(&points, colour(0), 1.4, "none");
     }
     for (at, (row, label)) in rows.iter().zip(&labels).enumerate() {
         let y = middle(at);
         canvas.text(left - 12.0, y, "end", INK, label);
-        canvas.text(left + PLOT_WIDTH + 16.0, y, "start", INK, &row.figures());
+        canvas.text(left + plot_width + 16.0, y, "start", INK, &figures[at]);
         let mut ticks: Vec<i64> = row
             .others
             .iter()
@@ -164,16 +198,16 @@ pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) 
                 y - 6.0,
                 (x - zero).abs(),
                 12.0,
-                COLOURS[0],
+                colour(0),
                 "none",
             ),
             (Some(x), _) => canvas.marker(x, y, 0),
             (None, _) => {}
         }
     }
-    let figures = rows
-        .iter()
-        .map(|row| text_width(&row.figures()))
-        .fold(0.0, f64::max);
-    canvas.finish(title, left + PLOT_WIDTH + 28.0 + figures, bottom + 44.0)
+    Drawing {
+        canvas,
+        width,
+        height: bottom + 44.0,
+    }
 }

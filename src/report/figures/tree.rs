@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::picture::Picture;
 use super::svg::{Canvas, INK, MUTED, shortened, text_width};
 use crate::report::format::wrap;
+use crate::report::views::rounded;
 use crate::store::tables::TreeNodeRow;
 
 const MOST_LEVELS: usize = 6;
@@ -21,9 +23,10 @@ struct Drawing<'a> {
     lefts: Vec<f64>,
     canvas: Canvas,
     bottom: f64,
+    is_regression: bool,
 }
 
-pub fn draw(title: &str, nodes: &[TreeNodeRow]) -> Option<String> {
+pub fn draw(title: &str, nodes: &[TreeNodeRow], is_regression: bool) -> Option<Picture> {
     let mut children: BTreeMap<usize, Vec<&TreeNodeRow>> = BTreeMap::new();
     for node in nodes {
         // A parent comes before its children, so no edited store can make a circle.
@@ -39,6 +42,7 @@ pub fn draw(title: &str, nodes: &[TreeNodeRow]) -> Option<String> {
         lefts: vec![12.0],
         canvas: Canvas::default(),
         bottom: 0.0,
+        is_regression,
     };
     let (mut levels, mut ends) = (vec![vec![root]], 1);
     while levels.len() < MOST_LEVELS {
@@ -111,6 +115,7 @@ impl<'a> Drawing<'a> {
         }
         let (rows, right) = (node.n, node.n.saturating_sub(node.errors));
         lines.push(match self.below(node).is_empty() {
+            true if self.is_regression => format!("→ {} ({rows} rows)", rounded(&node.prediction)),
             true => format!("→ {} ({right} of {rows})", shortened(&node.prediction, 14)),
             false if depth == self.depth => format!("{rows} rows, {} leaves …", self.leaves(node)),
             false => format!("{rows} rows"),

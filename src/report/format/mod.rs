@@ -69,14 +69,19 @@ impl Style {
                 exact(*number)
             }
             (Cell::Score(score), None) => fixed(*score, 3),
-            (Cell::Amount(number), None) if number.abs() >= 1.0 => {
-                exact(fixed(*number, 3).parse().unwrap_or(*number))
-            }
-            (Cell::Amount(number), None) => {
-                exact(format!("{number:.3e}").parse().unwrap_or(*number))
-            }
+            (Cell::Amount(number), None) => amount(*number),
         }
     }
+}
+
+/// With three decimals or, below 1, four significant digits.
+pub fn amount(number: f64) -> String {
+    let rounded = if number.abs() >= 1.0 {
+        fixed(number, 3)
+    } else {
+        format!("{number:.3e}")
+    };
+    table::Cell::Number(rounded.parse().unwrap_or(number)).to_string()
 }
 
 /// A number that rounds to zero has no sign.

@@ -81,7 +81,7 @@ fn grid(table: &Table, style: &Style) -> String {
         })
         .collect();
     let Some(widths) = fitting_widths(&header, &rows, style.width) else {
-        return records(&header, &rows, style.width);
+        return stacked(table, style).unwrap_or_else(|| records(&header, &rows, style.width));
     };
     let mut grid = comfy_table::Table::new();
     grid.load_style(presets::NOTHING.header_separator(LineStyle::none().fill('─')));
@@ -100,6 +100,32 @@ fn grid(table: &Table, style: &Style) -> String {
         }
     }
     grid.trim_fmt()
+}
+
+/// A table of numbers that is too wide, as parts one below the other. Each part repeats the first column.
+fn stacked(table: &Table, style: &Style) -> Option<String> {
+    let count = table.columns.len();
+    let width = |at: usize| {
+        let cells = table.rows.iter().map(|row| style.text(&row[at]).width());
+        cells.fold(table.columns[at].width(), usize::max) + GAP
+    };
+    let fits = |at: usize| table.is_numeric(at) && width(0) + width(at) <= style.width;
+    if table.rows.len() < 2 || count < 3 || !(1..count).all(fits) {
+        return None;
+    }
+    let (mut parts, mut first) = (Vec::new(), 1);
+    while first < count {
+        let mut used = width(0);
+        let taken = (first..count).take_while(|&at| {
+            used += width(at);
+            used <= style.width + GAP
+        });
+        let part = first..first + taken.count();
+        first = part.end;
+        parts.push(table.clone().keeping(|_, at| at == 0 || part.contains(&at)));
+    }
+    let drawn = parts.iter().map(|part| grid(part, style));
+    (parts.len() > 1).then(|| Vec::from_iter(drawn).join("\n\n"))
 }
 
 /// Narrows the widest columns first, down to their longest word. `None` if the table still does not fit.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::results::COUNTS;
+use super::results::score_cell;
 use crate::coref::score::Counts;
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
 use crate::experiment::evidence::{Evidence, ScoredDocument};
 use crate::experiment::outcomes::LabelledOutcomes;
-use crate::report::{Cell, Table};
-use crate::stats::{Metric, named_metrics, tally};
+use crate::report::Table;
+use crate::stats::{Metric, Scored, ScoredClasses, named_metrics};
 use crate::store::RunRecord;
 use crate::table::Role;
 use crate::table::find_column;
@@ -41,51 +41,52 @@ fn by_column(labelled: &LabelledOutcomes, by: &str) -> Result<Table> {
         (Err(_), Some(column)) => column,
         (found, _) => &data.columns[found?],
     };
-    let mut slices: BTreeMap<u32, Vec<(u32, u32)>> = BTreeMap::new();
-    for (at, &row) in labelled.rows.iter().enumerate() {
+    let mut slices: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
+    for (at, &row) in (0..).zip(&labelled.rows) {
         slices
             .entry(column.code(row as usize))
             .or_default()
-            .push((labelled.gold[at], labelled.predicted[at]));
+            .push(at);
     }
-    let metrics = |pairs: &[(u32, u32)], positive| {
-        named_metrics(
-            &tally(labelled.classes.len(), pairs.iter().copied()),
-            positive,
-        )
-    };
     let is_label = std::ptr::eq(column, data.label());
-    let shape = metrics(&[], if is_label { Some(0) } else { labelled.positive });
+    let whole = labelled
+        .scored
+        .classes()
+        .filter(|_| is_label)
+        .map(ScoredClasses::tally);
     let mut table = Table::new("breakdown", "", &[&column.name, "rows"]);
-    table
-        .columns
-        .extend(shape.iter().map(|(name, _)| name.to_string()));
-
-    let whole = labelled.tally();
-    for (&code, pairs) in &slices {
-        let mut values = metrics(pairs, labelled.positive);
-        if is_label {
-            // A class's precision counts other classes' rows too. Only its accuracy is that of its own rows.
-            let (own_rows, class) = (values, pairs[0].0 as usize);
-            values = named_metrics(&whole, Some(class));
-            let accuracy = |metrics: &[(&str, f64)]| {
-                metrics
-                    .iter()
-                    .position(|own| own.0 == Metric::Accuracy.name())
-            };
-            if let Some((at, own)) = accuracy(&values).zip(accuracy(&own_rows)) {
-                values[at] = own_rows[own];
-            }
-        }
-        let cell = |(name, value): (&str, f64)| match COUNTS.contains(&name) {
-            true => Cell::Integer(value as i64),
-            false => value.into(),
+    for (&code, positions) in &slices {
+        let values = match (labelled.scored.take(positions), &whole) {
+            (Scored::Classes(own), Some(whole)) => of_one_class(&own, whole),
+            (Scored::Classes(own), None) => named_metrics(&own.tally(), own.positive),
+            (numbers, _) => numbers.metrics(),
         };
-        let mut row = vec![column.value(code).into(), pairs.len().into()];
-        row.extend(values.into_iter().map(cell));
+        if table.rows.is_empty() {
+            table
+                .columns
+                .extend(values.iter().map(|(name, _)| name.to_string()));
+        }
+        let mut row = vec![column.value(code).into(), positions.len().into()];
+        row.extend(
+            values
+                .into_iter()
+                .map(|(name, value)| score_cell(name, Some(value))),
+        );
         table.rows.push(row);
     }
     Ok(table)
+}
+
+/// A class's precision counts other classes' rows too. Only its accuracy is that of its own rows.
+fn of_one_class(own: &ScoredClasses, whole: &[f64]) -> Vec<(&'static str, f64)> {
+    let mut values = named_metrics(whole, Some(own.gold[0] as usize));
+    for (_, value) in values
+        .iter_mut()
+        .filter(|(name, _)| *name == Metric::Accuracy.name())
+    {
+        *value = Metric::Accuracy.of(&own.tally(), None);
+    }
+    values
 }
 
 fn by_document(documents: &[ScoredDocument], by: &str) -> Result<Table> {

@@ -85,7 +85,7 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare
             runs.0, runs.1, metric, difference, low, high, p, p_holm
         ]);
     }
-    page.table(table);
+    page.table(table.with_values_of(&compare.resampling.metric, &["difference", "low", "high"]));
     // A bundle without data has no text to show.
     if runs.iter().all(|compared| !compared.withheld) {
         add_disagreements(page, lab, run)?;
@@ -187,7 +187,7 @@ fn scores(lab: &Lab, runs: &[RunRecord], split: &str) -> Result<Vec<Line>> {
     let line = |metric: &MetricRow| {
         let values = metrics
             .iter()
-            .map(|own| MetricRow::find(own, split, &metric.name).into());
+            .map(|own| Cell::of_metric(&metric.name, MetricRow::find(own, split, &metric.name)));
         (metric.name.clone(), values.collect())
     };
     Ok(shown.map(line).collect())

@@ -5,6 +5,7 @@ use crate::experiment::Lab;
 use crate::report::format::Style;
 use crate::report::legend::Legend;
 use crate::report::{Cell, Page, Table};
+use crate::stats::{deviation, mean};
 use crate::store::tables::CorpusFactsRow;
 use crate::store::{DataRef, row};
 use crate::table::{Column, Dataset, MISSING, Role, Split};
@@ -34,6 +35,7 @@ pub fn summary(source: &Imported) -> Page {
     );
     title += &match &data.positive {
         Some(class) => format!("; positive class: {class}"),
+        None if data.is_regression() => "; a number, so the task is regression".to_string(),
         None => format!(
             "; {} classes, so scores are macro averages",
             data.classes().len()
@@ -54,10 +56,54 @@ pub fn summary(source: &Imported) -> Page {
     page = page
         .field("n_features", features.len())
         .field("label", &data.label().name)
-        .field("positive", data.positive.as_ref());
-    page.table(balance(data));
+        .field("positive", data.positive.as_ref())
+        .field(
+            "task",
+            if data.is_regression() {
+                "regression"
+            } else {
+                "classification"
+            },
+        );
+    page.table(if data.is_regression() {
+        spread(data)
+    } else {
+        balance(data)
+    });
     page.warn(source.notes.clone());
     page
+}
+
+/// Of a numeric label.
+fn spread(data: &Dataset) -> Table {
+    let columns = [
+        "split",
+        "rows",
+        "labelled",
+        "mean",
+        "deviation",
+        "lowest",
+        "highest",
+    ];
+    let line = |split: Split| {
+        let labels = data.numbers_of(&data.labelled_rows(split));
+        let extreme = |pick: fn(f64, f64) -> f64| labels.iter().copied().fold(f64::NAN, pick);
+        let figures = [
+            mean(&labels),
+            deviation(&labels),
+            extreme(f64::min),
+            extreme(f64::max),
+        ];
+        let mut row = row![split.name(), data.range(split).len(), labels.len()];
+        row.extend(
+            figures.map(|figure| Cell::from(figure.is_finite().then_some(Cell::Amount(figure)))),
+        );
+        row
+    };
+    let present = Split::ALL
+        .into_iter()
+        .filter(|&split| !data.range(split).is_empty());
+    Table::new("labels", "", &columns).with_rows(present.map(line))
 }
 
 fn balance(data: &Dataset) -> Table {

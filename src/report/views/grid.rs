@@ -9,7 +9,7 @@ use crate::store::RunRecord;
 use crate::store::tables::{IntervalRow, MetricRow, ModelRow, ParamRow};
 
 /// Every run with scores has one of these.
-const USUAL_METRICS: [&str; 2] = ["f1", "conll_f"];
+const USUAL_METRICS: [&str; 3] = ["f1", "conll_f", "rmse"];
 
 pub struct Grid {
     pub flags: Vec<String>,

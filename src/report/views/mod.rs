@@ -5,6 +5,7 @@ mod breakdown;
 mod caveats;
 mod chains;
 mod comparison;
+mod confusion;
 pub mod dataset;
 pub mod dusek;
 pub mod errors;
@@ -15,6 +16,7 @@ mod model;
 pub mod proof;
 mod results;
 pub mod runs;
+mod selection;
 mod sweep;
 pub mod text;
 pub mod vectors;
@@ -22,7 +24,8 @@ pub mod vectors;
 pub use breakdown::breakdown;
 pub use features::features;
 pub use grid::{Grid, GridPoint};
-pub use model::model;
+pub use model::{model, rounded};
+pub use selection::best_of_each_size;
 
 use super::{Cell, Page, Table};
 use crate::error::Result;
@@ -71,6 +74,56 @@ pub fn is_headline(metric: &str) -> bool {
     metric.ends_with("_f")
         || metric.ends_with("accuracy")
         || Metric::ALL.map(Metric::name).contains(&metric)
+}
+
+/// A metric's name as a paper prints it.
+pub fn heading_of(metric: &str) -> String {
+    const HEADINGS: [(&str, &str); 21] = [
+        ("accuracy", "Accuracy"),
+        ("precision", "Precision"),
+        ("recall", "Recall"),
+        ("f1", "F1"),
+        ("balanced_accuracy", "Balanced accuracy"),
+        ("anaphor_accuracy", "Anaphor accuracy"),
+        ("mcc", "MCC"),
+        ("auc", "AUC"),
+        ("pr_auc", "PR AUC"),
+        ("log_loss", "Log loss"),
+        ("brier", "Brier"),
+        ("rmse", "RMSE"),
+        ("mae", "MAE"),
+        ("r2", "R²"),
+        ("conll", "CoNLL"),
+        ("muc", "MUC"),
+        ("bcub", "B³"),
+        ("ceafe", "CEAF-e"),
+        ("ceafm", "CEAF-m"),
+        ("lea", "LEA"),
+        ("blanc", "BLANC"),
+    ];
+    let known = |name: &str| {
+        HEADINGS
+            .iter()
+            .find(|(own, _)| *own == name)
+            .map(|(_, heading)| heading.to_string())
+    };
+    let of_chains = || match metric.rsplit_once('_')? {
+        (measure, "f") => known(measure),
+        (measure, part) => Some(format!("{} {}", known(measure)?, part.to_uppercase())),
+    };
+    known(metric)
+        .or_else(of_chains)
+        .unwrap_or_else(|| metric.to_string())
+}
+
+/// The name of the metric that the run was given, or nothing.
+pub fn metric_of(lab: &Lab, run: &RunRecord) -> Result<String> {
+    Ok(lab.store.param(run.id, "metric")?.unwrap_or_default())
+}
+
+/// Whether the run's own model predicts numbers.
+pub fn is_regression(lab: &Lab, run: &RunRecord) -> Result<bool> {
+    Ok(Metric::find(&metric_of(lab, run)?).is_some_and(Metric::is_for_regression))
 }
 
 /// `mark` if the run descends from a choice on test, and else nothing.

@@ -1,13 +1,13 @@
-//! A stored model, readable: a tree as an outline, rules as a list.
+//! A stored model, readable: a tree as an outline, rules and coefficients as lists.
 
 use std::collections::BTreeMap;
 
 use crate::error::{Error, Result};
 use crate::experiment::{Lab, Spec};
-use crate::report::format::Style;
+use crate::report::format::{Style, amount};
 use crate::report::legend::Legend;
 use crate::report::{Cell, Page, Table};
-use crate::store::tables::{ModelRow, RuleRow, TreeNodeRow};
+use crate::store::tables::{CoefficientRow, ModelRow, RuleRow, TreeNodeRow};
 use crate::store::{RunRecord, row};
 
 pub(super) fn summary(model: &ModelRow) -> String {
@@ -19,7 +19,9 @@ pub(super) fn summary(model: &ModelRow) -> String {
     } = model;
     let unit = match learner.as_str() {
         "knn" => "rows",
-        "tree" | "c45" | "boost" => "leaves",
+        "tree" | "c45" | "boost" | "forest" => "leaves",
+        "linear" => "coefficients",
+        "blend" => "members",
         "lem2" | "ilp" | "mln" => "rules",
         _ => "size",
     };
@@ -42,7 +44,14 @@ pub fn model(lab: &Lab, run: &RunRecord, style: &Style) -> Result<Page> {
         .field("n_features", model.n_features)
         .field("size", model.size)
         .field("summary", &model.summary);
+    let coefficients = Table::of_stored(
+        "coefficients",
+        "Coefficients",
+        lab.store.rows::<CoefficientRow>(run.id)?,
+    );
+    let coefficients = coefficients.keeping(|_, at| at > 0);
     if style.is_for_programs() {
+        page.table(coefficients);
         let nodes = lab.store.rows::<TreeNodeRow>(run.id)?;
         let rules = lab.store.rows::<RuleRow>(run.id)?;
         page.table(Table::of_stored("nodes", "", nodes));
@@ -55,9 +64,10 @@ pub fn model(lab: &Lab, run: &RunRecord, style: &Style) -> Result<Page> {
         .into_iter()
         .map(|(name, value)| vec![name.into(), Cell::Text(plain(&value))]);
     page.table(Table::new("summary", "", &["figure", "value"]).with_rows(rows));
+    page.table(coefficients.without_empty_columns());
     let nodes = Legend::tree(lab, run)?;
     if !nodes.is_empty() {
-        page.listing(outline(&nodes));
+        page.listing(outline(&nodes, super::is_regression(lab, run)?));
     }
     let is_logic = matches!(Spec::of(run)?, Spec::Resolve(resolve) if resolve.learner.is_none());
     page.table(spelt(&Legend::rules(lab, run)?, is_logic));
@@ -104,13 +114,18 @@ fn plain(value: &serde_json::Value) -> String {
             .collect::<Vec<_>>()
             .join(", "),
         serde_json::Value::Number(number) if number.is_f64() => {
-            format!("{:.4}", number.as_f64().unwrap_or_default())
+            amount(number.as_f64().unwrap_or_default())
         }
         other => other.to_string(),
     }
 }
 
-fn outline(nodes: &[TreeNodeRow]) -> String {
+/// A leaf's mean, without the digits that nobody reads.
+pub fn rounded(mean: &str) -> String {
+    mean.parse().map_or(mean.to_string(), amount)
+}
+
+fn outline(nodes: &[TreeNodeRow], is_regression: bool) -> String {
     let mut children: BTreeMap<usize, Vec<&TreeNodeRow>> = BTreeMap::new();
     for node in nodes {
         children
@@ -126,10 +141,16 @@ fn outline(nodes: &[TreeNodeRow]) -> String {
     while let Some((node, branch, below)) = stack.pop() {
         let (test, rows) = (node.test.as_deref().unwrap_or("all rows"), node.n);
         let Some(own) = children.remove(&node.node) else {
-            text += &format!(
-                "{branch}{test} → {} ({rows} rows, {} wrong)\n",
-                node.prediction, node.errors
-            );
+            text += &match is_regression {
+                true => format!(
+                    "{branch}{test} → {} ({rows} rows)\n",
+                    rounded(&node.prediction)
+                ),
+                false => format!(
+                    "{branch}{test} → {} ({rows} rows, {} wrong)\n",
+                    node.prediction, node.errors
+                ),
+            };
             continue;
         };
         text += &format!("{branch}{test} ({rows} rows)\n");

@@ -85,7 +85,7 @@ pub fn in_brief(runs: &[ListedRun], metric: Option<&str>) -> Table {
             kind,
             dataset,
             run.status.name(),
-            listed.score,
+            Cell::of_metric(listed.metric.as_deref().unwrap_or_default(), listed.score),
             started,
             note
         ]

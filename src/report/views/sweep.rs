@@ -38,7 +38,11 @@ fn line(lab: &Lab, point: &GridPoint, scores: &[MetricRow]) -> Result<Vec<Cell>>
     row.extend(point.settings.iter().map(Cell::from));
     row.push(point.features.into());
     let own = |score: &MetricRow| MetricRow::find(&point.scores, &score.split, &score.name);
-    row.extend(scores.iter().map(|score| Cell::from(own(score))));
+    row.extend(
+        scores
+            .iter()
+            .map(|score| Cell::of_metric(&score.name, own(score))),
+    );
 
     let (low, high) = point.ends().unzip();
     let top = match point.spec {
@@ -49,6 +53,15 @@ fn line(lab: &Lab, point: &GridPoint, scores: &[MetricRow]) -> Result<Vec<Cell>>
         _ => Cell::Empty,
     };
     let unfinished = (point.run.status != Status::Done).then(|| point.run.status.name());
-    row.extend([low.into(), high.into(), top, unfinished.into()]);
+    let metric = point
+        .interval
+        .as_ref()
+        .map_or("", |interval| &interval.metric);
+    row.extend([
+        Cell::of_metric(metric, low),
+        Cell::of_metric(metric, high),
+        top,
+        unfinished.into(),
+    ]);
     Ok(row)
 }

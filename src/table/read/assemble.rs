@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::raw_column::Declared;
 use super::{TextTable, Treatment};
 use crate::error::{Error, Result};
-use crate::table::{Dataset, Role, Split, find_column};
+use crate::table::{Dataset, Role, Split, TaskKind, find_column};
 
 /// Which column is what, by name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,32 @@ pub struct Roles {
     pub document: Option<String>,
     pub ignore: Vec<String>,
     pub categorical: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskKind>,
+    /// Ignored columns that must hold numbers, such as another tool's scores.
+    #[serde(skip)]
+    pub numeric: Vec<String>,
+}
+
+impl Roles {
+    /// The task that was asked for, or else the one that the label shows.
+    pub fn task_in(&self, table: &TextTable) -> Result<TaskKind> {
+        let roles = roles(table, self)?;
+        let label = roles.iter().position(|&role| role == Role::Label);
+        let label = label.expect("one column is the label");
+        let names = table.column_names();
+        let is_categorical = |name: &String| names.position(name) == Some(label);
+        match self.task {
+            Some(TaskKind::Regression) if self.positive.is_some() => Err(Error::usage(
+                "regression has no classes; leave out --positive or --task",
+            )),
+            Some(task) => Ok(task),
+            None if self.positive.is_some() || self.categorical.iter().any(is_categorical) => {
+                Ok(TaskKind::Classification)
+            }
+            None => Ok(table.default_task(label)),
+        }
+    }
 }
 
 /// Makes a dataset of the table, whose rows are those of train, dev and test in turn. Also gives the notes.
@@ -39,8 +65,10 @@ pub fn assemble(
             "the unnamed first column holds row names; it is kept as '{first}', not as a feature"
         ));
     }
+    let task = wanted.task_in(&table)?;
     let treatment = |role: &Role| match role {
         Role::Feature => Treatment::Feature,
+        Role::Label if task == TaskKind::Regression => Treatment::Number,
         Role::Label => Treatment::Class,
         Role::Group | Role::Document => Treatment::Level,
         Role::Carried => Treatment::Carried,
@@ -52,6 +80,9 @@ pub fn assemble(
         if roles[at] != Role::Label {
             treatments[at] = Treatment::Level;
         }
+    }
+    for name in &wanted.numeric {
+        treatments[names.find(name)?] = Treatment::Number;
     }
     let (columns, notes) = table.into_columns(&treatments)?;
     let mut data = Dataset::new(roles.into_iter().zip(columns).collect(), sizes, None);

@@ -9,8 +9,8 @@ use super::numbers::{NumberStyle, is_number};
 use super::raw_column::{Declared, Form, Spelling};
 use super::text_table::{Presence, TextColumn};
 use super::{Decimal, TextTable};
-use crate::error::Result;
-use crate::table::{Column, MISSING};
+use crate::error::{Error, Result};
+use crate::table::{Column, MISSING, NumberedLabel, TaskKind};
 
 /// What a column is for, which decides whether its numbers are values or names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub enum Treatment {
     Level,
     /// Always categorical, with one class for `1` and `1.0`.
     Class,
+    /// Always numeric. A value that is no number is a fault.
+    Number,
 }
 
 impl TextTable {
@@ -76,6 +78,9 @@ impl TextTable {
         let is_carried = matches!(treatment, Treatment::Carried | Treatment::PassThrough);
         let decimal = match style {
             None => None,
+            Some(NumberStyle::Text) if treatment == Treatment::Number => {
+                return Err(self.not_all_numbers(column));
+            }
             Some(NumberStyle::Text) => {
                 notes.extend(self.why_not_numeric(column)?);
                 None
@@ -93,6 +98,7 @@ impl TextTable {
         let decimal = decimal.filter(|&own| !holds_names(column, treatment, own, &mut notes));
         let values = match decimal {
             Some(decimal) => numeric(column, decimal),
+            None if treatment == Treatment::Number => return Err(self.not_all_numbers(column)),
             None => {
                 notes.extend(self.missing_words(column, treatment));
                 categorical(column, treatment, self.options.merge_spellings, &mut notes)
@@ -117,6 +123,32 @@ impl TextTable {
             doubtful.text, column.name
         );
         Err(self.fault(doubtful.place, cause))
+    }
+
+    fn not_all_numbers(&self, column: &TextColumn) -> Error {
+        let name = &column.name;
+        let Some(stray) = column.values().find(|own| !is_number(&own.text)) else {
+            return Error::failed(format!(
+                "'{name}' must hold numbers with one decimal mark; correct it, or give the right --decimal"
+            ));
+        };
+        let word = stray.text.trim();
+        let cause = format!(
+            "'{name}' must hold numbers, and '{word}' is none; if it means missing, add --missing '{word}'"
+        );
+        self.fault(stray.place, cause)
+    }
+
+    /// The task that the label at this place has, if none is asked for.
+    pub(super) fn default_task(&self, label: usize) -> TaskKind {
+        let column = &self.columns[label];
+        let decimal = match number_style((column, &Treatment::Number)) {
+            _ if column.declared == Declared::Categorical => return TaskKind::Classification,
+            None | Some(NumberStyle::Text) => return TaskKind::Classification,
+            Some(NumberStyle::Only(own)) => own,
+            Some(_) => self.options.decimal.unwrap_or(Decimal::Point),
+        };
+        NumberedLabel::new(numeric(column, decimal).numbers(), column.codes.len()).default_task()
     }
 
     /// Names the cell that keeps a column of numbers from being numeric.
@@ -174,7 +206,9 @@ impl TextTable {
 /// `None` for a column that is categorical whatever it holds.
 fn number_style((column, treatment): (&TextColumn, &Treatment)) -> Option<NumberStyle> {
     let is_declared_text = matches!(column.declared, Declared::Categorical | Declared::Label);
-    if is_declared_text || matches!(treatment, Treatment::Level | Treatment::Class) {
+    if (is_declared_text && *treatment != Treatment::Number)
+        || matches!(treatment, Treatment::Level | Treatment::Class)
+    {
         return None;
     }
     let untyped = column.values().filter(|own| own.form != Form::Number);
@@ -208,6 +242,7 @@ fn holds_names(
             });
             example.is_some()
         }
+        Treatment::Number => false,
         Treatment::FeatureOrId if is_id() => true,
         Treatment::NumericKey if merges_keys(column, decimal) => true,
         _ => {

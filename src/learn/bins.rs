@@ -1,7 +1,11 @@
-//! Each column as one byte a row. Bin 0 holds missing values, and levels that are rare or unseen.
+//! Each column as one byte a row, for boosting and forests. Bin 0 holds missing values, and levels that are rare or unseen.
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
+use super::saving::{SavedInput, are_cuts, require};
+use crate::error::Result;
 use crate::table::binning::{equal_frequency, interval};
 use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
 use crate::table::{Codes, Dataset, Feature, with_codes};
@@ -75,10 +79,21 @@ impl Binning {
         }
     }
 
+    /// An indicator as a number of its own.
+    pub fn of_indicator(feature: Feature, data: &Dataset) -> Self {
+        Self {
+            input: Input::of(feature, data, &[]),
+            cuts: vec![0.5],
+            varies: true,
+            crowded_out: 0.0,
+            unlisted: Unlisted::LeftOut,
+        }
+    }
+
     pub fn remark(&self) -> Option<String> {
         (self.crowded_out > MUCH_CROWDED_OUT).then(|| {
             format!(
-                "boosting tells apart only the {MAX_VALUES} most frequent levels of '{}', which leaves out {:.0}% of the \
+                "this learner tells apart only the {MAX_VALUES} most frequent levels of '{}', which leaves out {:.0}% of the \
                  rows; --learner tree uses every level",
                 self.input.column,
                 100.0 * self.crowded_out
@@ -87,7 +102,7 @@ impl Binning {
     }
 
     pub fn is_numeric(&self) -> bool {
-        self.input.kind == InputKind::Number
+        !matches!(self.input.kind, InputKind::Levels(_))
     }
 
     pub fn width(&self) -> usize {
@@ -159,6 +174,13 @@ pub struct Binner<'a> {
     by_code: Vec<u8>,
 }
 
+impl Binner<'_> {
+    pub fn add_bins(&self, rows: &[u32], bins: &mut Vec<u8>) {
+        let by_code = &self.by_code;
+        with_codes!(self.codes, codes => bins.extend(rows.iter().map(|&row| by_code[codes[row as usize] as usize])));
+    }
+}
+
 pub fn binners<'a>(binnings: &[Binning], inputs: Vec<Bound<'a>>) -> Vec<Binner<'a>> {
     let binner = |(binning, input): (&Binning, Bound<'a>)| Binner {
         codes: input.codes,
@@ -181,8 +203,8 @@ impl Block {
 
     pub fn new(binners: &[Binner], rows: &[u32]) -> Self {
         let mut bins = Vec::with_capacity(binners.len() * rows.len());
-        for Binner { codes, by_code } in binners {
-            with_codes!(codes, codes => bins.extend(rows.iter().map(|&row| by_code[codes[row as usize] as usize])));
+        for binner in binners {
+            binner.add_bins(rows, &mut bins);
         }
         Self::of_bins(rows.len(), bins)
     }
@@ -191,7 +213,50 @@ impl Block {
         Self { rows, bins }
     }
 
+    #[inline(always)]
+    pub fn bin(&self, column: usize, row: usize) -> u8 {
+        self.bins[column * self.rows + row]
+    }
+
     pub fn column(&self, column: usize) -> &[u8] {
         &self.bins[column * self.rows..][..self.rows]
+    }
+}
+
+/// The frozen form of a [`Binning`].
+#[derive(Serialize, Deserialize)]
+pub struct SavedBinning {
+    input: SavedInput,
+    cuts: Vec<f64>,
+    varies: bool,
+    crowded_out: f64,
+}
+
+impl From<&Binning> for SavedBinning {
+    fn from(binning: &Binning) -> Self {
+        Self {
+            input: (&binning.input).into(),
+            cuts: binning.cuts.clone(),
+            varies: binning.varies,
+            crowded_out: binning.crowded_out,
+        }
+    }
+}
+
+impl SavedBinning {
+    pub fn load(self) -> Result<Binning> {
+        let input = Input::from(self.input);
+        let fits_a_byte = self.cuts.len() < MAX_VALUES && input.levels().len() <= MAX_VALUES;
+        require(
+            fits_a_byte && are_cuts(&self.cuts),
+            "a column's bins are impossible",
+        )?;
+        Ok(Binning {
+            input,
+            cuts: self.cuts,
+            varies: self.varies,
+            crowded_out: self.crowded_out,
+            unlisted: Unlisted::MaybeUnseen,
+        })
     }
 }

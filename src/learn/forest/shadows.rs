@@ -1,0 +1,151 @@
+//! Forests on features and on shuffled copies of them, which show how important a feature can seem by chance.
+
+use rayon::prelude::*;
+
+use super::grow::{Grown, grow};
+use super::labels::Labels;
+use super::{Binned, Forest, KIND};
+use crate::error::Result;
+use crate::learn::{ClassWeight, LearnerSpec, Task};
+use crate::random::Random;
+use crate::table::Feature;
+
+const FEWEST_SHADOWS: usize = 5;
+
+pub struct ShadowForests {
+    forest: Forest,
+    binned: Binned,
+    seed: u64,
+}
+
+/// Importances, each as its mean over the trees divided by its standard error.
+pub struct ShadowRound {
+    pub of_features: Vec<f64>,
+    pub of_best_shadow: f64,
+}
+
+impl ShadowForests {
+    /// The forests have the settings of `learner` if it is a forest, and else only its weights.
+    pub fn new(task: Task, features: &[Feature], learner: &LearnerSpec) -> Result<Self> {
+        let forest = match learner.name() == KIND.name {
+            true => Forest::new(learner),
+            false => Forest::new(&LearnerSpec::defaults(KIND.name)?),
+        };
+        Ok(Self {
+            forest,
+            binned: Binned::new(task, features, ClassWeight::of(learner))?,
+            seed: task.seed,
+        })
+    }
+
+    /// Grows a forest on the features at these places, of which there is at least one, and on their shadows.
+    pub fn round(&self, round: usize, places: &[usize]) -> Result<ShadowRound> {
+        let Binned {
+            columns, labels, ..
+        } = &self.binned;
+        let mut originals = places.to_vec();
+        while originals.len() < FEWEST_SHADOWS {
+            originals.extend_from_within(..);
+        }
+        let shadow = |(index, &place): (usize, &usize)| {
+            self.shadow(place, self.stream("shadow", round, index))
+        };
+        let shadows: Vec<Vec<u8>> = originals.par_iter().enumerate().map(shadow).collect();
+        let all = places.iter().map(|&place| &columns[place]).chain(&shadows);
+        let all = Vec::from_iter(all.map(Vec::as_slice));
+
+        let of_tree = |index: usize| {
+            let mut random = self.stream("shadow tree", round, index);
+            let grown = grow(&all, labels, (self.forest.tries)(all.len()), &mut random)?;
+            Ok(losses(grown, &all, labels, &mut random))
+        };
+        let trees = (0..self.forest.trees).into_par_iter();
+        let by_tree: Vec<Vec<(usize, f64)>> = trees.map(of_tree).collect::<Result<_>>()?;
+        let mut of_features = z_scores(&by_tree, all.len());
+        let of_shadows = of_features.split_off(places.len());
+        Ok(ShadowRound {
+            of_features,
+            of_best_shadow: of_shadows.into_iter().fold(f64::NEG_INFINITY, f64::max),
+        })
+    }
+
+    fn stream(&self, purpose: &str, round: usize, index: usize) -> Random {
+        Random::new(self.seed, purpose, (round as u64) << 32 | index as u64)
+    }
+
+    fn shadow(&self, place: usize, mut random: Random) -> Vec<u8> {
+        let (binning, mut bins) = (
+            &self.binned.binnings[place],
+            self.binned.columns[place].clone(),
+        );
+        random.shuffle(&mut bins);
+        // Ordering the levels by their labels flatters a column, so a shadow must have that help too.
+        if !binning.is_numeric() {
+            self.binned
+                .labels
+                .order_levels(&mut bins, binning.input.levels().len());
+        }
+        bins
+    }
+}
+
+/// For each feature whose shuffling changes anything, the mean loss that it adds on the rows that the tree did not draw.
+///
+/// A row is walked again only from the first test of each feature on its own path.
+fn losses(
+    grown: Grown,
+    columns: &[&[u8]],
+    labels: &Labels,
+    random: &mut Random,
+) -> Vec<(usize, f64)> {
+    let Grown {
+        tree, mut unseen, ..
+    } = grown;
+    if unseen.is_empty() {
+        return Vec::new();
+    }
+    // In a random order, each turn of the circle of rows is a random exchange of their values.
+    random.shuffle(&mut unseen);
+    let turns = Vec::from_iter(columns.iter().map(|_| random.below(unseen.len())));
+    let donors = unseen.repeat(2);
+
+    let (mut sums, mut last_visitor) = (vec![0.0; columns.len()], vec![usize::MAX; columns.len()]);
+    let mut path = Vec::new();
+    for (at, &row) in unseen.iter().enumerate() {
+        let own_bin = |feature: u32| columns[feature as usize][row as usize];
+        let mut place = 0;
+        path.clear();
+        while tree.0[place].is_fork() {
+            let node = tree.0[place];
+            if std::mem::replace(&mut last_visitor[node.operand as usize], at) != at {
+                path.push((place, node.operand));
+            }
+            place = node.child(own_bin(node.operand));
+        }
+        let intact = labels.loss(row as usize, tree.0[place].operand);
+        for &(place, shuffled) in &path {
+            let donor = donors[at + turns[shuffled as usize]];
+            let bin = |feature: u32| {
+                columns[feature as usize][if feature == shuffled { donor } else { row } as usize]
+            };
+            sums[shuffled as usize] += labels.loss(row as usize, tree.walk(place, bin)) - intact;
+        }
+    }
+    let changed = sums.into_iter().enumerate().filter(|&(_, sum)| sum != 0.0);
+    changed
+        .map(|(feature, sum)| (feature, sum / unseen.len() as f64))
+        .collect()
+}
+
+fn z_scores(by_tree: &[Vec<(usize, f64)>], features: usize) -> Vec<f64> {
+    let (trees, mut moments) = (by_tree.len() as f64, vec![(0.0, 0.0); features]);
+    for &(feature, loss) in by_tree.iter().flatten() {
+        moments[feature].0 += loss / trees;
+        moments[feature].1 += loss * loss / trees;
+    }
+    let z_score = |(mean, mean_square): (f64, f64)| match mean_square - mean * mean {
+        variance if variance > 0.0 => mean / (variance / trees).sqrt(),
+        _ => 0.0,
+    };
+    moments.into_iter().map(z_score).collect()
+}

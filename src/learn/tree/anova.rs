@@ -1,0 +1,140 @@
+//! Splits for a numeric label, by the sum of squares that they remove.
+
+use super::by_code::{Cell, SumsByCode, add, cells_of, total};
+use super::grow::{Contest, MIN_BUCKET, Split, Splitter};
+use super::model::{Node, Test};
+use crate::learn::class_counts::ClassCounts;
+use crate::learn::label_scale::LabelScale;
+use crate::table::{Dataset, Feature};
+
+/// The places in a cell of the number of rows, and of the sum of their labels less the node's mean.
+const ROWS: usize = 0;
+const SUM: usize = 1;
+
+pub struct Anova<'a> {
+    data: &'a Dataset,
+    features: &'a [Feature],
+    by_code: SumsByCode<2>,
+}
+
+/// The mean label of some rows, and each one's distance from it.
+fn residuals(data: &Dataset, rows: &[u32]) -> (f64, Vec<f64>) {
+    let mut labels = data.numbers_of(rows);
+    let mean = LabelScale::of(&labels).mean;
+    labels.iter_mut().for_each(|label| *label -= mean);
+    (mean, labels)
+}
+
+fn sum_of_squares(residuals: &[f64]) -> f64 {
+    residuals.iter().map(|residual| residual * residual).sum()
+}
+
+pub fn leaf(data: &Dataset, rows: &[u32]) -> Node {
+    let (mean, residuals) = residuals(data, rows);
+    Node {
+        label: 0,
+        rows: rows.len() as u32,
+        errors: 0,
+        risk: sum_of_squares(&residuals),
+        score: mean,
+        counts: ClassCounts::default(),
+        branch: None,
+    }
+}
+
+impl<'a> Anova<'a> {
+    pub fn new(data: &'a Dataset, features: &'a [Feature]) -> Self {
+        Self {
+            data,
+            features,
+            by_code: SumsByCode::default(),
+        }
+    }
+}
+
+impl Splitter for Anova<'_> {
+    type Item = u32;
+    type Tally = ();
+
+    fn row(row: u32) -> u32 {
+        row
+    }
+
+    fn class_counts(&self, _: &[u32]) -> Vec<u32> {
+        Vec::new()
+    }
+
+    fn tally(&self, _: &[u32]) {}
+
+    fn subtract((): &mut (), (): &()) {}
+
+    fn offer_splits(&mut self, rows: &[u32], (): &(), contest: &mut Contest) {
+        let (_, residuals) = residuals(self.data, rows);
+        let risk = sum_of_squares(&residuals);
+        let amounts = residuals.into_iter().map(|residual| [1.0, residual]);
+        let rows = Vec::from_iter(rows.iter().copied().zip(amounts));
+        let mut indexes = 0..;
+        for run in self.features.chunk_by(|a, b| a.column == b.column) {
+            let column = run[0].source(self.data);
+            let of_column = self.by_code.of(column, &rows);
+            let all = total(of_column);
+            for (feature, index) in run.iter().zip(&mut indexes) {
+                let mut cells = cells_of(of_column, all, feature.level);
+                let has_levels = !column.is_numeric() && feature.level.is_none();
+                if has_levels {
+                    let mean = |cell: &Cell<2>| cell.1[SUM] / cell.1[ROWS];
+                    cells.sort_by(|a, b| mean(a).total_cmp(&mean(b)));
+                }
+                let Some(Prefix {
+                    in_a,
+                    removed,
+                    a_is_left,
+                }) = best_prefix(&cells)
+                else {
+                    continue;
+                };
+                let test = || match has_levels {
+                    true => Test::levels((0..).zip(&cells).map(|(at, cell)| (cell.0, at < in_a))),
+                    false => {
+                        Test::between_codes(*feature, column, cells[in_a - 1].0, cells[in_a].0)
+                    }
+                };
+                contest.offer(removed / risk, || Split {
+                    feature: index,
+                    test: test(),
+                    a_is_left,
+                });
+            }
+        }
+    }
+}
+
+/// The best division of some cells into the first few and the rest.
+struct Prefix {
+    in_a: usize,
+    /// Of the sum of squares.
+    removed: f64,
+    a_is_left: bool,
+}
+
+fn best_prefix(cells: &[Cell<2>]) -> Option<Prefix> {
+    let (all, mut a, mut best) = (total(cells), [0.0; 2], None::<Prefix>);
+    let mean = all[SUM] / all[ROWS];
+    for (in_a, cell) in (1..).zip(cells) {
+        add(&mut a, cell.1);
+        let (rows_a, rows_b) = (a[ROWS], all[ROWS] - a[ROWS]);
+        if rows_a.min(rows_b) < f64::from(MIN_BUCKET) {
+            continue;
+        }
+        let excess = a[SUM] - rows_a * mean;
+        let removed = excess * excess / rows_a + excess * excess / rows_b;
+        if removed > best.as_ref().map_or(0.0, |best| best.removed) {
+            best = Some(Prefix {
+                in_a,
+                removed,
+                a_is_left: excess < 0.0,
+            });
+        }
+    }
+    best
+}

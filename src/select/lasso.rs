@@ -1,0 +1,46 @@
+//! The lasso as a search: each penalty of its path proposes the features that have a coefficient there.
+
+use super::auto::union;
+use super::journal::Trail;
+use super::sizes::simplest_good_one;
+use super::{Choice, Journal, Plan, Problem, SizeScore};
+use crate::error::Result;
+use crate::learn::linear::LassoPath;
+use crate::learn::{ClassWeight, LearnerSpec};
+
+pub fn lasso(
+    problem: &Problem,
+    learner: &LearnerSpec,
+    plan: &Plan,
+    journal: &dyn Journal,
+) -> Result<Choice> {
+    let task = problem.task(problem.train);
+    let mut path = LassoPath::new(
+        task,
+        &plan.offered(),
+        &problem.folds,
+        ClassWeight::of(learner),
+    )?;
+    let (mut sets, mut sizes) = (Vec::new(), Vec::new());
+    while let Some((lambda, features)) = path.advance()? {
+        let set = union(problem.kept, &features);
+        sizes.push(SizeScore {
+            lambda: Some(lambda),
+            ..SizeScore::of(problem, set.len(), path.predictions())?
+        });
+        sets.push(set);
+        journal.progress("penalties", sets.len(), None);
+    }
+    let chosen = simplest_good_one(sizes.iter().enumerate(), plan.top);
+    journal.record_sizes(&sizes, chosen);
+
+    let mut trail = Trail::start(problem, journal, &sets[0], sizes[0].score);
+    let mut features = Vec::new();
+    for (at, (set, size)) in sets.iter().zip(&sizes).enumerate() {
+        trail.move_to(set, size.score, at <= chosen);
+        if at == chosen {
+            features.clone_from(&trail.set);
+        }
+    }
+    Ok(Choice::new(features, learner, sizes[chosen].score))
+}

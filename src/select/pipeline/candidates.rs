@@ -1,0 +1,248 @@
+//! All that `--learner auto` has tried, and the rule that chooses among it.
+
+use super::members::{Fitted, learner};
+use crate::error::Result;
+use crate::learn::blend::Mixer;
+use crate::learn::{ClassWeight, LearnerSpec};
+use crate::select::{LearnerTrial, Problem};
+use crate::stats::{Metric, Scored, best_cutoff, cutoff_for_f, mean, standard_error};
+
+/// How many standard errors of loss a smaller set may cost. Making any selection at all is worth more.
+const WORTH_OF_FEWER: f64 = 0.5;
+const WORTH_OF_SELECTING: f64 = 2.0;
+const CLEARLY_WORSE: f64 = 2.5;
+
+/// How each fold found its features.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    All,
+    Elimination,
+    Relief,
+}
+
+pub struct Candidate {
+    pub source: Source,
+    pub size: usize,
+    pub learner: LearnerSpec,
+    pub cutoff: Option<f64>,
+    pub score: f64,
+    loss: f64,
+    /// Of each held-out row of each fold.
+    losses: Vec<f32>,
+}
+
+pub struct Candidates<'a> {
+    problem: &'a Problem<'a>,
+    class_weight: ClassWeight,
+    /// For each fold.
+    mixers: Vec<Mixer>,
+    /// How often a row is held out, on average.
+    repeats: f64,
+    all: Vec<Candidate>,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        let class_weight = match (problem.metric, problem.data.positive_class()) {
+            (Metric::BalancedAccuracy, _) | (Metric::Recall, None) => ClassWeight::Balanced,
+            _ => ClassWeight::None,
+        };
+        let folds = || problem.folds.iter();
+        let held_out = || folds().flat_map(|fold| &fold.held_out);
+        Self {
+            problem,
+            class_weight,
+            mixers: folds()
+                .map(|fold| Mixer::new(problem.task(&fold.train), class_weight))
+                .collect(),
+            repeats: held_out().count() as f64
+                / foldhash::HashSet::from_iter(held_out()).len() as f64,
+            all: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn get(&self, place: usize) -> &Candidate {
+        &self.all[place]
+    }
+
+    /// Tries the mean of these members, and gives its loss.
+    pub fn add(&mut self, source: Source, size: usize, members: &[&Fitted]) -> Result<f64> {
+        let problem = self.problem;
+        let mix = |(fold, mixer): (usize, &Mixer)| {
+            let parts = Vec::from_iter(members.iter().map(|member| &member.predictions[fold]));
+            mixer.mix(&parts, problem.folds[fold].held_out.len())
+        };
+        let predictions = self
+            .mixers
+            .iter()
+            .enumerate()
+            .map(mix)
+            .collect::<Result<_>>()?;
+        let mut scored = Scored::pooled(&problem.scored(predictions));
+        let (losses, cutoff) = (
+            self.losses(&scored),
+            apply_cutoff(&mut scored, problem.metric),
+        );
+        let variants = Vec::from_iter(members.iter().map(|member| member.variant));
+        let loss = mean(&losses);
+        self.all.push(Candidate {
+            source,
+            size,
+            learner: learner(&variants, self.class_weight, problem, size)?,
+            cutoff,
+            score: problem.merit(&scored)?,
+            loss,
+            // As shares of their mean, they fit single precision whatever the label's unit is.
+            losses: losses
+                .iter()
+                .map(|own| (own / loss.max(f64::MIN_POSITIVE)) as f32)
+                .collect(),
+        });
+        Ok(loss)
+    }
+
+    /// Tries every mean of at least `fewest` of these members.
+    pub fn add_means(
+        &mut self,
+        source: Source,
+        size: usize,
+        members: &[Fitted],
+        fewest: u32,
+    ) -> Result<()> {
+        let mut subsets =
+            Vec::from_iter((1..1u32 << members.len()).filter(|bits| bits.count_ones() >= fewest));
+        subsets.sort_by_key(|bits| bits.count_ones());
+        for bits in subsets {
+            let taken = (0..members.len()).filter(|at| bits >> at & 1 == 1);
+            self.add(source, size, &Vec::from_iter(taken.map(|at| &members[at])))?;
+        }
+        Ok(())
+    }
+
+    /// Each row's squared error, or its absolute error for `mae`. A row weighs as the metric weighs its class.
+    fn losses(&self, scored: &Scored) -> Vec<f64> {
+        let problem = self.problem;
+        match scored {
+            Scored::Numbers(pairs) => {
+                let errors = pairs
+                    .iter()
+                    .map(|(gold, predicted)| (predicted - gold).abs());
+                errors
+                    .map(|error| {
+                        if problem.metric == Metric::Mae {
+                            error
+                        } else {
+                            error * error
+                        }
+                    })
+                    .collect()
+            }
+            Scored::Classes(own) => {
+                let weights = self.class_weight.by_class(problem.data, problem.train);
+                let loss = |row: usize| match problem.metric {
+                    Metric::LogLoss => own.surprise(row),
+                    _ => weights[own.gold[row] as usize] * own.squared_error(row),
+                };
+                (0..own.gold.len()).map(loss).collect()
+            }
+        }
+    }
+
+    /// The place of the lowest loss among those that are allowed, and of equals the first.
+    fn best(&self, is_allowed: impl Fn(&Candidate) -> bool) -> Option<usize> {
+        let allowed = (0..self.len()).filter(|&at| is_allowed(&self.all[at]));
+        allowed.min_by(|&a, &b| self.all[a].loss.total_cmp(&self.all[b].loss))
+    }
+
+    fn error_of_difference(&self, a: &Candidate, b: &Candidate) -> f64 {
+        let pairs = a.losses.iter().zip(&b.losses);
+        let differences = pairs.map(|(&x, &y)| f64::from(x) * a.loss - f64::from(y) * b.loss);
+        standard_error(&Vec::from_iter(differences)) * self.repeats.sqrt()
+    }
+
+    fn is_within(&self, errors: f64, own: usize, best: usize) -> bool {
+        let (own, best) = (&self.all[own], &self.all[best]);
+        own.loss - best.loss <= errors * self.error_of_difference(own, best)
+    }
+
+    pub fn is_clearly_worse(&self, size: usize) -> bool {
+        let pair = self.best(|own| own.size == size).zip(self.best(|_| true));
+        pair.is_some_and(|(own, best)| !self.is_within(CLEARLY_WORSE, own, best))
+    }
+
+    /// The score of the best candidate of a size on the way of the elimination.
+    pub fn score_at(&self, size: usize) -> f64 {
+        let best = self.best(|own| own.size == size && own.source != Source::Relief);
+        best.map_or(f64::NAN, |best| self.all[best].score)
+    }
+
+    /// The best candidate of the smallest size that costs little. It has at most `top` features, if any has so few.
+    pub fn choose(&self, top: usize) -> usize {
+        let mut sizes = Vec::from_iter(self.all.iter().map(|own| own.size));
+        sizes.sort_unstable();
+        sizes.dedup();
+        let top = top.max(sizes[0]);
+        let best = self.best(|own| own.size <= top).unwrap_or(0);
+        let of_each_size = sizes
+            .into_iter()
+            .filter_map(|size| self.best(|own| own.size == size));
+        let cheap = of_each_size
+            .into_iter()
+            .find(|&own| self.is_within(WORTH_OF_FEWER, own, best));
+        let chosen = cheap.unwrap_or(best);
+        if self.all[chosen].source != Source::All {
+            return chosen;
+        }
+        let selecting = self.best(|own| own.source != Source::All);
+        selecting
+            .filter(|&own| self.is_within(WORTH_OF_SELECTING, own, best))
+            .unwrap_or(chosen)
+    }
+
+    pub fn trials(&self, chosen: usize) -> Vec<LearnerTrial> {
+        let best = &self.all[self.best(|_| true).unwrap_or(chosen)];
+        let trial = |(at, own): (usize, &Candidate)| LearnerTrial {
+            search: ["none", "rfe", "relieff"][own.source as usize],
+            learner: own.learner.typed(),
+            features: own.size,
+            score: own.score,
+            loss: own.loss,
+            standard_error: self.error_of_difference(own, best),
+            is_chosen: at == chosen,
+        };
+        self.all.iter().enumerate().map(trial).collect()
+    }
+}
+
+/// For two classes and a metric that peaks away from one half, finds the cutoff and answers by it.
+fn apply_cutoff(scored: &mut Scored, metric: Metric) -> Option<f64> {
+    let Scored::Classes(own) = scored else {
+        return None;
+    };
+    let positive = own.positive.filter(|_| own.classes == 2)? as u32;
+    let rows = || {
+        own.scores
+            .iter()
+            .zip(&own.gold)
+            .map(|(&score, &gold)| (score, gold == positive))
+            .collect()
+    };
+    let cutoff = match metric {
+        Metric::F1 => cutoff_for_f(rows())?,
+        Metric::Mcc => best_cutoff(rows(), metric),
+        _ => return None,
+    };
+    let class = |&score: &f64| {
+        if score > cutoff {
+            positive
+        } else {
+            1 - positive
+        }
+    };
+    own.predicted = own.scores.iter().map(class).collect();
+    Some(cutoff)
+}

@@ -1,0 +1,245 @@
+//! `--learner auto`: the learner, its settings and the features, all chosen in the same folds.
+//!
+//! Four learners are fitted on ever fewer features, which each fold finds for itself. Every mean of their answers is a
+//! candidate. Candidates are compared by a smooth loss, row by row, since a count of errors on a few hundred rows would
+//! choose among so many mostly by luck.
+
+mod candidates;
+mod folds;
+mod members;
+
+use rayon::prelude::*;
+
+use self::candidates::{Candidate, Candidates, Source};
+use self::members::{Fitted, Setup, Variant};
+use super::auto::union;
+use super::elimination::{in_order_of, most_important};
+use super::journal::Trail;
+use super::scorer::in_column_order;
+use super::{Choice, Journal, Plan, Problem};
+use crate::error::Result;
+use crate::learn::blend::{Member, joint_importances};
+use crate::rank::relief;
+use crate::table::Feature;
+
+/// The share of the features that a round keeps, and the share while there are very many.
+const KEPT_SHARE: f64 = 0.6;
+const KEPT_SHARE_OF_MANY: f64 = 0.3;
+const MANY: usize = 300;
+/// The elimination ends after so many sizes in a row that are clearly worse than the best.
+const PATIENCE: usize = 2;
+/// The sizes that are taken from ReliefF's ranking, and the learners that can use features which help only together.
+const RELIEF_SIZES: [usize; 3] = [4, 8, 16];
+const RELIEF_MEMBERS: [Member; 2] = [Member::Forest, Member::Knn];
+
+/// The folds, and all that has been tried in them.
+struct Contest<'a> {
+    problem: &'a Problem<'a>,
+    journal: &'a dyn Journal,
+    /// The best settings of each member, once they are known.
+    setup: Setup,
+    candidates: Candidates<'a>,
+}
+
+impl<'a> Contest<'a> {
+    /// Chooses each member's settings on all the features. Also gives each member's models with those.
+    fn start(
+        problem: &'a Problem<'a>,
+        offered: &[Feature],
+        journal: &'a dyn Journal,
+    ) -> Result<(Self, Vec<Fitted>)> {
+        let mut contest = Self {
+            problem,
+            journal,
+            setup: Setup::default(),
+            candidates: Candidates::new(problem),
+        };
+        let (sets, mut best) = (vec![offered.to_vec(); problem.folds.len()], Vec::new());
+        for member in Member::ALL {
+            let mut tried: Vec<(f64, Fitted)> = Vec::new();
+            for variant in Variant::all_of(member, problem) {
+                let fitted = contest.fit(variant, &sets)?;
+                tried.push((
+                    contest
+                        .candidates
+                        .add(Source::All, offered.len(), &[&fitted])?,
+                    fitted,
+                ));
+            }
+            let winner = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+            best.extend(winner.map(|(_, fitted)| fitted));
+        }
+        contest.setup = Setup(best.iter().map(|fitted| fitted.variant).collect());
+        contest
+            .candidates
+            .add_means(Source::All, offered.len(), &best, 2)?;
+        Ok((contest, best))
+    }
+
+    fn fit(&self, variant: Variant, sets: &[Vec<Feature>]) -> Result<Fitted> {
+        self.journal.progress("trials", self.candidates.len(), None);
+        variant.fit_in_folds(self.problem, sets)
+    }
+
+    /// Fits some members on each fold's own set, and tries every mean of them.
+    fn try_sets(
+        &mut self,
+        source: Source,
+        members: &[Member],
+        sets: &[Vec<Feature>],
+    ) -> Result<Vec<Fitted>> {
+        let fit = |&member: &Member| self.fit(self.setup.of(member), sets);
+        let fitted: Vec<Fitted> = members.par_iter().map(fit).collect::<Result<_>>()?;
+        self.candidates
+            .add_means(source, sets[0].len(), &fitted, 1)?;
+        Ok(fitted)
+    }
+
+    /// Drops the features that the members lean on least, for as long as that may help. Gives the sizes that it tried.
+    fn eliminate(
+        &mut self,
+        offered: &[Feature],
+        mut fitted: Vec<Fitted>,
+        top: usize,
+    ) -> Result<Vec<usize>> {
+        let problem = self.problem;
+        let (mut sets, mut sizes) = (vec![offered.to_vec(); problem.folds.len()], Vec::new());
+        let (mut size, mut worse_in_a_row) = (offered.len(), 0);
+        while size > problem.kept.len().max(1) && (worse_in_a_row < PATIENCE || size > top) {
+            let share = if size > MANY {
+                KEPT_SHARE_OF_MANY
+            } else {
+                KEPT_SHARE
+            };
+            let smaller = (size as f64 * share) as usize;
+            size = if smaller < top && top < size {
+                top
+            } else {
+                smaller
+            }
+            .max(problem.kept.len())
+            .max(1);
+            for (fold, set) in sets.iter_mut().enumerate() {
+                let named = joint_importances(fitted.iter().map(|own| own.models[fold].as_ref()));
+                *set = narrowed(problem, set, named, size);
+            }
+            fitted = self.try_sets(Source::Elimination, &Member::ALL, &sets)?;
+            worse_in_a_row = if self.candidates.is_clearly_worse(size) {
+                worse_in_a_row + 1
+            } else {
+                0
+            };
+            sizes.push(size);
+        }
+        Ok(sizes)
+    }
+
+    fn try_relief(&mut self, offered: &[Feature]) -> Result<()> {
+        let problem = self.problem;
+        let sizes = RELIEF_SIZES
+            .into_iter()
+            .filter(|&size| problem.kept.len() < size && 2 * size <= offered.len());
+        let sizes = Vec::from_iter(sizes);
+        if sizes.is_empty() {
+            return Ok(());
+        }
+        let rankings = problem
+            .folds
+            .iter()
+            .map(|fold| relief_ranking(problem, &fold.train, offered));
+        let rankings: Vec<Vec<Feature>> = rankings.collect::<Result<_>>()?;
+        for size in sizes {
+            let sets = Vec::from_iter(rankings.iter().map(|ranking| ranking[..size].to_vec()));
+            self.try_sets(Source::Relief, &RELIEF_MEMBERS, &sets)?;
+        }
+        Ok(())
+    }
+
+    /// Does on all training rows what each fold did to find its features for the chosen candidate.
+    fn find_features(
+        &self,
+        chosen: &Candidate,
+        offered: &[Feature],
+        sizes: &[usize],
+    ) -> Result<Vec<Feature>> {
+        let (problem, score_at) = (self.problem, |size| self.candidates.score_at(size));
+        let mut trail = Trail::start(problem, self.journal, offered, score_at(offered.len()));
+        let mut set = offered.to_vec();
+        if chosen.source == Source::Relief {
+            set = relief_ranking(problem, problem.train, offered)?[..chosen.size].to_vec();
+        }
+        let on_the_way =
+            |&&size: &&usize| chosen.source == Source::Elimination && size >= chosen.size;
+        for &size in sizes.iter().filter(on_the_way) {
+            let fit = |variant: &Variant| {
+                variant.fit(problem.task(problem.train), &in_column_order(&set))
+            };
+            let models: Vec<_> = self.setup.0.par_iter().map(fit).collect::<Result<_>>()?;
+            set = narrowed(
+                problem,
+                &set,
+                joint_importances(models.iter().map(AsRef::as_ref)),
+                size,
+            );
+            trail.move_to(&set, score_at(size), true);
+        }
+        trail.move_to(&set, chosen.score, true);
+        Ok(set)
+    }
+
+    fn choice(&self, chosen: usize, features: Vec<Feature>) -> Result<Choice> {
+        self.journal
+            .record_learner_trials(self.candidates.trials(chosen));
+        let chosen = self.candidates.get(chosen);
+        Ok(Choice {
+            cutoff: chosen.cutoff,
+            ..Choice::new(features, &chosen.learner, chosen.score)
+        })
+    }
+}
+
+fn narrowed(
+    problem: &Problem,
+    set: &[Feature],
+    named: Option<Vec<(String, f64)>>,
+    size: usize,
+) -> Vec<Feature> {
+    most_important(
+        problem,
+        set,
+        &in_order_of(problem, set, named.unwrap_or_default()),
+        size,
+    )
+}
+
+/// The kept features come first.
+fn relief_ranking(problem: &Problem, rows: &[u32], offered: &[Feature]) -> Result<Vec<Feature>> {
+    Ok(union(
+        problem.kept,
+        &relief(problem.data, rows, offered, problem.seed)?,
+    ))
+}
+
+/// Chooses the learner, its settings and the features.
+pub(super) fn select(given: &Problem, plan: &Plan, journal: &dyn Journal) -> Result<Choice> {
+    let (train, offered) = (folds::affordable(given, given.train), plan.offered());
+    let problem = folds::steady(given, &train);
+    let (mut contest, fitted) = Contest::start(&problem, &offered, journal)?;
+    let sizes = contest.eliminate(&offered, fitted, plan.top)?;
+    contest.try_relief(&offered)?;
+    let chosen = contest.candidates.choose(plan.top);
+    let features = contest.find_features(contest.candidates.get(chosen), &offered, &sizes)?;
+    contest.choice(chosen, features)
+}
+
+/// Chooses the learner and its settings for the given features.
+pub fn choose_learner(
+    given: &Problem,
+    features: &[Feature],
+    journal: &dyn Journal,
+) -> Result<Choice> {
+    let train = folds::affordable(given, given.train);
+    let problem = folds::steady(given, &train);
+    let (contest, _) = Contest::start(&problem, features, journal)?;
+    contest.choice(contest.candidates.choose(usize::MAX), features.to_vec())
+}

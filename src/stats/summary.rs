@@ -1,0 +1,20 @@
+//! The middle and the spread of a few numbers.
+
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The standard deviation, with divisor n − 1. It is NaN for fewer than two values.
+pub fn deviation(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    let squares = values.iter().map(|value| (value - mean) * (value - mean));
+    (squares.sum::<f64>() / values.len().saturating_sub(1) as f64).sqrt()
+}
+
+/// The standard error of the mean, or 0 for fewer than two values.
+pub fn standard_error(values: &[f64]) -> f64 {
+    match values.len() {
+        0 | 1 => 0.0,
+        count => deviation(values) / (count as f64).sqrt(),
+    }
+}
