@@ -247,3 +247,69 @@ CREATE TABLE learner_trials (
     chosen         INTEGER NOT NULL,
     PRIMARY KEY (run_id, trial)
 ) STRICT, WITHOUT ROWID;
+
+-- A value is NULL in a fold where its metric is undefined.
+CREATE TABLE benchmark_scores (
+    run_id     INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    dataset    TEXT NOT NULL,
+    method     TEXT NOT NULL,
+    repeat     INTEGER NOT NULL,
+    fold       INTEGER NOT NULL,
+    value      REAL,
+    n_features INTEGER,
+    PRIMARY KEY (run_id, dataset, method, repeat, fold)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE benchmark_stability (
+    run_id    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    dataset   TEXT NOT NULL,
+    method    TEXT NOT NULL,
+    stability REAL,
+    PRIMARY KEY (run_id, dataset, method)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE benchmark_ranks (
+    run_id    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    method    TEXT NOT NULL,
+    mean_rank REAL,
+    datasets  INTEGER NOT NULL,
+    PRIMARY KEY (run_id, method)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE benchmark_tests (
+    run_id    INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    position  INTEGER NOT NULL,
+    test      TEXT NOT NULL,
+    method_a  TEXT,
+    method_b  TEXT,
+    statistic REAL,
+    p         REAL,
+    p_holm    REAL,
+    PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+-- The Python packages that a run's estimator had loaded.
+CREATE TABLE packages (
+    run_id  INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    name    TEXT NOT NULL,
+    version TEXT NOT NULL,
+    PRIMARY KEY (run_id, name)
+) STRICT, WITHOUT ROWID;
+
+-- What users call their runs. None of it is a result, so no digest covers it.
+CREATE TABLE run_names (
+    run_id INTEGER NOT NULL PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    name   TEXT NOT NULL UNIQUE COLLATE NOCASE
+) STRICT;
+
+CREATE TABLE run_tags (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    tag    TEXT NOT NULL COLLATE NOCASE,
+    PRIMARY KEY (run_id, tag)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE earlier_notes (
+    run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    note   TEXT NOT NULL,
+    UNIQUE (run_id, note)
+) STRICT;

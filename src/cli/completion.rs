@@ -5,6 +5,7 @@ use rustyline::completion::{Completer, FilenameCompleter, Pair};
 
 use super::grammar::Line;
 use crate::error::Result;
+use crate::experiment::words::quote;
 use crate::store::{ContentKind, RunFilter};
 use crate::workspace::{Workspace, queries};
 
@@ -63,7 +64,10 @@ impl Completer for Completion {
         let Wanted::Words(mut words) = wanted.unwrap_or(Wanted::Words(Vec::new())) else {
             return FilenameCompleter::new().complete_path(line, end);
         };
-        words.retain(|word| word.starts_with(stem) && !word.contains(char::is_control));
+        words.retain(|word| {
+            word.trim_start_matches(['\'', '"']).starts_with(stem)
+                && !word.contains(char::is_control)
+        });
         words.sort_unstable();
         words.dedup();
         Ok((
@@ -164,7 +168,14 @@ impl Completion {
                     })?;
                     words.extend(recent.iter().map(|listed| listed.run.id.to_string()));
                     words.push("last".to_string());
+                    words.extend(
+                        workspace
+                            .run_names()?
+                            .iter()
+                            .map(|name| quote(&format!("@{name}"))),
+                    );
                 }
+                "TAG" => words.extend(workspace.tags()?),
                 _ => {}
             }
         }

@@ -30,9 +30,12 @@ pub struct Globals {
     /// Results never depend on it [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = within(THREADS))]
     pub threads: Option<usize>,
-    /// Run one part of a sweep or study
+    /// Run one part of a sweep, benchmark or study
     #[arg(long, global = true, value_name = "I/N")]
     pub shard: Option<Part>,
+    /// Let Python code that the store holds run, as a stored estimator needs
+    #[arg(long, global = true)]
+    pub trust: bool,
     /// Decimal places
     #[arg(long, global = true, value_name = "N", value_parser = within(DIGITS))]
     pub digits: Option<usize>,
@@ -53,6 +56,7 @@ impl Globals {
             seed: self.seed.or_else(|| defaults.seed.clone()),
             threads: self.threads.or(defaults.threads),
             shard: self.shard.or(defaults.shard),
+            trust: self.trust || defaults.trust,
             digits: self.digits.or(defaults.digits),
             percent: self.percent || defaults.percent,
             limit: self.limit.or(defaults.limit),

@@ -7,7 +7,8 @@ use crate::report::format::{Style, printable, wrap};
 use crate::report::{Block, Page};
 
 /// Prints a page, and then gives its failure if it has one.
-pub fn show(mut page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
+pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
+    let mut page = page.seen_by(style.audience());
     for block in &mut page.blocks {
         if let (Block::Table(table), Some(limit)) = (block, row_limit)
             && table.rows.len() > limit
@@ -42,7 +43,7 @@ pub fn note(text: &str, width: usize) {
     warn(&wrap(&format!("note: {text}"), width));
 }
 
-fn warn(text: &str) {
+pub fn warn(text: &str) {
     let _ = writeln!(std::io::stderr(), "{}", printable(text));
 }
 

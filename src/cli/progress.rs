@@ -1,16 +1,25 @@
 //! A progress bar on standard error, drawn only on a terminal and only for work that takes a while.
 
 use std::io::IsTerminal;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use super::output::{note, terminal_width};
+use super::output::{note, terminal_width, warn};
 use crate::experiment::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);
 
-pub struct ProgressLine(Option<ProgressBar>);
+/// With the value `json`, progress goes to standard error as lines of JSON, for a program that draws its own bar.
+const VARIABLE: &str = "COREFLAB_PROGRESS";
+const JSON_INTERVAL: Duration = Duration::from_millis(200);
+
+pub struct ProgressLine {
+    bar: Option<ProgressBar>,
+    /// When the last line of JSON was written, if those are wanted.
+    last_json: Option<Mutex<Instant>>,
+}
 
 impl ProgressLine {
     pub fn new() -> Self {
@@ -38,24 +47,37 @@ impl ProgressLine {
         let bar = |style| {
             ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()).with_style(style)
         };
-        Self(
-            style
+        let wants_json = std::env::var(VARIABLE).is_ok_and(|form| form == "json");
+        Self {
+            bar: style
                 .ok()
-                .filter(|_| std::io::stderr().is_terminal())
+                .filter(|_| std::io::stderr().is_terminal() && !wants_json)
                 .map(bar),
-        )
+            last_json: wants_json.then(|| Mutex::new(started)),
+        }
     }
 
     pub fn clear(&self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
 
     pub fn show(&self, progress: Progress) {
         if progress.is_notice {
             let tell = || note(progress.what, terminal_width());
-            return self.0.as_ref().map_or_else(tell, |bar| bar.suspend(tell));
+            return self.bar.as_ref().map_or_else(tell, |bar| bar.suspend(tell));
         }
-        let Some(bar) = &self.0 else { return };
+        if let Some(Ok(mut last)) = self.last_json.as_ref().map(Mutex::try_lock)
+            && last.elapsed() >= JSON_INTERVAL
+        {
+            let Progress {
+                what, done, total, ..
+            } = progress;
+            warn(
+                &serde_json::json!({ "progress": what, "done": done, "total": total }).to_string(),
+            );
+            *last = Instant::now();
+        }
+        let Some(bar) = &self.bar else { return };
         if bar.length().is_none() {
             bar.enable_steady_tick(Duration::from_millis(200));
         }

@@ -128,6 +128,7 @@ impl Session {
             .with_seeds(globals.seed.iter().flatten().copied())
             .with_threads(globals.threads.unwrap_or_default())
             .with_shard(globals.shard)
+            .with_trust(globals.trust)
             .with_progress(move |progress| shown.show(progress));
         let page = signals::while_working(|token| {
             let execute = |workspace: &Workspace| {
@@ -146,6 +147,7 @@ impl Session {
     fn shell(&mut self, command: Shell, globals: Globals) -> Result<()> {
         match command {
             Shell::Quit => self.quitting = true,
+            Shell::Grammar => print(format!("{}\n", super::grammar::as_json()).as_bytes())?,
             Shell::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Line::command(), "coreflab", &mut script);

@@ -116,7 +116,7 @@ impl Experiment for Ablate {
         if !metrics.contains(&self.resampling.metric) {
             return Err(Error::unknown("metric", &self.resampling.metric, metrics));
         }
-        self.full.experiment().check(lab)?;
+        self.full.check(lab)?;
         for Variant { mode, name, spec } in &self.variants {
             let mode = mode.name();
             let named = |cause| {
@@ -124,7 +124,7 @@ impl Experiment for Ablate {
                     "the variant '{mode} {name}' cannot be run: {cause}"
                 ))
             };
-            spec.experiment().check(lab).map_err(named)?;
+            spec.check(lab).map_err(named)?;
         }
         Ok(())
     }

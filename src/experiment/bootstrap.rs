@@ -51,7 +51,7 @@ impl Resampling {
     }
 
     /// Each run's score, over the same units. Fails unless all were scored on the same data.
-    pub(super) fn paired(&self, lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Statistic>> {
+    pub fn paired(&self, lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Statistic>> {
         let Self {
             metric,
             split,

@@ -112,6 +112,20 @@ impl Classifier {
         Ok(predictions)
     }
 
+    /// Predicts rows of the table that has this hash.
+    pub fn outcomes(&self, data: &Dataset, hash: String, rows: RowSet) -> Result<Outcomes> {
+        let outcomes = Outcomes {
+            answers: self.decide(data, &data.columns, &rows.to_vec())?,
+            hash,
+            rows,
+            classes: self.classes.clone(),
+            positive: self.positive.clone(),
+            folds: Vec::new(),
+        };
+        outcomes.check_against(data)?;
+        Ok(outcomes)
+    }
+
     /// Predicts rows and stores that as the run's `split`.
     pub(super) fn score(
         &self,
@@ -120,23 +134,14 @@ impl Classifier {
         source: &DataRef,
         rows: RowSet,
     ) -> Result<()> {
-        let (data, listed) = (run.lab.dataset(source)?, rows.to_vec());
-        if listed.is_empty() {
+        let data = run.lab.dataset(source)?;
+        if rows.to_vec().is_empty() {
             return Ok(());
         }
-        let predictions = self.decide(&data, &data.columns, &listed)?;
-        for remark in &predictions.remarks {
+        let outcomes = self.outcomes(&data, source.hash.clone(), rows)?;
+        for remark in &outcomes.answers.remarks {
             run.remark(format!("{split}: {remark}"));
         }
-        let outcomes = Outcomes {
-            hash: source.hash.clone(),
-            rows,
-            classes: self.classes.clone(),
-            positive: self.positive.clone(),
-            answers: predictions,
-            folds: Vec::new(),
-        };
-        outcomes.check_against(&data)?;
         outcomes.emit(run, split, &data, self.one_per_group);
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use super::{RunRef, Spec};
 use crate::coref::Corpus;
 use crate::error::{Error, Result};
-use crate::store::records::{FeaturesRecord, Record};
+use crate::store::records::{FeaturesRecord, PICKLED, Record};
 use crate::store::tables::{ArtifactRow, RankingRow, ReductRow, SavedModelRow, SelectedRow};
 use crate::store::{Blob, Content, DataRef, PackedBlob, RunRecord, Store};
 use crate::table::Dataset;
@@ -220,7 +220,7 @@ impl Lab {
             return remade().map(|blob| blob.decode()).transpose();
         }
         let mut models = self.store.rows::<SavedModelRow>(run.id)?.into_iter();
-        let found = models.find(|model| model.name == name);
+        let found = models.find(|model| model.name.trim_end_matches(PICKLED) == name);
         found
             .map(|model| self.kept(run, name, &model.hash))
             .transpose()

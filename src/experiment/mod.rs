@@ -6,6 +6,7 @@ pub mod ablate;
 pub mod apply;
 pub mod apply_documents;
 mod apply_pairs;
+pub mod benchmark;
 pub mod bootstrap;
 pub mod chains;
 mod classifier;
@@ -72,6 +73,7 @@ spec::specs! {
     CorpusReduct(reduct::CorpusReduct) = "reduct",
     Jia(jia::Jia) = "study jia",
     Ablate(ablate::Ablate) = "ablate",
+    Benchmark(benchmark::Benchmark) = "benchmark",
     Sweep(sweep::Sweep) = "sweep",
     Dusek(dusek::Dusek) = "study dusek",
 }

@@ -11,6 +11,7 @@ use super::command_line::CommandLine;
 use super::resolve::Resolve;
 use super::{Lab, Run, Spec};
 use crate::error::{Error, Result};
+use crate::learn::{LearnerSpec, python};
 use crate::stats::Metric;
 use crate::store::{DataRef, RunHeader, RunRecord};
 use crate::table::Split;
@@ -113,11 +114,11 @@ impl Spec {
         self.words().split(' ').next().unwrap_or_default()
     }
 
-    /// Whether it is a sweep, an ablation or a study, which shards can divide.
+    /// Whether it is a sweep, an ablation, a benchmark or a study, which shards can divide.
     pub fn can_be_sharded(&self) -> bool {
         matches!(
             self,
-            Self::Sweep(_) | Self::Ablate(_) | Self::Dusek(_) | Self::Jia(_)
+            Self::Sweep(_) | Self::Ablate(_) | Self::Benchmark(_) | Self::Dusek(_) | Self::Jia(_)
         )
     }
 
@@ -128,6 +129,16 @@ impl Spec {
             Self::Select(select) => select.chains.as_ref().map(|chains| &*chains.resolver),
             _ => None,
         }
+    }
+
+    /// The learner that it trains, if that is a user's own in Python.
+    pub fn estimator(&self) -> Option<&LearnerSpec> {
+        let learner = match self {
+            Self::Fit(fit) => Some(&fit.training.learner),
+            Self::Select(select) => Some(&select.training.learner),
+            _ => self.resolver()?.learner.as_ref(),
+        };
+        learner.filter(|learner| learner.name() == python::KIND.name)
     }
 
     /// The metric that a fit or a search was asked for.
@@ -147,6 +158,12 @@ impl Spec {
                  It was edited, or needs a newer coreflab"
             ))
         })
+    }
+
+    /// Refuses what cannot work or may not run, before anything is stored.
+    pub fn check(&self, lab: &Lab) -> Result<()> {
+        self.estimator().map_or(Ok(()), python::check)?;
+        self.experiment().check(lab)
     }
 
     pub(super) fn to_json(&self) -> String {
@@ -178,7 +195,7 @@ impl Job {
     }
 
     pub(super) fn check(&self, lab: &Lab) -> Result<()> {
-        self.spec.experiment().check(lab)
+        self.spec.check(lab)
     }
 
     pub fn command_line(&self) -> CommandLine {

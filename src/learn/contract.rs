@@ -64,6 +64,18 @@ impl<'a> Task<'a> {
 pub trait Learner: Send + Sync {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>>;
 
+    /// For a model that is needed only for these predictions. With `only_classes` they may lack their scores.
+    fn fit_and_predict(
+        &self,
+        task: Task,
+        features: &[Feature],
+        columns: &[Column],
+        rows: &[u32],
+        _only_classes: bool,
+    ) -> Result<Predictions> {
+        self.fit(task, features)?.predict(columns, rows)
+    }
+
     /// Prepares to score, on the labelled rows `held_out`, many sets that differ little from `base`.
     ///
     /// Without one, each set is fitted afresh.

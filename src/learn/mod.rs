@@ -15,6 +15,7 @@ mod label_scale;
 mod lem2;
 pub mod linear;
 mod predictions;
+pub mod python;
 mod saving;
 mod settings;
 #[cfg(test)]
@@ -38,6 +39,7 @@ pub const LEARNERS: &[LearnerKind] = &[
     linear::KIND,
     forest::KIND,
     blend::KIND,
+    python::KIND,
     AUTO,
 ];
 

@@ -20,9 +20,11 @@ pub fn fit(learner: &str, settings: &[(&str, &str)], data: &Dataset) -> Box<dyn 
         .unwrap()
 }
 
-/// Those that fit a model by themselves.
+/// Those that fit a model by themselves. The Python package has the tests of `python`.
 fn learners() -> impl Iterator<Item = &'static LearnerKind> {
-    LEARNERS.iter().filter(|kind| kind.name != AUTO.name)
+    LEARNERS
+        .iter()
+        .filter(|kind| ![AUTO.name, super::python::KIND.name].contains(&kind.name))
 }
 
 /// With few trees, which keep the contract as well as many.

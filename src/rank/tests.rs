@@ -37,6 +37,7 @@ fn plain_score(method: Method, x: &Vec<u32>, taken: &[&Vec<u32>], y: &Vec<u32>) 
     match method {
         _ if taken.is_empty() => relevance,
         Method::Cor | Method::Mi => relevance,
+        Method::Relieff => unreachable!("it is no criterion of information"),
         Method::Mrmr => {
             relevance - taken_ones.map(|w| information(&[x], w)).sum::<f64>() / taken.len() as f64
         }

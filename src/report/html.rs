@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::figures::Layout;
 use super::format::{Style, printable};
 use super::marked_text::{Word, legend, mark};
-use super::{Block, Table, figures, views};
+use super::{Block, Cell, Table, figures, views};
 use crate::error::Result;
 use crate::experiment::chains::Chains;
 use crate::experiment::{Job, Lab};
@@ -18,7 +18,7 @@ const MOST_DOCUMENTS: usize = 50;
 
 pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<String> {
     let lab = workspace.lab();
-    let page = views::of_run(lab, run)?;
+    let page = views::of_run(lab, run)?.seen_by(style.audience());
     let mut title = page.title.lines();
     let heading = title.next().unwrap_or_default();
     let figures = figures::of_run(lab, run)?;
@@ -143,6 +143,17 @@ fn block(block: &Block, style: &Style) -> Markup {
     }
 }
 
+/// The best of several results is set in bold, where plain text gives it a star.
+fn content(cell: &Cell, style: &Style) -> Markup {
+    match cell {
+        Cell::Result(printed) if printed.is_best => {
+            let text = style.result(printed, |own| style.text(own), str::to_owned, "†");
+            html! { b { (printable(&text)) } }
+        }
+        _ => html! { (printable(&style.text(cell))) },
+    }
+}
+
 fn table(table: &Table, style: &Style) -> Markup {
     let numeric: Vec<bool> = (0..table.columns.len())
         .map(|at| table.is_numeric(at))
@@ -153,7 +164,7 @@ fn table(table: &Table, style: &Style) -> Markup {
             thead { tr { @for (name, &numeric) in table.columns.iter().zip(&numeric) { th.number[numeric] { (name) } } } }
             tbody {
                 @for row in table.rows.iter().take(MOST_ROWS) {
-                    tr { @for (cell, &numeric) in row.iter().zip(&numeric) { td.number[numeric] { (printable(&style.text(cell))) } } }
+                    tr { @for (cell, &numeric) in row.iter().zip(&numeric) { td.number[numeric] { (content(cell, style)) } } }
                 }
             }
         } }

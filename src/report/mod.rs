@@ -3,9 +3,10 @@
 pub mod figures;
 pub mod format;
 pub mod html;
+pub mod labels;
 mod legend;
 mod marked_text;
 mod page;
 pub mod views;
 
-pub use page::{Block, Cell, Page, Table};
+pub use page::{Audience, Block, Cell, Page, Printed, Table};

@@ -17,6 +17,50 @@ pub enum Cell {
     Interval(f64, f64),
     /// An array in JSON, and joined by commas elsewhere.
     List(Vec<String>),
+    /// For people: a number as a paper prints it.
+    Result(Box<Printed>),
+}
+
+/// A number with its doubt and its marks.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Printed {
+    /// What it is of, where the column does not say.
+    pub unit: String,
+    pub value: Cell,
+    pub deviation: Cell,
+    pub interval: Option<[Cell; 2]>,
+    /// It is set in bold or, in plain text, gets a star.
+    pub is_best: bool,
+    /// It gets a dagger.
+    pub is_significant: bool,
+}
+
+impl Printed {
+    pub fn of(value: Cell) -> Self {
+        Self {
+            unit: String::new(),
+            value,
+            deviation: Cell::Empty,
+            interval: None,
+            is_best: false,
+            is_significant: false,
+        }
+    }
+}
+
+impl From<Printed> for Cell {
+    fn from(printed: Printed) -> Self {
+        Self::Result(Box::new(printed))
+    }
+}
+
+/// Who gets a table. A page may say one thing in two ways.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Audience {
+    #[default]
+    All,
+    People,
+    Programs,
 }
 
 impl Cell {
@@ -33,7 +77,11 @@ impl Cell {
     pub fn is_number(&self) -> bool {
         matches!(
             self,
-            Self::Integer(_) | Self::Score(_) | Self::Amount(_) | Self::Interval(..)
+            Self::Integer(_)
+                | Self::Score(_)
+                | Self::Amount(_)
+                | Self::Interval(..)
+                | Self::Result(_)
         )
     }
 }
@@ -105,6 +153,7 @@ pub struct Table {
     pub title: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
+    pub audience: Audience,
 }
 
 impl Table {
@@ -115,6 +164,7 @@ impl Table {
             title: title.into(),
             columns,
             rows: Vec::new(),
+            audience: Audience::All,
         }
     }
 
@@ -128,6 +178,7 @@ impl Table {
             title: title.into(),
             columns: rows.columns,
             rows: cells.collect(),
+            audience: Audience::All,
         }
     }
 
@@ -144,6 +195,10 @@ impl Table {
     pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         self.rows.extend(rows);
         self
+    }
+
+    pub fn only_for(self, audience: Audience) -> Self {
+        Self { audience, ..self }
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {
@@ -264,6 +319,14 @@ impl Page {
                 None
             }
         })
+    }
+
+    /// Without the tables that are for the other audience.
+    pub fn seen_by(mut self, audience: Audience) -> Self {
+        let is_for_others = |table: &Table| ![Audience::All, audience].contains(&table.audience);
+        self.blocks
+            .retain(|block| !matches!(block, Block::Table(table) if is_for_others(table)));
+        self
     }
 
     /// One table alone: by key, by its number in the paper, or else by its place on the page.

@@ -125,8 +125,13 @@ impl Scorer<'_> {
         let columns = Vec::from_iter(Feature::sources(&features, problem.data).cloned());
         let predict = |fold: &Fold| {
             crate::interrupt::check()?;
-            let model = self.learner.fit(problem.task(&fold.train), &features)?;
-            model.predict(&columns, &fold.held_out)
+            self.learner.fit_and_predict(
+                problem.task(&fold.train),
+                &features,
+                &columns,
+                &fold.held_out,
+                false,
+            )
         };
         Ok(problem.scored(problem.folds.iter().map(predict).collect::<Result<_>>()?))
     }
@@ -142,10 +147,11 @@ impl Scorer<'_> {
             let confusions = match trials {
                 Some(trials) => trials.confusions(&features)?,
                 None => {
-                    let model = self
+                    let task = self.problem.task(&fold.train);
+                    let predicted = self
                         .learner
-                        .fit(self.problem.task(&fold.train), &features)?;
-                    let predicted = model.predict(&columns, &fold.held_out)?.classes;
+                        .fit_and_predict(task, &features, &columns, &fold.held_out, true)?
+                        .classes;
                     vec![Confusion::of(
                         data.classes().len(),
                         &data.classes_of(&fold.held_out),

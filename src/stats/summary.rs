@@ -18,3 +18,13 @@ pub fn standard_error(values: &[f64]) -> f64 {
         count => deviation(values) / (count as f64).sqrt(),
     }
 }
+
+/// Of at least one value, in order. It lies on the line between its neighbours, as by default in R and NumPy.
+pub fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let place = share * (sorted.len() - 1) as f64;
+    let (below, above) = (
+        sorted[place.floor() as usize],
+        sorted[place.ceil() as usize],
+    );
+    below + place.fract() * (above - below)
+}

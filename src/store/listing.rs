@@ -28,10 +28,14 @@ pub struct RunFilter {
     /// The metric whose estimate is shown; by default `f1`, `conll_f` or `rmse`.
     pub metric: Option<String>,
     pub at_least: Option<f64>,
-    /// Dates as `YYYY-MM-DD`, both inclusive.
+    /// Dates as `YYYY-MM-DD`, or times as they are stored. Both are inclusive.
     pub since: Option<String>,
     pub until: Option<String>,
     pub note: Option<String>,
+    pub learner: Option<String>,
+    pub search: Option<String>,
+    /// A run must have them all.
+    pub tags: Vec<String>,
     pub parent: Option<i64>,
     pub with_children: bool,
     pub order: RunOrder,
@@ -132,7 +136,14 @@ impl Store {
                AND (:dataset IS NULL OR dataset = :dataset) AND (:kind IS NULL OR kind = lower(:kind))
                AND (:status IS NULL OR status = :status) AND (:least IS NULL OR sign * score >= sign * :least)
                AND (:since IS NULL OR started_at >= :since)
-               AND (:until IS NULL OR substr(started_at, 1, 10) <= :until)
+               AND (:until IS NULL OR substr(started_at, 1, length(:until)) <= :until)
+               AND (:learner IS NULL OR lower(:learner) IN (
+                        SELECT value FROM params WHERE run_id = id AND name = 'learner'
+                        UNION SELECT value FROM tuned WHERE run_id = id AND name = 'learner'))
+               AND (:search IS NULL OR lower(:search) = (SELECT value FROM params WHERE run_id = id AND name = 'search'))
+               AND (:tags = '[]' OR NOT EXISTS (
+                        SELECT 1 FROM json_each(:tags) wanted
+                        WHERE NOT EXISTS (SELECT 1 FROM run_tags WHERE run_id = runs.id AND tag = wanted.value)))
                AND (:note IS NULL OR instr(lower(note), lower(:note)))
              ORDER BY {order} LIMIT :limit"
         );
@@ -146,6 +157,9 @@ impl Store {
             ":since": filter.since,
             ":until": filter.until,
             ":note": filter.note,
+            ":learner": filter.learner,
+            ":search": filter.search,
+            ":tags": serde_json::json!(filter.tags).to_string(),
             ":limit": filter.limit.map_or(-1, |limit| limit as i64),
         };
         query(&self.connection(), &sql, params, |row| {

@@ -25,8 +25,11 @@ impl Store {
     }
 
     /// By id; by the start of a UUID; `last`, the latest run that is not another's child; `last~2`, the one two
-    /// before that; or `RUN/3`, a run's third child.
+    /// before that; `@name`; or `RUN/3`, a run's third child.
     pub fn find_run(&self, reference: &str) -> Result<RunRecord> {
+        if let Some(name) = reference.trim().strip_prefix('@') {
+            return self.find_named_run(name);
+        }
         let reference = reference.trim().to_lowercase();
         let mut path = reference.split('/');
         let mut run = self.find_top_run(path.next().unwrap_or_default())?;
@@ -36,6 +39,23 @@ impl Store {
             run = child.ok_or_else(|| no_run(&reference))?;
         }
         Ok(run)
+    }
+
+    /// A name may itself hold a slash, so the longest one wins.
+    fn find_named_run(&self, path: &str) -> Result<RunRecord> {
+        let ends = path.rmatch_indices('/').map(|(end, _)| end);
+        for end in [path.len()].into_iter().chain(ends) {
+            if let Some(id) = self.run_named(&path[..end])? {
+                return self.find_run(&format!("{id}{}", &path[end..]));
+            }
+        }
+        Err(Error::unknown("run named", path, self.run_names()?))
+    }
+
+    /// The finished runs of all benchmarks, which another benchmark need not compute again.
+    pub fn benchmarked_runs(&self) -> Result<Vec<RunRecord>> {
+        let clauses = "status = 'done' AND NOT withheld AND parent_id IN (SELECT id FROM runs WHERE kind = 'benchmark')";
+        self.runs_where(clauses, [])
     }
 
     fn find_top_run(&self, reference: &str) -> Result<RunRecord> {

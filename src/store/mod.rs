@@ -1,9 +1,11 @@
 //! The SQLite file. All SQL is here; nothing else touches the database.
 
+mod aggregates;
 mod blobs;
 mod contents;
 mod encoder_parts;
 mod expression;
+mod labels;
 mod listing;
 mod lookup;
 mod open;

@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use super::records::SecondsRecord;
+use super::records::{PICKLED, SecondsRecord};
 use super::row_type::Proof;
 use super::tables::{EMITTED, OutputDigestRow, SavedModelRow};
 use super::{Row, SqlTable, TableRow, Value};
@@ -73,7 +73,7 @@ impl Output {
     pub fn proof_of(name: &str) -> Proof {
         let is_time =
             name.split_once('.') == Some((SavedModelRow::TABLE.name, SecondsRecord::TRAINING));
-        let table = Self::table_of(name).filter(|_| !is_time);
+        let table = Self::table_of(name).filter(|_| !is_time && !name.ends_with(PICKLED));
         table.map_or(Proof::Written, |table| table.proof)
     }
 
@@ -146,6 +146,14 @@ impl Outputs {
 
     pub fn get(&self, name: &str) -> Option<&Output> {
         self.0.iter().find(|output| output.name == name)
+    }
+
+    /// As a run would emit them.
+    pub fn rows(&self) -> Vec<(&'static SqlTable, Row)> {
+        let outputs = self.0.iter();
+        outputs
+            .flat_map(|output| output.rows.iter().map(|row| (output.table, row.clone())))
+            .collect()
     }
 
     pub fn add(&mut self, more: &Self) {

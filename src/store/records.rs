@@ -12,6 +12,9 @@ use crate::coref::{Corpus, Mention, Resolver};
 use crate::table::{Dataset, Role};
 use crate::vectors::Vectors;
 
+/// It ends the name of a saved model that holds a Python object, whose bytes a rerun need not give again.
+pub const PICKLED: &str = " (pickled)";
+
 pub trait Record: Serialize + DeserializeOwned {
     /// What it is, in a word or two.
     const TAG: &'static str;
@@ -103,7 +106,7 @@ impl Record for HashRecord {
 pub struct SecondsRecord(pub f64);
 
 impl SecondsRecord {
-    /// Its name among a run's saved models. It is the one of them that a rerun need not give again.
+    /// Its name among a run's saved models. A rerun need not give it again.
     pub const TRAINING: &str = "training seconds";
 }
 

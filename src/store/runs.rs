@@ -223,10 +223,4 @@ impl Store {
             }
         })
     }
-
-    /// An empty note removes the old one.
-    pub fn set_note(&self, id: i64, note: &str) -> Result<()> {
-        let sql = "UPDATE runs SET note = nullif(?, '') WHERE id = ?";
-        self.write(|connection| Ok(connection.execute(sql, params![note, id]).map(drop)?))
-    }
 }

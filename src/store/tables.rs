@@ -36,11 +36,16 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     IntervalRow::TABLE,
     DifferenceRow::TABLE,
     AblationRow::TABLE,
+    BenchmarkScoreRow::TABLE,
+    BenchmarkStabilityRow::TABLE,
+    BenchmarkRankRow::TABLE,
+    BenchmarkTestRow::TABLE,
     FrequencyRow::TABLE,
     ImportanceRow::TABLE,
     ArtifactRow::TABLE,
     SavedModelRow::TABLE,
     RemarkRow::TABLE,
+    PackageRow::TABLE,
     LabelsSeenRow::TABLE,
     CaveatRow::TABLE,
 ];
@@ -270,6 +275,42 @@ row_type! {
 }
 
 row_type! {
+    BenchmarkScoreRow = SqlTable::new("benchmark_scores", 4);
+    dataset: String,
+    method: String,
+    repeat: usize,
+    fold: usize,
+    value: f64,
+    n_features: Option<usize>,
+}
+
+row_type! {
+    BenchmarkStabilityRow = SqlTable::new("benchmark_stability", 2);
+    dataset: String,
+    method: String,
+    stability: f64,
+}
+
+row_type! {
+    BenchmarkRankRow = SqlTable::new("benchmark_ranks", 1);
+    method: String,
+    mean_rank: f64,
+    /// How many the rank is the mean over.
+    datasets: usize,
+}
+
+row_type! {
+    BenchmarkTestRow = SqlTable::new("benchmark_tests", 1);
+    position: usize,
+    test: String,
+    method_a: Option<String>,
+    method_b: Option<String>,
+    statistic: f64,
+    p: f64,
+    p_holm: Option<f64>,
+}
+
+row_type! {
     FrequencyRow = SqlTable::new("frequencies", 1).quoting(Quotes::Features);
     position: usize,
     feature: String,
@@ -306,6 +347,12 @@ row_type! {
     RemarkRow = SqlTable::new("remarks", 1).proved_by(Proof::Written).quoting(Quotes::Data);
     position: usize,
     text: String,
+}
+
+row_type! {
+    PackageRow = SqlTable::new("packages", 1).proved_by(Proof::Written);
+    name: String,
+    version: String,
 }
 
 row_type! {

@@ -105,6 +105,7 @@ impl Transfer<'_> {
             self.target
                 .prepare_cached(sql)?
                 .execute(params![parent, run.note, id])?;
+            self.source.copy_labels(run.id, self.target, id)?;
             for (position, input) in (0i64..).zip(self.source.inputs(run.id)?) {
                 let sql = "INSERT OR IGNORE INTO run_inputs VALUES (?, ?, ?)";
                 self.target

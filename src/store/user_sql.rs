@@ -97,6 +97,7 @@ impl Reader {
                     .filter(|number| number.is_finite()))
             })?;
         }
+        super::aggregates::register(&connection)?;
         connection.create_scalar_function("pow", 2, flags, |call| {
             Ok(call
                 .get::<Value>(0)?

@@ -1,4 +1,4 @@
-//! The runs that read a file of their own: `apply`, `evaluate` and `score`.
+//! The commands that read a file of their own: `apply`, `predict`, `evaluate` and `score`.
 
 use std::path::{Path, PathBuf};
 
@@ -6,16 +6,18 @@ use super::prediction_rows::{answer_columns, probability_columns};
 use super::{Recorded, Workspace};
 use crate::coref::load::{self, ScoreOptions};
 use crate::coref::score::RuleChoices;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::experiment::apply::Apply;
 use crate::experiment::apply_documents::VectorSource;
 use crate::experiment::evaluate::Evaluate;
-use crate::experiment::outcomes::Outcomes;
+use crate::experiment::outcomes::{Outcomes, RowSet};
 use crate::experiment::score::Score;
 use crate::experiment::{Classifier, Spec};
 use crate::files::Output;
+use crate::learn::python;
 use crate::store::RunRecord;
 use crate::table::answers::{AnswerOptions, read_answers};
+use crate::table::new_rows::NewRows;
 use crate::table::read::ReadOptions;
 use crate::table::write::TableFormat;
 use crate::table::{Role, Split, TaskKind};
@@ -32,6 +34,15 @@ pub struct ApplyRequest {
     /// For documents.
     pub rules: RuleChoices,
     pub vectors: VectorSource,
+}
+
+pub struct PredictRequest {
+    /// A fit or select run.
+    pub model: i64,
+    pub input: PathBuf,
+    pub out: PathBuf,
+    pub with_probabilities: bool,
+    pub reading: ReadOptions,
 }
 
 /// What `apply` gives besides its run.
@@ -57,6 +68,21 @@ pub enum Written {
     },
 }
 
+fn write_predictions(
+    rows: &NewRows,
+    outcomes: &Outcomes,
+    with_probabilities: bool,
+    output: Output,
+) -> Result<Written> {
+    let mut added = answer_columns(outcomes);
+    if with_probabilities {
+        added.extend(probability_columns(outcomes)?);
+    }
+    output.write(rows.with_predictions(added, TableFormat::of_path(output.path()))?)?;
+    let (count, path) = (rows.data.len(), output.path().into());
+    Ok(Written::Rows { count, path })
+}
+
 impl Workspace {
     pub(crate) fn apply(&self, request: &ApplyRequest) -> Result<(Recorded, Applied)> {
         self.seed()?;
@@ -69,6 +95,9 @@ impl Workspace {
             .transpose()?;
         let model = self.finished(request.model)?;
         self.lab.audited_ancestry(&model)?;
+        Spec::of(&model)?
+            .estimator()
+            .map_or(Ok(()), python::check)?;
         match Spec::of(&model)?.resolver() {
             Some(_) => self.apply_to_documents(request, &model, output),
             None => self.apply_to_table(request, &model, output),
@@ -94,13 +123,29 @@ impl Workspace {
             return Ok((run, Applied::Stored));
         };
         let (_, outcomes) = Outcomes::find(&self.lab, &run.run, None)?;
-        let mut added = answer_columns(&outcomes);
-        if request.with_probabilities {
-            added.extend(probability_columns(&outcomes)?);
+        let written = write_predictions(&rows, &outcomes, request.with_probabilities, output)?;
+        Ok((run, Applied::Written(written)))
+    }
+
+    /// Writes a table's predictions, and stores nothing.
+    pub(crate) fn predict(&self, request: &PredictRequest) -> Result<Written> {
+        let output = Output::new(&request.out, &[&request.input])?;
+        let model = self.finished(request.model)?;
+        self.lab.audit(&model)?;
+        if Spec::of(&model)?.resolver().is_some() {
+            return Err(Error::failed(format!(
+                "run {} is a resolver; give its documents to `apply`",
+                model.id
+            )));
         }
-        output.write(rows.with_predictions(added, TableFormat::of_path(output.path()))?)?;
-        let (count, path) = (rows.data.len(), output.path().into());
-        Ok((run, Applied::Written(Written::Rows { count, path })))
+        let classifier = Classifier::of(&self.lab, &model)?;
+        let rows = self.read_new_rows(&request.input, &request.reading, &model, &classifier)?;
+        let outcomes = classifier.outcomes(
+            &rows.data,
+            String::new(),
+            RowSet::split(&rows.data, Split::Test),
+        )?;
+        write_predictions(&rows, &outcomes, request.with_probabilities, output)
     }
 
     pub(crate) fn evaluate(&self, options: &AnswerOptions) -> Result<Recorded> {

@@ -17,6 +17,7 @@ const PAIRS: &[u8] = include_bytes!("../../data/synthetic-pairs.csv");
 pub struct DemoData {
     pub pairs: DataRef,
     pub rows: usize,
+    pub features: usize,
     pub corpus: DataRef,
 }
 
@@ -50,6 +51,7 @@ impl Workspace {
         Ok(DemoData {
             pairs: self.put_demo("demo_pairs", &data)?,
             rows: data.len(),
+            features: data.features().len(),
             corpus: self.put_demo("demo", &crate::coref::demo::corpus()?)?,
         })
     }

@@ -73,12 +73,12 @@ impl Workspace {
         let is_of_a_reference = |letter: char| letter.is_ascii_hexdigit() || "-/".contains(letter);
         let is_reference = word.chars().all(is_of_a_reference)
             && (word.len() >= SHORTEST_UUID || word.contains('/'));
-        let may_be_run = is_id || is_reference || word.starts_with("last");
+        let may_be_run = is_id || is_reference || word.starts_with("last") || word.starts_with('@');
         if !may_be_run || data.is_some_and(|data| data.column_names().has(word)) {
             return Ok(None);
         }
         match self.run(word) {
-            Err(_) if !is_id => Ok(None),
+            Err(_) if !is_id && !word.starts_with('@') => Ok(None),
             found => found?.finished().map(Some),
         }
     }

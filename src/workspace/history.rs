@@ -15,6 +15,9 @@ impl Workspace {
         filter.with_children |= filter.kind.is_some()
             || filter.at_least.is_some()
             || filter.note.is_some()
+            || filter.learner.is_some()
+            || filter.search.is_some()
+            || !filter.tags.is_empty()
             || filter.order == RunOrder::Metric;
         filter.metric = filter.metric.map(|metric| metric.to_lowercase());
         self.store().list_runs(&filter)

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::experiment::limits::allow_sweep;
 use crate::experiment::sweep::Lists;
-use crate::learn::{LEARNERS, LearnerSpec, all_settings};
+use crate::learn::{LEARNERS, LearnerSpec, all_settings, python};
 
 /// One or more learners, with settings named and spelt as on the command line. Any list makes a sweep.
 ///
@@ -83,6 +83,13 @@ impl Learners {
                 specs = varied.collect::<Result<_>>()?;
             }
             all.extend(specs);
+        }
+        if self
+            .settings
+            .iter()
+            .any(|(flag, _)| flag == python::ESTIMATOR)
+        {
+            all.iter().for_each(python::allow_as_typed);
         }
         Ok(all)
     }

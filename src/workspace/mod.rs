@@ -6,6 +6,7 @@ pub mod ablate;
 mod answers;
 pub mod apply;
 mod apply_documents;
+pub mod benchmark;
 mod chains_table;
 mod corpus_list;
 pub mod data;
@@ -17,6 +18,7 @@ mod feature_groups;
 mod features;
 pub mod history;
 mod import;
+mod labels;
 mod learn;
 mod learners;
 pub mod links;
@@ -32,6 +34,7 @@ mod select;
 mod sql;
 mod statistics;
 pub mod studies;
+pub mod systems;
 pub mod upkeep;
 pub mod vectors;
 mod virtual_tables;
@@ -54,6 +57,7 @@ use crate::experiment::limits::allow_sweep;
 use crate::experiment::sweep::{Lists, Sweep};
 use crate::experiment::{Job, Lab, Progress, Spec, thread_pool};
 use crate::interrupt::CancelToken;
+use crate::learn::python::Python;
 use crate::store::{RunRecord, Store};
 
 pub const DEFAULT_SEED: u64 = 1;
@@ -75,6 +79,8 @@ struct Settings {
     threads: usize,
     shard: Option<Part>,
     cancel: CancelToken,
+    /// Whether Python code that the store holds may run.
+    trusts_stored_code: bool,
 }
 
 impl Clone for Workspace {
@@ -103,6 +109,7 @@ impl Workspace {
             threads: 0,
             shard: None,
             cancel: CancelToken::default(),
+            trusts_stored_code: false,
         };
         Ok(Self {
             lab: Lab::new(store, Arc::new(|_| {})),
@@ -144,6 +151,11 @@ impl Workspace {
         self
     }
 
+    pub(crate) fn with_trust(mut self, trusts_stored_code: bool) -> Self {
+        self.settings.trusts_stored_code = trusts_stored_code;
+        self
+    }
+
     pub(crate) fn with_shard(mut self, shard: Option<Part>) -> Self {
         self.settings.shard = shard;
         self
@@ -165,7 +177,11 @@ impl Workspace {
             is_at_work: true,
             ..self.clone()
         };
-        let pool = thread_pool(self.settings.threads, self.settings.cancel.clone())?;
+        let pool = thread_pool(
+            self.settings.threads,
+            self.settings.cancel.clone(),
+            Python::new(self.settings.trusts_stored_code),
+        )?;
         pool.install(|| work(&at_work))
     }
 
@@ -186,7 +202,7 @@ impl Workspace {
         }
     }
 
-    /// The id of the run that `reference` names: an id, the start of a UUID, `last`, `last~2`, or `9/3` for a child.
+    /// The id of the run that `reference` names: an id, the start of a UUID, `last`, `last~2`, `@name`, or `9/3` for a child.
     pub fn find_run(&self, reference: &str) -> Result<i64> {
         Ok(self.run(reference)?.id)
     }
@@ -222,7 +238,7 @@ impl Workspace {
         };
         if shard.is_some() && !job.spec.can_be_sharded() {
             return Err(Error::usage(
-                "--shard needs a study, an ablation or a sweep, such as --cp 0.01,0.001",
+                "--shard needs a study, an ablation, a benchmark or a sweep, such as --cp 0.01,0.001",
             ));
         }
         Ok(self.lab.launch(&job, *shard)?.into())

@@ -68,20 +68,23 @@ impl Workspace {
     /// Searches for the features that a learner needs, then trains on them and scores once on the test split.
     pub fn select(&self, request: &SelectRequest) -> Result<Recorded> {
         self.perform(|workspace| {
-            let (specs, lists) = match &request.chain_metric {
-                Some(metric) => workspace.chain_searches(request, metric)?,
-                None => {
-                    let (trainings, lists) =
-                        workspace.trainings(&request.training, LEARNER_OF_SELECT)?;
-                    (workspace.searches(request, &trainings)?, lists)
-                }
-            };
+            let (specs, lists) = workspace.selects(request)?;
             let note = unused_ranking(request, &specs);
             let lists = lists
                 .with("search", &request.searches)
                 .with("by", &request.by);
             Ok(workspace.launch(specs, lists)?.with_notes(note))
         })
+    }
+
+    pub(super) fn selects(&self, request: &SelectRequest) -> Result<(Vec<Select>, Lists)> {
+        match &request.chain_metric {
+            Some(metric) => self.chain_searches(request, metric),
+            None => {
+                let (trainings, lists) = self.trainings(&request.training, LEARNER_OF_SELECT)?;
+                Ok((self.searches(request, &trainings)?, lists))
+            }
+        }
     }
 
     /// Each search has the learner and the linking that `resolve --pairs` would have.

@@ -137,7 +137,7 @@ impl Workspace {
 }
 
 /// A difference between scores under two rules of matching says nothing about the systems.
-fn check_same_matching(runs: &[RunRecord]) -> Result<()> {
+pub(super) fn check_same_matching(runs: &[RunRecord]) -> Result<()> {
     let mut first: Option<(i64, (Matching, Option<Heads>))> = None;
     for run in runs {
         let Some(rules) = chains::rules_of(&Spec::of(run)?) else {

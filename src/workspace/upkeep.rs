@@ -1,4 +1,4 @@
-//! `merge`, `bundle`, `backup`, `note`, `delete` and `compact`.
+//! `merge`, `bundle`, `backup`, `delete` and `compact`.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,13 @@ pub struct Merged {
     pub notes: Vec<String>,
 }
 
+fn unfinished(id: i64, spec: &Spec, done: usize) -> String {
+    let words = spec.words();
+    format!(
+        "run {id} ({words}) has {done} finished runs; once all its shards are merged, `resume {id}` does the rest"
+    )
+}
+
 impl Workspace {
     pub(crate) fn merge(&self, stores: &[PathBuf]) -> Result<Merged> {
         let runs_added = self.store().merge(stores)?;
@@ -24,7 +31,12 @@ impl Workspace {
                 .iter()
                 .filter(|child| child.status == Status::Done)
                 .count();
-            match Spec::of(&parent)? {
+            let spec = Spec::of(&parent)?;
+            match &spec {
+                // Its Python may not run unasked, so it waits for `resume --trust`.
+                _ if spec.check(&self.lab).is_err() => {
+                    notes.push(unfinished(parent.id, &spec, done))
+                }
                 // Nothing is left to compute: only its digest is missing.
                 Spec::Sweep(sweep) if !sweep.intervals && done == sweep.children.len() => {
                     self.lab.resume(&parent)?;
@@ -33,11 +45,10 @@ impl Workspace {
                 Spec::Ablate(ablate) if done == ablate.children(parent.seed).len() => {
                     self.lab.resume(&parent)?;
                 }
-                spec => notes.push(format!(
-                    "run {0} ({1}) has {done} finished runs; once all its shards are merged, `resume {0}` does the rest",
-                    parent.id,
-                    spec.words()
-                )),
+                Spec::Benchmark(benchmark) if done == benchmark.children(parent.seed).len() => {
+                    self.lab.resume(&parent)?;
+                }
+                _ => notes.push(unfinished(parent.id, &spec, done)),
             }
         }
         Ok(Merged { runs_added, notes })
@@ -53,11 +64,6 @@ impl Workspace {
 
     pub(crate) fn backup(&self, path: &Path) -> Result<()> {
         self.store().backup(path)
-    }
-
-    /// An empty note removes the old one.
-    pub(crate) fn set_note(&self, run: i64, note: &str) -> Result<()> {
-        self.store().set_note(run, note)
     }
 
     /// Tells how many runs that was, with their children.

@@ -1,4 +1,4 @@
-//! `apply`.
+//! `apply` and `predict`.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ use crate::experiment::apply_documents::VectorSource;
 use crate::report::Page;
 use crate::report::html;
 use crate::report::views;
-use crate::workspace::apply::{Applied, ApplyRequest};
+use crate::workspace::apply::{Applied, ApplyRequest, PredictRequest};
 
 /// Use a stored model on a new table or new documents; gold answers there are scored
 #[derive(Args)]
@@ -70,5 +70,39 @@ impl Apply {
             }
         }
         Ok(page)
+    }
+}
+
+/// Write a stored model's predictions for a table, and record nothing
+#[derive(Args)]
+#[command(after_help = "Example:\n  predict last new.csv --out predicted.csv --probabilities")]
+pub struct Predict {
+    /// A fit or select run
+    run: String,
+    #[arg(value_name = "FILE")]
+    input: PathBuf,
+    /// The table again, with the predictions added: CSV, .parquet or .arrow
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Also write a column for each class, with its probability
+    #[arg(long)]
+    probabilities: bool,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl Predict {
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let written = context.workspace.predict(&PredictRequest {
+            model: context.workspace.find_run(&self.run)?,
+            input: self.input.clone(),
+            out: self.out.clone(),
+            with_probabilities: self.probabilities,
+            reading: self.reading.options(),
+        })?;
+        Ok(Page {
+            title: views::written(&written),
+            ..Page::wrote(&self.out)
+        })
     }
 }

@@ -4,9 +4,9 @@ use clap::Args;
 
 use crate::cli::context::Context;
 use crate::error::Result;
-use crate::report::Page;
+use crate::report::{Page, views};
 
-/// Take a first tour: a whole study and a resolver, on small synthetic data
+/// Take a first tour: a question, its answer and the proof, on small synthetic data
 #[derive(Args)]
 #[command(after_help = "Example:\n  demo")]
 pub struct Demo {
@@ -23,30 +23,36 @@ impl Demo {
             return Ok(Page::titled(title).field("dataset", data.pairs.name));
         }
         let tour = context.workspace.take_tour(&data)?;
+        if context.style.is_for_programs() {
+            return context.page(tour.study);
+        }
         let (study, resolver) = (tour.study.id, tour.resolver.id);
-        let mut page = context.page(tour.study)?;
-        page.paragraph(format!(
-            "That was `study dusek demo_pairs`, on {} synthetic pairs, so it says nothing about any language. \
-             Its {} runs were then run again from {}, and came out identical.",
-            data.rows,
-            tour.study_runs,
-            context.globals.store_path().display()
+        let mut page = Page::titled(format!(
+            "Which of {} features find a pronoun's antecedent? The data are {} synthetic pairs of a pronoun and a \
+             candidate, so the answer says nothing about any language.",
+            data.features, data.rows
         ));
+        views::dusek::add_answer(&mut page, context.lab(), &tour.study.run)?;
         page.paragraph(format!(
-            "Run {resolver} was `resolve demo --system soon`. It linked the mentions of a synthetic, model-labelled \
-             corpus, with a CoNLL score of {:.3} on its test documents; see `predictions {resolver} --errors`.",
+            "Proof: all {} runs are in {}, and came out identical when they were run again. \
+             Run {resolver} links whole documents, with a CoNLL score of {:.3}.",
+            tour.study_runs,
+            context.globals.store_path().display(),
             tour.conll
         ));
-        page.paragraph("Next, type `coreflab` for a prompt, and try:");
         let next = [
-            &format!("report {study} --out study.html"),
-            "select demo_pairs --learner tree",
-            "model last",
-            "resolve demo",
-            "query leaderboard",
-            "help import",
+            (format!("show {study}"), "the whole study"),
+            (
+                "select demo_pairs --learner auto".to_string(),
+                "let coreflab choose the learner",
+            ),
+            ("help import".to_string(), "bring your own table"),
         ];
-        page.listing(next.map(|command| format!("  {command}")).join("\n"));
+        page.paragraph("Next, type:");
+        page.listing(
+            next.map(|(command, why)| format!("  coreflab {command:34}# {why}"))
+                .join("\n"),
+        );
         Ok(page)
     }
 }

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use chrono::{Days, NaiveDate, Utc};
-use clap::Args;
+use chrono::{Days, NaiveDate, SecondsFormat, TimeDelta, Utc};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueEnum};
 
 use crate::cli::context::Context;
 use crate::error::Result;
 use crate::files::Output;
+use crate::learn::LEARNERS;
 use crate::report::Page;
 use crate::report::{Table, views};
+use crate::select::Strategy;
 use crate::store::{RunFilter, RunOrder, Status, row};
 
 const RUNS_IN_A_TERMINAL: usize = 30;
@@ -24,6 +27,15 @@ pub struct Runs {
     /// Only this command's runs, children too
     #[arg(long)]
     kind: Option<String>,
+    /// Only runs of this learner, children too
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_parser = PossibleValuesParser::new(LEARNERS.iter().map(|kind| kind.name)))]
+    learner: Option<String>,
+    /// Only runs of this search, children too
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    search: Option<Strategy>,
+    /// Only runs that have all these tags, children too
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    tag: Vec<String>,
     /// Only runs in this state
     #[arg(long, ignore_case = true)]
     status: Option<Status>,
@@ -33,10 +45,10 @@ pub struct Runs {
     /// Only runs whose metric is at least this good, children too
     #[arg(long, value_name = "X")]
     at_least: Option<f64>,
-    /// Only runs from this day on (UTC): 2026-03-01, `today` or `yesterday`
+    /// Only runs from this day on (UTC), or of this age at most: 2026-03-01, `yesterday`, 2h, 3d
     #[arg(long, value_name = "DATE", value_parser = date)]
     since: Option<String>,
-    /// Only runs up to this day
+    /// Only runs up to this day, or of this age at least
     #[arg(long, value_name = "DATE", value_parser = date)]
     until: Option<String>,
     /// Only runs whose note holds this text, children too
@@ -53,7 +65,31 @@ pub struct Runs {
     sort: RunOrder,
 }
 
+/// The time that lies so far back, as in `90m`, `2h`, `3 days` or `1w`.
+fn time_ago(age: &str) -> Option<String> {
+    let (count, unit) = age.split_at(age.find(|letter: char| letter.is_alphabetic())?);
+    let units = [
+        ("seconds", 1),
+        ("minutes", 60),
+        ("hours", 3600),
+        ("days", 86_400),
+        ("weeks", 604_800),
+    ];
+    let (_, seconds) = units
+        .into_iter()
+        .find(|(name, _)| name.starts_with(&unit.to_lowercase()))?;
+    let span = TimeDelta::try_seconds(i64::from(count.trim().parse::<u16>().ok()?) * seconds)?;
+    Some(
+        Utc::now()
+            .checked_sub_signed(span)?
+            .to_rfc3339_opts(SecondsFormat::Secs, true),
+    )
+}
+
 fn date(text: &str) -> Result<String, &'static str> {
+    if let Some(time) = time_ago(text.trim()) {
+        return Ok(time);
+    }
     let today = Utc::now().date_naive();
     let spellings = [
         "%Y-%m-%d",
@@ -72,7 +108,7 @@ fn date(text: &str) -> Result<String, &'static str> {
     };
     day.map(|day| day.to_string())
         .filter(|day| day.as_str() > "1000")
-        .ok_or("expected year-month-day, as in 2026-03-01")
+        .ok_or("expected year-month-day, as in 2026-03-01, or an age such as 2h or 3d")
 }
 
 impl Runs {
@@ -93,6 +129,11 @@ impl Runs {
             since: self.since.clone(),
             until: self.until.clone(),
             note: self.note.clone(),
+            learner: self.learner.clone(),
+            search: self
+                .search
+                .and_then(|search| Some(search.to_possible_value()?.get_name().to_string())),
+            tags: self.tag.clone(),
             parent: parent.transpose()?,
             with_children: self.all,
             order: self.sort,
@@ -101,9 +142,11 @@ impl Runs {
         })?;
         let cut = limit.filter(|&rows| runs.len() > rows);
         runs.truncate(cut.unwrap_or(usize::MAX));
+        let are_compared =
+            self.metric.is_some() || self.at_least.is_some() || self.sort == RunOrder::Metric;
         let mut page = Page::list(match context.style.is_for_programs() {
-            true => views::runs::in_full(&runs),
-            false => views::runs::in_brief(&runs, self.metric.as_deref()),
+            true => views::runs::in_full(context.lab(), &runs)?,
+            false => views::runs::in_brief(context.lab(), &runs, are_compared)?,
         });
         page.warnings.extend(cut.map(|rows| {
             format!("only the first {rows} runs are shown; add a filter, or --limit 0 for all")

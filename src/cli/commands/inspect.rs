@@ -36,7 +36,7 @@ impl Show {
         }
         let mut page = views::of_run(lab, &run)?;
         if let Some(table) = &self.table {
-            return page.only(table);
+            return page.seen_by(context.style.audience()).only(table);
         }
         if context.style.format == Format::Json {
             page.table(views::params(lab, &run)?);

@@ -202,15 +202,9 @@ fn search_metrics() -> PossibleValuesParser {
 }
 
 impl Select {
-    pub fn execute(&self, context: &Context) -> Result<Page> {
-        let of_rows = self
-            .metric
-            .as_ref()
-            .and_then(|name| Metric::named(name).ok());
-        let is_bare = !self.training.learner.0.is_given()
-            && self.search.is_empty()
-            && self.metric.is_some() == of_rows.is_some();
-        let mut page = context.page(context.workspace.select(&SelectRequest {
+    pub(super) fn request(&self) -> SelectRequest {
+        let of_rows = self.metric.as_deref().and_then(Metric::find);
+        SelectRequest {
             training: self.training.request(of_rows),
             chain_metric: self.metric.clone().filter(|_| of_rows.is_none()),
             searches: self.search.clone(),
@@ -225,8 +219,16 @@ impl Select {
             min_gain: self.min_gain,
             tune: self.tune,
             resamples: self.resamples,
-        })?)?;
-        if is_bare {
+        }
+    }
+
+    pub fn execute(&self, context: &Context) -> Result<Page> {
+        let request = self.request();
+        let mut page = context.page(context.workspace.select(&request)?)?;
+        if !request.training.learners.is_given()
+            && request.searches.is_empty()
+            && request.chain_metric.is_none()
+        {
             page.paragraph("This search used a single tree. `--learner auto` takes longer, and usually scores higher.");
         }
         Ok(page)

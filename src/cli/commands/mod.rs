@@ -2,6 +2,7 @@
 
 mod ablate;
 mod apply;
+mod benchmark;
 mod datasets;
 mod demo;
 mod derive;
@@ -11,6 +12,7 @@ mod features;
 mod history;
 mod import;
 mod inspect;
+mod labels;
 mod learn;
 mod model_flags;
 mod predictions;
@@ -42,17 +44,20 @@ pub enum Command {
 }
 
 macro_rules! commands {
-    ($($variant:ident($flags:ty),)*) => {
+    ($($task:literal { $($variant:ident($flags:ty),)* })*) => {
         /// The commands that use the store, in the order of `help`.
         #[derive(Subcommand)]
         pub enum Work {
-            $($variant($flags),)*
+            $($($variant($flags),)*)*
         }
 
         impl Work {
+            /// The headings of `help`, each with the number of commands under it.
+            pub const TASKS: &[(&str, usize)] = &[$(($task, [$(stringify!($variant)),*].len()),)*];
+
             pub fn execute(&self, context: &Context) -> Result<Page> {
                 match self {
-                    $(Self::$variant(command) => command.execute(context),)*
+                    $($(Self::$variant(command) => command.execute(context),)*)*
                 }
             }
         }
@@ -60,50 +65,73 @@ macro_rules! commands {
 }
 
 commands! {
-    Demo(demo::Demo),
-    Import(import::Import),
-    ImportCorpus(import::ImportCorpus),
-    Embed(vectors::Embed),
-    ImportVectors(vectors::ImportVectors),
-    Datasets(datasets::Datasets),
-    Describe(datasets::Describe),
-    Export(datasets::Export),
-    Features(features::Features),
-    Extract(derive::Extract),
-    Derive(derive::Derive),
-    Subset(derive::Subset),
-    Rank(learn::Rank),
-    Fit(learn::Fit),
-    Select(learn::Select),
-    Reduct(reduct::Reduct),
-    Resolve(resolve::Resolve),
-    Ablate(ablate::Ablate),
-    Apply(apply::Apply),
-    Score(score::Score),
-    Evaluate(evaluate::Evaluate),
-    Bootstrap(statistics::Bootstrap),
-    Compare(statistics::Compare),
-    Study(study::Study),
-    Runs(history::Runs),
-    Show(inspect::Show),
-    Steps(inspect::Steps),
-    Model(inspect::Model),
-    Predictions(predictions::Predictions),
-    Errors(errors::Errors),
-    Report(publish::Report),
-    Plot(publish::Plot),
-    Sql(sql::Sql),
-    Query(sql::Query),
-    Schema(sql::Schema),
-    History(history::History),
-    Reproduce(verify::Reproduce),
-    Resume(verify::Resume),
-    Cite(verify::Cite),
-    Bundle(verify::Bundle),
-    Merge(upkeep::Merge),
-    Note(upkeep::Note),
-    Delete(upkeep::Delete),
-    Compact(upkeep::Compact),
-    Backup(upkeep::Backup),
-    Doctor(upkeep::Doctor),
+    "Start here" {
+        Demo(demo::Demo),
+    }
+    "Bring in data" {
+        Import(import::Import),
+        ImportCorpus(import::ImportCorpus),
+        Datasets(datasets::Datasets),
+        Describe(datasets::Describe),
+        Derive(derive::Derive),
+        Subset(derive::Subset),
+        Export(datasets::Export),
+    }
+    "Find the features that matter" {
+        Select(learn::Select),
+        Rank(learn::Rank),
+        Fit(learn::Fit),
+        Ablate(ablate::Ablate),
+        Reduct(reduct::Reduct),
+    }
+    "Resolve coreference" {
+        Resolve(resolve::Resolve),
+        Features(features::Features),
+        Extract(derive::Extract),
+        Embed(vectors::Embed),
+        ImportVectors(vectors::ImportVectors),
+        Score(score::Score),
+        Errors(errors::Errors),
+    }
+    "Use a model" {
+        Apply(apply::Apply),
+        Predict(apply::Predict),
+    }
+    "Compare" {
+        Bootstrap(statistics::Bootstrap),
+        Compare(statistics::Compare),
+        Benchmark(benchmark::Benchmark),
+        Evaluate(evaluate::Evaluate),
+        Study(study::Study),
+    }
+    "Find and read runs" {
+        Runs(history::Runs),
+        Show(inspect::Show),
+        Steps(inspect::Steps),
+        Model(inspect::Model),
+        Predictions(predictions::Predictions),
+        Name(labels::Name),
+        Tag(labels::Tag),
+        Note(labels::Note),
+        Sql(sql::Sql),
+        Query(sql::Query),
+        Schema(sql::Schema),
+    }
+    "Write the paper" {
+        Table(benchmark::Table),
+        Plot(publish::Plot),
+        Report(publish::Report),
+        Cite(verify::Cite),
+        History(history::History),
+        Reproduce(verify::Reproduce),
+        Bundle(verify::Bundle),
+    }
+    "Look after the store" {
+        Resume(verify::Resume),
+        Merge(upkeep::Merge),
+        Delete(upkeep::Delete),
+        Compact(upkeep::Compact),
+        Backup(upkeep::Backup),
+        Doctor(upkeep::Doctor),
+    }
 }

@@ -26,6 +26,9 @@ pub enum Shell {
     /// Print a script that makes a shell complete commands and flags
     #[command(after_help = "Example:\n  completions bash")]
     Completions { shell: clap_complete::Shell },
+    /// Print every command and flag as JSON
+    #[command(hide = true)]
+    Grammar,
     /// Leave the prompt, or end a script
     #[command(visible_alias = "exit", after_help = "Example:\n  quit")]
     Quit,

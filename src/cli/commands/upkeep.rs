@@ -1,4 +1,4 @@
-//! `merge`, `note`, `delete`, `compact`, `backup` and `doctor`.
+//! `merge`, `delete`, `compact`, `backup` and `doctor`.
 
 use std::path::PathBuf;
 
@@ -28,25 +28,6 @@ impl Merge {
             Page::list(Table::new("stores", "", &["store", "runs_added"]).with_rows(rows));
         page.warnings = merged.notes;
         Ok(page)
-    }
-}
-
-/// Attach a note to a run; an empty one removes it
-#[derive(Args)]
-#[command(after_help = "Example:\n  note last \"Table 3 of the thesis\"")]
-pub struct Note {
-    run: String,
-    #[arg(required = true)]
-    text: Vec<String>,
-}
-
-impl Note {
-    pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (run, note) = (context.workspace.find_run(&self.run)?, self.text.join(" "));
-        context.workspace.set_note(run, &note)?;
-        Ok(Page::titled(format!("Noted on run {run}."))
-            .field("run", run)
-            .field("note", note))
     }
 }
 

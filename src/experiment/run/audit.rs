@@ -66,11 +66,12 @@ impl Lab {
         Ok(failed.map(|(part, _)| part))
     }
 
-    /// The spec of a sweep or an ablation spells out its children, so they can be checked unrun.
+    /// The spec of a sweep, an ablation or a benchmark spells out its children, so they can be checked unrun.
     fn has_its_children(&self, run: &RunRecord, job: &Job) -> Result<bool> {
         let (asked, may_have_more) = match &job.spec {
             Spec::Sweep(sweep) => (sweep.children.clone(), sweep.intervals),
             Spec::Ablate(ablate) => (ablate.children(job.seed), false),
+            Spec::Benchmark(benchmark) => (benchmark.children(job.seed), false),
             _ => return Ok(true),
         };
         let is_as_asked = |child: &RunRecord| match asked.get(child.position) {

@@ -3,24 +3,47 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::twins::Twins;
 use super::{Mode, Run, child_uuid};
 use crate::error::{Error, Result};
 use crate::experiment::Job;
 use crate::experiment::lab::locked;
 use crate::interrupt::{self, CancelToken};
+use crate::learn::python::Python;
 use crate::store::{RunRecord, Status};
 
 const STACK_SIZE: usize = 16 << 20;
+
+/// What a parent asks of its children.
+#[derive(Clone, Copy)]
+enum Demand<'a> {
+    /// Each is computed, and must succeed.
+    Strict,
+    /// One may fail. One that equals an earlier run takes that run's results.
+    Lenient(&'a Twins),
+}
 
 impl Run<'_> {
     /// Runs a batch of independent children side by side, and gives them finished, in order.
     ///
     /// Shards divide a parent's first batch, so that one should hold every child that needs no other's result.
     pub fn children(&self, jobs: &[Job]) -> Result<Vec<RunRecord>> {
+        self.children_under(Demand::Strict, jobs)
+    }
+
+    /// The same, but a child may fail, and one that an earlier benchmark has run is not computed again.
+    pub fn lenient_children(&self, jobs: &[Job]) -> Result<Vec<RunRecord>> {
+        self.children_under(
+            Demand::Lenient(&Twins::among(self.lab.store.benchmarked_runs()?)),
+            jobs,
+        )
+    }
+
+    fn children_under(&self, demand: Demand, jobs: &[Job]) -> Result<Vec<RunRecord>> {
         if jobs.is_empty() {
             return Ok(Vec::new());
         }
-        let first = self.state().child_digests.len();
+        let first = self.state().children;
         let is_mine = |at: &usize| match self.mode {
             Mode::Shard(part) if first == 0 => at % part.of + 1 == part.index,
             _ => true,
@@ -36,9 +59,9 @@ impl Run<'_> {
                 let Some(&at) = waiting.next() else {
                     return Ok(());
                 };
-                let child = self.begin_child(&jobs[at], first + at);
+                let child = self.begin_child(&jobs[at], first + at, demand);
                 drop(waiting);
-                let outcome = child.and_then(|child| self.finish_child(&jobs[at], &child));
+                let outcome = child.and_then(|child| self.finish_child(&jobs[at], &child, demand));
                 // After a failure, no thread begins another child.
                 outcome.inspect_err(|_| *locked(&queue) = [].iter())?;
                 finished.fetch_add(1, Ordering::Relaxed);
@@ -48,21 +71,19 @@ impl Run<'_> {
 
         let positions = first..first + jobs.len();
         let mut children = self.lab.store.children(self.record.id)?;
-        children
-            .retain(|child| positions.contains(&child.position) && child.status == Status::Done);
+        children.retain(|child| positions.contains(&child.position) && demand.is_met_by(child));
         let mut state = self.state();
         if children.len() < jobs.len() {
             state.awaits_other_shards = matches!(self.mode, Mode::Shard(_));
             return Err(Error::Interrupted);
         }
-        let digests = children
-            .iter()
-            .map(|child| child.digest.clone().unwrap_or_default());
+        state.children += children.len();
+        let digests = children.iter().filter_map(|child| child.digest.clone());
         state.child_digests.extend(digests);
         Ok(children)
     }
 
-    fn begin_child(&self, job: &Job, position: usize) -> Result<RunRecord> {
+    fn begin_child(&self, job: &Job, position: usize, demand: Demand) -> Result<RunRecord> {
         let (store, id) = (&self.lab.store, self.record.id);
         let uuid = child_uuid(self.record, position);
         if self.is_recorded()
@@ -81,6 +102,9 @@ impl Run<'_> {
             );
             return Err(self.note_difference(position, fault));
         };
+        if !self.is_recorded() && demand.is_met_by(&child) {
+            return Ok(child);
+        }
         if !self.is_recorded() || child.status == Status::Done {
             return child.finished();
         }
@@ -88,27 +112,50 @@ impl Run<'_> {
         Ok(child)
     }
 
-    fn finish_child(&self, job: &Job, child: &RunRecord) -> Result<()> {
+    fn finish_child(&self, job: &Job, child: &RunRecord, demand: Demand) -> Result<()> {
         if !self.is_recorded() {
-            let verdict = self.lab.rerun(child, false)?;
+            let verdict = match child.status {
+                Status::Done => self.lab.rerun(child, false)?,
+                _ => self.lab.rerun_failure(job, child)?,
+            };
             self.state()
                 .child_verdicts
                 .push((child.position, verdict.clone()));
-            verdict.or_fail()
-        } else if child.status == Status::Done {
-            Ok(())
-        } else {
-            self.lab.execute(job, child, Mode::Record, false).map(drop)
+            return verdict.or_fail();
+        }
+        let execute = || self.lab.execute(job, child, Mode::Record, false).map(drop);
+        match demand {
+            _ if child.status == Status::Done => Ok(()),
+            Demand::Strict => execute(),
+            Demand::Lenient(twins) if twins.finish(self.lab, job, child)? => Ok(()),
+            Demand::Lenient(_) => execute().or_else(|fault| match fault {
+                Error::Interrupted | Error::Store(_) => Err(fault),
+                _ => Ok(()),
+            }),
         }
     }
 }
 
-/// With 0, one thread for each core. Work on these threads stops when `cancel` is raised.
-pub fn thread_pool(threads: usize, cancel: CancelToken) -> Result<rayon::ThreadPool> {
+impl Demand<'_> {
+    fn is_met_by(self, child: &RunRecord) -> bool {
+        child.status == Status::Done
+            || (child.status == Status::Failed && matches!(self, Self::Lenient(_)))
+    }
+}
+
+/// With 0, one thread for each core. Work on these threads stops when `cancel` is raised, and runs Python by `python`.
+pub fn thread_pool(
+    threads: usize,
+    cancel: CancelToken,
+    python: Python,
+) -> Result<rayon::ThreadPool> {
     let builder = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .stack_size(STACK_SIZE)
-        .start_handler(move |_| cancel.watch_on_this_thread());
+        .start_handler(move |_| {
+            cancel.watch_on_this_thread();
+            python.use_on_this_thread();
+        });
     let refused = |cause| Error::failed(format!("cannot start threads ({cause}); lower --threads"));
     builder.build().map_err(refused)
 }
@@ -125,7 +172,8 @@ fn on_own_pools(workers: usize, work: &(impl Fn() -> Result<()> + Sync)) -> Resu
         let spawn = |worker: usize| {
             let (own_threads, cancel) =
                 ((threads + worker) / workers, CancelToken::of_this_thread());
-            scope.spawn(move || thread_pool(own_threads, cancel)?.install(work))
+            let python = Python::of_this_thread();
+            scope.spawn(move || thread_pool(own_threads, cancel, python)?.install(work))
         };
         let handles: Vec<_> = (0..workers).map(spawn).collect();
         let mut outcomes = handles.into_iter().map(|handle| handle.join());

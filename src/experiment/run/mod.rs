@@ -6,6 +6,7 @@ mod audit;
 mod children;
 mod lifecycle;
 mod reproduce;
+mod twins;
 
 use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
 use std::sync::{Mutex, MutexGuard};
@@ -18,8 +19,9 @@ use super::flags::Part;
 use super::lab::locked;
 use super::{Job, Lab, exposure};
 use crate::error::Result;
-use crate::store::records::Record;
-use crate::store::tables::{ArtifactRow, MetricRow, RemarkRow, SavedModelRow, StepRow};
+use crate::learn::python::Python;
+use crate::store::records::{PICKLED, Record};
+use crate::store::tables::{ArtifactRow, MetricRow, PackageRow, RemarkRow, SavedModelRow, StepRow};
 use crate::store::{Batch, Blob, NewVersion, Outputs, Row, RunRecord, SqlTable, TableRow};
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
@@ -48,6 +50,8 @@ struct State {
     emitted: Vec<(&'static SqlTable, Row)>,
     unwritten: Batch,
     remarks: Vec<String>,
+    children: usize,
+    /// Of those that did not fail.
     child_digests: Vec<String>,
     /// When reproducing: what was found of the children, by position.
     child_verdicts: Vec<(usize, Verdict)>,
@@ -95,7 +99,13 @@ impl<'a> Run<'a> {
 
     fn perform(&self) -> Result<()> {
         exposure::emit_labels_seen(self)?;
-        self.job.spec.experiment().run(self)
+        self.job.spec.experiment().run(self)?;
+        if self.job.spec.estimator().is_some() {
+            for (name, version) in Python::of_this_thread().packages() {
+                self.emit(PackageRow { name, version });
+            }
+        }
+        Ok(())
     }
 
     /// Whether its rows go to the store, as they do unless it is being reproduced.
@@ -141,7 +151,8 @@ impl<'a> Run<'a> {
         if self.record.withheld {
             self.lab.remember_remade(self.record, name, blob.clone());
         }
-        let (name, hash) = (name.to_string(), self.keep(blob));
+        let ending = self.job.spec.estimator().map_or("", |_| PICKLED);
+        let (name, hash) = (format!("{name}{ending}"), self.keep(blob));
         self.emit(SavedModelRow { name, hash });
     }
 

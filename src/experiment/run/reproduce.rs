@@ -5,7 +5,8 @@ use super::{Mode, Run};
 use crate::error::{Error, Result};
 use crate::experiment::revision::{Correction, Revisions};
 use crate::experiment::{Job, Lab};
-use crate::store::tables::OutputDigestRow;
+use crate::learn::python::Python;
+use crate::store::tables::{OutputDigestRow, PackageRow};
 use crate::store::{Output, Outputs, Proof, RunRecord};
 
 /// What running a run again has shown.
@@ -98,7 +99,37 @@ impl Lab {
     }
 
     pub(super) fn rerun(&self, record: &RunRecord, watched: bool) -> Result<Verdict> {
-        self.try_rerun(record, watched).or_else(Verdict::of_error)
+        match self.try_rerun(record, watched).or_else(Verdict::of_error)? {
+            Verdict::Differs(fault) => {
+                Ok(Verdict::Differs(self.with_changed_packages(record, fault)?))
+            }
+            verdict => Ok(verdict),
+        }
+    }
+
+    /// A run that is stored as failed must fail again.
+    pub(super) fn rerun_failure(&self, job: &Job, record: &RunRecord) -> Result<Verdict> {
+        match Run::new(self, job, record, Mode::Reproduce, false).perform() {
+            Ok(()) => Verdict::of_error(differs(record, "it failed, and now succeeds")),
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(_) => Ok(Verdict::Identical),
+        }
+    }
+
+    fn with_changed_packages(&self, record: &RunRecord, fault: String) -> Result<String> {
+        let today = Python::of_this_thread().packages();
+        let change = |PackageRow { name, version }| {
+            let now = today.get(&name).filter(|&now| *now != version)?;
+            Some(format!("{name} was {version} and is {now}"))
+        };
+        let changes =
+            Vec::from_iter(self.store.rows(record.id)?.into_iter().filter_map(change)).join(", ");
+        // A parent differs by a child, which has said so itself.
+        let has_children = !self.store.children(record.id)?.is_empty();
+        Ok(match changes.is_empty() || has_children {
+            true => fault,
+            false => format!("{fault}. Python packages have changed: {changes}"),
+        })
     }
 
     fn try_rerun(&self, record: &RunRecord, watched: bool) -> Result<Verdict> {
@@ -124,7 +155,7 @@ impl Lab {
             return Ok(of_children);
         }
         outcome?;
-        if self.store.children(record.id)?.len() != state.child_digests.len() {
+        if self.store.children(record.id)?.len() != state.children {
             return Err(differs(
                 record,
                 "it has a child that its spec does not make",

@@ -20,7 +20,11 @@ pub(super) fn figures(
         .partition(|finding| finding.mode == Mode::Only);
     let how = &ablate.resampling;
     let percent = (1e4 * how.level).round() / 100.0;
-    let measure = format!("{} on {}, less the full model's", how.metric, how.split);
+    let measure = format!(
+        "{} on {}, less the full model's",
+        crate::report::views::heading_of(&how.metric),
+        how.split
+    );
     let row = |Finding { result, .. }: Finding| {
         let label = format!("{} {}", result.mode, result.name);
         ChartRow::new(label, result.difference).between(result.low, result.high)

@@ -71,7 +71,7 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
     }
     let width = LETTER_WIDTH * lines.iter().map(|line| line.0).max().unwrap_or(0) as f64 + 24.0;
     let legend = legend(std::iter::once(document));
-    let title = format!("Run {}: {extent}{}. {legend}", run.id, document.id);
+    let title = format!("Chains in {extent}{}. {legend}", document.id);
     Ok(Some(Figure::new(
         "chains",
         canvas.finish(&title, width, LINE_HEIGHT * lines.len() as f64 + 10.0),

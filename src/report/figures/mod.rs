@@ -1,9 +1,11 @@
-//! The figures of a run, as SVG.
+//! The figures of a run.
 
 mod ablation;
+mod benchmark;
 mod chains;
 mod curves;
 mod dusek;
+mod export;
 mod jia;
 mod panels;
 mod picture;
@@ -15,6 +17,7 @@ mod svg;
 mod sweep;
 mod tree;
 
+pub use export::FigureFormat;
 use panels::{Panel, Point};
 pub use picture::Layout;
 use picture::Picture;
@@ -43,11 +46,12 @@ impl Figure {
 /// The main figure comes first. The text with its chains is apart, since a report sets it as HTML.
 pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Vec<Figure>> {
     let mark = views::if_selected_on_test(lab, run, " (selected on test)")?;
-    let caption = format!("Run {}{mark}", run.id);
+    let caption = format!("{}{mark}", super::labels::caption(lab, run)?);
     match Spec::of(run)? {
         Spec::Dusek(study) => dusek::figures(lab, run, &study),
         Spec::Jia(study) => jia::figures(lab, run, &study, &caption),
         Spec::Ablate(ablate) => ablation::figures(lab, run, &ablate, &caption),
+        Spec::Benchmark(benchmark) => benchmark::figures(lab, run, &benchmark),
         Spec::Sweep(_) => sweep::figures(lab, run, &caption),
         spec => results::figures(lab, run, &spec, &caption),
     }

@@ -11,6 +11,7 @@ const PANEL_HEIGHT: f64 = PLOT_HEIGHT + 74.0;
 const LABEL_ROW: f64 = 16.0;
 const INSET: f64 = 12.0;
 const MOST_MARKERS: usize = 30;
+const PANELS_IN_A_ROW: usize = 3;
 
 #[derive(Default)]
 pub struct Point {
@@ -54,6 +55,14 @@ pub struct Panels {
     pub rows: Vec<Vec<Panel>>,
     /// Whether all panels have one scale.
     pub shared_scale: bool,
+}
+
+pub fn in_rows(panels: Vec<Panel>) -> Vec<Vec<Panel>> {
+    let mut panels = panels.into_iter();
+    let next_row = || {
+        Some(Vec::from_iter(panels.by_ref().take(PANELS_IN_A_ROW))).filter(|row| !row.is_empty())
+    };
+    std::iter::from_fn(next_row).collect()
 }
 
 impl Panels {

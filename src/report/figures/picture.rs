@@ -9,6 +9,7 @@ use crate::report::format::wrap;
 const POINTS_IN_A_UNIT: f64 = 8.0 / FONT_SIZE;
 const POINTS_IN_A_MILLIMETRE: f64 = 72.0 / 25.4;
 const NARROWEST: f64 = 360.0;
+pub const FONT_FAMILIES: &str = "Helvetica, Arial, sans-serif";
 
 #[derive(Clone)]
 pub struct Drawing {
@@ -89,7 +90,7 @@ impl Picture {
         };
         let svg = html! {
             svg xmlns="http://www.w3.org/2000/svg" role="img" width=(printed(width)) height=(printed(height))
-                viewBox={ "0 0 " (width) " " (height) } font-family="Helvetica, Arial, sans-serif" font-size=(FONT_SIZE) {
+                viewBox={ "0 0 " (width) " " (height) } font-family=(FONT_FAMILIES) font-size=(FONT_SIZE) {
                 @if !title.is_empty() { title { (title) } }
                 rect width="100%" height="100%" fill="white" {}
                 g font-weight="bold" { (PreEscaped(heading.0)) }

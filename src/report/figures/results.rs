@@ -5,8 +5,9 @@ use super::rows::{ChartRow, Marks, chart};
 use super::{Figure, predictions, ranking_panel, selection, tree};
 use crate::error::Result;
 use crate::experiment::{Lab, Spec};
+use crate::report::labels::labels;
 use crate::report::legend::Legend;
-use crate::report::views::{self, Grid, GridPoint, SPLITS_IN_ORDER};
+use crate::report::views::{self, SPLITS_IN_ORDER};
 use crate::select::Action;
 use crate::stats::Metric;
 use crate::store::RunRecord;
@@ -16,8 +17,6 @@ use crate::store::tables::{
 use crate::workspace::Difference;
 
 const BARS: usize = 25;
-/// Where runs differ in many flags, only these label them.
-const TELLING_FLAGS: [&str; 4] = ["data", "learner", "search", "system"];
 
 fn bars<R>(rows: &[R], bar: impl Fn(&R) -> ChartRow) -> Vec<ChartRow> {
     rows.iter().take(BARS).map(bar).collect()
@@ -58,6 +57,14 @@ pub(super) fn figures(
     add("ranking", "the top of the ranking", &by, Marks::Bars, top);
 
     let intervals = store.rows::<IntervalRow>(id)?;
+    let inputs = store.inputs(id)?;
+    let labels = labels(lab, &inputs)?;
+    let label_of = |run: i64| {
+        inputs
+            .iter()
+            .position(|input| input.id == run)
+            .map_or("", |at| &labels[at])
+    };
     let percent = intervals
         .first()
         .map_or(0.0, |first| (1e4 * first.level).round() / 100.0);
@@ -67,11 +74,15 @@ pub(super) fn figures(
         &title,
         &metric,
         Marks::Points,
-        interval_rows(lab, run, &intervals)?,
+        intervals
+            .iter()
+            .zip(&labels)
+            .map(|(own, label)| ChartRow::new(label, own.estimate).between(own.low, own.high))
+            .collect(),
     );
 
     let differences = Difference::all_of(lab, run)?.into_iter().map(|pair| {
-        let label = format!("run {} − run {}", pair.runs.1, pair.runs.0);
+        let label = format!("{} − {}", label_of(pair.runs.1), label_of(pair.runs.0));
         ChartRow::new(label, pair.difference).between(pair.low, pair.high)
     });
     let title = format!("paired differences, with {percent}% intervals");
@@ -197,21 +208,4 @@ fn rounds(steps: &[StepRow]) -> Vec<ChartRow> {
         .chunk_by(|a, b| a.round == b.round)
         .map(round)
         .collect()
-}
-
-/// Each is labelled with the settings that tell its run from the others.
-fn interval_rows(lab: &Lab, run: &RunRecord, intervals: &[IntervalRow]) -> Result<Vec<ChartRow>> {
-    let grid = Grid::of(lab, lab.store.inputs(run.id)?)?;
-    let row = |(interval, point): (&IntervalRow, &GridPoint)| {
-        let mut label = format!("run {}", point.run.id);
-        for (flag, value) in grid.flags.iter().zip(&point.settings) {
-            if !value.is_empty()
-                && (grid.flags.len() <= 2 || TELLING_FLAGS.contains(&flag.as_str()))
-            {
-                label += &format!(", {flag} {value}");
-            }
-        }
-        ChartRow::new(label, interval.estimate).between(interval.low, interval.high)
-    };
-    Ok(intervals.iter().zip(&grid.points).map(row).collect())
 }

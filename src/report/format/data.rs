@@ -9,10 +9,9 @@ use crate::report::{Block, Cell, Page, Table};
 pub(super) fn csv(page: &Page, style: &Style) -> String {
     let (columns, values) = page.fields.iter().cloned().unzip();
     let fields = Table {
-        key: String::new(),
-        title: String::new(),
         columns,
         rows: vec![values],
+        ..Table::new("", "", &[])
     };
     let mut tables: Vec<&Table> = page.tables().collect();
     if tables.is_empty() && !page.fields.is_empty() {
@@ -53,6 +52,7 @@ pub(super) fn json(page: &Page, style: &Style) -> String {
         Cell::Empty => Value::Null,
         Cell::Text(text) => text.as_str().into(),
         Cell::Integer(number) => (*number).into(),
+        Cell::Result(_) => style.text(cell).into(),
         Cell::Score(_) | Cell::Amount(_) => style.text(cell).parse::<f64>().ok().into(),
         &Cell::Interval(low, high) => [low, high]
             .map(|end| style.text(&end.into()).parse::<f64>().ok())

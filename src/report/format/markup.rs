@@ -2,7 +2,7 @@
 
 use super::{Style, printable};
 use crate::report::marked_text::lines;
-use crate::report::{Block, Page, Table};
+use crate::report::{Block, Cell, Page, Table};
 
 /// Text in a LaTeX column that is longer than this is set as a paragraph, so that the table stays on the page.
 const LONGEST_LINE: usize = 36;
@@ -31,6 +31,31 @@ fn markdown_text(text: &str) -> String {
     escaped
 }
 
+fn markdown_cell(cell: &Cell, style: &Style) -> String {
+    match cell {
+        Cell::Result(printed) => style.result(
+            printed,
+            |own| markdown_cell(own, style),
+            |value| format!("**{value}**"),
+            "†",
+        ),
+        _ => markdown_text(&style.text(cell)),
+    }
+}
+
+fn latex_cell(cell: &Cell, style: &Style) -> String {
+    if let Cell::Result(printed) = cell {
+        let bold = |value: &str| format!("\\textbf{{{value}}}");
+        return style
+            .result(printed, |own| latex_cell(own, style), bold, r"$^\dagger$")
+            .replace('±', r"$\pm$");
+    }
+    match style.text(cell).strip_prefix('-') {
+        Some(size) if cell.is_number() => format!("$-${size}"),
+        _ => latex_text(&style.text(cell)),
+    }
+}
+
 pub(super) fn markdown(page: &Page, style: &Style) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let block = |block: &Block| match block {
@@ -55,13 +80,10 @@ pub(super) fn markdown(page: &Page, style: &Style) -> String {
             };
             let rule = (0..table.columns.len())
                 .map(|at| if table.is_numeric(at) { "---:" } else { "---" }.to_string());
-            let rows = table.rows.iter().map(|row| {
-                line(
-                    row.iter()
-                        .map(|cell| markdown_text(&style.text(cell)))
-                        .collect(),
-                )
-            });
+            let rows = table
+                .rows
+                .iter()
+                .map(|row| line(row.iter().map(|cell| markdown_cell(cell, style)).collect()));
             let head = [
                 title,
                 line(
@@ -108,6 +130,8 @@ fn latex_text(text: &str) -> String {
             '∧' => escaped += r"$\wedge$",
             '→' => escaped += r"$\rightarrow$",
             '←' => escaped += r"$\leftarrow$",
+            '†' => escaped += r"$\dagger$",
+            'χ' => escaped += r"$\chi$",
             '−' => escaped += "$-$",
             '─' => escaped.push('-'),
             '│' | '├' | '└' => escaped += r"\textbar{}",
@@ -193,10 +217,7 @@ fn tabular(table: &Table, style: &Style) -> String {
             if line.starts_with('(') { "{}" } else { "" }
         )
     };
-    let cell = |cell| match style.text(cell).strip_prefix('-') {
-        Some(size) if cell.is_number() => format!("$-${size}"),
-        _ => latex_text(&style.text(cell)),
-    };
+    let cell = |cell| latex_cell(cell, style);
     let comment: String = table
         .title
         .lines()

@@ -6,7 +6,7 @@ mod terminal;
 
 pub use terminal::{printable, wrap};
 
-use super::{Cell, Page};
+use super::{Audience, Cell, Page, Printed};
 use crate::table;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -45,6 +45,39 @@ impl Style {
         matches!(self.format, Format::Csv | Format::Json)
     }
 
+    pub fn audience(&self) -> Audience {
+        if self.is_for_programs() {
+            Audience::Programs
+        } else {
+            Audience::People
+        }
+    }
+
+    /// Spells a result in a format that has its own `number`, and its own ways to mark one as `best` and with a `dagger`.
+    pub fn result(
+        &self,
+        printed: &Printed,
+        number: impl Fn(&Cell) -> String,
+        best: impl Fn(&str) -> String,
+        dagger: &str,
+    ) -> String {
+        let value = number(&printed.value);
+        let mut text = if printed.is_best { best(&value) } else { value };
+        if !printed.unit.is_empty() {
+            text = format!("{} {text}", number(&printed.unit.as_str().into()));
+        }
+        if printed.is_significant {
+            text += dagger;
+        }
+        if printed.deviation != Cell::Empty {
+            text += &format!(" ± {}", number(&printed.deviation));
+        }
+        if let Some([low, high]) = &printed.interval {
+            text += &format!(" [{}, {}]", number(low), number(high));
+        }
+        text
+    }
+
     /// Whether a table goes to a terminal that has room for only a few columns of text.
     pub fn is_narrow(&self) -> bool {
         self.format == Format::Table && self.width < 120
@@ -60,6 +93,12 @@ impl Style {
             (&Cell::Interval(low, high), _) => {
                 format!("[{}, {}]", self.text(&low.into()), self.text(&high.into()))
             }
+            (Cell::Result(printed), _) => self.result(
+                printed,
+                |own| self.text(own),
+                |value| format!("*{value}"),
+                "†",
+            ),
             (Cell::Integer(number), _) => number.to_string(),
             (Cell::Score(score), digits) if self.percent => {
                 fixed(100.0 * score, digits.unwrap_or(1))

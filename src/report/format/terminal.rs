@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Style;
 use crate::report::marked_text::{Piece, lines};
-use crate::report::{Block, Page, Table};
+use crate::report::{Block, Cell, Page, Table};
 
 const GAP: usize = 2;
 /// A word longer than this, such as a hash, may be broken to make a table fit.
@@ -80,6 +80,13 @@ fn grid(table: &Table, style: &Style) -> String {
                 .collect()
         })
         .collect();
+    let is_result = |cell: &Cell| matches!(cell, Cell::Result(_));
+    // A result would be hard to read if its parts were broken over lines.
+    if table.rows.iter().flatten().any(is_result)
+        && let Some(parts) = stacked(table, style)
+    {
+        return parts;
+    }
     let Some(widths) = fitting_widths(&header, &rows, style.width) else {
         return stacked(table, style).unwrap_or_else(|| records(&header, &rows, style.width));
     };
@@ -109,7 +116,8 @@ fn stacked(table: &Table, style: &Style) -> Option<String> {
         let cells = table.rows.iter().map(|row| style.text(&row[at]).width());
         cells.fold(table.columns[at].width(), usize::max) + GAP
     };
-    let fits = |at: usize| table.is_numeric(at) && width(0) + width(at) <= style.width;
+    let has_numbers = (1..count).filter(|&at| table.is_numeric(at)).count() > count / 2;
+    let fits = |at: usize| has_numbers && width(0) + width(at) <= style.width;
     if table.rows.len() < 2 || count < 3 || !(1..count).all(fits) {
         return None;
     }

@@ -33,6 +33,10 @@ fn sentence(split: &str, caveat: Caveat, has_estimate: bool) -> String {
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
     let (scored, only_split) = match spec {
         Spec::Sweep(_) => (lab.store.children(run.id)?, None),
+        Spec::Benchmark(benchmark) => (
+            lab.store.children(run.id)?,
+            Some(benchmark.split().to_string()),
+        ),
         Spec::Ablate(ablate) => (
             lab.store.children(run.id)?,
             Some(ablate.resampling.split.clone()),

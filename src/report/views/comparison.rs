@@ -5,13 +5,14 @@ use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::Spec;
 use crate::experiment::compare::Compare;
-use crate::report::{Cell, Page, Table};
+use crate::report::{Audience, Cell, Page, Table};
 use crate::store::tables::{MetricRow, TunedRow};
 use crate::store::{RunRecord, row};
 use crate::workspace::Difference;
 use crate::workspace::disagreements::{PLACE_COLUMNS, Rivals, disagreements};
 
 const DISAGREEMENTS_SHOWN: usize = 6;
+const FEATURES_SHOWN: usize = 20;
 
 /// A name, and a cell for each run.
 type Line = (String, Vec<Cell>);
@@ -32,18 +33,35 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare
                 .map(|(name, cells)| [row![name], cells].concat()),
         )
     };
-    page.table(side_by_side(
-        "spec",
-        "Settings that differ",
-        "setting",
-        settings(lab, &runs)?,
-    ));
-    page.table(side_by_side(
-        "features",
-        "Selected features",
-        "chosen by",
-        features(lab, &runs)?,
-    ));
+    let (settings, title) = (settings(lab, &runs)?, "Settings that differ");
+    page.table(
+        side_by_side("spec", title, "setting", settings.clone()).only_for(Audience::Programs),
+    );
+    page.table(
+        side_by_side(
+            "features",
+            "Selected features",
+            "chosen by",
+            features(lab, &runs)?,
+        )
+        .only_for(Audience::Programs),
+    );
+    let mut in_brief = Vec::from_iter(settings.into_iter().map(without_shared_items));
+    // A fit's list is told with the other sets of features.
+    in_brief.retain(|(flag, _)| {
+        !flag.starts_with("features") || runs.iter().all(|run| run.kind != "fit")
+    });
+    page.table(side_by_side("spec", title, "setting", in_brief).only_for(Audience::People));
+    let differences = feature_differences(lab, &runs)?;
+    page.table(
+        side_by_side(
+            "features",
+            "How the features differ",
+            "features",
+            differences,
+        )
+        .only_for(Audience::People),
+    );
     page.table(side_by_side(
         "metrics",
         &format!("Scores on {split}"),
@@ -177,6 +195,72 @@ fn features(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
         .map(|(shared, own)| (Cell::List(shared), Cell::List(own)))
         .unzip();
     Ok(vec![("all".into(), shared), ("not all".into(), own)])
+}
+
+/// What each set has that not all have, and how many they all share.
+fn differences_of(sets: &[Vec<String>]) -> (Vec<Cell>, usize) {
+    let is_shared = |item: &&String| sets.iter().all(|set| set.contains(item));
+    let own = |set: &Vec<String>| {
+        let mut own = Vec::from_iter(set.iter().filter(|item| !is_shared(item)).cloned());
+        let more = own.len().saturating_sub(FEATURES_SHOWN);
+        own.truncate(FEATURES_SHOWN);
+        own.extend((more > 0).then(|| format!("and {more} more")));
+        if own.is_empty() {
+            "(none)".into()
+        } else {
+            Cell::List(own)
+        }
+    };
+    (
+        sets.iter().map(own).collect(),
+        sets[0].iter().filter(is_shared).count(),
+    )
+}
+
+/// A setting whose values are lists keeps only what the lists do not share.
+fn without_shared_items((flag, cells): Line) -> Line {
+    let items = |cell: &Cell| match cell {
+        Cell::Text(text) => Some(Vec::from_iter(text.split(", ").map(String::from))),
+        _ => None,
+    };
+    match cells
+        .iter()
+        .map(items)
+        .collect::<Option<Vec<_>>>()
+        .map(|lists| differences_of(&lists))
+    {
+        Some((own, shared @ 1..)) => (format!("{flag}, beyond {shared} shared"), own),
+        _ => (flag, cells),
+    }
+}
+
+/// For runs on tables: the features that each model reads.
+fn feature_differences(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
+    let mut sets = Vec::new();
+    for run in runs {
+        sets.push(match Spec::of(run)? {
+            Spec::Select(_) if !run.withheld => lab.features_of(run)?,
+            Spec::Fit(fit) if !run.withheld => {
+                let rows = fit.training.rows(lab, run.seed)?;
+                fit.features_in(&rows)?
+                    .iter()
+                    .map(|feature| feature.name(&rows.data))
+                    .collect()
+            }
+            _ => return Ok(Vec::new()),
+        });
+    }
+    let (own, shared) = differences_of(&sets);
+    if sets.iter().all(|set| set.len() == shared) {
+        return Ok(Vec::new());
+    }
+    let sizes = sets
+        .iter()
+        .map(|set| format!("{}, of which {shared} shared", set.len()).into());
+    Ok(vec![
+        ("number".into(), sizes.collect()),
+        ("not shared".into(), own),
+    ])
 }
 
 fn scores(lab: &Lab, runs: &[RunRecord], split: &str) -> Result<Vec<Line>> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::SPLITS_IN_ORDER;
 use crate::error::Result;
 use crate::experiment::{Lab, Spec};
+use crate::report::labels::{Settings, telling_labels};
 use crate::store::RunRecord;
 use crate::store::tables::{IntervalRow, MetricRow, ModelRow, ParamRow};
 
@@ -103,6 +104,34 @@ impl Grid {
             .map(point)
             .collect::<Result<_>>()?;
         Ok(Self { flags, points })
+    }
+
+    /// The points that differ in nothing but their seeds, each group with the label that tells it from the others.
+    ///
+    /// The flag at `along` is left out of the labels, so that the groups of one label form a series along it.
+    pub fn over_seeds(&self, along: Option<usize>) -> Vec<(String, Vec<&GridPoint>)> {
+        let settings = |point: &GridPoint, skipped: Option<usize>| {
+            let all = self.flags.iter().zip(&point.settings).enumerate();
+            let kept = all.filter(|&(at, (flag, value))| {
+                Some(at) != skipped && flag != "seed" && !value.is_empty()
+            });
+            Settings::from_iter(kept.map(|(_, (flag, value))| (flag.clone(), value.clone())))
+        };
+        let mut groups: Vec<(Settings, Vec<&GridPoint>)> = Vec::new();
+        for point in &self.points {
+            let own = settings(point, None);
+            match groups.iter_mut().find(|(known, _)| *known == own) {
+                Some((_, points)) => points.push(point),
+                None => groups.push((own, vec![point])),
+            }
+        }
+        let labels = telling_labels(&Vec::from_iter(
+            groups.iter().map(|(_, points)| settings(points[0], along)),
+        ));
+        labels
+            .into_iter()
+            .zip(groups.into_iter().map(|(_, points)| points))
+            .collect()
     }
 
     pub fn of_sweep(lab: &Lab, sweep: &RunRecord) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! The page of each kind of run, made from the store alone, so that it is the same a year later.
 
 pub mod ablation;
+pub mod benchmark;
 mod breakdown;
 mod caveats;
 mod chains;
@@ -18,6 +19,7 @@ mod results;
 pub mod runs;
 mod selection;
 mod sweep;
+pub mod systems;
 pub mod text;
 pub mod vectors;
 
@@ -47,6 +49,7 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
     match &spec {
         Spec::Sweep(_) => sweep::add(&mut page, lab, run)?,
         Spec::Ablate(ablate) => ablation::add(&mut page, lab, run, ablate)?,
+        Spec::Benchmark(benchmark) => benchmark::add(&mut page, lab, run, benchmark)?,
         Spec::Dusek(study) => dusek::add(&mut page, lab, run, study)?,
         Spec::Jia(study) => jia::add(&mut page, lab, run, study)?,
         Spec::Resolve(_) | Spec::ApplyDocuments(_) | Spec::Score(_) => {
@@ -142,7 +145,12 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
         .spec
         .resolver()
         .filter(|resolve| !resolve.more_data.is_empty());
-    let data = corpora.map(Resolve::corpus_names);
+    let data = match &job.spec {
+        Spec::Benchmark(benchmark) if benchmark.data.len() > 1 => {
+            Some(format!("{} datasets", benchmark.data.len()))
+        }
+        _ => corpora.map(Resolve::corpus_names),
+    };
     let data = data.or_else(|| Some(run.data.as_ref()?.name.clone()));
     let data = data.map_or(String::new(), |names| format!(" on {names}"));
     let state = match (run.status, run.seconds) {
@@ -150,13 +158,23 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
         (status, _) => status.name().to_string(),
     };
     let mark = if_selected_on_test(lab, run, ", SELECTED ON TEST")?;
-    let note = run
-        .note
+    let (name, tags) = (lab.store.name_of(run.id)?, lab.store.tags_of(run.id)?);
+    let mut note = String::new();
+    note.extend((!tags.is_empty()).then(|| format!("\nTags: {}", tags.join(", "))));
+    note.extend(run.note.iter().map(|note| format!("\nNote: {note}")));
+    note.extend(
+        lab.store
+            .earlier_notes(run.id)?
+            .iter()
+            .rev()
+            .map(|note| format!("\nEarlier note: {note}")),
+    );
+    let called = name
         .as_ref()
-        .map_or(String::new(), |note| format!("\nNote: {note}"));
+        .map_or(String::new(), |name| format!(" (@{name})"));
     let (id, words, seed) = (run.id, job.spec.words(), run.seed);
     let mut page = Page::titled(format!(
-        "Run {id}: {words}{data}, seed {seed}, {state}{mark}{note}"
+        "Run {id}{called}: {words}{data}, seed {seed}, {state}{mark}{note}"
     ))
     .field("run", run.id)
     .field("uuid", &run.uuid)
@@ -171,6 +189,8 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
     .field("version", &run.version)
     .field("digest", run.digest.as_ref())
     .field("note", run.note.as_ref())
+    .field("name", name)
+    .field("tags", tags)
     .field("selected_on_test", usize::from(!mark.is_empty()));
     page.warnings = remarks(lab, run)?;
     let mut children = lab.store.children(run.id)?;

@@ -1,10 +1,13 @@
 //! The list of runs.
 
-use crate::report::{Cell, Table};
-use crate::store::{Basis, ListedRun, row};
+use crate::error::Result;
+use crate::experiment::Lab;
+use crate::report::labels::method;
+use crate::report::{Cell, Printed, Table};
+use crate::store::{Basis, ListedRun, Status, row};
 
 /// For programs.
-pub fn in_full(runs: &[ListedRun]) -> Table {
+pub fn in_full(lab: &Lab, runs: &[ListedRun]) -> Result<Table> {
     let columns = [
         "id",
         "uuid",
@@ -24,6 +27,10 @@ pub fn in_full(runs: &[ListedRun]) -> Table {
         "children",
         "selected_on_test",
         "basis",
+        "metric",
+        "method",
+        "name",
+        "tags",
     ];
     let line = |listed: &ListedRun| {
         let run = &listed.run;
@@ -32,7 +39,7 @@ pub fn in_full(runs: &[ListedRun]) -> Table {
             .as_ref()
             .map(|data| (&data.name, &data.hash))
             .unzip();
-        row![
+        Ok(row![
             run.id,
             &run.uuid,
             run.parent,
@@ -50,48 +57,67 @@ pub fn in_full(runs: &[ListedRun]) -> Table {
             listed.score,
             listed.children,
             usize::from(listed.selected_on_test),
-            listed.basis.map(Basis::name)
-        ]
+            listed.basis.map(Basis::name),
+            listed.metric.as_ref(),
+            method(lab, run)?,
+            lab.store.name_of(run.id)?,
+            lab.store.tags_of(run.id)?
+        ])
     };
-    Table::new("runs", "", &columns).with_rows(runs.iter().map(line))
+    Ok(Table::new("runs", "", &columns)
+        .with_rows(runs.iter().map(line).collect::<Result<Vec<_>>>()?))
 }
 
-/// For people. `metric` is the one that was asked for.
-pub fn in_brief(runs: &[ListedRun], metric: Option<&str>) -> Table {
-    let columns = [
-        "id",
-        "kind",
-        "dataset",
-        "status",
-        metric.unwrap_or("score"),
-        "started (UTC)",
-        "note",
-    ];
+/// For people. Unless they are `compared` by one metric, each run shows the estimate of the metric that it was given.
+pub fn in_brief(lab: &Lab, runs: &[ListedRun], are_compared: bool) -> Result<Table> {
+    let columns = ["id", "run", "dataset", "estimate", "started (UTC)", "note"];
     let line = |listed: &ListedRun| {
         let run = &listed.run;
-        let kind = match listed.children {
-            0 => run.kind.clone(),
-            children => format!("{} ({children} runs)", run.kind),
-        };
-        let dataset = run.data.as_ref().map(|data| &data.name);
-        let started = format!("{:.16}", run.started_at.replace('T', " "));
-        let remarks: Vec<&str> = mark(listed)
+        let mut what = [run.kind.clone(), method(lab, run)?]
+            .join(" ")
+            .trim_end()
+            .to_string();
+        what.extend((listed.children > 0).then(|| format!(" ({} runs)", listed.children)));
+        let given = super::metric_of(lab, run)?;
+        let own = lab
+            .store
+            .estimates(run.id)?
             .into_iter()
-            .chain(run.note.as_deref())
-            .collect();
+            .find(|own| !are_compared && own.metric == given);
+        let (metric, value) = own.map_or((listed.metric.clone(), listed.score), |own| {
+            (Some(own.metric), Some(own.value))
+        });
+        let estimate = metric.zip(value).map(|(metric, value)| Printed {
+            unit: metric.clone(),
+            ..Printed::of(Cell::of_metric(&metric, value))
+        });
+
+        let mut remarks = Vec::from_iter(
+            (run.status != Status::Done).then(|| format!("[{}]", run.status.name())),
+        );
+        remarks.extend(mark(listed).map(String::from));
+        remarks.extend(lab.store.name_of(run.id)?.map(|name| format!("@{name}")));
+        remarks.extend(
+            lab.store
+                .tags_of(run.id)?
+                .iter()
+                .map(|tag| format!("#{tag}")),
+        );
+        remarks.extend(run.note.clone());
         let note = (!remarks.is_empty()).then(|| remarks.join(" "));
-        row![
+        let started = format!("{:.16}", run.started_at.replace('T', " "));
+        Ok(row![
             run.id,
-            kind,
-            dataset,
-            run.status.name(),
-            Cell::of_metric(listed.metric.as_deref().unwrap_or_default(), listed.score),
+            what,
+            run.data.as_ref().map(|data| &data.name),
+            estimate,
             started,
             note
-        ]
+        ])
     };
-    let table = Table::new("runs", "", &columns).with_rows(runs.iter().map(line));
-    table.without_empty_columns()
+    let table = Table::new("runs", "", &columns)
+        .with_rows(runs.iter().map(line).collect::<Result<Vec<_>>>()?);
+    Ok(table.without_empty_columns())
 }
 
 /// Says what a score is, unless it is a plain test score.

@@ -4,8 +4,9 @@ use super::{Grid, GridPoint};
 use crate::error::Result;
 use crate::experiment::{Lab, Spec};
 use crate::report::{Cell, Page, Table};
+use crate::stats::{deviation, mean};
 use crate::store::tables::{MetricRow, RankingRow};
-use crate::store::{RunRecord, Status};
+use crate::store::{RunRecord, Status, row};
 
 const RANKS_SHOWN: usize = 10;
 
@@ -29,7 +30,38 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         table.rows.push(line(lab, point, scores)?);
     }
     page.table(table.without_empty_columns());
+    if grid.flags.iter().any(|flag| flag == "seed") {
+        page.table(over_seeds(&grid));
+    }
     Ok(())
+}
+
+fn over_seeds(grid: &Grid) -> Table {
+    let line = |(label, points): (String, Vec<&GridPoint>)| {
+        let scores = Vec::from_iter(points.iter().filter_map(|point| point.main_score()));
+        let (first, values) = (
+            scores.first()?,
+            Vec::from_iter(scores.iter().map(|score| score.value)),
+        );
+        let [mean, deviation] =
+            [mean(&values), deviation(&values)].map(|value| Cell::of_metric(&first.name, value));
+        Some(row![
+            (!label.is_empty()).then_some(label),
+            &first.split,
+            &first.name,
+            values.len(),
+            mean,
+            deviation
+        ])
+    };
+    let table = Table::new(
+        "seeds",
+        "Over the seeds",
+        &["settings", "split", "metric", "seeds", "mean", "deviation"],
+    );
+    table
+        .with_rows(grid.over_seeds(None).into_iter().filter_map(line))
+        .without_empty_columns()
 }
 
 /// `scores` say which splits and metrics have a column.

@@ -290,3 +290,36 @@ fn differences(findings: &Findings) -> Table {
     )
     .with_rows(rows)
 }
+
+/// The study's result in a few lines: the best kNN and the best tree, as chosen on dev.
+pub fn add_answer(page: &mut Page, lab: &Lab, study: &RunRecord) -> Result<()> {
+    let findings = Findings::of(lab, study, &[On::Test, On::Dev])?;
+    let line = |learner: &str| {
+        let best = findings.best(On::Dev, learner)?;
+        let span = findings.interval(best, false)?;
+        Some(row![
+            learner,
+            best.features.clone(),
+            span.estimate,
+            Cell::Interval(span.low, span.high)
+        ])
+    };
+    let title = "Chosen on the dev split, and scored once on the test split";
+    let table = Table::new(
+        "answer",
+        title,
+        &["learner", "features", "F", "90% interval"],
+    );
+    page.table(table.with_rows(["knn", "tree"].into_iter().filter_map(line)));
+    if let Some((_, p)) = findings.difference(On::Dev) {
+        let verdict = if p < 0.05 {
+            "differ by more than chance"
+        } else {
+            "do not differ by more than chance"
+        };
+        page.paragraph(format!(
+            "The two {verdict} (p = {p:.2}, by a paired bootstrap)."
+        ));
+    }
+    Ok(())
+}

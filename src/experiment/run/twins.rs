@@ -1,0 +1,42 @@
+//! Earlier runs whose results a new one can take, since a run is a function of its spec, its inputs and its seed.
+
+use foldhash::HashMap;
+
+use crate::error::Result;
+use crate::experiment::{Job, Lab};
+use crate::store::{Batch, Ending, RunRecord};
+
+/// By spec, seed and revisions.
+pub(super) struct Twins(HashMap<(String, u64, String), RunRecord>);
+
+impl Twins {
+    /// Another version of coreflab may store other outputs, so only this one's runs count.
+    pub fn among(mut runs: Vec<RunRecord>) -> Self {
+        runs.retain(|run| run.version == env!("CARGO_PKG_VERSION"));
+        let keyed = |run: RunRecord| ((run.spec.clone(), run.seed, run.revision.clone()), run);
+        Self(runs.into_iter().map(keyed).collect())
+    }
+
+    /// Ends a run with the results of its twin. Tells whether it has one that can be relied on.
+    pub fn finish(&self, lab: &Lab, job: &Job, run: &RunRecord) -> Result<bool> {
+        let header = job.header();
+        let Some(twin) = self.0.get(&(header.spec, header.seed, header.revision)) else {
+            return Ok(false);
+        };
+        // A user's Python code may have changed since, and a twin's children would not come with it.
+        let stands_alone =
+            job.spec.estimator().is_none() && lab.store.children(twin.id)?.is_empty();
+        if !stands_alone || lab.audit(twin).is_err() {
+            return Ok(false);
+        }
+        let outputs = lab.store.outputs(twin.id)?;
+        let batch = Batch {
+            rows: outputs.rows(),
+            ..Batch::default()
+        };
+        let digest = outputs.run_digest(&[]);
+        lab.store
+            .end_run(run.id, &batch, &Ending::Done { digest, outputs }, 0.0)?;
+        Ok(true)
+    }
+}

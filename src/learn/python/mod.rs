@@ -1,0 +1,145 @@
+//! A user's own estimator, which has scikit-learn's `fit` and `predict`, and runs in Python processes of its own.
+
+mod context;
+mod model;
+mod request;
+mod worker;
+
+pub use self::context::Python;
+
+use self::model::{Estimator, PythonModel};
+use self::request::{Encoded, Request};
+use super::{
+    Allowed, Learner, LearnerKind, LearnerSpec, Model, Origin, Predictions, Setting, Task,
+};
+use crate::error::{Error, Result};
+use crate::table::{Column, Feature};
+
+pub const ESTIMATOR: &str = "estimator";
+
+pub const KIND: LearnerKind = LearnerKind {
+    name: "python",
+    revision: 1,
+    settings: &[
+        Setting {
+            name: ESTIMATOR,
+            default: NO_ESTIMATOR,
+            allowed: Allowed::Text("module:callable, as in sklearn.svm:SVC", definition),
+            origin: Origin::First,
+            help: "What makes the estimator, as module:callable",
+        },
+        Setting {
+            name: "input-as",
+            default: "auto",
+            allowed: Allowed::Choice(&["auto", "frame", "matrix"]),
+            origin: Origin::First,
+            help: "A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame to an estimator that encodes",
+        },
+        Setting {
+            name: "timeout",
+            default: "3600",
+            allowed: Allowed::Integer(1, 10_000_000),
+            origin: Origin::First,
+            help: "The seconds after which one fit counts as hung",
+        },
+    ],
+    tuned: &[],
+    predicts_numbers: true,
+    build: |spec| Box::new(PythonLearner(spec.clone())),
+    load: |bytes| Ok(Box::new(PythonModel::load(bytes)?)),
+};
+
+const NO_ESTIMATOR: &str = "none";
+/// The Python package passes an object as `pickle:NAME:BYTES`.
+const PICKLE: &str = "pickle:";
+
+fn definition(text: &str) -> Option<String> {
+    let has_two_parts = text
+        .split_once(':')
+        .is_some_and(|(module, name)| !module.is_empty() && !name.is_empty());
+    (text == NO_ESTIMATOR || has_two_parts && !text.contains(char::is_whitespace))
+        .then(|| text.to_string())
+}
+
+/// What a definition is called in a table.
+pub fn short_name(definition: &str) -> &str {
+    match definition.strip_prefix(PICKLE) {
+        Some(pickled) => pickled.split(':').next().unwrap_or_default(),
+        None => definition.rsplit(':').next().unwrap_or_default(),
+    }
+}
+
+/// Lets this operation run an estimator that its user has just named, and that so does not come from the store.
+pub fn allow_as_typed(learner: &LearnerSpec) {
+    if learner.name() == KIND.name {
+        Python::of_this_thread().allow(learner.text(ESTIMATOR));
+    }
+}
+
+/// Refuses a Python learner that has no estimator, or one that may not run.
+pub fn check(learner: &LearnerSpec) -> Result<()> {
+    match learner.text(ESTIMATOR).as_str() {
+        NO_ESTIMATOR => Err(Error::usage(
+            "--learner python needs --estimator module:callable, as in sklearn.svm:SVC",
+        )),
+        definition => Python::of_this_thread().check_allowed(Some(definition)),
+    }
+}
+
+struct PythonLearner(LearnerSpec);
+
+impl PythonLearner {
+    fn request(&self, task: Task, features: &[Feature]) -> Result<(Estimator, Request)> {
+        check(&self.0)?;
+        let estimator = Estimator::new(&self.0, task, features);
+        let mut request = estimator.request();
+        let columns = Feature::sources(features, task.data);
+        request.fit(
+            &self.0.text(ESTIMATOR),
+            task,
+            Encoded::columns(&estimator.inputs, columns)?,
+        );
+        Ok((estimator, request))
+    }
+}
+
+/// An estimator cannot be fitted on no features or on one class, so a bare root answers then.
+fn bare_root(task: Task, features: &[Feature]) -> Option<Box<dyn Learner>> {
+    let is_trivial = features.is_empty() || task.classes().len() == 1;
+    is_trivial.then(|| {
+        LearnerSpec::defaults(super::tree::KIND.name)
+            .expect("a learner")
+            .build()
+    })
+}
+
+impl Learner for PythonLearner {
+    fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
+        if let Some(tree) = bare_root(task, features) {
+            return Ok(Box::new(PythonModel::Root(tree.fit(task, &[])?)));
+        }
+        let (estimator, request) = self.request(task, features)?;
+        let pickle = request.send()?.pickle()?;
+        Ok(Box::new(PythonModel::Fitted {
+            estimator,
+            pickle,
+            is_from_store: false,
+        }))
+    }
+
+    /// The fitted estimator never leaves its process.
+    fn fit_and_predict(
+        &self,
+        task: Task,
+        features: &[Feature],
+        columns: &[Column],
+        rows: &[u32],
+        only_classes: bool,
+    ) -> Result<Predictions> {
+        if let Some(tree) = bare_root(task, features) {
+            return tree.fit(task, &[])?.predict(columns, rows);
+        }
+        let (estimator, request) = self.request(task, features)?;
+        estimator.predict(request, columns, rows, only_classes)
+    }
+}

@@ -1,0 +1,305 @@
+//! A benchmark's table of methods by datasets, with its ranks and tests.
+
+use std::collections::BTreeMap;
+
+use super::heading_of;
+use crate::error::Result;
+use crate::experiment::Lab;
+use crate::experiment::benchmark::{Benchmark, FRIEDMAN, Finished, WILCOXON};
+use crate::report::{Audience, Cell, Page, Printed, Table};
+use crate::stats::over_datasets::{critical_difference, rounded};
+use crate::stats::{Metric, deviation, mean};
+use crate::store::tables::{
+    BenchmarkRankRow, BenchmarkScoreRow, BenchmarkStabilityRow, BenchmarkTestRow,
+};
+use crate::store::{RunRecord, Status, row};
+
+/// With fewer datasets, no difference between two methods can reach p < 0.05.
+const FEWEST_TELLING_DATASETS: usize = 6;
+
+/// One method on one dataset. A figure that it lacks is NaN.
+pub struct Summary {
+    pub dataset: String,
+    pub method: String,
+    pub mean: f64,
+    pub deviation: f64,
+    pub features: f64,
+    pub stability: f64,
+    pub is_best: bool,
+    pub failure: Option<String>,
+}
+
+/// For each dataset, one for each method.
+pub fn summaries(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Vec<Vec<Summary>>> {
+    let mut scores: BTreeMap<(String, String), Vec<BenchmarkScoreRow>> = BTreeMap::new();
+    for row in lab.store.rows::<BenchmarkScoreRow>(run.id)? {
+        scores
+            .entry((row.dataset.clone(), row.method.clone()))
+            .or_default()
+            .push(row);
+    }
+    let stabilities = lab.store.rows::<BenchmarkStabilityRow>(run.id)?.into_iter();
+    let stabilities =
+        BTreeMap::from_iter(stabilities.map(|row| ((row.dataset, row.method), row.stability)));
+    let summary = |entry: &Finished| {
+        let key = (
+            benchmark.data[entry.dataset].name.clone(),
+            entry.method.name.clone(),
+        );
+        let folds = scores.get(&key).map_or(&[][..], Vec::as_slice);
+        let values = Vec::from_iter(
+            folds
+                .iter()
+                .map(|fold| fold.value)
+                .filter(|value| !value.is_nan()),
+        );
+        let undefined = values
+            .is_empty()
+            .then(|| format!("it has no {} on these rows", benchmark.metric));
+        Summary {
+            mean: mean(&values),
+            deviation: deviation(&values),
+            features: mean(&Vec::from_iter(
+                folds
+                    .iter()
+                    .filter_map(|fold| Some(fold.n_features? as f64)),
+            )),
+            stability: stabilities.get(&key).copied().unwrap_or(f64::NAN),
+            is_best: false,
+            failure: entry.failure().map(String::from).or(undefined),
+            dataset: key.0,
+            method: key.1,
+        }
+    };
+    let merit = |own: &Summary| {
+        rounded(Metric::find(&benchmark.metric).map_or(own.mean, |metric| metric.merit(own.mean)))
+    };
+    let of_dataset = |entries: &[Finished]| {
+        let mut row = Vec::from_iter(entries.iter().map(summary));
+        let best = row.iter().map(merit).fold(f64::NAN, f64::max);
+        row.iter_mut()
+            .for_each(|own| own.is_best = merit(own) == best);
+        row
+    };
+    let children = lab.store.children(run.id)?;
+    Ok(benchmark
+        .divide(&children)
+        .chunk_by(|a, b| a.dataset == b.dataset)
+        .map(of_dataset)
+        .collect())
+}
+
+pub(super) fn add(
+    page: &mut Page,
+    lab: &Lab,
+    run: &RunRecord,
+    benchmark: &Benchmark,
+) -> Result<()> {
+    if run.status != Status::Done {
+        let done = lab
+            .store
+            .children(run.id)?
+            .iter()
+            .filter(|child| child.status == Status::Done)
+            .count();
+        page.paragraph(format!(
+            "{done} of its {} runs are finished.",
+            benchmark.children(run.seed).len()
+        ));
+        return Ok(());
+    }
+    let (summaries, ranks) = (
+        summaries(lab, run, benchmark)?,
+        lab.store.rows::<BenchmarkRankRow>(run.id)?,
+    );
+    page.table(scores(benchmark, &summaries, &ranks));
+    page.table(features(benchmark, &summaries));
+    page.table(for_programs(benchmark, &summaries));
+    page.table(Table::of_stored("ranks", "", ranks.clone()).only_for(Audience::Programs));
+    add_tests(page, benchmark, lab.store.rows(run.id)?, &ranks);
+    let failure = |own: &Summary| {
+        Some(format!(
+            "{} failed on {}: {}",
+            own.method,
+            own.dataset,
+            own.failure.as_ref()?
+        ))
+    };
+    page.warn(summaries.iter().flatten().filter_map(failure).collect());
+    Ok(())
+}
+
+fn by_method(
+    key: &str,
+    title: String,
+    benchmark: &Benchmark,
+    summaries: &[Vec<Summary>],
+    cell: impl Fn(&Summary) -> Cell,
+) -> Table {
+    let mut table = Table::new(key, title, &["Dataset"]).only_for(Audience::People);
+    table
+        .columns
+        .extend(benchmark.methods.iter().map(|method| method.name.clone()));
+    let cell = |own: &Summary| {
+        own.failure
+            .as_ref()
+            .map_or_else(|| cell(own), |_| "failed".into())
+    };
+    table.with_rows(summaries.iter().map(|row| {
+        row![&row[0].dataset]
+            .into_iter()
+            .chain(row.iter().map(&cell))
+            .collect()
+    }))
+}
+
+fn scores(benchmark: &Benchmark, summaries: &[Vec<Summary>], ranks: &[BenchmarkRankRow]) -> Table {
+    let (metric, repeats) = (&benchmark.metric, benchmark.repeats);
+    let over = match (benchmark.outer, repeats) {
+        (Some(folds), 1) => format!(", as the mean and deviation over {folds} folds"),
+        (Some(folds), _) => format!(", as the mean and deviation over {repeats} × {folds} folds"),
+        (None, 1) => " on the test split".to_string(),
+        (None, _) => format!(" on the test split, as the mean and deviation over {repeats} seeds"),
+    };
+    let title = format!(
+        "{}{over}. The best of each row is marked",
+        heading_of(metric)
+    );
+    let mut table = by_method("scores", title, benchmark, summaries, |own| {
+        Cell::from(Printed {
+            deviation: Cell::of_metric(metric, own.deviation),
+            is_best: own.is_best,
+            ..Printed::of(Cell::of_metric(metric, own.mean))
+        })
+    });
+    let lowest = ranks
+        .iter()
+        .map(|rank| rank.mean_rank)
+        .fold(f64::NAN, f64::min);
+    let rank_of = |method: &String| {
+        let rank = ranks.iter().find(|rank| rank.method == *method)?.mean_rank;
+        Some(Printed {
+            is_best: rank == lowest,
+            ..Printed::of(format!("{rank:.2}").into())
+        })
+    };
+    let cells = table.columns[1..]
+        .iter()
+        .map(|method| Cell::from(rank_of(method)));
+    table.rows.extend(
+        (summaries.len() > 1).then(|| row!["Mean rank"].into_iter().chain(cells).collect()),
+    );
+    table
+}
+
+fn features(benchmark: &Benchmark, summaries: &[Vec<Summary>]) -> Table {
+    let has_stability = summaries
+        .iter()
+        .flatten()
+        .any(|own| !own.stability.is_nan());
+    let title = format!(
+        "Features kept{}",
+        if has_stability {
+            ", and in brackets the stability of their choice"
+        } else {
+            ""
+        }
+    );
+    by_method("features", title, benchmark, summaries, |own| {
+        let mut text = if own.features.is_nan() {
+            String::new()
+        } else {
+            ((10.0 * own.features).round() / 10.0).to_string()
+        };
+        text.extend((!own.stability.is_nan()).then(|| format!(" ({:.2})", own.stability)));
+        Printed::of(text.into()).into()
+    })
+}
+
+fn for_programs(benchmark: &Benchmark, summaries: &[Vec<Summary>]) -> Table {
+    let columns = [
+        "dataset",
+        "method",
+        "mean",
+        "deviation",
+        "n_features",
+        "stability",
+        "best",
+        "failure",
+    ];
+    let line = |own: &Summary| {
+        let [mean, deviation] =
+            [own.mean, own.deviation].map(|value| Cell::of_metric(&benchmark.metric, value));
+        let [features, stability] = [own.features, own.stability]
+            .map(|value| (!value.is_nan()).then_some(Cell::Amount(value)));
+        row![
+            &own.dataset,
+            &own.method,
+            mean,
+            deviation,
+            features,
+            stability,
+            usize::from(own.is_best),
+            own.failure.as_ref()
+        ]
+    };
+    Table::new("scores", "", &columns)
+        .with_rows(summaries.iter().flatten().map(line))
+        .only_for(Audience::Programs)
+}
+
+fn add_tests(
+    page: &mut Page,
+    benchmark: &Benchmark,
+    tests: Vec<BenchmarkTestRow>,
+    ranks: &[BenchmarkRankRow],
+) {
+    let datasets = ranks.first().map_or(0, |rank| rank.datasets);
+    if datasets < benchmark.data.len() {
+        page.paragraph(format!(
+            "Ranks and tests leave out {} dataset(s) on which a method failed.",
+            benchmark.data.len() - datasets
+        ));
+    }
+    page.table(
+        Table::of_stored("tests", "", tests.clone())
+            .keeping(|_, at| at > 0)
+            .only_for(Audience::Programs),
+    );
+    let Some(friedman) = tests
+        .iter()
+        .find(|test| test.test == FRIEDMAN)
+        .filter(|_| datasets > 1)
+    else {
+        return;
+    };
+    page.paragraph(format!(
+        "Friedman's test over {datasets} datasets: χ² = {:.2}, p = {}. Mean ranks that are over {:.2} apart differ at the 5% level (Nemenyi).",
+        friedman.statistic,
+        crate::report::format::amount(friedman.p),
+        critical_difference(ranks.len(), datasets)
+    ));
+    let line = |test: &BenchmarkTestRow| {
+        let [statistic, p] = [test.statistic, test.p].map(Cell::Amount);
+        row![
+            test.method_a.as_ref(),
+            test.method_b.as_ref(),
+            statistic,
+            p,
+            test.p_holm.map(Cell::Amount)
+        ]
+    };
+    let table = Table::new(
+        "tests",
+        "Wilcoxon's signed-rank tests, with Holm's correction",
+        &["Method", "Against", "W", "p", "p (Holm)"],
+    );
+    page.table(
+        table
+            .with_rows(tests.iter().filter(|test| test.test == WILCOXON).map(line))
+            .only_for(Audience::People),
+    );
+    if datasets < FEWEST_TELLING_DATASETS {
+        page.paragraph(format!("With fewer than {FEWEST_TELLING_DATASETS} datasets, Wilcoxon's test cannot reach p < 0.05."));
+    }
+}
