@@ -30,6 +30,11 @@ impl Confusion {
         self.counts[gold * self.classes + predicted] += rows;
     }
 
+    #[cfg(test)]
+    pub fn count(&self, gold: usize, predicted: usize) -> u64 {
+        self.counts[gold * self.classes + predicted]
+    }
+
     /// Adds these rows to a tally, which starts empty.
     pub fn add_to(&self, tally: &mut Vec<f64>) {
         tally.resize(TALLY_WIDTH * self.classes, 0.0);
