@@ -75,6 +75,12 @@ class Bench:
         path = self.scratch / f"crossed{rows}.csv"
         return path if path.exists() else tables.crossed(self.files[0], rows, path)
 
+    def numeric(self) -> list[Path]:
+        """A training and a test file of 500 numeric columns."""
+        numbers = [f"{value:03}" for value in range(400, 600)]
+        return self.options.numeric or [tables.uniform(rows, 500, numbers, self.scratch / f"numeric{rows}.csv")
+                                        for rows in (2000, 600)]
+
     def once(self, store: Path, command: str) -> tuple[float, float]:
         return measure(self.options.bin, "--db", shutil.copy(store, self.unused()), *command.split())
 
@@ -108,15 +114,49 @@ def threads(bench: Bench) -> Iterator[Line]:
 def fits(bench: Bench) -> Iterator[Line]:
     ours = bench.ours(bench.pairs, "fit t --learner tree --cp 0.001", 20)
     yield "A tree on all features, cp 0.001", "R rpart", ours, bench.r("tree")
-    numbers = [f"{value:03}" for value in range(400, 600)]
-    train, test = bench.options.numeric or [tables.uniform(rows, 500, numbers, bench.scratch / f"numeric{rows}.csv")
-                                            for rows in (2000, 600)]
-    ours = bench.ours(bench.store("numeric", "--train", train, "--test", test), "fit t --learner knn")
-    yield "kNN on 500 numeric features", "scikit-learn, brute force", ours, bench.python("knn", train, test)
     yield "200 boosted trees", "LightGBM", bench.ours(bench.pairs, BOOST), bench.python("boost", *bench.files)
     large = bench.crossed(1_000_000)
     ours = bench.ours(bench.store(large.stem, large), BOOST, 2)
     yield "200 boosted trees, a million rows", "LightGBM", ours, bench.python("boost", large)
+
+
+def neighbours(bench: Bench) -> Iterator[Line]:
+    train, test = bench.numeric()
+    ours = bench.ours(bench.store("numeric", "--train", train, "--test", test), "fit t --learner knn")
+    yield "kNN on 500 numeric features", "scikit-learn, brute force", ours, bench.python("knn", train, test)
+
+
+def linear(bench: Bench) -> Iterator[Line]:
+    numeric, large = bench.numeric()[0], tables.linear(10_000, 1000, bench.scratch / "linear.csv")
+    for name, path in (("500 numeric features", numeric), ("10,000 × 1,000", large)):
+        ours = bench.ours(bench.store(path.stem, path), "fit t --learner linear", 3)
+        theirs = peer("Rscript", HERE / "peers.R", "glmnet", path, THREADS)
+        yield f"Lasso path in 5 folds, {name}", "cv.glmnet", ours, theirs
+    ours = bench.ours(bench.store(numeric.stem, numeric), "select t --learner linear --search rfe --metric accuracy", 3)
+    yield "RFE in 5 folds, linear, 500 numeric features", "RFECV", ours, bench.python("rfe", numeric)
+
+
+def forests(bench: Bench) -> Iterator[Line]:
+    for name, path in (("500 numeric features", bench.numeric()[0]), ("30,000 mixed rows", bench.crossed(30_000))):
+        ours = bench.ours(bench.store(path.stem, path), "fit t --learner forest", 3)
+        yield f"500 trees, {name}", "ranger", ours, peer("Rscript", HERE / "peers.R", "ranger", path, THREADS)
+        yield f"500 trees, {name}", "scikit-learn", ours, bench.python("forest", path)
+
+
+def boruta(bench: Bench) -> Iterator[Line]:
+    path = bench.numeric()[0]
+    ours = bench.ours(bench.store(path.stem, path), "select t --search boruta", 1)
+    theirs = peer(bench.options.boruta, HERE / "peers.R", "boruta", path, THREADS)
+    yield "Boruta on 500 numeric features", "R Boruta", ours, theirs
+
+
+def estimator(bench: Bench) -> Iterator[Line]:
+    """Both sides make the same fits: five rounds over all the features, in five folds."""
+    path = tables.linear(2000, 60, bench.scratch / "estimator.csv")
+    os.environ.update(COREFLAB_PYTHON=sys.executable, PYTHONPATH=str(HERE))
+    ours = bench.ours(bench.store(path.stem, path), "select t --learner python --estimator peers:own_estimator "
+                                                    "--search greedy --start-top 0 --top 5 --min-gain 0", 2)
+    yield "Forward selection of 5, a user's estimator", "SequentialFeatureSelector", ours, bench.python("own", path)
 
 
 def rankings(bench: Bench) -> Iterator[Line]:
@@ -186,7 +226,8 @@ def growth(bench: Bench) -> None:
 
 
 RACES: list[Callable[[Bench], Iterator[Line]]] = [
-    searches, study, fits, rankings, importing, encoder, threads, storing, history]
+    searches, study, fits, neighbours, linear, forests, boruta, estimator, rankings, importing, encoder, threads,
+    storing, history]
 
 
 def main() -> None:
@@ -200,6 +241,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, nargs="+", default=sorted((HERE.parent / "data" / "demo").glob("*.conllu")),
                         metavar="FILE", help="CoNLL-U files to embed [default: synthetic]")
     parser.add_argument("--praznik", default="Rscript", metavar="RSCRIPT", help="an Rscript that has praznik")
+    parser.add_argument("--boruta", default="Rscript", metavar="RSCRIPT", help="an Rscript that has Boruta")
     options = parser.parse_args()
     wanted = set(options.races or names)
     if wanted - set(names):

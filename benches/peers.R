@@ -1,7 +1,7 @@
 # The R side of compare.py. Prints the seconds that a job takes once its data are loaded.
 #
 # usage: peers.R ranked-trees|greedy-knn|study|tree PREFIX
-#        peers.R MRMR|JMI FILE
+#        peers.R MRMR|JMI|glmnet|ranger|boruta FILE THREADS
 arguments <- commandArgs(trailingOnly = TRUE)
 job <- arguments[1]
 
@@ -12,6 +12,26 @@ if (job %in% c("MRMR", "JMI")) {
   columns <- table[names(table) != "class"]
   filter <- getExportedValue("praznik", job)
   cat(seconds(filter(columns, table$class, k = 50, threads = 1)), "\n")
+  quit()
+}
+
+if (job %in% c("glmnet", "ranger", "boruta")) {
+  table <- read.csv(arguments[2], stringsAsFactors = TRUE)
+  columns <- table[names(table) != "class"]
+  label <- factor(table$class)
+  threads <- as.integer(arguments[3])
+  package <- loadNamespace(c(glmnet = "glmnet", ranger = "ranger", boruta = "Boruta")[[job]])
+  if (job == "glmnet") {
+    columns <- as.matrix(columns)
+    doParallel::registerDoParallel(threads)
+  }
+  set.seed(1)
+  cat(seconds(switch(job,
+    glmnet = package$cv.glmnet(columns, label, family = "binomial", nfolds = 5, parallel = TRUE),
+    ranger = predict(package$ranger(x = columns, y = label, num.threads = threads, oob.error = FALSE,
+                                    respect.unordered.factors = "order"), columns, num.threads = threads),
+    boruta = package$Boruta(columns, label, num.threads = threads)
+  )), "\n")
   quit()
 }
 

@@ -1,12 +1,24 @@
 """The Python side of compare.py. Prints the seconds that a job takes once its data are loaded.
 
-usage: peers.py forward|knn|boost THREADS TRAIN.csv [OTHER.csv …]
+usage: peers.py forward|own|knn|boost|forest|rfe THREADS TRAIN.csv [OTHER.csv …]
 """
 import sys
 import time
 from collections.abc import Callable
 
 import pandas as pd
+
+# On 500 features this scores about as many sizes as coreflab, which drops a tenth of those that are left.
+ELIMINATED_AT_ONCE = 10
+
+
+def own_estimator() -> object:
+    """Both sides of one race search with this."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    return make_pipeline(StandardScaler(), LogisticRegression())
 
 
 def seconds(work: Callable[[], object], repeats: int) -> float:
@@ -39,12 +51,24 @@ def main(job: str, threads: int, paths: list[str]) -> float:
         from sklearn.neighbors import KNeighborsClassifier
 
         return seconds(lambda: KNeighborsClassifier(5, algorithm="brute").fit(train, label).predict(everything), 5)
+    if job == "forest":
+        from sklearn.ensemble import RandomForestClassifier
+
+        return seconds(lambda: RandomForestClassifier(500, n_jobs=threads).fit(train, label).predict(everything), 1)
+    if job == "rfe":
+        from sklearn.feature_selection import RFECV
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.preprocessing import scale
+
+        elimination = RFECV(LogisticRegression(max_iter=1000), step=ELIMINATED_AT_ONCE, cv=5, n_jobs=threads)
+        return seconds(lambda: elimination.fit(scale(train), label), 2)
 
     from sklearn.feature_selection import SequentialFeatureSelector
     from sklearn.tree import DecisionTreeClassifier
 
     tree = DecisionTreeClassifier(min_samples_split=20, min_samples_leaf=7, max_depth=30)
-    search = SequentialFeatureSelector(tree, n_features_to_select=5, scoring="f1", cv=5, n_jobs=threads)
+    search = SequentialFeatureSelector(own_estimator() if job == "own" else tree, n_features_to_select=5,
+                                       scoring="f1", cv=5, n_jobs=threads)
     return seconds(lambda: search.fit(train, label), 2)
 
 

@@ -38,3 +38,14 @@ def uniform(count: int, columns: int, values: list[str], path: Path) -> Path:
             row = draw.choices(values, k=columns)
             file.write(f"{','.join(row)},{int(row[0] < row[1])}\n")
     return path
+
+
+def linear(count: int, columns: int, path: Path) -> Path:
+    """Normal numbers. The class is the sign of a noisy sum of the first twenty."""
+    draw = random.Random(count)
+    with path.open("w") as file:
+        file.write("".join(f"x{at}," for at in range(columns)) + "class\n")
+        for _ in range(count):
+            row = [round(draw.gauss(0, 1), 3) for _ in range(columns)]
+            file.write(f"{','.join(map(str, row))},{int(sum(row[:20]) + draw.gauss(0, 2) > 0)}\n")
+    return path

@@ -118,7 +118,7 @@ pub fn method(lab: &Lab, run: &RunRecord) -> Result<String> {
         settings.retain(|flag, value| flag != "search" || value != "auto");
     }
     let get = |flag: &str| settings.get(flag).map(String::as_str);
-    let is_ranked = get("search").is_none_or(|search| search == "ranked");
+    let is_ranked = get("search") == Some("ranked") || get("learner").is_none();
     let model = get("system").or(get("estimator")).or(get("learner"));
     let parts = [model, get("search"), get("by").filter(|_| is_ranked)];
     Ok(Vec::from_iter(parts.into_iter().flatten()).join(", "))

@@ -19,16 +19,9 @@ fn pages() -> Vec<(PathBuf, String)> {
 /// Each command that `help` lists, with its own help.
 fn helps(lab: &Lab) -> Vec<(String, String)> {
     let overview = lab.ok("--help");
-    let listed = overview
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .split("\n\n")
-        .next()
-        .unwrap()
-        .lines();
+    let listed = overview.split("Flags:\n").next().unwrap().lines();
     let names = listed
-        .filter(|line| !line.starts_with("   "))
+        .filter(|line| line.starts_with("  ") && !line.starts_with("   "))
         .map(|line| line.split_whitespace().next().unwrap());
     let names = names
         .filter(|&name| name != "help")
@@ -38,13 +31,10 @@ fn helps(lab: &Lab) -> Vec<(String, String)> {
         .collect()
 }
 
+/// Runs the shell blocks of a page, and gives what they print.
 #[cfg(unix)]
-#[test]
-fn the_tutorial_runs_as_written() {
-    let (lab, text) = (
-        Lab::new(),
-        std::fs::read_to_string(repository("docs/tutorial.md")).unwrap(),
-    );
+fn follow(lab: &Lab, page: &str) -> String {
+    let text = std::fs::read_to_string(repository(page)).unwrap();
     let script: String = text
         .split("```sh\n")
         .skip(1)
@@ -66,6 +56,30 @@ fn the_tutorial_runs_as_written() {
         "{}",
         String::from_utf8_lossy(&output.stderr)
     );
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn the_walk_to_a_papers_table_runs_as_written() {
+    let lab = Lab::new();
+    follow(&lab, "docs/paper.md");
+    assert!(
+        lab.read("benchmark.tex").contains(r"\textbf{")
+            && lab.read("systems.tex").contains("Lasso")
+    );
+    assert!(
+        std::fs::read(lab.path("ranks.pdf"))
+            .unwrap()
+            .starts_with(b"%PDF")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn the_tutorial_runs_as_written() {
+    let lab = Lab::new();
+    let printed = follow(&lab, "docs/tutorial.md");
     let kinds = [
         "1 resolve",
         "2 ablate",
@@ -81,12 +95,7 @@ fn the_tutorial_runs_as_written() {
         ),
         kinds
     );
-    assert_eq!(
-        String::from_utf8_lossy(&output.stdout)
-            .matches("identical")
-            .count(),
-        7
-    );
+    assert_eq!(printed.matches("identical").count(), 7);
 }
 
 #[test]
@@ -133,6 +142,8 @@ fn the_manuals_flags_and_links_exist() {
         "--numeric",
         "--wide",
         "--praznik",
+        "--boruta",
+        "--test",
         "--no-default-features",
     ];
     let known: String = helps(&Lab::new())

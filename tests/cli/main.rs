@@ -19,12 +19,15 @@ mod learners;
 #[cfg(unix)]
 mod losses;
 mod own_question;
+mod paper;
 #[cfg(unix)]
 mod prompt;
 mod queries;
+mod references;
 mod released;
 mod replay;
 mod runs;
+mod selection;
 mod shards;
 mod statistics;
 mod store;

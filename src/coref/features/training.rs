@@ -7,6 +7,9 @@ use crate::coref::example::Example;
 use crate::error::{Error, Result};
 use crate::table::{Column, Dataset, Feature, Role, Split, partition};
 
+/// A corpus without trees makes a hundred features constant, and a note names only the first.
+const MOST_NAMED: usize = 20;
+
 /// A dataset of all-training rows, with only what a learner reads. A row is (document, group, label).
 pub fn learning_table(features: Vec<Column>, rows: &[(usize, u32, bool)]) -> Dataset {
     let groups = rows.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).enumerate();
@@ -124,10 +127,16 @@ pub fn constant_features(data: &Dataset, features: &[Feature]) -> Option<String>
             == 1
     });
     let names: Vec<&str> = constant.map(|column| column.name.as_str()).collect();
-    (!names.is_empty()).then(|| {
-        format!(
-            "these features are constant in the training pairs: {}",
-            names.join(", ")
-        )
-    })
+    let listed = match names.len() {
+        0 => return None,
+        count if count > MOST_NAMED => format!(
+            "{} and {} more",
+            names[..MOST_NAMED].join(", "),
+            count - MOST_NAMED
+        ),
+        _ => names.join(", "),
+    };
+    Some(format!(
+        "these features are constant in the training pairs: {listed}"
+    ))
 }

@@ -4,6 +4,7 @@ mod index;
 mod model;
 mod nearest;
 mod points;
+mod products;
 mod saved;
 mod scan;
 #[cfg(test)]

@@ -297,14 +297,15 @@ impl Layout {
             .sum()
     }
 
-    /// The squared distance. Every kernel adds in this order: the whole-number part, then each number in turn.
-    #[inline(always)]
-    pub fn distance(self, a: Point, b: Point) -> f64 {
-        a.numbers
-            .iter()
-            .zip(b.numbers)
-            .fold(f64::from(self.word_distance(a, b)), |sum, (a, b)| {
-                sum + square(a - b)
-            })
+    /// The squared distances. Every kernel adds in this order: the whole-number part, then each number in turn.
+    pub fn distances<const N: usize>(self, query: Point, others: [Point; N]) -> [f64; N] {
+        let mut sums = others.map(|other| f64::from(self.word_distance(query, other)));
+        let others = others.map(|other| &other.numbers[..query.numbers.len()]);
+        for (at, number) in query.numbers.iter().enumerate() {
+            for (sum, other) in sums.iter_mut().zip(others) {
+                *sum += square(number - other[at]);
+            }
+        }
+        sums
     }
 }

@@ -5,65 +5,103 @@
 
 use std::collections::BinaryHeap;
 
+use rayon::prelude::*;
+
 use super::nearest::Nearest;
 use super::points::{Point, Points, square};
-use crate::simd::{Simd, vectorised};
+use super::products::{PANEL, Pairs, products};
+use crate::simd::Simd;
 
 /// Queries measured in one pass over the points.
-pub const TILE: usize = 4;
-/// Rows of the grid are padded to a multiple of this.
-const PADDING: usize = 64;
+pub const TILE: usize = PANEL;
+/// True distances are summed side by side, since each sum must wait for its own last addition.
+const MEASURED_AT_ONCE: usize = 6;
+
+/// The cells of up to [`PANEL`] points, and each one's squared length.
+struct Panel {
+    pairs: Vec<Pairs>,
+    lengths: [i32; PANEL],
+}
 
 pub struct Scan<'a> {
     points: &'a Points,
     /// The least and greatest training value of each number.
-    extremes: Vec<(f64, f64)>,
+    lows: Vec<f64>,
+    highs: Vec<f64>,
     step: f64,
-    width: usize,
-    grid: Vec<i16>,
+    panels: Vec<Panel>,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(points: &'a Points) -> Self {
-        let mut extremes = vec![(f64::INFINITY, f64::NEG_INFINITY); points.layout.numbers];
-        for point in (0..points.len).map(|point| points.get(point)) {
-            extremes
-                .iter_mut()
-                .zip(point.numbers)
-                .for_each(|(own, &x)| *own = (own.0.min(x), own.1.max(x)));
-        }
-        // The grid's diagonal is 2¹⁴ steps, so a sum of squares fits 31 bits with room for rounding.
-        let diagonal = extremes
-            .iter()
-            .map(|(low, high)| square(high - low))
-            .sum::<f64>()
-            .sqrt();
-        let (step, width) = (
-            (diagonal / 16384.0).max(1e-150),
-            extremes.len().next_multiple_of(PADDING),
+        let (lows, highs) = rayon::join(
+            || extremes(points, |a, b| a < b),
+            || extremes(points, |a, b| a > b),
         );
+        // The grid's diagonal is 2¹⁴ steps, so a sum of squares fits 31 bits with room for rounding.
+        let squares = lows
+            .iter()
+            .zip(&highs)
+            .map(|(low, high)| square(high - low));
+        let step = (squares.sum::<f64>().sqrt() / 16384.0).max(1e-150);
         let mut scan = Self {
             points,
-            extremes,
+            lows,
+            highs,
             step,
-            width,
-            grid: Vec::new(),
+            panels: Vec::new(),
         };
-        scan.grid = scan.snapped((0..points.len).map(|point| points.get(point)), points.len);
+        let firsts = (0..points.len).into_par_iter().step_by(PANEL);
+        let members = |first| {
+            (first..points.len)
+                .take(PANEL)
+                .map(|point| points.get(point))
+        };
+        scan.panels = firsts.map(|first| scan.snapped(members(first))).collect();
         scan
     }
 
     /// Clamping a query moves it toward every training point, so distances on the grid remain lower bounds.
-    fn snapped<'p>(&self, points: impl Iterator<Item = Point<'p>>, rows: usize) -> Vec<i16> {
-        let (mut grid, per_step) = (vec![0; rows * self.width], 1.0 / self.step);
-        for (row, point) in grid.chunks_exact_mut(self.width).zip(points) {
-            for ((cell, number), &(low, high)) in
-                row.iter_mut().zip(point.numbers).zip(&self.extremes)
+    fn snapped<'p>(&self, points: impl Iterator<Item = Point<'p>>) -> Panel {
+        let (width, per_step) = (self.lows.len().div_ceil(2), 1.0 / self.step);
+        let mut panel = Panel {
+            pairs: vec![[[0; 2]; PANEL]; width],
+            lengths: [0; PANEL],
+        };
+        let mut cells = vec![[0i16; 2]; width];
+        for (lane, point) in points.enumerate() {
+            let numbers = point.numbers.iter().zip(self.lows.iter().zip(&self.highs));
+            for (cell, (number, (&low, &high))) in cells.as_flattened_mut().iter_mut().zip(numbers)
             {
                 *cell = ((number.max(low).min(high) - low) * per_step) as i16;
             }
+            let squares = cells
+                .as_flattened()
+                .iter()
+                .map(|&cell| i32::from(cell).pow(2));
+            panel.lengths[lane] = squares.sum();
+            for (pairs, &pair) in panel.pairs.iter_mut().zip(&cells) {
+                pairs[lane] = pair;
+            }
         }
-        grid
+        panel
+    }
+
+    /// Query by query, the squared distance on the grid to each point of each panel.
+    fn grid_distances(&self, queries: &Panel, simd: Simd) -> Vec<[i32; PANEL]> {
+        let count = self.panels.len();
+        let mut distances = vec![[0; PANEL]; TILE * count];
+        for (place, panel) in self.panels.iter().enumerate() {
+            for (query, own) in products(simd, &panel.pairs, &queries.pairs)
+                .iter()
+                .enumerate()
+            {
+                let distance =
+                    |lane: usize| queries.lengths[query] + panel.lengths[lane] - 2 * own[lane];
+                distances[query * count + place] = std::array::from_fn(distance);
+            }
+        }
+        distances
     }
 
     /// Calls `found` with the neighbours of each of at most [`TILE`] queries in turn.
@@ -74,76 +112,102 @@ impl<'a> Scan<'a> {
         simd: Simd,
         mut found: impl FnMut(&mut Nearest),
     ) {
-        let on_grid = grid_distances(
-            simd,
-            &self.grid,
-            &self.snapped(queries.iter().copied(), TILE),
-        );
-        for (&query, on_grid) in queries.iter().zip(on_grid.chunks_exact(self.points.len)) {
-            // The nearest on the grid go first, and set a limit that the rest seldom meet.
-            let likely = smallest(on_grid, nearest.k());
-            nearest.clear();
-            likely
-                .iter()
-                .for_each(|&point| self.offer(query, point, on_grid[point], nearest));
-            let mut reach = self.reach(nearest.limit);
-            for (point, &sum) in on_grid.iter().enumerate() {
-                if sum <= reach && likely.binary_search(&point).is_err() {
-                    self.offer(query, point, sum, nearest);
-                    reach = self.reach(nearest.limit);
-                }
-            }
+        let on_grid = self.grid_distances(&self.snapped(queries.iter().copied()), simd);
+        for (&query, on_grid) in queries.iter().zip(on_grid.chunks_exact(self.panels.len())) {
+            self.find(query, &on_grid.as_flattened()[..self.points.len], nearest);
             found(nearest);
         }
     }
 
-    /// The largest squared distance on the grid that a true one of `limit` can have. Each difference is off by under a step.
-    fn reach(&self, limit: f64) -> i32 {
-        square(limit.sqrt() / self.step + 1.001 * (self.extremes.len() as f64).sqrt()) as i32
+    fn find(&self, query: Point, on_grid: &[i32], nearest: &mut Nearest) {
+        // The nearest on the grid go first, and set a limit that the rest seldom meet.
+        let likely = smallest(on_grid, nearest.k());
+        nearest.clear();
+        self.offer(query, &likely, nearest);
+        let mut waiting = Vec::new();
+        for_each_within(on_grid, self.reach(nearest.limit), |point, sum| {
+            if likely.binary_search(&point).is_err() && self.may_vote(query, point, sum, nearest) {
+                waiting.push(point);
+            }
+            if waiting.len() == MEASURED_AT_ONCE {
+                self.offer(query, &waiting, nearest);
+                waiting.clear();
+            }
+            self.reach(nearest.limit)
+        });
+        self.offer(query, &waiting, nearest);
     }
 
-    fn offer(&self, query: Point, point: usize, on_grid: i32, nearest: &mut Nearest) {
-        let (layout, own) = (self.points.layout, self.points.get(point));
+    /// The largest squared distance on the grid that a true one of `limit` can have. Each difference is off by under a step.
+    fn reach(&self, limit: f64) -> i32 {
+        square(limit.sqrt() / self.step + 1.001 * (self.lows.len() as f64).sqrt()) as i32
+    }
+
+    fn may_vote(&self, query: Point, point: usize, on_grid: i32, nearest: &Nearest) -> bool {
+        let in_words = self
+            .points
+            .layout
+            .word_distance(query, self.points.get(point));
         // The limit is raised a little, since the true sum may round down.
-        let left = nearest.limit * 1.000_001 - f64::from(layout.word_distance(query, own));
-        if left >= 0.0 && on_grid <= self.reach(left) {
-            nearest.offer(layout.distance(query, own), point as u32);
+        let left = nearest.limit * 1.000_001 - f64::from(in_words);
+        left >= 0.0 && on_grid <= self.reach(left)
+    }
+
+    fn offer(&self, query: Point, points: &[usize], nearest: &mut Nearest) {
+        for points in points.chunks(MEASURED_AT_ONCE) {
+            let repeating = |at: usize| self.points.get(points[at % points.len()]);
+            let others: [Point; MEASURED_AT_ONCE] = std::array::from_fn(repeating);
+            for (&point, distance) in points
+                .iter()
+                .zip(self.points.layout.distances(query, others))
+            {
+                nearest.offer(distance, point as u32);
+            }
+        }
+    }
+}
+
+/// Of each number, the value that no other goes beyond.
+fn extremes(points: &Points, is_beyond: impl Fn(f64, f64) -> bool) -> Vec<f64> {
+    let mut extremes = points.get(0).numbers.to_vec();
+    for point in 1..points.len {
+        for (own, &number) in extremes.iter_mut().zip(points.get(point).numbers) {
+            *own = if is_beyond(number, *own) {
+                number
+            } else {
+                *own
+            };
+        }
+    }
+    extremes
+}
+
+/// Visits each sum that is at most the bound, with its position. A visit gives the new bound.
+fn for_each_within(sums: &[i32], mut bound: i32, mut visit: impl FnMut(usize, i32) -> i32) {
+    for (block, sums) in sums.chunks(PANEL).enumerate() {
+        // This test has no branch, and nearly every block fails it.
+        if sums.iter().fold(false, |any, &sum| any | (sum <= bound)) {
+            for (at, &sum) in sums.iter().enumerate() {
+                if sum <= bound {
+                    bound = visit(block * PANEL + at, sum);
+                }
+            }
         }
     }
 }
 
 /// The positions of the `count` smallest sums, ascending.
 fn smallest(sums: &[i32], count: usize) -> Vec<usize> {
-    let mut kept: BinaryHeap<(i32, usize)> = sums.iter().copied().zip(0..count).collect();
-    let mut largest = kept.peek().map_or(0, |top| top.0);
-    for (at, &sum) in sums.iter().enumerate().skip(count) {
-        if sum < largest {
+    let mut kept = BinaryHeap::new();
+    for_each_within(sums, i32::MAX, |at, sum| {
+        kept.push((sum, at));
+        if kept.len() > count {
             kept.pop();
-            kept.push((sum, at));
-            largest = kept.peek().map_or(0, |top| top.0);
         }
-    }
+        let largest = kept.peek().filter(|_| kept.len() == count);
+        largest.map_or(i32::MAX, |&(sum, _)| sum - 1)
+    });
     let mut positions: Vec<usize> = kept.into_iter().map(|(_, at)| at).collect();
     positions.sort_unstable();
     positions
-}
-
-vectorised! {
-    /// Query by query, the squared distance to each point.
-    fn grid_distances(grid: &[i16], queries: &[i16]) -> Vec<i32> {
-        let width = queries.len() / TILE;
-        let points = grid.len() / width;
-        let mut distances = vec![0; TILE * points];
-        for (at, point) in grid.chunks_exact(width).enumerate() {
-            for (number, query) in queries.chunks_exact(width).enumerate() {
-                let mut sum = 0i32;
-                for (a, b) in point.iter().zip(query) {
-                    let difference = i32::from(a.wrapping_sub(*b));
-                    sum = sum.wrapping_add(difference.wrapping_mul(difference));
-                }
-                distances[number * points + at] = sum;
-            }
-        }
-        distances
-    }
 }

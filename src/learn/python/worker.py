@@ -31,7 +31,7 @@ def prototype(definition: str) -> Any:
     module, _, name = definition.partition(":")
     if module == "pickle":
         return pickle.loads(zlib.decompress(base64.urlsafe_b64decode(name.partition(":")[2])))
-    found = functools.reduce(getattr, name.split("."), importlib.import_module(module))
+    found: Any = functools.reduce(getattr, name.split("."), importlib.import_module(module))
     return found if hasattr(found, "fit") and not isinstance(found, type) else found()
 
 
@@ -178,15 +178,14 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
         arrays.update(zip(request["arrays"], parts[1:]))
         try:
             reply = answer(request)
-        except Exception as fault:
+        except Exception as fault:  # noqa: BLE001 - the user must see whatever their estimator raises.
             # The frames of this script would only hide the user's own.
             report = traceback.TracebackException.from_exception(fault)
             report.stack[:] = [frame for frame in report.stack if frame.filename != "<string>"]
             error = "".join(report.format())
         reply.insert(0, json.dumps({"error": error, "packages": new_packages()}).encode())
         replies.write(len(reply).to_bytes(8, "little"))
-        for part in reply:
-            replies.write(len(part).to_bytes(8, "little") + part)
+        replies.writelines(len(part).to_bytes(8, "little") + part for part in reply)
         replies.flush()
 
 

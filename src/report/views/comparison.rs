@@ -19,10 +19,12 @@ type Line = (String, Vec<Cell>);
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Result<()> {
     let (runs, split) = (lab.store.inputs(run.id)?, &compare.resampling.split);
-    let mut names = Vec::new();
+    let (mut names, mut given_names) = (Vec::new(), Vec::new());
     for run in &runs {
         let mark = super::if_selected_on_test(lab, run, " (selected on test)")?;
         names.push(format!("run {}{mark}", run.id));
+        let name = lab.store.name_of(run.id)?.map(|name| format!("{name}, "));
+        given_names.push(format!("{}run {}{mark}", name.unwrap_or_default(), run.id));
     }
     let side_by_side = |key, title: &str, first: &str, lines: Vec<Line>| {
         let mut table = Table::new(key, title, &[first]);
@@ -32,6 +34,10 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare
                 .into_iter()
                 .map(|(name, cells)| [row![name], cells].concat()),
         )
+    };
+    let for_people = |mut table: Table| {
+        table.columns[1..].clone_from_slice(&given_names);
+        table.only_for(Audience::People)
     };
     let (settings, title) = (settings(lab, &runs)?, "Settings that differ");
     page.table(
@@ -51,23 +57,19 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare
     in_brief.retain(|(flag, _)| {
         !flag.starts_with("features") || runs.iter().all(|run| run.kind != "fit")
     });
-    page.table(side_by_side("spec", title, "setting", in_brief).only_for(Audience::People));
+    page.table(for_people(side_by_side("spec", title, "setting", in_brief)));
     let differences = feature_differences(lab, &runs)?;
-    page.table(
-        side_by_side(
-            "features",
-            "How the features differ",
-            "features",
-            differences,
-        )
-        .only_for(Audience::People),
-    );
-    page.table(side_by_side(
-        "metrics",
-        &format!("Scores on {split}"),
-        "metric",
-        scores(lab, &runs, split)?,
-    ));
+    let title = "How the features differ";
+    page.table(for_people(side_by_side(
+        "features",
+        title,
+        "features",
+        differences,
+    )));
+    let title = format!("Scores on {split}");
+    let scores = side_by_side("metrics", &title, "metric", scores(lab, &runs, split)?);
+    page.table(for_people(scores.clone()));
+    page.table(scores.only_for(Audience::Programs));
     page.table(super::results::intervals(lab, run)?);
 
     let columns = [

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::experiment::Lab;
-use crate::report::labels::method;
+use crate::report::labels::{method, settings_of};
 use crate::report::{Cell, Printed, Table};
 use crate::store::{Basis, ListedRun, Status, row};
 
@@ -105,15 +105,12 @@ pub fn in_brief(lab: &Lab, runs: &[ListedRun], are_compared: bool) -> Result<Tab
         );
         remarks.extend(run.note.clone());
         let note = (!remarks.is_empty()).then(|| remarks.join(" "));
+        // A benchmark has several datasets, and the run's own row names only the first.
+        let data = settings_of(lab, run)?
+            .remove("data")
+            .or(run.data.as_ref().map(|data| data.name.clone()));
         let started = format!("{:.16}", run.started_at.replace('T', " "));
-        Ok(row![
-            run.id,
-            what,
-            run.data.as_ref().map(|data| &data.name),
-            estimate,
-            started,
-            note
-        ])
+        Ok(row![run.id, what, data, estimate, started, note])
     };
     let table = Table::new("runs", "", &columns)
         .with_rows(runs.iter().map(line).collect::<Result<Vec<_>>>()?);

@@ -1,9 +1,11 @@
 //! A sweep's children, side by side.
 
+use std::collections::BTreeSet;
+
 use super::{Grid, GridPoint};
 use crate::error::Result;
 use crate::experiment::{Lab, Spec};
-use crate::report::{Cell, Page, Table};
+use crate::report::{Audience, Cell, Page, Table};
 use crate::stats::{deviation, mean};
 use crate::store::tables::{MetricRow, RankingRow};
 use crate::store::{RunRecord, Status, row};
@@ -29,11 +31,32 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     for point in &grid.points {
         table.rows.push(line(lab, point, scores)?);
     }
-    page.table(table.without_empty_columns());
+    let table = table.without_empty_columns();
+    page.table(without_implied_flags(table.clone(), &grid).only_for(Audience::People));
+    page.table(table.only_for(Audience::Programs));
     if grid.flags.iter().any(|flag| flag == "seed") {
         page.table(over_seeds(&grid));
     }
     Ok(())
+}
+
+/// Leaves out a setting that has one value wherever it occurs, such as `k` in a sweep of learners.
+fn without_implied_flags(mut table: Table, grid: &Grid) -> Table {
+    for (at, flag) in grid.flags.iter().enumerate() {
+        let values = grid.points.iter().map(|point| &point.settings[at]);
+        let values = BTreeSet::from_iter(values.filter(|value| !value.is_empty()));
+        if let (1, Some(column)) = (
+            values.len(),
+            table.columns.iter().position(|name| name == flag),
+        ) {
+            table.columns.remove(column);
+            table
+                .rows
+                .iter_mut()
+                .for_each(|row| drop(row.remove(column)));
+        }
+    }
+    table
 }
 
 fn over_seeds(grid: &Grid) -> Table {

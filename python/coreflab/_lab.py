@@ -1,0 +1,39 @@
+"""A store, with every command as a method."""
+from __future__ import annotations
+
+import json
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from ._arguments import Value
+from ._commands import Commands
+from ._results import SHOW, Run, exported
+
+
+class Lab(Commands):
+    """A store. Each command is a method, each flag a keyword, and a failure raises `coreflab.Error`.
+
+    A list stands for a comma list, a `Run` for its id, a frame or a matrix for a file, and an estimator for a learner.
+    The global flags `seed`, `threads`, `shard`, `trust` and `limit` go with any method.
+    """
+
+    def run(self, run: int | str) -> Run:
+        """A stored run, by its id, "last", "@name" or the start of its UUID."""
+        return Run(self, self._text(SHOW, {"run": run}, quiet=True))
+
+    def frame(self, name: str, *, split: str | None = None, features: Value | None = None) -> pd.DataFrame:
+        """A stored table. `features` takes names, or a run that chose some."""
+        return exported(self, name, split, features)
+
+    def resolve_text(self, run: Run | int | str, text: str, *, trust: bool = False) -> pd.DataFrame:
+        """The chains that a resolver finds in plain text: a row for each mention, which is `text[start:end]`."""
+        with tempfile.TemporaryDirectory() as scratch:
+            source, out = Path(scratch, "text.txt"), Path(scratch, "chains.jsonl")
+            source.write_bytes(text.encode())
+            self.apply(run, source, out=out, trust=trust)
+            found = json.loads(out.read_bytes())
+        mentions = [(chain, start, end, found["text"][start:end])
+                    for chain, spans in enumerate(found["char_clusters"], 1) for start, end in spans]
+        return pd.DataFrame(mentions, columns=["chain", "start", "end", "text"])

@@ -1,0 +1,110 @@
+"""Feature selection as a step of a scikit-learn pipeline."""
+from __future__ import annotations
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
+from . import _tables
+from ._arguments import Estimator
+from ._lab import Lab
+
+
+class Selector(SelectorMixin, BaseEstimator):
+    """Keeps the columns that `select` chooses. It sees only the rows given to `fit`, and scores on folds of them.
+
+    search, learner, metric, top, keep: as in `select`. With neither a search nor a learner, the learner is `auto`.
+    task: "classification" or "regression" [default: found from the labels].
+    store: the file in which each fit is recorded [default: none].
+    random_state, n_jobs: the seed and the threads.
+    options: any other keywords of `Lab.select`.
+
+    After `fit`, `selected_` has the chosen names, and `run_` the stored run or None.
+    """
+
+    def __init__(
+        self,
+        search: str | None = None,
+        learner: str | Estimator | None = None,
+        *,
+        metric: str | None = None,
+        top: int | None = None,
+        keep: Sequence[str] | None = None,
+        task: str | None = None,
+        store: str | os.PathLike[str] | None = None,
+        random_state: int | None = 1,
+        n_jobs: int | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.search = search
+        self.learner = learner
+        self.metric = metric
+        self.top = top
+        self.keep = keep
+        self.task = task
+        self.store = store
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.options = options
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Selector:
+        """Rows of one of `groups` stay in one fold."""
+        X, y = self._validated(X, y)
+        table = _tables.to_arrow(X)
+        names = table.column_names
+        table = _tables.with_column(table, "y", y)
+        is_continuous = type_of_target(y, raise_unknown=True) == "continuous"
+        roles = {"label": table.column_names[-1], "task": self.task or ("regression" if is_continuous else None)}
+        if groups is not None:
+            table = _tables.with_column(table, "group", groups)
+            roles["group"] = table.column_names[-1]
+
+        with tempfile.TemporaryDirectory() as scratch:
+            lab = Lab(self.store or Path(scratch, "store.db"), quiet=True)
+            file = _tables.write(table, Path(scratch, "rows.arrow"))
+            # Fits on the same rows share one dataset, and those of other folds never take its name.
+            name = "selector_" + hashlib.sha256(file.read_bytes() + repr(roles).encode()).hexdigest()[:12]
+            lab.import_table(name, file, **roles)
+            run = lab.select(name, **self._flags())
+        self.run_ = run if self.store else None
+        self.support_ = np.isin([name.strip() for name in names], run.selected)
+        self.selected_ = [name for name, is_kept in zip(names, self.support_, strict=True) if is_kept]
+        return self
+
+    def _validated(self, X: Any, y: Any) -> tuple[Any, Any]:
+        if hasattr(X, "columns"):
+            # A frame keeps its categories and texts, which an array of numbers could not hold.
+            X, y = validate_data(self, X, y, skip_check_array=True)
+            y = column_or_1d(y, warn=True)
+            check_consistent_length(X, y)
+        else:
+            X, y = validate_data(self, X, y, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        if len(set(y.tolist())) < 2:
+            raise ValueError("y has only one class or value, so no feature can tell anything about it")
+        return X, y
+
+    def _flags(self) -> dict[str, Any]:
+        learner = "auto" if self.learner is None and self.search is None else self.learner
+        threads = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
+        own = {"search": self.search, "learner": learner, "metric": self.metric, "top": self.top, "keep": self.keep}
+        return {**own, "seed": self.random_state, "threads": threads, **(self.options or {})}
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        return tags

@@ -1,0 +1,58 @@
+"""How a call reaches the program, and what is made of its answer."""
+from __future__ import annotations
+
+import io
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import _process
+from ._arguments import Command, is_estimator
+from ._results import Result, Run
+
+# These exit with 1 when they have found a fault, and their verdicts are then what the user wants to see.
+JUDGES = ("reproduce", "doctor")
+PAGE_COLUMNS = 100
+UNWRAPPED_COLUMNS = 1000
+
+
+class Store:
+    def __init__(self, path: str | os.PathLike[str], *, quiet: bool = False) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.quiet = quiet
+
+    def __repr__(self) -> str:
+        return f"coreflab.open({str(self.path)!r})"
+
+    def _text(self, command: Command, arguments: Mapping[str, Any], *, quiet: bool = False) -> str:
+        """`arguments` may be the locals of a generated method."""
+        given = {"format": "json", **arguments, **arguments.get("common", {})}
+        given = {name: value for name, value in given.items() if name not in ("self", "common")}
+        if command.name == "import" and any(given.get(split) is not None for split in ("dev", "test")):
+            given["train"] = given.pop("file") if given.get("train") is None else given["train"]
+        with tempfile.TemporaryDirectory(prefix="coreflab") as scratch:
+            words = [f"--db={self.path}", *command.words(given, Path(scratch))]
+            columns = PAGE_COLUMNS if given["format"] == "table" else UNWRAPPED_COLUMNS
+            output = _process.run(words, quiet=quiet or self.quiet, columns=columns)
+        if output.failure and not (command.name in JUDGES and output.text):
+            raise output.failure
+        return output.text
+
+    def _run(self, command: Command, arguments: Mapping[str, Any]) -> Run:
+        is_own_code = is_estimator(arguments.get("learner")) or arguments.get("estimator") is not None
+        is_trusted = is_own_code or arguments.get("common", {}).get("trust", False)
+        return Run(self, self._text(command, arguments), is_trusted)
+
+    def _frame(self, command: Command, arguments: Mapping[str, Any]) -> pd.DataFrame:
+        if rows := json.loads(self._text(command, arguments)):
+            return pd.DataFrame(rows)
+        # An empty array names no columns, but an empty CSV table does.
+        return pd.read_csv(io.StringIO(self._text(command, {**arguments, "format": "csv"}, quiet=True)))
+
+    def _result(self, command: Command, arguments: Mapping[str, Any]) -> Result:
+        return Result(self._text(command, arguments))

@@ -1,0 +1,93 @@
+//! Benchmarks, named runs, and the tables and figures of a paper.
+
+use crate::lab::Lab;
+
+const METHODS: &str =
+    "--outer 3 --method 'tree=fit --learner tree' --method 'few=select --search greedy --top 2'";
+
+fn two_tables() -> Lab {
+    let lab = Lab::with_pairs();
+    lab.ok("subset pairs --where 'sent_dist < 2' --as near");
+    lab
+}
+
+fn scores(lab: &Lab, run: i64, methods: &str) -> Vec<f64> {
+    lab.column(&format!(
+        "SELECT value FROM benchmark_scores WHERE run_id = {run} AND method IN ({methods}) ORDER BY dataset, method, fold"
+    ))
+}
+
+#[test]
+fn a_failed_method_leaves_the_scores_of_the_others() {
+    let lab = two_tables();
+    let first = lab.run(&format!("benchmark pairs,near {METHODS}"));
+    let second = lab.run(&format!(
+        "benchmark pairs,near {METHODS} --method 'bad=fit --features nothing'"
+    ));
+    assert_eq!(scores(&lab, first, "'tree', 'few'").len(), 12);
+    assert_eq!(
+        scores(&lab, first, "'tree', 'few'"),
+        scores(&lab, second, "'tree', 'few'")
+    );
+    assert!(lab.ok("show last").contains("failed"));
+    assert_eq!(lab.ok("reproduce --all").matches("identical").count(), 2);
+}
+
+#[test]
+fn merged_shards_give_the_whole_benchmark() {
+    let (lab, line) = (two_tables(), format!("benchmark pairs,near {METHODS}"));
+    for shard in 1..=2 {
+        lab.ok(&format!("backup part{shard}.db"));
+    }
+    for shard in 1..=2 {
+        lab.ok(&format!("--db part{shard}.db --shard {shard}/2 {line}"));
+    }
+    lab.ok("merge part1.db part2.db");
+    assert_eq!(lab.digest("resume last"), two_tables().digest(&line));
+}
+
+#[test]
+fn names_and_tags_find_runs_and_a_second_note_keeps_the_first() {
+    let lab = Lab::with_pairs();
+    let [tree, knn] =
+        ["tree", "knn"].map(|learner| lab.run(&format!("fit pairs --learner {learner}")));
+    lab.ok(&format!("name {tree} baseline"));
+    lab.ok(&format!("tag {knn} paper"));
+    assert_eq!(lab.run("show @baseline"), tree);
+    for filter in ["--tag paper", "--learner knn --since 2h"] {
+        let found = lab.json(&format!("runs {filter}"));
+        assert_eq!((found[0]["id"].as_i64(), found.get(1)), (Some(knn), None));
+    }
+    lab.ok("note @baseline first thought");
+    lab.ok("note @baseline second thought");
+    let shown = lab.ok("show @baseline");
+    assert!(shown.contains("first thought") && shown.contains("second thought"));
+}
+
+#[test]
+fn a_name_stays_text_in_tables_and_figures() {
+    let lab = Lab::with_pairs();
+    lab.ok("fit pairs --learner knn");
+    lab.ok("fit pairs --learner tree");
+    lab.ok("name last '<R&D> 100%'");
+    assert!(lab.ok("table 1 2 --format latex").contains(r"R\&D"));
+    lab.ok("compare 1 2");
+    lab.ok("plot last --out figure.svg");
+    assert!(lab.read("figure.svg").contains("&lt;R&amp;D&gt; 100%"));
+    for (file, start) in [("figure.pdf", &b"%PDF"[..]), ("figure.png", b"\x89PNG")] {
+        lab.ok(&format!("plot last --out {file} --width column --no-title"));
+        assert!(std::fs::read(lab.path(file)).unwrap().starts_with(start));
+    }
+}
+
+#[test]
+fn sql_has_deviation_median_and_quantile() {
+    let numbers = "SELECT 1 AS x UNION SELECT 2 UNION SELECT 6 UNION SELECT NULL";
+    let row = &Lab::new().json(&format!(
+        "sql 'SELECT stdev(x) s, median(x) m, quantile(x, 0.75) q FROM ({numbers})'"
+    ))[0];
+    assert_eq!(
+        ["s", "m", "q"].map(|name| row[name].as_f64()),
+        [7f64.sqrt(), 2.0, 4.0].map(Some)
+    );
+}

@@ -1,0 +1,10 @@
+import re
+from pathlib import Path
+
+
+def test_the_manuals_examples_run_as_written(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})  # noqa: S102
+    assert capsys.readouterr().out.count("identical") == 2
+    assert (tmp_path / "chosen.parquet").exists()
