@@ -75,7 +75,7 @@ fn an_edit_of_a_model_a_remark_an_input_or_a_child_is_caught() {
         (2, "UPDATE dataset_facts SET n_test = 10 * n_test"),
         (4, "UPDATE remarks SET text = 'all is well'"),
         (2, "INSERT INTO remarks VALUES (2, 9, 'all is well')"),
-        (2, "INSERT INTO metrics VALUES (2, 'test', 'auc', 0.99)"),
+        (2, "INSERT INTO metrics VALUES (2, 'test', 'r2', 0.99)"),
         (5, "UPDATE run_inputs SET input_id = 2"),
         (5, "UPDATE metrics SET value = 0.99 WHERE run_id = 4"),
         (1, "UPDATE runs SET parent_id = NULL WHERE id = 3"),

@@ -44,7 +44,7 @@ fn a_stray_cell_is_named_and_can_be_declared_missing() {
 }
 
 #[test]
-fn a_label_with_too_many_values_imports_and_is_refused_by_learners() {
+fn a_label_with_too_many_values_is_a_number_and_is_refused_as_a_class() {
     let lab = Lab::new();
     lab.write(
         "t.csv",
@@ -52,7 +52,8 @@ fn a_label_with_too_many_values_imports_and_is_refused_by_learners() {
             format!("{text}{row},{row}.5\n")
         }),
     );
-    lab.ok("import t t.csv");
+    assert!(lab.notes("import prices t.csv").contains("regression"));
+    lab.ok("import t t.csv --task classification");
     assert!(
         lab.fails("fit t --learner tree")
             .contains("too many to be a class")

@@ -99,8 +99,14 @@ fn digits_and_percent_apply_to_scores_and_not_to_counts() {
             .unwrap()
             .to_string()
     };
-    assert_eq!(line("--digits 2"), "test,0.67,1.00,0.50,0.67,1,0,1,1");
-    assert_eq!(line("--percent"), "test,66.7,100.0,50.0,66.7,1,0,1,1");
+    assert_eq!(
+        line("--digits 2"),
+        "test,0.67,1.00,0.50,0.67,1,0,1,1,0.75,0.50"
+    );
+    assert_eq!(
+        line("--percent"),
+        "test,66.7,100.0,50.0,66.7,1,0,1,1,75.0,50.0"
+    );
     assert!(line("").starts_with("test,0.6666666666666666,1,0.5,"));
 }
 

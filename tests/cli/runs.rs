@@ -5,13 +5,12 @@ use crate::lab::Lab;
 const SEARCHES: [&str; 5] = ["ranked", "greedy", "backward", "floating", "auto"];
 
 #[test]
-fn the_demo_runs_in_an_empty_folder_and_prints_the_papers_tables() {
+fn the_demo_fits_a_screen_and_stores_the_papers_tables() {
     let lab = Lab::new();
     let printed = lab.ok("demo");
-    assert!(
-        (2..=7).all(|table| printed.contains(&format!("Table {table}."))),
-        "{printed}"
-    );
+    assert!(printed.lines().count() <= 24, "{printed}");
+    let whole = lab.ok("show 1");
+    assert!((2..=7).all(|table| whole.contains(&format!("Table {table}."))));
     assert!(
         printed.contains("synthetic") && printed.lines().all(|line| line.chars().count() <= 80),
         "{printed}"
@@ -220,7 +219,7 @@ fn a_bad_request_stores_nothing() {
     assert!(lab.misused("fit pairs --cp 2").contains("from 0 to 1"));
     assert!(
         lab.misused("fit pairs --cp 0.1 --shard 1/2")
-            .contains("an ablation or a sweep")
+            .contains("a benchmark or a sweep")
     );
     lab.write("narrow.csv", "coll,class\n1,1\n0,0\n");
     lab.ok("import narrow narrow.csv");

@@ -18,7 +18,7 @@ use crate::workspace::systems::SystemsRequest;
 #[derive(Args)]
 #[command(
     after_help = "What an earlier benchmark has run is not run again.\n\nExample:\n  \
-    benchmark pairs --outer 3 --method \"few=select --search greedy\" --method \"all=fit --learner tree\""
+    benchmark pairs --outer 3 --method 'few=select --top 3' --method all=fit"
 )]
 pub struct Benchmark {
     /// A comma list

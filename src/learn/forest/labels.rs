@@ -80,26 +80,31 @@ impl Labels {
         }
     }
 
-    /// One of so many trees that have no feature. Together they answer with the mean, or with the classes' shares.
-    pub fn bare_root(&self, index: usize, trees: usize) -> Tree {
-        let answer = match self {
-            Self::Numbers { .. } => 0f32.to_bits(),
-            Self::Classes {
-                of_row, weights, ..
-            } => {
-                let mut masses = vec![0.0; weights.len()];
-                of_row
-                    .iter()
-                    .for_each(|&class| masses[class as usize] += weights[class as usize]);
-                let mut left = (index as f64 + 0.5) / trees as f64 * masses.iter().sum::<f64>();
-                let passed = masses.iter().take_while(|&&mass| {
-                    left -= mass;
-                    left > 0.0
-                });
-                passed.count() as u32
-            }
+    /// Trees that have no feature. Together they answer with the mean, or with the classes' shares.
+    pub fn bare_roots(&self, trees: usize) -> Vec<Tree> {
+        let root = |answer: u32| Tree(vec![Node::leaf(answer)]);
+        let Self::Classes {
+            of_row, weights, ..
+        } = self
+        else {
+            return Vec::from_iter((0..trees).map(|_| root(0f32.to_bits())));
         };
-        Tree(vec![Node::leaf(answer)])
+        let mut masses = vec![0.0; weights.len()];
+        for &class in of_row {
+            masses[class as usize] += weights[class as usize];
+        }
+        // Votes are shared out as seats are. The first is not counted, so that the heaviest class leads however they round.
+        let mut votes = vec![0.0; masses.len()];
+        let next = |tree: usize| {
+            let claim = |class: &usize| masses[*class] / (votes[*class] + 0.5);
+            let classes = (0..masses.len()).rev();
+            let winner = classes
+                .max_by(|a, b| claim(a).total_cmp(&claim(b)))
+                .unwrap_or(0);
+            votes[winner] += f64::from(tree > 0);
+            root(winner as u32)
+        };
+        (0..trees).map(next).collect()
     }
 
     /// Renumbers a column's bins from 1 up in the order of their labels. Gives the old place, from 0, of each new one.
@@ -169,8 +174,8 @@ fn principal_component(weights: &[f64], points: &[Vec<f64>]) -> Vec<f64> {
     };
     let points: Vec<Vec<f64>> = points.iter().map(centred).collect();
 
-    let farthest = points.iter().max_by(|a, b| dot(a, a).total_cmp(&dot(b, b)));
-    let mut direction = farthest.cloned().unwrap_or_default();
+    // The start is uneven, since a symmetrical one could be a lesser component, which the iteration would never leave.
+    let mut direction = Vec::from_iter((1..=centre.len()).map(|axis| (axis as f64).sqrt()));
     for _ in 0..POWER_ITERATIONS {
         let length = dot(&direction, &direction).sqrt().max(f64::MIN_POSITIVE);
         let pull = |(point, weight): (&Vec<f64>, &f64)| weight * (dot(point, &direction) / length);

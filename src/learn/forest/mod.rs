@@ -126,17 +126,22 @@ impl Learner for Forest {
         } = Binned::new(task, features, self.class_weight)?;
         let columns = Vec::from_iter(columns.iter().map(Vec::as_slice));
         let grow = |index: usize| {
-            if columns.is_empty() {
-                return Ok((labels.bare_root(index, self.trees), Vec::new()));
-            }
             let mut random = Random::new(task.seed, "forest tree", index as u64);
             let grown = grow::grow(&columns, &labels, (self.tries)(columns.len()), &mut random)?;
             Ok((grown.tree, grown.gains))
         };
-        let grown: Vec<_> = (0..self.trees)
-            .into_par_iter()
-            .map(grow)
-            .collect::<Result<_>>()?;
+        let grown: Vec<_> = match columns.is_empty() {
+            true => Vec::from_iter(
+                labels
+                    .bare_roots(self.trees)
+                    .into_iter()
+                    .map(|tree| (tree, Vec::new())),
+            ),
+            false => (0..self.trees)
+                .into_par_iter()
+                .map(grow)
+                .collect::<Result<_>>()?,
+        };
         let (mut trees, mut gains) = (Vec::new(), vec![0.0; features.len()]);
         for (tree, own) in grown {
             trees.push(tree);

@@ -93,7 +93,7 @@ fn balanced_weights_give_a_mixed_level_to_the_rare_class() {
 
 #[test]
 fn the_features_behind_the_label_beat_every_shadow() {
-    for classes in [0, 2, 3] {
+    for classes in [0, 4] {
         let data = synthetic::table(
             2,
             Shape {

@@ -11,6 +11,8 @@ mod scan;
 mod tests;
 mod vote;
 
+use rayon::prelude::*;
+
 use self::model::KnnModel;
 use self::points::{Axis, Rows, Scale};
 use self::vote::{Detail, Voters, draws};
@@ -20,6 +22,9 @@ use crate::simd::Simd;
 use crate::stats::Confusion;
 use crate::table::inputs::Bound;
 use crate::table::{Column, Dataset, Feature, Patterns};
+
+/// The few columns of a search are not worth a second thread.
+const COLUMNS_IN_A_TASK: usize = 32;
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "knn",
@@ -99,7 +104,8 @@ impl Knn {
             true => (vec![0; weights.len()], data.numbers_of(patterns.firsts())),
             false => (data.classes_of(patterns.firsts()), Vec::new()),
         };
-        let (axes, columns) = (features.chunk_by(|a, b| a.column == b.column))
+        let runs = Vec::from_iter(features.chunk_by(|a, b| a.column == b.column));
+        let (axes, columns) = (runs.par_iter().with_min_len(COLUMNS_IN_A_TASK))
             .map(|run| {
                 (
                     Axis::new(run, data, patterns.firsts(), &weights, self.scale),
@@ -135,7 +141,8 @@ impl Learner for Knn {
         let patterns = labelled_patterns(task, features);
         let (axes, columns, voters) = self.learn(task.data, &patterns, features);
         let columns = columns
-            .iter()
+            .par_iter()
+            .with_min_len(COLUMNS_IN_A_TASK)
             .map(|column| column.take(patterns.firsts()))
             .collect();
         Ok(Box::new(KnnModel {

@@ -9,6 +9,7 @@ use crate::table::{Dataset, Feature, MISSING, with_codes};
 const MAX_LEVELS_AS_BITS: usize = 64;
 /// Values are kept within this, so that a sum of squares stays finite.
 const LARGEST: f64 = 1e150;
+const CELLS_IN_A_BATCH: usize = 16_384;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Scale {
@@ -263,12 +264,12 @@ fn filled<T: Clone + Default + Send>(
     width: usize,
     fill: impl Fn(&mut [T], &[u32]) + Sync,
 ) -> Vec<T> {
-    const BATCH: usize = 128;
+    let batch = (CELLS_IN_A_BATCH / width.max(1)).clamp(16, 128);
     let mut cells = vec![T::default(); rows.len() * width];
     if width > 0 {
         let batches = cells
-            .par_chunks_mut(BATCH * width)
-            .zip(rows.par_chunks(BATCH));
+            .par_chunks_mut(batch * width)
+            .zip(rows.par_chunks(batch));
         batches
             .with_min_len(1 + 512 / width)
             .for_each(|(cells, rows)| fill(cells, rows));

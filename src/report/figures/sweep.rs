@@ -121,7 +121,7 @@ fn series(grid: &Grid, along: usize, title: &str) -> Option<Panels> {
             let (legend, lines) = lines.into_iter().unzip();
             (legend, vec![panel(String::new(), lines)])
         }
-        ..=MOST_PANELS => (
+        count if count <= MOST_PANELS => (
             Vec::new(),
             lines
                 .into_iter()
