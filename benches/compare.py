@@ -225,13 +225,23 @@ def growth(bench: Bench) -> None:
         print(f"| `{command}` | {' | '.join(cells)} |", flush=True)
 
 
+def model_growth(bench: Bench) -> None:
+    commands = ["fit t --learner linear", "select t --learner linear --search lasso",
+                "select t --learner linear --search rfe", "fit t --learner forest --trees 20"]
+    stores = [bench.store(f"all{rows}", bench.crossed(rows)) for rows in (10_000, 100_000, 1_000_000)]
+    print("\n| Command | 10,000 rows | 100,000 | 1,000,000 |\n|---|---|---|---|")
+    for command in commands:
+        cells = ("{:.2f} s, {:.0f} MB".format(*bench.once(store, command)) for store in stores)
+        print(f"| `{command}` | {' | '.join(cells)} |", flush=True)
+
+
 RACES: list[Callable[[Bench], Iterator[Line]]] = [
     searches, study, fits, neighbours, linear, forests, boruta, estimator, rankings, importing, encoder, threads,
     storing, history]
 
 
 def main() -> None:
-    names = [race.__name__ for race in RACES] + ["growth"]
+    names = [race.__name__ for race in RACES] + ["growth", "model_growth"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("races", nargs="*", metavar="RACE", help=f"any of {', '.join(names)} [default: all]")
     parser.add_argument("--bin", type=Path, default=HERE.parent / "target" / "release" / "coreflab")
@@ -254,6 +264,8 @@ def main() -> None:
             print(f"| {work} | {beside} | {ours:.3g} s | {outcome} |", flush=True)
         if "growth" in wanted:
             growth(bench)
+        if "model_growth" in wanted:
+            model_growth(bench)
 
 
 if __name__ == "__main__":

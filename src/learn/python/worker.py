@@ -183,6 +183,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             report = traceback.TracebackException.from_exception(fault)
             report.stack[:] = [frame for frame in report.stack if frame.filename != "<string>"]
             error = "".join(report.format())
+            if isinstance(fault, ImportError):
+                error += f"Install it for {sys.executable}, or name another interpreter in COREFLAB_PYTHON."
         reply.insert(0, json.dumps({"error": error, "packages": new_packages()}).encode())
         replies.write(len(reply).to_bytes(8, "little"))
         replies.writelines(len(part).to_bytes(8, "little") + part for part in reply)
