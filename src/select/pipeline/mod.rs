@@ -29,7 +29,7 @@ const MANY: usize = 300;
 /// The elimination ends after so many sizes in a row that are clearly worse than the best.
 const PATIENCE: usize = 2;
 /// The sizes that are taken from ReliefF's ranking, and the learners that can use features which help only together.
-const RELIEF_SIZES: [usize; 3] = [4, 8, 16];
+const RELIEF_SIZES: [usize; 4] = [2, 4, 8, 16];
 const RELIEF_MEMBERS: [Member; 2] = [Member::Forest, Member::Knn];
 
 /// The folds, and all that has been tried in them.
