@@ -76,7 +76,7 @@ class Messages:
 
             self.bar = tqdm(desc=progress, total=total, initial=done, leave=False)
         self.bar.total, self.bar.n = total, done
-        self.bar.set_description(progress)
+        self.bar.set_description_str(progress)
 
     def close(self) -> None:
         if self.bar is not None:

@@ -30,6 +30,7 @@ fn a_failed_method_leaves_the_scores_of_the_others() {
         scores(&lab, second, "'tree', 'few'")
     );
     assert!(lab.ok("show last").contains("failed"));
+    assert!(lab.ok("runs").contains("pairs +1"));
     assert_eq!(lab.ok("reproduce --all").matches("identical").count(), 2);
 }
 

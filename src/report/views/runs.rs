@@ -106,9 +106,13 @@ pub fn in_brief(lab: &Lab, runs: &[ListedRun], are_compared: bool) -> Result<Tab
         remarks.extend(run.note.clone());
         let note = (!remarks.is_empty()).then(|| remarks.join(" "));
         // A benchmark has several datasets, and the run's own row names only the first.
-        let data = settings_of(lab, run)?
-            .remove("data")
-            .or(run.data.as_ref().map(|data| data.name.clone()));
+        let others = settings_of(lab, run)?
+            .get("data")
+            .map_or(0, |names| names.matches(',').count());
+        let data = run.data.as_ref().map(|data| match others {
+            1.. if !data.name.contains(',') => format!("{} +{others}", data.name),
+            _ => data.name.clone(),
+        });
         let started = format!("{:.16}", run.started_at.replace('T', " "));
         Ok(row![run.id, what, data, estimate, started, note])
     };
