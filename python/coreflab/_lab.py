@@ -9,7 +9,7 @@ import pandas as pd
 
 from ._arguments import Value
 from ._commands import Commands
-from ._results import SHOW, Run, exported
+from ._results import SHOW, Run
 
 
 class Lab(Commands):
@@ -25,7 +25,7 @@ class Lab(Commands):
 
     def frame(self, name: str, *, split: str | None = None, features: Value | None = None) -> pd.DataFrame:
         """A stored table. `features` takes names, or a run that chose some."""
-        return exported(self, name, split, features)
+        return self._exported(name, split, features)
 
     def resolve_text(self, run: Run | int | str, text: str, *, trust: bool = False) -> pd.DataFrame:
         """The chains that a resolver finds in plain text: a row for each mention, which is `text[start:end]`."""

@@ -3,8 +3,6 @@ from __future__ import annotations
 
 import functools
 import json
-import tempfile
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,11 +61,8 @@ class Model:
 
     def _answers(self, table: Any, *, probabilities: bool) -> pd.DataFrame:
         """The table, then the answer, and for classes its score and any probabilities. They are read by place."""
-        with tempfile.TemporaryDirectory() as scratch:
-            out = Path(scratch, "answers.arrow")
-            flags = {"out": out, "probabilities": probabilities, "trust": self._trust}
-            self._store._text(PREDICT, {"run": self._run, "input": table, **flags})
-            return _tables.read(out)
+        arguments = {"run": self._run, "input": table, "probabilities": probabilities, "trust": self._trust}
+        return self._store._written(PREDICT, arguments, "answers.arrow", _tables.read)
 
 
 def class_values(names: list[str]) -> np.ndarray:

@@ -2,15 +2,14 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import html
 import json
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from . import _tables
 from ._arguments import Command
 from ._error import Error
 from ._model import Model
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from ._store import Store
 
 SHOW, STEPS, REPORT, PLOT = (Command(name, ("run",)) for name in ("show", "steps", "report", "plot"))
-EXPORT = Command("export", ("name",))
 
 
 class Result:
@@ -97,7 +95,7 @@ class Run(Result):
     def frame(self, split: str | None = None) -> pd.DataFrame:
         """The chosen columns of the run's table, with its label and groups."""
         features = self.id if "selected" in self._fields else None
-        return exported(self._store, self._fields["dataset"], split, features)
+        return self._store._exported(self._fields["dataset"], split, features)
 
     def model(self, *, trust: bool = False) -> Model:
         """The run's model. One that is Python code needs `trust`, unless this run came from your own estimator."""
@@ -108,10 +106,8 @@ class Run(Result):
         return Figure(self._written(PLOT, "figure.svg", figure=name, **flags))
 
     def _written(self, command: Command, file_name: str, **flags: Any) -> str:
-        with tempfile.TemporaryDirectory() as scratch:
-            path = Path(scratch, file_name)
-            self._store._text(command, {"run": self.id, "out": path, **flags}, quiet=True)
-            return path.read_text(encoding="utf-8")
+        read = functools.partial(Path.read_text, encoding="utf-8")
+        return self._store._written(command, {"run": self.id, **flags}, file_name, read, quiet=True)
 
     def __str__(self) -> str:
         return self._store._text(SHOW, {"run": self.id, "format": "table"}, quiet=True)
@@ -127,10 +123,3 @@ class Run(Result):
         # In a frame of its own, the report's style leaves the notebook's alone.
         style = "width: 100%; height: 36em; border: 0; resize: vertical"
         return f'<iframe sandbox srcdoc="{html.escape(page)}" style="{style}"></iframe>'
-
-
-def exported(store: Store, name: str, split: str | None, features: Any) -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "table.arrow")
-        store._text(EXPORT, {"name": name, "split": split, "features": features, "out": path})
-        return _tables.read(path)

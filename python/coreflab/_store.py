@@ -5,16 +5,19 @@ import io
 import json
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from . import _process
+from . import _process, _tables
 from ._arguments import Command, is_estimator
 from ._results import Result, Run
 
+T = TypeVar("T")
+
+EXPORT = Command("export", ("name",))
 # These exit with 1 when they have found a fault, and their verdicts are then what the user wants to see.
 JUDGES = ("reproduce", "doctor")
 PAGE_COLUMNS = 100
@@ -42,6 +45,19 @@ class Store:
         if output.failure and not (command.name in JUDGES and output.text):
             raise output.failure
         return output.text
+
+    def _written(
+        self, command: Command, arguments: Mapping[str, Any], file_name: str, read: Callable[[Path], T], *,
+        quiet: bool = False,
+    ) -> T:
+        """What `read` makes of the file that the command writes for `--out`. The name's ending gives its format."""
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, file_name)
+            self._text(command, {"out": path, **arguments}, quiet=quiet)
+            return read(path)
+
+    def _exported(self, name: str, split: str | None, features: Any) -> pd.DataFrame:
+        return self._written(EXPORT, {"name": name, "split": split, "features": features}, "table.arrow", _tables.read)
 
     def _run(self, command: Command, arguments: Mapping[str, Any]) -> Run:
         is_own_code = is_estimator(arguments.get("learner")) or arguments.get("estimator") is not None
