@@ -5,6 +5,7 @@ runs. A peer's time leaves out its start and the reading of its data. Each figur
 """
 import argparse
 import contextlib
+import functools
 import os
 import shutil
 import sqlite3
@@ -25,6 +26,7 @@ GREEDY_KNN = ("select t --learner knn --k 7 --search greedy --one-hot --start cl
               "cand_tfa,coll,cand_freq")
 STUDY = "study dusek t --on test"
 BOOST = "fit t --learner boost --trees 200 --patience 0"
+GROWTH_HEADINGS = ["10,000 rows", "100,000", "1,000,000"]
 ENCODER = "FacebookAI/roberta-base"
 
 # The work, what it stands beside, our seconds, and theirs or None.
@@ -75,6 +77,7 @@ class Bench:
         path = self.scratch / f"crossed{rows}.csv"
         return path if path.exists() else tables.crossed(self.files[0], rows, path)
 
+    @functools.cached_property
     def numeric(self) -> list[Path]:
         """A training and a test file of 500 numeric columns."""
         numbers = [f"{value:03}" for value in range(400, 600)]
@@ -121,13 +124,13 @@ def fits(bench: Bench) -> Iterator[Line]:
 
 
 def neighbours(bench: Bench) -> Iterator[Line]:
-    train, test = bench.numeric()
+    train, test = bench.numeric
     ours = bench.ours(bench.store("numeric", "--train", train, "--test", test), "fit t --learner knn")
     yield "kNN on 500 numeric features", "scikit-learn, brute force", ours, bench.python("knn", train, test)
 
 
 def linear(bench: Bench) -> Iterator[Line]:
-    numeric, large = bench.numeric()[0], tables.linear(10_000, 1000, bench.scratch / "linear.csv")
+    numeric, large = bench.numeric[0], tables.linear(10_000, 1000, bench.scratch / "linear.csv")
     for name, path in (("500 numeric features", numeric), ("10,000 × 1,000", large)):
         ours = bench.ours(bench.store(path.stem, path), "fit t --learner linear", 3)
         theirs = peer("Rscript", HERE / "peers.R", "glmnet", path, THREADS)
@@ -137,14 +140,14 @@ def linear(bench: Bench) -> Iterator[Line]:
 
 
 def forests(bench: Bench) -> Iterator[Line]:
-    for name, path in (("500 numeric features", bench.numeric()[0]), ("30,000 mixed rows", bench.crossed(30_000))):
+    for name, path in (("500 numeric features", bench.numeric[0]), ("30,000 mixed rows", bench.crossed(30_000))):
         ours = bench.ours(bench.store(path.stem, path), "fit t --learner forest", 3)
         yield f"500 trees, {name}", "ranger", ours, peer("Rscript", HERE / "peers.R", "ranger", path, THREADS)
         yield f"500 trees, {name}", "scikit-learn", ours, bench.python("forest", path)
 
 
 def boruta(bench: Bench) -> Iterator[Line]:
-    path = bench.numeric()[0]
+    path = bench.numeric[0]
     ours = bench.ours(bench.store(path.stem, path), "select t --search boruta", 1)
     theirs = peer(bench.options.boruta, HERE / "peers.R", "boruta", path, THREADS)
     yield "Boruta on 500 numeric features", "R Boruta", ours, theirs
@@ -212,6 +215,13 @@ def storing(bench: Bench) -> Iterator[Line]:
         yield f"{name}, stored", "reproduce", ours, bench.ours(done, "reproduce 1", 3)
 
 
+def print_growth(bench: Bench, commands: list[str], stores: list[Path], headings: list[str]) -> None:
+    print(f"\n| Command | {' | '.join(headings)} |\n|---|{'---|' * len(headings)}")
+    for command in commands:
+        cells = ("{:.2f} s, {:.0f} MB".format(*bench.once(store, command)) for store in stores)
+        print(f"| `{command}` | {' | '.join(cells)} |", flush=True)
+
+
 def growth(bench: Bench) -> None:
     commands = ["rank t --by mrmr", "rank t --by mrmr --one-hot --top 100", "fit t --learner tree --cp 0.001",
                 "select t --learner tree --search ranked", "select t --learner knn --search ranked",
@@ -219,20 +229,14 @@ def growth(bench: Bench) -> None:
     paths = [bench.crossed(rows) for rows in (10_000, 100_000, 1_000_000)]
     paths.append(bench.options.wide or tables.uniform(72, 7070, ["-2", "0", "2"], bench.scratch / "wide.csv"))
     stores = [bench.store(f"growth{at}", path, "--split", "70,15,15") for at, path in enumerate(paths)]
-    print("\n| Command | 10,000 rows | 100,000 | 1,000,000 | 72 × 7,070 |\n|---|---|---|---|---|")
-    for command in commands:
-        cells = ("{:.2f} s, {:.0f} MB".format(*bench.once(store, command)) for store in stores)
-        print(f"| `{command}` | {' | '.join(cells)} |", flush=True)
+    print_growth(bench, commands, stores, [*GROWTH_HEADINGS, "72 × 7,070"])
 
 
 def model_growth(bench: Bench) -> None:
     commands = ["fit t --learner linear", "select t --learner linear --search lasso",
                 "select t --learner linear --search rfe", "fit t --learner forest --trees 20"]
     stores = [bench.store(f"all{rows}", bench.crossed(rows)) for rows in (10_000, 100_000, 1_000_000)]
-    print("\n| Command | 10,000 rows | 100,000 | 1,000,000 |\n|---|---|---|---|")
-    for command in commands:
-        cells = ("{:.2f} s, {:.0f} MB".format(*bench.once(store, command)) for store in stores)
-        print(f"| `{command}` | {' | '.join(cells)} |", flush=True)
+    print_growth(bench, commands, stores, GROWTH_HEADINGS)
 
 
 RACES: list[Callable[[Bench], Iterator[Line]]] = [
