@@ -8,6 +8,7 @@ mod column;
 mod dataset;
 mod doubts;
 mod feature;
+pub mod formula;
 mod identifiers;
 pub mod import;
 pub mod inputs;

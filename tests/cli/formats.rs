@@ -17,7 +17,7 @@ fn hostile() -> (Lab, String) {
 }
 
 #[test]
-fn odd_names_stay_text_in_every_format_and_export_is_exact() {
+fn odd_names_stay_text_in_every_format_and_in_an_export() {
     let (lab, text) = hostile();
     lab.run("rank t --by mi");
     let shown = |format: &str| lab.ok(&format!("show 1 --table ranking --format {format}"));
@@ -43,7 +43,7 @@ fn odd_names_stay_text_in_every_format_and_export_is_exact() {
         .map(|row| row["feature"].clone())
         .collect();
     assert_eq!(features, NAMES);
-    assert_eq!(lab.ok("export t"), text);
+    assert_eq!(lab.ok("export t"), text.replace('=', "'="));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::Style;
 use crate::report::{Block, Cell, Page, Table};
+use crate::table::formula;
 
 /// A page's tables, parted by an empty line; a page without tables gives its fields as one row.
 pub(super) fn csv(page: &Page, style: &Style) -> String {
@@ -17,14 +18,15 @@ pub(super) fn csv(page: &Page, style: &Style) -> String {
     if tables.is_empty() && !page.fields.is_empty() {
         tables.push(&fields);
     }
+    let field = |text: &str| formula::escaped(text).into_owned();
     let written = |table: &Table| -> Option<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer
-            .write_record(table.columns.iter().cloned().map(defused))
+            .write_record(table.columns.iter().map(|name| field(name)))
             .ok()?;
         for row in &table.rows {
             writer
-                .write_record(row.iter().map(|cell| defused(style.text(cell))))
+                .write_record(row.iter().map(|cell| field(&style.text(cell))))
                 .ok()?;
         }
         String::from_utf8(writer.into_inner().ok()?).ok()
@@ -34,17 +36,6 @@ pub(super) fn csv(page: &Page, style: &Style) -> String {
         .filter_map(written)
         .collect::<Vec<_>>()
         .join("\n")
-}
-
-/// A spreadsheet would run text that starts like a formula; a leading apostrophe keeps it text.
-fn defused(text: String) -> String {
-    let is_formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula && text.parse::<f64>().is_err() {
-        format!("'{text}")
-    } else {
-        text
-    }
 }
 
 pub(super) fn json(page: &Page, style: &Style) -> String {

@@ -1,5 +1,6 @@
 //! CSV, TSV and their relatives.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use super::raw_table::allow_size;
 use super::records::{Quoting, Record, Records, SAMPLE, SAMPLE_BYTES, usual_width};
 use super::{Quote, RawTable};
 use crate::error::{Error, Result};
+use crate::table::formula;
 
 /// Most telling first: a file of semicolons may hold a comma in every number.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
@@ -38,11 +40,27 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
     if announced.is_some() && !sample.is_empty() {
         sample.remove(0);
     }
+    let sample = Vec::from_iter(sample.iter().map(unescaped).map(Cow::into_owned));
     let mut body = TableBody::open(path, table, &sample)?;
+    let may_have_escapes = text.contains('\'');
     while let Some(record) = records.next() {
-        body.push(record)?;
+        match may_have_escapes {
+            true => body.push(&unescaped(record))?,
+            false => body.push(record)?,
+        }
     }
     body.finish().map(drop)
+}
+
+/// The record without the apostrophes that kept formulas from running.
+fn unescaped<'r, 'text>(record: &'r Record<'text>) -> Cow<'r, Record<'text>> {
+    let mut plain = Cow::Borrowed(record);
+    for (at, field) in record.texts().enumerate() {
+        if let Some(text) = formula::unescaped(field) {
+            plain.to_mut().fields[at].text = text.to_string().into();
+        }
+    }
+    plain
 }
 
 /// Excel's `sep=;` on the first line.

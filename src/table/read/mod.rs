@@ -38,6 +38,7 @@ pub use assemble::Roles;
 pub(super) use assemble::{assemble, find_class};
 pub(super) use kinds::Treatment;
 pub(super) use notes::first_few;
+pub(super) use numbers::is_number;
 pub use options::{Decimal, Quote, ReadOptions};
 pub(super) use raw_table::RawTable;
 pub(super) use text_table::{TextTable, is_default_missing_word};
@@ -46,7 +47,7 @@ use crate::error::{Error, Result};
 use crate::text;
 
 /// Raised whenever a file that was read wrongly is read otherwise, and so gets another hash.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 impl RawTable {
     /// Adds a file's rows below those already here, and tells how many they were.

@@ -66,7 +66,7 @@ impl Decimal {
     }
 }
 
-pub(super) fn is_number(text: &str) -> bool {
+pub fn is_number(text: &str) -> bool {
     Decimal::Point
         .parse(text)
         .or_else(|| Decimal::Comma.parse(text))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::table::read::is_default_missing_word;
-use crate::table::{Codes, Column};
+use crate::table::{Codes, Column, formula};
 
 /// A column as it will stand in the file.
 pub struct CsvColumn {
@@ -38,6 +38,7 @@ impl CsvColumn {
 
 /// A level such as `NA` is quoted, which tells it from a missing value.
 fn field(text: &str, is_value: bool) -> String {
+    let text = &*formula::escaped(text);
     match text.contains([',', '"', '\r', '\n']) || is_value && is_default_missing_word(text) {
         true => format!("\"{}\"", text.replace('"', "\"\"")),
         false => text.to_string(),

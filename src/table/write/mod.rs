@@ -33,7 +33,7 @@ impl TableFormat {
         }
     }
 
-    /// The content of a file of these rows. Unlike `--format csv`, it leaves text that looks like a formula as it is.
+    /// The content of a file of these rows.
     pub fn write(self, columns: &[&Column], rows: Range<u32>) -> Result<Vec<u8>> {
         match self {
             Self::Csv => {
