@@ -42,6 +42,9 @@ pub enum Error {
     /// The request was understood, and cannot be done with these data.
     #[error("{0}")]
     Failed(String),
+    /// A Python worker was killed, ran out of memory or timed out. Another attempt may succeed.
+    #[error("{0}")]
+    Transient(String),
     /// The operation was cancelled.
     #[error("interrupted")]
     Interrupted,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use super::benchmark_method::{Entry, Method};
 use super::command_line::CommandLine;
 use super::flags::Part;
 use super::outcomes::CROSS_VALIDATED;
@@ -30,24 +31,6 @@ pub struct Benchmark {
     /// Without folds, each dataset's test split is scored.
     pub outer: Option<usize>,
     pub repeats: usize,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Method {
-    pub name: String,
-    /// As it is typed, without the data.
-    pub command: String,
-    /// One for each dataset.
-    pub entries: Vec<Entry>,
-}
-
-/// A method on one dataset.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Entry {
-    Run(Box<Spec>),
-    /// Why it cannot even begin.
-    Refused(String),
 }
 
 /// An entry with the runs of its folds, repeat by repeat.
@@ -278,7 +261,7 @@ impl Experiment for Benchmark {
         line.value("metric", &self.metric);
         line.value("outer", &self.outer);
         line.value("repeats", &self.repeats);
-        let typed = |method: &Method| format!("{}={}", method.name, method.command);
+        let typed = |method: &Method| format!("{}={}", method.name, method.command());
         line.texts("method", &Vec::from_iter(self.methods.iter().map(typed)));
         for own in self
             .specs()

@@ -7,6 +7,7 @@ pub mod apply;
 pub mod apply_documents;
 mod apply_pairs;
 pub mod benchmark;
+mod benchmark_method;
 pub mod bootstrap;
 pub mod chains;
 mod classifier;

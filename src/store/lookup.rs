@@ -113,7 +113,9 @@ impl Store {
     }
 
     pub fn unfinished_parents(&self) -> Result<Vec<RunRecord>> {
-        let clauses = "status = 'interrupted' AND id IN (SELECT parent_id FROM runs) ORDER BY id";
+        let clauses = "status = 'interrupted' AND id IN (SELECT parent_id FROM runs)
+                       OR status = 'failed' AND id IN (SELECT parent_id FROM runs WHERE status = 'interrupted')
+                       ORDER BY id";
         self.runs_where(clauses, [])
     }
 

@@ -203,6 +203,12 @@ impl Store {
         })
     }
 
+    /// Makes a failed run an interrupted one, which no parent takes as final. It keeps its error.
+    pub fn mark_for_retry(&self, id: i64) -> Result<()> {
+        let sql = "UPDATE runs SET status = 'interrupted' WHERE id = ? AND status = 'failed'";
+        self.write(|connection| Ok(connection.execute(sql, [id]).map(drop)?))
+    }
+
     /// Writes a run's last rows and its ending together.
     pub fn end_run(&self, id: i64, last: &Batch, ending: &Ending, seconds: f64) -> Result<()> {
         let (status, digest, error) = match ending {

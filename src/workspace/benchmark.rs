@@ -99,11 +99,7 @@ impl Workspace {
                 Err(cause) => Ok(Entry::Refused(cause.to_string())),
             };
             let entries = spec.data.iter().map(entry).collect::<Result<_>>()?;
-            spec.methods.push(Method {
-                name: name.clone(),
-                command: command.clone(),
-                entries,
-            });
+            spec.methods.push(Method::new(name, command, entries));
         }
         if let (true, Some(Entry::Refused(cause))) =
             (spec.children(0).is_empty(), spec.methods[0].entries.first())

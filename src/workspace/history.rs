@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Workspace;
 use crate::error::Result;
+use crate::experiment::benchmark::Method;
 use crate::experiment::steps::{Made, Step};
 use crate::experiment::{Lab, RunRef, Spec};
 use crate::store::{ContentKind, DataRef, ListedRun, RunFilter, RunOrder, RunRecord};
@@ -84,7 +85,13 @@ impl Script<'_> {
         if self.reference(run)?.is_some() {
             return Ok(());
         }
-        let job = self.lab.justified_job(run)?;
+        let mut job = self.lab.justified_job(run)?;
+        if let Spec::Benchmark(benchmark) = &mut job.spec {
+            benchmark
+                .methods
+                .iter_mut()
+                .for_each(Method::write_out_defaults);
+        }
         let line = job.command_line();
         for data in &line.data {
             self.add_data(data)?;

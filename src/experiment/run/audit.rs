@@ -15,6 +15,14 @@ pub(super) fn differs(run: &RunRecord, fault: impl std::fmt::Display) -> Error {
     Error::damaged(format!("run {} differs: {fault}", run.id))
 }
 
+fn has_consistent_methods(spec: &Spec) -> bool {
+    let Spec::Benchmark(benchmark) = spec else {
+        return true;
+    };
+    let mut methods = benchmark.methods.iter();
+    methods.all(|method| method.is_consistent(&benchmark.data))
+}
+
 impl Lab {
     /// The run's job, once its command, parameters, inputs and place are known to agree with it.
     pub fn justified_job(&self, run: &RunRecord) -> Result<Job> {
@@ -60,6 +68,7 @@ impl Lab {
                 parent.is_none_or(|parent| run.uuid == child_uuid(&parent, run.position)),
             ),
             ("children", self.has_its_children(run, job)?),
+            ("methods", has_consistent_methods(&job.spec)),
             ("mark", exposure::is_rightly_marked(self, run, job)?),
         ];
         let failed = agreements.into_iter().find(|(_, agrees)| !agrees);

@@ -19,7 +19,7 @@ const STACK_SIZE: usize = 16 << 20;
 enum Demand<'a> {
     /// Each is computed, and must succeed.
     Strict,
-    /// One may fail. One that equals an earlier run takes that run's results.
+    /// One may fail for good. One that equals an earlier run takes that run's results.
     Lenient(&'a Twins),
 }
 
@@ -71,7 +71,22 @@ impl Run<'_> {
 
         let positions = first..first + jobs.len();
         let mut children = self.lab.store.children(self.record.id)?;
-        children.retain(|child| positions.contains(&child.position) && demand.is_met_by(child));
+        children.retain(|child| positions.contains(&child.position));
+        let is_cut_short = |child: &&RunRecord| {
+            child.status == Status::Interrupted && is_mine(&(child.position - first))
+        };
+        if let Some(child) = children.iter().find(is_cut_short) {
+            let (id, child, cause) = (
+                self.record.id,
+                child.id,
+                child.error.as_deref().unwrap_or_default(),
+            );
+            return Err(Error::Transient(format!(
+                "run {id} is not finished, since its run {child} was cut short: {cause}\n\
+                 `resume {id} --trust` tries again; if that fails in the same way, the method counts as failed there"
+            )));
+        }
+        children.retain(|child| demand.is_met_by(child));
         let mut state = self.state();
         if children.len() < jobs.len() {
             state.awaits_other_shards = matches!(self.mode, Mode::Shard(_));
@@ -129,7 +144,11 @@ impl Run<'_> {
             Demand::Strict => execute(),
             Demand::Lenient(twins) if twins.finish(self.lab, job, child)? => Ok(()),
             Demand::Lenient(_) => execute().or_else(|fault| match fault {
-                Error::Interrupted | Error::Store(_) => Err(fault),
+                Error::Interrupted | Error::Store(_) | Error::File { .. } => Err(fault),
+                // `child` is as the last attempt left it. A failure that repeats itself is the method's own.
+                Error::Transient(cause) if child.error.as_ref() != Some(&cause) => {
+                    self.lab.store.mark_for_retry(child.id)
+                }
                 _ => Ok(()),
             }),
         }

@@ -49,11 +49,30 @@ impl Lab {
         if record.status == Status::Done {
             return Ok(record.clone());
         }
+        self.check_parent_is_open(record)?;
         self.audited_ancestry(record)?;
         let job = Job::of(record)?;
         job.check(self)?;
         self.take_over(&job, record)?;
         self.execute(&job, record, Mode::Record, true)
+    }
+
+    /// A benchmark's digest and ranks rest on which of its runs failed.
+    fn check_parent_is_open(&self, record: &RunRecord) -> Result<()> {
+        let Some(parent) = record.parent else {
+            return Ok(());
+        };
+        let state = match self.store.run(parent)?.status {
+            Status::Done => {
+                "has finished without it; run that command again, which takes its finished runs from the store"
+            }
+            Status::Running => "is still running; wait for it to end",
+            Status::Failed | Status::Interrupted => return Ok(()),
+        };
+        Err(Error::failed(format!(
+            "run {} is part of run {parent}, which {state}",
+            record.id
+        )))
     }
 
     pub(super) fn take_over(&self, job: &Job, record: &RunRecord) -> Result<()> {

@@ -153,15 +153,22 @@ impl Request {
                 serde_json::from_slice(&parts.next().unwrap_or_default()).map_err(|_| garbled())?;
             python.note_packages(header.packages);
             match header.error {
-                Some(traceback) => Err(Error::failed(format!(
-                    "the estimator failed:\n{}",
-                    traceback.trim_end()
-                ))),
+                Some(traceback) => {
+                    let fault = format!("the estimator failed:\n{}", traceback.trim_end());
+                    match TRANSIENT_EXCEPTIONS.iter().any(|name| fault.contains(name)) {
+                        true => Err(Error::Transient(fault)),
+                        false => Err(Error::Failed(fault)),
+                    }
+                }
                 None => Ok(Reply(parts.collect())),
             }
         })
     }
 }
+
+/// What Python raises when memory runs out, or when one of an estimator's own processes is killed.
+const TRANSIENT_EXCEPTIONS: [&str; 3] =
+    ["MemoryError", "TerminatedWorkerError", "BrokenProcessPool"];
 
 pub fn garbled() -> Error {
     Error::failed("the estimator's answer does not fit its rows and classes")

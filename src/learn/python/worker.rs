@@ -79,10 +79,11 @@ impl Worker {
     pub fn start() -> Result<Self> {
         let python = interpreter();
         let unstarted = |cause: io::Error| {
-            Error::failed(format!(
-                "cannot start {} ({cause}); install Python, or set {VARIABLE} to its path",
-                python.display()
-            ))
+            let advice = format!("install Python, or set {VARIABLE} to its path");
+            Error::in_file(
+                python.as_ref(),
+                format!("cannot start it ({cause}); {advice}"),
+            )
         };
         let mut command = Command::new(&python);
         command
@@ -131,7 +132,7 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => return Err(self.death()),
                 Err(RecvTimeoutError::Timeout) if started.elapsed() < patience => {}
                 Err(RecvTimeoutError::Timeout) => {
-                    return Err(Error::failed(format!(
+                    return Err(Error::Transient(format!(
                         "the estimator gave no answer in {} s, and was stopped; `resume` tries again, or raise --timeout",
                         patience.as_secs()
                     )));
@@ -149,7 +150,7 @@ impl Worker {
             .ok()
             .flatten()
             .map_or(String::new(), |status| format!(" ({status})"));
-        Error::failed(format!(
+        Error::Transient(format!(
             "the estimator's Python process ended{status}; if it ran out of memory, lower --threads, and `resume` the run"
         ))
     }
