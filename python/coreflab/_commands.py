@@ -1420,12 +1420,14 @@ class Commands(Store):
         *,
         out: Value,
         without_data: bool = False,
+        with_ancestors: bool = False,
         **common: Unpack[Printing],
     ) -> Result:
         """Write a store with just these runs and what they need, for someone else to reproduce.
 
         out: A new file
         without_data: Leave out the data, and every model and name that could quote them
+        with_ancestors: Also hold what the data were made from, with the rows that a subset left out
         """
         return self._result(Command('bundle', ('runs',), ('runs',)), locals())
 

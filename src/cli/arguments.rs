@@ -49,6 +49,11 @@ pub fn names(list: &Option<Names>) -> Vec<String> {
     list.clone().unwrap_or_default().0
 }
 
+/// The names of a flag that may be repeated.
+pub fn all_names(lists: &[Names]) -> Vec<String> {
+    lists.iter().flat_map(|list| list.0.clone()).collect()
+}
+
 /// The shares of train, dev and test. Two numbers are train and test.
 #[derive(Debug, Clone, Copy)]
 pub struct Shares(pub [f64; 3]);

@@ -36,6 +36,9 @@ pub struct Globals {
     /// Let Python code that the store holds run, as a stored estimator needs
     #[arg(long, global = true)]
     pub trust: bool,
+    /// Refuse the command without --trust. `history` adds it to lines that run Python
+    #[arg(long, global = true, hide = true)]
+    pub require_trust: bool,
     /// Decimal places
     #[arg(long, global = true, value_name = "N", value_parser = within(DIGITS))]
     pub digits: Option<usize>,
@@ -57,6 +60,7 @@ impl Globals {
             threads: self.threads.or(defaults.threads),
             shard: self.shard.or(defaults.shard),
             trust: self.trust || defaults.trust,
+            require_trust: self.require_trust,
             digits: self.digits.or(defaults.digits),
             percent: self.percent || defaults.percent,
             limit: self.limit.or(defaults.limit),

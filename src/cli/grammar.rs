@@ -1,11 +1,12 @@
 //! One line: global flags and a command.
 
+use std::any::TypeId;
 use std::ffi::OsString;
 
 use clap::{Arg, ArgAction, CommandFactory, Parser};
 use serde_json::{Value, json};
 
-use super::arguments::misuse;
+use super::arguments::{Names, misuse};
 use super::commands::{Command, Work};
 use super::globals::Globals;
 use super::output::{print, terminal_width};
@@ -82,13 +83,15 @@ pub fn as_json() -> Value {
 
 fn describe(command: &clap::Command) -> Value {
     let argument = |arg: &Arg| {
+        let is_list = arg.get_value_delimiter().is_some()
+            || arg.get_value_parser().type_id() == TypeId::of::<Names>();
         json!({
             "name": arg.get_long().unwrap_or(arg.get_id().as_str()),
             "is_positional": arg.is_positional(),
             "is_required": arg.is_required_set(),
             "is_global": arg.is_global_set(),
             "takes_value": arg.get_action().takes_values(),
-            "is_repeated": matches!(arg.get_action(), ArgAction::Append) && arg.get_value_delimiter().is_none(),
+            "is_repeated": matches!(arg.get_action(), ArgAction::Append) && !is_list,
             "value_name": arg.get_value_names().and_then(<[_]>::first).map(ToString::to_string),
             "choices": Vec::from_iter(arg.get_possible_values().iter().map(|value| value.get_name().to_string())),
             "help": arg.get_help().map(ToString::to_string),

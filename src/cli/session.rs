@@ -12,7 +12,7 @@ use super::commands::{Command, Work};
 use super::context::Context;
 use super::globals::Globals;
 use super::grammar::{Line, parse};
-use super::output::{print, show};
+use super::output::{note, print, show, terminal_width};
 use super::progress::ProgressLine;
 use super::{lines, signals};
 use crate::error::{Error, Result};
@@ -109,6 +109,14 @@ impl Session {
             return Ok(workspace.clone());
         }
         let workspace = Workspace::open(&path)?;
+        if let Some(backup) = workspace.upgrade_backup() {
+            let (store, backup) = (path.display(), backup.display());
+            let notice = format!(
+                "{store} has been upgraded to a format that an older coreflab cannot open; \
+                 its old form is kept in {backup}, which you may delete"
+            );
+            note(&notice, terminal_width());
+        }
         self.open = Some((path, workspace.clone()));
         Ok(workspace)
     }
@@ -121,6 +129,12 @@ impl Session {
     }
 
     fn work(&mut self, command: &Work, globals: &Globals) -> Result<()> {
+        if globals.require_trust && !globals.trust {
+            return Err(Error::failed(
+                "this runs Python code from a store, which could do anything on this machine; \
+                 if you trust whoever made the run, add --trust, as in `coreflab --trust < script`",
+            ));
+        }
         let (style, line) = (globals.style(), Arc::new(ProgressLine::new()));
         let shown = Arc::clone(&line);
         let workspace = self

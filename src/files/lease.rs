@@ -3,7 +3,7 @@
 //! The system drops a lock when its process dies, and only then. So there is no heartbeat to miss,
 //! and no process id to be reused.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -19,9 +19,9 @@ pub struct Lease {
 impl Lease {
     pub fn take(path: PathBuf) -> std::io::Result<Self> {
         let mut file = File::create(&path)?;
-        file.lock()?;
         // The byte shows that the lock has been taken. On a full disk the file's age shows it.
-        let _ = file.write_all(b"\n");
+        // A file system without locks, as some Lustre mounts are, leaves the lease in doubt.
+        let _ = file.lock().and_then(|()| file.write_all(b"\n"));
         Ok(Self {
             path,
             _locked: file,
@@ -31,7 +31,7 @@ impl Lease {
     /// Whether a live process holds the lease. In doubt, it does.
     pub fn is_held(path: &Path) -> bool {
         match File::open(path) {
-            Ok(file) => matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)),
+            Ok(file) => file.try_lock_shared().is_err(),
             Err(cause) => cause.kind() != ErrorKind::NotFound,
         }
     }

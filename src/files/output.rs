@@ -31,6 +31,16 @@ impl Output {
         Err(Error::in_file(path, cause))
     }
 
+    /// Refuses to replace one of the files that `name` was made from.
+    pub fn check_spares(&self, name: &str, sources: &[PathBuf]) -> Result<()> {
+        if sources.iter().any(|source| is_or_holds(source, &self.path)) {
+            let cause =
+                format!("is a source of '{name}', and would be overwritten; choose another name");
+            return Err(Error::in_file(&self.path, cause));
+        }
+        Ok(())
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

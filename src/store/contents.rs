@@ -125,6 +125,18 @@ pub struct Origin {
     pub source_hash: Option<String>,
 }
 
+impl Origin {
+    /// A step's field `folder` is a path of this machine, and no concern of whoever gets a bundle.
+    pub(super) fn forget_folder(&mut self) {
+        if let Some(step) = &mut self.step
+            && let Ok(serde_json::Value::Object(mut fields)) = serde_json::from_str(step)
+            && fields.shift_remove("folder").is_some()
+        {
+            *step = serde_json::Value::Object(fields).to_string();
+        }
+    }
+}
+
 /// A content that a name has had.
 #[derive(Debug, Clone)]
 pub struct Version {
@@ -155,8 +167,8 @@ impl Version {
         })
     }
 
-    /// Adds the version unless it is there. It becomes the current one if its name has none.
-    pub(super) fn insert(&self, connection: &Connection) -> Result<()> {
+    /// Adds the version unless it is there, and tells whether it was new. It becomes the current one if its name has none.
+    pub(super) fn insert(&self, connection: &Connection) -> Result<bool> {
         let (kind, DataRef { name, hash }, origin) = (self.kind.name(), &self.data, &self.origin);
         let sql = "INSERT OR IGNORE INTO versions (kind, name, hash, created_at, command, source_hash, current)
                    VALUES (?1, ?2, ?3, ?4, ?5, ?6,
@@ -174,7 +186,7 @@ impl Version {
             let sql = "INSERT OR REPLACE INTO data_steps VALUES (?, ?, ?, ?)";
             connection.execute(sql, [kind, name, hash, step])?;
         }
-        Ok(())
+        Ok(is_new)
     }
 }
 
@@ -300,8 +312,11 @@ impl Store {
         Err(Error::unknown("dataset or corpus", name, known))
     }
 
+    /// An ancestor that a bundle left out has no facts, and is not listed.
     pub fn names(&self, kind: ContentKind) -> Result<Vec<String>> {
-        let sql = "SELECT name FROM versions WHERE kind = ? AND current ORDER BY name";
+        let sql = "SELECT name FROM versions WHERE kind = ? AND current AND hash IN (
+                       SELECT hash FROM dataset_facts UNION SELECT hash FROM corpus_facts UNION SELECT hash FROM vector_facts
+                   ) ORDER BY name";
         self.column(sql, [kind.name()])
     }
 

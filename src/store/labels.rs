@@ -2,15 +2,8 @@
 
 use rusqlite::{Connection, params};
 
-use super::Store;
+use super::{RunRecord, Store, query};
 use crate::error::Result;
-
-/// Each table, with its column of text.
-const TABLES: [(&str, &str); 3] = [
-    ("run_names", "name"),
-    ("run_tags", "tag"),
-    ("earlier_notes", "note"),
-];
 
 impl Store {
     pub fn name_of(&self, run: i64) -> Result<Option<String>> {
@@ -76,29 +69,78 @@ impl Store {
         )
     }
 
+    /// Gives the new note and the old one. An addition is made under the write lock, so that none is lost to another.
+    ///
     /// The old note is kept among the earlier ones, unless the new one repeats it. An empty note removes them all.
-    pub fn set_note(&self, run: i64, note: &str) -> Result<()> {
+    pub fn set_note(
+        &self,
+        run: i64,
+        text: &str,
+        is_addition: bool,
+    ) -> Result<(String, Option<String>)> {
         self.write(|connection| {
+            let sql = "SELECT note FROM runs WHERE id = ?";
+            let old: Option<String> = connection.query_row(sql, [run], |row| row.get(0))?;
+            let note = match &old {
+                Some(old) if is_addition => format!("{old}; {text}"),
+                _ => text.to_string(),
+            };
             let keep = "INSERT OR IGNORE INTO earlier_notes SELECT id, note FROM runs WHERE id = ?1 AND NOT instr(?2, note)";
             let forget = "DELETE FROM earlier_notes WHERE run_id = ?1 AND ?2 IN (note, '')";
             for sql in [keep, forget, "UPDATE runs SET note = nullif(?2, '') WHERE id = ?1"] {
                 connection.execute(sql, params![run, note])?;
             }
-            Ok(())
+            Ok((note, old))
         })
     }
 
-    /// Gives another store's copy of a run the same labels. A name that is taken there keeps its meaning.
-    pub(super) fn copy_labels(&self, run: i64, target: &Connection, copy: i64) -> Result<()> {
-        for (table, column) in TABLES {
-            for text in self.column::<String>(
-                &format!("SELECT {column} FROM {table} WHERE run_id = ?"),
-                [run],
-            )? {
-                let sql = format!("INSERT OR IGNORE INTO {table} VALUES (?, ?)");
-                target.execute(&sql, params![copy, text])?;
+    /// Gives another store's copy of a run the same tags and note. A note that it has there stays the present one.
+    pub(super) fn copy_tags_and_notes(
+        &self,
+        run: &RunRecord,
+        target: &Connection,
+        copy: i64,
+        with_earlier_notes: bool,
+    ) -> Result<()> {
+        for tag in self.tags_of(run.id)? {
+            target.execute(
+                "INSERT OR IGNORE INTO run_tags VALUES (?, ?)",
+                params![copy, tag],
+            )?;
+        }
+        let sql = "UPDATE runs SET note = ifnull(note, ?) WHERE id = ?";
+        target
+            .prepare_cached(sql)?
+            .execute(params![run.note, copy])?;
+        if with_earlier_notes {
+            for note in self.earlier_notes(run.id)?.iter().chain(&run.note) {
+                let sql = "INSERT OR IGNORE INTO earlier_notes SELECT id, ?2 FROM runs WHERE id = ?1 AND note IS NOT ?2";
+                target.execute(sql, params![copy, note])?;
             }
         }
         Ok(())
+    }
+
+    /// Gives another store's copy of a run its name, with a number if that is taken. Tells if it is called otherwise there.
+    pub(super) fn copy_name(
+        &self,
+        run: i64,
+        target: &Connection,
+        copy: i64,
+    ) -> Result<Option<String>> {
+        let Some(name) = self.name_of(run)? else {
+            return Ok(None);
+        };
+        let numbered = (2..).map(|number| format!("{name}-{number}"));
+        for candidate in std::iter::once(name.clone()).chain(numbered) {
+            let sql = "INSERT OR IGNORE INTO run_names VALUES (?, ?)";
+            target.execute(sql, params![copy, candidate])?;
+            let sql = "SELECT name FROM run_names WHERE run_id = ?";
+            if let Some(given) = query(target, sql, [copy], |row| row.get::<_, String>(0))?.pop() {
+                let clash = || format!("its @{name} is run {copy} here, under the name @{given}");
+                return Ok((given != name).then(clash));
+            }
+        }
+        Ok(None)
     }
 }

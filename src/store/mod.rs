@@ -25,7 +25,7 @@ mod user_sql;
 mod value;
 mod virtual_table;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rusqlite::types::FromSql;
@@ -39,6 +39,8 @@ pub use outputs::{Output, Outputs};
 pub use results::Batch;
 pub use row_type::{Proof, SqlTable, TableRow};
 pub use runs::{Ending, RunHeader, RunRecord, Status};
+pub use transfer::{BundledData, Merged};
+pub use upkeep::Compacted;
 pub use user_sql::{Reader, is_whole_statement};
 pub(crate) use value::row;
 pub use value::{Row, Rows, Value};
@@ -53,6 +55,8 @@ pub struct Store {
     alterations: schema::Alterations,
     /// Set where an old store cannot be written, and is read through a copy in this folder.
     upgraded_copy: Option<tempfile::TempDir>,
+    /// Where the old store was copied to, if opening it has upgraded it.
+    upgrade_backup: Option<PathBuf>,
     /// It comes last, so that the files stay protected until the connection has closed.
     files: crate::files::ProtectedStore,
 }
@@ -60,6 +64,10 @@ pub struct Store {
 impl Store {
     pub fn path(&self) -> &Path {
         self.files.path()
+    }
+
+    pub fn upgrade_backup(&self) -> Option<&Path> {
+        self.upgrade_backup.as_deref()
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
@@ -115,6 +123,9 @@ impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         let advice = match cause.sqlite_error_code() {
             Some(ErrorCode::OperationInterrupted) => return Self::Interrupted,
+            Some(ErrorCode::DatabaseBusy) if crate::interrupt::raised() => {
+                return Self::Interrupted;
+            }
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
                 "the disk may be full or over quota. What was stored before is whole: free some space, then `resume` any unfinished run"
             }

@@ -1,6 +1,6 @@
 //! Opens, creates and upgrades a store.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -11,10 +11,14 @@ use super::tables::MIGRATIONS;
 use super::{Store, schema, seals};
 use crate::error::{Error, Result};
 use crate::files::{ProtectedStore, with_suffix, write_new_file};
+use crate::interrupt;
 
 /// "Cref" in ASCII.
 const APPLICATION_ID: i64 = 0x4372_6566;
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(super) const PATIENCE: Duration = Duration::from_secs(60);
+/// Long enough for an interrupted run to save its steps between other processes' commits.
+const PATIENCE_WHEN_CANCELLED: Duration = Duration::from_millis(500);
+const CACHED_STATEMENTS: usize = 192;
 const COPY_NAME: &str = "upgraded.db";
 
 /// Whether an old store may be upgraded where it lies.
@@ -48,11 +52,11 @@ impl Store {
 
     fn connected(path: &Path, upgrade: Upgrade) -> Result<Self> {
         let (mut connection, found) = connect(path, MIGRATIONS.len())?;
-        let mut copy = None;
+        let (mut copy, mut upgrade_backup) = (None, None);
         if found < MIGRATIONS.len() {
             let is_in_place = upgrade == Upgrade::InPlace || found == 0;
             if is_in_place && !connection.is_readonly("main")? {
-                migrate(&mut connection, Some(path), MIGRATIONS)?;
+                upgrade_backup = migrate(&mut connection, Some(path), MIGRATIONS)?;
             } else {
                 let folder = tempfile::tempdir().map_err(Error::failed)?;
                 connection = upgraded_copy(&connection, &folder.path().join(COPY_NAME))?;
@@ -66,6 +70,7 @@ impl Store {
             owner: Mutex::new(None),
             alterations,
             upgraded_copy: copy,
+            upgrade_backup,
             files: ProtectedStore::new(path),
         })
     }
@@ -85,9 +90,9 @@ impl Store {
 fn open_connection(path: &Path, flags: OpenFlags) -> Result<Connection> {
     // An absolute path is never mistaken for `:memory:` or a URI.
     let path = &std::path::absolute(path).map_err(Error::failed)?;
-    let mut connection =
-        Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(PATIENCE)?;
+    let flags = flags | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_URI;
+    let mut connection = Connection::open_with_flags(path, flags)?;
+    wait_for_locks(&mut connection, PATIENCE)?;
     let first_read = connection.query_row("PRAGMA schema_version", [], |_| Ok(()));
     let has_unsaved_log = || {
         with_suffix(path, "-wal")
@@ -102,15 +107,49 @@ fn open_connection(path: &Path, flags: OpenFlags) -> Result<Connection> {
             | ErrorCode::DiskFull
             | ErrorCode::SystemIoFailure,
         ) if !has_unsaved_log() => {
-            let bytes = path.as_os_str().as_encoded_bytes();
-            let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-            connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
+            connection = Connection::open_with_flags(uri(path, "immutable=1")?, flags)?;
         }
         _ => {}
     }
     // A store may come from anyone, and no code that lies in it may run.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    Ok(connection)
+}
+
+/// Every byte is escaped, since a folder's name need not be UTF-8.
+fn uri(path: &Path, parameter: &str) -> Result<String> {
+    let path = std::path::absolute(path).map_err(Error::failed)?;
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
+    Ok(format!("file:{escaped}?{parameter}"))
+}
+
+/// As SQLite's busy timeout, but cancelling the operation ends the wait.
+pub(super) fn wait_for_locks(connection: &mut Connection, patience: Duration) -> Result<()> {
+    let mut started = Instant::now();
+    let retry = move |attempts: i32| {
+        if attempts == 0 {
+            started = Instant::now();
+        }
+        std::thread::sleep(Duration::from_millis(attempts.clamp(1, 25) as u64));
+        match interrupt::raised() {
+            true => started.elapsed() < PATIENCE_WHEN_CANCELLED,
+            false => started.elapsed() < patience,
+        }
+    };
+    Ok(connection.busy_handler(Some(retry))?)
+}
+
+/// A draft has no other user. It needs no locks, and so can be written on a file system that has none.
+const NO_LOCKS: &str = "nolock=1";
+
+/// An empty store in a draft. Its rollback journal leaves one file, which opens on read-only and network disks too.
+pub(super) fn create_draft(path: &Path) -> Result<Connection> {
+    let mut connection = Connection::open(uri(path, NO_LOCKS)?)?;
+    connection.execute_batch("PRAGMA foreign_keys = ON")?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    migrate(&mut connection, None, MIGRATIONS)?;
     Ok(connection)
 }
 
@@ -126,7 +165,7 @@ fn connect(path: &Path, newest: usize) -> Result<(Connection, usize)> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let found = format_version(&connection, newest)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-    connection.set_prepared_statement_cache_capacity(192);
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
 
     let wanted = std::env::var("COREFLAB_JOURNAL").unwrap_or_default();
     match wanted.to_lowercase().as_str() {
@@ -161,7 +200,7 @@ fn format_version(connection: &Connection, newest: usize) -> Result<usize> {
 }
 
 /// SQLite does not wait for the lock that a change of journal needs.
-pub(super) fn set_journal(connection: &Connection, mode: &str) -> Result<()> {
+fn set_journal(connection: &Connection, mode: &str) -> Result<()> {
     let started = Instant::now();
     loop {
         let outcome = connection.pragma_update(None, "journal_mode", mode);
@@ -176,13 +215,10 @@ pub(super) fn set_journal(connection: &Connection, mode: &str) -> Result<()> {
     }
 }
 
-/// Writes a consistent copy in one file, which opens on read-only and network disks too.
+/// Writes a consistent copy to a draft. SQLite gives it a rollback journal.
 pub(super) fn copy_to(connection: &Connection, path: &Path) -> Result<()> {
-    let path = std::path::absolute(path).map_err(Error::failed)?;
-    // As bytes, since a folder's name need not be UTF-8.
-    let name = path.as_os_str().as_encoded_bytes();
-    connection.execute("VACUUM INTO CAST(? AS TEXT)", [name])?;
-    set_journal(&Connection::open(path)?, "DELETE")
+    connection.execute("VACUUM INTO ?", [uri(path, NO_LOCKS)?])?;
+    Ok(())
 }
 
 /// An old store that cannot or must not be written is read through an upgraded copy.
@@ -194,32 +230,50 @@ fn upgraded_copy(original: &Connection, path: &Path) -> Result<Connection> {
     open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
 }
 
-/// An old store at `original` is first copied to a file beside it.
+/// An old store at `original` is first copied to a file beside it. That is the answer, and stays only if all went well.
 fn migrate(
     connection: &mut Connection,
     original: Option<&Path>,
     migrations: &[&str],
-) -> Result<()> {
+) -> Result<Option<PathBuf>> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the write lock: another process may have come first.
     let found = format_version(&transaction, migrations.len())?;
     schema::examine(&transaction, &migrations[..found])?;
-    if let Some(path) = original.filter(|_| (1..migrations.len()).contains(&found)) {
-        back_up(path, found)?;
+    let upgrade = || {
+        for migration in &migrations[found..] {
+            transaction.execute_batch(migration)?;
+        }
+        if found == 1 && migrations == MIGRATIONS {
+            seals::seal_runs_of_format_1(&transaction)?;
+        }
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        Ok(transaction.pragma_update(None, "user_version", migrations.len() as i64)?)
+    };
+    let Some(path) = original.filter(|_| (1..migrations.len()).contains(&found)) else {
+        upgrade()?;
+        transaction.commit()?;
+        return Ok(None);
+    };
+    let backup = free_backup_name(path, found);
+    // The copy stays a draft until just before the commit, so a failed or killed upgrade leaves none.
+    write_new_file(&backup, |draft| {
+        copy_to(
+            &open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?,
+            draft,
+        )?;
+        upgrade()
+    })?;
+    let committed = transaction.commit();
+    if committed.is_err() && format_version(connection, migrations.len()) == Ok(found) {
+        let _ = std::fs::remove_file(&backup);
     }
-    for migration in &migrations[found..] {
-        transaction.execute_batch(migration)?;
-    }
-    if found == 1 && migrations == MIGRATIONS {
-        seals::seal_runs_of_format_1(&transaction)?;
-    }
-    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-    transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
-    Ok(transaction.commit()?)
+    committed?;
+    Ok(Some(backup))
 }
 
 /// An earlier backup may be of another store that had this name, so it is never replaced.
-fn back_up(path: &Path, format: usize) -> Result<()> {
+fn free_backup_name(path: &Path, format: usize) -> PathBuf {
     let name = |attempt: usize| match attempt {
         1 => with_suffix(path, &format!(".format-{format}.bak")),
         _ => with_suffix(path, &format!(".format-{format}.{attempt}.bak")),
@@ -227,8 +281,7 @@ fn back_up(path: &Path, format: usize) -> Result<()> {
     let free = (1..)
         .map(name)
         .find(|name| name.symlink_metadata().is_err());
-    let reader = open_connection(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    write_new_file(&free.unwrap_or_default(), |draft| copy_to(&reader, draft))
+    free.unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -248,6 +301,7 @@ mod tests {
         let first = "CREATE TABLE kept (x); INSERT INTO kept VALUES (7)";
         opened(&path, &[first]).unwrap();
         assert!(opened(&path, &[first, "DELETE FROM kept; nonsense"]).is_err());
+        assert!(!with_suffix(&path, ".format-1.bak").exists());
         let upgraded = opened(&path, &[first, "UPDATE kept SET x = x + 1"]).unwrap();
         let backup = opened(&with_suffix(&path, ".format-1.bak"), &[first]).unwrap();
         let kept = |store: &Connection| {

@@ -6,89 +6,174 @@ use std::path::Path;
 use rusqlite::{Connection, params, params_from_iter};
 
 use super::blobs::{PackedBlob, has_blob};
-use super::open::set_journal;
+use super::open::create_draft;
 use super::results::{insert_rows, rows_of};
 use super::seals::{is_left_out, seal_origin};
 use super::tables::{
     ArtifactRow, EMITTED, FACTS, OutputDigestRow, ParamRow, RunDataRow, SavedModelRow,
 };
-use super::{RunRecord, Status, Store, TableRow, Value, query};
+use super::{DataRef, RunRecord, Status, Store, TableRow, Value, query};
 use crate::error::{Error, Result};
 use crate::files::write_new_file;
 use crate::interrupt;
 
 const COPIED_COLUMNS: &str = "uuid, position, kind, dataset, dataset_hash, command, seed, started_at, version, revision, spec";
 
+#[derive(Default)]
+pub struct Merged {
+    /// How many runs each store brought.
+    pub runs_added: Vec<usize>,
+    /// What the user should know, such as a name that was taken.
+    pub notes: Vec<String>,
+}
+
+/// Which data a bundle holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BundledData {
+    None,
+    /// What its runs read. Of the ancestors of that, it has only the commands.
+    Read,
+    WithAncestors,
+}
+
 impl Store {
-    /// Adds the runs and contents of all `sources`, or on any failure none. Tells how many runs each brought.
-    pub fn merge(&self, sources: &[impl AsRef<Path>]) -> Result<Vec<usize>> {
+    /// Adds the runs and contents of all `sources`, or on any failure none.
+    pub fn merge(&self, sources: &[impl AsRef<Path>]) -> Result<Merged> {
         self.write(|target| {
-            let merge_one = |path: &Path| {
-                if crate::files::is_same_file(path, self.path()) {
-                    return Ok(0);
-                }
-                let source = &Store::open_source(path)?;
-                // One snapshot, though its runs may still be going.
-                source.connection().execute_batch("BEGIN")?;
-                let named = source
-                    .versions()?
-                    .into_iter()
-                    .map(|version| version.data.hash);
-                let with_data = true;
-                let transfer = Transfer {
-                    source,
-                    target,
-                    with_data,
+            let mut merged = Merged::default();
+            for path in sources.iter().map(AsRef::as_ref) {
+                let mut notes = Vec::new();
+                let brought = match crate::files::is_same_file(path, self.path()) {
+                    true => Ok(0),
+                    false => Store::open_source(path)?.merge_into(target, &mut notes),
                 };
-                let brought = transfer.copy(&source.all_runs()?, named.collect());
-                brought.map_err(|cause| Error::in_file(path, cause))
-            };
-            sources
-                .iter()
-                .map(|path| merge_one(path.as_ref()))
-                .collect()
+                merged
+                    .runs_added
+                    .push(brought.map_err(|cause| Error::in_file(path, cause))?);
+                let placed = |note| format!("{}: {note}", path.display());
+                merged.notes.extend(notes.iter().map(placed));
+            }
+            Ok(merged)
         })
     }
 
-    /// Writes a new store with these runs, their children and what they read. Tells how many runs that is.
-    pub fn bundle(&self, ids: &[i64], path: &Path, with_data: bool) -> Result<usize> {
+    fn merge_into(&self, target: &Connection, notes: &mut Vec<String>) -> Result<usize> {
+        // One snapshot, though its runs may still be going.
+        self.connection().execute_batch("BEGIN")?;
+        let transfer = Transfer {
+            source: self,
+            target,
+            with_data: true,
+            is_private: true,
+        };
+        let runs = self.all_runs()?;
+        let brought = transfer.copy_runs(&runs, notes)?;
+        let mut contents = self.contents_read_by(&runs)?;
+        contents.extend(
+            self.versions()?
+                .into_iter()
+                .map(|version| version.data.hash),
+        );
+        transfer.copy_versions(&contents, notes)?;
+        transfer.copy_contents(&contents)?;
+        Ok(brought)
+    }
+
+    /// These runs, their children and the runs that they read, at any depth.
+    pub fn runs_needed_by(&self, ids: &[i64]) -> Result<Vec<RunRecord>> {
         let clauses = "id IN (WITH RECURSIVE needed(id) AS (
                            SELECT value FROM json_each(?)
                            UNION SELECT runs.id FROM runs JOIN needed ON parent_id = needed.id
                            UNION SELECT input_id FROM run_inputs JOIN needed ON run_id = needed.id
                        ) SELECT id FROM needed) ORDER BY id";
-        let runs = self.runs_where(clauses, [format!("{ids:?}")])?;
+        self.runs_where(clauses, [format!("{ids:?}")])
+    }
+
+    fn contents_read_by(&self, runs: &[RunRecord]) -> Result<BTreeSet<String>> {
+        let mut contents = BTreeSet::new();
+        for run in runs {
+            contents.extend(
+                self.rows::<RunDataRow>(run.id)?
+                    .into_iter()
+                    .map(|data| data.hash),
+            );
+        }
+        Ok(contents)
+    }
+
+    fn with_ancestors(&self, mut contents: BTreeSet<String>) -> Result<BTreeSet<String>> {
+        let mut unvisited = Vec::from_iter(contents.clone());
+        while let Some(hash) = unvisited.pop() {
+            let versions = self.versions_where("hash = ?", [hash])?.into_iter();
+            let sources = versions.filter_map(|version| version.origin.source_hash);
+            unvisited.extend(sources.filter(|source| contents.insert(source.clone())));
+        }
+        Ok(contents)
+    }
+
+    /// Writes a new store with these runs and the contents that they `read`. Gives the hashes of those that it holds.
+    pub fn bundle(
+        &self,
+        runs: &[RunRecord],
+        read: BTreeSet<String>,
+        data: BundledData,
+        path: &Path,
+    ) -> Result<BTreeSet<String>> {
+        let lineage = self.with_ancestors(read.clone())?;
+        let contents = if data == BundledData::Read {
+            &read
+        } else {
+            &lineage
+        };
         write_new_file(path, |draft| {
-            let bundle = Store::open(draft)?;
-            // A rollback journal leaves one file, which opens on read-only and network disks too.
-            set_journal(&bundle.connection(), "DELETE")?;
-            bundle.write(|target| {
-                let source = self;
-                Transfer {
-                    source,
-                    target,
-                    with_data,
-                }
-                .copy(&runs, BTreeSet::new())
-            })
+            let mut bundle = create_draft(draft)?;
+            let target = bundle.transaction()?;
+            let transfer = Transfer {
+                source: self,
+                target: &target,
+                with_data: data != BundledData::None,
+                is_private: false,
+            };
+            transfer.copy_runs(runs, &mut Vec::new())?;
+            transfer.copy_versions(&lineage, &mut Vec::new())?;
+            transfer.copy_contents(contents)?;
+            let mut held = BTreeSet::new();
+            for hash in contents {
+                held.extend(has_blob(&target, hash)?.then(|| hash.clone()));
+            }
+            target.commit()?;
+            Ok(held)
         })
     }
+}
+
+/// A finished benchmark's digest also rests on which of its children failed.
+fn has_final_result(connection: &Connection, run: &RunRecord) -> Result<bool> {
+    let sql = "SELECT 1 FROM runs WHERE id = ? AND status = 'done'";
+    Ok(match run.status {
+        Status::Failed => connection.prepare_cached(sql)?.exists([run.parent])?,
+        status => status == Status::Done,
+    })
 }
 
 struct Transfer<'a> {
     source: &'a Store,
     target: &'a Connection,
     with_data: bool,
+    /// Whether the target is the user's own, and so also gets replaced notes and the folders that files were read in.
+    is_private: bool,
 }
 
 impl Transfer<'_> {
-    /// Copies `runs` and `contents`, with the contents that those need. Tells how many runs were new or fuller.
-    fn copy(&self, runs: &[RunRecord], mut contents: BTreeSet<String>) -> Result<usize> {
+    /// Tells how many runs were new or fuller.
+    fn copy_runs(&self, runs: &[RunRecord], notes: &mut Vec<String>) -> Result<usize> {
         let mut ids = BTreeMap::new();
         let mut brought = 0;
-        for run in runs {
+        // All are judged first, since copying a parent changes which of its children are final.
+        let known = runs.iter().map(|run| self.as_good_in_target(run));
+        for (run, known) in runs.iter().zip(known.collect::<Result<Vec<_>>>()?) {
             interrupt::check()?;
-            let id = match self.as_good_in_target(run)? {
+            let id = match known {
                 Some(id) => id,
                 None => {
                     brought += 1;
@@ -96,23 +181,22 @@ impl Transfer<'_> {
                 }
             };
             ids.insert(run.id, id);
-            let read = self.source.rows::<RunDataRow>(run.id)?;
-            contents.extend(read.into_iter().map(|data| data.hash));
         }
         for run in runs {
             let (id, parent) = (ids[&run.id], run.parent.and_then(|parent| ids.get(&parent)));
-            let sql = "UPDATE runs SET parent_id = ifnull(parent_id, ?), note = ifnull(note, ?) WHERE id = ?";
+            let sql = "UPDATE runs SET parent_id = ifnull(parent_id, ?) WHERE id = ?";
             self.target
                 .prepare_cached(sql)?
-                .execute(params![parent, run.note, id])?;
-            self.source.copy_labels(run.id, self.target, id)?;
+                .execute(params![parent, id])?;
+            self.source
+                .copy_tags_and_notes(run, self.target, id, self.is_private)?;
+            notes.extend(self.source.copy_name(run.id, self.target, id)?);
             for (position, input) in (0i64..).zip(self.source.inputs(run.id)?) {
                 let sql = "INSERT OR IGNORE INTO run_inputs VALUES (?, ?, ?)";
                 self.target
                     .execute(sql, params![id, position, ids.get(&input.id)])?;
             }
         }
-        self.copy_contents(contents)?;
         Ok(brought)
     }
 
@@ -122,20 +206,19 @@ impl Transfer<'_> {
         let Some(known) = query(self.target, sql, [&run.uuid], RunRecord::read)?.pop() else {
             return Ok(None);
         };
-        let both_done = known.status == Status::Done && run.status == Status::Done;
-        if known.spec != run.spec || (both_done && known.digest != run.digest) {
+        let is_final = has_final_result(&self.source.connection(), run)?;
+        let is_final_here = has_final_result(self.target, &known)?;
+        if known.spec != run.spec || (is_final && is_final_here && known.digest != run.digest) {
             return Err(Error::failed(format!(
                 "its run {} is run {} here, but with other results, so nothing was merged; `reproduce` both",
                 run.id, known.id
             )));
         }
-        let is_lacking = match known.status {
-            Status::Running => false,
-            Status::Done => known.withheld && !run.withheld,
-            Status::Failed | Status::Interrupted => true,
+        let is_lacking = match is_final_here {
+            true => known.withheld && !run.withheld,
+            false => known.status != Status::Running,
         };
-        let gains = is_lacking && run.status == Status::Done;
-        Ok((!gains).then_some(known.id))
+        Ok((!(is_lacking && is_final)).then_some(known.id))
     }
 
     /// Writes the run over any copy that the target has, and gives its id there.
@@ -201,20 +284,33 @@ impl Transfer<'_> {
             .insert(params_from_iter(&values))?)
     }
 
-    /// Copies contents with their names and ancestors. A name that the target uses keeps its meaning there.
-    fn copy_contents(&self, mut contents: BTreeSet<String>) -> Result<()> {
-        let mut unvisited = Vec::from_iter(contents.clone());
-        while let Some(hash) = unvisited.pop() {
-            let versions = self.source.versions_where("hash = ?", [hash])?.into_iter();
-            let sources = versions.filter_map(|version| version.origin.source_hash);
-            unvisited.extend(sources.filter(|source| contents.insert(source.clone())));
-        }
-        for version in self.source.versions()? {
-            if contents.contains(&version.data.hash) {
-                version.insert(self.target)?;
+    /// Copies the names of contents, and the steps that made them. A name that the target uses keeps its meaning there.
+    fn copy_versions(&self, contents: &BTreeSet<String>, notes: &mut Vec<String>) -> Result<()> {
+        for mut version in self.source.versions()? {
+            if !contents.contains(&version.data.hash) {
+                continue;
+            }
+            if !self.is_private {
+                version.origin.forget_folder();
+            }
+            let (kind, DataRef { name, hash }) = (version.kind.name(), &version.data);
+            let sql = "SELECT 1 FROM versions WHERE kind = ? AND name = ? AND hash = ? AND current";
+            let is_current =
+                |store: &Connection| store.prepare_cached(sql)?.exists([kind, name, hash]);
+            if version.insert(self.target)?
+                && !is_current(self.target)?
+                && is_current(&self.source.connection())?
+            {
+                notes.push(format!(
+                    "its {kind} '{name}' has another content than the one here, which keeps the name; its runs still reproduce"
+                ));
             }
         }
-        for hash in &contents {
+        Ok(())
+    }
+
+    fn copy_contents(&self, contents: &BTreeSet<String>) -> Result<()> {
+        for hash in contents {
             self.copy_facts(hash)?;
             if self.with_data {
                 self.copy_blob(hash)?;

@@ -1,12 +1,24 @@
 //! Deleting, compacting, backing up, and SQLite's own checks.
 
 use std::path::Path;
+use std::time::Duration;
 
-use super::open::copy_to;
+use super::open::{PATIENCE, copy_to, wait_for_locks};
 use super::schema::MERGE_ADVICE;
 use super::{Rows, Store, query};
 use crate::error::{Error, Result};
-use crate::files::write_new_file;
+use crate::files::{with_suffix, write_new_file};
+
+/// Writers are held up for as long as a checkpoint waits for readers.
+const PATIENCE_WITH_READERS: Duration = Duration::from_secs(3);
+
+/// The bytes on disk, with the write-ahead log.
+pub struct Compacted {
+    pub bytes_before: i64,
+    pub bytes: i64,
+    /// Whether another program's transaction has kept the files from shrinking.
+    pub was_blocked: bool,
+}
 
 impl Store {
     /// Deletes runs with their children, and tells how many those were. Refuses if another run needs one of them.
@@ -36,7 +48,8 @@ impl Store {
     }
 
     /// Drops the contents that nothing needs, and gives the free space back.
-    pub fn compact(&self) -> Result<()> {
+    pub fn compact(&self) -> Result<Compacted> {
+        let bytes_before = self.bytes_on_disk();
         let sql = "CREATE TEMP TABLE needed AS
                    WITH RECURSIVE ancestors(hash) AS (
                        SELECT hash FROM versions WHERE current
@@ -53,8 +66,22 @@ impl Store {
                    DELETE FROM encoder_parts;
                    DROP TABLE needed";
         self.write(|connection| Ok(connection.execute_batch(sql)?))?;
-        let shrink = "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)";
-        Ok(self.connection().execute_batch(shrink)?)
+        let mut connection = self.connection();
+        connection.execute_batch("VACUUM")?;
+        wait_for_locks(&mut connection, PATIENCE_WITH_READERS)?;
+        let was_blocked =
+            connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+        wait_for_locks(&mut connection, PATIENCE)?;
+        Ok(Compacted {
+            bytes_before,
+            bytes: self.bytes_on_disk(),
+            was_blocked: was_blocked?,
+        })
+    }
+
+    fn bytes_on_disk(&self) -> i64 {
+        let files = ["", "-wal"].map(|suffix| with_suffix(self.path(), suffix).metadata());
+        files.iter().flatten().map(|file| file.len() as i64).sum()
     }
 
     /// A consistent copy in one file, safe to take while runs go on.

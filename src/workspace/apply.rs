@@ -87,11 +87,16 @@ impl Workspace {
     pub(crate) fn apply(&self, request: &ApplyRequest) -> Result<(Recorded, Applied)> {
         self.seed()?;
         let names_file = request.reading.names_file.as_deref();
-        let inputs: Vec<&Path> = names_file.into_iter().chain([&*request.input]).collect();
+        let inputs = [
+            Some(&*request.input),
+            names_file,
+            request.vectors.file.as_deref(),
+        ];
+        let inputs = Vec::from_iter(inputs.into_iter().flatten());
         let output = request
             .out
             .as_deref()
-            .map(|path| Output::new(path, &inputs))
+            .map(|path| self.output_for_runs(path, &[request.model], &inputs))
             .transpose()?;
         let model = self.finished(request.model)?;
         self.lab.audited_ancestry(&model)?;
@@ -129,7 +134,9 @@ impl Workspace {
 
     /// Writes a table's predictions, and stores nothing.
     pub(crate) fn predict(&self, request: &PredictRequest) -> Result<Written> {
-        let output = Output::new(&request.out, &[&request.input])?;
+        let names_file = request.reading.names_file.as_deref();
+        let inputs: Vec<&Path> = names_file.into_iter().chain([&*request.input]).collect();
+        let output = self.output_for_runs(&request.out, &[request.model], &inputs)?;
         let model = self.finished(request.model)?;
         self.lab.audit(&model)?;
         if Spec::of(&model)?.resolver().is_some() {

@@ -7,7 +7,6 @@ use super::{Features, Workspace};
 use crate::coref::score::{self, Heads};
 use crate::coref::{Document, Format, Mention, format};
 use crate::error::{Error, Result};
-use crate::files::Output;
 use crate::store::Rows;
 use crate::table::write::{TableFormat, exported_columns};
 use crate::table::{Column, Split};
@@ -56,10 +55,11 @@ fn with_tree_heads(documents: Vec<&Document>) -> String {
 
 impl Workspace {
     pub(crate) fn export(&self, request: ExportRequest) -> Result<Exported> {
+        let source = [self.store().find_either(&request.name)?.data];
         let output = request
             .out
             .as_deref()
-            .map(|path| Output::new(path, &[]))
+            .map(|path| self.output_for_data(path, &source, &[]))
             .transpose()?;
         let content = match self.stored(&request.name)? {
             Stored::Corpus(_) if request.features.is_given() => {

@@ -52,12 +52,7 @@ impl Workspace {
         text: &str,
         is_addition: bool,
     ) -> Result<(String, Option<String>)> {
-        let old = self.store().run(run)?.note;
-        let note = match &old {
-            Some(old) if is_addition => format!("{old}; {text}"),
-            _ => text.to_string(),
-        };
-        self.store().set_note(run, &note)?;
+        let (note, old) = self.store().set_note(run, text, is_addition)?;
         let replaced = old.filter(|old| !note.contains(old));
         Ok((note, replaced))
     }

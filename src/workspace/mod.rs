@@ -7,6 +7,7 @@ mod answers;
 pub mod apply;
 mod apply_documents;
 pub mod benchmark;
+pub mod bundle;
 mod chains_table;
 mod corpus_list;
 pub mod data;
@@ -23,6 +24,7 @@ mod learn;
 mod learners;
 pub mod links;
 mod new_table;
+mod output;
 mod prediction_rows;
 pub mod predictions;
 pub mod proof;
@@ -172,7 +174,6 @@ impl Workspace {
         if self.settings.cancel.is_cancelled() {
             return Err(Error::Interrupted);
         }
-        self.lab.store.mark_abandoned_runs()?;
         let at_work = Self {
             is_at_work: true,
             ..self.clone()
@@ -182,7 +183,10 @@ impl Workspace {
             self.settings.cancel.clone(),
             Python::new(self.settings.trusts_stored_code),
         )?;
-        pool.install(|| work(&at_work))
+        pool.install(|| {
+            self.lab.store.mark_abandoned_runs()?;
+            work(&at_work)
+        })
     }
 
     /// What pages and figures read stored results through.

@@ -6,6 +6,7 @@ use super::Workspace;
 use super::apply::Written;
 use crate::coref::format;
 use crate::error::{Error, Result};
+use crate::experiment::Job;
 use crate::experiment::chains::Chains;
 use crate::experiment::resolve::{Resolve, ScoredUpTo};
 use crate::files::Output;
@@ -38,6 +39,7 @@ impl Workspace {
         } else {
             Split::Test
         };
+        let data = Job::new(spec.clone(), 0).command_line().data;
         let mut files: Vec<(Split, Output)> = Vec::new();
         for (flag, path, split) in [("--dev-out", dev_out, Split::Dev), ("--out", out, usual)] {
             let Some(path) = path else { continue };
@@ -49,7 +51,7 @@ impl Workspace {
                     "--out and --dev-out name one file; give each its own",
                 ));
             }
-            files.push((split, Output::new(path, &[])?));
+            files.push((split, self.output_for_data(path, &data, &[])?));
             self.check_writable(spec, split, flag)?;
         }
         Ok(files)

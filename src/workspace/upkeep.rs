@@ -1,18 +1,11 @@
-//! `merge`, `bundle`, `backup`, `delete` and `compact`.
+//! `merge`, `backup`, `delete` and `compact`.
 
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::error::Result;
 use crate::experiment::Spec;
-use crate::store::Status;
-
-pub struct Merged {
-    /// How many runs each store brought.
-    pub runs_added: Vec<usize>,
-    /// On the sweeps and studies that still lack runs.
-    pub notes: Vec<String>,
-}
+use crate::store::{Compacted, Merged, Status};
 
 fn unfinished(id: i64, spec: &Spec, done: usize) -> String {
     let words = spec.words();
@@ -23,8 +16,10 @@ fn unfinished(id: i64, spec: &Spec, done: usize) -> String {
 
 impl Workspace {
     pub(crate) fn merge(&self, stores: &[PathBuf]) -> Result<Merged> {
-        let runs_added = self.store().merge(stores)?;
-        let mut notes = Vec::new();
+        let Merged {
+            runs_added,
+            mut notes,
+        } = self.store().merge(stores)?;
         for parent in self.store().unfinished_parents()? {
             let children = self.store().children(parent.id)?;
             let done = children
@@ -54,12 +49,9 @@ impl Workspace {
         Ok(Merged { runs_added, notes })
     }
 
-    /// Tells how many runs the bundle has, with the children and inputs of those given.
-    pub(crate) fn bundle(&self, runs: &[i64], path: &Path, with_data: bool) -> Result<usize> {
-        for &run in runs {
-            self.finished(run)?;
-        }
-        self.store().bundle(runs, path, with_data)
+    /// Where the old store was copied to, if opening it has upgraded it.
+    pub(crate) fn upgrade_backup(&self) -> Option<&Path> {
+        self.store().upgrade_backup()
     }
 
     pub(crate) fn backup(&self, path: &Path) -> Result<()> {
@@ -75,10 +67,7 @@ impl Workspace {
         self.store().forget(name)
     }
 
-    /// Tells the store's bytes before and after.
-    pub(crate) fn compact(&self) -> Result<(i64, i64)> {
-        let (before, _) = self.store().size()?;
-        self.store().compact()?;
-        Ok((before, self.store().size()?.0))
+    pub(crate) fn compact(&self) -> Result<Compacted> {
+        self.store().compact()
     }
 }

@@ -5,6 +5,8 @@
 mod ablation;
 mod corpora;
 mod crashes;
+#[cfg(unix)]
+mod custody;
 mod dialects;
 mod docs;
 mod edits;

@@ -6,10 +6,12 @@ use chrono::{Days, NaiveDate, SecondsFormat, TimeDelta, Utc};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 
+use crate::cli::arguments::{Names, all_names};
 use crate::cli::context::Context;
+use crate::cli::lines;
 use crate::error::Result;
-use crate::files::Output;
 use crate::learn::LEARNERS;
+use crate::learn::python::ESTIMATOR;
 use crate::report::Page;
 use crate::report::{Table, views};
 use crate::select::Strategy;
@@ -34,8 +36,8 @@ pub struct Runs {
     #[arg(long, ignore_case = true, hide_possible_values = true)]
     search: Option<Strategy>,
     /// Only runs that have all these tags, children too
-    #[arg(long, value_name = "TAG", value_delimiter = ',')]
-    tag: Vec<String>,
+    #[arg(long, value_name = "TAG")]
+    tag: Vec<Names>,
     /// Only runs in this state
     #[arg(long, ignore_case = true)]
     status: Option<Status>,
@@ -133,7 +135,7 @@ impl Runs {
             search: self
                 .search
                 .and_then(|search| Some(search.to_possible_value()?.get_name().to_string())),
-            tags: self.tag.clone(),
+            tags: all_names(&self.tag),
             parent: parent.transpose()?,
             with_children: self.all,
             order: self.sort,
@@ -157,7 +159,9 @@ impl Runs {
 
 /// Print the commands behind runs as one script, from the import on
 #[derive(Args)]
-#[command(after_help = "Example:\n  history 12 15 --out paper.coreflab")]
+#[command(
+    after_help = "A line that runs Python gets --require-trust, so that the script needs --trust.\n\nExample:\n  history 12 15 --out paper.coreflab"
+)]
 pub struct History {
     /// [default: every finished run]
     #[arg(value_name = "RUN")]
@@ -167,14 +171,28 @@ pub struct History {
     out: Option<PathBuf>,
 }
 
+/// Whether the line has `--estimator`, by itself or inside a benchmark's `--method`.
+fn names_an_estimator(line: &str) -> bool {
+    let words = |text: &str| lines::words(text).unwrap_or_default();
+    let flag = format!("--{ESTIMATOR}");
+    words(line).iter().any(|word| {
+        let method = word.split_once('=').map_or("", |(_, command)| command);
+        word.contains(&flag) || words(method).iter().any(|inner| inner.contains(&flag))
+    })
+}
+
 impl History {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let output = self
-            .out
-            .as_deref()
-            .map(|path| Output::new(path, &[]))
-            .transpose()?;
-        let lines = context.workspace.history(&context.run_ids(&self.runs)?)?;
+        let runs = context.run_ids(&self.runs)?;
+        let output = self.out.as_deref();
+        let output = output.map(|path| context.workspace.output_for_runs(path, &runs, &[]));
+        let output = output.transpose()?;
+        let mut lines = context.workspace.history(&runs)?;
+        for line in &mut lines {
+            if !context.globals.trust && names_an_estimator(line) {
+                line.push_str(" --require-trust");
+            }
+        }
         let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
         if let Some(output) = output {
             output.write(text)?;

@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use crate::cli::arguments::{Names, all_names};
 use crate::cli::context::Context;
 use crate::error::Result;
 use crate::report::Page;
@@ -36,8 +37,8 @@ impl Name {
 #[command(after_help = "Example:\n  tag last paper draft")]
 pub struct Tag {
     run: String,
-    #[arg(value_name = "TAG", required = true, value_delimiter = ',')]
-    tags: Vec<String>,
+    #[arg(value_name = "TAG", required = true)]
+    tags: Vec<Names>,
     /// Take these tags off
     #[arg(long)]
     remove: bool,
@@ -46,7 +47,9 @@ pub struct Tag {
 impl Tag {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let run = context.workspace.find_run(&self.run)?;
-        let tags = context.workspace.set_tags(run, &self.tags, !self.remove)?;
+        let tags = context
+            .workspace
+            .set_tags(run, &all_names(&self.tags), !self.remove)?;
         let title = match tags.is_empty() {
             true => format!("Run {run} has no tags."),
             false => format!("Run {run} has the tags {}.", tags.join(", ")),

@@ -6,7 +6,6 @@ use clap::Args;
 
 use crate::cli::context::Context;
 use crate::error::{Error, Result};
-use crate::files::Output;
 use crate::report::figures::{FigureFormat, Layout};
 use crate::report::format::{Format, Style};
 use crate::report::{Page, figures, html};
@@ -55,10 +54,10 @@ pub struct Report {
 impl Report {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         expect_html(&self.out)?;
-        let (run, output) = (
-            context.workspace.run(&self.run)?,
-            Output::new(&self.out, &[])?,
-        );
+        let run = context.workspace.run(&self.run)?;
+        let output = context
+            .workspace
+            .output_for_runs(&self.out, &[run.id], &[])?;
         let style = Style {
             format: Format::Table,
             ..context.style
@@ -96,10 +95,10 @@ pub struct Plot {
 impl Plot {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let format = FigureFormat::of_path(&self.out)?;
-        let (run, output) = (
-            context.workspace.run(&self.run)?,
-            Output::new(&self.out, &[])?,
-        );
+        let run = context.workspace.run(&self.run)?;
+        let output = context
+            .workspace
+            .output_for_runs(&self.out, &[run.id], &[])?;
         let figures = figures::with_chains(context.lab(), &run, self.document.as_deref())?;
         let names: Vec<String> = figures.iter().map(|figure| figure.name.clone()).collect();
         let none = || {

@@ -63,15 +63,22 @@ pub struct Compact {}
 
 impl Compact {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let (before, after) = context.workspace.compact()?;
-        let title = format!(
-            "The store went from {} to {}.",
-            megabytes(before),
-            megabytes(after)
+        let compacted = context.workspace.compact()?;
+        let (before, after) = (
+            megabytes(compacted.bytes_before),
+            megabytes(compacted.bytes),
         );
-        Ok(Page::titled(title)
-            .field("bytes_before", before)
-            .field("bytes", after))
+        let title = match compacted.was_blocked {
+            true => format!("The store did not shrink, and takes {after}."),
+            false => format!("The store went from {before} to {after}."),
+        };
+        let mut page = Page::titled(title)
+            .field("bytes_before", compacted.bytes_before)
+            .field("bytes", compacted.bytes);
+        page.warnings.extend(compacted.was_blocked.then(|| {
+            "another program is reading the store, so the space was not given back; close it, and `compact` again".to_string()
+        }));
+        Ok(page)
     }
 }
 

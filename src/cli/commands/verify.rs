@@ -8,6 +8,7 @@ use crate::cli::context::Context;
 use crate::error::Result;
 use crate::report::Page;
 use crate::report::views::{self, proof};
+use crate::store::BundledData;
 
 /// Run again from the store alone, and compare every stored row
 #[derive(Args)]
@@ -77,23 +78,20 @@ pub struct Bundle {
     /// Leave out the data, and every model and name that could quote them
     #[arg(long)]
     without_data: bool,
+    /// Also hold what the data were made from, with the rows that a subset left out
+    #[arg(long, conflicts_with = "without_data")]
+    with_ancestors: bool,
 }
 
 impl Bundle {
     pub fn execute(&self, context: &Context) -> Result<Page> {
         let ids = context.run_ids(&self.runs)?;
-        let runs = context
-            .workspace
-            .bundle(&ids, &self.out, !self.without_data)?;
-        let path = self.out.display().to_string();
-        let first = if self.without_data {
-            "Once the same data are imported there, verify"
-        } else {
-            "Verify"
+        let data = match (self.without_data, self.with_ancestors) {
+            (true, _) => BundledData::None,
+            (_, true) => BundledData::WithAncestors,
+            _ => BundledData::Read,
         };
-        let title = format!(
-            "Wrote {runs} runs to {path}. {first} them with:\n  coreflab --db {path} reproduce --all"
-        );
-        Ok(Page::titled(title).field("out", path).field("runs", runs))
+        let bundled = context.workspace.bundle(&ids, &self.out, data)?;
+        Ok(proof::bundle(&self.out, bundled))
     }
 }

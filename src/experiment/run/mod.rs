@@ -19,6 +19,7 @@ use super::flags::Part;
 use super::lab::locked;
 use super::{Job, Lab, exposure};
 use crate::error::Result;
+use crate::interrupt::CancelToken;
 use crate::learn::python::Python;
 use crate::store::records::{PICKLED, Record};
 use crate::store::tables::{ArtifactRow, MetricRow, PackageRow, RemarkRow, SavedModelRow, StepRow};
@@ -184,9 +185,11 @@ impl<'a> Run<'a> {
     /// Does `work`, and meanwhile commits its rows several times a second.
     pub(super) fn committing<T>(&self, work: impl FnOnce() -> T) -> T {
         let (working, ended) = mpsc::channel::<()>();
+        let cancel = CancelToken::of_this_thread();
         std::thread::scope(|scope| {
             // Rows that cannot be written stay in the batch, so the run's own next commit reports the fault.
             let commit = move || {
+                cancel.watch_on_this_thread();
                 while ended.recv_timeout(COMMIT_INTERVAL) == Err(Timeout) && self.commit().is_ok() {
                 }
             };

@@ -2,6 +2,8 @@
 //!
 //! This grammar is frozen. It must not follow today's command line.
 
+use std::path::PathBuf;
+
 use super::{Derive, Expressions, Step, Subset};
 use crate::coref::features::Revision;
 use crate::experiment::extract::Extraction;
@@ -57,6 +59,16 @@ pub(super) fn definitions(words: &[String]) -> (Vec<String>, Expressions) {
         definitions,
         Expressions::new(Division::Integer, DEFAULT_SEED),
     )
+}
+
+/// The files and folders among the words of a step.
+pub(super) fn paths(words: &[String]) -> Vec<PathBuf> {
+    let typed = Typed::of(words).unwrap_or_default();
+    let of_flags = ["train", "dev", "test", "join", "names"].map(|flag| typed.all(flag));
+    let operands = typed.operands.iter().skip(2).map(PathBuf::from);
+    operands
+        .chain(of_flags.iter().flatten().map(PathBuf::from))
+        .collect()
 }
 
 /// `None` unless the version's command is one that makes just that version.

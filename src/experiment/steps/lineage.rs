@@ -1,12 +1,14 @@
 //! Follows a content back to its import, and makes or checks the steps on the way.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-use super::{Step, format_1};
+use super::{Step, StoredStep, format_1};
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
 use crate::experiment::extract::Extraction;
 use crate::experiment::spec::read_strictly;
+use crate::files::folder_of;
 use crate::store::{Blob, ContentKind, DataRef, Version};
 use crate::vectors::Vectors;
 
@@ -15,19 +17,25 @@ use crate::vectors::Vectors;
 pub struct Made {
     pub version: Version,
     pub step: Step,
+    folder: Option<String>,
 }
 
 impl Made {
     pub fn of(version: Version) -> Result<Self> {
         let (name, origin) = (&version.data.name, &version.origin);
-        let step = match &origin.step {
+        let stored = match &origin.step {
             Some(json) => read_strictly(json)
                 .ok()
-                .filter(|step: &Step| step.command(name) == origin.command),
-            None => format_1::step_of(&version),
+                .filter(|stored: &StoredStep| stored.step.command(name) == origin.command),
+            None => format_1::step_of(&version).map(|step| StoredStep { step, folder: None }),
         };
-        match step.filter(|step| step.source().is_some() == origin.source_hash.is_some()) {
-            Some(step) => Ok(Self { version, step }),
+        match stored.filter(|stored| stored.step.source().is_some() == origin.source_hash.is_some())
+        {
+            Some(StoredStep { step, folder }) => Ok(Self {
+                version,
+                step,
+                folder,
+            }),
             None => Err(Error::damaged(format!(
                 "the step that made '{name}' has been edited, or needs a newer coreflab"
             ))),
@@ -99,6 +107,33 @@ impl Lab {
         }
         chain.reverse();
         Ok(chain)
+    }
+
+    /// The files and folders that a content was made from.
+    ///
+    /// One that is not where it was read is looked for in the working directory and beside the store.
+    pub fn source_paths(&self, data: &DataRef) -> Result<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        let mut add = |path: &Path, folder: Option<&String>| match folder
+            .map(|folder| Path::new(folder).join(path))
+        {
+            Some(recorded) if recorded.exists() => paths.push(recorded),
+            _ => paths.extend([path.into(), folder_of(self.store.path()).join(path)]),
+        };
+        let lineage = self.lineage(data)?;
+        // A content that one run read is named after its file.
+        if lineage
+            .last()
+            .is_none_or(|own| own.version.data.name != data.name)
+        {
+            add(Path::new(&data.name), None);
+        }
+        for made in lineage {
+            for path in made.step.paths() {
+                add(&path, made.folder.as_ref());
+            }
+        }
+        Ok(paths)
     }
 
     /// Does a step again, and fails unless it gives the same content. `None` if it reads a file or an absent source.

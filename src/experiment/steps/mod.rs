@@ -65,6 +65,16 @@ pub enum Step {
     },
 }
 
+/// A step as its JSON has it.
+#[derive(Serialize, Deserialize)]
+struct StoredStep {
+    #[serde(flatten)]
+    step: Step,
+    /// The working directory, if the step read files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<String>,
+}
+
 /// How a step's SQL expressions are evaluated.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Expressions {
@@ -194,6 +204,38 @@ impl Step {
         }
     }
 
+    /// The files and folders that it read, as they were typed.
+    fn paths(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Import { options, .. } => {
+                let files = [
+                    &options.train,
+                    &options.dev,
+                    &options.test,
+                    &options.reading.names_file,
+                ];
+                files.into_iter().flatten().cloned().collect()
+            }
+            Self::ImportCorpus { options, .. } => {
+                [&options.train[..], &options.dev, &options.test].concat()
+            }
+            Self::Derive(Derive {
+                join: Some(join), ..
+            }) => [&join.file]
+                .into_iter()
+                .chain(&join.reading.names_file)
+                .cloned()
+                .collect(),
+            Self::ImportVectors { file, .. } => vec![file.clone()],
+            Self::Typed { words, .. } => format_1::paths(words),
+            Self::Demo
+            | Self::Derive(_)
+            | Self::Subset(_)
+            | Self::Extract { .. }
+            | Self::Embed { .. } => Vec::new(),
+        }
+    }
+
     /// The line that makes the content again, under `name`.
     pub fn command(&self, name: &str) -> String {
         let start = |words, operand| {
@@ -298,9 +340,16 @@ impl Step {
         content: &impl Content,
         source: Option<&DataRef>,
     ) -> Result<NewVersion> {
+        let folder = std::env::current_dir()
+            .ok()
+            .filter(|_| !self.paths().is_empty());
+        let stored = StoredStep {
+            step: self.clone(),
+            folder: folder.and_then(|folder| folder.into_os_string().into_string().ok()),
+        };
         let origin = Origin {
             // JSON cannot hold a path that is not UTF-8. Such a step is kept as its command alone.
-            step: serde_json::to_string(self).ok(),
+            step: serde_json::to_string(&stored).ok(),
             command: self.command(name),
             source_hash: source.map(|source| source.hash.clone()),
         };

@@ -69,6 +69,12 @@ pub fn short_name(definition: &str) -> &str {
     }
 }
 
+/// The top-level module that a learner's estimator is imported from, unless it is pickled.
+pub fn module(learner: &LearnerSpec) -> Option<String> {
+    let definition = Some(learner.text(ESTIMATOR)).filter(|text| !text.starts_with(PICKLE))?;
+    definition.split([':', '.']).next().map(String::from)
+}
+
 /// Lets this operation run an estimator that its user has just named, and that so does not come from the store.
 pub fn allow_as_typed(learner: &LearnerSpec) {
     if learner.name() == KIND.name {

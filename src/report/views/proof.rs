@@ -1,4 +1,4 @@
-//! The pages of `reproduce`, `cite` and `doctor`.
+//! The pages of `reproduce`, `cite`, `bundle` and `doctor`.
 
 use std::path::Path;
 
@@ -6,7 +6,8 @@ use crate::error::Error;
 use crate::experiment::Verdict;
 use crate::report::format::Style;
 use crate::report::{Page, Table};
-use crate::store::row;
+use crate::store::{ContentKind, row};
+use crate::workspace::bundle::Bundled;
 use crate::workspace::proof::{Checkup, Citation, Reproduced, Reproduction};
 
 const DIGEST_SHOWN: usize = 16;
@@ -73,6 +74,51 @@ pub fn citation(citation: &Citation) -> String {
     ));
     lines.push(format!("command  coreflab {}", citation.command));
     lines.join("\n")
+}
+
+pub fn bundle(path: &Path, bundled: Bundled) -> Page {
+    let (path, runs) = (path.display().to_string(), bundled.runs);
+    let first = match bundled.contents.is_empty() {
+        true => "Once the same data are imported there, verify",
+        false => "Verify",
+    };
+    let has_python = !bundled.packages.is_empty();
+    let trust = if has_python { " --trust" } else { "" };
+    let title = format!(
+        "Wrote {runs} runs to {path}. {first} them with:\n  coreflab --db {path} reproduce --all{trust}"
+    );
+    let mut page = Page::titled(title).field("out", path).field("runs", runs);
+    let columns = ["name", "kind", "rows", "documents", "ignored_columns"];
+    let mut table = Table::new("contents", "The data that it holds", &columns);
+    for content in bundled.contents {
+        let is_dataset = content.kind == ContentKind::Dataset;
+        let [rows, documents] = [is_dataset, !is_dataset].map(|has| has.then_some(content.size));
+        let ignored = Some(content.ignored_columns).filter(|columns| !columns.is_empty());
+        table.rows.push(row![
+            content.name,
+            content.kind.name(),
+            rows,
+            documents,
+            ignored
+        ]);
+    }
+    page.table(table.without_empty_columns());
+    if has_python {
+        let packages = bundled
+            .packages
+            .iter()
+            .map(|(name, version)| format!("{name} {version}"));
+        page.paragraph(format!(
+            "Its estimators ran with {}.",
+            Vec::from_iter(packages).join(", ")
+        ));
+    }
+    for module in bundled.local_modules {
+        page.warnings.push(format!(
+            "an estimator needs the Python module '{module}', which the bundle does not hold; send it along"
+        ));
+    }
+    page
 }
 
 pub fn megabytes(bytes: i64) -> String {
