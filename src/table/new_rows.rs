@@ -39,9 +39,8 @@ impl NewRows {
             let position = names.position(name);
             if let Some(at) = position {
                 treatments[at] = match role {
-                    Role::Label if *numeric => Treatment::Number,
+                    _ if *numeric => Treatment::Number,
                     Role::Label => Treatment::Class,
-                    _ if *numeric => Treatment::Feature,
                     _ => Treatment::Level,
                 };
             } else if *role == Role::Feature {
@@ -55,8 +54,7 @@ impl NewRows {
             positions.push(position);
         }
         let (columns, notes) = table.into_columns(&treatments)?;
-        let data = as_trained(columns, &positions, rows, trained)
-            .map_err(|cause| Error::in_file(path, [&[cause], &notes[..]].concat().join("\n")))?;
+        let data = as_trained(columns, &positions, rows, trained);
         for (typed, column) in as_typed.iter_mut().zip(&data.columns) {
             typed.name.clone_from(&column.name);
         }
@@ -101,15 +99,10 @@ fn as_trained(
     positions: &[Option<usize>],
     rows: usize,
     trained: TrainedOn,
-) -> Result<Dataset, String> {
+) -> Dataset {
     let mut roles = vec![Role::Carried; columns.len()];
     for ((name, role, numeric), &position) in trained.columns.iter().zip(positions) {
         match position {
-            Some(at) if *numeric && !columns[at].is_numeric() => {
-                return Err(format!(
-                    "'{name}' held numbers in training, and holds text here"
-                ));
-            }
             Some(at) => {
                 columns[at].name = name.clone();
                 roles[at] = *role;
@@ -131,5 +124,5 @@ fn as_trained(
     }
     let columns = roles.into_iter().zip(columns).collect();
     let positive = trained.positive.map(str::to_string);
-    Ok(Dataset::new(columns, [0, 0, rows], positive))
+    Dataset::new(columns, [0, 0, rows], positive)
 }

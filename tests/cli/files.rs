@@ -31,12 +31,12 @@ fn a_broken_split_stores_nothing() {
 #[test]
 fn a_stray_cell_is_named_and_can_be_declared_missing() {
     let lab = Lab::new();
-    lab.write("t.csv", "x,class\n1,a\n2,b\nn/a,c\n");
+    lab.write("t.csv", "x,class\n1,a\n2,b\nlost,c\n");
     assert!(
         lab.notes("import t t.csv")
-            .contains("line 4: 'n/a' in 'x' is not a number")
+            .contains("line 4: 'lost' in 'x' is not a number")
     );
-    lab.ok("import t t.csv --missing n/a");
+    lab.ok("import t t.csv --missing lost");
     assert_eq!(
         lab.value::<String>("SELECT kind || missing FROM columns"),
         "numeric1"
@@ -87,4 +87,21 @@ fn the_seed_decides_a_split_and_groups_stay_whole() {
         ),
         serde_json::json!([])
     );
+}
+
+#[test]
+fn a_model_reads_a_placeholder_as_a_missing_number() {
+    let lab = Lab::new();
+    lab.write(
+        "t.csv",
+        format!("x,class\n{}", "1,a\n1,a\n9,b\n".repeat(20)),
+    );
+    lab.ok("import t t.csv");
+    lab.ok("fit t --learner tree");
+    lab.write("new.csv", "id,x\n1,inf\n2,#N/A\n");
+    assert!(
+        lab.notes("apply last new.csv --out out.csv")
+            .contains("2 cells of 'x'")
+    );
+    assert!(lab.read("out.csv").contains("1,inf,a,"));
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::numbers::is_number;
+use super::placeholders::is_placeholder;
 use super::raw_column::Declared;
 use super::raw_table::{Header, allow_width};
 use super::records::{Record, SAMPLE, usual_width};
@@ -153,12 +154,18 @@ fn looks_like_data(header: &Record, below: &[Record]) -> bool {
                 .all(|(number, name)| *name == number.to_string())
     };
     let is_value = |name: &&str| is_number(name) || is_default_missing_word(name);
-    !names.is_empty() && names.iter().all(is_value) && !counts_from(0) && !counts_from(1)
+    let may_be_value = |name: &&str| is_value(name) || is_placeholder(name);
+    names.iter().any(is_value)
+        && names.iter().all(may_be_value)
+        && !counts_from(0)
+        && !counts_from(1)
 }
 
 /// Text that stands only above columns of numbers, directly below the header.
 fn holds_units(record: &Record, below: &[Record]) -> bool {
-    let is_filled = |text: &&str| !text.trim().is_empty() && !is_default_missing_word(text);
+    let is_filled = |text: &&str| {
+        !text.trim().is_empty() && !is_default_missing_word(text) && !is_placeholder(text)
+    };
     let is_over_numbers = |at: usize| {
         let mut cells = below
             .iter()

@@ -6,7 +6,8 @@ use super::digits::{is_padded_or_long, loses_digits, loses_identity};
 use super::levels::categorical;
 use super::notes::{Note, Topic, summarised};
 use super::numbers::{NumberStyle, is_number};
-use super::raw_column::{Declared, Form, Spelling};
+use super::placeholders::is_placeholder;
+use super::raw_column::{Declared, Spelling};
 use super::text_table::{Presence, TextColumn};
 use super::{Decimal, TextTable};
 use crate::error::{Error, Result};
@@ -36,6 +37,9 @@ pub enum Treatment {
 impl TextTable {
     /// The typed columns, and all that the user should know of the reading.
     pub fn into_columns(mut self, treatments: &[Treatment]) -> Result<(Vec<Column>, Vec<String>)> {
+        let only_typed = self.options.missing_only.is_some();
+        let treated = self.columns.par_iter_mut().zip(treatments);
+        treated.for_each(|(column, &treatment)| column.mark_placeholders(treatment, only_typed));
         let treated = self.columns.par_iter().zip(treatments);
         let styles: Vec<Option<NumberStyle>> = treated.map(number_style).collect();
         let convention = self.convention(&styles);
@@ -74,7 +78,7 @@ impl TextTable {
         convention: Option<Decimal>,
     ) -> Result<(Column, Vec<Note>)> {
         crate::interrupt::check()?;
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.placeholders(column));
         let is_carried = matches!(treatment, Treatment::Carried | Treatment::PassThrough);
         let decimal = match style {
             None => None,
@@ -142,11 +146,12 @@ impl TextTable {
     /// The task that the label at this place has, if none is asked for.
     pub(super) fn default_task(&self, label: usize) -> TaskKind {
         let column = &self.columns[label];
-        let decimal = match number_style((column, &Treatment::Number)) {
+        let numbers = column.untyped().filter(|text| !is_placeholder(text));
+        let decimal = match NumberStyle::of(numbers) {
             _ if column.declared == Declared::Categorical => return TaskKind::Classification,
-            None | Some(NumberStyle::Text) => return TaskKind::Classification,
-            Some(NumberStyle::Only(own)) => own,
-            Some(_) => self.options.decimal.unwrap_or(Decimal::Point),
+            NumberStyle::Text => return TaskKind::Classification,
+            NumberStyle::Only(own) => own,
+            _ => self.options.decimal.unwrap_or(Decimal::Point),
         };
         NumberedLabel::new(numeric(column, decimal).numbers(), column.codes.len()).default_task()
     }
@@ -155,7 +160,8 @@ impl TextTable {
     fn why_not_numeric(&self, column: &TextColumn) -> Result<Option<Note>> {
         let name = &column.name;
         let strays = column.values().filter(|own| !is_number(&own.text));
-        let Some(stray) = strays.clone().next() else {
+        let words = strays.clone().filter(|own| !is_placeholder(&own.text));
+        let Some(stray) = words.chain(strays.clone()).next() else {
             let note = format!("'{name}' mixes decimal points and commas, so it is categorical");
             return Ok(Some((Topic::NotNumeric, note)));
         };
@@ -169,6 +175,22 @@ impl TextTable {
         let note = format!("{cause}, so the column is categorical; {advice}");
         let note = self.fault(stray.place, note).to_string();
         Ok(is_mostly_numbers.then_some((Topic::NotNumeric, note)))
+    }
+
+    fn placeholders(&self, column: &TextColumn) -> Option<Note> {
+        let first = column.first_with(Presence::Placeholder)?;
+        let counts = column
+            .counted()
+            .filter(|((_, presence), _)| *presence == Presence::Placeholder);
+        let (word, name) = (first.text.trim(), &column.name);
+        let remark = match counts.map(|(_, count)| count).sum::<u32>() {
+            1 => format!("1 cell of '{name}', '{word}', is read as missing"),
+            cells => format!("{cells} cells of '{name}', such as '{word}', are read as missing"),
+        };
+        Some((
+            Topic::Placeholders,
+            self.fault(first.place, remark).to_string(),
+        ))
     }
 
     /// Among words, `NA` and `?` may be values or not, so the choice is told.
@@ -211,8 +233,7 @@ fn number_style((column, treatment): (&TextColumn, &Treatment)) -> Option<Number
     {
         return None;
     }
-    let untyped = column.values().filter(|own| own.form != Form::Number);
-    Some(NumberStyle::of(untyped.map(|own| &*own.text)))
+    Some(NumberStyle::of(column.untyped()))
 }
 
 /// Whether a column of numbers must stay text to keep its digits. A loss that is accepted gets a note.
@@ -231,9 +252,7 @@ fn holds_names(
             if is_id() {
                 return true;
             }
-            let untyped = column.values().filter(|own| own.form != Form::Number);
-            let mut untyped = untyped.map(|own| own.text.trim());
-            let example = untyped.find(|text| loses_digits(text, decimal));
+            let example = column.untyped().find(|text| loses_digits(text, decimal));
             example.inspect(|example| {
                 note(format!(
                     "'{name}' is kept as text, since a number would not keep the digits of '{example}'; \

@@ -115,13 +115,9 @@ fn settle_twins(column: &TextColumn, merge: bool, levels: &mut Vec<String>) -> O
 
 /// For each of `levels`, how many rows have that text, with or without quotes or spaces.
 fn rows_of_levels(column: &TextColumn, levels: &[String]) -> Vec<u32> {
-    let mut by_code = vec![0; column.spellings.len() + 1];
-    column
-        .codes
-        .iter()
-        .for_each(|code| by_code[code as usize] += 1);
-    let counted = column.spellings.iter().zip(&by_code[1..]);
-    let counts = counted.filter(|((_, presence), _)| presence.is_value());
+    let counts = column
+        .counted()
+        .filter(|((_, presence), _)| presence.is_value());
     let mut by_text: HashMap<&String, u32> = HashMap::default();
     for (level, (_, count)) in levels.iter().zip(counts) {
         *by_text.entry(level).or_default() += count;

@@ -128,10 +128,9 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
 }
 
 fn value_field(value: &str) -> Field<'_> {
-    match value.parse::<f64>() {
-        Ok(number) if number.is_finite() => Field::new(value, Form::Number),
-        Ok(number) => Field::float(number),
-        Err(_) => Field::bare(value),
+    match is_number(value) {
+        true => Field::new(value, Form::Number),
+        false => Field::bare(value),
     }
 }
 

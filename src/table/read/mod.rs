@@ -21,6 +21,7 @@ mod notes;
 mod numbers;
 mod options;
 mod orange;
+mod placeholders;
 mod quoting;
 mod raw_column;
 mod raw_table;

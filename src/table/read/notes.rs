@@ -9,6 +9,7 @@ const SHOWN: usize = 8;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Topic {
     NotNumeric,
+    Placeholders,
     Spellings,
     Dates,
     Digits,

@@ -15,7 +15,7 @@ impl Decimal {
     /// The number in a cell. One that the file stores as a number owes nothing to the decimal mark.
     pub(super) fn read(self, text: &str, form: Form) -> Option<f64> {
         match form {
-            Form::Number => text.parse().ok(),
+            Form::Number => text.parse().ok().filter(|number: &f64| number.is_finite()),
             _ => self.parse(text),
         }
     }

@@ -28,7 +28,7 @@ pub(super) enum Form {
     Quoted,
     /// Text that the format declares to be a value.
     Level,
-    /// A number that the format stores as one, spelt here with a decimal point.
+    /// A number that the format stores as one, spelt here with a decimal point. It need not be finite.
     Number,
 }
 
@@ -58,16 +58,7 @@ impl<'a> Field<'a> {
         Self::new(text, Form::Bare)
     }
 
-    /// NaN is missing. An infinity is a word, as it is in a text file.
-    pub fn float<F: Copy + Into<f64> + ToString>(number: F) -> Self {
-        match number.into() {
-            wide if wide.is_nan() => Self::EMPTY,
-            wide if wide.is_infinite() => Self::bare(wide.to_string()),
-            _ => Self::new(number.to_string(), Form::Number),
-        }
-    }
-
-    pub fn integer(number: impl ToString) -> Self {
+    pub fn number(number: impl ToString) -> Self {
         Self::new(number.to_string(), Form::Number)
     }
 

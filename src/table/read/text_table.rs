@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::numbers::is_number;
+use super::placeholders::is_placeholder;
 use super::raw_column::{Declared, Form, Place, RawColumn, Spelling};
 use super::raw_table::{SourceFile, fault_at};
 use super::{RawTable, ReadOptions};
@@ -26,6 +27,8 @@ pub(super) enum Presence {
     /// `?` or `NA`.
     MissingByDefault,
     MissingAsAsked,
+    /// Such as `nan` among numbers.
+    Placeholder,
 }
 
 impl Presence {
@@ -49,6 +52,21 @@ impl TextColumn {
         present.map(|(spelling, _)| spelling)
     }
 
+    /// The values that the file stores as text, less the spaces around them.
+    pub fn untyped(&self) -> impl Iterator<Item = &str> {
+        let untyped = self.values().filter(|cell| cell.form != Form::Number);
+        untyped.map(|cell| cell.text.trim())
+    }
+
+    /// How many rows have each spelling.
+    pub fn counted(&self) -> impl Iterator<Item = (&(Spelling, Presence), u32)> {
+        let mut by_code = vec![0; self.spellings.len() + 1];
+        self.codes
+            .iter()
+            .for_each(|code| by_code[code as usize] += 1);
+        self.spellings.iter().zip(by_code.into_iter().skip(1))
+    }
+
     pub fn first_with(&self, presence: Presence) -> Option<&Spelling> {
         let found = self.spellings.iter().find(|(_, own)| *own == presence);
         found.map(|(spelling, _)| spelling)
@@ -69,7 +87,8 @@ impl RawTable {
     pub fn finish(self) -> TextTable {
         let settle = |column| with_missing_values(column, &self.options, &self.files);
         let mut columns: Vec<TextColumn> = self.columns.into_par_iter().map(settle).collect();
-        columns.retain(|column| !column.name.is_empty() || column.values().next().is_some());
+        let is_filled = |cell: &Spelling| cell.form != Form::Number || is_number(&cell.text);
+        columns.retain(|column| !column.name.is_empty() || column.values().any(is_filled));
         let has_row_names = columns.first().is_some_and(|column| column.name.is_empty());
         let taken: HashSet<String> = columns.iter().map(|column| column.name.clone()).collect();
         for (number, column) in (1..).zip(&mut columns) {
@@ -106,7 +125,9 @@ fn with_missing_values(
     let quotes_matter = std::cell::LazyCell::new(|| {
         let (words, others): (Vec<&Spelling>, Vec<&Spelling>) =
             spellings.iter().partition(|own| is_word(own));
-        let is_text = |own: &&Spelling| !is_number(&own.text) && !is_asked(&own.text);
+        let is_text = |own: &&Spelling| {
+            !is_number(&own.text) && !is_placeholder(&own.text) && !is_asked(&own.text)
+        };
         let has = |spellings: &[&Spelling], form| spellings.iter().any(|own| own.form == form);
         others.is_empty()
             || others.iter().any(is_text)

@@ -1,5 +1,6 @@
 //! Spreadsheets: xlsx, xls and ods.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::ops::RangeInclusive;
@@ -9,7 +10,7 @@ use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Reader, SheetType, Shee
 
 use super::body::TableBody;
 use super::guard::{damaged, guarded};
-use super::raw_column::Field;
+use super::raw_column::{Field, Form};
 use super::raw_table::allow_size;
 use super::records::{Record, SAMPLE};
 use super::{RawTable, archive, times};
@@ -17,6 +18,12 @@ use crate::error::{Error, Result};
 
 const FORMAT: &str = "a workbook";
 const MERGED: &str = "only the first of them has the value and the others are read as missing, so unmerge and fill them";
+
+/// A spreadsheet's NaN, which is missing in a column of any kind.
+const NOT_AVAILABLE: Field = Field {
+    text: Cow::Borrowed("#N/A"),
+    form: Form::Number,
+};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 /// A row and a column, from 0.
@@ -187,6 +194,8 @@ impl Worksheet {
                 sheet.add((top + row as u32, left + column as u32), value);
             }
         }
+        let has_values = |row: &[(u32, Field)]| row.iter().any(|(_, cell)| *cell != NOT_AVAILABLE);
+        sheet.rows.retain(|_, row| has_values(row));
         sheet.merged = match book {
             Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name)?,
             Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(name)?,
@@ -206,10 +215,10 @@ impl Worksheet {
 
 fn field(value: &Data) -> Field<'static> {
     match value {
-        Data::Int(number) => Field::integer(number),
-        Data::Float(number) => Field::float(*number),
+        Data::Int(number) => Field::number(number),
+        Data::Float(number) => Field::number(*number),
         Data::Bool(truth) => Field::bare(truth.to_string().to_uppercase()),
-        Data::Error(calamine::CellErrorType::NA) => Field::EMPTY,
+        Data::Error(calamine::CellErrorType::NA) => NOT_AVAILABLE,
         Data::DateTime(time) => Field::bare(time_text(time).unwrap_or_else(|| value.to_string())),
         _ => Field::bare(value.to_string()),
     }

@@ -29,7 +29,6 @@ pub(super) fn declared(kind: &DataType) -> Option<Declared> {
         Date32 | Date64 | Timestamp(..) | Time32(_) | Time64(_) | Duration(_) => {
             Some(Declared::Categorical)
         }
-        // A column of numbers is not declared numeric, since an infinity in it is no error.
         _ => (*kind == Null || kind.is_numeric()).then_some(Declared::Nothing),
     }
 }
@@ -73,17 +72,17 @@ fn speller<'a>(array: &'a dyn Array) -> Result<Speller<'a>, Fault> {
         Binary => Box::new(move |row| bytes(array.as_binary::<i32>().value(row))),
         LargeBinary => Box::new(move |row| bytes(array.as_binary::<i64>().value(row))),
         BinaryView => Box::new(move |row| bytes(array.as_binary_view().value(row))),
-        Int8 => primitive::<Int8Type>(array, Field::integer),
-        Int16 => primitive::<Int16Type>(array, Field::integer),
-        Int32 => primitive::<Int32Type>(array, Field::integer),
-        Int64 => primitive::<Int64Type>(array, Field::integer),
-        UInt8 => primitive::<UInt8Type>(array, Field::integer),
-        UInt16 => primitive::<UInt16Type>(array, Field::integer),
-        UInt32 => primitive::<UInt32Type>(array, Field::integer),
-        UInt64 => primitive::<UInt64Type>(array, Field::integer),
-        Float16 => primitive::<Float16Type>(array, Field::float),
-        Float32 => primitive::<Float32Type>(array, Field::float),
-        Float64 => primitive::<Float64Type>(array, Field::float),
+        Int8 => primitive::<Int8Type>(array, Field::number),
+        Int16 => primitive::<Int16Type>(array, Field::number),
+        Int32 => primitive::<Int32Type>(array, Field::number),
+        Int64 => primitive::<Int64Type>(array, Field::number),
+        UInt8 => primitive::<UInt8Type>(array, Field::number),
+        UInt16 => primitive::<UInt16Type>(array, Field::number),
+        UInt32 => primitive::<UInt32Type>(array, Field::number),
+        UInt64 => primitive::<UInt64Type>(array, Field::number),
+        Float16 => primitive::<Float16Type>(array, Field::number),
+        Float32 => primitive::<Float32Type>(array, Field::number),
+        Float64 => primitive::<Float64Type>(array, Field::number),
         Decimal32(..) => decimal::<Decimal32Type>(array),
         Decimal64(..) => decimal::<Decimal64Type>(array),
         Decimal128(..) => decimal::<Decimal128Type>(array),

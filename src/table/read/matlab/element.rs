@@ -152,13 +152,13 @@ impl Numbers<'_> {
     pub fn field(&self, at: usize) -> Field<'static> {
         let bits = self.bits(at);
         match self.element.kind {
-            Kind::DOUBLE => Field::float(f64::from_bits(bits)),
-            Kind::SINGLE => Field::float(f32::from_bits(bits as u32)),
-            Kind::INT8 => Field::integer(bits as i8),
-            Kind::INT16 => Field::integer(bits as i16),
-            Kind::INT32 => Field::integer(bits as i32),
-            Kind::INT64 => Field::integer(bits as i64),
-            _ => Field::integer(bits),
+            Kind::DOUBLE => Field::number(f64::from_bits(bits)),
+            Kind::SINGLE => Field::number(f32::from_bits(bits as u32)),
+            Kind::INT8 => Field::number(bits as i8),
+            Kind::INT16 => Field::number(bits as i16),
+            Kind::INT32 => Field::number(bits as i32),
+            Kind::INT64 => Field::number(bits as i64),
+            _ => Field::number(bits),
         }
     }
 }

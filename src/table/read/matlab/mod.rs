@@ -202,7 +202,7 @@ fn push_column(matrix: &Array, at: usize, column: &mut RawColumn, place: Place) 
             cells.for_each(|cell| column.push(&numbers.field(cell), place));
         }
         Content::Sparse(sparse) => {
-            let (start, zero) = (column.codes.len(), Field::integer(0));
+            let (start, zero) = (column.codes.len(), Field::number(0));
             for entry in sparse.column_starts[at]..sparse.column_starts[at + 1] {
                 column.fill_to(start + sparse.rows[entry], &zero, place);
                 column.push(&sparse.values.field(entry), place);

@@ -96,6 +96,18 @@ fn arrows_types_are_kept() {
 }
 
 #[test]
+fn floats_that_are_not_finite_are_missing_and_counted() {
+    let column = |numbers: [f64; 3]| Arc::new(Float64Array::from(numbers.to_vec())) as ArrayRef;
+    let columns = [
+        ("x", column([f64::NEG_INFINITY, 0.5, f64::NAN])),
+        ("class", column([0.0, 1.0, f64::NAN])),
+    ];
+    let bytes = stream(&RecordBatch::try_from_iter(columns).unwrap(), None);
+    assert_eq!(read(&bytes), read("x,class\n,0\n0.5,1\n,\n"));
+    assert!(notes(bytes).contains("2 cells of 'x', such as '-inf', are read as missing"));
+}
+
+#[test]
 fn a_data_frames_index_is_neither_a_feature_nor_the_label() {
     let numbers = || Arc::new(Int64Array::from(vec![5, 9])) as ArrayRef;
     let batch =

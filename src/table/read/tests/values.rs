@@ -179,3 +179,60 @@ fn a_format_that_cannot_be_read_is_named_with_no_false_hint() {
     assert!(complaint("x,class\n1,a\0\n").contains("line 2: holds a zero byte"));
     assert_eq!(read("PAR1,ORC,class\n1,2,a\n").unwrap().len(), 1);
 }
+
+#[test]
+fn placeholders_are_missing_among_numbers_and_words_among_words() {
+    let placeholders =
+        "nan NaN -nan N/A n.a. <NA> NULL inf -Inf +Infinity #DIV/0! #N/A #NAME? #WERT! Err:502";
+    for word in placeholders.split(' ') {
+        let text = format!("x,word,class\n{word},{word},a\n1.5,it,b\n{word},2,a\n3,it,b\n");
+        let data = read(&text).unwrap();
+        assert_eq!(data.column("x").unwrap().numbers(), [1.5, 3.0], "{word}");
+        assert_eq!(cells(&data, "word"), [word, "it", "2", "it"]);
+        let note = format!("t, line 2: 2 cells of 'x', such as '{word}', are read as missing");
+        assert_eq!(notes(&text), note);
+    }
+    let arff =
+        "@relation r\n@attribute x real\n@attribute class {1,nan}\n@data\nInfinity,nan\n2,1\n";
+    assert_eq!(cells(&read(arff).unwrap(), "x"), ["", "2"]);
+    assert_eq!(read(arff).unwrap().classes(), ["1", "nan"]);
+    assert_eq!(cells(&read("1 1:inf\n0 1:2\n").unwrap(), "f1"), ["", "2"]);
+    let flags = read("form,x,class\nInf,nan,a\n,nan,b\n").unwrap();
+    assert_eq!(
+        [cells(&flags, "form"), cells(&flags, "x")],
+        [["Inf", ""], ["", ""]]
+    );
+    assert!(complaint("nan,1,a\n2,3,b\n4,5,c\n").contains("looks like data"));
+}
+
+#[test]
+fn a_placeholder_is_no_label_and_does_not_change_the_task() {
+    assert_eq!(
+        read("x,y\n1,0\n2,nan\n3,1\n").unwrap().classes(),
+        ["0", "1"]
+    );
+    let rows: String = (0..40).map(|row| format!("1,{row}.5\n")).collect();
+    assert!(
+        read(format!("x,y\n{rows}1,#N/A\n"))
+            .unwrap()
+            .is_regression()
+    );
+}
+
+#[test]
+fn the_user_may_keep_placeholders_as_levels() {
+    let text: &[u8] = b"x,class\n1,a\nn/a,b\n";
+    let roles = Roles {
+        categorical: words(&["x"]),
+        ..Roles::default()
+    };
+    let options = ReadOptions {
+        missing_only: Some(Vec::new()),
+        ..ReadOptions::default()
+    };
+    let declared = read_noted(&[text], &ReadOptions::default(), &roles)
+        .unwrap()
+        .0;
+    assert_eq!(cells(&declared, "x"), ["1", "n/a"]);
+    assert_eq!(read_with(&[text], options).unwrap(), declared);
+}
