@@ -40,23 +40,33 @@ fn is_number(word: &str) -> bool {
     word.parse::<f64>().is_ok()
 }
 
-/// Rows of zeros have only their label, so the first longer row decides.
+fn is_entry(word: &str) -> bool {
+    word.split_once(':').is_some_and(|(index, value)| {
+        (index == "qid" || index.parse::<u64>().is_ok()) && is_number(value)
+    })
+}
+
+/// Rows of zeros have only their label, so the first longer row decides if it starts with numbers.
+/// If it starts with anything else it may be a title, such as `Exported 12:30`, so the other rows must agree.
 pub(super) fn recognises(text: &str) -> bool {
-    let mut lines = content_lines(text)
-        .take(SAMPLE * SAMPLE)
-        .map(|(_, line)| line);
-    let first = lines.find(|line| !is_number(line)).unwrap_or_default();
-    let mut words = first.split_whitespace();
-    let is_entry = |word: &str| {
-        let entry = word.split_once(':');
-        entry.is_some_and(|(index, value)| {
-            (index == "qid" || index.parse::<u64>().is_ok()) && is_number(value)
-        })
+    let lines = || {
+        content_lines(text)
+            .take(SAMPLE * SAMPLE)
+            .map(|(_, line)| line)
     };
-    words
+    let first = lines().find(|line| !is_number(line)).unwrap_or_default();
+    let mut words = first.split_whitespace();
+    if words
         .next()
         .is_some_and(|labels| labels.split(',').all(is_number))
-        && words.next().is_some_and(is_entry)
+    {
+        return words.next().is_some_and(is_entry);
+    }
+    let is_row = |line: &str| match line.split_once(char::is_whitespace) {
+        Some((_, entries)) => entries.split_whitespace().all(is_entry),
+        None => !line.contains([',', ';', '|']),
+    };
+    lines().all(is_row) && lines().any(|line| line.contains(char::is_whitespace))
 }
 
 pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> {
@@ -110,7 +120,12 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
     table.push_columns(places.len(), |position, column| {
         if position == label_position {
             for (&(_, label), &place) in columns.labels.iter().zip(&places) {
-                column.push(&Field::new(meaning(label), Form::Level), place);
+                let form = if label.parse().is_ok_and(f64::is_nan) {
+                    Form::Number
+                } else {
+                    Form::Level
+                };
+                column.push(&Field::new(meaning(label), form), place);
             }
             return Ok(());
         }
@@ -139,7 +154,17 @@ impl<'a> SparseColumns<'a> {
         let fault = |cause: String| Err(Error::at_line(path, line, cause));
         let mut words = content.split_whitespace();
         let (row, label) = (self.labels.len(), words.next().unwrap_or_default());
-        if !is_number(label) {
+        if label
+            .split_once(':')
+            .is_some_and(|(_, weight)| is_number(weight))
+        {
+            return fault(format!(
+                "a libsvm row starts with its label, not with '{label}'; \
+                 row weights are not supported, so remove the :weight, or add the missing label"
+            ));
+        }
+        let first = self.labels.first().map_or(label, |&(_, first)| first);
+        if label.contains(',') || is_number(first) && !is_number(label) {
             return fault(format!(
                 "a libsvm row starts with one number as its label, not with '{label}'"
             ));

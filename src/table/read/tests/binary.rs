@@ -235,6 +235,18 @@ fn libsvm_rows_leave_out_their_zeros() {
 }
 
 #[test]
+fn a_libsvm_label_may_be_a_word_and_may_have_no_weight() {
+    let words = read("ham\nspam 1:2 2:1\nham 2:3\n");
+    assert_eq!(words, read("f1,f2,class\n0,0,ham\n2,1,spam\n0,3,ham\n"));
+    for weighted in ["0:1 1:2\n1:2.5 1:3\n", "-1:0.5 1:2\n", "ham:2 1:2\n"] {
+        assert!(complaint(weighted).contains("line 1: a libsvm row starts with its label"));
+    }
+    let table = "x,y,class\n1,2,a\n3,4,b\n";
+    assert_eq!(read(format!("Exported 12:30\n{table}")), read(table));
+    assert_eq!(read("class time\na 12:30\nb 13:00\n").unwrap().len(), 2);
+}
+
+#[test]
 fn libsvm_splits_need_not_mention_the_same_features() {
     let sparse = read_with(
         &[b"1 2:5\n", b"0 0:1 3:2\n", b"1 1:7\n"],
