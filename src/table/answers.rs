@@ -86,6 +86,15 @@ fn roles(options: &AnswerOptions, table: &TextTable) -> Result<Roles> {
             .or(score.first().map(|_| TaskKind::Classification)),
         ..Roles::default()
     };
+    let is_named = |name: &str| {
+        [&roles.label, &roles.group, &roles.document]
+            .iter()
+            .any(|role| role.as_deref() == Some(name))
+    };
+    let unreadable = table.unreadable().filter(|name| !is_named(name));
+    roles
+        .ignore
+        .extend(Vec::from_iter(unreadable.map(str::to_string)));
     let task = roles.task_in(table)?;
     match task {
         TaskKind::Classification => {

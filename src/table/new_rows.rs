@@ -26,14 +26,20 @@ pub struct NewRows {
 }
 
 impl NewRows {
-    pub fn read(path: &Path, reading: &ReadOptions, trained: TrainedOn) -> Result<Self> {
+    /// `was_padded` tells whether a column had levels with spaces around them in training, if that is known.
+    /// Such spaces are kept only then, so that a level is the same in every format.
+    pub fn read(
+        path: &Path,
+        reading: &ReadOptions,
+        trained: TrainedOn,
+        was_padded: impl Fn(&str) -> Option<bool>,
+    ) -> Result<Self> {
         let mut table = RawTable::new(reading)?;
         table.expect_columns(trained.columns.iter().map(|(name, ..)| name.as_str()));
         let rows = table.read(path)?;
-        let table = table.finish();
-        let mut as_typed = table.as_typed();
+        let mut table = table.finish();
         let names = table.column_names();
-        let mut treatments = vec![Treatment::PassThrough; as_typed.len()];
+        let mut treatments = vec![Treatment::PassThrough; table.names().count()];
         let mut positions = Vec::new();
         for (name, role, numeric) in trained.columns {
             let position = names.position(name);
@@ -53,6 +59,14 @@ impl NewRows {
             }
             positions.push(position);
         }
+        for ((name, _, numeric), &position) in trained.columns.iter().zip(&positions) {
+            if let Some(at) = position.filter(|&at| !numeric && table.has_padding(at))
+                && let Some(is_kept) = was_padded(name)
+            {
+                table.set_padding(at, is_kept);
+            }
+        }
+        let mut as_typed = table.as_typed();
         let (columns, notes) = table.into_columns(&treatments)?;
         let data = as_trained(columns, &positions, rows, trained);
         for (typed, column) in as_typed.iter_mut().zip(&data.columns) {

@@ -20,14 +20,19 @@ impl Workspace {
         classifier: &Classifier,
     ) -> Result<NewRows> {
         let trained = classifier.trained_on();
+        let was_padded = |name: &str| {
+            let data = self.lab.dataset(model.data.as_ref()?).ok()?;
+            let levels = data.column(name).ok()?.levels();
+            Some(levels.iter().any(|level| level.trim() != level))
+        };
         let Some(data) = &model.data else {
-            return NewRows::read(path, reading, trained);
+            return NewRows::read(path, reading, trained, was_padded);
         };
         let recipe = Recipe::of(&self.lab, data)?.without_subsets();
         let names = trained.columns.iter().map(|(name, ..)| name.clone());
         let derived: Vec<String> = names.filter(|name| recipe.defines(name)).collect();
         if derived.is_empty() {
-            return NewRows::read(path, reading, trained);
+            return NewRows::read(path, reading, trained, was_padded);
         }
 
         // A carried column is read with the type that it had in training, and may be absent.
@@ -41,7 +46,7 @@ impl Workspace {
             }
         }
         let columns = &columns;
-        let mut rows = NewRows::read(path, reading, TrainedOn { columns, ..trained })?;
+        let mut rows = NewRows::read(path, reading, TrainedOn { columns, ..trained }, was_padded)?;
 
         let completion = recipe.complete(&self.lab, &mut rows.data)?;
         let complete = completion.require(&rows.data, &derived, "this file has neither");

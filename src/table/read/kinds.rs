@@ -80,6 +80,17 @@ impl TextTable {
         crate::interrupt::check()?;
         let mut notes = Vec::from_iter(self.placeholders(column));
         let is_carried = matches!(treatment, Treatment::Carried | Treatment::PassThrough);
+        match &column.fault {
+            Some(fault) if !is_carried => return Err(fault.clone()),
+            Some(_) => notes.push((
+                Topic::Unreadable,
+                format!(
+                    "'{}' is left empty, since a table cannot hold its cells",
+                    column.name
+                ),
+            )),
+            None => {}
+        }
         let decimal = match style {
             None => None,
             Some(NumberStyle::Text) if treatment == Treatment::Number => {
@@ -109,7 +120,7 @@ impl TextTable {
             }
         };
         if treatment == Treatment::PassThrough {
-            notes.clear();
+            notes.retain(|(topic, _)| *topic == Topic::Unreadable);
         }
         let map: Vec<u32> = [MISSING].into_iter().chain(values.codes.iter()).collect();
         let codes = column.codes.mapped(&map);

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 
 use super::Treatment;
 use super::notes::{Note, Topic};
+use super::raw_column::Spelling;
 use super::text_table::TextColumn;
 use crate::table::spelling::{composed, meaning};
 use crate::table::{Column, ColumnBuilder};
@@ -32,8 +33,8 @@ pub(super) fn categorical(
     merge_spellings: bool,
     notes: &mut Vec<Note>,
 ) -> Column {
-    let tidy = |text: &str| composed(text.trim()).replace("\r\n", "\n");
-    let mut levels: Vec<String> = column.values().map(|own| tidy(&own.text)).collect();
+    let tidy = |cell: &Spelling| composed(cell.form.value_of(&cell.text)).replace("\r\n", "\n");
+    let mut levels: Vec<String> = column.values().map(tidy).collect();
     notes.extend(merge_whole_numbers(column, treatment, &mut levels));
     let mut readings = date_readings(&levels);
     match readings.len() {
@@ -154,6 +155,7 @@ pub(super) fn narrow(letter: char) -> char {
 
 /// What two spellings of one word have in common.
 fn likeness(level: &str) -> String {
+    let level = level.trim();
     let word = level
         .strip_suffix('.')
         .filter(|word| word.ends_with(char::is_alphabetic))

@@ -51,9 +51,14 @@ use crate::text;
 pub const REVISION: u32 = 3;
 
 impl RawTable {
-    /// Adds a file's rows below those already here, and tells how many they were.
+    /// Adds the rows of a file, or of a folder of Parquet parts, below those already here. Tells how many they were.
     pub fn read(&mut self, path: &Path) -> Result<usize> {
-        self.parse(path, text::read_bytes(path)?)
+        if !path.is_dir() {
+            return self.parse(path, text::read_bytes(path)?);
+        }
+        let before = self.rows();
+        columnar::read_folder(path, self)?;
+        self.rows_since(before, path)
     }
 
     /// As `read`, for the bytes of a file that `path` only names.
@@ -65,13 +70,17 @@ impl RawTable {
         } else if matlab::recognises(&bytes) {
             matlab::read(path, &bytes, self)?;
         } else if is_binary && columnar::is_parquet(&bytes) {
-            columnar::read_parquet(path, bytes, self)?;
+            columnar::read_parquet(path, bytes, &[], self)?;
         } else if is_binary && columnar::is_arrow(&bytes) {
             columnar::read_arrow(path, bytes, self)?;
         } else {
             let text = self.decode(path, bytes)?;
             self.parse_text(path, &text)?;
         }
+        self.rows_since(before, path)
+    }
+
+    fn rows_since(&self, before: usize, path: &Path) -> Result<usize> {
         match self.rows() - before {
             0 => Err(Error::in_file(
                 path,

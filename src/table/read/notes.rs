@@ -8,6 +8,7 @@ const SHOWN: usize = 8;
 /// The kinds of notes on a column, in the order in which they are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Topic {
+    Unreadable,
     NotNumeric,
     Placeholders,
     Spellings,

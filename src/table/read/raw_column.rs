@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use crate::error::Error;
 use crate::table::{Codes, MISSING};
 
 const UNSEEN: u32 = u32::MAX;
@@ -28,12 +29,28 @@ pub(super) enum Form {
     Quoted,
     /// Text that the format declares to be a value.
     Level,
+    /// The same, and the spaces around it are part of it.
+    Exact,
     /// A number that the format stores as one, spelt here with a decimal point. It need not be finite.
     Number,
 }
 
 impl Form {
-    const ALL: [Self; 4] = [Self::Bare, Self::Quoted, Self::Level, Self::Number];
+    /// The part of a cell's text that is its value.
+    pub fn value_of(self, text: &str) -> &str {
+        match self {
+            Self::Exact => text,
+            _ => text.trim(),
+        }
+    }
+
+    const ALL: [Self; 5] = [
+        Self::Bare,
+        Self::Quoted,
+        Self::Level,
+        Self::Exact,
+        Self::Number,
+    ];
 }
 
 /// A cell of a file. An empty one is a missing value.
@@ -63,7 +80,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.text.trim().is_empty()
+        self.form.value_of(&self.text).is_empty()
     }
 }
 
@@ -87,6 +104,8 @@ pub(super) struct Spelling {
 pub(super) struct RawColumn {
     pub name: String,
     pub declared: Declared,
+    /// Why its cells cannot be read, which matters only if they are wanted.
+    pub fault: Option<Error>,
     pub codes: Codes,
     /// For each form, the code and first place of each text.
     known: [HashMap<Box<str>, (u32, Place)>; Form::ALL.len()],
@@ -100,6 +119,7 @@ impl RawColumn {
         Self {
             name,
             declared,
+            fault: None,
             codes: Codes::default(),
             known: Default::default(),
             short: Vec::new(),

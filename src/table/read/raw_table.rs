@@ -117,6 +117,15 @@ impl RawTable {
         });
         if self.files.len() > 1 {
             self.targets = self.align(&header).map_err(fault)?;
+            // A column that was empty so far may have had no type.
+            for ((_, declared), &at) in header.iter().zip(&self.targets) {
+                if let Some(column) = self.columns.get_mut(at)
+                    && (column.declared, *declared) == (Declared::Nothing, Declared::Categorical)
+                    && column.distinct() == 0
+                {
+                    column.declared = Declared::Categorical;
+                }
+            }
             return Ok(());
         }
         self.targets = (0..header.len()).collect();

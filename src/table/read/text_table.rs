@@ -40,6 +40,8 @@ impl Presence {
 pub(super) struct TextColumn {
     pub name: String,
     pub declared: Declared,
+    /// Why its cells cannot be read. They are then all missing.
+    pub fault: Option<Error>,
     pub codes: Codes,
     /// One for each code from 1 up.
     pub spellings: Vec<(Spelling, Presence)>,
@@ -134,9 +136,9 @@ fn with_missing_values(
             || has(&words, Form::Bare) && has(&others, Form::Quoted)
     });
     let presence = |own: &Spelling| match own.form {
-        _ if is_asked(&own.text) => Presence::MissingAsAsked,
+        _ if is_asked(&own.text) || column.fault.is_some() => Presence::MissingAsAsked,
         _ if options.missing_only.is_some() || !is_word(own) => Presence::Value,
-        Form::Level => Presence::Value,
+        Form::Level | Form::Exact => Presence::Value,
         Form::Quoted if files[own.place.file as usize].has_bare_fields && *quotes_matter => {
             Presence::ValueByQuotes
         }
@@ -146,6 +148,7 @@ fn with_missing_values(
     TextColumn {
         name: column.name,
         declared: column.declared,
+        fault: column.fault,
         codes: column.codes,
         spellings: spellings.into_iter().zip(presences).collect(),
     }
@@ -160,11 +163,39 @@ impl TextTable {
         NameIndex::new(self.names())
     }
 
-    /// Each column with its cells as they were typed, less the spaces around them.
+    /// The columns whose cells a table cannot hold, such as lists.
+    pub fn unreadable(&self) -> impl Iterator<Item = &str> {
+        let faulty = self.columns.iter().filter(|column| column.fault.is_some());
+        faulty.map(|column| column.name.as_str())
+    }
+
+    /// Whether any cell of the column at this place has spaces around it.
+    pub fn has_padding(&self, at: usize) -> bool {
+        self.columns[at]
+            .values()
+            .any(|cell| cell.text.trim() != &*cell.text)
+    }
+
+    /// Keeps or drops those spaces, whatever the format says of them.
+    pub fn set_padding(&mut self, at: usize, is_kept: bool) {
+        for (cell, presence) in &mut self.columns[at].spellings {
+            match cell.form {
+                Form::Bare | Form::Quoted if is_kept => cell.form = Form::Exact,
+                Form::Exact if !is_kept => cell.form = Form::Level,
+                _ => {}
+            }
+            if cell.form.value_of(&cell.text).is_empty() {
+                *presence = Presence::MissingAsAsked;
+            }
+        }
+    }
+
+    /// Each column with its cells as they were typed.
     pub fn as_typed(&self) -> Vec<CsvColumn> {
         let spell = |column: &TextColumn| {
             let spellings = column.spellings.iter();
-            let values = spellings.map(|(own, presence)| (own.text.trim(), presence.is_value()));
+            let values = spellings
+                .map(|(own, presence)| (own.form.value_of(&own.text), presence.is_value()));
             CsvColumn::new(&column.name, values, &column.codes)
         };
         self.columns.par_iter().map(spell).collect()

@@ -1,35 +1,31 @@
 //! Spells the cells of an Arrow array.
 
+use std::borrow::Cow;
+
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrowPrimitiveType};
 use arrow_schema::{DataType, TimeUnit};
 use chrono::{DateTime, TimeDelta};
+use uuid::Uuid;
 
 use crate::table::read::raw_column::{Declared, Field, Form};
 use crate::table::read::raw_table::MAX_FIELD_BYTES;
 use crate::table::read::times;
 
 /// What is wrong with a column, as the rest of a sentence.
-type Fault = &'static str;
+type Fault = Cow<'static, str>;
 
 /// Gives the cell in a row that is not null.
 type Speller<'a> = Box<dyn Fn(usize) -> Result<Field<'a>, Fault> + 'a>;
 
 const MILLISECONDS_IN_A_DAY: i64 = 86_400_000;
 
-/// What a type says of its column, or `None` if a table cannot hold it.
-pub(super) fn declared(kind: &DataType) -> Option<Declared> {
-    use DataType::*;
-    match kind {
-        Dictionary(_, values) => declared(values).map(|_| Declared::Categorical),
-        Boolean | Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView => {
-            Some(Declared::Categorical)
-        }
-        Date32 | Date64 | Timestamp(..) | Time32(_) | Time64(_) | Duration(_) => {
-            Some(Declared::Categorical)
-        }
-        _ => (*kind == Null || kind.is_numeric()).then_some(Declared::Nothing),
+/// What a type says of its column.
+pub(super) fn declared(kind: &DataType) -> Declared {
+    match *kind == DataType::Null || kind.is_numeric() {
+        true => Declared::Nothing,
+        false => Declared::Categorical,
     }
 }
 
@@ -43,7 +39,7 @@ pub(super) fn for_each(array: &dyn Array, take: &mut dyn FnMut(&Field)) -> Resul
             spell(row)?
         };
         if field.text.len() > MAX_FIELD_BYTES {
-            return Err("has a value over the limit of 1 MiB");
+            return Err("has a value over the limit of 1 MiB".into());
         }
         take(&field);
     }
@@ -52,7 +48,7 @@ pub(super) fn for_each(array: &dyn Array, take: &mut dyn FnMut(&Field)) -> Resul
 
 fn speller<'a>(array: &'a dyn Array) -> Result<Speller<'a>, Fault> {
     use DataType::*;
-    let level = |text: &'a str| Ok(Field::new(text, Form::Level));
+    let level = |text: &'a str| Ok(Field::new(text, Form::Exact));
     let bytes = move |bytes: &'a [u8]| {
         level(str::from_utf8(bytes).or(Err("holds bytes that are not UTF-8 text"))?)
     };
@@ -72,6 +68,13 @@ fn speller<'a>(array: &'a dyn Array) -> Result<Speller<'a>, Fault> {
         Binary => Box::new(move |row| bytes(array.as_binary::<i32>().value(row))),
         LargeBinary => Box::new(move |row| bytes(array.as_binary::<i64>().value(row))),
         BinaryView => Box::new(move |row| bytes(array.as_binary_view().value(row))),
+        FixedSizeBinary(16) => Box::new(move |row| {
+            let uuid = Uuid::from_slice(array.as_fixed_size_binary().value(row));
+            Ok(Field::new(
+                uuid.unwrap_or_default().to_string(),
+                Form::Level,
+            ))
+        }),
         Int8 => primitive::<Int8Type>(array, Field::number),
         Int16 => primitive::<Int16Type>(array, Field::number),
         Int32 => primitive::<Int32Type>(array, Field::number),
@@ -126,7 +129,11 @@ fn time(array: &dyn Array) -> Result<Speller<'_>, Fault> {
         Date64 => (TimeUnit::Millisecond, 1, true),
         Timestamp(unit, _) => (*unit, 1, true),
         Time32(unit) | Time64(unit) | Duration(unit) => (*unit, 1, false),
-        _ => return Err("has a type that a table cannot hold"),
+        other => {
+            let cause =
+                format!("has the type {other}, and a table's cell holds one number or text");
+            return Err(cause.into());
+        }
     };
     let data = array.to_data();
     let is_narrow = matches!(array.data_type(), Date32 | Time32(_));

@@ -1,6 +1,7 @@
 //! Parquet, and Arrow's IPC files and streams. Their types are kept: a string is a level, whatever it spells.
 
 mod cells;
+mod folder;
 mod ipc;
 
 use std::path::Path;
@@ -9,9 +10,10 @@ use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
+pub(super) use self::folder::read_folder;
 use super::RawTable;
 use super::guard::{damaged, guarded};
-use super::raw_column::Declared;
+use super::raw_column::{Declared, Field};
 use super::raw_table::{Header, allow_size};
 use crate::error::{Error, Result};
 
@@ -19,6 +21,9 @@ const PARQUET: &str = "a Parquet file";
 const ARROW: &str = "an Arrow file";
 /// About how many cells of a Parquet file are decoded at once.
 const CELLS_IN_A_BATCH: usize = 1 << 22;
+
+/// The name and value of each column that only a part's folders hold, as `year=2024` does.
+type Partition = [(String, String)];
 
 pub(super) fn is_parquet(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PAR1")
@@ -28,7 +33,12 @@ pub(super) fn is_arrow(bytes: &[u8]) -> bool {
     bytes.starts_with(ipc::FILE_MAGIC) || bytes.starts_with(&ipc::CONTINUATION)
 }
 
-pub(super) fn read_parquet(path: &Path, bytes: Vec<u8>, table: &mut RawTable) -> Result<()> {
+pub(super) fn read_parquet(
+    path: &Path,
+    bytes: Vec<u8>,
+    partition: &Partition,
+    table: &mut RawTable,
+) -> Result<()> {
     let damaged = |cause: &dyn std::fmt::Display| match cause.to_string() {
         cause if cause.contains("brotli") => Error::in_file(
             path,
@@ -59,13 +69,20 @@ pub(super) fn read_parquet(path: &Path, bytes: Vec<u8>, table: &mut RawTable) ->
                 .metadata
                 .insert(note.key.clone(), note.value.clone().unwrap_or_default());
         }
-        begin(path, &schema, table)?;
+        let mut partition = partition.to_vec();
+        partition.retain(|(name, _)| schema.field_with_name(name).is_err());
+        begin(path, &schema, &partition, table)?;
         let before = table.rows();
         let batches = file
             .with_batch_size((CELLS_IN_A_BATCH / width.max(1)).min(1 << 16))
             .build();
         for batch in batches.map_err(|cause| damaged(&cause))? {
-            push_batch(path, &batch.map_err(|cause| damaged(&cause))?, table)?;
+            push_batch(
+                path,
+                &batch.map_err(|cause| damaged(&cause))?,
+                &partition,
+                table,
+            )?;
         }
         match (table.rows() - before) as i64 == stated_rows {
             true => Ok(()),
@@ -77,40 +94,39 @@ pub(super) fn read_parquet(path: &Path, bytes: Vec<u8>, table: &mut RawTable) ->
 pub(super) fn read_arrow(path: &Path, bytes: Vec<u8>, table: &mut RawTable) -> Result<()> {
     guarded(path, ARROW, || {
         let mut file = ipc::IpcFile::open(path, bytes)?;
-        begin(path, &file.schema, table)?;
+        begin(path, &file.schema, &[], table)?;
         while let Some(batch) = file.next_batch()? {
-            push_batch(path, &batch, table)?;
+            push_batch(path, &batch, &[], table)?;
         }
         Ok(())
     })
 }
 
-fn begin(path: &Path, schema: &Schema, table: &mut RawTable) -> Result<()> {
+fn begin(path: &Path, schema: &Schema, partition: &Partition, table: &mut RawTable) -> Result<()> {
     let index = pandas_index(schema);
     let mut header = Header::new();
     for field in schema.fields() {
         let name = field.name();
-        let Some(mut declared) = cells::declared(field.data_type()) else {
-            let cause = format!(
-                "the column '{name}' has the type {}, and a table's cell holds one number or text; drop it, or spread it over columns",
-                field.data_type()
-            );
-            return Err(Error::in_file(path, cause));
-        };
+        let mut declared = cells::declared(field.data_type());
         if index.contains(name) {
             declared = Declared::Skipped;
-            table.note(
-                path,
-                0,
-                format!("'{name}' is the index of a data frame; it is kept, and not as a feature"),
-            );
+        }
+        if declared == Declared::Skipped && table.files.is_empty() {
+            let remark =
+                format!("'{name}' is the index of a data frame; it is kept, and not as a feature");
+            table.note(path, 0, remark);
         }
         header.push((name.trim().to_string(), declared));
     }
+    header.extend(
+        partition
+            .iter()
+            .map(|(name, _)| (name.clone(), Declared::Nothing)),
+    );
     if header.is_empty() {
         return Err(Error::in_file(path, "has no columns"));
     }
-    if !table.options.names.is_empty() {
+    if !table.options.names.is_empty() && table.files.is_empty() {
         table.note(path, 0, "names its own columns, so --names is not used");
     }
     table.begin(path, 0, header)
@@ -129,18 +145,27 @@ fn pandas_index(schema: &Schema) -> Vec<String> {
         .collect()
 }
 
-fn push_batch(path: &Path, batch: &RecordBatch, table: &mut RawTable) -> Result<()> {
-    let (place, schema) = (table.place(0), batch.schema());
+fn push_batch(
+    path: &Path,
+    batch: &RecordBatch,
+    partition: &Partition,
+    table: &mut RawTable,
+) -> Result<()> {
+    let (place, rows) = (table.place(0), table.rows() + batch.num_rows());
     table.push_columns(batch.num_rows(), |position, column| {
+        if let Some(at) = position.checked_sub(batch.num_columns()) {
+            column.fill_to(rows, &Field::bare(&partition[at].1), place);
+            return Ok(());
+        }
         // This runs on other threads, which the caller's guard does not quieten.
         guarded(path, "a table", || {
             let array = batch.column(position);
-            cells::for_each(array, &mut |field| column.push(field, place)).map_err(|cause| {
-                Error::in_file(
-                    path,
-                    format!("the column '{}' {cause}", schema.field(position).name()),
-                )
-            })
+            if let Err(cause) = cells::for_each(array, &mut |field| column.push(field, place)) {
+                let name = &column.name;
+                let cause = format!("the column '{name}' {cause}; drop it, or give it to --ignore");
+                column.fault = Some(Error::in_file(path, cause));
+            }
+            Ok(())
         })
     })
 }

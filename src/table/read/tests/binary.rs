@@ -9,8 +9,10 @@ use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{IpcWriteOptions, StreamWriter};
 
 use super::*;
-use crate::table::Role;
+use crate::files::Output;
+use crate::table::new_rows::{NewRows, TrainedOn};
 use crate::table::write::TableFormat;
+use crate::table::{Column, Role};
 
 const MIXED: &str =
     "word,count,weight,code,class\n\"NA\",1,0.5,007,1\n\"a, \"\"b\"\"\",,1e-9,x,0\n,3,-2,7,1\n";
@@ -122,10 +124,103 @@ fn a_data_frames_index_is_neither_a_feature_nor_the_label() {
 }
 
 #[test]
-fn a_column_of_lists_is_named() {
-    let lists = ListArray::from_iter_primitive::<Int32Type, _, _>([Some([Some(1)])]);
-    let batch = RecordBatch::try_from_iter([("vector", Arc::new(lists) as ArrayRef)]).unwrap();
-    assert!(complaint(stream(&batch, None)).contains("the column 'vector' has the type List"));
+fn a_column_of_lists_or_of_bytes_is_named_unless_it_is_ignored() {
+    let lists = ListArray::from_iter_primitive::<Int32Type, _, _>([Some([Some(1)]), None]);
+    let uuids = FixedSizeBinaryArray::try_from_iter([[0; 16], [0xab; 16]].into_iter());
+    let columns: [(&str, ArrayRef); 4] = [
+        ("id", Arc::new(uuids.unwrap())),
+        ("y", Arc::new(StringArray::from(vec!["a", "b"]))),
+        ("vector", Arc::new(lists)),
+        (
+            "image",
+            Arc::new(BinaryArray::from_vec(vec![b"a", b"\xff"])),
+        ),
+    ];
+    let bytes = stream(&RecordBatch::try_from_iter(columns).unwrap(), None);
+    assert!(complaint(&bytes).contains("the column 'vector' has the type List"));
+    let roles = Roles {
+        ignore: vec!["vector".into(), "image".into()],
+        ..Roles::default()
+    };
+    let (data, notes) = read_noted(&[&bytes], &ReadOptions::default(), &roles).unwrap();
+    assert_eq!(data.classes(), ["a", "b"]);
+    assert_eq!(
+        cells(&data, "id")[1],
+        "abababab-abab-abab-abab-abababababab"
+    );
+    assert_eq!(cells(&data, "image"), ["", ""]);
+    assert!(notes.contains("'vector' is left empty"));
+}
+
+fn parquet(columns: &[Column]) -> Vec<u8> {
+    let rows = 0..columns[0].len() as u32;
+    TableFormat::Parquet
+        .write(&Vec::from_iter(columns), rows)
+        .unwrap()
+}
+
+#[test]
+fn a_typed_string_keeps_its_spaces_unless_a_model_learnt_none() {
+    let pieces = [" the", "the", " ", "the "];
+    let bytes = parquet(&["piece", "class"].map(|name| Column::from_levels(name, pieces)));
+    assert_eq!(cells(&read(&bytes).unwrap(), "piece"), pieces);
+
+    let folder = tempfile::tempdir().unwrap();
+    let columns = [
+        ("piece".into(), Role::Feature, false),
+        ("y".into(), Role::Label, false),
+    ];
+    let trained = TrainedOn {
+        columns: &columns,
+        classes: &[],
+        positive: None,
+    };
+    let for_model = |content: &[u8], was_padded| {
+        let path = folder.path().join("new");
+        Output::new(&path, &[]).unwrap().write(content).unwrap();
+        let rows = NewRows::read(&path, &ReadOptions::default(), trained, |_| {
+            Some(was_padded)
+        });
+        cells(&rows.unwrap().data, "piece")
+    };
+    assert_eq!(for_model(&bytes, false), ["the", "the", "", "the"]);
+    assert_eq!(
+        for_model(b"piece,x\n the,1\nthe,2\n", true),
+        [" the", "the"]
+    );
+}
+
+#[test]
+fn a_folder_of_parquet_parts_is_one_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, content: Vec<u8>| {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        Output::new(&path, &[]).unwrap().write(content).unwrap();
+    };
+    let part = |numbers: &[f64]| parquet(&[Column::from_numbers("x", numbers.to_vec())]);
+    write("class=a%2Fb/part.10.parquet", part(&[3.0]));
+    write("class=a%2Fb/part.2.parquet", part(&[1.0, 2.0]));
+    write("class=c/part.0.parquet", part(&[]));
+    write("class=c/part.1.parquet", part(&[4.0]));
+    write(
+        "class=__HIVE_DEFAULT_PARTITION__/part.0.parquet",
+        part(&[0.0]),
+    );
+    write("_SUCCESS", Vec::new());
+    let whole = || {
+        let mut table = RawTable::new(&ReadOptions::default())?;
+        let rows = table.read(folder.path())?;
+        Ok(assemble(table.finish(), [rows, 0, 0], &Roles::default())?.0)
+    };
+    assert_eq!(whole(), read("x,class\n0,\n1,a/b\n2,a/b\n3,a/b\n4,c\n"));
+    write("notes.txt", b"x".to_vec());
+    assert!(
+        whole()
+            .unwrap_err()
+            .to_string()
+            .contains("notes.txt is none")
+    );
 }
 
 fn element(kind: u32, content: &[u8]) -> Vec<u8> {
