@@ -7,6 +7,7 @@ use crate::learn::{Model, Predictions, load_model};
 use crate::store::records::{ClassifierRecord, ColumnRecord};
 use crate::store::{DataRef, RunRecord};
 use crate::table::new_rows::TrainedOn;
+use crate::table::spelling::respelt_classes;
 use crate::table::{Column, Dataset, Role, partition};
 
 const SAVED_CLASSIFIER: &str = "classifier";
@@ -114,12 +115,17 @@ impl Classifier {
 
     /// Predicts rows of the table that has this hash.
     pub fn outcomes(&self, data: &Dataset, hash: String, rows: RowSet) -> Result<Outcomes> {
+        let classes = respelt_classes(&self.classes, data.classes());
+        let is_positive = |class| Some(class) == self.positive.as_ref();
+        let positive = self.classes.iter().position(is_positive);
         let outcomes = Outcomes {
             answers: self.decide(data, &data.columns, &rows.to_vec())?,
             hash,
             rows,
-            classes: self.classes.clone(),
-            positive: self.positive.clone(),
+            positive: positive
+                .map(|at| classes[at].clone())
+                .or(self.positive.clone()),
+            classes,
             folds: Vec::new(),
         };
         outcomes.check_against(data)?;

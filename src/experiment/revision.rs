@@ -39,6 +39,12 @@ pub const CORRECTIONS: &[Correction] = &[
         ],
         what: "a predicted mention with a gap never crosses another of its entity",
     },
+    Correction {
+        part: "class matching",
+        revision: 2,
+        outputs: &["metrics", "artifacts.predictions.test"],
+        what: "under --test-on, the class 1.0 of one dataset is the class 1 of the other",
+    },
     exact_cuts("tree", &["tree_nodes"]),
     exact_cuts("c45", &["tree_nodes"]),
     exact_cuts("lem2", &["rules"]),

@@ -82,6 +82,9 @@ impl Training {
         line.value("folds", &self.folds);
         line.value("train-fraction", &self.train_fraction);
         line.other_data("test-on", &self.test_on);
+        if self.test_on.is_some() {
+            line.revisions.add("class matching", 2);
+        }
         line.value("cutoff", &self.cutoff);
         line.switch("one-per-group", self.one_per_group);
         line.value("importance", &self.importance);

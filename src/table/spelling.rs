@@ -40,20 +40,46 @@ fn whole_number(level: &str) -> Option<String> {
     is_whole.then(|| format!("{}{digits}", if is_negative { "-" } else { "" }))
 }
 
+/// Each of `levels`, spelt as the one of `known` that means the same if there is one. `TRUE` here means `True`.
+fn spelt_as<'a>(levels: &'a [String], known: &'a [String]) -> impl Iterator<Item = &'a String> {
+    let key = |level: &'a String| {
+        let truth = ["true", "false"]
+            .into_iter()
+            .find(|word| level.eq_ignore_ascii_case(word));
+        truth.map_or_else(|| meaning(level), Cow::from)
+    };
+    let exact: HashSet<&String> = known.iter().collect();
+    // The list is taken backwards, so that the first of two spellings wins.
+    let by_meaning: HashMap<_, _> = known
+        .iter()
+        .rev()
+        .map(|level| (key(level), level))
+        .collect();
+    levels.iter().map(move |level| {
+        let twin = exact.get(level).or_else(|| by_meaning.get(&key(level)));
+        twin.copied().unwrap_or(level)
+    })
+}
+
+/// A model's classes as another table spells them. Two classes never become one.
+pub fn respelt_classes(classes: &[String], known: &[String]) -> Vec<String> {
+    let respelt = Vec::from_iter(spelt_as(classes, known).cloned());
+    match HashSet::from_iter(&respelt).len() == classes.len() {
+        true => respelt,
+        false => classes.to_vec(),
+    }
+}
+
 /// `column` with each level spelt as the one of `known` that means the same, if there is one.
 pub fn respelt(column: Column, known: &[String]) -> Column {
-    let exact: HashSet<&String> = known.iter().collect();
-    if column.levels().iter().all(|level| exact.contains(level)) {
+    let spellings = Vec::from_iter(spelt_as(column.levels(), known));
+    if spellings.iter().copied().eq(column.levels()) {
         return column;
     }
-    // The list is taken backwards, so that the first of two spellings wins.
-    let backwards = known.iter().rev();
-    let by_meaning: HashMap<_, _> = backwards.map(|level| (meaning(level), level)).collect();
     let mut levels = ColumnBuilder::categorical(&column.name);
-    for level in column.levels() {
-        let twin = exact.get(level).or(by_meaning.get(&meaning(level)));
-        levels.push_level(twin.unwrap_or(&level));
-    }
+    spellings
+        .into_iter()
+        .for_each(|level| levels.push_level(level));
     let levels = levels.finish();
     let map: Vec<u32> = [MISSING].into_iter().chain(levels.codes.iter()).collect();
     Column {

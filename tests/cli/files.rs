@@ -105,3 +105,23 @@ fn a_model_reads_a_placeholder_as_a_missing_number() {
     );
     assert!(lab.read("out.csv").contains("1,inf,a,"));
 }
+
+#[test]
+fn classes_and_levels_match_across_datasets_however_they_are_spelt() {
+    let lab = Lab::new();
+    let tables = [
+        ["1,1\n2,10\n3,2\n", "1.0,1.0\n2.0,10.0\n3.0,2.0\n"],
+        ["1.0,0.0\n2.0,1.0\n", "1,0\n2,1\n"],
+        ["1,TRUE\n2,FALSE\n", "1,True\n2,False\n"],
+    ];
+    for rows in tables {
+        for (name, rows) in ["a", "b"].into_iter().zip(rows) {
+            lab.write("t.csv", format!("x,class\n{}", rows.repeat(30)));
+            lab.ok(&format!("import {name} t.csv --categorical x"));
+        }
+        let run = lab.run("fit a --learner tree --test-on b");
+        assert_eq!(lab.metric(run, "test", "f1"), 1.0);
+        assert_eq!(lab.json("predictions last --errors"), serde_json::json!([]));
+        assert_eq!(lab.metric(lab.run("apply last t.csv"), "test", "f1"), 1.0);
+    }
+}
