@@ -29,6 +29,12 @@ pub const CORRECTIONS: &[Correction] = &[
                compared by their characters",
     },
     Correction {
+        part: "scorer",
+        revision: 3,
+        outputs: &["metrics", "doc_metrics"],
+        what: "words and names are the same whether their accents are composed or decomposed",
+    },
+    Correction {
         part: "corpus formats",
         revision: 2,
         outputs: &[

@@ -1,5 +1,6 @@
 //! Pairs the documents of a key with those of a response.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
@@ -8,6 +9,7 @@ use super::places::{self, Places};
 use crate::coref::format::{conllu, json};
 use crate::coref::{Document, Format, Text};
 use crate::error::{Error, Result};
+use crate::table::spelling::composed;
 
 /// A key document, its response if it has one, and the terms in which their mentions are compared.
 pub struct Pairing<'a> {
@@ -78,7 +80,7 @@ fn check_lengths(key: &[Document], response: &[Document]) -> Result<()> {
 /// CorefUD's rule: the same documents, sentences and words, in the same order.
 fn as_corefud<'a>(key: &'a [Document], response: &'a [Document]) -> Result<Vec<Pairing<'a>>> {
     for ((own, other), number) in key.iter().zip(response).zip(1..) {
-        if own.name != other.name {
+        if composed(&own.name) != composed(&other.name) {
             return Err(differ(format!(
                 "document {number} is '{}' in the key and '{}' in the response",
                 own.name, other.name
@@ -95,17 +97,22 @@ fn as_corefud<'a>(key: &'a [Document], response: &'a [Document]) -> Result<Vec<P
         .collect())
 }
 
-fn word_in_named_sentence(text: &Text, node: usize) -> (u32, &str, &str) {
+fn word_in_named_sentence(text: &Text, node: usize) -> (u32, &str, Cow<'_, str>) {
     let place = text.nodes()[node];
     (
         place.word,
         &text.sentences()[place.sentence as usize].id,
-        text.form(node),
+        form(text, node),
     )
 }
 
-fn word_in_sentence(text: &Text, node: usize) -> (u32, &str) {
-    (text.nodes()[node].word, text.form(node))
+fn word_in_sentence(text: &Text, node: usize) -> (u32, Cow<'_, str>) {
+    (text.nodes()[node].word, form(text, node))
+}
+
+/// An accent is the same whether it is composed or decomposed.
+fn form(text: &Text, node: usize) -> Cow<'_, str> {
+    composed(text.form(node))
 }
 
 /// Describes the first word whose `identity` is not the same on both sides.
@@ -165,7 +172,7 @@ fn common_places(
         return Ok([Places::Nodes, Places::Nodes]);
     }
     let by_words = || sides.map(|side| Places::words(&side.text));
-    if first_difference(&key.text, &response.text, Text::form).is_none() {
+    if first_difference(&key.text, &response.text, form).is_none() {
         return Ok(by_words());
     }
     let difference = match places::by_characters(sides) {
@@ -262,7 +269,10 @@ fn by_name<'a>(
         let mut named: HashMap<String, VecDeque<usize>> = HashMap::default();
         for (at, name) in response_names.into_iter().enumerate() {
             if let Some(name) = name.filter(|_| is_free[at]) {
-                named.entry(name).or_default().push_back(at);
+                named
+                    .entry(composed(&name).into_owned())
+                    .or_default()
+                    .push_back(at);
             }
         }
         for (partner, name) in partners
@@ -270,7 +280,7 @@ fn by_name<'a>(
             .zip(key_names)
             .filter(|(partner, _)| partner.is_none())
         {
-            if let Some(at) = name.and_then(|name| named.get_mut(&name)?.pop_front()) {
+            if let Some(at) = name.and_then(|name| named.get_mut(&*composed(&name))?.pop_front()) {
                 *partner = Some(&response[at]);
                 is_free[at] = false;
             }
@@ -300,7 +310,7 @@ fn unequal_counts(key: &Document, response: &Document) -> Option<String> {
     if own == other {
         return None;
     }
-    let difference = first_difference(&key.text, &response.text, Text::form)?;
+    let difference = first_difference(&key.text, &response.text, form)?;
     Some(format!(
         "document '{}' has {own} tokens in the key and {other} in the response; {difference}",
         key.id

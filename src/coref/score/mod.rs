@@ -33,7 +33,7 @@ use crate::error::{Error, Result};
 /// Raised when a wrong score is corrected.
 ///
 /// Revision 2 counts a CoNLL-U mention in each entity that has it, and compares differently cut words by characters.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 /// When a response mention counts as a key mention.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

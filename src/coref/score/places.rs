@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::coref::format::conllu;
 use crate::coref::{Document, Format, Span, Text};
 
@@ -63,7 +65,7 @@ impl Places {
     }
 }
 
-/// A text's characters without its white space, and those that each node takes up.
+/// A text's characters, decomposed and without its white space, and those that each node takes up.
 struct Spelling {
     letters: Vec<char>,
     extents: Vec<Range<u32>>,
@@ -92,7 +94,7 @@ impl Spelling {
                 start = letters.len() as u32;
                 letters.extend(
                     unescaped(form)
-                        .chars()
+                        .nfd()
                         .filter(|letter| !letter.is_whitespace()),
                 );
                 spelt_words = words.end() + 1;

@@ -53,6 +53,26 @@ fn a_case_worked_by_hand() {
 }
 
 #[test]
+fn composed_and_decomposed_accents_are_the_same_word() {
+    let document = |name: &str| {
+        conllu(&format!(
+            "1 {name} _ _ _ _ _ _ _ Entity=(e1--1)
+             2 elle _ _ _ _ _ _ _ Entity=(e1--1)"
+        ))
+    };
+    let key = document("Zo\u{eb}");
+    let cut_otherwise =
+        r#"{"sentences": [["Z", "oe\u0308", "elle"]], "clusters": [[[0, 1], [2, 2]]]}"#;
+    for response in [&document("Zoe\u{308}"), cut_otherwise] {
+        let (counts, warnings) = scored(&key, response, KEEP);
+        assert_eq!(
+            (counts.metric("conll_f"), warnings),
+            (Some(1.0), Vec::new())
+        );
+    }
+}
+
+#[test]
 fn repeated_mentions_count_once_with_a_warning() {
     let (counts, warnings) = scored(&conll(&["(0)"; 12]), &conll(&["(0)|(0)"; 12]), KEEP);
     assert_eq!(f_scores(counts), [1.0; 7]);

@@ -1,6 +1,7 @@
 use super::*;
 use crate::coref::format;
 use crate::coref::testing::{chains, conllu, read};
+use crate::coref::text::Field;
 
 fn document() -> Document {
     let lines = "0.1 yo yo PRON _ _ _ _ 1:nsubj Entity=(e1--1)
@@ -30,6 +31,13 @@ fn written(document: &Document) -> Document {
     read(&format::write(&[(document, &document.mentions)])).remove(0)
 }
 
+fn deps(document: &Document) -> Vec<&str> {
+    let nodes = 0..document.text.nodes().len();
+    nodes
+        .map(|node| document.text.get(node, Field::Deps))
+        .collect()
+}
+
 #[test]
 fn a_document_loses_its_empty_nodes_their_mentions_and_its_deps() {
     let bare = without_zeros(&document());
@@ -38,8 +46,16 @@ fn a_document_loses_its_empty_nodes_their_mentions_and_its_deps() {
         (chains(&bare), bare.mentions[0].head),
         (vec![("2-4".into(), 1)], Some(3))
     );
-    assert_eq!(written(&bare).text, bare.text);
-    assert!(!bare.source.contains(":obl"));
+    assert_eq!(deps(&bare), [""; 4]);
+}
+
+#[test]
+fn a_response_gives_every_word_its_edge_of_the_tree() {
+    let whole = with_zeros(&without_zeros(&document()), &[zero(0, "obj")]);
+    assert_eq!(
+        deps(&written(&whole)),
+        ["1:obj", "0:root", "4:case", "4:det", "1:obl"]
+    );
 }
 
 #[test]
@@ -50,8 +66,8 @@ fn zeros_are_written_where_a_reader_finds_them_again() {
         let whole = with_zeros(&bare, &zeros);
         let again = written(&whole);
         assert_eq!(
-            (&again.text, chains(&again).len()),
-            (&whole.text, 1 + zeros.len())
+            (again.text.nodes(), chains(&again).len()),
+            (whole.text.nodes(), 1 + zeros.len())
         );
         let found = Lesson::new(&again).zeros.into_iter().map(|(zero, _)| zero);
         assert_eq!(found.collect::<Vec<_>>(), zeros);

@@ -3,9 +3,13 @@
 use super::is_range;
 use crate::coref::Text;
 
+const HEAD: usize = 6;
+const DEPREL: usize = 7;
 const DEPS: usize = 8;
 
-/// The lines of `source`, with the empty nodes of `text` in place of its own, and no DEPS on a word.
+/// The lines of `source`, with the empty nodes of `text` in place of its own.
+///
+/// A word's DEPS repeats its HEAD and DEPREL, since UD asks for a whole graph in a file that has any empty node.
 pub fn lines_for(source: &str, text: &Text) -> String {
     let (mut lines, mut next) = (String::new(), 0);
     for line in source.lines() {
@@ -27,7 +31,9 @@ pub fn lines_for(source: &str, text: &Text) -> String {
             next += 1;
         }
         next += usize::from(!is_token);
-        columns[DEPS] = "_";
+        let edge = [columns[HEAD], columns[DEPREL]];
+        let deps = edge.join(":");
+        columns[DEPS] = if edge.contains(&"_") { "_" } else { &deps };
         lines.extend([&columns.join("\t"), "\n"]);
     }
     lines
