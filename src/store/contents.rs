@@ -181,12 +181,19 @@ impl Version {
             origin.command,
             origin.source_hash
         ];
-        let is_new = connection.execute(sql, values)? == 1;
-        if is_new && let Some(step) = &origin.step {
+        match connection.execute(sql, values)? {
+            0 => Ok(false),
+            _ => self.insert_step(connection).map(|()| true),
+        }
+    }
+
+    fn insert_step(&self, connection: &Connection) -> Result<()> {
+        let (kind, DataRef { name, hash }) = (self.kind.name(), &self.data);
+        if let Some(step) = &self.origin.step {
             let sql = "INSERT OR REPLACE INTO data_steps VALUES (?, ?, ?, ?)";
             connection.execute(sql, [kind, name, hash, step])?;
         }
-        Ok(is_new)
+        Ok(())
     }
 }
 
@@ -251,6 +258,21 @@ impl Store {
     /// Makes a content the current version of its name.
     pub fn put(&self, new: &NewVersion) -> Result<()> {
         self.write(|connection| new.insert(connection))
+    }
+
+    /// Says that a stored version came about as `new` did.
+    pub fn replace_origin(&self, new: &NewVersion) -> Result<()> {
+        let Version {
+            kind, data, origin, ..
+        } = &new.version;
+        let (kind, name, hash) = (kind.name(), &data.name, &data.hash);
+        self.write(|connection| {
+            let sql = "UPDATE versions SET command = ?, source_hash = ? WHERE kind = ? AND name = ? AND hash = ?";
+            connection.execute(sql, params![origin.command, origin.source_hash, kind, name, hash])?;
+            let sql = "DELETE FROM data_steps WHERE kind = ? AND name = ? AND hash = ?";
+            connection.execute(sql, [kind, name, hash])?;
+            new.version.insert_step(connection)
+        })
     }
 
     /// `clauses` follows the word WHERE.

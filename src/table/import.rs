@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::doubts::doubts;
 use super::read::{RawTable, ReadOptions, Roles, assemble};
-use super::{Dataset, Split, partition};
+use super::{Dataset, LabelType, Split, ValueType, partition};
 use crate::error::{Error, Result};
 use crate::random::Random;
 
@@ -27,6 +27,8 @@ pub struct ImportOptions {
 #[derive(Debug, Clone)]
 pub struct Imported {
     pub data: Dataset,
+    /// If the file gives the label another type than its values spell.
+    pub label_type: Option<LabelType>,
     pub notes: Vec<String>,
 }
 
@@ -76,12 +78,19 @@ fn finish(
     options: &ImportOptions,
     seed: u64,
 ) -> Result<Imported> {
-    let (mut data, mut notes) = assemble(table.finish(), sizes, &options.roles)?;
+    let table = table.finish();
+    let label_type = options.roles.label_type_in(&table)?;
+    let (mut data, mut notes) = assemble(table, sizes, &options.roles)?;
+    let label_type = label_type.filter(|stored| *stored != ValueType::of(data.label()).into());
     if let Some(shares) = options.split {
         data = divided(&data, shares, seed)?;
     }
     notes.extend(doubts(&data, options.roles.task));
-    Ok(Imported { data, notes })
+    Ok(Imported {
+        data,
+        label_type,
+        notes,
+    })
 }
 
 fn divided(data: &Dataset, shares: [f64; 3], seed: u64) -> Result<Dataset> {

@@ -10,6 +10,7 @@ use crate::experiment::extract::Extraction;
 use crate::experiment::spec::read_strictly;
 use crate::files::folder_of;
 use crate::store::{Blob, ContentKind, DataRef, Version};
+use crate::table::LabelType;
 use crate::vectors::Vectors;
 
 /// A version with the step that made it.
@@ -134,6 +135,14 @@ impl Lab {
             }
         }
         Ok(paths)
+    }
+
+    /// What the import behind a dataset recorded of its label's type.
+    pub fn imported_label_type(&self, data: &DataRef) -> Option<LabelType> {
+        match self.lineage(data).ok()?.into_iter().next()?.step {
+            Step::Import { label_type, .. } => label_type,
+            _ => None,
+        }
     }
 
     /// Does a step again, and fails unless it gives the same content. `None` if it reads a file or an absent source.

@@ -33,6 +33,8 @@ pub enum Step {
         seed: u64,
         /// The reader's revision.
         reader: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        label_type: Option<table::LabelType>,
     },
     ImportCorpus {
         options: coref::load::ImportOptions,

@@ -8,7 +8,7 @@ use crate::report::{Cell, Page, Table};
 use crate::stats::{deviation, mean};
 use crate::store::tables::CorpusFactsRow;
 use crate::store::{DataRef, row};
-use crate::table::{Column, Dataset, MISSING, Role, Split};
+use crate::table::{Column, Dataset, MISSING, Role, Split, ValueType};
 use crate::workspace::Imported;
 use crate::workspace::data::Stored;
 
@@ -238,7 +238,15 @@ pub fn description(lab: &Lab, stored: &Stored, style: &Style) -> Result<Page> {
                 false => Legend::of_data(lab, &dataset.source())?,
             };
             page.table(named_columns(&dataset.data, 0, &legend));
-            dataset.source()
+            let (source, data) = (dataset.source(), &dataset.data);
+            page = super::typed_label::add(
+                page,
+                lab,
+                &source,
+                data.classes(),
+                ValueType::of(data.label()),
+            );
+            source
         }
     };
     page.table(lineage(lab, &source)?);

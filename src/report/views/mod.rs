@@ -21,6 +21,7 @@ mod selection;
 mod sweep;
 pub mod systems;
 pub mod text;
+mod typed_label;
 pub mod vectors;
 
 pub use breakdown::breakdown;

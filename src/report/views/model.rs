@@ -56,7 +56,7 @@ pub fn model(lab: &Lab, run: &RunRecord, style: &Style) -> Result<Page> {
         let rules = lab.store.rows::<RuleRow>(run.id)?;
         page.table(Table::of_stored("nodes", "", nodes));
         page.table(Table::of_stored("rules", "", rules).with_scores(&["confidence"]));
-        return Ok(page);
+        return Ok(super::typed_label::add_of_model(page, lab, run));
     }
     page.paragraph(summary(&model));
     let figures: serde_json::Map<_, _> = serde_json::from_str(&model.summary).unwrap_or_default();

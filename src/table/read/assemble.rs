@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::raw_column::Declared;
 use super::{TextTable, Treatment};
 use crate::error::{Error, Result};
-use crate::table::{Dataset, Role, Split, TaskKind, find_column};
+use crate::table::spelling::composed;
+use crate::table::{Dataset, LabelType, Role, Split, TaskKind, find_column};
 
 /// Which column is what, by name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -26,11 +27,27 @@ pub struct Roles {
 }
 
 impl Roles {
+    fn label_in(&self, table: &TextTable) -> Result<usize> {
+        let label = roles(table, self)?
+            .iter()
+            .position(|&role| role == Role::Label);
+        Ok(label.expect("one column is the label"))
+    }
+
+    /// The label's type, if its file has types.
+    pub fn label_type_in(&self, table: &TextTable) -> Result<Option<LabelType>> {
+        let label = &table.columns[self.label_in(table)?];
+        let texts = label.values().map(|cell| cell.text.to_string());
+        let decomposed = texts.filter(|text| composed(text) != *text).collect();
+        Ok(label.stored_as.clone().map(|stored| LabelType {
+            decomposed,
+            ..stored
+        }))
+    }
+
     /// The task that was asked for, or else the one that the label shows.
     pub fn task_in(&self, table: &TextTable) -> Result<TaskKind> {
-        let roles = roles(table, self)?;
-        let label = roles.iter().position(|&role| role == Role::Label);
-        let label = label.expect("one column is the label");
+        let label = self.label_in(table)?;
         let names = table.column_names();
         let is_categorical = |name: &String| names.position(name) == Some(label);
         match self.task {

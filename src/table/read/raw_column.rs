@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::error::Error;
-use crate::table::{Codes, MISSING};
+use crate::table::{Codes, LabelType, MISSING};
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -106,6 +106,8 @@ pub(super) struct RawColumn {
     pub declared: Declared,
     /// Why its cells cannot be read, which matters only if they are wanted.
     pub fault: Option<Error>,
+    /// In a format that has types.
+    pub stored_as: Option<LabelType>,
     pub codes: Codes,
     /// For each form, the code and first place of each text.
     known: [HashMap<Box<str>, (u32, Place)>; Form::ALL.len()],
@@ -120,6 +122,7 @@ impl RawColumn {
             name,
             declared,
             fault: None,
+            stored_as: None,
             codes: Codes::default(),
             known: Default::default(),
             short: Vec::new(),

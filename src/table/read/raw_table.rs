@@ -74,7 +74,7 @@ impl RawTable {
         let (mut options, mut rseslib_header) = (options.clone(), None);
         if let Some(file) = &options.names_file {
             let listed = text::with_line_feeds(text::read(file, options.encoding.as_deref())?);
-            options.names = text::split_list(&listed.replace(['\t', ';'], ","));
+            options.names = text::split_names(&listed);
             rseslib_header = RseslibHeader::alone(&listed).filter(|_| listed.contains('\n'));
         }
         Ok(Self {

@@ -11,7 +11,7 @@ use super::{RawTable, ReadOptions};
 use crate::error::Error;
 use crate::table::spelling::composed;
 use crate::table::write::CsvColumn;
-use crate::table::{Codes, NameIndex};
+use crate::table::{Codes, LabelType, NameIndex};
 
 /// Whether `text` means a missing value if neither the file nor the user says otherwise.
 pub fn is_default_missing_word(text: &str) -> bool {
@@ -42,6 +42,7 @@ pub(super) struct TextColumn {
     pub declared: Declared,
     /// Why its cells cannot be read. They are then all missing.
     pub fault: Option<Error>,
+    pub stored_as: Option<LabelType>,
     pub codes: Codes,
     /// One for each code from 1 up.
     pub spellings: Vec<(Spelling, Presence)>,
@@ -149,6 +150,7 @@ fn with_missing_values(
         name: column.name,
         declared: column.declared,
         fault: column.fault,
+        stored_as: column.stored_as,
         codes: column.codes,
         spellings: spellings.into_iter().zip(presences).collect(),
     }

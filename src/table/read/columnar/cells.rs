@@ -12,6 +12,7 @@ use uuid::Uuid;
 use crate::table::read::raw_column::{Declared, Field, Form};
 use crate::table::read::raw_table::MAX_FIELD_BYTES;
 use crate::table::read::times;
+use crate::table::{LabelType, ValueType};
 
 /// What is wrong with a column, as the rest of a sentence.
 type Fault = Cow<'static, str>;
@@ -27,6 +28,31 @@ pub(super) fn declared(kind: &DataType) -> Declared {
         true => Declared::Nothing,
         false => Declared::Categorical,
     }
+}
+
+/// The type of a column's values, unless they are all null. `is_ordered` is said of a dictionary.
+pub(super) fn stored_as(array: &dyn Array, is_ordered: bool) -> Option<LabelType> {
+    let values = match array.data_type() {
+        DataType::Null => return None,
+        DataType::Dictionary(..) => {
+            let (dictionary, mut categories) = (array.as_any_dictionary().values(), Vec::new());
+            for_each(dictionary, &mut |field| {
+                categories.push(field.text.to_string())
+            })
+            .ok()?;
+            categories.retain(|category| !category.is_empty());
+            return Some(LabelType {
+                categories: Some(categories),
+                is_ordered,
+                ..stored_as(dictionary, false)?
+            });
+        }
+        DataType::Boolean => ValueType::Bool,
+        kind if kind.is_integer() => ValueType::Int,
+        kind if kind.is_numeric() => ValueType::Float,
+        _ => ValueType::Str,
+    };
+    Some(values.into())
 }
 
 /// Hands over each cell in turn.

@@ -160,6 +160,10 @@ fn push_batch(
         // This runs on other threads, which the caller's guard does not quieten.
         guarded(path, "a table", || {
             let array = batch.column(position);
+            if column.stored_as.is_none() {
+                let is_ordered = batch.schema_ref().field(position).dict_is_ordered();
+                column.stored_as = cells::stored_as(array, is_ordered == Some(true));
+            }
             if let Err(cause) = cells::for_each(array, &mut |field| column.push(field, place)) {
                 let name = &column.name;
                 let cause = format!("the column '{name}' {cause}; drop it, or give it to --ignore");
