@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
 
+/// A caller that sets this variable holds the program's standard input open for as long as it lives.
+pub const LIFELINE: &str = "COREFLAB_EXIT_ON_EOF";
+
 /// Stops the operations of the workspaces that hold it. Clones share one flag, so any thread can raise it.
 #[derive(Debug, Clone, Default)]
 pub struct CancelToken(Arc<AtomicBool>);

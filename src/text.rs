@@ -172,6 +172,16 @@ pub fn split_list(list: &str) -> Vec<String> {
         .collect()
 }
 
+/// The same for the names of columns, which tabs or semicolons may also part.
+pub fn split_names(list: &str) -> Vec<String> {
+    let between_quotes = list.split('"').enumerate();
+    let with_commas = |(at, text): (usize, &str)| match at % 2 {
+        0 => text.replace(['\t', ';'], ","),
+        _ => text.to_string(),
+    };
+    split_list(&Vec::from_iter(between_quotes.map(with_commas)).join("\""))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

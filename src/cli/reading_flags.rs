@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::arguments::{Names, names};
 use crate::table::read::{Decimal, Quote, ReadOptions};
-use crate::text::split_list;
+use crate::text::{split_list, split_names};
 
 #[derive(Args, Debug, Clone)]
 pub struct RoleFlags {
@@ -78,7 +78,7 @@ impl ReadFlags {
             separator: self.separator,
             quote: self.quote,
             decimal: self.decimal,
-            names: split_list(&listed.replace(['\t', ';'], ",")),
+            names: split_names(listed),
             names_file,
             header_line: self.header_line,
             missing: names(&self.missing),

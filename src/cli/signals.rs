@@ -1,8 +1,12 @@
-//! Ctrl-C, and a scheduler's SIGTERM or a hangup, which look the same.
+//! Ctrl-C, and a scheduler's SIGTERM or a hangup, which look the same. So does the end of a Python caller.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use crate::interrupt::CancelToken;
+use crate::interrupt::{CancelToken, LIFELINE};
+
+/// How long a command whose caller has ended may take to keep its steps.
+const GRACE: Duration = Duration::from_secs(3);
 
 /// The token of the command that is at work, if one is.
 static AT_WORK: Mutex<Option<CancelToken>> = Mutex::new(None);
@@ -19,6 +23,15 @@ pub fn listen() {
     };
     // This fails only if a program that embeds us has its own handler, which then decides.
     keeping_ignored_hangup(|| drop(ctrlc::set_handler(on_signal)));
+    if std::env::var_os(LIFELINE).is_some() {
+        let outlive_no_caller = move || {
+            let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+            on_signal();
+            std::thread::sleep(GRACE);
+            std::process::exit(1)
+        };
+        let _ = std::thread::Builder::new().spawn::<_, ()>(outlive_no_caller);
+    }
 }
 
 /// `nohup` makes a process ignore hangups, and setting a handler would undo that.

@@ -35,6 +35,7 @@ impl<'a> RunJournal<'a> {
 
 impl Journal for RunJournal<'_> {
     fn record(&self, step: &Step) {
+        self.run.emit_packages();
         self.run.emit(StepRow {
             step: step.step,
             round: step.round,

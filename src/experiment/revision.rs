@@ -13,6 +13,9 @@ pub struct Correction {
     pub what: &'static str,
 }
 
+/// For a correction of training or of a search, from which all else in a run follows.
+const EVERY_OUTPUT: &[&str] = &["*"];
+
 /// Each raised revision of a run's part has an entry here.
 pub const CORRECTIONS: &[Correction] = &[
     Correction {
@@ -51,6 +54,13 @@ pub const CORRECTIONS: &[Correction] = &[
         outputs: &["metrics", "artifacts.predictions.test"],
         what: "under --test-on, the class 1.0 of one dataset is the class 1 of the other",
     },
+    Correction {
+        part: "python",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "an estimator gets classes in their own type or as 0 to n - 1, a pipeline's first step decides on a \
+               frame, and one-against-one margins are no class scores",
+    },
     exact_cuts("tree", &["tree_nodes"]),
     exact_cuts("c45", &["tree_nodes"]),
     exact_cuts("lem2", &["rules"]),
@@ -68,7 +78,9 @@ const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> 
 impl Correction {
     pub fn changes(&self, output: &str) -> bool {
         let table = output.split('.').next().unwrap_or(output);
-        self.outputs.contains(&output) || self.outputs.contains(&table)
+        self.outputs == EVERY_OUTPUT
+            || self.outputs.contains(&output)
+            || self.outputs.contains(&table)
     }
 }
 

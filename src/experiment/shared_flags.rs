@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::command_line::{Argument, CommandLine, Flag, Shape};
-use super::words::join_list;
+use super::words::{join_list, join_names};
 use crate::coref::features::{FeatureSet, Revision};
 use crate::coref::format;
 use crate::coref::score::{self, Rules};
@@ -36,8 +36,8 @@ impl CommandLine {
                 .names_file
                 .as_ref()
                 .map(|file| file.display().to_string()),
-            [_] => Some(join_list(&options.names) + ","),
-            names => Some(join_list(names)),
+            [_] => Some(join_names(&options.names) + ","),
+            names => Some(join_names(names)),
         };
         self.texts("encoding", &options.encoding);
         self.texts("separator", &separator);

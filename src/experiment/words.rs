@@ -25,6 +25,11 @@ pub fn join_list(items: &[String]) -> String {
     join_quoting(items, &[',', '\n', '\r'])
 }
 
+/// The same for `--names`, which tabs and semicolons also part.
+pub fn join_names(items: &[String]) -> String {
+    join_quoting(items, &[',', '\n', '\r', '\t', ';'])
+}
+
 /// A list as the table `params` holds it.
 pub fn join_param(items: &[String]) -> String {
     join_quoting(items, &[','])

@@ -10,6 +10,7 @@ use crate::experiment::rank::Rank;
 use crate::experiment::sweep::Lists;
 use crate::experiment::training::{Training, USUAL_FOLDS};
 use crate::learn::LearnerSpec;
+use crate::learn::python::LABEL_TYPE;
 use crate::rank::Method;
 use crate::stats::Metric;
 use crate::table::Dataset;
@@ -169,6 +170,12 @@ impl Workspace {
         allow_sweep(&[learners.len(), request.train_fractions.len()])?;
         let data = self.store().find::<Dataset>(&request.dataset)?;
         for learner in &mut learners {
+            if learner.kind().has(LABEL_TYPE)
+                && !learner.holds(LABEL_TYPE)
+                && let Some(label) = self.lab.imported_label_type(&data)
+            {
+                *learner = learner.clone().with(LABEL_TYPE, label.values.name())?;
+            }
             if learner.kind().has("surrogates") && !learner.holds("surrogates") {
                 let has_missing = self.lab.dataset(&data)?.has_missing_in_training();
                 let count = if has_missing { SURROGATES } else { 0 };

@@ -33,6 +33,7 @@ impl Lab {
         if record.status == Status::Done {
             return Ok(record);
         }
+        self.check_same_estimator(&record)?;
         if self.store.reopen_run(record.id, &header.revision)? {
             return self.execute(job, &record, mode, true);
         }
@@ -92,6 +93,7 @@ impl Lab {
                 "run {id} began with {then}, and this coreflab has {today}; start it anew"
             )));
         }
+        self.check_same_estimator(record)?;
         if !self.store.reopen_run(id, &today.to_string())? {
             return Err(Error::failed(format!(
                 "run {id} is still running in another process"

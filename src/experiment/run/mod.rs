@@ -5,6 +5,7 @@
 mod audit;
 mod children;
 mod lifecycle;
+mod packages;
 mod reproduce;
 mod twins;
 
@@ -22,7 +23,7 @@ use crate::error::Result;
 use crate::interrupt::CancelToken;
 use crate::learn::python::Python;
 use crate::store::records::{PICKLED, Record};
-use crate::store::tables::{ArtifactRow, MetricRow, PackageRow, RemarkRow, SavedModelRow, StepRow};
+use crate::store::tables::{ArtifactRow, MetricRow, RemarkRow, SavedModelRow, StepRow};
 use crate::store::{Batch, Blob, NewVersion, Outputs, Row, RunRecord, SqlTable, TableRow};
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
@@ -43,6 +44,7 @@ pub struct Run<'a> {
     mode: Mode,
     /// Only the run that the user waits for shows its progress.
     watched: bool,
+    python: Python,
     state: Mutex<State>,
 }
 
@@ -51,6 +53,8 @@ struct State {
     emitted: Vec<(&'static SqlTable, Row)>,
     unwritten: Batch,
     remarks: Vec<String>,
+    /// How many Python packages have been emitted.
+    packages: usize,
     children: usize,
     /// Of those that did not fail.
     child_digests: Vec<String>,
@@ -90,6 +94,7 @@ impl<'a> Run<'a> {
             record,
             mode,
             watched,
+            python: Python::of_this_thread(),
             state: Mutex::default(),
         }
     }
@@ -101,11 +106,7 @@ impl<'a> Run<'a> {
     fn perform(&self) -> Result<()> {
         exposure::emit_labels_seen(self)?;
         self.job.spec.experiment().run(self)?;
-        if self.job.spec.estimator().is_some() {
-            for (name, version) in Python::of_this_thread().packages() {
-                self.emit(PackageRow { name, version });
-            }
-        }
+        self.emit_packages();
         Ok(())
     }
 

@@ -1,13 +1,13 @@
 //! Runs a finished run afresh, and judges what is stored by it.
 
 use super::audit::differs;
-use super::{Mode, Run};
+use super::{Mode, Run, packages};
 use crate::error::{Error, Result};
 use crate::experiment::revision::{Correction, Revisions};
 use crate::experiment::{Job, Lab};
 use crate::learn::python::Python;
-use crate::store::tables::{OutputDigestRow, PackageRow};
-use crate::store::{Output, Outputs, Proof, RunRecord};
+use crate::store::tables::{ModelRow, OutputDigestRow};
+use crate::store::{Output, Outputs, Proof, RunRecord, TableRow};
 
 /// What running a run again has shown.
 #[derive(Debug, Clone, PartialEq)]
@@ -107,9 +107,16 @@ impl Lab {
         }
     }
 
-    /// A run that is stored as failed must fail again.
+    /// A run that is stored as failed must fail again, unless its training has been corrected since.
     pub(super) fn rerun_failure(&self, job: &Job, record: &RunRecord) -> Result<Verdict> {
+        let since =
+            Revisions::parse(&record.revision).corrections_up_to(&job.command_line().revisions);
+        let mending = since
+            .into_iter()
+            .filter(|since| since.changes(ModelRow::TABLE.name));
+        let mending = Vec::from_iter(mending.map(ToString::to_string));
         match Run::new(self, job, record, Mode::Reproduce, false).perform() {
+            Ok(()) if !mending.is_empty() => Ok(Verdict::Corrected(mending)),
             Ok(()) => Verdict::of_error(differs(record, "it failed, and now succeeds")),
             Err(Error::Interrupted) => Err(Error::Interrupted),
             Err(_) => Ok(Verdict::Identical),
@@ -117,18 +124,15 @@ impl Lab {
     }
 
     fn with_changed_packages(&self, record: &RunRecord, fault: String) -> Result<String> {
-        let today = Python::of_this_thread().packages();
-        let change = |PackageRow { name, version }| {
-            let now = today.get(&name).filter(|&now| *now != version)?;
-            Some(format!("{name} was {version} and is {now}"))
-        };
-        let changes =
-            Vec::from_iter(self.store.rows(record.id)?.into_iter().filter_map(change)).join(", ");
+        let changes = packages::changes(
+            &self.store.rows(record.id)?,
+            &Python::of_this_thread().packages(),
+        );
         // A parent differs by a child, which has said so itself.
         let has_children = !self.store.children(record.id)?.is_empty();
-        Ok(match changes.is_empty() || has_children {
-            true => fault,
-            false => format!("{fault}. Python packages have changed: {changes}"),
+        Ok(match changes.filter(|_| !has_children) {
+            None => fault,
+            Some(changes) => format!("{fault}. Python packages have changed: {changes}"),
         })
     }
 

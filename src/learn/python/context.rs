@@ -66,7 +66,11 @@ impl Python {
         ))
     }
 
-    /// The version of each package that the processes have loaded so far.
+    pub fn package_count(&self) -> usize {
+        self.state().packages.len()
+    }
+
+    /// The version of each package that the processes have loaded so far. A user's own module has its hash for one.
     pub fn packages(&self) -> BTreeMap<String, String> {
         self.state().packages.clone()
     }

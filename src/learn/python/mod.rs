@@ -3,9 +3,11 @@
 mod context;
 mod model;
 mod request;
+mod watchdog;
 mod worker;
 
 pub use self::context::Python;
+pub use self::request::current_versions;
 
 use self::model::{Estimator, PythonModel};
 use self::request::{Encoded, Request};
@@ -16,10 +18,11 @@ use crate::error::{Error, Result};
 use crate::table::{Column, Feature};
 
 pub const ESTIMATOR: &str = "estimator";
+pub const LABEL_TYPE: &str = "label-type";
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "python",
-    revision: 1,
+    revision: 2,
     settings: &[
         Setting {
             name: ESTIMATOR,
@@ -33,7 +36,7 @@ pub const KIND: LearnerKind = LearnerKind {
             default: "auto",
             allowed: Allowed::Choice(&["auto", "frame", "matrix"]),
             origin: Origin::First,
-            help: "A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame to an estimator that encodes",
+            help: "A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame if the first step encodes",
         },
         Setting {
             name: "timeout",
@@ -41,6 +44,13 @@ pub const KIND: LearnerKind = LearnerKind {
             allowed: Allowed::Integer(1, 10_000_000),
             origin: Origin::First,
             help: "The seconds after which one fit counts as hung",
+        },
+        Setting {
+            name: LABEL_TYPE,
+            default: "auto",
+            allowed: Allowed::Choice(&["auto", "bool", "int", "float", "str"]),
+            origin: Origin::Later,
+            help: "The type in which the estimator gets classes; auto is the one that they had at import",
         },
     ],
     tuned: &[],
@@ -100,11 +110,7 @@ impl PythonLearner {
         let estimator = Estimator::new(&self.0, task, features);
         let mut request = estimator.request();
         let columns = Feature::sources(features, task.data);
-        request.fit(
-            &self.0.text(ESTIMATOR),
-            task,
-            Encoded::columns(&estimator.inputs, columns)?,
-        );
+        request.fit(&self.0, task, Encoded::columns(&estimator.inputs, columns)?);
         Ok((estimator, request))
     }
 }

@@ -8,12 +8,12 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Python;
 use super::worker::{Message, Worker};
+use super::{ESTIMATOR, LABEL_TYPE, Python};
 use crate::error::{Error, Result};
-use crate::learn::Task;
+use crate::learn::{LearnerSpec, Task};
 use crate::table::inputs::{self, Bound, Input, InputKind, UNSEEN};
-use crate::table::{Column, MISSING, with_codes};
+use crate::table::{Column, MISSING, ValueType, with_codes};
 
 /// A process that holds more than this forgets it all, since `apply` and resolvers bring ever new tables.
 const MOST_HELD_BYTES: usize = 1 << 31;
@@ -98,7 +98,11 @@ impl Request {
     }
 
     /// Asks for a new estimator to be fitted. Unless predictions are asked for too, the answer is its pickle.
-    pub fn fit(&mut self, definition: &str, task: Task, columns: Vec<Encoded>) {
+    pub fn fit(&mut self, learner: &LearnerSpec, task: Task, columns: Vec<Encoded>) {
+        let label_type = match learner.text(LABEL_TYPE).as_str() {
+            "auto" => ValueType::of(task.data.label()).name().to_string(),
+            given => given.to_string(),
+        };
         let labels = match task.data.is_regression() {
             true => Encoded::of_numbers(task.data.numbers_of(task.train).into_iter()),
             false => {
@@ -106,7 +110,8 @@ impl Request {
             }
         };
         self.header["fit"] = json!({
-            "definition": definition,
+            "definition": learner.text(ESTIMATOR),
+            "label_type": label_type,
             "seed": task.seed,
             "table": self.table(columns, task.train),
             "labels": self.attach(labels),
@@ -169,6 +174,23 @@ impl Request {
 /// What Python raises when memory runs out, or when one of an estimator's own processes is killed.
 const TRANSIENT_EXCEPTIONS: [&str; 3] =
     ["MemoryError", "TerminatedWorkerError", "BrokenProcessPool"];
+
+/// Loads the estimator and, if stored code is trusted, these modules. Gives the version of all that is then loaded.
+pub fn current_versions(
+    learner: &LearnerSpec,
+    modules: &[&str],
+) -> Result<BTreeMap<String, String>> {
+    super::check(learner)?;
+    let python = Python::of_this_thread();
+    let known = python.packages();
+    let is_trusted = python.check_allowed(None).is_ok();
+    let unknown = modules
+        .iter()
+        .filter(|&&name| is_trusted && !known.contains_key(name));
+    let load = json!({ "definition": learner.text(ESTIMATOR), "modules": Vec::from_iter(unknown) });
+    Request::new(json!({ "load": load }), learner.integer("timeout") as u64).send()?;
+    Ok(python.packages())
+}
 
 pub fn garbled() -> Error {
     Error::failed("the estimator's answer does not fit its rows and classes")

@@ -2,9 +2,12 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import copy
 import functools
+import hashlib
 import importlib
+import importlib.machinery
 import json
 import os
 import pickle
@@ -14,16 +17,34 @@ import sys
 import traceback
 import zlib
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any, BinaryIO
 
 Json = dict[str, Any]
 
-# An estimator with a step of one of these classes, or with one of these parameters, reads categories itself.
+# A step of one of these classes, or with one of these parameters, reads categories itself.
 ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder", "TableVectorizer"}
 ENCODING_PARAMETERS = ("categorical_features", "enable_categorical", "cat_features")
 
 arrays: dict[str, bytes] = {}
 reported: set[str] = set()
+# The hash of what each `module:callable` made, which may come from a file of settings or a pickle.
+prototype_hashes: dict[str, str] = {}
+
+
+class StandardFirst:
+    """Finds the standard library's modules and NumPy in their own places, whatever the working folder holds."""
+
+    def __init__(self) -> None:
+        self.folders = list(sys.path)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+        is_standard = name in sys.stdlib_module_names or name == "numpy"
+        return importlib.machinery.PathFinder.find_spec(name, self.folders) if is_standard else None
+
+
+def short_hash(content: bytes) -> str:
+    return f"sha256:{hashlib.sha256(content).hexdigest()[:12]}"
 
 
 @functools.cache
@@ -32,11 +53,47 @@ def prototype(definition: str) -> Any:
     if module == "pickle":
         return pickle.loads(zlib.decompress(base64.urlsafe_b64decode(name.partition(":")[2])))
     found: Any = functools.reduce(getattr, name.split("."), importlib.import_module(module))
-    return found if hasattr(found, "fit") and not isinstance(found, type) else found()
+    estimator = found if hasattr(found, "fit") and not isinstance(found, type) else found()
+    with contextlib.suppress(pickle.PicklingError, AttributeError, TypeError):
+        prototype_hashes[definition] = short_hash(pickle.dumps(estimator))
+    return estimator
 
 
 def parameters(estimator: Any) -> Json:
     return estimator.get_params() if hasattr(estimator, "get_params") else {}
+
+
+def estimators_in(value: Any) -> list[Any]:
+    if isinstance(value, (list, tuple)):
+        return [estimator for item in value for estimator in estimators_in(item)]
+    return [value] if hasattr(value, "fit") and not isinstance(value, type) else []
+
+
+def is_encoder(step: Any) -> bool:
+    return any(kind.__name__ in ENCODERS for kind in type(step).__mro__)
+
+
+def first_steps(estimator: Any) -> list[Any]:
+    """The parts that get the table as it is: a pipeline's first step, and those of whatever a wrapper holds."""
+    if is_encoder(estimator):
+        return [estimator]
+    if hasattr(estimator, "steps"):
+        parts = estimators_in(estimator.steps)[:1]
+    else:
+        # A stack's last estimator reads predictions, and a `transformer` beside a regressor reads labels.
+        given = parameters(estimator).items()
+        parts = estimators_in([value for name, value in given
+                               if "__" not in name and name not in ("final_estimator", "transformer")])
+    return [step for part in parts for step in first_steps(part)] or [estimator]
+
+
+def asks_for_frame(estimator: Any) -> bool:
+    def takes_categories(step: Any) -> bool:
+        values = (parameters(step).get(name) for name in ENCODING_PARAMETERS)
+        return any(value is not None and value is not False for value in values)
+
+    steps = first_steps(estimator)
+    return any(map(is_encoder, steps)) or all(map(takes_categories, steps))
 
 
 @functools.cache
@@ -49,10 +106,7 @@ def seeded(definition: str, seed: int) -> tuple[Any, bool]:
     unseeded = {name: seed for name, value in given.items() if name.endswith("random_state") and value is None}
     if unseeded:
         estimator.set_params(**unseeded)
-    has_encoder = any(type(step).__name__ in ENCODERS for step in given.values())
-    takes_categories = any(name.endswith(ENCODING_PARAMETERS) and value is not None and value is not False
-                           for name, value in given.items())
-    return estimator, has_encoder or takes_categories
+    return estimator, asks_for_frame(estimator)
 
 
 @functools.lru_cache(maxsize=8)
@@ -78,48 +132,87 @@ def features(request: Json, table: Json, as_frame: bool) -> Any:
     return pd.DataFrame({own["name"]: typed(values, own["levels"]) for own, values in columns})
 
 
-def class_values(names: list[str]) -> Any:
-    """Whole numbers where all classes are such, as a `class_weight` would name them."""
-    import numpy as np
-
-    are_numbers = all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names)
-    return np.array([int(name) for name in names] if are_numbers else names)
+def class_values(names: list[str], label_type: str) -> list[Any]:
+    if label_type == "bool":
+        return [{"false": False, "true": True}[name.lower()] for name in names]
+    return list(map({"int": int, "float": float, "str": str}[label_type], names))
 
 
-def fit(request: Json) -> tuple[Any, bool]:
+def prefer_class_scores(estimator: Any) -> None:
+    """Makes an SVC give a margin for each class, and not for each pair of them. Its predictions stay the same."""
+    if getattr(estimator, "decision_function_shape", None) == "ovo":
+        estimator.decision_function_shape = "ovr"
+    held = [getattr(estimator, name, None) for name in ("best_estimator_", "estimator_", "final_estimator_")]
+    for part in estimators_in([estimators_in(getattr(estimator, "steps", None))[-1:], held]):
+        prefer_class_scores(part)
+
+
+def fit(request: Json) -> tuple[Any, bool, dict[Any, int]]:
+    """The fitted estimator, whether it takes a frame, and the place among the classes of each label that it knows."""
     import numpy as np
 
     asked, seed = request["fit"], request["fit"]["seed"] % 2**32
-    estimator, reads_categories = seeded(asked["definition"], seed)
+    unfitted, reads_categories = seeded(asked["definition"], seed)
     as_frame = {"auto": reads_categories, "frame": True, "matrix": False}[request["input_as"]]
+
+    def fitted_to(labels: Any) -> Any:
+        random.seed(seed)
+        np.random.seed(seed)
+        estimator = copy.deepcopy(unfitted)
+        estimator.fit(features(request, asked["table"], as_frame), labels)
+        prefer_class_scores(estimator)
+        return estimator
+
     labels = np.frombuffer(arrays[asked["labels"]], "<f8")
-    labels = class_values(request["classes"])[labels.astype(int)] if request["classes"] else labels.copy()
-    random.seed(seed)
-    np.random.seed(seed)
-    estimator = copy.deepcopy(estimator)
-    estimator.fit(features(request, asked["table"], as_frame), labels)
-    return estimator, as_frame
+    if not request["classes"]:
+        return fitted_to(labels.copy()), as_frame, {}
+    values = class_values(request["classes"], asked["label_type"])
+    places = {value: place for place, value in enumerate(values)}
+    labels = np.array(values)[labels.astype(int)]
+    try:
+        return fitted_to(labels), as_frame, places
+    except (ValueError, TypeError, IndexError) as refusal:
+        # Some estimators, such as XGBoost's, take only the classes 0 to n - 1. Weights by class would then name others.
+        present, codes = np.unique(labels, return_inverse=True)
+        names_classes = any(name.endswith("class_weight") and isinstance(value, dict)
+                            for name, value in parameters(unfitted).items())
+        if names_classes or present.tolist() == list(range(len(present))):
+            raise
+        try:
+            return fitted_to(codes), as_frame, {code: places[value] for code, value in enumerate(present.tolist())}
+        except Exception as fault:
+            if str(fault) == str(refusal):
+                raise fault from None
+            raise
 
 
-def probabilities(estimator: Any, table: Any, answers: Any, places: dict[Any, int]) -> Any:
+def probabilities(estimator: Any, table: Any, answers: Any, places: dict[Any, int], width: int) -> Any:
     """Without `predict_proba` they are a softmax of the decision function, which keeps its order, or else 0 and 1."""
     import numpy as np
 
-    chances = np.zeros((len(answers), len(places)))
+    shares = np.zeros((len(answers), width))
     own = [places[name] for name in getattr(estimator, "classes_", sorted(places))]
     if hasattr(estimator, "predict_proba"):
-        chances[:, own] = np.clip(estimator.predict_proba(table), 0, 1)
-    elif hasattr(estimator, "decision_function"):
+        shares[:, own] = np.clip(estimator.predict_proba(table), 0, 1)
+        return shares
+    if hasattr(estimator, "decision_function"):
         margins = np.asarray(estimator.decision_function(table), float).reshape(len(answers), -1)
         margins = np.column_stack([np.zeros(len(answers)), margins]) if margins.shape[1] == 1 else margins
-        weights = np.exp(margins - margins.max(axis=1, keepdims=True))
-        chances[:, own] = weights / weights.sum(axis=1, keepdims=True)
-    else:
-        chances[np.arange(len(answers)), answers] = 1
-    return chances
+        if margins.shape[1] == len(own):
+            weights = np.exp(margins - margins.max(axis=1, keepdims=True))
+            shares[:, own] = weights / weights.sum(axis=1, keepdims=True)
+            return shares
+    shares[np.arange(len(answers)), answers] = 1
+    return shares
 
 
-def predict(request: Json, estimator: Any, as_frame: bool) -> Iterator[Any]:
+def first_release_places(names: list[str]) -> dict[Any, int]:
+    """A model that is stored without its labels got whole numbers if all its classes were such, and else text."""
+    are_numbers = all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in names)
+    return {value: place for place, value in enumerate(class_values(names, "int" if are_numbers else "str"))}
+
+
+def predict(request: Json, estimator: Any, as_frame: bool, places: dict[Any, int] | None = None) -> Iterator[Any]:
     import numpy as np
 
     table = features(request, request["predict"]["table"], as_frame)
@@ -127,14 +220,14 @@ def predict(request: Json, estimator: Any, as_frame: bool) -> Iterator[Any]:
     if not request["classes"]:
         yield answers
         return
-    places = {name: place for place, name in enumerate(class_values(request["classes"]).tolist())}
+    places = places or first_release_places(request["classes"])
     strangers = set(answers.tolist()) - set(places)
     if strangers:
         raise ValueError(f"it predicts {strangers.pop()!r}, which is no class; a regressor needs --task regression")
     answers = np.array([places[answer] for answer in answers.tolist()])
     yield answers
     if not request["predict"]["only_classes"]:
-        yield probabilities(estimator, table, answers, places)
+        yield probabilities(estimator, table, answers, places, len(request["classes"]))
 
 
 def pickled(fitted: Any) -> bytes:
@@ -147,23 +240,46 @@ def pickled(fitted: Any) -> bytes:
         return cloudpickle.dumps(fitted)
 
 
+def load(definition: str, modules: list[str]) -> None:
+    """Loads what an earlier attempt had loaded, so that the reply has today's versions."""
+    prototype(definition)
+    for name in modules:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+
+
 def answer(request: Json) -> list[bytes]:
+    if "load" in request:
+        load(**request["load"])
+        return []
     fitted = fit(request) if "fit" in request else restored(request["fitted"])
     if "predict" not in request:
         return [pickled(fitted)]
     return [array.astype("<f8").tobytes() for array in predict(request, *fitted)]
 
 
+def version(name: str, module: ModuleType) -> str | None:
+    """An installed package has its version. Any other module has its file's hash, since an edit changes no version."""
+    members = getattr(module, "__dict__", {})
+    file = members.get("__file__")
+    if name.partition(".")[0] in sys.stdlib_module_names or not isinstance(file, str):
+        return None
+    if "site-packages" in file or "dist-packages" in file:
+        if "." in name or name.startswith("_"):
+            return None
+        if isinstance(stated := getattr(module, "__version__", None), str):
+            return stated
+    with contextlib.suppress(OSError), open(file, "rb") as source:
+        return short_hash(source.read())
+    return None
+
+
 def new_packages() -> dict[str, str]:
-    """The versions of Python and of the packages that were loaded since the last call."""
-    if len(reported) == len(sys.modules):
-        return {}
-    new = set(sys.modules) - reported
-    reported.clear()
-    reported.update(sys.modules)
-    packages = (name for name in new if "." not in name and name[0] != "_" and name not in sys.stdlib_module_names)
-    versions = {name: getattr(sys.modules[name], "__version__", None) for name in packages}
-    return {"python": sys.version.split()[0]} | {name: own for name, own in versions.items() if isinstance(own, str)}
+    """The versions of Python, of the estimators, and of the modules that were loaded since the last call."""
+    versions = {name: version(name, sys.modules[name]) for name in sys.modules.keys() - reported}
+    reported.update(versions)
+    known = {name: found for name, found in versions.items() if found}
+    return {"python": sys.version.split()[0]} | prototype_hashes | known
 
 
 def read_number(source: BinaryIO) -> int:
@@ -181,7 +297,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
         except Exception as fault:  # noqa: BLE001 - the user must see whatever their estimator raises.
             # The frames of this script would only hide the user's own.
             report = traceback.TracebackException.from_exception(fault)
-            report.stack[:] = [frame for frame in report.stack if frame.filename != "<string>"]
+            for part in filter(None, (report, report.__context__)):
+                part.stack[:] = [frame for frame in part.stack if frame.filename != "<string>"]
             error = "".join(report.format())
             if isinstance(fault, ImportError):
                 error += f"Install it for {sys.executable}, or name another interpreter in COREFLAB_PYTHON."
@@ -196,4 +313,6 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), StandardFirst())
+    sys.path.insert(0, "")
     serve(sys.stdin.buffer, channel)

@@ -8,10 +8,15 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
+use super::watchdog::Watchdog;
 use crate::error::{Error, Result};
 use crate::interrupt;
 
 const SCRIPT: &str = include_str!("worker.py");
+/// Runs the script without the working folder on the path, where a `copy.py` would hide Python's own.
+const START: &str = "import os, sys; \
+    sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != os.getcwd()]; \
+    exec(sys.argv.pop())";
 /// It names the interpreter. Without it, that is the one beside this program, or else the one on the path.
 const VARIABLE: &str = "COREFLAB_PYTHON";
 const PYTHON: &str = if cfg!(windows) {
@@ -32,6 +37,7 @@ pub type Message = Vec<Vec<u8>>;
 
 pub struct Worker {
     process: Child,
+    _watchdog: Watchdog,
     requests: Sender<Message>,
     replies: Receiver<Message>,
     /// The keys of the arrays that it holds, and their bytes in all.
@@ -87,13 +93,27 @@ impl Worker {
         };
         let mut command = Command::new(&python);
         command
-            .args(["-c", SCRIPT])
+            .args(["-c", START, SCRIPT])
             .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
             .envs(THREAD_VARIABLES.map(|name| (name, "1")))
-            .env("PYTHONHASHSEED", "0");
+            .env("PYTHONHASHSEED", "0")
+            .env("PYTHONSAFEPATH", "1")
+            .env_remove(interrupt::LIFELINE);
+        let watchdog = Watchdog::over(&mut command).map_err(unstarted)?;
         let mut process = command.spawn().map_err(unstarted)?;
+        // What it prints is passed on, so that none of its children keeps our caller's pipe open.
+        let mut printed = process.stderr.take().expect("it is piped");
+        let pass_on = move || -> io::Result<()> {
+            // `io::copy` would hold the lock on standard error while it waits.
+            let mut buffer = [0; 4096];
+            while let length @ 1.. = printed.read(&mut buffer)? {
+                let _ = io::stderr().write_all(&buffer[..length]);
+            }
+            Ok(())
+        };
         let (input, output) = process
             .stdin
             .take()
@@ -111,6 +131,7 @@ impl Worker {
         };
         let worker = Self {
             process,
+            _watchdog: watchdog,
             requests,
             replies,
             held: Default::default(),
@@ -118,6 +139,9 @@ impl Worker {
         };
         std::thread::Builder::new()
             .spawn(converse)
+            .map_err(unstarted)?;
+        std::thread::Builder::new()
+            .spawn(pass_on)
             .map_err(unstarted)?;
         Ok(worker)
     }
@@ -130,6 +154,10 @@ impl Worker {
             match reply {
                 Ok(reply) => return Ok(reply),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.death()),
+                // A child that it forked may keep the pipe open.
+                Err(_) if matches!(self.process.try_wait(), Ok(Some(_))) => {
+                    return Err(self.death());
+                }
                 Err(RecvTimeoutError::Timeout) if started.elapsed() < patience => {}
                 Err(RecvTimeoutError::Timeout) => {
                     return Err(Error::Transient(format!(
