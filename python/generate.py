@@ -26,7 +26,7 @@ HEAD = '''\
 """A method for each command. `python/generate.py` writes this file from the program's grammar, so do not edit it."""
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._arguments import Command, Common, Estimator, Printing, Table, Value
 from ._results import Result, Run
@@ -87,8 +87,10 @@ def method(name: str, command: Json) -> str:
         call, answer, common = "_run", "Run", "Common"
     elif name in GIVE_A_FRAME:
         call, answer, common = "_frame", "DataFrame", "Common"
+    # The other keywords of `query` are its parameters.
+    keywords = "Any" if name == "query" else f"Unpack[{common}]"
     parameters = ["self", *(parameter(name, own) for own in positional), *(["*"] if flags else []),
-                  *(parameter(name, own) for own in flags), f"**common: Unpack[{common}]"]
+                  *(parameter(name, own) for own in flags), f"**common: {keywords}"]
     places = tuple(identifier(own["name"]) for own in positional)
     repeated = tuple(identifier(own["name"]) for own in arguments if own["is_repeated"])
     return "\n".join([

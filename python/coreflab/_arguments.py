@@ -2,8 +2,6 @@
 from __future__ import annotations
 
 import base64
-import csv
-import io
 import os
 import shlex
 import zlib
@@ -11,6 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypedDict
+
+import numpy as np
 
 from . import _tables
 from ._error import Error
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # Linux passes no longer word to a program.
 LONGEST_WORD = 130_000
+# These take names or a run, and a column may be named as a run's id is.
+TAKE_FEATURES = ("features", "pool", "start", "keep")
 
 
 class Estimator(Protocol):
@@ -71,34 +73,38 @@ class Command:
     def flags(self, given: Mapping[str, Any]) -> Iterator[str]:
         for name, value in given.items():
             flag = "--" + name.rstrip("_").replace("_", "-")
-            if value is True:
-                yield flag
-            elif value is not False:
+            if isinstance(value, (bool, np.bool_)):
+                yield from [flag] if value else []
+            else:
                 yield from (f"{flag}={word}" for word in self.values(name, value))
 
     def values(self, name: str, value: Any) -> list[str]:
         if value is None:
             return []
+        if name in TAKE_FEATURES and not is_list(value):
+            value = getattr(value, "uuid", value)
         if isinstance(value, Mapping):
-            value = [f"{key}={text(item)}" for key, item in value.items()]
-        if isinstance(value, str) or not isinstance(value, Iterable):
-            return [text(value)]
-        items = [text(item) for item in value]
-        return items if name in self.repeated else [comma_list(items)]
+            value = [f"{key}={text(item)}" for key, item in value.items() if item is not None]
+        return [text(item) for item in value] if name in self.repeated and is_list(value) else [text(value)]
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 def text(value: Any) -> str:
+    if is_list(value):
+        return ",".join(quoted(text(item)) for item in value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, bool):
+    if isinstance(value, (bool, np.bool_)):
         return str(value).lower()
     return str(getattr(value, "id", value))
 
 
-def comma_list(items: list[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(items)
-    return line.getvalue()
+def quoted(item: str) -> str:
+    """An item of a comma list, which is one record of CSV."""
+    return '"{}"'.format(item.replace('"', '""')) if set(item) & set(',;"\t\r\n') else item
 
 
 def is_estimator(value: Any) -> bool:

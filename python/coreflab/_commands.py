@@ -1,7 +1,7 @@
 """A method for each command. `python/generate.py` writes this file from the program's grammar, so do not edit it."""
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._arguments import Command, Common, Estimator, Printing, Table, Value
 from ._results import Result, Run
@@ -264,6 +264,7 @@ class Commands(Store):
         estimator: Value | Estimator | None = None,
         input_as: Value | None = None,
         timeout: Value | None = None,
+        label_type: Value | None = None,
         **common: Unpack[Common],
     ) -> Run:
         """Search for the features that a learner needs, then score it once on the test split.
@@ -335,9 +336,11 @@ class Commands(Store):
         of: blend: The learners whose answers are averaged [default: boost+forest+linear]
         rounds: blend: Its rounds of boosting [default: 300]
         estimator: python: What makes the estimator, as module:callable [default: none]
-        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame to an
-            estimator that encodes [default: auto] (auto, frame, matrix)
+        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame if the
+            first step encodes [default: auto] (auto, frame, matrix)
         timeout: python: The seconds after which one fit counts as hung [default: 3600]
+        label_type: python: The type in which the estimator gets classes; auto is the one that they had at import
+            [default: auto] (auto, bool, int, float, str)
         """
         return self._run(Command('select', ('dataset',), ()), locals())
 
@@ -409,6 +412,7 @@ class Commands(Store):
         estimator: Value | Estimator | None = None,
         input_as: Value | None = None,
         timeout: Value | None = None,
+        label_type: Value | None = None,
         **common: Unpack[Common],
     ) -> Run:
         """Train one model, and score it on each split.
@@ -467,9 +471,11 @@ class Commands(Store):
         of: blend: The learners whose answers are averaged [default: boost+forest+linear]
         rounds: blend: Its rounds of boosting [default: 300]
         estimator: python: What makes the estimator, as module:callable [default: none]
-        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame to an
-            estimator that encodes [default: auto] (auto, frame, matrix)
+        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame if the
+            first step encodes [default: auto] (auto, frame, matrix)
         timeout: python: The seconds after which one fit counts as hung [default: 3600]
+        label_type: python: The type in which the estimator gets classes; auto is the one that they had at import
+            [default: auto] (auto, bool, int, float, str)
         """
         return self._run(Command('fit', ('dataset',), ()), locals())
 
@@ -535,6 +541,7 @@ class Commands(Store):
         estimator: Value | Estimator | None = None,
         input_as: Value | None = None,
         timeout: Value | None = None,
+        label_type: Value | None = None,
         match: Value | None = None,
         singletons: Value | None = None,
         heads: Value | None = None,
@@ -618,9 +625,11 @@ class Commands(Store):
         of: blend: The learners whose answers are averaged [default: boost+forest+linear]
         rounds: blend: Its rounds of boosting [default: 300]
         estimator: python: What makes the estimator, as module:callable [default: none]
-        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame to an
-            estimator that encodes [default: auto] (auto, frame, matrix)
+        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame if the
+            first step encodes [default: auto] (auto, frame, matrix)
         timeout: python: The seconds after which one fit counts as hung [default: 3600]
+        label_type: python: The type in which the estimator gets classes; auto is the one that they had at import
+            [default: auto] (auto, bool, int, float, str)
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
         heads: Where heads come from [default: file] (file, tree)
@@ -718,6 +727,7 @@ class Commands(Store):
         estimator: Value | Estimator | None = None,
         input_as: Value | None = None,
         timeout: Value | None = None,
+        label_type: Value | None = None,
         match: Value | None = None,
         singletons: Value | None = None,
         heads: Value | None = None,
@@ -790,9 +800,11 @@ class Commands(Store):
         of: blend: The learners whose answers are averaged [default: boost+forest+linear]
         rounds: blend: Its rounds of boosting [default: 300]
         estimator: python: What makes the estimator, as module:callable [default: none]
-        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame to an
-            estimator that encodes [default: auto] (auto, frame, matrix)
+        input_as: python: A pandas frame with categories, or a matrix with one-hot levels; auto gives a frame if the
+            first step encodes [default: auto] (auto, frame, matrix)
         timeout: python: The seconds after which one fit counts as hung [default: 3600]
+        label_type: python: The type in which the estimator gets classes; auto is the one that they had at import
+            [default: auto] (auto, bool, int, float, str)
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
         heads: Where heads come from [default: file] (file, tree)
@@ -1301,7 +1313,7 @@ class Commands(Store):
         arguments: Value | None = None,
         *,
         print: bool = False,
-        **common: Unpack[Printing],
+        **common: Any,
     ) -> Result:
         """Run a named query or your own .sql file; alone, list the named ones.
 

@@ -1,9 +1,7 @@
-"""A stored model as an object that predicts."""
+"""A stored model as a fitted scikit-learn estimator."""
 from __future__ import annotations
 
-import functools
-import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -11,64 +9,97 @@ import pandas as pd
 from . import _tables
 from ._arguments import Command, Table
 from ._error import Error
+from ._labels import Label
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from sklearn.utils import Tags
+
     from ._store import Store
 
+MODEL = Command("model", ("run",))
 PREDICT = Command("predict", ("run", "input"))
-PREDICTIONS = Command("predictions", ("run",))
 
 
 class Model:
-    """The model of a `fit` or `select` run. It finds its columns by name, and predicting stores nothing."""
+    """The model of a `fit` or `select` run. It finds a frame's columns by name, and predicting stores nothing.
+
+    scikit-learn takes it for a fitted classifier or regressor. Only `score` needs scikit-learn itself.
+    """
 
     def __init__(self, store: Store, run: int, *, trust: bool = False) -> None:
         self._store, self._run, self._trust = store, run, trust
+        fields = store._json(MODEL, {"run": run})
+        if "classes" not in fields:
+            raise Error(f"run {run} has no model of a table; give its documents to `apply`")
+        self._label = Label(fields)
+        self.feature_names_in_ = np.array(fields["dataset_features"] or fields["columns"], object)
+        self.n_features_in_ = len(self.feature_names_in_)
 
     def __repr__(self) -> str:
         return f"<Model of run {self._run}>"
 
-    @functools.cached_property
-    def _class_names(self) -> list[str]:
-        """In the order of the program's probabilities. A model of numbers has none."""
-        flags = {"run": self._run, "limit": 1}
-        if not isinstance(self._first_prediction(flags)["predicted"], str):
-            return []
-        fields = self._first_prediction({**flags, "probabilities": True})
-        return [name.removeprefix("p_") for name in fields if name.startswith("p_")]
-
-    def _first_prediction(self, flags: dict[str, Any]) -> dict[str, Any]:
-        return json.loads(self._store._text(PREDICTIONS, flags, quiet=True))[0]
+    def _require_classes(self) -> None:
+        if not self._label.names:
+            raise AttributeError(f"run {self._run} predicts numbers, so it has no classes; use `predict`")
 
     @property
     def classes_(self) -> np.ndarray:
-        """Sorted, as in scikit-learn. Classes that are all numbers, or `true` and `false`, have that type."""
-        return np.sort(class_values(self._class_names))
+        """Sorted, as in scikit-learn, and of the label's own type."""
+        self._require_classes()
+        return np.sort(self._label.classes)
 
-    def predict(self, table: Table) -> np.ndarray:
-        answers = self._answers(table, probabilities=False)
-        if not self._class_names:
-            return answers.iloc[:, -1].to_numpy(float)
-        predicted = answers.iloc[:, -2].astype(str)
-        return class_values(self._class_names)[pd.Index(self._class_names).get_indexer(predicted)]
+    def predict(self, X: Table) -> np.ndarray:
+        answers = self._answers(X, probabilities=False)
+        if not self._label.names:
+            return answers.iloc[:, -1].to_numpy(float, copy=True)
+        return self._label.classes[pd.Index(self._label.names).get_indexer(answers.iloc[:, -2])]
 
-    def predict_proba(self, table: Table) -> np.ndarray:
-        """A column for each of `classes_`."""
-        if not self._class_names:
-            raise Error(f"run {self._run} predicts numbers, which have no probabilities; use `predict`")
-        order = np.argsort(class_values(self._class_names))
-        return self._answers(table, probabilities=True).iloc[:, -len(order):].to_numpy(float)[:, order]
+    @property
+    def predict_proba(self) -> Callable[[Table], np.ndarray]:
+        """Gives a column for each of `classes_`. A regressor has no such method."""
+        self._require_classes()
 
-    def _answers(self, table: Any, *, probabilities: bool) -> pd.DataFrame:
+        def predict_proba(X: Table) -> np.ndarray:
+            order = np.argsort(self._label.classes)
+            return self._answers(X, probabilities=True).iloc[:, -len(order):].to_numpy(float)[:, order]
+
+        return predict_proba
+
+    def score(self, X: Table, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy, or R² for a regressor."""
+        from sklearn.metrics import accuracy_score, r2_score
+
+        metric = accuracy_score if self._label.names else r2_score
+        return float(metric(y, self.predict(X), sample_weight=sample_weight))
+
+    def fit(self, X: Any, y: Any = None) -> NoReturn:
+        """A stored model never changes. Doing nothing here would let cross-validation score it on its training rows."""
+        raise Error(f"the model of run {self._run} is stored, and cannot be fitted again; use `Lab.fit`")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> Model:
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        from sklearn.utils import ClassifierTags, InputTags, RegressorTags, Tags, TargetTags
+
+        inputs, target = InputTags(allow_nan=True, categorical=True, string=True), TargetTags(required=True)
+        if self._label.names:
+            return Tags("classifier", target, classifier_tags=ClassifierTags(), input_tags=inputs)
+        return Tags("regressor", target, regressor_tags=RegressorTags(), input_tags=inputs)
+
+    def _named(self, X: Any) -> Any:
+        """A matrix that is as wide as the dataset's features has them in order."""
+        matrix = np.array(X, object) if isinstance(X, list) else X.toarray() if hasattr(X, "toarray") else X
+        if isinstance(matrix, np.ndarray) and matrix.shape[1:] == (self.n_features_in_,):
+            return pd.DataFrame(matrix, columns=self.feature_names_in_).infer_objects()
+        return matrix
+
+    def _answers(self, X: Table, *, probabilities: bool) -> pd.DataFrame:
         """The table, then the answer, and for classes its score and any probabilities. They are read by place."""
-        arguments = {"run": self._run, "input": table, "probabilities": probabilities, "trust": self._trust}
+        arguments = {"run": self._run, "input": self._named(X), "probabilities": probabilities, "trust": self._trust}
         return self._store._written(PREDICT, arguments, "answers.arrow", _tables.read)
-
-
-def class_values(names: list[str]) -> np.ndarray:
-    """The store keeps classes as text."""
-    if set(names) <= {"true", "false"}:
-        return np.array([name == "true" for name in names])
-    numbers = pd.to_numeric(pd.Series(names), errors="coerce")
-    are_numbers = all(f"{number:.15g}" == name for number, name in zip(numbers, names, strict=True))
-    return numbers.to_numpy() if are_numbers else np.array(names, dtype=object)

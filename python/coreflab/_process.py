@@ -43,6 +43,7 @@ def environment(columns: int) -> dict[str, str]:
     """A user's estimator runs in this interpreter, and finds the modules that this process finds."""
     return os.environ | {
         "COLUMNS": str(columns),
+        "COREFLAB_EXIT_ON_EOF": "1",
         "COREFLAB_PROGRESS": "json",
         "COREFLAB_PYTHON": sys.executable,
         "PYTHONPATH": os.pathsep.join(os.path.abspath(folder) for folder in sys.path),
@@ -89,9 +90,10 @@ class Messages:
 
 def start(words: list[str], output: Any, columns: int) -> subprocess.Popen[str]:
     # In a group of its own the program gets Ctrl-C once, from us. A second would end it before it keeps its steps.
+    # Nothing is written to its input, whose end tells it that this process has ended.
     return subprocess.Popen(
         [os.environ.get("COREFLAB_BIN") or installed_program(), *words],
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=output,
         stderr=subprocess.PIPE,
         env=environment(columns),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ._store import Store
 
 SHOW, STEPS, REPORT, PLOT = (Command(name, ("run",)) for name in ("show", "steps", "report", "plot"))
+SQL = Command("sql", ("words",))
 
 
 class Result:
@@ -84,8 +85,15 @@ class Run(Result):
 
     @property
     def metrics(self) -> pd.DataFrame:
-        """A row for each split, and a column for each metric."""
-        return pd.DataFrame(self._fields.get("metrics", []))
+        """A row for each split, and a column for each metric. `caveat` says why a held-out score is no estimate."""
+        rows = self._fields.get("metrics", [])
+        caveats = pd.Series([self._caveats.get(row.get("split")) for row in rows], dtype=object)
+        return pd.DataFrame(rows).assign(caveat=caveats)
+
+    @functools.cached_property
+    def _caveats(self) -> dict[str, str]:
+        rows = self._store._json(SQL, {"words": f"SELECT split, reason FROM caveats WHERE run_id = {self.id}"})
+        return {row["split"]: row["reason"] for row in rows}
 
     @property
     def steps(self) -> pd.DataFrame:
@@ -94,7 +102,7 @@ class Run(Result):
 
     def frame(self, split: str | None = None) -> pd.DataFrame:
         """The chosen columns of the run's table, with its label and groups."""
-        features = self.id if "selected" in self._fields else None
+        features = self if "selected" in self._fields else None
         return self._store._exported(self._fields["dataset"], split, features)
 
     def model(self, *, trust: bool = False) -> Model:

@@ -4,11 +4,13 @@ from __future__ import annotations
 import hashlib
 import os
 import tempfile
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -20,13 +22,27 @@ from ._arguments import Estimator
 from ._lab import Lab
 
 
+def as_stored(names: list[str]) -> list[str]:
+    """A distinct name for each column that the store keeps unchanged, and that so tells the column's position."""
+    tidy = [unicodedata.normalize("NFC", name).strip() for name in names]
+    taken, stored = set(tidy), dict[str, None]()
+    for position, name in enumerate(tidy):
+        if not name or name in stored:
+            name = f"{name}_{position}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        stored[name] = None
+    return list(stored)
+
+
 class Selector(SelectorMixin, BaseEstimator):
     """Keeps the columns that `select` chooses. It sees only the rows given to `fit`, and scores on folds of them.
 
     search, learner, metric, top, keep: as in `select`. With neither a search nor a learner, the learner is `auto`.
     task: "classification" or "regression" [default: found from the labels].
     store: the file in which each fit is recorded [default: none].
-    random_state, n_jobs: the seed and the threads.
+    random_state, n_jobs: the seed and the threads, as in scikit-learn.
     options: any other keywords of `Lab.select`.
 
     After `fit`, `selected_` has the chosen names, and `run_` the stored run or None.
@@ -42,7 +58,7 @@ class Selector(SelectorMixin, BaseEstimator):
         keep: Sequence[str] | None = None,
         task: str | None = None,
         store: str | os.PathLike[str] | None = None,
-        random_state: int | None = 1,
+        random_state: int | np.random.RandomState | np.random.Generator | None = 1,
         n_jobs: int | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
@@ -62,7 +78,8 @@ class Selector(SelectorMixin, BaseEstimator):
         X, y = self._validated(X, y)
         table = _tables.to_arrow(X)
         names = table.column_names
-        table = _tables.with_column(table, "y", y)
+        stored_names = as_stored(names)
+        table = _tables.with_column(table.rename_columns(stored_names), "y", y)
         is_continuous = type_of_target(y, raise_unknown=True) == "continuous"
         roles = {"label": table.column_names[-1], "task": self.task or ("regression" if is_continuous else None)}
         if groups is not None:
@@ -76,8 +93,9 @@ class Selector(SelectorMixin, BaseEstimator):
             name = "selector_" + hashlib.sha256(file.read_bytes() + repr(roles).encode()).hexdigest()[:12]
             lab.import_table(name, file, **roles)
             run = lab.select(name, **self._flags())
+            chosen = set(lab.model(run).columns)
         self.run_ = run if self.store else None
-        self.support_ = np.isin([name.strip() for name in names], run.selected)
+        self.support_ = np.array([name in chosen for name in stored_names])
         self.selected_ = [name for name, is_kept in zip(names, self.support_, strict=True) if is_kept]
         return self
 
@@ -88,16 +106,20 @@ class Selector(SelectorMixin, BaseEstimator):
             y = column_or_1d(y, warn=True)
             check_consistent_length(X, y)
         else:
-            X, y = validate_data(self, X, y, ensure_all_finite="allow-nan", ensure_min_samples=2)
+            X, y = validate_data(self, X, y, ensure_all_finite=False, ensure_min_samples=2)
         if len(set(y.tolist())) < 2:
             raise ValueError("y has only one class or value, so no feature can tell anything about it")
         return X, y
 
     def _flags(self) -> dict[str, Any]:
         learner = "auto" if self.learner is None and self.search is None else self.learner
-        threads = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
         own = {"search": self.search, "learner": learner, "metric": self.metric, "top": self.top, "keep": self.keep}
-        return {**own, "seed": self.random_state, "threads": threads, **(self.options or {})}
+        return {**own, "seed": self._seed(), "threads": effective_n_jobs(self.n_jobs), **(self.options or {})}
+
+    def _seed(self) -> int | None:
+        if isinstance(self.random_state, (np.random.RandomState, np.random.Generator)):
+            return int.from_bytes(self.random_state.bytes(4), "little")
+        return self.random_state
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")

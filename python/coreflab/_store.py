@@ -12,12 +12,13 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from . import _process, _tables
-from ._arguments import Command, is_estimator
+from ._arguments import Command, Printing, is_estimator
+from ._labels import Label
 from ._results import Result, Run
 
 T = TypeVar("T")
 
-EXPORT = Command("export", ("name",))
+DESCRIBE, EXPORT = (Command(name, ("name",)) for name in ("describe", "export"))
 # These exit with 1 when they have found a fault, and their verdicts are then what the user wants to see.
 JUDGES = ("reproduce", "doctor")
 PAGE_COLUMNS = 100
@@ -38,6 +39,10 @@ class Store:
         given = {name: value for name, value in given.items() if name not in ("self", "common")}
         if command.name == "import" and any(given.get(split) is not None for split in ("dev", "test")):
             given["train"] = given.pop("file") if given.get("train") is None else given["train"]
+        if command.name == "query":
+            parameters = {name: given.pop(name) for name in arguments["common"] if name not in Printing.__annotations__}
+            given["arguments"] = [*command.values("arguments", given["arguments"]),
+                                  *command.values("arguments", parameters)]
         with tempfile.TemporaryDirectory(prefix="coreflab") as scratch:
             words = [f"--db={self.path}", *command.words(given, Path(scratch))]
             columns = PAGE_COLUMNS if given["format"] == "table" else UNWRAPPED_COLUMNS
@@ -57,7 +62,13 @@ class Store:
             return read(path)
 
     def _exported(self, name: str, split: str | None, features: Any) -> pd.DataFrame:
-        return self._written(EXPORT, {"name": name, "split": split, "features": features}, "table.arrow", _tables.read)
+        frame = self._written(EXPORT, {"name": name, "split": split, "features": features}, "table.arrow", _tables.read)
+        described = self._json(DESCRIBE, {"name": name})
+        frame[described["label"]] = Label(described).column(frame[described["label"]])
+        return frame
+
+    def _json(self, command: Command, arguments: Mapping[str, Any]) -> Any:
+        return json.loads(self._text(command, arguments, quiet=True))
 
     def _run(self, command: Command, arguments: Mapping[str, Any]) -> Run:
         is_own_code = is_estimator(arguments.get("learner")) or arguments.get("estimator") is not None

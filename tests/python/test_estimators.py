@@ -1,10 +1,16 @@
 import os
 import time
+from pathlib import Path
 
 import coreflab
 import numpy as np
 import pytest
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 
@@ -81,3 +87,60 @@ def test_an_estimator_enters_a_benchmark_an_ablation_and_a_resolver(lab):
     lab.demo(data_only=True)
     run = lab.resolve("demo", system="soon", learner=tree)
     assert lab.sql(f"SELECT value FROM metrics WHERE run_id = {run.id} AND name = 'conll_f'").value.min() > 0.5
+
+
+def test_a_pipelines_first_step_decides_on_a_frame(lab):
+    by_name = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
+    searched = GridSearchCV(make_pipeline(by_name, DecisionTreeClassifier()), {}, cv=2)
+    scaled = make_pipeline(StandardScaler(), HistGradientBoostingClassifier(max_iter=10))
+    for estimator in (searched, scaled):
+        assert lab.fit("d", learner=estimator, threads=1).metrics.accuracy.min() > 0.9
+
+
+def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes(lab, frame):
+    lab.import_table("three", (frame[["signal"]], np.digitize(frame.signal, [-0.5, 0.5])))
+    pipeline = make_pipeline(StandardScaler(), SVC(decision_function_shape="ovo"))
+    assert lab.fit("three", learner=pipeline, threads=1).metrics.auc.min() > 0.95
+
+
+OWN = """
+import os, pickle
+class Own:
+    def fit(self, X, y):
+        import helper
+        assert X.shape[1] < 4 or os.path.exists("mended")
+        self.first = y[0]
+    def predict(self, X):
+        return [self.first] * len(X)
+def make():
+    own = Own()
+    own.setting = open("setting.txt").read()
+    return own
+"""
+
+
+@pytest.fixture
+def own_module(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"own.py": OWN, "helper.py": "", "setting.txt": ""}.items():
+        Path(name).write_text(text)
+
+
+def test_the_working_folder_hides_no_module_of_pythons_own(lab, own_module, monkeypatch):
+    monkeypatch.syspath_prepend(".")
+    for name in ("copy.py", "random.py", "numbers.py", "mended"):
+        Path(name).write_text("raise SystemExit(3)")
+    assert lab.fit("d", estimator="own:make", threads=1).status == "done"
+
+
+@pytest.mark.parametrize(("file", "named"), [("own.py", "own"), ("helper.py", "helper"), ("setting.txt", "own:make")])
+def test_resume_refuses_the_steps_of_another_version(lab, own_module, file, named):
+    with pytest.raises(coreflab.Error, match="AssertionError"):
+        lab.select("d", estimator="own:make", search="greedy", start=["signal"], threads=1)
+    Path("mended").touch()
+    original = Path(file).read_text()
+    Path(file).write_text(original + "# edited")
+    with pytest.raises(coreflab.Error, match=f"another version of its estimator: {named} was"):
+        lab.resume("last", trust=True)
+    Path(file).write_text(original)
+    assert lab.resume("last", trust=True).status == "done"

@@ -95,3 +95,29 @@ def test_an_interruption_stops_the_run_and_keeps_its_steps(lab):
         lab.select("d", learner=Slow(), search="backward", threads=1)
     assert lab.run("last").status == "interrupted"
     assert len(lab.run("last").steps) > 0
+
+
+def test_any_names_survive_a_list(lab, frame, tmp_path):
+    names = ['a,"b"', "two\nlines", "c;d", '"quoted"']
+    frame.assign(y=frame.signal > 0).to_csv(tmp_path / "t.csv", header=False, index=False)
+    lab.import_table("t", tmp_path / "t.csv", names=[*names, "y"])
+    assert list(lab.frame("t", features=names[:3])) == [*names[:3], "y"]
+    assert lab.select("t", search="greedy", pool=names[1:]).selected == ["two\nlines"]
+
+
+def test_a_run_is_not_taken_for_a_column_that_has_its_id_for_a_name(lab, frame):
+    lab.import_table("t", pd.DataFrame({0: frame.signal, 1: frame.noise, "y": frame.signal > 0}))
+    run = lab.select("t", search="greedy")
+    assert (run.id, list(run.frame())) == (1, ["0", "y"])
+
+
+def test_a_querys_parameters_are_keywords(lab):
+    lab.fit("d")
+    assert list(lab.query("leaderboard", metric="auc", limit=5).rows.metric) == ["auc"]
+    with pytest.raises(coreflab.Error, match="metric"):
+        lab.query("leaderboard", metrik="auc")
+
+
+def test_a_score_that_is_no_estimate_is_marked(lab):
+    caveats = lab.select("d", search="greedy").metrics.set_index("split").caveat
+    assert (caveats["dev"], caveats["test"]) == ("searched", None)

@@ -1,4 +1,7 @@
 import coreflab
+import numpy as np
+import pandas as pd
+import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -24,3 +27,24 @@ def test_parallel_fits_are_all_recorded(frame, tmp_path):
     grid.fit(frame[["noise", "signal"]], frame.signal > 0)
     assert grid.best_estimator_[0].run_.selected == ["signal"]
     assert list(coreflab.open(store).runs().status) == ["done"] * 7
+
+
+@pytest.mark.parametrize("names", [["ve\u030ck", "v\u011bk", "y"], [" a", "a ", ""], [2, 1, 0]])
+def test_it_finds_columns_by_position(frame, names):
+    X = frame[["noise", "signal", "more, noise"]].set_axis(names, axis=1)
+    for at in (0, 1):
+        selector = coreflab.Selector("greedy", "tree", top=1).fit(X, X.iloc[:, at] > 0)
+        assert list(selector.get_support(indices=True)) == [at]
+
+
+def test_it_keeps_the_column_of_a_chosen_level(frame):
+    X = pd.DataFrame({"c": frame.noise, "c.x": frame.colour})
+    options = {"one_hot": np.True_, "one_per_group": np.False_}
+    selector = coreflab.Selector("greedy", "tree", random_state=np.random.RandomState(0), options=options)
+    assert selector.fit(X, frame.colour == "red").selected_ == ["c.x"]
+
+
+def test_an_infinity_costs_no_column(frame):
+    X = frame[["noise", "signal"]].to_numpy(copy=True)
+    X[0, 1] = np.inf
+    assert coreflab.Selector("greedy", "linear", top=1).fit_transform(X, frame.signal > 0)[0, 0] == np.inf
