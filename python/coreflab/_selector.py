@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
@@ -34,6 +35,13 @@ def as_stored(names: list[str]) -> list[str]:
             taken.add(name)
         stored[name] = None
     return list(stored)
+
+
+def positional(X: Any) -> Any:
+    """scikit-learn refuses a frame whose names repeat, or are only partly strings. Such a frame loses its names."""
+    if isinstance(X, pd.DataFrame) and (X.columns.has_duplicates or len({isinstance(name, str) for name in X}) > 1):
+        return X.set_axis(range(X.shape[1]), axis=1)
+    return X
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -99,10 +107,13 @@ class Selector(SelectorMixin, BaseEstimator):
         self.selected_ = [name for name, is_kept in zip(names, self.support_, strict=True) if is_kept]
         return self
 
+    def transform(self, X: Any) -> Any:
+        return super().transform(positional(X))
+
     def _validated(self, X: Any, y: Any) -> tuple[Any, Any]:
         if hasattr(X, "columns"):
             # A frame keeps its categories and texts, which an array of numbers could not hold.
-            X, y = validate_data(self, X, y, skip_check_array=True)
+            validate_data(self, positional(X), y, skip_check_array=True)
             y = column_or_1d(y, warn=True)
             check_consistent_length(X, y)
         else:

@@ -29,12 +29,13 @@ def test_parallel_fits_are_all_recorded(frame, tmp_path):
     assert list(coreflab.open(store).runs().status) == ["done"] * 7
 
 
-@pytest.mark.parametrize("names", [["ve\u030ck", "v\u011bk", "y"], [" a", "a ", ""], [2, 1, 0]])
+@pytest.mark.parametrize("names", [["ve\u030ck", "v\u011bk", "y"], [" a", "a ", ""], [2, 1, 0], ["a", "a", 0]])
 def test_it_finds_columns_by_position(frame, names):
     X = frame[["noise", "signal", "more, noise"]].set_axis(names, axis=1)
     for at in (0, 1):
         selector = coreflab.Selector("greedy", "tree", top=1).fit(X, X.iloc[:, at] > 0)
         assert list(selector.get_support(indices=True)) == [at]
+        assert np.array_equal(selector.transform(X), X.iloc[:, [at]])
 
 
 def test_it_keeps_the_column_of_a_chosen_level(frame):
