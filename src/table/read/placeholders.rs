@@ -32,10 +32,12 @@ const WORDS: [&str; 19] = [
 
 pub(super) fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
+    if text.ends_with(|last: char| last.is_ascii_digit()) {
+        return text.strip_prefix("Err:").is_some_and(is_number);
+    }
     let unsigned = text.trim_start_matches(['+', '-', '\u{2212}']);
     let is_word = |word: &&str| unsigned.eq_ignore_ascii_case(word);
-    let is_spreadsheet_error = text.starts_with('#') && text.ends_with(['!', '?'])
-        || text.strip_prefix("Err:").is_some_and(is_number);
+    let is_spreadsheet_error = text.starts_with('#') && text.ends_with(['!', '?']);
     is_spreadsheet_error
         || WORDS.iter().any(is_word)
         || unsigned

@@ -105,7 +105,7 @@ fn floats_that_are_not_finite_are_missing_and_counted() {
         ("class", column([0.0, 1.0, f64::NAN])),
     ];
     let bytes = stream(&RecordBatch::try_from_iter(columns).unwrap(), None);
-    assert_eq!(read(&bytes), read("x,class\n,0\n0.5,1\n,\n"));
+    assert_eq!(read(&bytes), read("x,class\n,0\n0.5,1\n?,?\n"));
     assert!(notes(bytes).contains("2 cells of 'x', such as '-inf', are read as missing"));
 }
 

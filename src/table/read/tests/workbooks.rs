@@ -107,6 +107,20 @@ fn a_typed_number_owes_nothing_to_the_decimal_mark_of_text() {
 }
 
 #[test]
+fn errors_among_numbers_are_missing_and_counted() {
+    let mut book = Workbook::new("x|word|class\n1|#N/A|a\n#DIV/0!|it|b\n#N/A|it|a\n#N/A|#N/A|#N/A");
+    for error in ["#N/A", "#DIV/0!"] {
+        let as_text = format!("t=\"inlineStr\"><is><t>{error}</t></is>");
+        book = book.replacing(&as_text, &format!("t=\"e\"><v>{error}</v>"));
+    }
+    assert_eq!(
+        read(book.bytes()),
+        read("x,word,class\n1,,a\n,it,b\n,it,a\n")
+    );
+    assert!(notes(book.bytes()).contains("line 3: 2 cells of 'x', such as '#DIV/0!'"));
+}
+
+#[test]
 fn times_and_durations_do_not_depend_on_the_epoch() {
     let table = "at|took|day|class\n0.125@1|1.5@2|45322@3|a\n0@1|0.25@2|45323.5@3|b";
     let from_1900 = read(Workbook::new(table).bytes()).unwrap();
