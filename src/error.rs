@@ -98,18 +98,21 @@ impl Error {
         let advice = match nearest(given, &names) {
             Some(name) => format!("did you mean '{name}'?"),
             None if names.is_empty() => "there is none yet".to_string(),
-            None if names.len() <= LISTED => format!("choose from {}", names.join(", ")),
-            None => format!(
-                "choose from {} and {} more",
-                names[..LISTED].join(", "),
-                names.len() - LISTED
-            ),
+            None => format!("choose from {}", first_of(&names, LISTED)),
         };
         Self::NotFound {
             what: what.into(),
             name: given.into(),
             advice,
         }
+    }
+}
+
+/// A list of the first `most` items, which says how many more there are.
+pub fn first_of<S: std::borrow::Borrow<str>>(items: &[S], most: usize) -> String {
+    match items.len().saturating_sub(most) {
+        0 => items.join(", "),
+        more => format!("{} and {more} more", items[..most].join(", ")),
     }
 }
 

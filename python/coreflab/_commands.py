@@ -41,6 +41,7 @@ class Commands(Store):
         document: Value | None = None,
         ignore: Value | None = None,
         categorical: Value | None = None,
+        feature: Value | None = None,
         encoding: Value | None = None,
         separator: Value | None = None,
         quote: Value | None = None,
@@ -68,6 +69,7 @@ class Commands(Store):
         document: Marks a larger unit than the group
         ignore: Columns to keep, but never to learn from
         categorical: Columns whose numbers are categories
+        feature: Columns that stay features though they look like ids or subjects; '*' takes the table as it is
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
         separator: One character, or `tab` or `space` [default: found from the file]
         quote: The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
@@ -233,6 +235,7 @@ class Commands(Store):
         train_fraction: Value | None = None,
         hold_out: Value | None = None,
         resample: Value | None = None,
+        chosen_by: Value | None = None,
         learner: Value | Estimator | None = None,
         cp: Value | None = None,
         miss_cost: Value | None = None,
@@ -297,6 +300,7 @@ class Commands(Store):
         train_fraction: Train on nested samples of whole documents or groups; a comma list makes a learning curve
         hold_out: Be one fold of --outer
         resample: Be one sample of --resamples
+        chosen_by: Runs whose results suggested the features, or `none` [default: those that chose just these features]
         learner: `auto` chooses one in folds of the training rows. A comma list here or in a setting makes a sweep
             (tree, knn, lem2, boost, c45, linear, forest, blend, python, auto)
         cp: tree: The share of the root's errors that a split must remove [default: 0.01]
@@ -381,6 +385,7 @@ class Commands(Store):
         train_fraction: Value | None = None,
         hold_out: Value | None = None,
         resample: Value | None = None,
+        chosen_by: Value | None = None,
         learner: Value | Estimator | None = None,
         cp: Value | None = None,
         miss_cost: Value | None = None,
@@ -432,6 +437,7 @@ class Commands(Store):
         train_fraction: Train on nested samples of whole documents or groups; a comma list makes a learning curve
         hold_out: Be one fold of --outer
         resample: Be one sample of --resamples
+        chosen_by: Runs whose results suggested the features, or `none` [default: those that chose just these features]
         learner: `auto` chooses one in folds of the training rows. A comma list here or in a setting makes a sweep
             (tree, knn, lem2, boost, c45, linear, forest, blend, python, auto)
         cp: tree: The share of the root's errors that a split must remove [default: 0.01]
@@ -552,6 +558,7 @@ class Commands(Store):
         cutoff: Value | None = None,
         one_per_group: bool = False,
         importance: Value | None = None,
+        chosen_by: Value | None = None,
         **common: Unpack[Common],
     ) -> Run:
         """Measure what each group of features, or each layer of annotation, adds to a model.
@@ -640,6 +647,7 @@ class Commands(Store):
         cutoff: Call a row positive above this score; `tune` chooses it on dev or by cross-validation
         one_per_group: Choose one antecedent for each anaphor: only a group's best row is positive
         importance: Measure permutation importance, with N shuffles of each column [default: 10]
+        chosen_by: Runs whose results suggested the features, or `none` [default: those that chose just these features]
         """
         return self._run(Command('ablate', ('data',), ()), locals())
 

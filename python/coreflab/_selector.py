@@ -47,6 +47,8 @@ def positional(X: Any) -> Any:
 class Selector(SelectorMixin, BaseEstimator):
     """Keeps the columns that `select` chooses. It sees only the rows given to `fit`, and scores on folds of them.
 
+    As at any import, ids and free text are never chosen, unless `keep` names them.
+
     search, learner, metric, top, keep: as in `select`. With neither a search nor a learner, the learner is `auto`.
     task: "classification" or "regression" [default: found from the labels].
     store: the file in which each fit is recorded [default: none].
@@ -89,7 +91,9 @@ class Selector(SelectorMixin, BaseEstimator):
         stored_names = as_stored(names)
         table = _tables.with_column(table.rename_columns(stored_names), "y", y)
         is_continuous = type_of_target(y, raise_unknown=True) == "continuous"
-        roles = {"label": table.column_names[-1], "task": self.task or ("regression" if is_continuous else None)}
+        roles: dict[str, Any] = {"label": table.column_names[-1], "task": self.task or ("regression" if is_continuous else None)}
+        if self.keep:
+            roles["feature"] = [name for name in self.keep if name in stored_names] or None
         if groups is not None:
             table = _tables.with_column(table, "group", groups)
             roles["group"] = table.column_names[-1]

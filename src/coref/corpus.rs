@@ -158,19 +158,3 @@ impl Corpus {
         Ok(Self { splits })
     }
 }
-
-/// Pairs of a held-out document and a training document that have the same words.
-pub fn leaks<'a>(
-    train: &[&'a Document],
-    held_out: &[&'a Document],
-) -> Vec<(&'a Document, &'a Document)> {
-    let words = |document: &Document| document.text.join(document.text.words());
-    let train: HashMap<String, &Document> = train
-        .iter()
-        .map(|&document| (words(document), document))
-        .collect();
-    held_out
-        .iter()
-        .filter_map(|&document| Some((document, *train.get(&words(document))?)))
-        .collect()
-}

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::format::{self, ReadOptions, Reading, Side};
+use super::leaks::leaks;
 use super::score::{self, Counts, Heads, Matching, RuleChoices, Rules};
-use super::{Corpus, Document, leaks};
+use super::{Corpus, Document};
 use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::table::Split;
@@ -48,12 +49,11 @@ pub fn import(options: &ImportOptions, seed: u64) -> Result<Loaded> {
         corpus = corpus.divided(shares, &mut Random::new(seed, "split", 0))?;
     }
     let [train, dev, test] = Split::ALL.map(|split| corpus.split(split).iter().collect::<Vec<_>>());
-    for (held_out, trained) in leaks(&train, &[dev, test].concat()) {
-        warnings.push(format!(
-            "'{}' has the same words as the training document '{}'",
-            held_out.id, trained.id
-        ));
-    }
+    warnings.extend(
+        leaks(&train, &[dev, test].concat())
+            .iter()
+            .map(ToString::to_string),
+    );
     if corpus
         .documents()
         .all(|(_, document)| document.mentions.is_empty())

@@ -12,6 +12,7 @@ pub mod features;
 mod finder;
 pub mod format;
 mod layer;
+pub mod leaks;
 mod link;
 pub mod load;
 mod logic;
@@ -33,7 +34,7 @@ mod tests;
 mod text;
 pub mod zeros;
 
-pub use corpus::{Corpus, leaks};
+pub use corpus::Corpus;
 pub use document::{Document, Mention};
 pub use finder::Finding;
 pub use format::Format;

@@ -8,6 +8,7 @@ pub use super::benchmark_method::{Entry, Method};
 use super::command_line::CommandLine;
 use super::flags::Part;
 use super::outcomes::CROSS_VALIDATED;
+use super::sweep::push_new;
 use super::training::TrainingData;
 use super::{Experiment, Job, Lab, Run, Spec, limits};
 use crate::error::{Error, Result};
@@ -268,11 +269,8 @@ impl Experiment for Benchmark {
             .map(|spec| Job::new(spec.clone(), 0).command_line())
         {
             line.revisions.add_all(&own.revisions);
-            for data in own.data {
-                if !line.data.contains(&data) {
-                    line.data.push(data);
-                }
-            }
+            push_new(&mut line.inputs, &own.inputs);
+            push_new(&mut line.data, &own.data);
         }
     }
 

@@ -128,6 +128,8 @@ impl Method {
         for flag in &first.flags {
             match flag {
                 _ if flag.shape == Shape::Operand || flag.name == "seed" => {}
+                // A run that chose the features is recognised again, under whatever id it has then.
+                _ if matches!(flag.values.first(), Some(Argument::Run(_))) => {}
                 _ if is_common(flag, &lines) => line.flags.push(flag.clone()),
                 _ => line.texts(flag.name, self.patterns.get(flag.name)),
             }

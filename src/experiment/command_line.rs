@@ -132,12 +132,12 @@ impl CommandLine {
     }
 
     pub fn run_operands(&mut self, name: &'static str, runs: &[RunRef]) {
+        self.runs(name, Shape::Operand, runs);
+    }
+
+    pub fn runs(&mut self, name: &'static str, shape: Shape, runs: &[RunRef]) {
         self.inputs.extend_from_slice(runs);
-        self.add(
-            name,
-            Shape::Operand,
-            runs.iter().cloned().map(Argument::Run),
-        );
+        self.add(name, shape, runs.iter().cloned().map(Argument::Run));
     }
 
     pub fn other_data(&mut self, name: &'static str, data: &Option<DataRef>) {

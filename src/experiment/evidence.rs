@@ -21,7 +21,7 @@ use crate::table::{Column, Dataset, Role, partition};
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Unit {
-    /// Single rows
+    /// Single rows, each with its copies
     Row,
     /// Whole groups of rows
     Group,
@@ -47,8 +47,8 @@ impl Unit {
     }
 
     pub(crate) fn largest_of(data: &Dataset) -> Self {
-        match (data.unit(), data.with_role(Role::Document)) {
-            (None, _) => Self::Row,
+        match (data.with_role(Role::Group), data.with_role(Role::Document)) {
+            (None, None) => Self::Row,
             (_, None) => Self::Group,
             _ => Self::Document,
         }
@@ -165,7 +165,7 @@ impl Evidence {
             (Self::Rows(LabelledOutcomes { data, rows, .. }), _) => {
                 unit.check_in(data)?;
                 Ok(match unit {
-                    Unit::Row => partition::units(None, rows),
+                    Unit::Row => partition::units(data.copies.as_ref(), rows),
                     Unit::Group => partition::groups(data, rows),
                     Unit::Document => partition::units(data.with_role(Role::Document), rows),
                 })

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Job, Lab, Run};
+use super::{Job, Lab, Run, memory};
 use crate::coref::{Document, leaks};
 use crate::error::Result;
 use crate::store::tables::{CaveatRow, LabelsSeenRow};
@@ -22,14 +22,23 @@ pub enum Caveat {
     Tuned,
     /// These rows are among those that an earlier run, or the training, has seen.
     SeenBefore,
+    /// These rows or documents are largely copies of the training ones.
+    Copies,
+    /// Their subjects are in the training rows too, and fix the label.
+    Subjects,
+    /// The model reads a row counter, and the order of the rows tells of the label.
+    RowOrder,
 }
 
 impl Caveat {
-    const ALL: [Self; 4] = [
+    const ALL: [Self; 7] = [
         Self::SelectedOnTest,
         Self::Searched,
         Self::Tuned,
         Self::SeenBefore,
+        Self::Copies,
+        Self::Subjects,
+        Self::RowOrder,
     ];
 
     /// As the table `caveats` holds it.
@@ -39,6 +48,9 @@ impl Caveat {
             Self::Searched => "searched",
             Self::Tuned => "tuned",
             Self::SeenBefore => "seen before",
+            Self::Copies => "copies",
+            Self::Subjects => "subjects",
+            Self::RowOrder => "row order",
         }
     }
 
@@ -59,9 +71,10 @@ impl Caveat {
 }
 
 /// Pairs of a content's hash and one of its splits.
-type Seen = BTreeSet<(String, &'static str)>;
+pub type Seen = BTreeSet<(String, &'static str)>;
 
-fn stored(lab: &Lab, run: &RunRecord) -> Result<Seen> {
+/// All that a run has seen, itself or through those that it reads.
+pub fn labels_seen(lab: &Lab, run: &RunRecord) -> Result<Seen> {
     let read = |row: LabelsSeenRow| Some((row.hash, split_named(&row.split)?.name()));
     Ok(lab
         .store
@@ -84,7 +97,7 @@ fn own(job: &Job) -> Seen {
 fn inherited(lab: &Lab, job: &Job) -> Result<Seen> {
     let mut seen = Seen::new();
     for input in job.command_line().inputs {
-        seen.extend(stored(lab, &lab.record(&input)?)?);
+        seen.extend(labels_seen(lab, &lab.record(&input)?)?);
     }
     Ok(seen)
 }
@@ -95,7 +108,7 @@ fn has_test(seen: &Seen) -> bool {
 
 /// Whether the run descends from a choice that saw test labels.
 pub fn selected_on_test(lab: &Lab, run: &RunRecord) -> Result<bool> {
-    Ok(has_test(&stored(lab, run)?))
+    Ok(has_test(&labels_seen(lab, run)?))
 }
 
 pub(super) fn emit_labels_seen(run: &Run) -> Result<()> {
@@ -164,6 +177,9 @@ pub(super) fn examine_rows(
     if rows.is_empty() || is_settled(run, split)? {
         return Ok(());
     }
+    if let Some(own) = split_named(split).filter(|_| is_own_data) {
+        memory::examine_split(run, scored, own)?;
+    }
     let (lab, data) = (run.lab, run.lab.dataset(scored)?);
     for (seen, seen_split) in suspects(run, scored, is_own_data)? {
         let is_same_split = rows.iter().any(|row| data.range(seen_split).contains(row));
@@ -179,7 +195,10 @@ pub(super) fn examine_rows(
                 );
                 match is_related {
                     true => is_same_split && (found.is_total() || found.exceeds_chance()),
-                    false => found.exceeds_chance(),
+                    false => {
+                        found.exceeds_chance()
+                            || overlap::sources(&earlier, &data, rows).contains(&seen_split)
+                    }
                 }
             }
             _ => false,
@@ -212,7 +231,8 @@ pub(super) fn examine_documents(
             continue;
         }
         let corpus = run.lab.corpus(&corpus.data)?;
-        if !leaks(&Vec::from_iter(corpus.split(seen_split)), documents).is_empty() {
+        let found = leaks::leaks(&Vec::from_iter(corpus.split(seen_split)), documents);
+        if !found.is_empty() {
             Caveat::SeenBefore.emit(run, split.name());
         }
     }

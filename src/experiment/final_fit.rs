@@ -5,7 +5,7 @@ use super::flags::Cutoff;
 use super::model_rows::{emit_model, emit_tuned};
 use super::outcomes::{CROSS_VALIDATED, RowSet};
 use super::training::{Training, TrainingData};
-use super::{Classifier, Run, importance};
+use super::{Classifier, Run, importance, memory};
 use crate::error::Result;
 use crate::learn::{LearnerSpec, Model, Task};
 use crate::stats::{Metric, best_cutoff};
@@ -44,6 +44,7 @@ impl FinalFit<'_> {
                 held_out,
             );
         }
+        memory::examine_features(run, &self.training.data, &self.features)?;
         self.score_splits(run, &classifier)?;
         match self.training.importance {
             Some(shuffles) => importance::emit(run, &self, &classifier, shuffles),

@@ -135,10 +135,8 @@ impl Lab {
         let name = lineage
             .last()
             .map_or(&data.name, |last| &last.version.data.name);
-        let commands: String = lineage
-            .iter()
-            .map(|made| format!("\n  {}", made.command()))
-            .collect();
+        let line = |made| Ok(format!("\n  {}", self.command_for_today(made)?));
+        let commands: String = lineage.iter().map(line).collect::<Result<_>>()?;
         let advice = match commands.is_empty() {
             true => "run the same command on your own copy of that file first".to_string(),
             false => format!(

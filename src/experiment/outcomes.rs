@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Lab, Run};
+use super::{Lab, Run, baseline};
 use crate::error::{Error, Result};
 use crate::learn::Predictions;
 use crate::stats::{Chances, Metric, Scored, ScoredClasses, taken};
@@ -274,6 +274,7 @@ impl LabelledOutcomes {
 
     fn emit_metrics(&self, run: &Run, split: &str, one_per_group: bool) {
         let metrics = self.scored.metrics();
+        baseline::emit(run, split, &self.scored);
         for &(name, value) in &metrics {
             run.metric(split, name, value);
         }

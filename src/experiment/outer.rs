@@ -2,7 +2,7 @@
 
 use super::outcomes::{CROSS_VALIDATED, Outcomes, RowSet};
 use super::training::Training;
-use super::{Job, Run, Spec, exposure};
+use super::{Job, Run, Spec, exposure, memory};
 use crate::error::Result;
 use crate::learn::Predictions;
 use crate::stats::taken;
@@ -31,6 +31,8 @@ pub(super) fn cross_validate(
     let mut order = Vec::from_iter(0..rows.len() as u32);
     order.sort_unstable_by_key(|&at| rows[at as usize]);
     let rows = taken(&rows, &order);
+    let folds = taken(&folds, &order);
+    memory::examine_folds(run, &training.data, &rows, &folds)?;
     exposure::examine_rows(run, CROSS_VALIDATED, &training.data, &rows, true)?;
 
     let data = run.lab.dataset(&training.data)?;
@@ -40,7 +42,7 @@ pub(super) fn cross_validate(
         classes: data.classes().to_vec(),
         positive: data.positive.clone(),
         answers: Predictions::joined(&answers).take(&order),
-        folds: taken(&folds, &order),
+        folds,
     };
     outcomes.check_against(&data)?;
     outcomes.emit(run, CROSS_VALIDATED, &data, training.one_per_group);

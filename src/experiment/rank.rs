@@ -5,12 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::command_line::CommandLine;
 use super::flags::Bins;
 use super::training::TrainingData;
-use super::{Experiment, Lab, Run, limits};
+use super::{Experiment, Lab, Run, limits, memory};
 use crate::error::Result;
 use crate::rank::{Method, REVISION, rank};
 use crate::store::DataRef;
 use crate::store::tables::RankingRow;
 use crate::table::{Feature, Split};
+
+/// A leak or an id would stand among so many at the top.
+const EXAMINED: usize = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -44,14 +47,11 @@ impl Experiment for Rank {
 
     fn run(&self, run: &Run) -> Result<()> {
         let rows = TrainingData::new(run.lab, &self.data, self.one_hot)?;
-        emit_ranking(
-            run,
-            &rows,
-            self.by,
-            self.bins,
-            self.top.unwrap_or(usize::MAX),
-        )
-        .map(drop)
+        let top = self.top.unwrap_or(usize::MAX);
+        let mut ranking = emit_ranking(run, &rows, self.by, self.bins, top)?;
+        ranking.truncate(EXAMINED);
+        ranking.sort_unstable();
+        memory::examine_features(run, &self.data, &ranking)
     }
 }
 

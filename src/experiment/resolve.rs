@@ -10,7 +10,7 @@ use super::held_out::HeldOut;
 use super::model_rows::emit_model;
 use super::resolve_vectors::describe_vectors;
 use super::shared_flags::is_default;
-use super::{Experiment, Lab, Run, RunRef, exposure, limits};
+use super::{Experiment, Lab, Run, RunRef, exposure, limits, memory};
 use crate::coref::features::{FeatureSet, Pairing, Revision, SOON_FEATURES};
 use crate::coref::score::Rules;
 use crate::coref::zeros::ZeroPredictor;
@@ -322,15 +322,8 @@ impl Experiment for Resolve {
         if dev.is_empty() && test.is_empty() {
             run.remark("there is no dev or test document to score; import the corpus with --split 70,15,15 for that");
         }
-        for (held_out, trained) in
-            crate::coref::leaks(&train, &[dev.documents(), test.documents()].concat())
-                .iter()
-                .take(3)
-        {
-            run.remark(format!(
-                "'{}' has the same words as the training document '{}'",
-                held_out.id, trained.id
-            ));
+        for (split, held_out) in [(Split::Dev, &dev), (Split::Test, &test)] {
+            memory::examine_documents(run, split, &train, &held_out.documents());
         }
         self.remark_on_idle_corpora(run)?;
         run.announce("training");

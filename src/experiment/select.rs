@@ -15,7 +15,7 @@ use super::outcomes::CROSS_VALIDATED;
 use super::rank::emit_ranking;
 use super::select_chains::ChainSearch;
 use super::training::{Training, TrainingData};
-use super::{Experiment, Lab, Run, RunRef, limits};
+use super::{Experiment, Lab, Run, RunRef, baseline, limits};
 use crate::error::{Error, Result};
 use crate::rank::{self, Method};
 use crate::select::{Choice, Judge, Plan, Problem, Strategy, select};
@@ -310,6 +310,8 @@ impl Select {
             for (name, value) in self.scores_in_folds(problem, choice)? {
                 run.metric(CROSS_VALIDATED, name, value);
             }
+            let (data, rows) = (problem.data, problem.train);
+            baseline::emit_for_folds(run, CROSS_VALIDATED, data, rows, self.metric, choice.score);
         }
         Ok(())
     }
@@ -350,19 +352,20 @@ fn note_outside_pool<'a>(run: &Run, data: &Dataset, outside: impl Iterator<Item 
     }
 }
 
-/// Says why a search found nothing, and names any id or free text that it started from or kept.
+/// Says why a search found nothing, and names any id or free text that may have stalled it.
 fn explain_poor_choice(run: &Run, data: &Dataset, search: Strategy, plan: &Plan, choice: &Choice) {
     if choice.features.is_empty() && search.only_scores_sets() {
         run.remark("no feature gains enough alone; try --search auto, a --start set, or a lower --min-gain");
     }
-    let suspects = match choice.score == 0.0 {
-        true => [plan.start.as_slice(), &plan.pool].concat(),
-        false => choice.features.clone(),
-    };
-    let columns = BTreeSet::from_iter(suspects.iter().map(|feature| feature.column));
+    let suspects = plan
+        .start
+        .iter()
+        .chain(&plan.pool)
+        .filter(|_| choice.score == 0.0);
+    let columns = BTreeSet::from_iter(suspects.map(|feature| feature.column));
     for column in columns {
         if let Some(identifier) = Identifier::of(data, column) {
-            run.remark(identifier.to_string());
+            run.remark(identifier.advice(data));
         }
     }
 }

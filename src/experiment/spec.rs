@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::command_line::CommandLine;
 use super::resolve::Resolve;
+use super::training::Training;
 use super::{Lab, Run, Spec};
 use crate::error::{Error, Result};
 use crate::learn::{LearnerSpec, python};
@@ -131,12 +132,28 @@ impl Spec {
         }
     }
 
+    /// What a fit or a search learns from.
+    fn training(&self) -> Option<&Training> {
+        match self {
+            Self::Fit(fit) => Some(&fit.training),
+            Self::Select(select) => Some(&select.training),
+            _ => None,
+        }
+    }
+
+    /// The runs that its features were put down to, though it does not take them from those.
+    pub fn choosers(&self) -> &[RunRef] {
+        let chosen_by = self
+            .training()
+            .and_then(|training| training.chosen_by.as_deref());
+        chosen_by.unwrap_or_default()
+    }
+
     /// The learner that it trains, if that is a user's own in Python.
     pub fn estimator(&self) -> Option<&LearnerSpec> {
-        let learner = match self {
-            Self::Fit(fit) => Some(&fit.training.learner),
-            Self::Select(select) => Some(&select.training.learner),
-            _ => self.resolver()?.learner.as_ref(),
+        let learner = match self.training() {
+            Some(training) => Some(&training.learner),
+            None => self.resolver()?.learner.as_ref(),
         };
         learner.filter(|learner| learner.name() == python::KIND.name)
     }

@@ -64,7 +64,7 @@ fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
     distinct
 }
 
-fn push_new<T: PartialEq + Clone>(items: &mut Vec<T>, more: &[T]) {
+pub(super) fn push_new<T: PartialEq + Clone>(items: &mut Vec<T>, more: &[T]) {
     for item in more {
         if !items.contains(item) {
             items.push(item.clone());

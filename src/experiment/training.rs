@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::command_line::CommandLine;
+use super::command_line::{CommandLine, Shape};
 use super::flags::{Cutoff, Part};
 use super::shared_flags::is_default;
-use super::{Lab, limits};
+use super::{Lab, RunRef, limits};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
@@ -44,6 +44,10 @@ pub struct Training {
     /// Whether a tree of many classes keeps each class's share of its nodes, as none did in the first release.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_class_counts: bool,
+    /// The runs whose results suggested the features, though the request did not take them from a run.
+    /// An empty list is the user's word that there is none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub chosen_by: Option<Vec<RunRef>>,
 }
 
 /// A dataset with the rows that a run may learn from.
@@ -72,6 +76,7 @@ impl Training {
             hold_out: None,
             resample: None,
             keeps_class_counts: false,
+            chosen_by: None,
         }
     }
 
@@ -91,6 +96,10 @@ impl Training {
         line.value("outer", &self.outer);
         line.value("hold-out", &self.hold_out);
         line.value("resample", &self.resample);
+        match self.chosen_by.as_deref() {
+            Some([]) => line.value("chosen-by", &"none"),
+            runs => line.runs("chosen-by", Shape::List, runs.unwrap_or_default()),
+        }
     }
 
     /// Whether the dev split, where there is one, decides a cutoff or where training stops.

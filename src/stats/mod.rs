@@ -1,5 +1,6 @@
 //! Scores of a model's answers, and how far to trust them.
 
+mod baseline;
 pub mod bootstrap;
 mod chances;
 mod confusion;

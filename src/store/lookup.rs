@@ -2,11 +2,15 @@
 
 use rusqlite::Params;
 
-use super::{RunRecord, Store, query};
+use super::{DataRef, RunRecord, Store, query};
 use crate::error::{Error, Result};
 
 /// A string of digits this long or longer is read as the start of a UUID first.
 const UUID_LIKE: usize = 8;
+
+const IS_CHOOSING: &str =
+    "kind IN ('select', 'rank', 'reduct') AND status = 'done' AND NOT withheld
+                           AND dataset_hash IS NOT NULL";
 
 impl Store {
     /// `clauses` follows the word WHERE.
@@ -98,6 +102,24 @@ impl Store {
         let sql = "SELECT input_id FROM run_inputs WHERE run_id = ? ORDER BY position";
         let inputs = self.column(sql, [id])?.into_iter();
         inputs.map(|input| self.run(input)).collect()
+    }
+
+    /// The tables that some finished run has chosen or ranked features of.
+    pub fn tables_chosen_from(&self) -> Result<Vec<DataRef>> {
+        let sql =
+            format!("SELECT min(dataset), dataset_hash FROM runs WHERE {IS_CHOOSING} GROUP BY 2");
+        query(&self.connection(), &sql, [], |row| {
+            let (name, hash) = row.try_into()?;
+            Ok(DataRef { name, hash })
+        })
+    }
+
+    /// Those runs, for the table with this hash.
+    pub fn choosing_runs(&self, hash: &str) -> Result<Vec<RunRecord>> {
+        self.runs_where(
+            &format!("{IS_CHOOSING} AND dataset_hash = ? ORDER BY id"),
+            [hash],
+        )
     }
 
     pub fn all_runs(&self) -> Result<Vec<RunRecord>> {

@@ -9,6 +9,7 @@ use super::{Row, Value};
 pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/0001_store.sql"),
     include_str!("../../migrations/0002_proof.sql"),
+    include_str!("../../migrations/0003_baselines.sql"),
 ];
 
 /// Everything that a run emits, in the order in which it is made and `reproduce` compares it.
@@ -29,6 +30,7 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     CoefficientRow::TABLE,
     CoefficientPathRow::TABLE,
     MetricRow::TABLE,
+    BaselineRow::TABLE,
     DocumentMetricRow::TABLE,
     DocumentCorpusRow::TABLE,
     CorpusMetricRow::TABLE,
@@ -194,6 +196,13 @@ row_type! {
 
 row_type! {
     MetricRow = SqlTable::new("metrics", 2).with_named_outputs();
+    split: String,
+    name: String,
+    value: f64,
+}
+
+row_type! {
+    BaselineRow = SqlTable::new("baselines", 2).with_named_outputs();
     split: String,
     name: String,
     value: f64,

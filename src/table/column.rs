@@ -58,6 +58,11 @@ impl Column {
         builder.finish()
     }
 
+    /// The name as one word of a command.
+    pub fn as_typed(&self) -> String {
+        shlex::try_quote(&self.name).map_or(self.name.clone(), Into::into)
+    }
+
     pub fn len(&self) -> usize {
         self.codes.len()
     }

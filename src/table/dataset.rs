@@ -37,6 +37,8 @@ pub struct Dataset {
     pub sizes: [usize; 3],
     /// The class that F is taken of; `None` means macro averages.
     pub positive: Option<String>,
+    /// In a table that has no group, a value for each set of rows that are copies of one another.
+    pub copies: Option<Column>,
 }
 
 impl Dataset {
@@ -52,6 +54,7 @@ impl Dataset {
             roles: roles.into(),
             sizes,
             positive,
+            copies: None,
         }
     }
 
@@ -122,6 +125,7 @@ impl Dataset {
     pub fn unit(&self) -> Option<&Column> {
         self.with_role(Role::Document)
             .or_else(|| self.with_role(Role::Group))
+            .or(self.copies.as_ref())
     }
 
     /// The labels of all splits, in byte order. A class is an index into them: its label code less one.

@@ -1,15 +1,50 @@
 //! Signs that a table is not what its owner thinks.
 
 use super::read::first_few;
-use super::{Column, Dataset, NumberedLabel, Split, TaskKind, identifiers};
+use super::{
+    Column, Dataset, Declarations, Identifier, NumberedLabel, Split, Subjects, TaskKind,
+    leak_notes, overlap,
+};
 
 /// The notes for a dataset that has just been imported, with the task that was asked for.
-pub(super) fn doubts(data: &Dataset, task: Option<TaskKind>) -> Vec<String> {
+pub(super) fn doubts(
+    data: &Dataset,
+    task: Option<TaskKind>,
+    declared: &Declarations,
+) -> Vec<String> {
     let mut notes: Vec<String> = Vec::new();
-    notes.extend(data.unit().and_then(|unit| units_across_splits(unit, data)));
+    let unit = data.unit().filter(|_| data.copies.is_none());
+    notes.extend(unit.and_then(|unit| units_across_splits(unit, data)));
     notes.extend(guessed_task(data.label()).filter(|_| task.is_none()));
-    let identifiers = identifiers(data);
-    notes.extend(first_few(identifiers.iter().map(ToString::to_string)));
+
+    let train = data.labelled_rows(Split::Train);
+    let subjects = Subjects::find(data, declared);
+    let mut recalled = subjects.iter().find(|subjects| subjects.is_in_doubt(data));
+    for split in [Split::Dev, Split::Test] {
+        let held_out = data.labelled_rows(split);
+        if overlap::are_largely_copies(data, &train, &held_out, !declared.is_total) {
+            let name = split.name();
+            notes.push(format!(
+                "the {name} rows are largely copies of training rows, so they give no estimate"
+            ));
+        }
+        recalled = recalled.or(subjects
+            .iter()
+            .find(|subjects| subjects.are_recalled(data, &train, &held_out)));
+    }
+    notes.extend(recalled.map(|subjects| subjects.advice(data)));
+
+    let mut columns = Vec::from_iter(data.features().into_iter().map(|feature| feature.column));
+    columns
+        .retain(|&at| !declared.has(at) && recalled.is_none_or(|subjects| subjects.column != at));
+    let identifiers = columns.iter().filter_map(|&at| Identifier::of(data, at));
+    notes.extend(first_few(
+        identifiers.map(|identifier| identifier.advice(data)),
+    ));
+    notes.extend(leak_notes(
+        data,
+        columns.iter().map(|&at| &data.columns[at]),
+    ));
     notes
 }
 

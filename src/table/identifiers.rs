@@ -1,7 +1,6 @@
 //! Features that name a row instead of describing it. A learner can only memorise them.
 
-use std::fmt;
-
+use super::association::Association;
 use super::{Column, Dataset, MISSING, Split};
 
 /// In fewer rows than this, an honest feature may well differ in each.
@@ -10,6 +9,114 @@ const FEWEST_ROWS: usize = 20;
 const WORDS_OF_FREE_TEXT: usize = 3;
 /// Above this, levels that mostly occur once are suspect even if some recur, as tickets do.
 const MANY_LEVELS: usize = 100;
+/// An index that has lost rows to a filter still has this share of its numbers.
+const DENSITY_OF_AN_INDEX: f64 = 0.25;
+/// How far above chance neighbouring rows must agree for their order to tell of the label.
+const STANDARD_ERRORS: f64 = 2.5;
+
+const SUBJECT_WORDS: [&str; 19] = [
+    "animal",
+    "athlete",
+    "author",
+    "client",
+    "customer",
+    "donor",
+    "mouse",
+    "mrn",
+    "participant",
+    "patient",
+    "person",
+    "pid",
+    "player",
+    "respondent",
+    "speaker",
+    "student",
+    "subj",
+    "subject",
+    "user",
+];
+/// Alone, or after a subject or one of [`ROW_WORDS`], these make the name of an id.
+const NUMBER_WORDS: [&str; 10] = [
+    "code", "id", "idx", "index", "key", "name", "no", "nr", "num", "number",
+];
+const ROW_WORDS: [&str; 14] = [
+    "account",
+    "case",
+    "entry",
+    "instance",
+    "invoice",
+    "line",
+    "obs",
+    "observation",
+    "phone",
+    "record",
+    "row",
+    "sample",
+    "serial",
+    "ticket",
+];
+
+/// What a column's name says of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    /// Such as `patient`, `Subject No.` or `userId`, but not `patient_age`.
+    Subject,
+    /// Just `id`.
+    BareId,
+    /// Such as `store_id`, `PassengerId` or `record no`, but not `humid`.
+    Id,
+    Other,
+}
+
+impl Naming {
+    pub fn of(name: &str) -> Self {
+        let words = words_of(name);
+        let words = Vec::from_iter(words.iter().map(String::as_str));
+        let is_subject = |word: &str| {
+            let stems = [Some(word), word.strip_suffix("id")];
+            stems
+                .iter()
+                .flatten()
+                .any(|stem| SUBJECT_WORDS.contains(stem))
+        };
+        let is_number = |word: &&str| NUMBER_WORDS.contains(word);
+        match words[..] {
+            ["id"] => Self::BareId,
+            ["id", subject] if is_subject(subject) => Self::Subject,
+            [subject, ref rest @ ..] if is_subject(subject) && rest.iter().all(is_number) => {
+                Self::Subject
+            }
+            _ if words
+                .iter()
+                .any(|word| ["id", "uid", "uuid", "rowid"].contains(word)) =>
+            {
+                Self::Id
+            }
+            [first, ref rest @ ..]
+                if (is_number(&first) || ROW_WORDS.contains(&first))
+                    && rest.iter().all(is_number) =>
+            {
+                Self::Id
+            }
+            _ => Self::Other,
+        }
+    }
+}
+
+/// In lower case. A capital after a small letter starts a word.
+fn words_of(name: &str) -> Vec<String> {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for letter in name.chars() {
+        spaced.extend((previous.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.push(letter);
+        previous = letter;
+    }
+    let words = spaced.split(|letter: char| !letter.is_alphanumeric());
+    words
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
 
 /// Why a feature is taken for an id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,31 +124,26 @@ pub enum Sign {
     CountsRows,
     Id,
     FreeText,
+    Dates,
 }
 
-/// A feature that is an id or free text. It prints as a sentence that gives the reason and the remedy.
+impl Sign {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::CountsRows => "a row counter",
+            Self::Id => "an id",
+            Self::FreeText => "free text",
+            Self::Dates => "dates that mostly differ",
+        }
+    }
+}
+
+/// A feature that is an id or free text.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Identifier {
     /// An index into the dataset's columns, as in [`super::Feature`].
     pub column: usize,
-    pub name: String,
     pub sign: Sign,
-}
-
-impl fmt::Display for Identifier {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let reason = match self.sign {
-            Sign::CountsRows => "only counts the rows",
-            Sign::Id => "differs in most rows, as an id does",
-            Sign::FreeText => "is free text that differs in most rows",
-        };
-        let name = &self.name;
-        let word = shlex::try_quote(name).unwrap_or(name.into());
-        write!(
-            out,
-            "'{name}' {reason}, so a model can only memorise it; import with --ignore {word}"
-        )
-    }
 }
 
 /// The features that are ids or free text, in column order.
@@ -55,13 +157,31 @@ pub fn identifiers(data: &Dataset) -> Vec<Identifier> {
 impl Identifier {
     /// `None` if the dataset's column at this index looks like an ordinary feature.
     pub fn of(data: &Dataset, column: usize) -> Option<Self> {
-        let values = &data.columns[column];
-        let sign = match values.is_numeric() {
-            true => sign_in_numbers(values, data),
-            false => sign_in_levels(values),
+        let sign = match data.columns[column].is_numeric() {
+            true => sign_in_numbers(data, column),
+            false => sign_in_levels(&data.columns[column]),
         };
-        let (sign, name) = (sign?, values.name.clone());
-        Some(Self { column, name, sign })
+        Some(Self {
+            column,
+            sign: sign?,
+        })
+    }
+
+    /// Whether it counts the rows of a table whose order tells of the label, as that of a sorted file does.
+    pub fn tells_row_order(&self, data: &Dataset) -> bool {
+        let agreement =
+            || Association::new(data, 0..data.len() as u32).of_values(&data.columns[self.column]);
+        self.sign == Sign::CountsRows && agreement().reaches(0.0, STANDARD_ERRORS)
+    }
+
+    /// For one that is a feature all the same.
+    pub fn advice(&self, data: &Dataset) -> String {
+        let (column, reason) = (&data.columns[self.column], self.sign.reason());
+        let (name, typed) = (&column.name, column.as_typed());
+        format!(
+            "'{name}' looks like {reason}, which a model can only memorise; \
+             import with --ignore {typed}, or with --feature {typed} if it describes its row"
+        )
     }
 }
 
@@ -79,14 +199,22 @@ fn sign_in_levels(column: &Column) -> Option<Sign> {
     if !most_differ && !almost_all_differ(column) {
         return None;
     }
+    let is_date =
+        |level: &String| chrono::NaiveDate::parse_and_remainder(level, "%Y-%m-%d").is_ok();
     let words = levels.iter().flat_map(|level| level.split_whitespace());
     Some(match words.count() >= WORDS_OF_FREE_TEXT * levels.len() {
+        _ if levels.iter().all(is_date) => Sign::Dates,
         true => Sign::FreeText,
         false => Sign::Id,
     })
 }
 
-fn sign_in_numbers(column: &Column, data: &Dataset) -> Option<Sign> {
+pub(super) fn has_no_gap(numbers: &[f64]) -> bool {
+    numbers.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
+}
+
+fn sign_in_numbers(data: &Dataset, at: usize) -> Option<Sign> {
+    let column = &data.columns[at];
     let numbers = column.numbers();
     if numbers.iter().any(|number| number.fract() != 0.0) {
         return None;
@@ -98,24 +226,38 @@ fn sign_in_numbers(column: &Column, data: &Dataset) -> Option<Sign> {
     if numbers.len() < FEWEST_ROWS {
         return None;
     }
-    let has_no_gap = numbers[numbers.len() - 1] - numbers[0] == (numbers.len() - 1) as f64;
     // The count may start again in the file of each split.
-    let rises = |split| {
-        let codes = data.range(split).map(|row| column.code(row as usize));
-        codes.is_sorted_by(|earlier, later| earlier < later)
+    let codes = |split| data.range(split).map(|row| column.code(row as usize));
+    let runs = |in_order: fn(&u32, &u32) -> bool| {
+        Split::ALL
+            .into_iter()
+            .all(|split| codes(split).is_sorted_by(in_order))
     };
-    if has_no_gap && (numbers.len() == data.len() || Split::ALL.into_iter().all(rises)) {
-        return Some(Sign::CountsRows);
+    let is_in_order = runs(u32::lt) || runs(u32::gt);
+    let is_ranks =
+        |column: &Column| column.numbers().len() == data.len() && has_no_gap(column.numbers());
+    let is_named = Naming::of(&column.name) != Naming::Other;
+    let counts_rows = match is_in_order {
+        true => has_no_gap(numbers) || ((is_named || at == 0) && is_an_index(numbers)),
+        // A measurement may be given as ranks, and then it is seldom the only one.
+        false => {
+            is_ranks(column) && (is_named || (at == 0 && !data.columns[1..].iter().any(is_ranks)))
+        }
+    };
+    match counts_rows {
+        true => Some(Sign::CountsRows),
+        false => (is_named && almost_all_differ(column)).then_some(Sign::Id),
     }
-    (is_named_as_id(&column.name) && almost_all_differ(column)).then_some(Sign::Id)
 }
 
-/// Such as `id`, `user_id`, `ID number` or `PassengerId`, but not `humid`.
-fn is_named_as_id(name: &str) -> bool {
-    let mut words = name.split(|letter: char| !letter.is_alphabetic());
-    let stem = name.strip_suffix("Id").or(name.strip_suffix("ID"));
-    words.any(|word| word.eq_ignore_ascii_case("id"))
-        || stem.is_some_and(|stem| stem.ends_with(char::is_lowercase))
+/// Whether whole numbers go in equal steps, or are what a filter has left of a count.
+fn is_an_index(numbers: &[f64]) -> bool {
+    let (step, range) = (
+        numbers[1] - numbers[0],
+        numbers[numbers.len() - 1] - numbers[0],
+    );
+    numbers.windows(2).all(|pair| pair[1] - pair[0] == step)
+        || numbers.len() as f64 >= DENSITY_OF_AN_INDEX * range
 }
 
 #[cfg(test)]
@@ -135,8 +277,12 @@ mod tests {
             numbers("userId", |row| row * row),
             levels("ticket", |row| format!("A{row}")),
             levels("name", |row| format!("Mill, number {row}")),
+            levels("seen", |row| format!("20{row:02}-03-01")),
+            numbers("falling", |row| 100 - row),
+            numbers("Record No.", |row| 10 * row),
             numbers("humid", |row| row * row),
             numbers("age", |row| row * 7 % 25),
+            numbers("dose", |row| 10 * row),
             levels("word", |row| format!("w{}", row % 30)),
         ];
         let mut columns = features.map(|column| (Role::Feature, column)).to_vec();
@@ -144,7 +290,37 @@ mod tests {
         let found = identifiers(&Dataset::new(columns, [30, 0, 30], None));
         let signs: Vec<_> = found.iter().map(|id| (id.column, id.sign)).collect();
         use Sign::*;
-        let expected = [CountsRows, CountsRows, Id, Id, FreeText];
+        let expected = [
+            CountsRows, CountsRows, Id, Id, FreeText, Dates, CountsRows, CountsRows,
+        ];
         assert_eq!(signs, (0..).zip(expected).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_table_of_ranks_has_no_counter() {
+        let ranks =
+            |step| Column::from_numbers("rank", (0..60).map(|row| f64::from(row * step % 60)));
+        let mut columns = [7, 11].map(|step| (Role::Feature, ranks(step))).to_vec();
+        columns.push((Role::Label, Column::from_levels("class", ["a"; 60])));
+        assert_eq!(identifiers(&Dataset::new(columns, [60, 0, 0], None)), []);
+    }
+
+    #[test]
+    fn names_are_read_word_by_word() {
+        let names = [
+            "subject#",
+            "PatientID",
+            "userid",
+            "ID",
+            "store_id",
+            "case no",
+            "patient_age",
+            "humid",
+        ];
+        use Naming::*;
+        assert_eq!(
+            names.map(Naming::of),
+            [Subject, Subject, Subject, BareId, Id, Id, Other, Other]
+        );
     }
 }

@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::doubts::doubts;
-use super::read::{RawTable, ReadOptions, Roles, assemble};
-use super::{Dataset, LabelType, Split, ValueType, partition};
+use super::read::{RawTable, ReadOptions, Roles, assemble_with};
+use super::screening::{EVERY_FEATURE, screen};
+use super::{
+    Dataset, Declarations, LabelType, NumberedLabel, Split, TaskKind, ValueType, partition,
+};
 use crate::error::{Error, Result};
 use crate::random::Random;
 
@@ -21,6 +24,19 @@ pub struct ImportOptions {
     pub split: Option<[f64; 3]>,
     pub roles: Roles,
     pub reading: ReadOptions,
+}
+
+impl ImportOptions {
+    /// Adds the flags that an import needs to give `data`, which it gave under other defaults, and which may be absent.
+    pub fn ask_for(&mut self, data: Option<&Dataset>) {
+        let label = data.and_then(|data| NumberedLabel::of_classes(data.label()));
+        if label.is_some_and(|label| label.default_task() == TaskKind::Regression) {
+            self.roles.task = Some(TaskKind::Classification);
+        }
+        if data.is_none_or(|data| !screen(&mut data.clone(), &Declarations::default()).is_empty()) {
+            self.roles.feature = vec![EVERY_FEATURE.to_string()];
+        }
+    }
 }
 
 /// A dataset, and what its owner should check.
@@ -78,14 +94,22 @@ fn finish(
     options: &ImportOptions,
     seed: u64,
 ) -> Result<Imported> {
-    let table = table.finish();
-    let label_type = options.roles.label_type_in(&table)?;
-    let (mut data, mut notes) = assemble(table, sizes, &options.roles)?;
+    let (table, roles) = (table.finish(), &options.roles);
+    let label_type = roles.label_type_in(&table)?;
+    let (mut data, mut notes) = assemble_with(table, sizes, roles, |data| {
+        let declared = Declarations::new(data, &roles.feature)?;
+        declared.check(data)?;
+        Ok(screen(data, &declared.and(data, &roles.categorical)?))
+    })?;
     let label_type = label_type.filter(|stored| *stored != ValueType::of(data.label()).into());
     if let Some(shares) = options.split {
         data = divided(&data, shares, seed)?;
     }
-    notes.extend(doubts(&data, options.roles.task));
+    notes.extend(doubts(
+        &data,
+        roles.task,
+        &Declarations::new(&data, &roles.feature)?,
+    ));
     Ok(Imported {
         data,
         label_type,

@@ -1,10 +1,12 @@
 //! Typed, dictionary-coded columns, the datasets made of them, and the files that they come from and go to.
 
 pub mod answers;
+mod association;
 pub mod binning;
 mod builder;
 mod codes;
 mod column;
+mod copies;
 mod dataset;
 mod doubts;
 mod feature;
@@ -14,6 +16,7 @@ pub mod import;
 pub mod inputs;
 pub mod join;
 mod label_type;
+mod leaks;
 mod lookup;
 pub mod new_rows;
 pub mod overlap;
@@ -21,8 +24,10 @@ pub mod partition;
 mod patterns;
 pub mod read;
 mod roles;
+mod screening;
 pub mod spelling;
 mod stored;
+mod subjects;
 #[cfg(any(test, feature = "bench"))]
 pub mod synthetic;
 mod task;
@@ -34,9 +39,12 @@ pub use codes::{Codes, MISSING};
 pub use column::{Cell, Column, Dictionary};
 pub use dataset::{Dataset, Split};
 pub use feature::Feature;
-pub use identifiers::{Identifier, identifiers};
+pub use identifiers::{Identifier, Sign, identifiers};
 pub use label_type::{LabelType, ValueType};
+pub use leaks::leak_notes;
 pub use lookup::{NameIndex, find_column};
 pub use patterns::Patterns;
 pub use roles::Role;
+pub use screening::Declarations;
+pub use subjects::Subjects;
 pub use task::{NumberedLabel, TaskKind};

@@ -94,9 +94,11 @@ pub struct Fold {
 pub fn folds(data: &Dataset, rows: &[u32], count: usize, random: &mut Random) -> Result<Vec<Fold>> {
     let parts = deal(data, rows, &vec![1.0; count], random);
     if parts.iter().any(Vec::is_empty) {
-        let unit = data.unit().map_or("rows".to_string(), |unit| {
-            format!("values of '{}'", unit.name)
-        });
+        let unit = match data.unit() {
+            None => "rows".to_string(),
+            Some(_) if data.copies.is_some() => "rows, not counting copies,".to_string(),
+            Some(unit) => format!("values of '{}'", unit.name),
+        };
         let found = units(data.unit(), rows).len();
         return Err(Error::failed(format!(
             "{found} training {unit} do not fill {count} folds; ask for fewer folds"
@@ -149,6 +151,10 @@ impl Dataset {
             roles: self.roles.clone(),
             sizes: parts.map(<[u32]>::len),
             positive: self.positive.clone(),
+            copies: self
+                .copies
+                .as_ref()
+                .map(|copies| super::copies::take(copies, &rows)),
         }
     }
 }

@@ -33,6 +33,16 @@ impl ColumnRoles {
         self.list.push(role);
     }
 
+    /// Gives a column another role.
+    pub fn set(&mut self, column: usize, role: Role) {
+        let earlier = std::mem::replace(&mut self.list[column], role);
+        for role in [earlier, role] {
+            let first = &mut self.firsts[role as usize];
+            let start = first.map_or(column, |first| first.min(column));
+            *first = (start..self.list.len()).find(|&at| self.list[at] == role);
+        }
+    }
+
     pub fn first_with(&self, role: Role) -> Option<usize> {
         self.firsts[role as usize]
     }

@@ -1,4 +1,4 @@
-//! The frozen form of a dataset. Its postcard bytes are what a dataset's hash covers, so it never changes.
+//! The frozen form of a dataset. Its postcard bytes are what a dataset's hash covers, so no table's bytes ever change.
 
 use std::borrow::Cow;
 
@@ -10,7 +10,7 @@ use super::{Codes, Column, Dataset, Dictionary, Role, with_codes};
 struct StoredDataset<'a> {
     #[serde(borrow)]
     columns: Vec<StoredColumn<'a>>,
-    roles: Vec<Role>,
+    roles: Vec<StoredRole>,
     sizes: [usize; 3],
     positive: Option<String>,
 }
@@ -35,13 +35,15 @@ enum StoredCodes<'a> {
     U32(Cow<'a, [u32]>),
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum StoredRole {
     Feature,
     Label,
     Group,
     Document,
     Carried,
+    /// Of a last column that holds [`Dataset::copies`].
+    Copies,
 }
 
 impl From<Role> for StoredRole {
@@ -63,7 +65,7 @@ impl From<StoredRole> for Role {
             StoredRole::Label => Self::Label,
             StoredRole::Group => Self::Group,
             StoredRole::Document => Self::Document,
-            StoredRole::Carried => Self::Carried,
+            StoredRole::Carried | StoredRole::Copies => Self::Carried,
         }
     }
 }
@@ -116,9 +118,17 @@ impl From<StoredColumn<'_>> for Column {
 
 impl Serialize for Dataset {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let roles = self.roles.iter().map(|&role| role.into());
         let stored = StoredDataset {
-            columns: self.columns.iter().map(StoredColumn::from).collect(),
-            roles: self.roles.to_vec(),
+            columns: self
+                .columns
+                .iter()
+                .chain(&self.copies)
+                .map(StoredColumn::from)
+                .collect(),
+            roles: roles
+                .chain(self.copies.iter().map(|_| StoredRole::Copies))
+                .collect(),
             sizes: self.sizes,
             positive: self.positive.clone(),
         };
@@ -128,10 +138,14 @@ impl Serialize for Dataset {
 
 impl<'de> Deserialize<'de> for Dataset {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = StoredDataset::deserialize(deserializer)?;
+        let mut stored = StoredDataset::deserialize(deserializer)?;
+        let has_copies = stored.roles.pop_if(|role| *role == StoredRole::Copies);
         let data = Self {
+            copies: has_copies
+                .and_then(|_| stored.columns.pop())
+                .map(Column::from),
             columns: stored.columns.into_iter().map(Column::from).collect(),
-            roles: stored.roles.into(),
+            roles: Vec::from_iter(stored.roles.into_iter().map(Role::from)).into(),
             sizes: stored.sizes,
             positive: stored.positive,
         };
@@ -167,7 +181,7 @@ fn is_sound(data: &Dataset) -> bool {
         .count();
     labels == 1
         && data.roles.len() == data.columns.len()
-        && data.columns.iter().all(fits)
+        && data.columns.iter().chain(&data.copies).all(fits)
         && !(data.is_regression() && data.positive.is_some())
 }
 

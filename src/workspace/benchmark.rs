@@ -228,7 +228,15 @@ impl Workspace {
                 "a method has one value for each setting; give each value its own --method",
             )
         })?;
-        if !Job::new(spec.clone(), 0).command_line().inputs.is_empty() {
+        let recognised = spec.choosers();
+        if let Some(chooser) = recognised.first().filter(|_| benchmark.outer.is_some()) {
+            let id = self.lab.record(chooser)?.id;
+            return Err(Error::usage(format!(
+                "its features are those that run {id} chose, which has seen the folds; make the search itself \
+                 the method or, if you picked them without that run, give the method --chosen-by none"
+            )));
+        }
+        if Job::new(spec.clone(), 0).command_line().inputs.len() > recognised.len() {
             return Err(Error::usage(
                 "a method cannot take its features from a run, which has seen the folds; make the search itself the method",
             ));

@@ -103,3 +103,14 @@ pub(super) fn expanded(data: &Dataset, words: &[String]) -> Result<Vec<String>> 
     }
     Ok(names)
 }
+
+/// The named features, or with no names all, less those that `without` names. A wrong name counts for nothing.
+pub(super) fn all_but(data: &Dataset, names: &[String], without: &[String]) -> Vec<String> {
+    let mut features = match names.is_empty() {
+        true => data.features(),
+        false => data.features_named(names).unwrap_or_default(),
+    };
+    let left_out = foldhash::HashSet::from_iter(data.features_named(without).unwrap_or_default());
+    features.retain(|feature| !left_out.contains(feature));
+    features.iter().map(|feature| feature.name(data)).collect()
+}

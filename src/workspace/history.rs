@@ -8,7 +8,6 @@ use crate::experiment::benchmark::Method;
 use crate::experiment::steps::{Made, Step};
 use crate::experiment::{Lab, RunRef, Spec};
 use crate::store::{ContentKind, DataRef, ListedRun, RunFilter, RunOrder, RunRecord};
-use crate::table::{NumberedLabel, TaskKind};
 
 impl Workspace {
     /// Children are unfolded if the filter looks for what only they may have.
@@ -115,20 +114,6 @@ impl Script<'_> {
         Ok(())
     }
 
-    /// The first release took every label as classes, so an import of that time may now need the flag that says so.
-    fn command_for_today(&self, made: &Made) -> Result<String> {
-        let (mut step, data) = (made.step.clone(), &made.version.data);
-        if let Step::Import { options, .. } = &mut step
-            && made.version.origin.step.is_none()
-            && self.lab.store.has_blob(&data.hash)?
-            && NumberedLabel::of_classes(self.lab.dataset(data)?.label())
-                .is_some_and(|label| label.default_task() == TaskKind::Regression)
-        {
-            options.roles.task = Some(TaskKind::Classification);
-        }
-        Ok(step.command(&data.name))
-    }
-
     /// Adds the steps after the last one whose result the script has under its name.
     fn add_data(&mut self, data: &DataRef) -> Result<()> {
         let lineage = self.lab.lineage(data)?;
@@ -143,7 +128,7 @@ impl Script<'_> {
             if matches!(made.step, Step::Extract { .. }) {
                 self.runs.push(None);
             }
-            self.lines.push(self.command_for_today(made)?);
+            self.lines.push(self.lab.command_for_today(made)?);
         }
         Ok(())
     }

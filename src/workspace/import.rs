@@ -39,6 +39,8 @@ pub struct ImportRequest {
     pub ignore: Vec<String>,
     /// Columns whose numbers are categories.
     pub categorical: Vec<String>,
+    /// Columns that stay features though they look like ids or subjects. `*` stands for all.
+    pub feature: Vec<String>,
     pub(crate) reading: ReadOptions,
 }
 
@@ -78,6 +80,7 @@ impl ImportRequest {
             document,
             ignore,
             categorical,
+            feature,
             reading,
             ..
         } = self.clone();
@@ -88,6 +91,7 @@ impl ImportRequest {
             document,
             ignore,
             categorical,
+            feature,
             task,
             numeric: Vec::new(),
         };

@@ -1,6 +1,6 @@
 //! `rank` and `fit`.
 
-use super::features::expanded;
+use super::features::{all_but, expanded};
 use super::{Features, Learners, Recorded, Workspace, or_default, or_optional};
 use crate::error::Result;
 use crate::experiment::fit::Fit;
@@ -42,7 +42,7 @@ pub struct RankRequest {
 pub struct TrainingRequest {
     /// The dataset's name.
     pub dataset: String,
-    /// The default is `boost` for a fit, and `tree` for a search.
+    /// The default is `boost` for a fit and `auto` for a selection, but `tree` where a search is named.
     pub learners: Learners,
     /// Whether each level of a categorical column is a feature of its own.
     pub one_hot: bool,
@@ -66,6 +66,8 @@ pub struct TrainingRequest {
     pub(crate) hold_out: Option<Part>,
     /// Makes the run one sample of `resamples`.
     pub(crate) resample: Option<u64>,
+    /// References to the runs that suggested the features. By default they are recognised.
+    pub(crate) chosen_by: Option<Vec<String>>,
 }
 
 /// A request to train one model, and score it on each split.
@@ -144,8 +146,19 @@ impl Workspace {
         let (features, features_from) = self.resolve_columns(&request.features, &data)?;
         let without = expanded(&data, &request.without)?;
         allow_sweep(&[trainings.len(), request.top.len()])?;
+        let read = match without.is_empty() {
+            true => features.clone(),
+            false => all_but(&data, &features, &without),
+        };
+        let typed = Vec::from_iter(features_from.is_none().then_some(read.as_slice()));
+        let chosen_by = self.choosers(
+            request.training.chosen_by.as_deref(),
+            &trainings[0].data,
+            &typed,
+        )?;
         let mut specs = Vec::new();
-        for training in trainings {
+        for mut training in trainings {
+            training.chosen_by.clone_from(&chosen_by);
             specs.extend(or_optional(&request.top, None).into_iter().map(|top| Fit {
                 training: training.clone(),
                 features: features.clone(),
@@ -204,6 +217,7 @@ impl Workspace {
                     hold_out: request.hold_out,
                     resample: request.resample,
                     keeps_class_counts: true,
+                    chosen_by: None,
                 });
             }
         }

@@ -9,6 +9,7 @@ mod apply_documents;
 pub mod benchmark;
 pub mod bundle;
 mod chains_table;
+mod choosers;
 mod corpus_list;
 pub mod data;
 pub mod demo;

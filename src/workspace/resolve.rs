@@ -229,7 +229,12 @@ impl Workspace {
             .map(|pairs| self.lab.dataset(pairs))
             .transpose()?;
         let has_soons_features = request.feature_set() == Some(FeatureSet::Soon);
-        let (mut used, use_from) = self.resolve_features(&request.used, table.as_deref())?;
+        let (mut used, mut use_from) = self.resolve_features(&request.used, table.as_deref())?;
+        if use_from.is_none()
+            && let Some(chooser) = self.chooser_among_pairs(&preset.data, &used)?
+        {
+            (used, use_from) = (self.lab.features_of(&chooser)?, Some((&chooser).into()));
+        }
         if used.is_empty() && has_soons_features {
             used = preset.used.clone();
         }

@@ -19,6 +19,8 @@ use crate::table::{Dataset, Split};
 
 const DEFAULT_SEARCH: Strategy = Strategy::Auto;
 const DEFAULT_MIN_GAIN: f64 = 0.005;
+/// The learner of a request that names none, nor a search or a setting, and that of any other.
+const LEARNER_OF_BARE_SELECT: &str = "auto";
 const LEARNER_OF_SELECT: &str = "tree";
 
 /// A request to search for the features that a learner needs. What is left empty has its default.
@@ -81,7 +83,13 @@ impl Workspace {
         match &request.chain_metric {
             Some(metric) => self.chain_searches(request, metric),
             None => {
-                let (trainings, lists) = self.trainings(&request.training, LEARNER_OF_SELECT)?;
+                let is_bare = request.searches.is_empty() && !request.training.learners.is_given();
+                let learner = if is_bare {
+                    LEARNER_OF_BARE_SELECT
+                } else {
+                    LEARNER_OF_SELECT
+                };
+                let (trainings, lists) = self.trainings(&request.training, learner)?;
                 Ok((self.searches(request, &trainings)?, lists))
             }
         }
@@ -135,6 +143,15 @@ impl Workspace {
         let (start, start_from) = self.resolve_columns(&request.start, &data)?;
         let (pool, pool_from) = self.resolve_columns(&request.pool, &data)?;
         let (keep, keep_from) = self.resolve_columns(&request.keep, &data)?;
+        let mut typed = Vec::from_iter(pool_from.is_none().then_some(pool.as_slice()));
+        for (names, from) in [(&start, &start_from), (&keep, &keep_from)] {
+            typed.extend((from.is_none() && !names.is_empty()).then_some(names.as_slice()));
+        }
+        let chosen_by = self.choosers(
+            request.training.chosen_by.as_deref(),
+            &trainings[0].data,
+            &typed,
+        )?;
         let metric = request.training.metric_for(&data);
         let on = request.on.unwrap_or_else(|| On::honest(&data));
         let may_tune = request.tune || !request.training.learners.has_settings();
@@ -145,7 +162,10 @@ impl Workspace {
             for by in or_default(&request.by, DEFAULT_RANKING) {
                 specs.extend(trainings.iter().map(|training| {
                     Select {
-                        training: training.clone(),
+                        training: Training {
+                            chosen_by: chosen_by.clone(),
+                            ..training.clone()
+                        },
                         search,
                         on,
                         metric,
@@ -193,9 +213,7 @@ fn unused_ranking(request: &SelectRequest, specs: &[Select]) -> Option<String> {
         || request.bins.is_some_and(|bins| bins != DEFAULT_BINS);
     let unheeding = specs.iter().find(|spec| !spec.uses_its_ranking());
     let note = match unheeding.filter(|_| is_asked_for)?.search {
-        Strategy::Auto => {
-            "--search auto ranks by ReliefF and JMI itself, and does not use --by or --bins"
-        }
+        Strategy::Auto => "--search auto makes its own rankings, and does not use --by or --bins",
         _ => "--by and --bins have no effect on a search that follows no ranking",
     };
     Some(format!(

@@ -103,7 +103,10 @@ fn rows_that_were_learnt_from_give_no_estimate_under_another_name() {
 #[test]
 fn the_automatic_search_stores_its_rankings_and_trials_and_says_what_it_ignores() {
     let lab = lab_with_noise(60, 12, "");
-    assert!(lab.notes("select t --by mi").contains("does not use --by"));
+    assert!(
+        lab.notes("select t --search auto --by mi")
+            .contains("does not use --by")
+    );
     let methods: Vec<String> = lab.column("SELECT DISTINCT method FROM search_rankings");
     assert_eq!(methods, ["jmi", "relieff"]);
     let rounds = lab.count("(SELECT DISTINCT round FROM trials)");

@@ -20,6 +20,7 @@ mod languages;
 mod learners;
 #[cfg(unix)]
 mod losses;
+mod messy;
 mod own_question;
 mod paper;
 #[cfg(unix)]

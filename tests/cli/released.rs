@@ -41,11 +41,30 @@ fn a_store_of_the_first_format_is_backed_up_upgraded_and_reproduced() {
     let lab = lab_with("format-1.db");
     assert_whole_and_shown(&lab);
     assert_eq!(lab.count("(SELECT DISTINCT kind FROM runs)"), 13);
-    assert_eq!(lab.value::<i64>("PRAGMA user_version"), 2);
+    assert_eq!(lab.value::<i64>("PRAGMA user_version"), 3);
     let backup = rusqlite::Connection::open(lab.path("coreflab.db.format-1.bak")).unwrap();
     let format = backup.query_row("PRAGMA user_version", [], |row| row.get(0));
     assert_eq!(format, Ok(1));
     assert_eq!(departures(&lab), []);
+}
+
+#[test]
+fn a_store_of_the_second_format_opens_whole_and_its_models_answer_as_they_did() {
+    let lab = lab_with("format-2.db.gz");
+    assert_whole_and_shown(&lab);
+    // The last run is of a Python estimator, which never runs unasked.
+    assert!(lab.fails("reproduce last").contains("--trust"));
+    lab.ok("delete last");
+    let departed = departures(&lab);
+    assert!(
+        departed
+            .iter()
+            .all(|(_, verdict)| verdict == "\"corrected\"")
+    );
+    // The papers' methods, and every stored model's answers, are fixed.
+    let fixed = "SELECT id FROM runs WHERE kind IN ('apply', 'rank', 'extract', 'ablate')";
+    let fixed = lab.column::<i64>(fixed);
+    assert!(fixed.len() > 15 && departed.iter().all(|(run, _)| !fixed.contains(run)));
 }
 
 #[test]

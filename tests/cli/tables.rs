@@ -123,8 +123,8 @@ fn import_points_out_ids_free_text_and_a_label_of_measurements() {
     );
     let notes = lab.notes("import t t.csv");
     for expected in [
-        "'PassengerId' only counts",
-        "'Name' is free text",
+        "'PassengerId' (a row counter)",
+        "'Name' (free text)",
         "'fare' holds 49 different numbers",
     ] {
         assert!(notes.contains(expected), "{notes}");

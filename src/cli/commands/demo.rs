@@ -43,7 +43,7 @@ impl Demo {
         let next = [
             (format!("show {study}"), "the whole study"),
             (
-                "select demo_pairs --learner auto".to_string(),
+                "select demo_pairs".to_string(),
                 "let coreflab choose the learner",
             ),
             ("help import".to_string(), "bring your own table"),

@@ -51,6 +51,9 @@ pub struct Import {
     /// Columns whose numbers are categories
     #[arg(long, value_name = "COLUMNS")]
     categorical: Option<Names>,
+    /// Columns that stay features though they look like ids or subjects; '*' takes the table as it is
+    #[arg(long, value_name = "COLUMNS")]
+    feature: Vec<Names>,
     #[command(flatten)]
     reading: ReadFlags,
 }
@@ -70,6 +73,11 @@ impl Import {
             document: self.roles.document.clone(),
             ignore: names(&self.ignore),
             categorical: names(&self.categorical),
+            feature: self
+                .feature
+                .iter()
+                .flat_map(|names| names.0.clone())
+                .collect(),
             reading: self.reading.options(),
         })?;
         Ok(dataset::summary(&imported))

@@ -81,6 +81,9 @@ struct TrainingFlags {
     /// Be one sample of --resamples
     #[arg(long, value_name = "I")]
     resample: Option<u64>,
+    /// Runs whose results suggested the features, or `none` [default: those that chose just these features]
+    #[arg(long, value_name = "RUNS|none")]
+    chosen_by: Option<Names>,
     #[command(flatten)]
     learner: LearnerFlags,
 }
@@ -103,6 +106,10 @@ impl TrainingFlags {
             train_fractions: self.train_fraction.clone(),
             hold_out: self.hold_out,
             resample: self.resample,
+            chosen_by: self.chosen_by.clone().map(|Names(mut runs)| {
+                runs.retain(|run| !run.eq_ignore_ascii_case("none"));
+                runs
+            }),
         }
     }
 }
@@ -147,7 +154,7 @@ impl Fit {
 /// Search for the features that a learner needs, then score it once on the test split
 #[derive(Args)]
 #[command(
-    after_help = "The default learner is tree. If you are unsure, give --learner auto, which also chooses the search.\n\nExample:\n  select pairs --learner tree --search ranked --by mi,mrmr"
+    after_help = "With no learner, search or setting, it chooses all three, as --learner auto. With a search alone, the learner is tree.\n\nExample:\n  select pairs --learner tree --search ranked --by mi,mrmr"
 )]
 pub struct Select {
     /// A comma list makes a sweep [default: auto]
@@ -223,14 +230,6 @@ impl Select {
     }
 
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let request = self.request();
-        let mut page = context.page(context.workspace.select(&request)?)?;
-        if !request.training.learners.is_given()
-            && request.searches.is_empty()
-            && request.chain_metric.is_none()
-        {
-            page.paragraph("This search used a single tree. `--learner auto` takes longer, and usually scores higher.");
-        }
-        Ok(page)
+        context.page(context.workspace.select(&self.request())?)
     }
 }

@@ -270,6 +270,7 @@ impl Step {
                 line.texts("document", &options.roles.document);
                 line.list("ignore", &options.roles.ignore);
                 line.list("categorical", &options.roles.categorical);
+                line.list("feature", &options.roles.feature);
                 line.table_reading(&options.reading);
                 describe_split(&mut line, options.split, *seed);
             }
@@ -360,6 +361,23 @@ impl Step {
 }
 
 impl Lab {
+    /// The line that makes a version again. An import that had other defaults may need the flags that say so.
+    pub fn command_for_today(&self, made: &Made) -> Result<String> {
+        let (mut step, source) = (made.step.clone(), &made.version.data);
+        if let Step::Import {
+            options, reader, ..
+        } = &mut step
+            && *reader < table::read::REVISION
+        {
+            let data = self
+                .store
+                .has_blob(&source.hash)?
+                .then(|| self.dataset(source));
+            options.ask_for(data.transpose()?.as_deref());
+        }
+        Ok(step.command(&source.name))
+    }
+
     /// Makes what `step` has made the current version of `name`.
     pub fn put(
         &self,

@@ -6,7 +6,7 @@ use crate::experiment::outcomes::CROSS_VALIDATED;
 use crate::experiment::{Lab, Spec};
 use crate::report::Page;
 use crate::store::RunRecord;
-use crate::store::tables::{IntervalRow, MetricRow};
+use crate::store::tables::MetricRow;
 
 fn sentence(split: &str, caveat: Caveat, has_estimate: bool) -> String {
     let reason = match caveat {
@@ -14,6 +14,11 @@ fn sentence(split: &str, caveat: Caveat, has_estimate: bool) -> String {
         Caveat::Searched => "the search chose its features by them",
         Caveat::Tuned => "a cutoff or the point to stop training was chosen on these rows",
         Caveat::SeenBefore => "the training, or a run that chose the features, has seen these rows",
+        Caveat::Copies => "they are largely of copies of the training data",
+        Caveat::Subjects => "their subjects are in the training rows too",
+        Caveat::RowOrder => {
+            "the model reads a row counter, and the rows are in the order of their labels"
+        }
     };
     let advice = match caveat {
         _ if has_estimate => "",
@@ -22,6 +27,12 @@ fn sentence(split: &str, caveat: Caveat, has_estimate: bool) -> String {
             " For an estimate, give --outer to the `select` itself, which then chooses afresh in each fold."
         }
         Caveat::SeenBefore => " For an estimate, score rows that nothing has seen.",
+        Caveat::Copies if split == CROSS_VALIDATED => {
+            " For an estimate, import the table again, which marks its copies."
+        }
+        Caveat::Copies => " For an estimate, hold out data before any is copied.",
+        Caveat::Subjects => " For an estimate, hold out whole subjects.",
+        Caveat::RowOrder => " For an estimate, leave the counter out.",
         Caveat::Searched | Caveat::Tuned => {
             " For an estimate, add --outer 5, or import a test split."
         }
@@ -29,27 +40,26 @@ fn sentence(split: &str, caveat: Caveat, has_estimate: bool) -> String {
     format!("The {split} scores are too high, since {reason}.{advice}")
 }
 
-/// The caveats on the scores that the page shows: a run's own, a parent's children's, or a bootstrap's inputs'.
-pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
-    let (scored, only_split) = match spec {
-        Spec::Sweep(_) => (lab.store.children(run.id)?, None),
-        Spec::Benchmark(benchmark) => (
-            lab.store.children(run.id)?,
-            Some(benchmark.split().to_string()),
-        ),
-        Spec::Ablate(ablate) => (
-            lab.store.children(run.id)?,
-            Some(ablate.resampling.split.clone()),
-        ),
-        Spec::Bootstrap(_) | Spec::Compare(_)
-            if lab.store.row::<IntervalRow>(run.id)?.is_some() =>
-        {
-            (lab.store.inputs(run.id)?, lab.store.param(run.id, "split")?)
-        }
-        _ => (vec![run.clone()], None),
-    };
+/// Names the runs that a run's typed features were put down to.
+fn recognition(lab: &Lab, run: &RunRecord) -> Result<Option<String>> {
+    let spec = Spec::of(run)?;
+    let choosers = spec.choosers().iter();
+    let ids = choosers.map(|chooser| Ok(lab.record(chooser)?.id.to_string()));
+    let ids = ids.collect::<Result<Vec<_>>>()?.join(", ");
+    Ok((!ids.is_empty()).then(|| {
+        format!(" The features are those that run {ids} chose; if you picked them without it, add --chosen-by none.")
+    }))
+}
+
+/// The caveats on the scores that a page shows, which are those of the `scored` runs, perhaps on one split.
+pub(super) fn add(
+    page: &mut Page,
+    lab: &Lab,
+    scored: &[RunRecord],
+    only_split: Option<&str>,
+) -> Result<()> {
     let mut sentences = Vec::new();
-    for run in &scored {
+    for run in scored {
         let caveats = Caveat::all_of(lab, run)?;
         if caveats.is_empty() {
             continue;
@@ -58,8 +68,11 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> R
         let has_estimate = !lab.store.estimates(run.id)?.is_empty();
         for (split, caveat) in caveats {
             let is_shown = metrics.iter().any(|metric| metric.split == split)
-                && only_split.as_ref().is_none_or(|only| *only == split);
-            let sentence = sentence(&split, caveat, has_estimate);
+                && only_split.is_none_or(|only| only == split);
+            let mut sentence = sentence(&split, caveat, has_estimate);
+            if matches!(caveat, Caveat::SeenBefore | Caveat::SelectedOnTest) {
+                sentence.extend(recognition(lab, run)?);
+            }
             if is_shown && !sentences.contains(&sentence) {
                 sentences.push(sentence);
             }

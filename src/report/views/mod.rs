@@ -1,6 +1,7 @@
 //! The page of each kind of run, made from the store alone, so that it is the same a year later.
 
 pub mod ablation;
+mod baseline;
 pub mod benchmark;
 mod breakdown;
 mod caveats;
@@ -36,7 +37,7 @@ use crate::experiment::exposure::selected_on_test;
 use crate::experiment::resolve::Resolve;
 use crate::experiment::{Job, Lab, Spec};
 use crate::stats::Metric;
-use crate::store::tables::{ParamRow, RemarkRow};
+use crate::store::tables::{IntervalRow, ParamRow, RemarkRow};
 use crate::store::{RunRecord, Status};
 use crate::workspace::apply::Written;
 
@@ -60,7 +61,13 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
         Spec::Compare(compare) => comparison::add(&mut page, lab, run, compare)?,
         _ => results::add(&mut page, lab, run, &spec)?,
     }
-    caveats::add(&mut page, lab, run, &spec)?;
+    match others_scored(lab, run, &spec)? {
+        Some((scored, split)) => {
+            baseline::add(&mut page, lab, run, &scored, split.as_deref())?;
+            caveats::add(&mut page, lab, &scored, split.as_deref())?;
+        }
+        None => caveats::add(&mut page, lab, std::slice::from_ref(run), None)?,
+    }
     let (id, error) = (run.id, run.error.as_deref().unwrap_or_default());
     match run.status {
         Status::Done => {}
@@ -71,6 +78,24 @@ pub fn of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
         )),
     }
     Ok(page)
+}
+
+/// The runs whose scores the page of a parent or a bootstrap shows, and the split if it shows only one.
+fn others_scored(
+    lab: &Lab,
+    run: &RunRecord,
+    spec: &Spec,
+) -> Result<Option<(Vec<RunRecord>, Option<String>)>> {
+    let (store, id) = (&lab.store, run.id);
+    Ok(Some(match spec {
+        Spec::Sweep(_) => (store.children(id)?, None),
+        Spec::Benchmark(benchmark) => (store.children(id)?, Some(benchmark.split().to_string())),
+        Spec::Ablate(ablate) => (store.children(id)?, Some(ablate.resampling.split.clone())),
+        Spec::Bootstrap(_) | Spec::Compare(_) if store.row::<IntervalRow>(id)?.is_some() => {
+            (store.inputs(id)?, store.param(id, "split")?)
+        }
+        _ => return Ok(None),
+    }))
 }
 
 /// Whether a metric is one of those that runs are compared by.

@@ -5,10 +5,10 @@ use super::{SPLITS_IN_ORDER, selection};
 use crate::coref::score::MEASURES;
 use crate::error::Result;
 use crate::experiment::{Lab, Spec};
-use crate::report::{Cell, Page, Table};
+use crate::report::{Audience, Cell, Page, Table};
 use crate::stats::Metric;
 use crate::store::tables::{
-    FrequencyRow, ImportanceRow, MetricRow, ModelRow, RankingRow, ReductRow, TunedRow,
+    BaselineRow, FrequencyRow, ImportanceRow, MetricRow, ModelRow, RankingRow, ReductRow, TunedRow,
 };
 use crate::store::{RunRecord, row};
 use crate::workspace::Interval;
@@ -39,7 +39,10 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> R
     ));
     page.table(reducts(&store.rows(id)?));
     let metrics = store.rows(id)?;
-    page.table(scores(&metrics));
+    let baselines = store.rows::<BaselineRow>(id)?;
+    page.table(with_constant_model(scores(&metrics), &baselines).only_for(Audience::People));
+    page.table(scores(&metrics).only_for(Audience::Programs));
+    page.table(Table::of_stored("baselines", "", baselines).only_for(Audience::Programs));
     page.table(chain_scores(&metrics));
     page.table(other_figures(&metrics));
     if let Some(table) = confusion(lab, run, &metrics)? {
@@ -117,6 +120,24 @@ fn scores(metrics: &[MetricRow]) -> Table {
         }
     }
     table.without_empty_columns()
+}
+
+/// Adds a row for the constant model on the last split, which is the one to report.
+fn with_constant_model(mut scores: Table, baselines: &[BaselineRow]) -> Table {
+    let has = |split: &&str| baselines.iter().any(|row| row.split == *split);
+    if let Some(split) = SPLITS_IN_ORDER.into_iter().rfind(has) {
+        let cell = |name: &String| {
+            let found = baselines
+                .iter()
+                .find(|row| row.split == split && row.name == *name);
+            Cell::of_metric(name, found.map(|row| row.value))
+        };
+        let mut row = row!["constant"];
+        row.extend(scores.columns[1..].iter().map(cell));
+        scores.rows.push(row);
+        scores.title = format!("Scores, and the constant model's on {split}");
+    }
+    scores
 }
 
 fn chain_measures() -> impl Iterator<Item = &'static str> {

@@ -19,6 +19,9 @@ pub struct Roles {
     pub document: Option<String>,
     pub ignore: Vec<String>,
     pub categorical: Vec<String>,
+    /// Columns that are neither ids nor subjects, whatever they look like.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub feature: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskKind>,
     /// Ignored columns that must hold numbers, such as another tool's scores.
@@ -65,9 +68,19 @@ impl Roles {
 
 /// Makes a dataset of the table, whose rows are those of train, dev and test in turn. Also gives the notes.
 pub fn assemble(
+    table: TextTable,
+    sizes: [usize; 3],
+    wanted: &Roles,
+) -> Result<(Dataset, Vec<String>)> {
+    assemble_with(table, sizes, wanted, |_| Ok(Vec::new()))
+}
+
+/// The same, where `revise` may give columns other roles, and says so. They are then read as that role's would be.
+pub fn assemble_with(
     mut table: TextTable,
     sizes: [usize; 3],
     wanted: &Roles,
+    revise: impl FnOnce(&mut Dataset) -> Result<Vec<String>>,
 ) -> Result<(Dataset, Vec<String>)> {
     let mut roles = roles(&table, wanted)?;
     let first = &table.columns[0].name;
@@ -76,7 +89,7 @@ pub fn assemble(
             "the table has only the column '{first}'; if it has more, name their --separator"
         )));
     }
-    if table.has_row_names && roles[0] == Role::Feature {
+    if table.has_row_names && roles[0] == Role::Feature && !wanted.feature.contains(first) {
         roles[0] = Role::Carried;
         table.notes.push(format!(
             "the unnamed first column holds row names; it is kept as '{first}', not as a feature"
@@ -101,8 +114,14 @@ pub fn assemble(
     for name in &wanted.numeric {
         treatments[names.find(name)?] = Treatment::Number;
     }
-    let (columns, notes) = table.into_columns(&treatments)?;
-    let mut data = Dataset::new(roles.into_iter().zip(columns).collect(), sizes, None);
+    let mut typing = table.type_columns(&treatments)?;
+    let columns = std::mem::take(&mut typing.columns);
+    let mut data = Dataset::new(roles.iter().copied().zip(columns).collect(), sizes, None);
+    let revisions = revise(&mut data)?;
+    for at in (0..roles.len()).filter(|&at| data.roles[at] != roles[at]) {
+        data.columns[at] = table.retyped(&mut typing, at, treatment(&data.roles[at]))?;
+    }
+    let notes = [table.into_notes(typing), revisions].concat();
     data.positive = match &wanted.positive {
         Some(wanted) => Some(find_class(data.classes(), wanted)?),
         None => default_positive(&data).cloned(),

@@ -34,9 +34,41 @@ pub enum Treatment {
     Number,
 }
 
+/// A table's typed columns, with the notes on each.
+pub(super) struct Typing {
+    pub columns: Vec<Column>,
+    notes: Vec<Vec<Note>>,
+    convention: Option<Decimal>,
+}
+
 impl TextTable {
     /// The typed columns, and all that the user should know of the reading.
     pub fn into_columns(mut self, treatments: &[Treatment]) -> Result<(Vec<Column>, Vec<String>)> {
+        let mut typing = self.type_columns(treatments)?;
+        Ok((std::mem::take(&mut typing.columns), self.into_notes(typing)))
+    }
+
+    pub(super) fn into_notes(mut self, typing: Typing) -> Vec<String> {
+        self.notes
+            .extend(summarised(typing.notes.into_iter().flatten()));
+        self.notes
+    }
+
+    /// One column under another treatment. Of its notes, only that on a stray word still matters.
+    pub(super) fn retyped(
+        &self,
+        typing: &mut Typing,
+        at: usize,
+        treatment: Treatment,
+    ) -> Result<Column> {
+        let style = number_style((&self.columns[at], &treatment));
+        typing.notes[at].retain(|(topic, _)| *topic == Topic::NotNumeric);
+        Ok(self
+            .typed(&self.columns[at], treatment, style, typing.convention)?
+            .0)
+    }
+
+    pub(super) fn type_columns(&mut self, treatments: &[Treatment]) -> Result<Typing> {
         let only_typed = self.options.missing_only.is_some();
         let treated = self.columns.par_iter_mut().zip(treatments);
         treated.for_each(|(column, &treatment)| column.mark_placeholders(treatment, only_typed));
@@ -49,8 +81,11 @@ impl TextTable {
             .collect();
         let (columns, notes): (Vec<Column>, Vec<Vec<Note>>) =
             typed.into_iter().collect::<Result<_>>()?;
-        self.notes.extend(summarised(notes.into_iter().flatten()));
-        Ok((columns, self.notes))
+        Ok(Typing {
+            columns,
+            notes,
+            convention,
+        })
     }
 
     /// The decimal mark of the table, if it was given or its columns agree on one.

@@ -36,7 +36,7 @@ mod workbook;
 use std::path::Path;
 
 pub use assemble::Roles;
-pub(super) use assemble::{assemble, find_class};
+pub(super) use assemble::{assemble, assemble_with, find_class};
 pub(super) use kinds::Treatment;
 pub(super) use notes::first_few;
 pub(super) use numbers::is_number;

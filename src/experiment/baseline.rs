@@ -1,0 +1,69 @@
+//! The constant model's scores beside a run's own, and the word that a search has found nothing.
+
+use super::{Run, Spec};
+use crate::stats::{Metric, Scored, ScoredClasses};
+use crate::store::tables::BaselineRow;
+use crate::table::Dataset;
+
+fn emit_rows(run: &Run, split: &str, baselines: &[(Metric, f64)]) {
+    for &(metric, value) in baselines {
+        let (split, name) = (split.to_string(), metric.name().to_string());
+        run.emit(BaselineRow { split, name, value });
+    }
+}
+
+/// Whether the run is a search of its own, and not one fold or sample of another.
+fn is_whole_search(run: &Run) -> bool {
+    let Spec::Select(select) = &run.job.spec else {
+        return false;
+    };
+    select.training.hold_out.is_none() && select.training.resample.is_none()
+}
+
+/// For predictions of the rows of `split`, of which there is at least one.
+pub(super) fn emit(run: &Run, split: &str, scored: &Scored) {
+    emit_rows(run, split, &scored.baselines());
+    if is_whole_search(run) && !scored.beats_chance() {
+        run.remark(format!(
+            "the search found nothing that holds in the {} {split} rows: there its model is within chance of the constant model",
+            scored.len()
+        ));
+    }
+}
+
+/// For a search that has only its own `merit` in folds of these `rows`.
+pub(super) fn emit_for_folds(
+    run: &Run,
+    split: &str,
+    data: &Dataset,
+    rows: &[u32],
+    metric: Metric,
+    merit: f64,
+) {
+    let gold = match data.is_regression() {
+        true => Scored::Numbers(
+            data.numbers_of(rows)
+                .into_iter()
+                .map(|gold| (gold, gold))
+                .collect(),
+        ),
+        false => Scored::Classes(ScoredClasses {
+            classes: data.classes().len(),
+            positive: data.positive_class(),
+            gold: data.classes_of(rows),
+            ..ScoredClasses::default()
+        }),
+    };
+    let baselines = gold.baselines();
+    emit_rows(run, split, &baselines);
+    // No model has a higher recall than one that always says yes.
+    let is_unbeaten = |&(own, value): &(Metric, f64)| {
+        own == metric && own != Metric::Recall && own.merit(value) >= merit
+    };
+    if is_whole_search(run) && baselines.iter().any(is_unbeaten) {
+        run.remark(format!(
+            "the search found nothing: in its own folds, its {} is no better than the constant model's",
+            metric.name()
+        ));
+    }
+}

@@ -1,0 +1,185 @@
+//! The constant model, which gives every row one answer, and whether predictions do better than chance.
+
+use super::{Metric, Scored, ScoredClasses, mean};
+
+/// One-sided, at the 5% level.
+const STANDARD_ERRORS: f64 = 1.645;
+
+impl ScoredClasses {
+    fn counts(&self) -> Vec<f64> {
+        let mut counts = vec![0.0; self.classes];
+        self.gold
+            .iter()
+            .for_each(|&class| counts[class as usize] += 1.0);
+        counts
+    }
+}
+
+impl Scored {
+    /// What the best constant answer for each metric scores on these rows, in closed form.
+    ///
+    /// That answer is the commonest class, with the classes' shares as probabilities; for the precision, recall and F
+    /// of a positive class, that class; and for numbers the mean or, for `mae`, the median.
+    pub fn baselines(&self) -> Vec<(Metric, f64)> {
+        let rows = self.len() as f64;
+        let own = match self {
+            Self::Classes(own) => own,
+            Self::Numbers(pairs) => {
+                let mut gold = Vec::from_iter(pairs.iter().map(|&(gold, _)| gold));
+                let (centre, middle) = (mean(&gold), gold.len() / 2);
+                let squares: f64 = gold.iter().map(|gold| (gold - centre).powi(2)).sum();
+                let deviations = |median: f64| {
+                    pairs
+                        .iter()
+                        .map(|(gold, _)| (gold - median).abs())
+                        .sum::<f64>()
+                };
+                let median = *gold.select_nth_unstable_by(middle, f64::total_cmp).1;
+                return vec![
+                    (Metric::Rmse, (squares / rows).sqrt()),
+                    (Metric::Mae, deviations(median) / rows),
+                    (Metric::R2, 0.0),
+                ];
+            }
+        };
+        let shares = Vec::from_iter(own.counts().iter().map(|count| count / rows));
+        let present = || shares.iter().copied().filter(|&share| share > 0.0);
+        let (classes, largest) = (present().count() as f64, present().fold(0.0, f64::max));
+        // A macro average has one class right, and scores 0 on the others.
+        let (share, averaged) = own
+            .positive
+            .map_or((largest, classes), |class| (shares[class], 1.0));
+        let gini = 1.0 - present().map(|share| share * share).sum::<f64>();
+        let mut baselines = vec![
+            (Metric::Accuracy, largest),
+            (Metric::Precision, share / averaged),
+            (Metric::Recall, f64::from(share > 0.0) / averaged),
+            (Metric::F1, 2.0 * share / (1.0 + share) / averaged),
+            (Metric::BalancedAccuracy, 1.0 / classes),
+            (Metric::Mcc, 0.0),
+            (
+                Metric::LogLoss,
+                0.0 - present().map(|share| share * libm::log(share)).sum::<f64>(),
+            ),
+            (
+                Metric::Brier,
+                if own.classes <= 2 { gini / 2.0 } else { gini },
+            ),
+        ];
+        if classes > 1.0 {
+            baselines.push((Metric::Auc, 0.5));
+            baselines.push((Metric::PrAuc, own.positive.map_or(1.0 / classes, |_| share)));
+        }
+        baselines
+    }
+
+    /// Whether the predictions go with the gold labels more than chance would make them.
+    pub fn beats_chance(&self) -> bool {
+        let rows = self.len() as f64;
+        let own = match self {
+            Self::Classes(own) => own,
+            Self::Numbers(pairs) => return correlation(pairs) * rows.sqrt() > STANDARD_ERRORS,
+        };
+        let by_answers = self.value(Metric::Mcc).unwrap_or(0.0) * rows.sqrt();
+        // Mann and Whitney's variance of each class against the rest, and then that of their mean.
+        let variance = |&count: &f64| (rows + 1.0) / (12.0 * count * (rows - count));
+        let mut counts = own.counts();
+        counts.retain(|&count| count > 0.0);
+        let variance = match own.positive {
+            Some(class) => variance(&own.counts()[class]),
+            None => {
+                counts.iter().map(variance).sum::<f64>()
+                    / (counts.len() * (counts.len() - 1)) as f64
+            }
+        };
+        let by_scores = self
+            .value(Metric::Auc)
+            .map(|auc| (auc - 0.5) / variance.sqrt());
+        by_scores.unwrap_or(by_answers) > STANDARD_ERRORS
+    }
+}
+
+fn correlation(pairs: &[(f64, f64)]) -> f64 {
+    let (xs, ys): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
+    let (x, y) = (mean(&xs), mean(&ys));
+    let sum = |term: &dyn Fn(f64, f64) -> f64| {
+        pairs
+            .iter()
+            .map(|pair| term(pair.0 - x, pair.1 - y))
+            .sum::<f64>()
+    };
+    sum(&|x, y| x * y) / sum(&|x, _| x * x).sqrt() / sum(&|_, y| y * y).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+    use crate::stats::Chances;
+
+    #[test]
+    fn each_baseline_is_the_best_score_of_any_constant_answer() {
+        for (classes, positive) in [(2, Some(1)), (3, None), (3, Some(2))] {
+            let gold =
+                Vec::from_iter((0..60u32).map(|row| (row % 10).saturating_sub(6).min(classes - 1)));
+            let share = |class| gold.iter().filter(|&&gold| gold == class).count() as f64 / 60.0;
+            let shares = Vec::from_iter((0..classes).map(share));
+            let constant = |class: u32| {
+                Scored::Classes(ScoredClasses {
+                    classes: classes as usize,
+                    positive,
+                    gold: gold.clone(),
+                    predicted: vec![class; 60],
+                    scores: positive.map_or(Vec::new(), |class| vec![shares[class]; 60]),
+                    chances: Chances {
+                        width: classes as usize,
+                        cells: shares.repeat(60),
+                    },
+                    folds: Vec::new(),
+                })
+            };
+            for (metric, baseline) in constant(0).baselines() {
+                let merits =
+                    (0..classes).map(|class| metric.merit(constant(class).value(metric).unwrap()));
+                let best = metric.merit(merits.fold(f64::MIN, f64::max));
+                assert!(
+                    (best - baseline).abs() < 1e-9,
+                    "{metric:?}: {best}, {baseline}"
+                );
+            }
+        }
+        let numbers = Scored::Numbers([1.0, 2.0, 9.0].map(|gold| (gold, 0.0)).to_vec());
+        let expected = [
+            (Metric::Rmse, (38.0f64 / 3.0).sqrt()),
+            (Metric::Mae, 8.0 / 3.0),
+            (Metric::R2, 0.0),
+        ];
+        assert_eq!(numbers.baselines(), expected);
+    }
+
+    #[test]
+    fn noise_beats_chance_once_in_twenty_times_and_a_signal_always() {
+        let wins = |signal: f64| {
+            let scored = |seed| {
+                let mut random = Random::new(seed, "test", 0);
+                let gold = Vec::from_iter((0..80).map(|row| u32::from(row % 4 == 0)));
+                let scores = Vec::from_iter(
+                    gold.iter()
+                        .map(|&gold| random.unit() + signal * f64::from(gold)),
+                );
+                let predicted = vec![0; 80];
+                Scored::Classes(ScoredClasses {
+                    classes: 2,
+                    positive: Some(1),
+                    gold,
+                    predicted,
+                    scores,
+                    ..Default::default()
+                })
+            };
+            (0..400).filter(|&seed| scored(seed).beats_chance()).count()
+        };
+        assert!((10..=32).contains(&wins(0.0)), "{}", wins(0.0));
+        assert_eq!(wins(0.6), 400);
+    }
+}

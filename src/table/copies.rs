@@ -1,0 +1,292 @@
+//! Tells copies of a row, as oversampling makes them, from rows that are alike by chance.
+//!
+//! Where rows are equal by chance, their values are common ones, or other rows differ from them in just one column.
+//! Copies have neither excuse.
+
+use foldhash::HashMap;
+
+use super::{Column, Dataset, MISSING, with_codes};
+
+/// With fewer distinct rows, a table is a count of a few cases.
+const FEWEST_DISTINCT: usize = 20;
+/// A class of fewer rows is not judged by itself.
+const FEWEST_IN_A_CLASS: f64 = 10.0;
+/// There are copies if the share of rows that have an equal is this far above a multiple of what chance gives.
+const MARGIN: f64 = 0.1;
+const TIMES_CHANCE: f64 = 2.0;
+/// More columns than this are not searched for near rows.
+const MOST_COLUMNS: usize = 64;
+const NAME: &str = "copies";
+
+/// One cell's term in its row's fingerprint. A sum lets a column be taken out again.
+fn term(column: usize, code: u32) -> u64 {
+    let mixed = ((column as u64) << 32 | u64::from(code)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    mixed ^ mixed >> 32
+}
+
+fn add_terms(prints: &mut [u64], data: &Dataset, at: usize) {
+    with_codes!(&data.columns[at].codes, codes => {
+        for (print, &code) in prints.iter_mut().zip(codes) {
+            *print = print.wrapping_add(term(at, u32::from(code)));
+        }
+    });
+}
+
+fn feature_prints(data: &Dataset) -> Vec<u64> {
+    let mut prints = vec![0; data.len()];
+    for feature in data.features() {
+        add_terms(&mut prints, data, feature.column);
+    }
+    prints
+}
+
+fn with_label(data: &Dataset, mut prints: Vec<u64>) -> Vec<u64> {
+    let label = data.roles.first_with(super::Role::Label);
+    add_terms(&mut prints, data, label.expect("a dataset has a label"));
+    prints
+}
+
+/// For each row, a number that it shares with the rows that have its features and its label.
+pub fn fingerprints(data: &Dataset) -> Vec<u64> {
+    with_label(data, feature_prints(data))
+}
+
+/// Numbers each key from 0 by its first appearance. Also gives the first place of each.
+fn numbered(keys: &[u64]) -> (Vec<u32>, Vec<u32>) {
+    let (mut known, mut firsts) = (HashMap::default(), Vec::new());
+    let number = |(at, key): (u32, &u64)| {
+        *known.entry(*key).or_insert_with(|| {
+            firsts.push(at);
+            firsts.len() as u32 - 1
+        })
+    };
+    ((0..).zip(keys).map(number).collect(), firsts)
+}
+
+/// A column with one value for each set of equal keys that `is_set` accepts a row of, and none for other rows.
+fn column_of(keys: &[u64], is_set: impl Fn(usize) -> bool) -> Column {
+    let (sets, sizes) = sets_and_sizes(keys);
+    let value = |(row, &set): (usize, &u32)| match sizes[set as usize] > 1 && is_set(row) {
+        true => f64::from(set),
+        false => f64::NAN,
+    };
+    Column::from_numbers(NAME, sets.iter().enumerate().map(value))
+}
+
+fn sets_and_sizes(keys: &[u64]) -> (Vec<u32>, Vec<u32>) {
+    let (sets, firsts) = numbered(keys);
+    let mut sizes = vec![0; firsts.len()];
+    sets.iter().for_each(|&set| sizes[set as usize] += 1);
+    (sets, sizes)
+}
+
+/// The sets of copies among some `rows`, numbered as they would be if those were the table.
+pub(super) fn take(copies: &Column, rows: &[u32]) -> Column {
+    let code = |at: usize| copies.code(rows[at] as usize);
+    let key = |at| match code(at) {
+        MISSING => u64::MAX - at as u64,
+        code => code.into(),
+    };
+    column_of(&Vec::from_iter((0..rows.len()).map(key)), |_| true)
+}
+
+/// The rows that are no later copies of another.
+pub(super) fn originals(copies: &Column, rows: impl Iterator<Item = u32>) -> Vec<u32> {
+    let mut is_met = vec![false; copies.distinct() + 1];
+    let is_first = |row: &u32| {
+        let code = copies.code(*row as usize);
+        code == MISSING || !std::mem::replace(&mut is_met[code as usize], true)
+    };
+    rows.filter(is_first).collect()
+}
+
+/// One feature, or adjacent 0/1 columns that spell one category, in each distinct row.
+struct Variable {
+    values: Vec<u32>,
+    /// The share of the distinct rows that have each value.
+    shares: Vec<f64>,
+    columns: Vec<usize>,
+}
+
+fn variables<'a>(data: &'a Dataset, rows: &'a [u32]) -> impl Iterator<Item = Variable> + 'a {
+    const ONE: u32 = 2;
+    let is_dummy = |at: usize| data.columns[at].distinct() == ONE as usize;
+    let codes = move |at: usize| {
+        rows.iter()
+            .map(move |&row| data.columns[at].code(row as usize))
+    };
+    let mut features = data
+        .features()
+        .into_iter()
+        .map(|feature| feature.column)
+        .peekable();
+    std::iter::from_fn(move || {
+        let first = features.next()?;
+        let (mut values, mut columns) = (Vec::from_iter(codes(first)), vec![first]);
+        while let Some(next) = features.next_if(|&next| {
+            let is_exclusive = |(code, &value): (u32, &u32)| code != ONE || value < ONE;
+            is_dummy(first) && is_dummy(next) && codes(next).zip(&values).all(is_exclusive)
+        }) {
+            for (code, value) in codes(next).zip(&mut values) {
+                if code == ONE {
+                    *value = ONE + columns.len() as u32;
+                }
+            }
+            columns.push(next);
+        }
+        let mut shares = vec![0.0; data.columns[first].distinct() + columns.len()];
+        values
+            .iter()
+            .for_each(|&value| shares[value as usize] += 1.0 / rows.len() as f64);
+        Some(Variable {
+            values,
+            shares,
+            columns,
+        })
+    })
+}
+
+impl Variable {
+    /// For each distinct row, the chance that it equals some row once this variable is drawn anew, to another value.
+    fn near_chances(&self, data: &Dataset, rows: &[u32], prints: &[u64]) -> Vec<f64> {
+        let without = |&row: &u32| {
+            let terms = self
+                .columns
+                .iter()
+                .map(|&at| term(at, data.columns[at].code(row as usize)));
+            terms.fold(prints[row as usize], u64::wrapping_sub)
+        };
+        let (buckets, firsts) = numbered(&Vec::from_iter(rows.iter().map(without)));
+        let shares = || self.values.iter().map(|&value| self.shares[value as usize]);
+        let mut totals = vec![0.0; firsts.len()];
+        buckets
+            .iter()
+            .zip(shares())
+            .for_each(|(&bucket, share)| totals[bucket as usize] += share);
+        let chance = |(&bucket, share): (&u32, f64)| match totals[bucket as usize] - share {
+            others if others > 0.0 => others / (1.0 - share),
+            _ => 0.0,
+        };
+        buckets.iter().zip(shares()).map(chance).collect()
+    }
+}
+
+/// The mean of some value over all rows, and then over those of each class. Oversampling copies one class.
+fn means_by_class(data: &Dataset, value: impl Fn(usize) -> f64) -> Vec<f64> {
+    let (label, mut sums) = (data.label(), vec![(0.0, 0.0); data.classes().len() + 1]);
+    for row in 0..data.len() {
+        let class = Some(label.code(row)).filter(|&code| code != MISSING && !label.is_numeric());
+        for at in class.into_iter().chain([0]) {
+            let (sum, rows) = &mut sums[at as usize];
+            (*sum, *rows) = (*sum + value(row), *rows + 1.0);
+        }
+    }
+    let mean = |(sum, rows): (f64, f64)| {
+        if rows < FEWEST_IN_A_CLASS {
+            0.0
+        } else {
+            sum / rows
+        }
+    };
+    sums.into_iter().map(mean).collect()
+}
+
+/// A column with a value for each set of copies, unless chance explains the table's equal rows.
+pub fn find(data: &Dataset) -> Option<Column> {
+    let prints = feature_prints(data);
+    let whole = with_label(data, prints.clone());
+    let (sets, sizes) = sets_and_sizes(&whole);
+    let has_equal = means_by_class(data, |row| f64::from(sizes[sets[row] as usize] > 1));
+    let mut excesses = Vec::from_iter(has_equal.into_iter().map(|share| share - MARGIN));
+    let (patterns, rows) = numbered(&prints);
+    let mut is_explained = |chances: &[f64]| {
+        let by_chance = means_by_class(data, |row| chances[patterns[row] as usize]);
+        for (excess, by_chance) in excesses.iter_mut().zip(by_chance) {
+            if *excess <= TIMES_CHANCE * by_chance {
+                *excess = 0.0;
+            }
+        }
+        excesses.iter().all(|&excess| excess == 0.0)
+    };
+    if rows.len() < FEWEST_DISTINCT || is_explained(&vec![0.0; rows.len()]) {
+        return None;
+    }
+    // How many rows would have each pattern, if the variables were independent.
+    let mut expected = vec![data.len() as f64; rows.len()];
+    for (searched, variable) in variables(data, &rows).enumerate() {
+        if searched < MOST_COLUMNS && is_explained(&variable.near_chances(data, &rows, &prints)) {
+            return None;
+        }
+        for (expected, &value) in expected.iter_mut().zip(&variable.values) {
+            *expected *= variable.shares[value as usize];
+        }
+    }
+    let chances = Vec::from_iter(expected.iter().map(|expected| 1.0 - libm::exp(-expected)));
+    (!is_explained(&chances))
+        .then(|| column_of(&whole, |row| expected[patterns[row] as usize] < 1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+    use crate::table::Role;
+
+    /// Rows of noise with a rare class, each as often as `times` says for its class.
+    fn table(rows: usize, draw: impl Fn(&mut Random) -> Vec<usize>, times: [usize; 2]) -> Dataset {
+        let mut random = Random::new(1, "test", 0);
+        let mut cells = Vec::new();
+        for row in 0..rows {
+            let class = usize::from(row % 10 == 0);
+            cells.extend(vec![(draw(&mut random), class); times[class]]);
+        }
+        let feature = |at: usize| {
+            let values = cells.iter().map(|(values, _)| values[at] as f64);
+            (
+                Role::Feature,
+                Column::from_numbers(&format!("f{at}"), values),
+            )
+        };
+        let mut columns = Vec::from_iter((0..cells[0].0.len()).map(feature));
+        let classes = cells.iter().map(|(_, class)| class.to_string());
+        columns.push((Role::Label, Column::from_levels("class", classes)));
+        Dataset::new(columns, [cells.len(), 0, 0], None)
+    }
+
+    fn uniform(columns: usize, values: usize) -> impl Fn(&mut Random) -> Vec<usize> {
+        move |random| Vec::from_iter((0..columns).map(|_| random.below(values)))
+    }
+
+    #[test]
+    fn repeated_and_oversampled_rows_are_copies() {
+        let sets = |data: Dataset| find(&data).map(|copies| copies.distinct());
+        assert_eq!(sets(table(100, uniform(6, 100), [3, 3])), Some(100));
+        assert_eq!(sets(table(300, uniform(2, 9999), [1, 9])), Some(30));
+        assert_eq!(sets(table(300, uniform(20, 2), [1, 2])), Some(30));
+    }
+
+    #[test]
+    fn rows_that_are_alike_by_chance_are_none() {
+        let correlated = |random: &mut Random| {
+            let party = random.below(2);
+            let vote = |issue: usize| party ^ usize::from(random.below(2 + 2 * issue) == 0);
+            Vec::from_iter((0..16).map(vote))
+        };
+        let one_hot = |random: &mut Random| {
+            let levels = uniform(5, 4)(random).into_iter();
+            Vec::from_iter(levels.flat_map(|level| (0..4).map(move |at| usize::from(at == level))))
+        };
+        let sparse = |random: &mut Random| {
+            Vec::from_iter((0..40).map(|_| usize::from(random.below(30) == 0)))
+        };
+        let tables = [
+            table(1000, uniform(1, 100), [1, 1]),
+            table(1000, uniform(3, 10), [1, 1]),
+            table(400, correlated, [1, 1]),
+            table(1000, one_hot, [1, 1]),
+            table(1000, sparse, [1, 1]),
+        ];
+        assert_eq!(tables.map(|data| find(&data).is_some()), [false; 5]);
+    }
+}
