@@ -1,6 +1,7 @@
 """Gives a label's values the type that they had at import. The store keeps classes as text."""
 from __future__ import annotations
 
+import contextlib
 import unicodedata
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +14,7 @@ class Label:
     """`fields` are those of `describe` or `model`."""
 
     def __init__(self, fields: Mapping[str, Any]) -> None:
-        self.names: list[str] = fields["classes"]
+        self.names: list[str] = fields["label_classes"]
         self._type = fields["label_type"]
         self._categories = fields["label_categories"]
         self._is_ordered = bool(fields["label_is_ordered"])
@@ -23,14 +24,20 @@ class Label:
     def _value(self, name: str) -> Any:
         if self._type == "str":
             return self._decomposed.get(name, name)
-        return name.lower() == "true" if self._type == "bool" else {"int": int, "float": float}[self._type](name)
+        # A table that a model is tested on may spell its classes otherwise, or have others.
+        if self._type == "bool":
+            return {"false": False, "true": True}.get(name.lower(), name)
+        with contextlib.suppress(ValueError):
+            return float(name) if self._type == "float" else int(name.removesuffix(".0"))
+        return name
 
     def column(self, stored: pd.Series) -> pd.Series:
-        """The label of a frame, from the one that `export` writes."""
+        """A column of labels, from the one that the program gives."""
         if not self.names:
             return stored.astype(float) if self._type == "float" else stored
-        values = stored.map(dict(zip(self.names, self.classes.tolist(), strict=True)))
+        typed = {name: self._value(name) for name in [*self.names, *stored.dropna().unique()]}
+        values = stored.map(typed)
         if self._categories is None:
             return values
-        categories = dict.fromkeys([*map(self._value, self._categories), *self.classes.tolist()])
+        categories = dict.fromkeys([*map(self._value, self._categories), *typed.values()])
         return values.astype(pd.CategoricalDtype(list(categories), self._is_ordered))

@@ -31,7 +31,7 @@ class Model:
     def __init__(self, store: Store, run: int, *, trust: bool = False) -> None:
         self._store, self._run, self._trust = store, run, trust
         fields = store._json(MODEL, {"run": run})
-        if "classes" not in fields:
+        if "label_classes" not in fields:
             raise Error(f"run {run} has no model of a table; give its documents to `apply`")
         self._label = Label(fields)
         self.feature_names_in_ = np.array(fields["dataset_features"] or fields["columns"], object)

@@ -41,12 +41,14 @@ def installed_program() -> str:
 
 def environment(columns: int) -> dict[str, str]:
     """A user's estimator runs in this interpreter, and finds the modules that this process finds."""
+    # A worker adds the working folder itself, once a file there can no longer hide one of Python's own.
+    folders = [folder for folder in map(os.path.abspath, sys.path) if folder != os.getcwd()]
     return os.environ | {
         "COLUMNS": str(columns),
         "COREFLAB_EXIT_ON_EOF": "1",
         "COREFLAB_PROGRESS": "json",
         "COREFLAB_PYTHON": sys.executable,
-        "PYTHONPATH": os.pathsep.join(os.path.abspath(folder) for folder in sys.path),
+        "PYTHONPATH": os.pathsep.join(folders),
     }
 
 

@@ -1,6 +1,7 @@
 """How a call reaches the program, and what is made of its answer."""
 from __future__ import annotations
 
+import contextlib
 import io
 import json
 import os
@@ -13,8 +14,10 @@ import pandas as pd
 
 from . import _process, _tables
 from ._arguments import Command, Printing, is_estimator
+from ._error import Error
 from ._labels import Label
-from ._results import Result, Run
+from ._model import MODEL
+from ._results import SHOW, SQL, Result, Run
 
 T = TypeVar("T")
 
@@ -77,9 +80,22 @@ class Store:
 
     def _frame(self, command: Command, arguments: Mapping[str, Any]) -> pd.DataFrame:
         if rows := json.loads(self._text(command, arguments)):
-            return pd.DataFrame(rows)
+            frame = pd.DataFrame(rows)
+            if command.name == "predictions" and "predicted" in frame and (label := self._label_of(arguments["run"])):
+                frame = frame.assign(**{name: label.column(frame[name]) for name in ("gold", "predicted")})
+            return frame
         # An empty array names no columns, but an empty CSV table does.
         return pd.read_csv(io.StringIO(self._text(command, {**arguments, "format": "csv"}, quiet=True)))
+
+    def _label_of(self, run: Any) -> Label | None:
+        """That of the table's model which the run trained or applied, if there is one."""
+        shown = self._json(SHOW, {"run": run})
+        if shown["kind"] == "apply":
+            inputs = self._json(SQL, {"words": f"SELECT input_id FROM run_inputs WHERE run_id = {shown['run']}"})
+            run = inputs[0]["input_id"]
+        with contextlib.suppress(Error, KeyError):
+            return Label(self._json(MODEL, {"run": run}))
+        return None
 
     def _result(self, command: Command, arguments: Mapping[str, Any]) -> Result:
         return Result(self._text(command, arguments))

@@ -32,6 +32,9 @@ def test_a_label_keeps_its_type_in_frames_and_models(lab, y):
     lab.fit("derived", learner="tree")
     run = coreflab.open(lab.path).run("last")
     pd.testing.assert_series_equal(run.frame().y, y, check_names=False)
+    for predictions in (lab.predictions(run), lab.predictions(lab.apply(run, X.assign(y=y)))):
+        pd.testing.assert_series_equal(predictions.gold, y, check_names=False)
+        pd.testing.assert_series_equal(predictions.predicted, y, check_names=False)
     model = run.model()
     assert list(map(repr, model.predict(X).tolist())) == list(map(repr, y.tolist()))
     assert (model.classes_[model.predict_proba(X).argmax(axis=1)] == y).all()

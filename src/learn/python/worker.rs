@@ -100,7 +100,6 @@ impl Worker {
         command
             .envs(THREAD_VARIABLES.map(|name| (name, "1")))
             .env("PYTHONHASHSEED", "0")
-            .env("PYTHONSAFEPATH", "1")
             .env_remove(interrupt::LIFELINE);
         let watchdog = Watchdog::over(&mut command).map_err(unstarted)?;
         let mut process = command.spawn().map_err(unstarted)?;

@@ -14,7 +14,7 @@ pub(super) fn add(
     spelt: ValueType,
 ) -> Page {
     let label = lab.imported_label_type(data).unwrap_or(spelt.into());
-    page.field("classes", classes.to_vec())
+    page.field("label_classes", classes.to_vec())
         .field("label_type", label.values.name())
         .field("label_categories", label.categories)
         .field("label_is_ordered", i32::from(label.is_ordered))
