@@ -51,11 +51,9 @@ impl Workspace {
         }
         // What has a hash for its version is a user's own: a module, or an estimator's `module:callable`.
         let hashed = packages.extract_if(.., |_, version| version.starts_with("sha256:"));
-        local_modules.extend(
-            hashed
-                .map(|(name, _)| name)
-                .filter(|name| !name.contains(':')),
-        );
+        let modules = hashed.filter(|(name, _)| !name.contains(':'));
+        local_modules
+            .extend(modules.filter_map(|(name, _)| name.split('.').next().map(String::from)));
         local_modules.retain(|module| !packages.contains_key(module));
 
         let hashes = read.iter().map(|data| data.hash.clone()).collect();

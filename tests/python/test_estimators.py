@@ -1,4 +1,5 @@
 import os
+import re
 import time
 from pathlib import Path
 
@@ -144,3 +145,22 @@ def test_resume_refuses_the_steps_of_another_version(lab, own_module, file, name
         lab.resume("last", trust=True)
     Path(file).write_text(original)
     assert lab.resume("last", trust=True).status == "done"
+
+
+def test_a_bundle_names_the_modules_that_a_reviewer_lacks(lab, own_module, capsys):
+    Path("mended").touch()
+    runs = [lab.fit("d", estimator=name, threads=1) for name in ("own:make", "sklearn.svm:SVC")]
+    lab.bundle(runs, out="bundle.db")
+    assert re.findall(r"module\s'(\w+)'", capsys.readouterr().err) == ["helper", "own"]
+
+
+def test_a_benchmark_gives_the_score_after_its_worker_was_killed_once(lab, tmp_path):
+    mended = tmp_path / "mended"
+    fragile = estimator_that(lambda X: mended.exists() or os.kill(os.getpid(), 9))
+    broken = estimator_that(lambda X: 1 / 0)
+    methods = {"fragile": coreflab.method("fit", learner=fragile), "broken": coreflab.method("fit", learner=broken)}
+    with pytest.raises(coreflab.Error, match="resume"):
+        lab.benchmark("d", method=methods, threads=1)
+    mended.touch()
+    assert lab.resume("last", trust=True).status == "done"
+    assert list(lab.sql("SELECT method FROM benchmark_scores").method) == ["fragile"]

@@ -264,13 +264,15 @@ def version(name: str, module: ModuleType) -> str | None:
     file = members.get("__file__")
     if name.partition(".")[0] in sys.stdlib_module_names or not isinstance(file, str):
         return None
-    if "site-packages" in file or "dist-packages" in file:
+    is_installed = "site-packages" in file or "dist-packages" in file
+    if is_installed:
         if "." in name or name.startswith("_"):
             return None
         if isinstance(stated := getattr(module, "__version__", None), str):
             return stated
     with contextlib.suppress(OSError), open(file, "rb") as source:
-        return short_hash(source.read())
+        # `bundle` takes a bare hash for a user's own module.
+        return ("installed " if is_installed else "") + short_hash(source.read())
     return None
 
 
