@@ -78,8 +78,11 @@ impl Fit {
             seed: run.seed,
             judge: None,
         };
-        let choice =
-            pipeline::choose_learner(&problem, features, &RunJournal::new(run, self.metric)?)?;
+        let (settings, journal) = (
+            self.training.auto_settings(),
+            RunJournal::new(run, self.metric)?,
+        );
+        let choice = pipeline::choose_learner(&problem, &settings, features, &journal)?;
         emit_chosen_learner(run, &self.training.learner, &choice.learner);
         Ok(choice)
     }

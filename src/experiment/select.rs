@@ -284,6 +284,7 @@ impl Select {
             top,
             min_gain,
             tune,
+            auto: self.training.auto_settings(),
         })
     }
 

@@ -11,6 +11,7 @@ use super::{Lab, RunRef, limits};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
+use crate::select::AutoSettings;
 use crate::stats::{Basis, Metric};
 use crate::store::DataRef;
 use crate::table::partition::{self, Fold};
@@ -48,6 +49,9 @@ pub struct Training {
     /// An empty list is the user's word that there is none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub chosen_by: Option<Vec<RunRef>>,
+    /// Set for `--learner auto`, except by release 0.1.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub auto: Option<AutoSettings>,
 }
 
 /// A dataset with the rows that a run may learn from.
@@ -77,7 +81,14 @@ impl Training {
             resample: None,
             keeps_class_counts: false,
             chosen_by: None,
+            auto: None,
         }
+    }
+
+    pub(super) fn auto_settings(&self) -> AutoSettings {
+        self.auto
+            .clone()
+            .unwrap_or_else(AutoSettings::first_release)
     }
 
     pub(super) fn describe(&self, line: &mut CommandLine) {
@@ -126,7 +137,7 @@ impl Training {
         if self.hold_out.is_some_and(|part| part.of < 2) {
             return Err(Error::usage("--hold-out needs at least two folds"));
         }
-        Ok(())
+        self.auto.as_ref().map_or(Ok(()), AutoSettings::check)
     }
 
     /// Refuses what is for classes if the label is a number, and the other way round.

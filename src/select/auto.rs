@@ -61,7 +61,7 @@ pub fn auto(
     let plan = Plan {
         start: Vec::new(),
         pool: shortlist,
-        ..*plan
+        ..plan.clone()
     };
     for _ in 0..TURNS {
         prune(&mut search, plan.top)?;
@@ -296,7 +296,7 @@ fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::select::{Step, Strategy, select};
+    use crate::select::{AutoSettings, Step, Strategy, select};
     use crate::table::partition::Fold;
     use crate::table::{Column, Dataset, Role, Split};
 
@@ -353,6 +353,7 @@ mod tests {
             top,
             min_gain: 0.005,
             tune: true,
+            auto: AutoSettings::current(),
         };
         select(
             strategy,

@@ -19,6 +19,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub use journal::{Action, Decision, Journal, LearnerTrial, ShadowTest, SizeScore, Step, Trial};
+pub use pipeline::AutoSettings;
 pub use scorer::{Judge, Problem};
 pub use search::{Move, Search};
 
@@ -57,6 +58,7 @@ impl Strategy {
 }
 
 /// Where a search starts and what it may do.
+#[derive(Clone)]
 pub struct Plan {
     /// It holds the features that the problem keeps.
     pub start: Vec<Feature>,
@@ -67,6 +69,8 @@ pub struct Plan {
     pub min_gain: f64,
     /// Whether the search may choose the learner's settings.
     pub tune: bool,
+    /// For `--learner auto`.
+    pub auto: AutoSettings,
 }
 
 impl Plan {
@@ -113,7 +117,8 @@ pub fn select(
         return pipeline::select(problem, plan, journal);
     }
     if learner.is_auto() {
-        let learner = pipeline::choose_learner(problem, &plan.offered(), journal)?.learner;
+        let learner =
+            pipeline::choose_learner(problem, &plan.auto, &plan.offered(), journal)?.learner;
         return select(strategy, problem, &learner, plan, journal);
     }
     let proceed = match strategy {

@@ -12,6 +12,7 @@ use crate::experiment::training::{Training, USUAL_FOLDS};
 use crate::learn::LearnerSpec;
 use crate::learn::python::LABEL_TYPE;
 use crate::rank::Method;
+use crate::select::AutoSettings;
 use crate::stats::Metric;
 use crate::table::Dataset;
 
@@ -218,6 +219,7 @@ impl Workspace {
                     resample: request.resample,
                     keeps_class_counts: true,
                     chosen_by: None,
+                    auto: learner.is_auto().then(AutoSettings::current),
                 });
             }
         }

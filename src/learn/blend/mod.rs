@@ -4,6 +4,7 @@ mod model;
 mod saved;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub use self::model::{Mixer, joint_importances};
 
@@ -70,7 +71,8 @@ const TREES_OF_A_TRIAL: &str = "150";
 /// With more features, a third of them at each node would take too long.
 const MOST_FEATURES_FOR_A_THIRD: usize = 300;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Member {
     Boost,
     Forest,

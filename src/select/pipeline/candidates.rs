@@ -1,16 +1,12 @@
 //! All that `--learner auto` has tried, and the rule that chooses among it.
 
+use super::AutoSettings;
 use super::members::{Fitted, learner};
 use crate::error::Result;
 use crate::learn::blend::Mixer;
 use crate::learn::{ClassWeight, LearnerSpec};
 use crate::select::{LearnerTrial, Problem};
 use crate::stats::{Metric, Scored, best_cutoff, cutoff_for_f, mean, standard_error};
-
-/// How many standard errors of loss a smaller set may cost. Making any selection at all is worth more.
-const WORTH_OF_FEWER: f64 = 0.5;
-const WORTH_OF_SELECTING: f64 = 2.0;
-const CLEARLY_WORSE: f64 = 2.5;
 
 /// How each fold found its features.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +29,7 @@ pub struct Candidate {
 
 pub struct Candidates<'a> {
     problem: &'a Problem<'a>,
+    settings: &'a AutoSettings,
     class_weight: ClassWeight,
     /// For each fold.
     mixers: Vec<Mixer>,
@@ -42,7 +39,7 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Self {
+    pub fn new(problem: &'a Problem<'a>, settings: &'a AutoSettings) -> Self {
         let class_weight = match (problem.metric, problem.data.positive_class()) {
             (Metric::BalancedAccuracy, _) | (Metric::Recall, None) => ClassWeight::Balanced,
             _ => ClassWeight::None,
@@ -51,6 +48,7 @@ impl<'a> Candidates<'a> {
         let held_out = || folds().flat_map(|fold| &fold.held_out);
         Self {
             problem,
+            settings,
             class_weight,
             mixers: folds()
                 .map(|fold| Mixer::new(problem.task(&fold.train), class_weight))
@@ -87,7 +85,7 @@ impl<'a> Candidates<'a> {
             self.losses(&scored),
             apply_cutoff(&mut scored, problem.metric),
         );
-        let variants = Vec::from_iter(members.iter().map(|member| member.variant));
+        let variants = Vec::from_iter(members.iter().map(|member| &member.variant));
         let loss = mean(&losses);
         self.all.push(Candidate {
             source,
@@ -171,7 +169,7 @@ impl<'a> Candidates<'a> {
 
     pub fn is_clearly_worse(&self, size: usize) -> bool {
         let pair = self.best(|own| own.size == size).zip(self.best(|_| true));
-        pair.is_some_and(|(own, best)| !self.is_within(CLEARLY_WORSE, own, best))
+        pair.is_some_and(|(own, best)| !self.is_within(self.settings.stopping_errors, own, best))
     }
 
     /// The score of the best candidate of a size on the way of the elimination.
@@ -192,14 +190,14 @@ impl<'a> Candidates<'a> {
             .filter_map(|size| self.best(|own| own.size == size));
         let cheap = of_each_size
             .into_iter()
-            .find(|&own| self.is_within(WORTH_OF_FEWER, own, best));
+            .find(|&own| self.is_within(self.settings.smaller_set_errors, own, best));
         let chosen = cheap.unwrap_or(best);
         if self.all[chosen].source != Source::All {
             return chosen;
         }
         let selecting = self.best(|own| own.source != Source::All);
         selecting
-            .filter(|&own| self.is_within(WORTH_OF_SELECTING, own, best))
+            .filter(|&own| self.is_within(self.settings.any_selection_errors, own, best))
             .unwrap_or(chosen)
     }
 

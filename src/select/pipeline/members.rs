@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::settings::{AutoSettings, Flags};
 use crate::error::Result;
 use crate::learn::blend::{self, Member};
 use crate::learn::{ClassWeight, LearnerSpec, Model, Predictions, Task};
@@ -10,28 +11,10 @@ use crate::select::scorer::in_column_order;
 use crate::table::Feature;
 use crate::table::partition::Fold;
 
-/// Settings of a blend, as they are typed.
-type Settings = &'static [(&'static str, &'static str)];
-
-const OF_BOOST: &[Settings] = &[
-    &[],
-    &[("leaves", "4")],
-    &[("leaves", "63"), ("rounds", "600")],
-];
-const OF_LINEAR: &[Settings] = &[&[], &[("alpha", "0.1")]];
-const OF_KNN: &[Settings] = &[
-    &[],
-    &[("scale", "z")],
-    &[("k", "15")],
-    &[("k", "15"), ("scale", "z")],
-];
-/// With fewer rows, the last and largest of boosting's settings is not worth its time.
-const ROWS_FOR_LARGE_TREES: usize = 3000;
-
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Variant {
     pub member: Member,
-    settings: Settings,
+    flags: Flags,
 }
 
 /// One variant of each member, in the order of [`Member::ALL`].
@@ -47,33 +30,27 @@ pub struct Fitted {
 
 impl Setup {
     pub fn of(&self, member: Member) -> Variant {
-        self.0[member as usize]
+        self.0[member as usize].clone()
     }
 }
 
 impl Variant {
-    pub fn all_of(member: Member, problem: &Problem) -> impl Iterator<Item = Self> {
-        let all = match member {
-            Member::Boost if problem.train.len() < ROWS_FOR_LARGE_TREES => {
-                &OF_BOOST[..OF_BOOST.len() - 1]
-            }
-            Member::Boost => OF_BOOST,
-            Member::Forest => &[&[] as Settings],
-            Member::Linear => OF_LINEAR,
-            Member::Knn => OF_KNN,
-        };
-        all.iter().map(move |&settings| Self { member, settings })
+    pub fn all_of(member: Member, problem: &Problem, settings: &AutoSettings) -> Vec<Self> {
+        let is_large = problem.train.len() >= settings.large_rows;
+        let large = settings.large_grids.get(&member).filter(|_| is_large);
+        let grids = settings.grids.get(&member).into_iter().chain(large);
+        Vec::from_iter(grids.flatten().cloned().map(|flags| Self { member, flags }))
     }
 
-    fn spec(self, task: Task, features: usize) -> Result<LearnerSpec> {
+    fn spec(&self, task: Task, features: usize) -> Result<LearnerSpec> {
         self.member.spec(
-            &LearnerSpec::new(blend::KIND.name, self.settings)?,
+            &LearnerSpec::new(blend::KIND.name, &Vec::from_iter(&self.flags))?,
             task,
             features,
         )
     }
 
-    pub fn fit(self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
+    pub fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
         self.spec(task, features.len())?.build().fit(task, features)
     }
 
@@ -100,7 +77,7 @@ impl Variant {
 
 /// The learner that gives the mean of these variants' answers, on so many features.
 pub fn learner(
-    variants: &[Variant],
+    variants: &[&Variant],
     class_weight: ClassWeight,
     problem: &Problem,
     features: usize,
@@ -114,12 +91,8 @@ pub fn learner(
     let members = blend::joined(&Vec::from_iter(
         variants.iter().map(|variant| variant.member),
     ));
-    let mut settings = Vec::from_iter(
-        variants
-            .iter()
-            .flat_map(|variant| variant.settings)
-            .copied(),
-    );
+    let flags = variants.iter().flat_map(|variant| &variant.flags);
+    let mut settings = Vec::from_iter(flags.map(|(flag, value)| (flag.as_str(), value.as_str())));
     settings.push(("of", &members));
     settings
         .extend((class_weight == ClassWeight::Balanced).then_some(("class-weight", "balanced")));

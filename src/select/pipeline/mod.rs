@@ -7,8 +7,11 @@
 mod candidates;
 mod folds;
 mod members;
+mod settings;
 
 use rayon::prelude::*;
+
+pub use self::settings::AutoSettings;
 
 use self::candidates::{Candidate, Candidates, Source};
 use self::members::{Fitted, Setup, Variant};
@@ -22,19 +25,10 @@ use crate::learn::blend::{Member, joint_importances};
 use crate::rank::relief;
 use crate::table::Feature;
 
-/// The share of the features that a round keeps, and the share while there are very many.
-const KEPT_SHARE: f64 = 0.6;
-const KEPT_SHARE_OF_MANY: f64 = 0.3;
-const MANY: usize = 300;
-/// The elimination ends after so many sizes in a row that are clearly worse than the best.
-const PATIENCE: usize = 2;
-/// The sizes that are taken from ReliefF's ranking, and the learners that can use features which help only together.
-const RELIEF_SIZES: [usize; 4] = [2, 4, 8, 16];
-const RELIEF_MEMBERS: [Member; 2] = [Member::Forest, Member::Knn];
-
 /// The folds, and all that has been tried in them.
 struct Contest<'a> {
     problem: &'a Problem<'a>,
+    settings: &'a AutoSettings,
     journal: &'a dyn Journal,
     /// The best settings of each member, once they are known.
     setup: Setup,
@@ -45,19 +39,21 @@ impl<'a> Contest<'a> {
     /// Chooses each member's settings on all the features. Also gives each member's models with those.
     fn start(
         problem: &'a Problem<'a>,
+        settings: &'a AutoSettings,
         offered: &[Feature],
         journal: &'a dyn Journal,
     ) -> Result<(Self, Vec<Fitted>)> {
         let mut contest = Self {
             problem,
+            settings,
             journal,
             setup: Setup::default(),
-            candidates: Candidates::new(problem),
+            candidates: Candidates::new(problem, settings),
         };
         let (sets, mut best) = (vec![offered.to_vec(); problem.folds.len()], Vec::new());
         for member in Member::ALL {
             let mut tried: Vec<(f64, Fitted)> = Vec::new();
-            for variant in Variant::all_of(member, problem) {
+            for variant in Variant::all_of(member, problem, settings) {
                 let fitted = contest.fit(variant, &sets)?;
                 tried.push((
                     contest
@@ -69,7 +65,7 @@ impl<'a> Contest<'a> {
             let winner = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
             best.extend(winner.map(|(_, fitted)| fitted));
         }
-        contest.setup = Setup(best.iter().map(|fitted| fitted.variant).collect());
+        contest.setup = Setup(best.iter().map(|fitted| fitted.variant.clone()).collect());
         contest
             .candidates
             .add_means(Source::All, offered.len(), &best, 2)?;
@@ -102,14 +98,15 @@ impl<'a> Contest<'a> {
         mut fitted: Vec<Fitted>,
         top: usize,
     ) -> Result<Vec<usize>> {
-        let problem = self.problem;
+        let (problem, settings) = (self.problem, self.settings);
         let (mut sets, mut sizes) = (vec![offered.to_vec(); problem.folds.len()], Vec::new());
         let (mut size, mut worse_in_a_row) = (offered.len(), 0);
-        while size > problem.kept.len().max(1) && (worse_in_a_row < PATIENCE || size > top) {
-            let share = if size > MANY {
-                KEPT_SHARE_OF_MANY
+        while size > problem.kept.len().max(1) && (worse_in_a_row < settings.patience || size > top)
+        {
+            let share = if size > settings.wide_features {
+                settings.wide_kept_share
             } else {
-                KEPT_SHARE
+                settings.kept_share
             };
             let smaller = (size as f64 * share) as usize;
             size = if smaller < top && top < size {
@@ -135,10 +132,12 @@ impl<'a> Contest<'a> {
     }
 
     fn try_relief(&mut self, offered: &[Feature]) -> Result<()> {
-        let problem = self.problem;
-        let sizes = RELIEF_SIZES
-            .into_iter()
-            .filter(|&size| problem.kept.len() < size && 2 * size <= offered.len());
+        let (problem, settings) = (self.problem, self.settings);
+        let sizes = settings
+            .relief_sizes
+            .iter()
+            .copied()
+            .filter(|&size| problem.kept.len() < size && size <= offered.len() / 2);
         let sizes = Vec::from_iter(sizes);
         if sizes.is_empty() {
             return Ok(());
@@ -150,7 +149,7 @@ impl<'a> Contest<'a> {
         let rankings: Vec<Vec<Feature>> = rankings.collect::<Result<_>>()?;
         for size in sizes {
             let sets = Vec::from_iter(rankings.iter().map(|ranking| ranking[..size].to_vec()));
-            self.try_sets(Source::Relief, &RELIEF_MEMBERS, &sets)?;
+            self.try_sets(Source::Relief, &settings.relief_members, &sets)?;
         }
         Ok(())
     }
@@ -222,9 +221,10 @@ fn relief_ranking(problem: &Problem, rows: &[u32], offered: &[Feature]) -> Resul
 
 /// Chooses the learner, its settings and the features.
 pub(super) fn select(given: &Problem, plan: &Plan, journal: &dyn Journal) -> Result<Choice> {
-    let (train, offered) = (folds::affordable(given, given.train), plan.offered());
-    let problem = folds::steady(given, &train);
-    let (mut contest, fitted) = Contest::start(&problem, &offered, journal)?;
+    let (settings, offered) = (&plan.auto, plan.offered());
+    let train = folds::affordable(given, settings, given.train);
+    let problem = folds::steady(given, settings, &train);
+    let (mut contest, fitted) = Contest::start(&problem, settings, &offered, journal)?;
     let sizes = contest.eliminate(&offered, fitted, plan.top)?;
     contest.try_relief(&offered)?;
     let chosen = contest.candidates.choose(plan.top);
@@ -235,11 +235,12 @@ pub(super) fn select(given: &Problem, plan: &Plan, journal: &dyn Journal) -> Res
 /// Chooses the learner and its settings for the given features.
 pub fn choose_learner(
     given: &Problem,
+    settings: &AutoSettings,
     features: &[Feature],
     journal: &dyn Journal,
 ) -> Result<Choice> {
-    let train = folds::affordable(given, given.train);
-    let problem = folds::steady(given, &train);
-    let (contest, _) = Contest::start(&problem, features, journal)?;
+    let train = folds::affordable(given, settings, given.train);
+    let problem = folds::steady(given, settings, &train);
+    let (contest, _) = Contest::start(&problem, settings, features, journal)?;
     contest.choice(contest.candidates.choose(usize::MAX), features.to_vec())
 }
