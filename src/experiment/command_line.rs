@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::RunRef;
 use super::revision::Revisions;
 use super::words::{join_list, join_param, quote};
-use crate::learn::{LearnerSpec, Origin};
+use crate::learn::{LearnerSpec, Origin, blend};
 use crate::store::DataRef;
 use crate::store::tables::ParamRow;
 
@@ -173,6 +173,9 @@ impl CommandLine {
             }
         }
         self.revisions.add(learner.name(), learner.kind().revision);
+        for member in blend::members_of(learner) {
+            self.revisions.add_latest(member.name());
+        }
     }
 
     pub fn flag(&self, name: &str) -> Option<&Flag> {

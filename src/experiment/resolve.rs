@@ -258,6 +258,9 @@ impl Experiment for Resolve {
         line.value("mentions", &self.mentions);
         line.value("mention-above", &self.mention_above);
         self.describe_zeros(line);
+        if self.mentions == Mentions::Detect || self.zero_above.is_some() {
+            line.revisions.add_latest("boost");
+        }
         line.scoring(self.rules);
         line.corpus_formats();
         line.value("on", &self.on);

@@ -109,6 +109,12 @@ impl Revisions {
         }
     }
 
+    /// Adds a part at the revision of its latest correction.
+    pub fn add_latest(&mut self, part: &str) {
+        let of_part = CORRECTIONS.iter().filter(|entry| entry.part == part);
+        self.add(part, of_part.map(|entry| entry.revision).max().unwrap_or(1));
+    }
+
     pub fn add_all(&mut self, other: &Self) {
         for (part, revision) in &other.0 {
             self.add(part, *revision);

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::experiment::revision::{Correction, Revisions};
 use crate::experiment::{Job, Lab};
 use crate::learn::python::Python;
-use crate::store::tables::{ModelRow, OutputDigestRow};
+use crate::store::tables::{ModelRow, OutputDigestRow, SavedModelRow};
 use crate::store::{Output, Outputs, Proof, RunRecord, TableRow};
 
 /// What running a run again has shown.
@@ -170,11 +170,31 @@ impl Lab {
             record,
             stored: self.store.outputs(record.id)?,
             digests: self.store.rows(record.id)?,
-            corrections: then.corrections_up_to(&today),
+            corrections: [
+                then.corrections_up_to(&today),
+                self.corrections_of_remade_inputs(record)?,
+            ]
+            .concat(),
         };
         let own = comparison.judge(state.take_outputs(), &state.child_digests)?;
         self.audit_contents(record)?;
         Ok(Verdict::of_all([own, of_children]))
+    }
+
+    /// A bundle without data has no models, so a run that reads one gets it as it is trained today.
+    fn corrections_of_remade_inputs(&self, record: &RunRecord) -> Result<Vec<&'static Correction>> {
+        let mut corrections = Vec::new();
+        for input in self
+            .store
+            .inputs(record.id)?
+            .iter()
+            .filter(|input| input.withheld)
+        {
+            let today = Job::of(input)?.command_line().revisions;
+            corrections.extend(Revisions::parse(&input.revision).corrections_up_to(&today));
+        }
+        corrections.retain(|since| since.changes(SavedModelRow::TABLE.name));
+        Ok(corrections)
     }
 }
 

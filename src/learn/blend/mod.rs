@@ -137,6 +137,15 @@ fn members(text: &str) -> Option<Vec<Member>> {
     Some(members)
 }
 
+/// The learners that a blend averages, or that `auto` tries. Any other has none.
+pub fn members_of(learner: &LearnerSpec) -> Vec<Member> {
+    match learner.name() {
+        _ if learner.is_auto() => Member::ALL.to_vec(),
+        name if name == KIND.name => members(&learner.text("of")).unwrap_or_default(),
+        _ => Vec::new(),
+    }
+}
+
 fn spelt(text: &str) -> Option<String> {
     Some(joined(&members(text)?))
 }
@@ -155,7 +164,7 @@ impl Learner for Blend {
             let learner = member.spec(&self.0, task, features.len())?.build();
             Ok((member, learner.fit(task, features)?))
         };
-        let members = members(&self.0.text("of")).unwrap_or_default();
+        let members = members_of(&self.0);
         Ok(Box::new(BlendModel {
             members: members.into_par_iter().map(fit).collect::<Result<_>>()?,
             mixer: Mixer::new(task, ClassWeight::of(&self.0)),

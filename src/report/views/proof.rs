@@ -35,9 +35,10 @@ pub fn reproduction(reproduction: Reproduction, style: &Style) -> Page {
         match verdict {
             Verdict::Identical => {}
             Verdict::Corrected(corrections) => notes.push(format!(
-                "run {} differs only where a wrong result has been corrected since ({}); run it anew for today's",
+                "run {} differs only where a wrong result has been corrected since ({}); coreflab {} gives the stored result, and a new run today's",
                 run.id,
-                corrections.join("; ")
+                corrections.join("; "),
+                run.version
             )),
             Verdict::Differs(fault) | Verdict::CannotRun(fault) if failures.contains(&fault) => {}
             Verdict::Differs(fault) | Verdict::CannotRun(fault) => failures.push(fault),
