@@ -64,6 +64,12 @@ pub const CORRECTIONS: &[Correction] = &[
     exact_cuts("tree", &["tree_nodes"]),
     exact_cuts("c45", &["tree_nodes"]),
     exact_cuts("lem2", &["rules"]),
+    Correction {
+        part: "linear",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "each step of the solver lowers the objective, where rare classes made it diverge",
+    },
 ];
 
 const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {

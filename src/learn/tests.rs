@@ -274,6 +274,66 @@ fn one_row_or_one_class_is_enough_to_learn_from() {
     }
 }
 
+/// Classes of these sizes. Each has a level and a stretch of numbers of its own, which a share of the cells ignore.
+fn classes_of_sizes(seed: u64, sizes: &[usize], noise: f64) -> Dataset {
+    let mut random = Random::new(seed, "classes of sizes", 0);
+    let of_class = |(class, &size)| std::iter::repeat_n(class, size);
+    let classes = Vec::from_iter(sizes.iter().enumerate().flat_map(of_class));
+    let mut columns = Vec::new();
+    for at in 0..12 {
+        let typical = Vec::from_iter(sizes.iter().map(|_| random.below(4)));
+        let mut value = |&class: &usize| match random.unit() < noise {
+            true => random.below(4),
+            false => typical[class],
+        };
+        let (name, values) = (format!("x{at}"), classes.iter().map(&mut value));
+        let column = match at % 3 {
+            0 => Column::from_numbers(&name, values.map(|value| value as f64)),
+            _ => Column::from_levels(&name, values.map(|value| value.to_string())),
+        };
+        columns.push((Role::Feature, column));
+    }
+    let label = Column::from_levels("class", classes.iter().map(usize::to_string));
+    columns.push((Role::Label, label));
+    Dataset::new(columns, [classes.len(), 0, 0], None)
+}
+
+#[test]
+fn no_training_loss_is_worse_than_that_of_the_constant_model() {
+    let many = [40, 40, 30, 12, 12, 8, 8, 6, 6, 4, 3, 2, 1, 1];
+    let tables: [(&[usize], f64); 6] = [
+        (&many, 0.0),
+        (&many, 0.1),
+        (&many, 0.6),
+        (&[200, 2], 0.0),
+        (&[150, 3, 1], 0.2),
+        (&[30, 30], 0.0),
+    ];
+    for (seed, (sizes, noise)) in (0..).zip(tables) {
+        let data = classes_of_sizes(seed, sizes, noise);
+        let train = data.labelled_rows(Split::Train);
+        let shares = sizes.iter().map(|&size| size as f64 / train.len() as f64);
+        let entropy: f64 = shares.map(|share| -share * share.ln()).sum();
+        let small_penalty = LearnerSpec::new("linear", &[("lambda", "0.0001")]).unwrap();
+        for spec in learners()
+            .map(|kind| quick(kind, "30"))
+            .chain([small_penalty])
+        {
+            let model = spec.build().fit(task(&data, &train), &data.features());
+            let predictions = model.unwrap().predict(&data.columns, &train).unwrap();
+            let loss = predictions
+                .scored(&data, &train)
+                .value(Metric::LogLoss)
+                .unwrap();
+            assert!(
+                loss <= entropy + 1e-6,
+                "{} on table {seed}: {loss}, not {entropy}",
+                spec.typed()
+            );
+        }
+    }
+}
+
 /// The bytes with a few changed, dropped or added, or cut short.
 pub fn damaged_bytes(bytes: &[u8], random: &mut Random) -> Vec<u8> {
     let mut bytes = bytes.to_vec();

@@ -20,6 +20,12 @@ pub struct Coordinate {
     pub moments: Option<(f64, f64)>,
 }
 
+impl Coordinate {
+    pub fn penalty(&self, slope: f64) -> f64 {
+        self.l1 * slope.abs() + self.l2 * slope * slope / 2.0
+    }
+}
+
 pub struct Descent<'a> {
     design: &'a Design,
     simd: Simd,
@@ -28,7 +34,7 @@ pub struct Descent<'a> {
     /// The sum of the residuals.
     residual: f64,
     /// What the moves so far add to each row's score, without the intercept's.
-    pub changes: Vec<f32>,
+    changes: Vec<f32>,
     pub sweeps: usize,
 }
 
@@ -50,6 +56,12 @@ impl<'a> Descent<'a> {
     pub fn intercept_step(&self) -> (f64, f64) {
         let step = self.residual / self.curvature;
         (step, step * self.residual)
+    }
+
+    /// What the moves add to each row's score, with the intercept's.
+    pub fn steps(&self) -> impl Iterator<Item = f32> {
+        let of_intercept = self.intercept_step().0 as f32;
+        self.changes.iter().map(move |change| change + of_intercept)
     }
 
     /// Moves the coordinates until no move of any is worth more than `tolerance`, or `most_sweeps` are spent.

@@ -180,6 +180,21 @@ pub struct Parabolas {
     pub residuals: Vec<f32>,
 }
 
+impl Parabolas {
+    /// For classes: the exact change in the loss when the output's scores move by `steps`.
+    pub fn log_loss_change(&self, weights: &[f32], steps: impl Iterator<Item = f32>) -> f64 {
+        // A residual is the row's weight times the probability of the wrong side, and points to the right one.
+        let change = |((&residual, &weight), step): ((&f32, &f32), f32)| {
+            let growth = libm::expm1f(-residual.signum() * step);
+            f64::from(weight * libm::log1pf(residual.abs() / weight * growth))
+        };
+        let rows = self.residuals.iter().zip(weights).zip(steps);
+        rows.filter(|((_, weight), _)| **weight > 0.0)
+            .map(change)
+            .sum()
+    }
+}
+
 /// Gives the parabolas of one output after another, and follows the changes of their scores.
 pub struct Derivatives<'a> {
     response: &'a Response,

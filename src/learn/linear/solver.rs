@@ -21,6 +21,8 @@ const MOST_APPROXIMATIONS: usize = 1000;
 const LEAST_ALPHA: f64 = 0.001;
 /// A regressor whose variance is under this share of its mean square is constant, as far as single precision tells.
 const LEAST_VARIANCE: f64 = 1e-6;
+/// While a score moves by at most 1, a row's curvature grows by at most e, and a Newton step must lower the objective.
+const SAFE_MOVE: f32 = 1.0;
 
 #[derive(Clone, Copy)]
 pub struct Penalty {
@@ -212,12 +214,13 @@ impl Solver {
                     Descent::new(&design, derivatives.parabolas(number, &output.scores));
                 descent.run(&mut coordinates, tolerance, sweeps_left)?;
                 sweeps_left -= descent.sweeps;
-                let longest = if is_number {
-                    f32::INFINITY
-                } else {
-                    HEADROOM / 2.0
+                let length = match is_number {
+                    true => 1.0,
+                    false => output.step_length(&descent, &coordinates, &self.weights, || {
+                        derivatives.parabolas(number, &output.scores)
+                    }),
                 };
-                worth = worth.max(output.take(&descent, &coordinates, &self.weights, longest));
+                worth = worth.max(output.take(&descent, &coordinates, length));
                 derivatives.follow(number, &output.scores);
             }
             self.has_converged = sweeps_left > 0;
@@ -307,34 +310,46 @@ impl Solver {
 }
 
 impl Output {
-    /// Makes a descent's moves, shortened so that no training row's score moves by more than `longest`.
-    /// Gives what the largest was worth.
-    fn take(
-        &mut self,
+    /// For classes: the share of a descent's moves that lowers the objective, by a backtracking line search.
+    ///
+    /// Where a class is rare its curvature is tiny, and the whole step may land far beyond the minimum.
+    fn step_length(
+        &self,
         descent: &Descent,
         coordinates: &[Coordinate],
         weights: &[f32],
-        longest: f32,
-    ) -> f64 {
-        let (intercept_step, mut worth) = descent.intercept_step();
-        let steps = || {
-            descent
-                .changes
-                .iter()
-                .map(|change| change + intercept_step as f32)
-        };
+        parabolas: impl FnOnce() -> Parabolas,
+    ) -> f32 {
         // The bits of sizes sort as the sizes do, and integers have a quick maximum.
         let size = |(step, &weight): (f32, &f32)| step.abs().to_bits() * u32::from(weight > 0.0);
-        let farthest = f32::from_bits(steps().zip(weights).map(size).max().unwrap_or(0));
-        let share = if farthest > longest {
-            longest / farthest
-        } else {
-            1.0
-        };
-        for (score, step) in self.scores.iter_mut().zip(steps()) {
-            *score += share * step;
+        let farthest = f32::from_bits(descent.steps().zip(weights).map(size).max().unwrap_or(0));
+        if farthest <= SAFE_MOVE {
+            return 1.0;
         }
-        self.intercept += f64::from(share) * intercept_step;
+        let parabolas = parabolas();
+        let objective_change = |length: f32| {
+            let penalty_change = |coordinate: &Coordinate| {
+                let from = self.slopes[coordinate.regressor];
+                let to = from + f64::from(length) * (coordinate.slope - from);
+                coordinate.penalty(to) - coordinate.penalty(from)
+            };
+            parabolas.log_loss_change(weights, descent.steps().map(|step| length * step))
+                + coordinates.iter().map(penalty_change).sum::<f64>()
+        };
+        let mut length = (HEADROOM / 2.0 / farthest).min(1.0);
+        while length * farthest > SAFE_MOVE && objective_change(length) >= 0.0 {
+            length /= 2.0;
+        }
+        length
+    }
+
+    /// Makes a share of a descent's moves. Gives what the largest whole move was worth.
+    fn take(&mut self, descent: &Descent, coordinates: &[Coordinate], length: f32) -> f64 {
+        let (intercept_step, mut worth) = descent.intercept_step();
+        for (score, step) in self.scores.iter_mut().zip(descent.steps()) {
+            *score += length * step;
+        }
+        self.intercept += f64::from(length) * intercept_step;
         for coordinate in coordinates {
             let slope = &mut self.slopes[coordinate.regressor];
             let step = coordinate.slope - *slope;
@@ -343,7 +358,7 @@ impl Output {
                     .moments
                     .map_or(0.0, |(_, curvature)| curvature * step * step),
             );
-            *slope += f64::from(share) * step;
+            *slope += f64::from(length) * step;
         }
         worth
     }
