@@ -70,6 +70,18 @@ pub const CORRECTIONS: &[Correction] = &[
         outputs: EVERY_OUTPUT,
         what: "each step of the solver lowers the objective, where rare classes made it diverge",
     },
+    Correction {
+        part: "boost",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "a rare code such as -999 has a bin of its own",
+    },
+    Correction {
+        part: "forest",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "a rare code such as -999 has a bin of its own",
+    },
 ];
 
 const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {

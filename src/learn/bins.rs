@@ -6,14 +6,58 @@ use serde::{Deserialize, Serialize};
 
 use super::saving::{SavedInput, are_cuts, require};
 use crate::error::Result;
-use crate::table::binning::{equal_frequency, interval};
+use crate::table::binning::{cut_between, equal_frequency, interval};
 use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, present_codes};
-use crate::table::{Codes, Dataset, Feature, with_codes};
+use crate::table::{Codes, Column, Dataset, Feature, with_codes};
 
 pub const MAX_VALUES: usize = 255;
 
 /// Leaving out more than this share of the rows is worth a remark.
 const MUCH_CROWDED_OUT: f64 = 0.25;
+
+/// At most so many cuts of a column go to setting sentinel values apart.
+const MAX_SENTINEL_CUTS: usize = 32;
+/// How many times the usual gap, or its neighbour's count, makes a value stand out.
+const SENTINEL_RATIO: f64 = 8.0;
+
+/// Cuts of equal frequency, and around each value that looks like a code, such as -999, however few rows have it.
+fn numeric_cuts(column: &Column, counts: &[u32]) -> Vec<f64> {
+    let mut cuts = sentinel_cuts(column, counts);
+    cuts.extend(equal_frequency(column, counts, MAX_VALUES - cuts.len()));
+    cuts.sort_by(f64::total_cmp);
+    cuts.dedup();
+    cuts
+}
+
+/// A code repeats, and is the lowest or highest value, far from the next, or far more frequent than it.
+/// A gap that is wider than the middle half of the values is cut even where nothing repeats.
+fn sentinel_cuts(column: &Column, counts: &[u32]) -> Vec<f64> {
+    let values = column.numbers().iter().zip(&counts[1..]);
+    let values = Vec::from_iter(values.filter(|(_, count)| **count > 0));
+    let distinct = values.len();
+    if distinct <= MAX_VALUES {
+        return Vec::new();
+    }
+    let middle_half = values[distinct * 3 / 4].0 - values[distinct / 4].0;
+    let usual_gap = middle_half / (distinct / 2) as f64;
+    let candidate = |above: usize| {
+        let ((&low, &of_low), (&high, &of_high)) = (values[above - 1], values[above]);
+        let (gap, most) = (high - low, of_low.max(of_high));
+        if most == 1 && gap <= middle_half {
+            return None;
+        }
+        let is_at_an_end = (above == 1 && of_low > 1) || (above == distinct - 1 && of_high > 1);
+        let ratio = match is_at_an_end {
+            true => f64::INFINITY,
+            false => (gap / usual_gap).max(f64::from(most) / f64::from(of_low.min(of_high))),
+        };
+        (ratio >= SENTINEL_RATIO).then(|| (ratio, cut_between(low, high)))
+    };
+    let mut candidates = Vec::from_iter((1..distinct).filter_map(candidate));
+    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    candidates.truncate(MAX_SENTINEL_CUTS);
+    candidates.into_iter().map(|(_, cut)| cut).collect()
+}
 
 /// What a level is, if a column's input does not list it.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +92,7 @@ impl Binning {
             };
             return Self {
                 input,
-                cuts: equal_frequency(column, &counts, MAX_VALUES),
+                cuts: numeric_cuts(column, &counts),
                 varies,
                 crowded_out: 0.0,
                 unlisted: Unlisted::Unseen,
@@ -258,5 +302,35 @@ impl SavedBinning {
             crowded_out: self.crowded_out,
             unlisted: Unlisted::MaybeUnseen,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn a_rare_code_shares_no_bin_with_real_values() {
+        let mut random = Random::new(1, "measurements", 0);
+        let measured = Vec::from_iter((0..20_000).map(|_| 1.0 + 98.0 * random.unit()));
+        let counted = Vec::from_iter(measured.iter().map(|value| (10.0 * value).floor()));
+        for (real, codes) in [
+            (&measured, &[-999.0][..]),
+            (&measured, &[-9.0, -8.0, 0.0, 50.0, 997.0, 998.0, 999.0]),
+            (&counted, &[9.0, 9999.0]),
+        ] {
+            let column = Column::from_numbers("x", [real.clone(), codes.repeat(12)].concat());
+            let rows = Vec::from_iter(0..column.len() as u32);
+            let cuts = numeric_cuts(&column, &column.counts(&rows));
+            assert!((240..MAX_VALUES).contains(&cuts.len()));
+            for &code in codes {
+                let bin = interval(&cuts, code);
+                assert!(
+                    real.iter().all(|&value| interval(&cuts, value) != bin),
+                    "{code}"
+                );
+            }
+        }
     }
 }

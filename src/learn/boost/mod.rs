@@ -32,7 +32,7 @@ use crate::table::{Feature, partition};
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "boost",
-    revision: 1,
+    revision: 2,
     settings: &[
         Setting {
             name: "trees",

@@ -29,7 +29,7 @@ use crate::table::inputs::InputKind;
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "forest",
-    revision: 1,
+    revision: 2,
     settings: &[
         Setting {
             name: "trees",
