@@ -1,5 +1,7 @@
 //! The last stage of `fit` and `select`: one model is trained, stored, and scored on each split.
 
+use foldhash::HashSet;
+
 use super::exposure::{self, Caveat};
 use super::flags::Cutoff;
 use super::model_rows::{emit_model, emit_tuned};
@@ -23,6 +25,8 @@ pub(super) struct FinalFit<'a> {
     pub cutoff: Option<f64>,
     pub metric: Metric,
     pub score_train: bool,
+    /// Whether the features that the model turns out not to use are left out of it, unless they are kept.
+    pub drops_unused_features: bool,
 }
 
 fn emit_cutoff(run: &Run, cutoff: f64) {
@@ -30,29 +34,35 @@ fn emit_cutoff(run: &Run, cutoff: f64) {
 }
 
 impl FinalFit<'_> {
-    pub fn run(mut self, run: &Run) -> Result<()> {
+    /// Gives the features that are left, in column order.
+    pub fn run(mut self, run: &Run) -> Result<Vec<Feature>> {
         self.features.sort_unstable();
         let classifier = self.train(run)?;
         classifier.save(run);
+        self.score(run, &classifier)?;
+        Ok(self.features)
+    }
+
+    fn score(&self, run: &Run, classifier: &Classifier) -> Result<()> {
         if self.training.hold_out.is_some() {
             let held_out = RowSet::Listed(self.rows.held_out.clone());
             return self.score_held_out(
                 run,
-                &classifier,
+                classifier,
                 CROSS_VALIDATED,
                 &self.training.data,
                 held_out,
             );
         }
         memory::examine_features(run, &self.training.data, &self.features)?;
-        self.score_splits(run, &classifier)?;
+        self.score_splits(run, classifier)?;
         match self.training.importance {
-            Some(shuffles) => importance::emit(run, &self, &classifier, shuffles),
+            Some(shuffles) => importance::emit(run, self, classifier, shuffles),
             None => Ok(()),
         }
     }
 
-    fn train(&self, run: &Run) -> Result<Classifier> {
+    fn train(&mut self, run: &Run) -> Result<Classifier> {
         let data = &*self.rows.data;
         let task = Task {
             validation: &data.labelled_rows(Split::Dev),
@@ -62,6 +72,16 @@ impl FinalFit<'_> {
         let mut model = self.learner.build().fit(task, &self.features)?;
         if !self.training.keeps_class_counts {
             model.forget_class_counts();
+        }
+        if self.drops_unused_features
+            && let Some(used) = model.drop_unused_features()
+        {
+            let used = HashSet::from_iter(used);
+            self.features.retain(|feature| {
+                used.contains(&feature.name(data))
+                    || used.contains(&feature.source(data).name)
+                    || self.kept.contains(feature)
+            });
         }
         emit_model(
             run,

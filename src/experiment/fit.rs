@@ -142,7 +142,8 @@ impl Experiment for Fit {
             cutoff: choice.as_ref().and_then(|choice| choice.cutoff),
             metric: self.metric,
             score_train: true,
+            drops_unused_features: false,
         };
-        fit.run(run)
+        fit.run(run).map(drop)
     }
 }

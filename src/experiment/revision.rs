@@ -82,6 +82,13 @@ pub const CORRECTIONS: &[Correction] = &[
         outputs: EVERY_OUTPUT,
         what: "a rare code such as -999 has a bin of its own",
     },
+    Correction {
+        part: "selected features",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "a linear model's penalty is not tuned on the rows that chose its features, and a feature that the \
+               final model does not use is not selected",
+    },
 ];
 
 const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {

@@ -26,6 +26,9 @@ use crate::store::tables::SelectedRow;
 use crate::table::partition::Fold;
 use crate::table::{Dataset, Feature, Identifier, Split};
 
+/// Searches with these are as their references have them.
+const PAPERS_LEARNERS: [&str; 4] = ["tree", "knn", "lem2", "c45"];
+
 /// Where a search scores its candidates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -118,6 +121,16 @@ impl Experiment for Select {
         if self.uses_its_ranking() || self.search == Strategy::Auto {
             line.revisions.add("ranking", rank::REVISION);
         }
+        let parts: &[&str] = match self.search {
+            Strategy::Lasso => &["linear", "selected features"],
+            Strategy::Boruta => &["forest", "selected features"],
+            Strategy::Rfe => &["selected features"],
+            _ if PAPERS_LEARNERS.contains(&self.training.learner.name()) => &[],
+            _ => &["selected features"],
+        };
+        parts
+            .iter()
+            .for_each(|part| line.revisions.add_latest(part));
     }
 
     fn revision(&self) -> u32 {
@@ -182,13 +195,25 @@ impl Experiment for Select {
             training,
             rows,
             learner: &choice.learner,
-            features: choice.features,
+            features: choice.features.clone(),
             kept: &rows.features(&self.keep)?,
             cutoff: choice.cutoff,
             metric: self.metric,
             score_train: false,
+            drops_unused_features: self.drops_unused_features(),
         };
-        fit.run(run)?;
+        let used = fit.run(run)?;
+        let is_used = |feature: &&Feature| used.binary_search(feature).is_ok();
+        let (selected, unused): (Vec<Feature>, Vec<Feature>) =
+            choice.features.iter().partition(is_used);
+        emit_selected(run, &rows.data, &selected);
+        if !unused.is_empty() {
+            run.remark(format!(
+                "the final model does not use {} of the {} features that the search ended with, so they are not selected",
+                unused.len(),
+                choice.features.len()
+            ));
+        }
         if self.on == On::Dev || self.scores_its_own_folds() {
             Caveat::Searched.emit(run, self.on.name());
         }
@@ -202,12 +227,21 @@ impl Select {
         self.search == Strategy::Ranked || self.start_top.is_some_and(|top| top > 0)
     }
 
+    /// Boruta tells what is relevant, whatever a model makes of it, and the papers' searches keep their sets.
+    fn drops_unused_features(&self) -> bool {
+        match self.search {
+            Strategy::Boruta => false,
+            Strategy::Lasso | Strategy::Rfe => true,
+            _ => !PAPERS_LEARNERS.contains(&self.training.learner.name()),
+        }
+    }
+
     /// Whether its `cv` scores are those of the search itself, and not of outer folds.
     fn scores_its_own_folds(&self) -> bool {
         self.on == On::Cv && self.training.outer.is_none() && self.training.hold_out.is_none()
     }
 
-    /// Searches, and stores the steps and the choice.
+    /// Searches, and stores the steps, the chosen settings and their score.
     pub(super) fn choose(
         &self,
         run: &Run,
@@ -289,15 +323,6 @@ impl Select {
     }
 
     fn emit_choice(&self, run: &Run, problem: &Problem, choice: &Choice) -> Result<()> {
-        let names: Vec<String> = choice
-            .features
-            .iter()
-            .map(|own| own.name(problem.data))
-            .collect();
-        for (position, feature) in (1..).zip(names.clone()) {
-            run.emit(SelectedRow { position, feature });
-        }
-        run.save_model(CHOSEN_FEATURES, &FeaturesRecord(names));
         emit_chosen_learner(run, &self.training.learner, &choice.learner);
         run.metric(
             self.on.name(),
@@ -340,6 +365,15 @@ impl Select {
         ]
         .concat())
     }
+}
+
+/// `features` are in order of entry.
+pub(super) fn emit_selected(run: &Run, data: &Dataset, features: &[Feature]) {
+    let names = Vec::from_iter(features.iter().map(|feature| feature.name(data)));
+    for (position, feature) in (1..).zip(names.clone()) {
+        run.emit(SelectedRow { position, feature });
+    }
+    run.save_model(CHOSEN_FEATURES, &FeaturesRecord(names));
 }
 
 fn note_outside_pool<'a>(run: &Run, data: &Dataset, outside: impl Iterator<Item = &'a Feature>) {

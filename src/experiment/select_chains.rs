@@ -8,7 +8,7 @@ use super::evidence::Evidence;
 use super::exposure::Caveat;
 use super::resolve::Resolve;
 use super::resolve_pairs::PairTraining;
-use super::select::{On, Select};
+use super::select::{On, Select, emit_selected};
 use super::training::TrainingData;
 use super::{Experiment, Lab, Run};
 use crate::coref::score::{self, Counts};
@@ -113,6 +113,7 @@ impl ChainSearch {
                 .collect::<Result<_>>()?,
         };
         let choice = select.choose(run, rows, plan, Some(&judge))?;
+        emit_selected(run, data, &choice.features);
         if choice.features.is_empty() {
             return Ok(());
         }

@@ -124,6 +124,12 @@ pub trait Model: Send + Sync {
         None
     }
 
+    /// Stops reading the features that no prediction depends on. Gives the names of the features or columns that it
+    /// still reads, or `None` if it cannot tell.
+    fn drop_unused_features(&mut self) -> Option<Vec<String>> {
+        None
+    }
+
     /// Drops what the first release's saved form did not hold, so that a run of that time gives its own bytes again.
     fn forget_class_counts(&mut self) {}
 
@@ -132,4 +138,16 @@ pub trait Model: Send + Sync {
 
     /// The bytes that the learner's `load` reads back, in the frozen form of its `saved.rs`.
     fn to_bytes(&self) -> Vec<u8>;
+}
+
+/// Keeps the inputs at the places in `used`. Gives the new place of each that stays, by its old one.
+pub(super) fn retain_used<T>(inputs: &mut Vec<T>, used: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut is_used = vec![false; inputs.len()];
+    used.for_each(|at| is_used[at] = true);
+    let mut flags = is_used.iter();
+    inputs.retain(|_| flags.next() == Some(&true));
+    let place = |kept: &mut usize, &is_used: &bool| {
+        Some(std::mem::replace(kept, *kept + usize::from(is_used)))
+    };
+    is_used.iter().scan(0, place).collect()
 }

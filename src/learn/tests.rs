@@ -163,6 +163,30 @@ fn a_saved_model_predicts_the_same_on_a_table_coded_otherwise() {
 }
 
 #[test]
+fn dropping_unused_features_changes_no_prediction() {
+    for_each_case(|case| {
+        // Few rows leave some features unused.
+        let task = Task {
+            train: &case.task.train[..40],
+            ..case.task
+        };
+        let mut model = case.spec.build().fit(task, case.features).unwrap();
+        let before = model.predict(&task.data.columns, case.test).unwrap();
+        let Some(used) = model.drop_unused_features() else {
+            return;
+        };
+        let mut columns = task.data.columns.clone();
+        columns.retain(|column| used.iter().any(|name| name.starts_with(&column.name)));
+        let loaded = (case.spec.kind().load)(&model.to_bytes()).unwrap();
+        let after = loaded.predict(&columns, case.test).unwrap();
+        assert_eq!(
+            (before.chances, before.numbers),
+            (after.chances, after.numbers)
+        );
+    });
+}
+
+#[test]
 fn trials_equal_fitting_and_predicting() {
     for_each_case(|case| {
         let (data, all, learner) = (case.task.data, case.features, case.spec.build());

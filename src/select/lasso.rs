@@ -2,6 +2,7 @@
 
 use super::auto::union;
 use super::journal::Trail;
+use super::penalty::tuned_linear;
 use super::sizes::simplest_good_one;
 use super::{Choice, Journal, Plan, Problem, SizeScore};
 use crate::error::Result;
@@ -42,5 +43,12 @@ pub fn lasso(
             features.clone_from(&trail.set);
         }
     }
-    Ok(Choice::new(features, learner, sizes[chosen].score))
+    let mut choice = Choice::new(features, learner, sizes[chosen].score);
+    // A lasso keeps this penalty, and is then the very model that the folds scored.
+    let is_lasso =
+        tuned_linear(problem, learner)?.is_some_and(|linear| linear.number("alpha") == 1.0);
+    if let Some(lambda) = sizes[chosen].lambda.filter(|_| is_lasso) {
+        choice.learner = choice.learner.with("lambda", &lambda.to_string())?;
+    }
+    Ok(choice)
 }

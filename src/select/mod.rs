@@ -7,6 +7,7 @@ mod boruta;
 mod elimination;
 mod journal;
 mod lasso;
+mod penalty;
 pub mod pipeline;
 mod rfe;
 mod scorer;
@@ -121,6 +122,17 @@ pub fn select(
             pipeline::choose_learner(problem, &plan.auto, &plan.offered(), journal)?.learner;
         return select(strategy, problem, &learner, plan, journal);
     }
+    let choice = run_search(strategy, problem, learner, plan, journal)?;
+    penalty::fix(problem, &plan.offered(), choice)
+}
+
+fn run_search(
+    strategy: Strategy,
+    problem: &Problem,
+    learner: &LearnerSpec,
+    plan: &Plan,
+    journal: &dyn Journal,
+) -> Result<Choice> {
     let proceed = match strategy {
         Strategy::Ranked => sequential::ranked,
         Strategy::Greedy => sequential::greedy,

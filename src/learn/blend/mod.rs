@@ -45,6 +45,11 @@ pub const KIND: LearnerKind = LearnerKind {
             ..linear::ALPHA
         },
         Setting {
+            help: "As for linear",
+            origin: Origin::Later,
+            ..linear::LAMBDA
+        },
+        Setting {
             name: "k",
             default: "5",
             allowed: Allowed::Integer(1, 100_000),
@@ -98,7 +103,7 @@ impl Member {
                 fixed("patience", "0"),
             ],
             Self::Forest => Vec::from_iter(task.is_trial.then(|| fixed("trees", TREES_OF_A_TRIAL))),
-            Self::Linear => vec![passed("alpha")],
+            Self::Linear => vec![passed("alpha"), passed("lambda")],
             Self::Knn => vec![
                 passed("k"),
                 passed("scale"),

@@ -118,6 +118,12 @@ impl Model for BlendModel {
         joint_importances(self.members.iter().map(|(_, model)| model.as_ref()))
     }
 
+    fn drop_unused_features(&mut self) -> Option<Vec<String>> {
+        let members = self.members.iter_mut();
+        let used = members.map(|(_, model)| model.drop_unused_features());
+        Some(used.collect::<Option<Vec<_>>>()?.concat())
+    }
+
     fn classes_needed(&self) -> usize {
         self.mixer.class_weights.len()
     }

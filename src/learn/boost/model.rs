@@ -8,6 +8,7 @@ use super::tree::{Node, Tree};
 use crate::error::Result;
 use crate::interrupt;
 use crate::learn::bins::{Binning, Block, binners, unseen_remark};
+use crate::learn::contract::retain_used;
 use crate::learn::description::gain_shares;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
@@ -156,6 +157,27 @@ impl Model for BoostModel {
                 .collect(),
             ..Description::default()
         }
+    }
+
+    fn drop_unused_features(&mut self) -> Option<Vec<String>> {
+        let nodes = self.trees.iter_mut().flat_map(|tree| &mut tree.nodes);
+        let used = Vec::from_iter(nodes.filter_map(|node| match node {
+            Node::Fork { column, .. } => Some(column),
+            Node::Leaf(_) => None,
+        }));
+        let places = retain_used(
+            &mut self.binnings,
+            used.iter().map(|column| **column as usize),
+        );
+        for column in used {
+            *column = places[*column as usize] as u32;
+        }
+        Some(
+            self.binnings
+                .iter()
+                .map(|binning| binning.input.column.clone())
+                .collect(),
+        )
     }
 
     fn classes_needed(&self) -> usize {

@@ -7,6 +7,7 @@ use super::tree::Tree;
 use crate::error::Result;
 use crate::interrupt;
 use crate::learn::bins::{Binning, Block, binners, unseen_remark};
+use crate::learn::contract::retain_used;
 use crate::learn::description::gain_shares;
 use crate::learn::label_scale::LabelScale;
 use crate::learn::{Description, Model, Predictions};
@@ -129,6 +130,23 @@ impl Model for ForestModel {
     fn importances(&self) -> Option<Vec<(String, f64)>> {
         let names = self.binnings.iter().map(|own| own.input.name());
         Some(names.zip(self.gains.iter().copied()).collect())
+    }
+
+    fn drop_unused_features(&mut self) -> Option<Vec<String>> {
+        let nodes = self.trees.iter_mut().flat_map(|tree| &mut tree.0);
+        let forks = Vec::from_iter(nodes.filter(|node| node.is_fork()));
+        let used = || forks.iter().map(|fork| fork.operand as usize);
+        retain_used(&mut self.gains, used());
+        let places = retain_used(&mut self.binnings, used());
+        for fork in forks {
+            fork.operand = places[fork.operand as usize] as u32;
+        }
+        Some(
+            self.binnings
+                .iter()
+                .map(|binning| binning.input.name())
+                .collect(),
+        )
     }
 
     fn classes_needed(&self) -> usize {

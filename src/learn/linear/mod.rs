@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use self::lasso::LassoPath;
+pub use self::lasso::{LassoPath, nested_lambda};
 
 use self::design::Design;
 use self::model::LinearModel;
@@ -33,21 +33,19 @@ use crate::table::{Feature, partition};
 pub const KIND: LearnerKind = LearnerKind {
     name: "linear",
     revision: 2,
-    settings: &[
-        Setting {
-            name: "lambda",
-            default: "tune",
-            allowed: Allowed::NumberOr("tune"),
-            origin: Origin::First,
-            help: "The strength of the penalty; `tune` chooses it in five folds of the training rows",
-        },
-        ALPHA,
-        ClassWeight::SETTING,
-    ],
+    settings: &[LAMBDA, ALPHA, ClassWeight::SETTING],
     tuned: &[],
     predicts_numbers: true,
     build: |spec| Box::new(Linear::new(spec)),
     load: |bytes| Ok(Box::new(saved::load(bytes)?)),
+};
+
+pub(super) const LAMBDA: Setting = Setting {
+    name: "lambda",
+    default: "tune",
+    allowed: Allowed::NumberOr("tune"),
+    origin: Origin::First,
+    help: "The strength of the penalty; `tune` chooses it in five folds of the training rows",
 };
 
 pub(super) const ALPHA: Setting = Setting {
@@ -68,8 +66,7 @@ const UNTUNED_SHARE: f64 = 0.1;
 struct Linear {
     /// `None` to tune it.
     lambda: Option<f64>,
-    alpha: f64,
-    class_weight: ClassWeight,
+    penalty: Penalty,
 }
 
 /// A solver that has reached its penalty, with the points on the way.
@@ -83,16 +80,14 @@ impl Linear {
     fn new(spec: &LearnerSpec) -> Self {
         Self {
             lambda: spec.text("lambda").parse().ok(),
-            alpha: spec.number("alpha"),
-            class_weight: ClassWeight::of(spec),
+            penalty: Penalty {
+                alpha: spec.number("alpha"),
+                class_weight: ClassWeight::of(spec),
+            },
         }
     }
 
     fn solve(&self, task: Task, design: &Arc<Design>) -> Result<Solved> {
-        let penalty = Penalty {
-            alpha: self.alpha,
-            class_weight: self.class_weight,
-        };
         let count = if task.is_trial {
             FOLDS_OF_A_TRIAL
         } else {
@@ -104,7 +99,7 @@ impl Linear {
             None => partition::folds(task.data, task.train, count, &mut random).unwrap_or_default(),
         };
         let is_coarse = task.is_trial || folds.is_empty();
-        let mut path = Path::new(task, design, penalty, &folds, is_coarse)?;
+        let mut path = Path::new(task, design, self.penalty, &folds, is_coarse)?;
         let lambda = match self.lambda {
             Some(lambda) => lambda,
             None if folds.is_empty() => UNTUNED_SHARE * path.largest_lambda(),

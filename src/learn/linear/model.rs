@@ -8,6 +8,7 @@ use super::Solved;
 use super::path::Point;
 use super::response::Family;
 use crate::error::Result;
+use crate::learn::contract::retain_used;
 use crate::learn::{Coefficient, Description, Model, PathPoint, Predictions};
 use crate::table::inputs::{self, Bound, Input, InputKind, UNSEEN};
 use crate::table::{Cell, Column, Dataset, Feature};
@@ -273,6 +274,14 @@ impl Model for LinearModel {
             squares[term.input] += term.effect * term.effect;
         }
         Some(self.inputs.iter().map(Input::name).zip(squares).collect())
+    }
+
+    fn drop_unused_features(&mut self) -> Option<Vec<String>> {
+        let places = retain_used(&mut self.inputs, self.terms.iter().map(|term| term.input));
+        for term in &mut self.terms {
+            term.input = places[term.input];
+        }
+        Some(self.inputs.iter().map(Input::name).collect())
     }
 
     fn classes_needed(&self) -> usize {

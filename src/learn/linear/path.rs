@@ -9,6 +9,7 @@ use super::response::Family;
 use super::solver::{Line, Penalty, ROUGH, Solver, weighted_places};
 use crate::error::Result;
 use crate::learn::{Predictions, Task};
+use crate::table::Feature;
 use crate::table::partition::Fold;
 
 const PENALTIES: usize = 100;
@@ -82,6 +83,12 @@ impl Path {
             lambdas,
             points: Vec::new(),
         })
+    }
+
+    /// Leaves each fold only its own features, which are in column order.
+    pub fn restrict_folds(&mut self, sets: &[Vec<Feature>]) -> Result<()> {
+        let mut folds = self.folds.iter_mut().zip(sets);
+        folds.try_for_each(|(fold, set)| fold.solver.keep_only(set))
     }
 
     pub fn largest_lambda(&self) -> f64 {

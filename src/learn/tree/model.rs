@@ -5,6 +5,7 @@ use serde_json::json;
 use super::grow::MIN_SPLIT;
 use crate::error::Result;
 use crate::learn::class_counts::{ClassCounts, Majority};
+use crate::learn::contract::retain_used;
 use crate::learn::{Description, Model, Predictions, Task, TreeNode};
 use crate::table::binning::cut_between;
 use crate::table::inputs::{self, Bound, Input, InputKind, cut_text};
@@ -334,6 +335,29 @@ impl Model for TreeModel {
         for node in &mut self.tree.nodes {
             node.counts = ClassCounts::default();
         }
+    }
+
+    fn drop_unused_features(&mut self) -> Option<Vec<String>> {
+        let mut used = Vec::new();
+        for branch in self
+            .tree
+            .nodes
+            .iter_mut()
+            .filter_map(|node| node.branch.as_mut())
+        {
+            used.push(&mut branch.input);
+            used.extend(
+                branch
+                    .surrogates
+                    .iter_mut()
+                    .map(|surrogate| &mut surrogate.input),
+            );
+        }
+        let places = retain_used(&mut self.inputs, used.iter().map(|input| **input));
+        for input in used {
+            *input = places[*input];
+        }
+        Some(self.inputs.iter().map(Input::name).collect())
     }
 
     fn classes_needed(&self) -> usize {

@@ -6,8 +6,8 @@ use super::settings::{AutoSettings, Flags};
 use crate::error::Result;
 use crate::learn::blend::{self, Member};
 use crate::learn::{ClassWeight, LearnerSpec, Model, Predictions, Task};
-use crate::select::Problem;
 use crate::select::scorer::in_column_order;
+use crate::select::{Problem, penalty};
 use crate::table::Feature;
 use crate::table::partition::Fold;
 
@@ -29,6 +29,10 @@ pub struct Fitted {
 }
 
 impl Setup {
+    pub fn of_fitted(fitted: &[Fitted]) -> Self {
+        Self(fitted.iter().map(|fitted| fitted.variant.clone()).collect())
+    }
+
     pub fn of(&self, member: Member) -> Variant {
         self.0[member as usize].clone()
     }
@@ -48,6 +52,16 @@ impl Variant {
             task,
             features,
         )
+    }
+
+    /// For features that each fold chose for itself. A linear model gets the penalty that is best across the folds.
+    pub fn for_sets(mut self, problem: &Problem, sets: &[Vec<Feature>]) -> Result<Self> {
+        let spec = self.spec(problem.task(problem.train), sets[0].len())?;
+        if let Some(linear) = penalty::tuned_linear(problem, &spec)? {
+            let lambda = penalty::for_sets(problem, &linear, sets)?;
+            self.flags.insert("lambda".to_string(), lambda);
+        }
+        Ok(self)
     }
 
     pub fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {

@@ -65,7 +65,7 @@ impl<'a> Contest<'a> {
             let winner = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
             best.extend(winner.map(|(_, fitted)| fitted));
         }
-        contest.setup = Setup(best.iter().map(|fitted| fitted.variant.clone()).collect());
+        contest.setup = Setup::of_fitted(&best);
         contest
             .candidates
             .add_means(Source::All, offered.len(), &best, 2)?;
@@ -84,20 +84,22 @@ impl<'a> Contest<'a> {
         members: &[Member],
         sets: &[Vec<Feature>],
     ) -> Result<Vec<Fitted>> {
-        let fit = |&member: &Member| self.fit(self.setup.of(member), sets);
+        let fit =
+            |&member: &Member| self.fit(self.setup.of(member).for_sets(self.problem, sets)?, sets);
         let fitted: Vec<Fitted> = members.par_iter().map(fit).collect::<Result<_>>()?;
         self.candidates
             .add_means(source, sets[0].len(), &fitted, 1)?;
         Ok(fitted)
     }
 
-    /// Drops the features that the members lean on least, for as long as that may help. Gives the sizes that it tried.
+    /// Drops the features that the members lean on least, for as long as that may help. Gives each size that it tried,
+    /// with the variants that were fitted at that size.
     fn eliminate(
         &mut self,
         offered: &[Feature],
         mut fitted: Vec<Fitted>,
         top: usize,
-    ) -> Result<Vec<usize>> {
+    ) -> Result<Vec<(usize, Setup)>> {
         let (problem, settings) = (self.problem, self.settings);
         let (mut sets, mut sizes) = (vec![offered.to_vec(); problem.folds.len()], Vec::new());
         let (mut size, mut worse_in_a_row) = (offered.len(), 0);
@@ -126,7 +128,7 @@ impl<'a> Contest<'a> {
             } else {
                 0
             };
-            sizes.push(size);
+            sizes.push((size, Setup::of_fitted(&fitted)));
         }
         Ok(sizes)
     }
@@ -159,7 +161,7 @@ impl<'a> Contest<'a> {
         &self,
         chosen: &Candidate,
         offered: &[Feature],
-        sizes: &[usize],
+        sizes: &[(usize, Setup)],
     ) -> Result<Vec<Feature>> {
         let (problem, score_at) = (self.problem, |size| self.candidates.score_at(size));
         let mut trail = Trail::start(problem, self.journal, offered, score_at(offered.len()));
@@ -167,13 +169,15 @@ impl<'a> Contest<'a> {
         if chosen.source == Source::Relief {
             set = relief_ranking(problem, problem.train, offered)?[..chosen.size].to_vec();
         }
-        let on_the_way =
-            |&&size: &&usize| chosen.source == Source::Elimination && size >= chosen.size;
-        for &size in sizes.iter().filter(on_the_way) {
+        let on_the_way = |(size, _): &&(usize, Setup)| {
+            chosen.source == Source::Elimination && *size >= chosen.size
+        };
+        let mut setup = &self.setup;
+        for &(size, ref next) in sizes.iter().filter(on_the_way) {
             let fit = |variant: &Variant| {
                 variant.fit(problem.task(problem.train), &in_column_order(&set))
             };
-            let models: Vec<_> = self.setup.0.par_iter().map(fit).collect::<Result<_>>()?;
+            let models: Vec<_> = setup.0.par_iter().map(fit).collect::<Result<_>>()?;
             set = narrowed(
                 problem,
                 &set,
@@ -181,6 +185,7 @@ impl<'a> Contest<'a> {
                 size,
             );
             trail.move_to(&set, score_at(size), true);
+            setup = next;
         }
         trail.move_to(&set, chosen.score, true);
         Ok(set)
