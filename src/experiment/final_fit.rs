@@ -94,7 +94,12 @@ impl FinalFit<'_> {
             Some(Cutoff::Fixed(cutoff)) => Some(cutoff),
             Some(Cutoff::Tune) => Some(self.tuned_cutoff(run, task, model.as_ref())?),
         };
-        Ok(Classifier {
+        Ok(self.classifier(model, cutoff))
+    }
+
+    pub fn classifier(&self, model: Box<dyn Model>, cutoff: Option<f64>) -> Classifier {
+        let data = &*self.rows.data;
+        Classifier {
             learner: self.learner.name().to_string(),
             model,
             columns: self.columns_needed(),
@@ -102,7 +107,7 @@ impl FinalFit<'_> {
             positive: data.positive.clone(),
             cutoff,
             one_per_group: self.training.one_per_group,
-        })
+        }
     }
 
     fn columns_needed(&self) -> Vec<(String, Role, bool)> {

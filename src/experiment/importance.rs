@@ -1,33 +1,82 @@
-//! Permutation importance: the score that is lost when one column is shuffled.
+//! Permutation importance: the score that is lost on held-out rows when one column is shuffled.
+
+use rayon::prelude::*;
 
 use super::final_fit::FinalFit;
+use super::outcomes::CROSS_VALIDATED;
 use super::{Classifier, Run};
 use crate::error::{Error, Result};
+use crate::learn::Task;
 use crate::random::Random;
-use crate::stats::{deviation, mean};
+use crate::stats::{Scored, deviation, mean};
 use crate::store::tables::ImportanceRow;
 use crate::table::{Column, Split};
 
-/// Measured on dev or else on train, never on test, since a ranking of features invites choices.
+/// Measured on dev or else in folds of train, never on test, since a ranking of features invites choices.
 pub(super) fn emit(
     run: &Run,
     fitted: &FinalFit,
     classifier: &Classifier,
     repeats: usize,
 ) -> Result<()> {
-    let (split, rows) = match fitted.rows.data.labelled_rows(Split::Dev) {
-        dev if dev.is_empty() => (Split::Train, fitted.rows.train.clone()),
-        dev => (Split::Dev, dev),
-    };
-    let data = fitted.rows.data.take([&rows, &[], &[]]);
-    let all = Vec::from_iter(0..rows.len() as u32);
+    let (data, train) = (&*fitted.rows.data, &fitted.rows.train);
+    let dev = data.labelled_rows(Split::Dev);
+    if !dev.is_empty() {
+        let scorers = [(classifier, dev.as_slice())];
+        return measure(run, fitted, Split::Dev.name(), &dev, &scorers, repeats);
+    }
+    // A table with too few rows or groups gets as many folds as it can fill.
+    let folds = |count| fitted.rows.folds(count, run.seed);
+    let most = (3..=fitted.training.folds)
+        .rev()
+        .find_map(|count| folds(count).ok());
+    let folds = most.map_or_else(|| folds(2), Ok)?;
+    let mut classifiers = Vec::new();
+    for (done, fold) in folds.iter().enumerate() {
+        run.progress("folds for importance", done, Some(folds.len()));
+        let task = Task {
+            kept: fitted.kept,
+            ..Task::new(data, &fold.train, run.seed)
+        };
+        let model = fitted.learner.build().fit(task, &fitted.features)?;
+        classifiers.push(fitted.classifier(model, classifier.cutoff));
+    }
+    let held_out = folds.iter().map(|fold| fold.held_out.as_slice());
+    let scorers = Vec::from_iter(classifiers.iter().zip(held_out));
+    measure(run, fitted, CROSS_VALIDATED, train, &scorers, repeats)
+}
+
+/// Each classifier scores its own part of `rows`. A column is shuffled among them all, since a part may be one row or group.
+fn measure(
+    run: &Run,
+    fitted: &FinalFit,
+    split: &str,
+    rows: &[u32],
+    scorers: &[(&Classifier, &[u32])],
+    repeats: usize,
+) -> Result<()> {
+    let data = fitted.rows.data.take([rows, &[], &[]]);
+    let place = |row: &u32| rows.partition_point(|other| other < row) as u32;
+    let places = Vec::from_iter(
+        scorers
+            .iter()
+            .map(|(_, part)| Vec::from_iter(part.iter().map(place))),
+    );
     let merit = |columns: &[Column]| -> Result<f64> {
         crate::interrupt::check()?;
-        let scored = classifier
-            .decide(&data, columns, &all)?
-            .scored(&fitted.rows.data, &rows);
+        let score = |((classifier, part), places): (&(&Classifier, &[u32]), &Vec<u32>)| {
+            Ok(classifier
+                .decide(&data, columns, places)?
+                .scored(&fitted.rows.data, part))
+        };
+        let parts: Vec<Scored> = scorers
+            .par_iter()
+            .zip(&places)
+            .map(score)
+            .collect::<Result<_>>()?;
+        let scored = Scored::pooled(&parts);
         let undefined = || {
-            let (split, cause) = (split.name(), scored.why_undefined(fitted.metric));
+            let cause = scored.why_undefined(fitted.metric);
             Error::failed(format!("importance is measured on {split}, where {cause}"))
         };
         Ok(fitted
@@ -47,7 +96,7 @@ pub(super) fn emit(
         run.progress("columns shuffled", done, Some(used.len()));
         let mut drops = Vec::new();
         for repeat in 0..repeats {
-            let mut order = all.clone();
+            let mut order = Vec::from_iter(0..rows.len() as u32);
             Random::new(run.seed, "importance", repeat as u64).shuffle(&mut order);
             columns[at] = data.columns[at].take(&order);
             drops.push(intact - merit(&columns)?);
@@ -57,7 +106,7 @@ pub(super) fn emit(
     }
     losses.sort_by(|a, b| b.1.total_cmp(&a.1));
     for (position, (name, loss, deviation)) in (1usize..).zip(losses) {
-        let (feature, split) = (name.clone(), split.name().to_string());
+        let (feature, split) = (name.clone(), split.to_string());
         run.emit(ImportanceRow {
             position,
             feature,

@@ -89,6 +89,12 @@ pub const CORRECTIONS: &[Correction] = &[
         what: "a linear model's penalty is not tuned on the rows that chose its features, and a feature that the \
                final model does not use is not selected",
     },
+    Correction {
+        part: "importance",
+        revision: 2,
+        outputs: &["importances"],
+        what: "without a dev split it is measured in folds, and not on the rows that the model learnt from",
+    },
 ];
 
 const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {
