@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::command_line::CommandLine;
 use super::evidence::{Evidence, Unit};
+use super::outcomes::CROSS_VALIDATED;
 use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
 use crate::stats::bootstrap::{Statistic, percentile_interval, replicates};
@@ -43,6 +44,9 @@ impl Resampling {
         line.value("unit", &self.unit);
         line.value("reps", &self.reps);
         line.value("level", &self.level);
+        if self.split == CROSS_VALIDATED {
+            line.revisions.add_latest("areas");
+        }
     }
 
     pub(super) fn check_limits(&self) -> Result<()> {

@@ -16,6 +16,8 @@ pub struct Correction {
 /// For a correction of training or of a search, from which all else in a run follows.
 const EVERY_OUTPUT: &[&str] = &["*"];
 
+const AREAS_OVER_FOLDS: &str = "where folds lack a class, AUC is not taken of their pooled scores, and PR-AUC leaves out no fold";
+
 /// Each raised revision of a run's part has an entry here.
 pub const CORRECTIONS: &[Correction] = &[
     Correction {
@@ -94,6 +96,25 @@ pub const CORRECTIONS: &[Correction] = &[
         revision: 2,
         outputs: &["importances"],
         what: "without a dev split it is measured in folds, and not on the rows that the model learnt from",
+    },
+    Correction {
+        part: "areas",
+        revision: 2,
+        outputs: &[
+            "metrics.auc",
+            "metrics.pr_auc",
+            "replicates",
+            "interval_values",
+            "difference_values",
+            "ablation_values",
+        ],
+        what: AREAS_OVER_FOLDS,
+    },
+    Correction {
+        part: "search by area",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: AREAS_OVER_FOLDS,
     },
 ];
 

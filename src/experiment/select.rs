@@ -19,7 +19,7 @@ use super::{Experiment, Lab, Run, RunRef, baseline, limits};
 use crate::error::{Error, Result};
 use crate::rank::{self, Method};
 use crate::select::{Choice, Judge, Plan, Problem, Strategy, select};
-use crate::stats::{Metric, Scored, named_metrics};
+use crate::stats::{Basis, Metric, Scored, named_metrics};
 use crate::store::DataRef;
 use crate::store::records::FeaturesRecord;
 use crate::store::tables::SelectedRow;
@@ -120,6 +120,9 @@ impl Experiment for Select {
         line.value("resamples", &self.resamples);
         if self.uses_its_ranking() || self.search == Strategy::Auto {
             line.revisions.add("ranking", rank::REVISION);
+        }
+        if self.metric.basis() == Basis::Order {
+            line.revisions.add_latest("search by area");
         }
         let parts: &[&str] = match self.search {
             Strategy::Lasso => &["linear", "selected features"],

@@ -111,6 +111,9 @@ impl Training {
             Some([]) => line.value("chosen-by", &"none"),
             runs => line.runs("chosen-by", Shape::List, runs.unwrap_or_default()),
         }
+        if self.outer.is_some() {
+            line.revisions.add_latest("areas");
+        }
         if self.importance.is_some() {
             line.revisions.add_latest("importance");
         }

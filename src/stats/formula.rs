@@ -12,6 +12,9 @@ type Terms<'a> = dyn Fn(usize, &mut dyn FnMut(usize, f64)) + 'a;
 
 /// A spread that is this small a part of its own squares is only rounding.
 const ROUNDING: f64 = 1e-12;
+/// AUC needs this share of a class's rows, or of the others, in folds that have both. Pooling is no remedy: a model
+/// that was trained without a row scores that row's class lower, so under leave-one-out a blind model would get 0.
+const LEAST_SHARE_FOR_AUC: f64 = 0.5;
 
 pub struct Formula<'a> {
     width: usize,
@@ -26,13 +29,7 @@ impl<'a> Formula<'a> {
         match (scored, metric.basis()) {
             (Scored::Numbers(pairs), Basis::Numbers) => Some(Self::of_errors(pairs, metric)),
             (Scored::Classes(own), Basis::Counts) => Some(Self::of_counts(own, metric)),
-            (Scored::Classes(own), Basis::Order) => {
-                let by_fold = Self::of_order(own, metric, &own.folds);
-                match own.folds.is_empty() || by_fold.value(own.gold.len()).is_some() {
-                    true => Some(by_fold),
-                    false => Some(Self::of_order(own, metric, &[])),
-                }
-            }
+            (Scored::Classes(own), Basis::Order) => Self::of_order(own, metric),
             (Scored::Classes(own), Basis::Probabilities) if own.has_probabilities() => {
                 Some(Self::of_losses(own, metric))
             }
@@ -122,41 +119,66 @@ impl<'a> Formula<'a> {
     }
 
     /// Each class has a ladder in each fold, since the scores of different models do not share a scale.
-    fn of_order(own: &'a ScoredClasses, metric: Metric, folds: &[u16]) -> Self {
-        let fold_of = |row: usize| folds.get(row).copied().unwrap_or(0);
+    ///
+    /// Where a fold lacks a class or has no other, AUC comes from the other folds. Precision depends on the rows that
+    /// this would leave out, so average precision pools the folds.
+    fn of_order(own: &'a ScoredClasses, metric: Metric) -> Option<Self> {
+        let fold_of = |row: usize| own.folds.get(row).copied().unwrap_or(0);
         let mut rows = Vec::from_iter(0..own.gold.len());
         rows.sort_by_key(|&row| fold_of(row));
-        let contests = own.contests();
+        let folds = Vec::from_iter(rows.chunk_by(|&a, &b| fold_of(a) == fold_of(b)));
 
-        let mut places = vec![vec![0; rows.len()]; contests.len()];
-        let (mut ladders, mut width): (Vec<Vec<Range<usize>>>, usize) = (Vec::new(), 0);
-        for fold in rows.chunk_by(|&a, &b| fold_of(a) == fold_of(b)) {
-            let mut of_fold = Vec::new();
-            for ((class, scores), places) in contests.iter().zip(&mut places) {
-                let scores = Vec::from_iter(fold.iter().map(|&row| scores[row]));
-                let (within, length) = ladder_places(&scores, |at| own.gold[fold[at]] == *class);
-                for (&row, place) in fold.iter().zip(within) {
-                    places[row] = width as u32 + place;
+        // For each class, the place of each row, and its ladders.
+        let (mut places, mut ladders, mut width) = (Vec::new(), Vec::<Vec<Range<usize>>>::new(), 0);
+        let mut is_complete = true;
+        for (class, scores) in own.contests() {
+            let is_own = |row: usize| own.gold[row] == class;
+            let share = share_in_mixed_folds(&folds, is_own);
+            is_complete &= share == [1.0; 2];
+            let parts = match metric {
+                Metric::Auc if share.iter().all(|&share| share < LEAST_SHARE_FOR_AUC) => {
+                    return None;
                 }
-                of_fold.push(width..width + length);
+                Metric::PrAuc if share != [1.0; 2] => &[&rows[..]],
+                _ => &folds[..],
+            };
+            let (mut of_rows, mut of_class) = (vec![0; rows.len()], Vec::new());
+            for part in parts {
+                let scores = Vec::from_iter(part.iter().map(|&row| scores[row]));
+                let (within, length) = ladder_places(&scores, |at| is_own(part[at]));
+                for (&row, place) in part.iter().zip(within) {
+                    of_rows[row] = width as u32 + place;
+                }
+                of_class.push(width..width + length);
                 width += length;
             }
-            ladders.push(of_fold);
+            places.push(of_rows);
+            ladders.push(of_class);
+        }
+        // The score is then exactly the mean of the folds' own.
+        if is_complete {
+            let of_fold = |fold: usize| {
+                ladders
+                    .iter()
+                    .map(|of_class| of_class[fold].clone())
+                    .collect()
+            };
+            ladders = (0..folds.len()).map(of_fold).collect();
         }
         let area = match metric {
             Metric::Auc => area_under_roc,
             _ => average_precision,
         };
         let score = move |sums: &[f64]| {
-            let of_fold = |classes: &Vec<Range<usize>>| {
-                let areas = classes
+            let mean_area = |ladders: &Vec<Range<usize>>| {
+                let areas = ladders
                     .iter()
                     .filter_map(|ladder| area(&sums[ladder.clone()]));
                 Some(mean(&Vec::from_iter(areas))).filter(|area| !area.is_nan())
             };
-            mean(&Vec::from_iter(ladders.iter().filter_map(of_fold)))
+            mean(&Vec::from_iter(ladders.iter().filter_map(mean_area)))
         };
-        Self {
+        Some(Self {
             width,
             terms: Box::new(move |row, add| {
                 for of_class in &places {
@@ -164,8 +186,22 @@ impl<'a> Formula<'a> {
                 }
             }),
             score: Box::new(score),
+        })
+    }
+}
+
+/// The shares of the other rows and of a class's own that lie in folds which have both.
+fn share_in_mixed_folds(folds: &[&[usize]], is_own: impl Fn(usize) -> bool) -> [f64; 2] {
+    let (mut mixed, mut all) = ([0; 2], [0; 2]);
+    for fold in folds {
+        let own = fold.iter().filter(|&&row| is_own(row)).count();
+        let counts = [fold.len() - own, own];
+        for side in 0..2 {
+            all[side] += counts[side];
+            mixed[side] += if counts.contains(&0) { 0 } else { counts[side] };
         }
     }
+    [0, 1].map(|side| mixed[side] as f64 / all[side].max(1) as f64)
 }
 
 /// These need [`ScoredClasses::has_probabilities`].

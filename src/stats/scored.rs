@@ -157,6 +157,11 @@ impl Scored {
             (None, _) => "it is for classes, and the label is a number",
             (_, Basis::Numbers) => "it is for regression, and the label has classes",
             (Some(own), _) if own.contests().is_empty() => "the predictions have no probabilities",
+            (Some(own), Basis::Order)
+                if own.gold.iter().any(|&class| class != own.gold[0]) && !own.folds.is_empty() =>
+            {
+                "too few folds have rows of two classes, and the scores of different models cannot be ranked together"
+            }
             (_, Basis::Order) => "it needs gold rows of two classes",
             (Some(own), _) if own.is_binary() => "some scores are not from 0 to 1",
             _ => "the predictions have no probability for each class",

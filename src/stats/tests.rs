@@ -47,11 +47,55 @@ fn the_area_is_the_share_of_pairs_in_the_right_order() {
 }
 
 #[test]
-fn areas_are_means_of_folds_unless_no_fold_has_both_classes() {
+fn areas_are_means_of_folds_that_have_both_classes() {
     let folds = [binary(&[(1, 0.2), (0, 0.1)]), binary(&[(1, 0.9), (0, 0.8)])];
     assert_near(&Scored::pooled(&folds), Metric::Auc, 1.0);
-    let folds = [binary(&[(1, 0.2), (1, 0.9)]), binary(&[(0, 0.1), (0, 0.8)])];
-    assert_near(&Scored::pooled(&folds), Metric::Auc, 0.75);
+    assert_near(&Scored::pooled(&folds), Metric::PrAuc, 1.0);
+}
+
+#[test]
+fn leave_one_out_has_no_auc_even_if_one_fold_has_a_pair() {
+    let mut folds =
+        Vec::from_iter((0..10).map(|row| binary(&[(row % 2, 0.55 - 0.1 * f64::from(row % 2))])));
+    folds.push(binary(&[(1, 0.5), (0, 0.4)]));
+    for folds in [&folds[..10], &folds] {
+        let pooled = Scored::pooled(folds);
+        assert_eq!(pooled.value(Metric::Auc), None);
+        assert!(pooled.why_undefined(Metric::Auc).contains("folds"));
+    }
+}
+
+#[test]
+fn the_rows_of_a_fold_without_positives_count_against_precision() {
+    let folds = [binary(&[(1, 0.5), (0, 0.5)]), binary(&[(0, 0.5), (0, 0.5)])];
+    assert_near(&Scored::pooled(&folds), Metric::PrAuc, 0.25);
+    assert_near(&Scored::pooled(&folds), Metric::Auc, 0.5);
+}
+
+#[test]
+fn a_class_that_some_folds_lack_counts_as_much_as_any() {
+    // Classes 0 and 1 are told perfectly, and class 2 not at all.
+    let gold = vec![0, 1, 2, 0, 1];
+    let chances = |&class: &u32| {
+        [
+            0.5 * f64::from(class == 0),
+            0.5 * f64::from(class == 1),
+            0.25,
+        ]
+    };
+    let scored = Scored::Classes(ScoredClasses {
+        classes: 3,
+        chances: Chances {
+            width: 3,
+            cells: gold.iter().flat_map(chances).collect(),
+        },
+        predicted: gold.clone(),
+        gold,
+        folds: vec![0, 0, 0, 1, 1],
+        ..ScoredClasses::default()
+    });
+    assert_near(&scored, Metric::Auc, 2.5 / 3.0);
+    assert_near(&scored, Metric::PrAuc, 2.2 / 3.0);
 }
 
 #[test]
