@@ -43,6 +43,10 @@ impl Experiment for Evaluate {
         line.table_reading(&self.reading);
     }
 
+    fn revision(&self) -> u32 {
+        2
+    }
+
     fn run(&self, run: &Run) -> Result<()> {
         let data = run.lab.dataset(&self.data)?;
         let is_as_read =
@@ -52,6 +56,17 @@ impl Experiment for Evaluate {
                 "the stored table is not the one that was evaluated",
             ));
         };
+        if let (Some(score), Some(positive)) = (&self.score, &self.positive) {
+            run.remark(format!(
+                "'{score}' is read as the score of the class '{positive}'; if it is another's, give --positive"
+            ));
+        }
+        if !data.is_regression() && answers.classes.is_empty() {
+            run.remark(
+                "the scores are not from 0 to 1, so no cutoff is known and only their order is scored; \
+                 for F and accuracy, add --predicted",
+            );
+        }
         let outcomes = Outcomes {
             hash: self.data.hash.clone(),
             rows: RowSet::split(&data, Split::Test),
@@ -91,7 +106,16 @@ impl Evaluate {
                 .ok()
                 .filter(|own| !own.is_numeric())?
                 .clone(),
-            None => self.guesses_by_score(data, &scores)?,
+            None if scores.iter().all(|score| (0.0..=1.0).contains(score)) => {
+                self.guesses_by_score(data, &scores)?
+            }
+            None => {
+                let answers = Predictions {
+                    scores,
+                    ..Predictions::default()
+                };
+                return Some((data.classes().to_vec(), answers));
+            }
         };
         let answers = Predictions {
             classes: guesses
@@ -105,7 +129,7 @@ impl Evaluate {
         (answers.classes.len() == data.len()).then(|| (guesses.levels().to_vec(), answers))
     }
 
-    /// A row is positive above one half.
+    /// A row is positive above a probability of one half.
     fn guesses_by_score(&self, data: &Dataset, scores: &[f64]) -> Option<Column> {
         let positive = self.positive.as_ref()?;
         let other = data.classes().iter().find(|&class| class != positive);

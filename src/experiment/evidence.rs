@@ -82,7 +82,8 @@ impl Evidence {
         for split in ["test", "cv", "dev"] {
             let has = |name| MetricRow::find(&metrics, split, name).is_some();
             if has("conll_f")
-                || ((has("f1") || has("rmse")) && Outcomes::load(lab, run, split)?.is_some())
+                || ((has("f1") || has("auc") || has("rmse"))
+                    && Outcomes::load(lab, run, split)?.is_some())
             {
                 return Ok(Some(split));
             }

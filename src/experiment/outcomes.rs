@@ -287,7 +287,8 @@ impl LabelledOutcomes {
                 run.remark(format!("{split}: {}", self.scored.why_undefined(metric)));
             }
         }
-        let Some((positive, class)) = own.positive.map(|class| class as u32).zip(self.positive())
+        let positive = own.positive.filter(|_| own.has_answers());
+        let Some((positive, class)) = positive.map(|class| class as u32).zip(self.positive())
         else {
             return;
         };

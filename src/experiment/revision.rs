@@ -116,6 +116,12 @@ pub const CORRECTIONS: &[Correction] = &[
         outputs: EVERY_OUTPUT,
         what: AREAS_OVER_FOLDS,
     },
+    Correction {
+        part: "evaluate",
+        revision: 2,
+        outputs: &["metrics", "artifacts.predictions.test"],
+        what: "scores that are no probabilities are not cut at 0.5",
+    },
 ];
 
 const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {

@@ -28,7 +28,9 @@ impl<'a> Formula<'a> {
     pub fn of(scored: &'a Scored, metric: Metric) -> Option<Self> {
         match (scored, metric.basis()) {
             (Scored::Numbers(pairs), Basis::Numbers) => Some(Self::of_errors(pairs, metric)),
-            (Scored::Classes(own), Basis::Counts) => Some(Self::of_counts(own, metric)),
+            (Scored::Classes(own), Basis::Counts) if own.has_answers() => {
+                Some(Self::of_counts(own, metric))
+            }
             (Scored::Classes(own), Basis::Order) => Self::of_order(own, metric),
             (Scored::Classes(own), Basis::Probabilities) if own.has_probabilities() => {
                 Some(Self::of_losses(own, metric))

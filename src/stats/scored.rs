@@ -16,6 +16,7 @@ pub struct ScoredClasses {
     pub classes: usize,
     pub positive: Option<usize>,
     pub gold: Vec<u32>,
+    /// Empty where another tool gave only scores that are no probabilities.
     pub predicted: Vec<u32>,
     /// Of the positive class. Empty where there is none, or where another tool gave none.
     pub scores: Vec<f64>,
@@ -31,6 +32,10 @@ pub fn taken<T: Copy>(items: &[T], positions: &[u32]) -> Vec<T> {
 }
 
 impl ScoredClasses {
+    pub fn has_answers(&self) -> bool {
+        self.predicted.len() == self.gold.len()
+    }
+
     pub fn tally(&self) -> Vec<f64> {
         let pairs = self.gold.iter().zip(&self.predicted);
         tally(self.classes, pairs.map(|(&gold, &guess)| (gold, guess)))
@@ -127,7 +132,9 @@ impl Scored {
     /// `None` where the metric is undefined.
     pub fn value(&self, metric: Metric) -> Option<f64> {
         match (self, metric.basis()) {
-            (Self::Classes(own), Basis::Counts) => Some(metric.of(&own.tally(), own.positive)),
+            (Self::Classes(own), Basis::Counts) if own.has_answers() => {
+                Some(metric.of(&own.tally(), own.positive))
+            }
             _ => Formula::of(self, metric)?.value(self.len()),
         }
     }
@@ -135,7 +142,10 @@ impl Scored {
     /// Every metric that is defined and, with a positive class, the four counts.
     pub fn metrics(&self) -> Vec<(&'static str, f64)> {
         let counted = |own: &ScoredClasses| named_metrics(&own.tally(), own.positive);
-        let mut metrics = self.classes().map_or(Vec::new(), counted);
+        let mut metrics = self
+            .classes()
+            .filter(|own| own.has_answers())
+            .map_or(Vec::new(), counted);
         for metric in Metric::ALL {
             if metrics.iter().all(|&(name, _)| name != metric.name()) {
                 metrics.extend(self.value(metric).map(|value| (metric.name(), value)));
@@ -156,6 +166,7 @@ impl Scored {
         let cause = match (self.classes(), metric.basis()) {
             (None, _) => "it is for classes, and the label is a number",
             (_, Basis::Numbers) => "it is for regression, and the label has classes",
+            (_, Basis::Counts) => "the predictions have scores and no classes",
             (Some(own), _) if own.contests().is_empty() => "the predictions have no probabilities",
             (Some(own), Basis::Order)
                 if own.gold.iter().any(|&class| class != own.gold[0]) && !own.folds.is_empty() =>

@@ -126,7 +126,7 @@ pub struct PredictionsRecord {
     pub rows: RowsRecord,
     pub classes: Vec<String>,
     pub positive: Option<String>,
-    /// Empty in regression, as `classes` is.
+    /// Empty in regression, as `classes` is, and where another tool gave only scores that are no probabilities.
     pub predicted: Vec<u32>,
     /// Empty where another tool gave none. In regression, they are the predicted numbers.
     pub scores: Vec<f64>,
@@ -158,7 +158,7 @@ impl Record for PredictionsRecord {
             return self.predicted.is_empty() && self.scores.len() == rows;
         }
         let is_class = |&class: &u32| (class as usize) < self.classes.len();
-        self.predicted.len() == rows
+        (self.predicted.len() == rows || (self.predicted.is_empty() && self.scores.len() == rows))
             && [0, rows].contains(&self.scores.len())
             && self.predicted.iter().all(is_class)
     }

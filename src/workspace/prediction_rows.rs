@@ -124,7 +124,7 @@ impl PredictionRows {
             Field::Gold => of_role(Role::Label),
             Field::Predicted => match self.outcomes.answers.classes.get(at) {
                 Some(&class) => (&self.outcomes.classes[class as usize]).into(),
-                None => self.outcomes.answers.numbers[at].into(),
+                None => self.outcomes.answers.numbers.get(at).copied().into(),
             },
             Field::Score => self.outcomes.answers.scores.get(at).copied().into(),
             Field::Group => of_role(Role::Group),
@@ -145,7 +145,8 @@ impl PredictionRows {
 
     pub fn is_error(&self, at: usize) -> bool {
         let gold = self.value(at, Field::Gold);
-        gold != Value::Null && gold != self.value(at, Field::Predicted)
+        let predicted = self.value(at, Field::Predicted);
+        gold != Value::Null && predicted != Value::Null && gold != predicted
     }
 
     /// The fields, then those of the dataset's columns that have other names.

@@ -24,7 +24,7 @@ pub struct Evaluate {
     /// The tool's answers
     #[arg(long, value_name = "COLUMN", required_unless_present = "score")]
     predicted: Option<String>,
-    /// Its score for the positive class; without --predicted, a row is positive above 0.5
+    /// Its score for the positive class; without --predicted, a probability is positive above 0.5
     #[arg(long, value_name = "COLUMN")]
     score: Option<String>,
     /// [default: as for import]
