@@ -8,7 +8,6 @@ use super::evidence::Evidence;
 use super::{Experiment, Job, Lab, Run, Spec, limits};
 use crate::coref::Layer;
 use crate::error::{Error, Result};
-use crate::stats::bootstrap::paired_tests;
 use crate::store::DataRef;
 use crate::store::tables::AblationRow;
 use crate::table::Split;
@@ -136,7 +135,7 @@ impl Experiment for Ablate {
             .resampling
             .draw(run, &statistics, statistics[0].units.len())?;
         let against_full = Vec::from_iter((1..children.len()).map(|position| (0, position)));
-        let tests = paired_tests(&drawn, &against_full, self.resampling.level);
+        let tests = self.resampling.test(run, &drawn, &against_full);
         let full = statistics[0].estimate();
         for (position, (variant, test)) in (1..).zip(self.variants.iter().zip(tests)) {
             let value = statistics[position].estimate();

@@ -13,7 +13,9 @@ use super::training::TrainingData;
 use super::{Experiment, Job, Lab, Run, Spec, limits};
 use crate::error::{Error, Result};
 use crate::stats::bootstrap::holm;
-use crate::stats::over_datasets::{Test, friedman, mean_ranks, rounded, shared_ranks, wilcoxon};
+use crate::stats::over_datasets::{
+    Approximate, Test, friedman, mean_ranks, shared_ranks, wilcoxon,
+};
 use crate::stats::{Metric, mean, stability_index};
 use crate::store::tables::{
     BenchmarkRankRow, BenchmarkScoreRow, BenchmarkStabilityRow, BenchmarkTestRow, ModelRow,
@@ -32,6 +34,9 @@ pub struct Benchmark {
     /// Without folds, each dataset's test split is scored.
     pub outer: Option<usize>,
     pub repeats: usize,
+    /// The method that each other is tested against. Without one, all pairs are tested.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
 }
 
 /// An entry with the runs of its folds, repeat by repeat.
@@ -124,14 +129,40 @@ impl Benchmark {
         self.outer.map_or(Split::Test.name(), |_| CROSS_VALIDATED)
     }
 
+    /// Whether a fold lacks the positive class or all others, so that a mean over the folds would be wrong for the metric.
+    /// In such a fold F is 0 for any model, and leaving it out would hide its false positives.
+    pub fn is_biased_by_folds(&self, lab: &Lab, entry: &Finished) -> Result<bool> {
+        use Metric::{BalancedAccuracy, F1, Mcc, PrAuc, Precision, Recall};
+        let needs_both = matches!(
+            Metric::find(&self.metric),
+            Some(Precision | Recall | F1 | BalancedAccuracy | Mcc | PrAuc)
+        );
+        for child in entry
+            .runs
+            .iter()
+            .filter(|_| needs_both && self.outer.is_some())
+        {
+            let is_zero = |count| {
+                Ok::<_, Error>(lab.store.metric(child.id, self.split(), count)? == Some(0.0))
+            };
+            if (is_zero("tp")? && is_zero("fn")?) || (is_zero("fp")? && is_zero("tn")?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Stores an entry's scores, and gives their mean. That is NaN if it failed, or if the metric is never defined.
     fn emit_scores(&self, run: &Run, entry: &Finished) -> Result<f64> {
         if entry.failure().is_some() {
             return Ok(f64::NAN);
         }
         let (store, mut values) = (&run.lab.store, Vec::new());
+        let is_biased = self.is_biased_by_folds(run.lab, entry)?;
         for (at, child) in entry.runs.iter().enumerate() {
-            let value = store.metric(child.id, self.split(), &self.metric)?;
+            let value = store
+                .metric(child.id, self.split(), &self.metric)?
+                .filter(|_| !is_biased);
             run.emit(BenchmarkScoreRow {
                 dataset: self.data[entry.dataset].name.clone(),
                 method: entry.method.name.clone(),
@@ -203,14 +234,15 @@ impl Benchmark {
     fn emit_tests(&self, run: &Run, means: &[Vec<f64>]) {
         let has_any = |&method: &usize| means.iter().any(|row| !row[method].is_nan());
         let methods = Vec::from_iter((0..self.methods.len()).filter(has_any));
-        // Ranks start from the lowest, so the scores are turned into losses.
-        let as_loss = |score: f64| {
-            rounded(-Metric::find(&self.metric).map_or(score, |metric| metric.merit(score)))
+        let is_full = |row: &&Vec<f64>| methods.iter().all(|&method| !row[method].is_nan());
+        let losses = |row: &Vec<f64>| {
+            Vec::from_iter(
+                methods
+                    .iter()
+                    .map(|&method| Approximate::loss(&self.metric, row[method])),
+            )
         };
-        let rows = means
-            .iter()
-            .map(|row| Vec::from_iter(methods.iter().map(|&method| as_loss(row[method]))));
-        let table = Vec::from_iter(rows.filter(|row| row.iter().all(|loss| !loss.is_nan())));
+        let table = Vec::from_iter(means.iter().filter(is_full).map(losses));
         let name = |at: usize| self.methods[methods[at]].name.clone();
 
         let ranks = Vec::from_iter(table.iter().map(|row| shared_ranks(row)));
@@ -235,10 +267,19 @@ impl Benchmark {
         };
         run.emit(row(0, FRIEDMAN, friedman(&ranks)));
         let count = methods.len();
-        let pairs = Vec::from_iter((0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))));
+        let mut pairs =
+            Vec::from_iter((0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))));
+        if let Some(control) = &self.against {
+            let with_control_second = |(a, b)| {
+                [(a, b), (b, a)]
+                    .into_iter()
+                    .find(|&(_, b)| name(b) == *control)
+            };
+            pairs = pairs.into_iter().filter_map(with_control_second).collect();
+        }
         let test = |&(a, b): &(usize, usize)| {
             wilcoxon(&Vec::from_iter(
-                table.iter().map(|row| rounded(row[a] - row[b])),
+                table.iter().map(|row| row[a].minus(row[b])),
             ))
         };
         let tests = Vec::from_iter(pairs.iter().map(test));
@@ -262,6 +303,7 @@ impl Experiment for Benchmark {
         line.value("metric", &self.metric);
         line.value("outer", &self.outer);
         line.value("repeats", &self.repeats);
+        line.texts("against", &self.against);
         let typed = |method: &Method| format!("{}={}", method.name, method.command());
         line.texts("method", &Vec::from_iter(self.methods.iter().map(typed)));
         for own in self
@@ -272,6 +314,10 @@ impl Experiment for Benchmark {
             push_new(&mut line.inputs, &own.inputs);
             push_new(&mut line.data, &own.data);
         }
+    }
+
+    fn revision(&self) -> u32 {
+        2
     }
 
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {
@@ -289,6 +335,14 @@ impl Experiment for Benchmark {
             self.repeats,
             self.folds(),
         ])?;
+        let names = || self.methods.iter().map(|method| &method.name);
+        if let Some(control) = self
+            .against
+            .as_ref()
+            .filter(|&control| names().all(|name| name != control))
+        {
+            return Err(Error::usage(Error::unknown("method", control, names())));
+        }
         let is_whole = self
             .methods
             .iter()

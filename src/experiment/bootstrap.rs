@@ -7,7 +7,9 @@ use super::evidence::{Evidence, Unit};
 use super::outcomes::CROSS_VALIDATED;
 use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
-use crate::stats::bootstrap::{Statistic, percentile_interval, replicates};
+use crate::stats::bootstrap::{
+    PairedTest, Statistic, paired_tests, percentile_interval, replicates,
+};
 use crate::store::RunRecord;
 use crate::store::tables::{IntervalRow, ReplicateRow};
 
@@ -101,6 +103,23 @@ impl Resampling {
         }
         run.announce("resampling");
         replicates(statistics, self.reps, size, run.seed)
+    }
+
+    /// For each pair of places in `drawn`, a test of the second less the first.
+    pub(super) fn test(
+        &self,
+        run: &Run,
+        drawn: &[Vec<f64>],
+        pairs: &[(usize, usize)],
+    ) -> Vec<PairedTest> {
+        // The least p is 2 / (reps + 1), which Holm's correction multiplies by the tests.
+        let (tests, needed) = (pairs.len(), 40 * pairs.len());
+        if self.reps < needed {
+            run.remark(format!(
+                "no p can fall below 0.05 after Holm's correction for {tests} test(s); that takes --reps {needed}"
+            ));
+        }
+        paired_tests(drawn, pairs, self.level)
     }
 
     /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.

@@ -6,7 +6,7 @@ use super::bootstrap::Resampling;
 use super::command_line::CommandLine;
 use super::{Experiment, Lab, Run, RunRef, limits};
 use crate::error::{Error, Result};
-use crate::stats::bootstrap::{Statistic, paired_tests};
+use crate::stats::bootstrap::Statistic;
 use crate::store::tables::DifferenceRow;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ impl Experiment for Compare {
         let pairs: Vec<(usize, usize)> = (0..drawn.len())
             .flat_map(|a| (a + 1..drawn.len()).map(move |b| (a, b)))
             .collect();
-        let tests = paired_tests(&drawn, &pairs, self.resampling.level);
+        let tests = self.resampling.test(run, &drawn, &pairs);
         for (&(first, second), test) in pairs.iter().zip(tests) {
             run.emit(DifferenceRow {
                 first,

@@ -122,6 +122,12 @@ pub const CORRECTIONS: &[Correction] = &[
         outputs: &["metrics", "artifacts.predictions.test"],
         what: "scores that are no probabilities are not cut at 0.5",
     },
+    Correction {
+        part: "benchmark",
+        revision: 2,
+        outputs: &["benchmark_scores", "benchmark_ranks", "benchmark_tests"],
+        what: "scores tie within round-off in any unit, and no mean is taken over folds that lack a class",
+    },
 ];
 
 const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {

@@ -2,11 +2,12 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::mean;
+use super::{Metric, mean};
 
 /// Up to so many datasets, Wilcoxon's p is exact: with any differences, and with no ties and no zeros.
 const EXACT_WITH_TIES: usize = 13;
 const EXACT_WITHOUT: usize = 50;
+const RELATIVE_TOLERANCE: f64 = 1e-12;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Test {
@@ -19,18 +20,61 @@ const ALL_TIED: Test = Test {
     p: 1.0,
 };
 
-/// Scores are compared to twelve decimals, so that the order of a sum breaks no tie.
-pub fn rounded(score: f64) -> f64 {
-    format!("{score:.12}").parse::<f64>().unwrap_or(score) + 0.0
+/// A number that is known only up to round-off, so that the order of a sum breaks no tie.
+#[derive(Debug, Clone, Copy)]
+pub struct Approximate {
+    value: f64,
+    tolerance: f64,
 }
 
-/// 1 for the lowest. Equal values share the mean of their ranks.
-pub fn shared_ranks(values: &[f64]) -> Vec<f64> {
-    let count =
-        |holds: &dyn Fn(f64) -> bool| values.iter().filter(|&&other| holds(other)).count() as f64;
-    let rank =
-        |&own: &f64| count(&|other| other < own) + (count(&|other| other == own) + 1.0) / 2.0;
-    values.iter().map(rank).collect()
+impl Approximate {
+    /// A score of the metric with this name, with the sign under which lower is better.
+    ///
+    /// The round-off of a loss is relative, whatever its unit. Other scores may be small differences of terms near 1.
+    pub fn loss(metric: &str, score: f64) -> Self {
+        let (value, scale) = match Metric::find(metric).is_some_and(Metric::is_loss) {
+            true => (score, score.abs()),
+            false => (-score, score.abs().max(1.0)),
+        };
+        let tolerance = RELATIVE_TOLERANCE * scale.min(f64::MAX);
+        Self { value, tolerance }
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        Self {
+            value: self.value - other.value,
+            tolerance: self.tolerance.max(other.tolerance),
+        }
+    }
+
+    fn abs(self) -> Self {
+        Self {
+            value: self.value.abs(),
+            ..self
+        }
+    }
+
+    fn is_zero(self) -> bool {
+        self.value.abs() <= self.tolerance
+    }
+
+    fn ties_with(self, other: Self) -> bool {
+        self.value == other.value || self.minus(other).is_zero()
+    }
+}
+
+/// 1 for the lowest. Values that tie share the mean of their ranks.
+pub fn shared_ranks(values: &[Approximate]) -> Vec<f64> {
+    let mut order = Vec::from_iter(0..values.len());
+    order.sort_by(|&a, &b| values[a].value.total_cmp(&values[b].value));
+    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    for tied in order.chunk_by(|&a, &b| values[a].ties_with(values[b])) {
+        for &at in tied {
+            ranks[at] = below as f64 + (tied.len() + 1) as f64 / 2.0;
+        }
+        below += tied.len();
+    }
+    ranks
 }
 
 /// The sum of t³ − t over the sizes t of the groups of equal ranks.
@@ -80,12 +124,12 @@ fn chi_squared_tail(statistic: f64, freedom: usize) -> f64 {
 }
 
 /// The two-sided signed-rank test, on one difference for each dataset.
-pub fn wilcoxon(differences: &[f64]) -> Test {
+pub fn wilcoxon(differences: &[Approximate]) -> Test {
     let moved = Vec::from_iter(
         differences
             .iter()
             .copied()
-            .filter(|&difference| difference != 0.0),
+            .filter(|&difference| !difference.is_zero()),
     );
     if moved.is_empty() {
         return ALL_TIED;
@@ -95,7 +139,7 @@ pub fn wilcoxon(differences: &[f64]) -> Test {
     ));
     let signed = ranks.iter().zip(&moved);
     let above = signed.fold(0.0, |sum, (rank, &difference)| {
-        sum + rank * f64::from(difference > 0.0)
+        sum + rank * f64::from(difference.value > 0.0)
     });
     let count = moved.len() as f64;
     let (all, tied) = (count * (count + 1.0) / 2.0, ties(&ranks));
@@ -116,6 +160,12 @@ pub fn wilcoxon(differences: &[f64]) -> Test {
         statistic,
         p: p.min(1.0),
     }
+}
+
+/// The fewest datasets on which any of so many Wilcoxon tests can reach p < 0.05 after Holm's correction.
+pub fn fewest_telling_datasets(tests: usize) -> usize {
+    // Winning on all of N datasets has p = 2 / 2ᴺ, which Holm's correction multiplies by the tests.
+    (40 * tests.max(1)).ilog2() as usize + 1
 }
 
 /// The share of the ways to sign the ranks in which the positive ones add up to at most `limit`.
@@ -168,10 +218,37 @@ pub fn critical_difference(methods: usize, datasets: usize) -> f64 {
 mod tests {
     use super::*;
 
+    fn losses(values: &[f64]) -> Vec<Approximate> {
+        Vec::from_iter(values.iter().map(|&value| Approximate::loss("rmse", value)))
+    }
+
+    fn wilcoxon(differences: &[f64]) -> Test {
+        super::wilcoxon(&losses(differences))
+    }
+
+    #[test]
+    fn round_off_breaks_no_tie_and_small_units_make_none() {
+        let accuracy = |errors: u32| Approximate::loss("accuracy", f64::from(30 - errors) / 30.0);
+        let errors = [(1, 2), (4, 5), (7, 8), (3, 2), (0, 3), (0, 4), (0, 5)];
+        let test = super::wilcoxon(&errors.map(|(a, b)| accuracy(a).minus(accuracy(b))));
+        assert_eq!((test.statistic, test.p), (2.5, 5.0 / 64.0));
+        for unit in [1e-20, 1.0, 1e20] {
+            let errors = [0.1 * unit + 0.2 * unit, 0.3 * unit, 0.2 * unit];
+            assert_eq!(shared_ranks(&losses(&errors)), [2.5, 2.5, 1.0]);
+        }
+        let correlations = [0.1 + 0.2 - 0.3, 0.0].map(|mcc| Approximate::loss("mcc", mcc));
+        assert_eq!(shared_ranks(&correlations), [1.5, 1.5]);
+    }
+
+    #[test]
+    fn more_tests_need_more_datasets() {
+        assert_eq!([1, 5, 15].map(fewest_telling_datasets), [6, 8, 10]);
+    }
+
     #[test]
     fn friedman_corrects_for_ties() {
-        let ranks =
-            [[1.0, 2.0, 3.0], [1.0, 2.0, 3.0], [5.0, 5.0, 9.0]].map(|scores| shared_ranks(&scores));
+        let ranks = [[1.0, 2.0, 3.0], [1.0, 2.0, 3.0], [5.0, 5.0, 9.0]]
+            .map(|scores| shared_ranks(&losses(&scores)));
         let Test { statistic, p } = friedman(&ranks);
         assert!(
             (statistic - 62.0 / 11.0).abs() < 1e-12 && (p - (-31.0f64 / 11.0).exp()).abs() < 1e-12

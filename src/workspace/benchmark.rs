@@ -33,6 +33,7 @@ pub struct BenchmarkRequest {
     pub metric: Option<String>,
     pub outer: Option<usize>,
     pub repeats: Option<usize>,
+    pub against: Option<String>,
 }
 
 fn check_distinct<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
@@ -77,6 +78,7 @@ impl Workspace {
             methods: Vec::new(),
             outer: request.outer,
             repeats: request.repeats.unwrap_or(1),
+            against: request.against.clone(),
             data,
         };
         for MethodRequest {

@@ -36,6 +36,9 @@ pub struct Benchmark {
     /// Do it all N times, each with the next seed and so with other folds [default: 1]
     #[arg(long, value_name = "N", value_parser = within(limits::REPEATS))]
     repeats: Option<usize>,
+    /// Test each method against this one alone, which needs fewer datasets [default: test all pairs]
+    #[arg(long, value_name = "NAME")]
+    against: Option<String>,
 }
 
 /// Reads flags as those of `command`, with a name in the place of its data.
@@ -97,6 +100,7 @@ impl Benchmark {
                 metric: self.metric.clone(),
                 outer: self.outer,
                 repeats: self.repeats,
+                against: self.against.clone(),
             })?,
         )
     }

@@ -7,15 +7,14 @@ use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::benchmark::{Benchmark, FRIEDMAN, Finished, WILCOXON};
 use crate::report::{Audience, Cell, Page, Printed, Table};
-use crate::stats::over_datasets::{critical_difference, rounded};
-use crate::stats::{Metric, deviation, mean};
+use crate::stats::over_datasets::{
+    Approximate, critical_difference, fewest_telling_datasets, shared_ranks,
+};
+use crate::stats::{deviation, mean};
 use crate::store::tables::{
     BenchmarkRankRow, BenchmarkScoreRow, BenchmarkStabilityRow, BenchmarkTestRow,
 };
 use crate::store::{RunRecord, Status, row};
-
-/// With fewer datasets, no difference between two methods can reach p < 0.05.
-const FEWEST_TELLING_DATASETS: usize = 6;
 
 /// One method on one dataset. A figure that it lacks is NaN.
 pub struct Summary {
@@ -41,7 +40,7 @@ pub fn summaries(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Ve
     let stabilities = lab.store.rows::<BenchmarkStabilityRow>(run.id)?.into_iter();
     let stabilities =
         BTreeMap::from_iter(stabilities.map(|row| ((row.dataset, row.method), row.stability)));
-    let summary = |entry: &Finished| {
+    let summary = |entry: &Finished| -> Result<Summary> {
         let key = (
             benchmark.data[entry.dataset].name.clone(),
             entry.method.name.clone(),
@@ -53,10 +52,15 @@ pub fn summaries(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Ve
                 .map(|fold| fold.value)
                 .filter(|value| !value.is_nan()),
         );
-        let undefined = values
-            .is_empty()
-            .then(|| format!("it has no {} on these rows", benchmark.metric));
-        Summary {
+        let metric = &benchmark.metric;
+        let undefined = match values.is_empty() {
+            false => None,
+            true if benchmark.is_biased_by_folds(lab, entry)? => Some(format!(
+                "a fold lacks a class, so the mean of {metric} would be wrong; ask for fewer --outer folds"
+            )),
+            true => Some(format!("it has no {metric} on these rows")),
+        };
+        Ok(Summary {
             mean: mean(&values),
             deviation: deviation(&values),
             features: mean(&Vec::from_iter(
@@ -69,24 +73,24 @@ pub fn summaries(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Ve
             failure: entry.failure().map(String::from).or(undefined),
             dataset: key.0,
             method: key.1,
-        }
-    };
-    let merit = |own: &Summary| {
-        rounded(Metric::find(&benchmark.metric).map_or(own.mean, |metric| metric.merit(own.mean)))
+        })
     };
     let of_dataset = |entries: &[Finished]| {
-        let mut row = Vec::from_iter(entries.iter().map(summary));
-        let best = row.iter().map(merit).fold(f64::NAN, f64::max);
-        row.iter_mut()
-            .for_each(|own| own.is_best = merit(own) == best);
-        row
+        let mut row: Vec<Summary> = entries.iter().map(summary).collect::<Result<_>>()?;
+        let scored = Vec::from_iter(row.iter_mut().filter(|own| !own.mean.is_nan()));
+        let loss = |own: &&mut Summary| Approximate::loss(&benchmark.metric, own.mean);
+        let ranks = shared_ranks(&Vec::from_iter(scored.iter().map(loss)));
+        for (own, rank) in scored.into_iter().zip(&ranks) {
+            own.is_best = ranks.iter().all(|other| rank <= other);
+        }
+        Ok(row)
     };
     let children = lab.store.children(run.id)?;
-    Ok(benchmark
+    benchmark
         .divide(&children)
         .chunk_by(|a, b| a.dataset == b.dataset)
         .map(of_dataset)
-        .collect())
+        .collect()
 }
 
 pub(super) fn add(
@@ -299,7 +303,32 @@ fn add_tests(
             .with_rows(tests.iter().filter(|test| test.test == WILCOXON).map(line))
             .only_for(Audience::People),
     );
-    if datasets < FEWEST_TELLING_DATASETS {
-        page.paragraph(format!("With fewer than {FEWEST_TELLING_DATASETS} datasets, Wilcoxon's test cannot reach p < 0.05."));
+    let made = tests.iter().filter(|test| test.test == WILCOXON).count();
+    page.warn(Vec::from_iter(unreachable_significance(
+        datasets,
+        made,
+        ranks.len(),
+    )));
+}
+
+/// Says so if not even a method that wins on every dataset could differ from another.
+fn unreachable_significance(datasets: usize, tests: usize, methods: usize) -> Option<String> {
+    let needed = fewest_telling_datasets(tests);
+    if datasets >= needed {
+        return None;
     }
+    let corrected = match tests {
+        0 | 1 => String::new(),
+        _ => format!(" after Holm's correction for {tests} tests"),
+    };
+    let with_control = fewest_telling_datasets(methods.saturating_sub(1));
+    let advice = match with_control < needed {
+        true => format!(
+            ", or {with_control} with --against METHOD, which tests the others against that one alone"
+        ),
+        false => String::new(),
+    };
+    Some(format!(
+        "on {datasets} datasets, Wilcoxon's test cannot reach p < 0.05{corrected}; that takes {needed} datasets{advice}"
+    ))
 }
