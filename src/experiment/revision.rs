@@ -128,6 +128,12 @@ pub const CORRECTIONS: &[Correction] = &[
         outputs: &["benchmark_scores", "benchmark_ranks", "benchmark_tests"],
         what: "scores tie within round-off in any unit, and no mean is taken over folds that lack a class",
     },
+    Correction {
+        part: "boruta",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "its forests draw and shuffle whole groups, and order many levels by each tree's own rows",
+    },
 ];
 
 const fn exact_cuts(learner: &'static str, outputs: &'static [&'static str]) -> Correction {

@@ -126,7 +126,7 @@ impl Experiment for Select {
         }
         let parts: &[&str] = match self.search {
             Strategy::Lasso => &["linear", "selected features"],
-            Strategy::Boruta => &["forest", "selected features"],
+            Strategy::Boruta => &["forest", "boruta", "selected features"],
             Strategy::Rfe => &["selected features"],
             _ if PAPERS_LEARNERS.contains(&self.training.learner.name()) => &[],
             _ => &["selected features"],

@@ -19,17 +19,23 @@ pub struct Grown {
     pub unseen: Vec<u32>,
 }
 
-/// Each node chooses among `tries` of the columns.
+/// How often each of so many items is drawn, in as many draws with replacement.
+pub fn bootstrap(items: usize, random: &mut Random) -> Vec<u32> {
+    let mut draws = vec![0; items];
+    for _ in 0..items {
+        draws[random.below(items)] += 1;
+    }
+    draws
+}
+
+/// `draws` tells how often each row was drawn. Each node chooses among `tries` of the columns.
 pub fn grow(
     columns: &[&[u8]],
     labels: &Labels,
+    draws: Vec<u32>,
     tries: usize,
     random: &mut Random,
 ) -> Result<Grown> {
-    let mut draws = vec![0; labels.len()];
-    for _ in 0..labels.len() {
-        draws[random.below(labels.len())] += 1;
-    }
     let grower = Grower {
         columns,
         draws,

@@ -108,8 +108,15 @@ impl Labels {
     }
 
     /// Renumbers a column's bins from 1 up in the order of their labels. Gives the old place, from 0, of each new one.
-    pub fn order_levels(&self, bins: &mut [u8], levels: usize) -> Vec<usize> {
-        let (sizes, means) = self.means_by_level(bins, levels);
+    ///
+    /// With `draws`, each row counts as often as it was drawn.
+    pub fn order_levels(
+        &self,
+        bins: &mut [u8],
+        levels: usize,
+        draws: Option<&[u32]>,
+    ) -> Vec<usize> {
+        let (sizes, means) = self.means_by_level(bins, levels, draws);
         let keys = principal_component(&sizes, &means);
         let mut order = Vec::from_iter(0..levels);
         order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
@@ -123,7 +130,12 @@ impl Labels {
     }
 
     /// Each level's rows, and its mean label or its share of each class.
-    fn means_by_level(&self, bins: &[u8], levels: usize) -> (Vec<f64>, Vec<Vec<f64>>) {
+    fn means_by_level(
+        &self,
+        bins: &[u8],
+        levels: usize,
+        draws: Option<&[u32]>,
+    ) -> (Vec<f64>, Vec<Vec<f64>>) {
         let width = match self {
             Self::Numbers { .. } => 1,
             Self::Classes { present, .. } => present.len(),
@@ -131,10 +143,11 @@ impl Labels {
         let (mut sizes, mut means) = (vec![0.0; levels], vec![vec![0.0; width]; levels]);
         for (row, &bin) in bins.iter().enumerate().filter(|&(_, &bin)| bin > 0) {
             let level = usize::from(bin) - 1;
-            sizes[level] += 1.0;
+            let weight = draws.map_or(1.0, |draws| f64::from(draws[row]));
+            sizes[level] += weight;
             match self {
-                Self::Numbers { standardised, .. } => means[level][0] += standardised[row],
-                Self::Classes { of_row, .. } => means[level][of_row[row] as usize] += 1.0,
+                Self::Numbers { standardised, .. } => means[level][0] += weight * standardised[row],
+                Self::Classes { of_row, .. } => means[level][of_row[row] as usize] += weight,
             }
         }
         for (means, size) in means.iter_mut().zip(&sizes) {

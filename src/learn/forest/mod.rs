@@ -75,7 +75,7 @@ impl Forest {
     }
 }
 
-/// The training rows, with the levels of each categorical column in the order of their labels.
+/// The training rows.
 struct Binned {
     binnings: Vec<Binning>,
     columns: Vec<Vec<u8>>,
@@ -83,7 +83,13 @@ struct Binned {
 }
 
 impl Binned {
-    fn new(task: Task, features: &[Feature], class_weight: ClassWeight) -> Result<Self> {
+    /// The levels of a column that has at most `most_ordered` are put in the order of their labels.
+    fn new(
+        task: Task,
+        features: &[Feature],
+        class_weight: ClassWeight,
+        most_ordered: usize,
+    ) -> Result<Self> {
         task.check_size(KIND.name)?;
         if task.train.len() > histogram::MAX_ROWS {
             return Err(Error::failed(format!(
@@ -100,8 +106,10 @@ impl Binned {
             let input = binning.input.bind(feature.source(task.data))?;
             let mut bins = Vec::with_capacity(task.train.len());
             binners(std::slice::from_ref(&binning), vec![input])[0].add_bins(task.train, &mut bins);
-            if let InputKind::Levels(levels) = &mut binning.input.kind {
-                let order = labels.order_levels(&mut bins, levels.len());
+            if let InputKind::Levels(levels) = &mut binning.input.kind
+                && levels.len() <= most_ordered
+            {
+                let order = labels.order_levels(&mut bins, levels.len(), None);
                 *levels = order.into_iter().map(|at| levels[at].clone()).collect();
             }
             Ok((binning, bins))
@@ -123,11 +131,18 @@ impl Learner for Forest {
             binnings,
             columns,
             labels,
-        } = Binned::new(task, features, self.class_weight)?;
+        } = Binned::new(task, features, self.class_weight, usize::MAX)?;
         let columns = Vec::from_iter(columns.iter().map(Vec::as_slice));
         let grow = |index: usize| {
             let mut random = Random::new(task.seed, "forest tree", index as u64);
-            let grown = grow::grow(&columns, &labels, (self.tries)(columns.len()), &mut random)?;
+            let draws = grow::bootstrap(labels.len(), &mut random);
+            let grown = grow::grow(
+                &columns,
+                &labels,
+                draws,
+                (self.tries)(columns.len()),
+                &mut random,
+            )?;
             Ok((grown.tree, grown.gains))
         };
         let grown: Vec<_> = match columns.is_empty() {

@@ -1,20 +1,28 @@
 //! Forests on features and on shuffled copies of them, which show how important a feature can seem by chance.
+//!
+//! Importance is measured on out-of-bag rows, so nothing of those may reach a tree: neither other rows of their unit,
+//! nor their labels through the order of a column's levels.
 
 use rayon::prelude::*;
 
-use super::grow::{Grown, grow};
+use super::grow::{Grown, bootstrap, grow};
+use super::histogram::MAX_ROWS;
 use super::labels::Labels;
 use super::{Binned, Forest, KIND};
 use crate::error::Result;
 use crate::learn::{ClassWeight, LearnerSpec, Task};
 use crate::random::Random;
-use crate::table::Feature;
+use crate::table::{Feature, partition};
 
 const FEWEST_SHADOWS: usize = 5;
+/// So few levels are ordered once, by all rows, which tells next to nothing of any one. More are ordered for each tree.
+const FEW_LEVELS: usize = 8;
 
 pub struct ShadowForests {
     forest: Forest,
     binned: Binned,
+    /// The rows of each group or document, which are drawn and shuffled together. Empty where each row stands alone.
+    units: Vec<Vec<u32>>,
     seed: u64,
 }
 
@@ -31,9 +39,14 @@ impl ShadowForests {
             true => Forest::new(learner),
             false => Forest::new(&LearnerSpec::defaults(KIND.name)?),
         };
+        let mut units = partition::units(task.data.unit(), task.train);
+        if [1, task.train.len()].contains(&units.len()) {
+            units.clear();
+        }
         Ok(Self {
             forest,
-            binned: Binned::new(task, features, ClassWeight::of(learner))?,
+            units,
+            binned: Binned::new(task, features, ClassWeight::of(learner), FEW_LEVELS)?,
             seed: task.seed,
         })
     }
@@ -41,7 +54,9 @@ impl ShadowForests {
     /// Grows a forest on the features at these places, of which there is at least one, and on their shadows.
     pub fn round(&self, round: usize, places: &[usize]) -> Result<ShadowRound> {
         let Binned {
-            columns, labels, ..
+            binnings,
+            columns,
+            labels,
         } = &self.binned;
         let mut originals = places.to_vec();
         while originals.len() < FEWEST_SHADOWS {
@@ -53,10 +68,35 @@ impl ShadowForests {
         let shadows: Vec<Vec<u8>> = originals.par_iter().enumerate().map(shadow).collect();
         let all = places.iter().map(|&place| &columns[place]).chain(&shadows);
         let all = Vec::from_iter(all.map(Vec::as_slice));
+        let levels = places
+            .iter()
+            .chain(&originals)
+            .map(|&place| binnings[place].input.levels().len());
+        let unordered = Vec::from_iter(
+            levels
+                .enumerate()
+                .filter(|&(_, levels)| levels > FEW_LEVELS),
+        );
 
         let of_tree = |index: usize| {
             let mut random = self.stream("shadow tree", round, index);
-            let grown = grow(&all, labels, (self.forest.tries)(all.len()), &mut random)?;
+            let draws = self.draw_rows(&mut random);
+            let order = |&(at, levels): &(usize, usize)| {
+                let mut bins = all[at].to_vec();
+                labels.order_levels(&mut bins, levels, Some(&draws));
+                (at, bins)
+            };
+            let (ordered, mut all) = (Vec::from_iter(unordered.iter().map(order)), all.clone());
+            for (at, bins) in &ordered {
+                all[*at] = bins;
+            }
+            let grown = grow(
+                &all,
+                labels,
+                draws,
+                (self.forest.tries)(all.len()),
+                &mut random,
+            )?;
             Ok(losses(grown, &all, labels, &mut random))
         };
         let trees = (0..self.forest.trees).into_par_iter();
@@ -73,17 +113,40 @@ impl ShadowForests {
         Random::new(self.seed, purpose, (round as u64) << 32 | index as u64)
     }
 
+    /// How often each row is in a tree's bag.
+    fn draw_rows(&self, random: &mut Random) -> Vec<u32> {
+        let rows = self.binned.labels.len();
+        if self.units.is_empty() {
+            return bootstrap(rows, random);
+        }
+        // Units of uneven sizes may bring more draws than there are rows, and a histogram counts only so many.
+        let (mut draws, most) = (vec![0; rows], (MAX_ROWS / rows) as u32);
+        for (unit, times) in self.units.iter().zip(bootstrap(self.units.len(), random)) {
+            unit.iter()
+                .for_each(|&row| draws[row as usize] = times.min(most));
+        }
+        draws
+    }
+
     fn shadow(&self, place: usize, mut random: Random) -> Vec<u8> {
-        let (binning, mut bins) = (
-            &self.binned.binnings[place],
-            self.binned.columns[place].clone(),
-        );
-        random.shuffle(&mut bins);
+        let original = &self.binned.columns[place];
+        let mut bins = original.clone();
+        if self.units.is_empty() {
+            random.shuffle(&mut bins);
+        }
+        // Each unit gets the values of another, so that a shadow varies as little within units as its feature does.
+        let mut donors = self.units.clone();
+        random.shuffle(&mut donors);
+        for (unit, mut donor) in self.units.iter().zip(donors) {
+            random.shuffle(&mut donor);
+            for (&row, &source) in unit.iter().zip(donor.iter().cycle()) {
+                bins[row as usize] = original[source as usize];
+            }
+        }
         // Ordering the levels by their labels flatters a column, so a shadow must have that help too.
-        if !binning.is_numeric() {
-            self.binned
-                .labels
-                .order_levels(&mut bins, binning.input.levels().len());
+        let levels = self.binned.binnings[place].input.levels().len();
+        if (1..=FEW_LEVELS).contains(&levels) {
+            self.binned.labels.order_levels(&mut bins, levels, None);
         }
         bins
     }

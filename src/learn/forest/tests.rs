@@ -16,10 +16,17 @@ fn rows_that_go_down_together_get_the_answers_that_each_would_alone() {
             },
         );
         let train = data.labelled_rows(Split::Train);
-        let binned = Binned::new(task(&data, &train), &data.features(), ClassWeight::None).unwrap();
+        let binned = Binned::new(
+            task(&data, &train),
+            &data.features(),
+            ClassWeight::None,
+            usize::MAX,
+        )
+        .unwrap();
         let columns = Vec::from_iter(binned.columns.iter().map(Vec::as_slice));
-        let grown =
-            grow::grow(&columns, &binned.labels, 2, &mut Random::new(1, "tree", 0)).unwrap();
+        let mut random = Random::new(1, "tree", 0);
+        let draws = grow::bootstrap(train.len(), &mut random);
+        let grown = grow::grow(&columns, &binned.labels, draws, 2, &mut random).unwrap();
         let alone = (0..train.len())
             .map(|row| grown.tree.walk(0, |feature| columns[feature as usize][row]));
         let block = Block::of_bins(train.len(), columns.concat());
@@ -76,7 +83,13 @@ fn levels_of_one_class_become_neighbours() {
     let lines = [("a,x", 9), ("b,y", 9), ("c,z", 2), ("d,x", 9), ("e,y", 9)];
     let data = spelt("word,class", &lines);
     let train = data.labelled_rows(Split::Train);
-    let binned = Binned::new(task(&data, &train), &data.features(), ClassWeight::None).unwrap();
+    let binned = Binned::new(
+        task(&data, &train),
+        &data.features(),
+        ClassWeight::None,
+        usize::MAX,
+    )
+    .unwrap();
     let order = binned.binnings[0].input.levels().concat();
     assert!(["adcbe", "becad"].contains(&order.as_str()), "{order}");
 }
