@@ -21,6 +21,7 @@ mod learners;
 #[cfg(unix)]
 mod losses;
 mod messy;
+mod overfitting;
 mod own_question;
 mod paper;
 #[cfg(unix)]

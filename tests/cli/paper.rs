@@ -92,3 +92,55 @@ fn sql_has_deviation_median_and_quantile() {
         [7f64.sqrt(), 2.0, 4.0].map(Some)
     );
 }
+
+#[test]
+fn tests_against_one_method_reach_significance_where_all_pairs_cannot() {
+    let lab = Lab::new();
+    let rows = String::from_iter(
+        (0..60).map(|row| format!("{},{},{}\n", row / 3 * 7, row * 7 % 11, row / 30)),
+    );
+    lab.write("t.csv", format!("x,junk,class\n{rows}"));
+    let names = Vec::from_iter((0..7).map(|seed| format!("t{seed}")));
+    for (seed, name) in names.iter().enumerate() {
+        lab.ok(&format!(
+            "import {name} t.csv --split 70,0,30 --seed {seed}"
+        ));
+    }
+    let rival = |k| format!(" --method 'k{k}=fit --learner knn --k {k} --features junk'");
+    let line = format!(
+        "benchmark {} --metric accuracy --method 'best=fit --learner tree'{}",
+        names.join(","),
+        String::from_iter([1, 3, 5].map(rival))
+    );
+    let notes = lab.notes(&line);
+    assert!(
+        notes.contains("takes 8 datasets, or 7 with --against"),
+        "{notes}"
+    );
+    let run = lab.run(&format!("{line} --against best"));
+    let tests = format!("benchmark_tests WHERE run_id = {run} AND test = 'wilcoxon'");
+    assert_eq!(lab.count(&tests), 3);
+    assert_eq!(
+        lab.count(&format!("{tests} AND method_b = 'best' AND p_holm < 0.05")),
+        3
+    );
+    assert!(
+        lab.misused(&format!("{line} --against bset"))
+            .contains("best")
+    );
+}
+
+#[test]
+fn no_mean_is_taken_over_folds_that_lack_the_positive_class() {
+    let lab = Lab::new();
+    let rows = String::from_iter((0..60).map(|row| format!("{},{}\n", row / 3, u8::from(row < 3))));
+    lab.write("t.csv", format!("x,class\n{rows}"));
+    lab.ok("import t t.csv");
+    for metric in ["f1", "pr_auc"] {
+        let notes = lab.notes(&format!(
+            "benchmark t --outer 5 --metric {metric} --method 'a=fit --learner knn --k 1'"
+        ));
+        assert!(notes.contains("a fold lacks a class"), "{notes}");
+    }
+    assert_eq!(lab.count("benchmark_scores WHERE value IS NOT NULL"), 0);
+}

@@ -134,3 +134,45 @@ fn one_antecedent_is_chosen_for_each_anaphor() {
         lab.metric(run, "test", "recall")
     );
 }
+
+#[test]
+fn a_score_that_is_no_probability_is_ranked_and_not_cut() {
+    let lab = Lab::new();
+    lab.write(
+        "p.csv",
+        format!(
+            "gold,margin\n{}",
+            "sick,7\nsick,3\nwell,2\nwell,1\nwell,4\n".repeat(4)
+        ),
+    );
+    let notes = lab.notes("evaluate p.csv --gold gold --score margin");
+    assert!(
+        notes.contains("class 'sick'") && notes.contains("--predicted"),
+        "{notes}"
+    );
+    assert_eq!(
+        lab.column::<String>("SELECT name FROM metrics ORDER BY 1"),
+        ["auc", "pr_auc"]
+    );
+    assert_eq!(lab.metric(1, "test", "auc"), 5.0 / 6.0);
+    assert!(lab.fails("bootstrap 1 --metric f1").contains("no classes"));
+    for line in [
+        "bootstrap 1 --metric auc --reps 50",
+        "predictions 1",
+        "report 1 --out report.html",
+        "sql 'SELECT * FROM predictions'",
+        "reproduce 1",
+    ] {
+        lab.ok(line);
+    }
+}
+
+#[test]
+fn too_few_draws_for_holms_correction_are_pointed_out() {
+    let lab = Lab::with_pairs();
+    lab.run("fit pairs --learner tree --cp 0.01,0.02,0.03");
+    assert!(
+        lab.notes("compare 1/1 1/2 1/3 --reps 100")
+            .contains("--reps 120")
+    );
+}
