@@ -219,7 +219,7 @@ impl Comparison<'_> {
         let mut explanations = Vec::new();
         for (output, difference) in self.differences(&fresh)? {
             let explanation = self.explanation(&output);
-            explanations.push(explanation.ok_or_else(|| differs(self.record, difference))?);
+            explanations.extend(explanation.ok_or_else(|| differs(self.record, difference))?);
         }
         let (stored_digest, digest) = (
             self.record.digest.as_deref(),
@@ -236,7 +236,7 @@ impl Comparison<'_> {
                     format!("its digest is stored as {stored_digest:.16} and is now {digest:.16}")
                 }
             };
-            explanations.push(explanation.ok_or_else(|| differs(self.record, fault))?);
+            explanations.extend(explanation.ok_or_else(|| differs(self.record, fault))?);
         }
         // A correction excuses a rerun that differs, and never an edit.
         if let Some(fault) = self.lab.store.broken_seal(self.record, &self.stored)? {
@@ -272,9 +272,13 @@ impl Comparison<'_> {
         output.table.proof == Proof::Digest && !is_known
     }
 
-    fn explanation(&self, output: &str) -> Option<String> {
-        let found = self.corrections.iter().find(|since| since.changes(output));
-        found.map(ToString::to_string)
+    /// Each correction that can have changed an output, if there is any.
+    fn explanation(&self, output: &str) -> Option<Vec<String>> {
+        let found = self
+            .corrections
+            .iter()
+            .filter(|since| since.changes(output));
+        Some(Vec::from_iter(found.map(ToString::to_string))).filter(|found| !found.is_empty())
     }
 
     /// Each output that differs, with where it does.
