@@ -20,11 +20,12 @@ pub fn tuned_linear(problem: &Problem, learner: &LearnerSpec) -> Result<Option<L
     Ok((linear.name() == linear::KIND.name && linear.text("lambda") == "tune").then_some(linear))
 }
 
-/// The penalty for features that each fold chose for itself, as it is typed.
+/// The penalty for features that each fold chose for itself, to three digits.
 pub fn for_sets(problem: &Problem, linear: &LearnerSpec, sets: &[Vec<Feature>]) -> Result<String> {
     let sets = Vec::from_iter(sets.iter().map(|set| in_column_order(set)));
     let task = problem.task(problem.train);
-    Ok(linear::nested_lambda(linear, task, &problem.folds, &sets)?.to_string())
+    let lambda = linear::nested_lambda(linear, task, &problem.folds, &sets)?;
+    Ok(format!("{lambda:.2e}"))
 }
 
 /// Fixes the penalty of a choice. Each fold stands in for the search, with as many features as its own model ranks highest.

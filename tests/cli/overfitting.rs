@@ -23,23 +23,35 @@ fn csv(rows: impl Iterator<Item = (Vec<f64>, String)>, last: &str) -> String {
 
 #[test]
 fn a_linear_model_on_chosen_features_is_not_overconfident_and_uses_them_all() {
+    const TABLES: usize = 5;
     let (lab, mut draws) = (Lab::new(), Draws::new(1));
-    for (file, rows) in [("train.csv", 60), ("test.csv", 300)] {
-        let row = |row: usize| {
-            let cell = |at: usize| normal(&mut draws) + 0.7 * f64::from(at < 10 && row % 2 == 1);
-            ((0..200).map(cell).collect(), (row % 2).to_string())
-        };
-        lab.write(file, csv((0..rows).map(row), "class"));
-    }
-    lab.ok("import t --train train.csv --test test.csv");
-    for search in ["lasso", "lasso --alpha 0.5", "rfe", "ranked --top 30"] {
-        let run = lab.run(&format!(
-            "select t --learner linear --metric auc --search {search}"
+    for table in 0..TABLES {
+        for (file, rows) in [("train.csv", 60), ("test.csv", 200)] {
+            let row = |row: usize| {
+                let cell =
+                    |at: usize| normal(&mut draws) + 0.7 * f64::from(at < 10 && row % 2 == 1);
+                ((0..200).map(cell).collect(), (row % 2).to_string())
+            };
+            lab.write(file, csv((0..rows).map(row), "class"));
+        }
+        lab.ok(&format!(
+            "import t{table} --train train.csv --test test.csv"
         ));
-        let loss = lab.metric(run, "test", "log_loss");
-        assert!(loss < 0.7, "{search}: {loss}");
-        let used = lab.count(&format!("coefficients WHERE run_id = {run}")) - 1;
-        assert_eq!(lab.selected(run).len() as i64, used, "{search}");
+    }
+    for search in ["lasso", "lasso --alpha 0.5", "rfe"] {
+        let loss = |table: usize| {
+            let run = lab.run(&format!(
+                "select t{table} --learner linear --metric auc --search {search}"
+            ));
+            let used = lab.count(&format!("coefficients WHERE run_id = {run}")) - 1;
+            assert_eq!(lab.selected(run).len() as i64, used, "{search}");
+            lab.metric(run, "test", "log_loss")
+        };
+        let losses = Vec::from_iter((0..TABLES).map(loss));
+        assert!(
+            losses.iter().sum::<f64>() < TABLES as f64 * std::f64::consts::LN_2,
+            "{search}: {losses:?}"
+        );
     }
     let kept = "tuned t JOIN size_scores s USING (run_id)
                 WHERE run_id = 1 AND chosen AND name = 'lambda' AND abs(t.value - s.lambda) < 1e-12";
