@@ -333,7 +333,7 @@ class Commands(Store):
         confidence: c45: The confidence factor of pruning; a smaller one prunes more [default: 0.25]
         min_branch: c45: The rows that at least two branches of a split must get [default: 2]
         lambda_: linear: The strength of the penalty; `tune` chooses it in five folds of the training rows [default:
-            tune]
+            tune]; blend: As for linear [default: tune]
         alpha: linear: The penalty's kind, from 0 for ridge to 1 for the lasso [default: 1]; blend: As for linear
             [default: 1]
         tries: forest: How many of the features a node draws to choose its split from [default: sqrt] (sqrt, third, all)
@@ -470,7 +470,7 @@ class Commands(Store):
         confidence: c45: The confidence factor of pruning; a smaller one prunes more [default: 0.25]
         min_branch: c45: The rows that at least two branches of a split must get [default: 2]
         lambda_: linear: The strength of the penalty; `tune` chooses it in five folds of the training rows [default:
-            tune]
+            tune]; blend: As for linear [default: tune]
         alpha: linear: The penalty's kind, from 0 for ridge to 1 for the lasso [default: 1]; blend: As for linear
             [default: 1]
         tries: forest: How many of the features a node draws to choose its split from [default: sqrt] (sqrt, third, all)
@@ -625,7 +625,7 @@ class Commands(Store):
         confidence: c45: The confidence factor of pruning; a smaller one prunes more [default: 0.25]
         min_branch: c45: The rows that at least two branches of a split must get [default: 2]
         lambda_: linear: The strength of the penalty; `tune` chooses it in five folds of the training rows [default:
-            tune]
+            tune]; blend: As for linear [default: tune]
         alpha: linear: The penalty's kind, from 0 for ridge to 1 for the lasso [default: 1]; blend: As for linear
             [default: 1]
         tries: forest: How many of the features a node draws to choose its split from [default: sqrt] (sqrt, third, all)
@@ -801,7 +801,7 @@ class Commands(Store):
         confidence: c45: The confidence factor of pruning; a smaller one prunes more [default: 0.25]
         min_branch: c45: The rows that at least two branches of a split must get [default: 2]
         lambda_: linear: The strength of the penalty; `tune` chooses it in five folds of the training rows [default:
-            tune]
+            tune]; blend: As for linear [default: tune]
         alpha: linear: The penalty's kind, from 0 for ridge to 1 for the lasso [default: 1]; blend: As for linear
             [default: 1]
         tries: forest: How many of the features a node draws to choose its split from [default: sqrt] (sqrt, third, all)
@@ -1068,6 +1068,7 @@ class Commands(Store):
         metric: Value | None = None,
         outer: Value | None = None,
         repeats: Value | None = None,
+        against: Value | None = None,
         **common: Unpack[Common],
     ) -> Run:
         """Compare methods on several datasets or corpora, with ranks and tests.
@@ -1077,6 +1078,7 @@ class Commands(Store):
         metric: It also steers each method that has none of its own [default: f1, rmse or conll_f]
         outer: Score in N stratified folds of the training split, which keep groups whole [default: on the test split]
         repeats: Do it all N times, each with the next seed and so with other folds [default: 1]
+        against: Test each method against this one alone, which needs fewer datasets [default: test all pairs]
         """
         return self._run(Command('benchmark', ('data',), ('method',)), locals())
 
@@ -1107,7 +1109,7 @@ class Commands(Store):
 
         gold: The true classes or numbers
         predicted: The tool's answers
-        score: Its score for the positive class; without --predicted, a row is positive above 0.5
+        score: Its score for the positive class; without --predicted, a probability is positive above 0.5
         task: [default: as for import] (classification, regression)
         positive: The class that F is taken of [default: 1, true or yes, else the rarer of two]
         group: Marks rows that belong together, such as one anaphor's candidates
