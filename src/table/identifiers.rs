@@ -9,6 +9,8 @@ const FEWEST_ROWS: usize = 20;
 const WORDS_OF_FREE_TEXT: usize = 3;
 /// Above this, levels that mostly occur once are suspect even if some recur, as tickets do.
 const MANY_LEVELS: usize = 100;
+/// Up to this many consecutive numbers may be a designed series, such as distances or days.
+const LONGEST_SERIES: usize = 50;
 /// An index that has lost rows to a filter still has this share of its numbers.
 const DENSITY_OF_AN_INDEX: f64 = 0.25;
 /// How far above chance neighbouring rows must agree for their order to tell of the label.
@@ -238,7 +240,8 @@ fn sign_in_numbers(data: &Dataset, at: usize) -> Option<Sign> {
         |column: &Column| column.numbers().len() == data.len() && has_no_gap(column.numbers());
     let is_named = Naming::of(&column.name) != Naming::Other;
     let counts_rows = match is_in_order {
-        true => has_no_gap(numbers) || ((is_named || at == 0) && is_an_index(numbers)),
+        true if is_named || at == 0 => is_an_index(numbers),
+        true => numbers.len() > LONGEST_SERIES && has_no_gap(numbers),
         // A measurement may be given as ranks, and then it is seldom the only one.
         false => {
             is_ranks(column) && (is_named || (at == 0 && !data.columns[1..].iter().any(is_ranks)))
@@ -273,7 +276,7 @@ mod tests {
         let levels = |name, of: fn(u32) -> String| Column::from_levels(name, (0..60).map(of));
         let features = [
             numbers("shuffled", |row| row * 7 % 60),
-            numbers("restarted", |row| row % 30),
+            numbers("row", |row| row % 30),
             numbers("userId", |row| row * row),
             levels("ticket", |row| format!("A{row}")),
             levels("name", |row| format!("Mill, number {row}")),
