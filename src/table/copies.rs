@@ -199,6 +199,9 @@ pub fn find(data: &Dataset) -> Option<Column> {
     let (sets, sizes) = sets_and_sizes(&whole);
     let has_equal = means_by_class(data, |row| f64::from(sizes[sets[row] as usize] > 1));
     let mut excesses = Vec::from_iter(has_equal.into_iter().map(|share| share - MARGIN));
+    if excesses.iter().all(|&excess| excess <= 0.0) {
+        return None;
+    }
     let (patterns, rows) = numbered(&prints);
     let mut is_explained = |chances: &[f64]| {
         let by_chance = means_by_class(data, |row| chances[patterns[row] as usize]);
@@ -209,7 +212,7 @@ pub fn find(data: &Dataset) -> Option<Column> {
         }
         excesses.iter().all(|&excess| excess == 0.0)
     };
-    if rows.len() < FEWEST_DISTINCT || is_explained(&vec![0.0; rows.len()]) {
+    if rows.len() < FEWEST_DISTINCT {
         return None;
     }
     // How many rows would have each pattern, if the variables were independent.

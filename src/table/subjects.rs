@@ -66,7 +66,7 @@ impl Subjects {
                 sign == SubjectSign::Unnamed
                     && column.is_numeric()
                     && agreements.adjacent.strength() > SMOOTH
-                    && !numbers_blocks(data, column)
+                    && !(has_no_gap(column.numbers()) && is_in_blocks(data, column))
             };
             let is_found = sign == SubjectSign::Named || (fixes_label && !is_measurement());
             is_found.then_some(Self {
@@ -104,7 +104,7 @@ impl Subjects {
 
     /// Whether folds would divide subjects whose label is fixed.
     pub fn is_in_doubt(&self, data: &Dataset) -> bool {
-        self.fixes_label && data.roles[self.column] == Role::Feature && data.unit().is_none()
+        self.fixes_label && data.unit().is_none() && self.count < data.sizes[0]
     }
 
     /// Whether a model could score on the `held_out` rows by recalling the labels of subjects in `train`.
@@ -158,19 +158,22 @@ fn possible_sign(data: &Dataset, at: usize) -> Option<SubjectSign> {
         _ if naming == Naming::BareId => Some(SubjectSign::Named),
         Some(Sign::Id | Sign::FreeText) => Some(SubjectSign::Id),
         _ if naming == Naming::Id && is_many => Some(SubjectSign::Id),
-        _ => (is_many && role == Role::Feature && data.unit().is_none())
-            .then_some(SubjectSign::Unnamed),
+        _ if !is_many || data.unit().is_some() => None,
+        // An ignored column may be a leak that the user has found. Those of subjects come in blocks.
+        _ => (role == Role::Feature || is_in_blocks(data, column)).then_some(SubjectSign::Unnamed),
     }
 }
 
-/// Whether it counts blocks of rows, as 1, 1, 1, 2, 2, 2 does.
-fn numbers_blocks(data: &Dataset, column: &Column) -> bool {
-    let is_sorted = |split| {
-        data.range(split)
-            .map(|row| column.code(row as usize))
-            .is_sorted()
-    };
-    has_no_gap(column.numbers()) && Split::ALL.into_iter().all(is_sorted)
+/// Whether the rows of each value lie together, within each split.
+fn is_in_blocks(data: &Dataset, column: &Column) -> bool {
+    Split::ALL.into_iter().all(|split| {
+        let (mut is_met, mut latest) = (vec![false; column.distinct() + 1], MISSING);
+        let mut codes = data.range(split).map(|row| column.code(row as usize));
+        codes.all(|code| {
+            std::mem::replace(&mut latest, code) == code
+                || !std::mem::replace(&mut is_met[code as usize], true)
+        })
+    })
 }
 
 #[cfg(test)]

@@ -215,6 +215,11 @@ fn named_subjects_become_the_group_and_doubtful_ones_withhold_the_estimate() {
         lab.caveat("fit t --learner knn --k 1 --outer 5"),
         "subjects"
     );
+    lab.ok("import t t.csv --ignore who");
+    assert_eq!(
+        lab.caveat("fit t --learner knn --k 1 --outer 5"),
+        "subjects"
+    );
     lab.ok("import declared t.csv --feature who");
     assert!(
         lab.estimate("fit declared --learner knn --k 1 --outer 5")
