@@ -1,6 +1,7 @@
 //! The constant model's scores beside a run's own, and the word that a search has found nothing.
 
 use super::{Run, Spec};
+use crate::select::FOUND_NOTHING;
 use crate::stats::{Metric, Scored, ScoredClasses};
 use crate::store::tables::BaselineRow;
 use crate::table::Dataset;
@@ -12,20 +13,22 @@ fn emit_rows(run: &Run, split: &str, baselines: &[(Metric, f64)]) {
     }
 }
 
-/// Whether the run is a search of its own, and not one fold or sample of another.
-fn is_whole_search(run: &Run) -> bool {
+/// Whether the run is a search that has not yet said that it found nothing, and is no fold or sample of another.
+fn is_silent_search(run: &Run) -> bool {
     let Spec::Select(select) = &run.job.spec else {
         return false;
     };
-    select.training.hold_out.is_none() && select.training.resample.is_none()
+    select.training.hold_out.is_none()
+        && select.training.resample.is_none()
+        && !run.has_remarked(FOUND_NOTHING)
 }
 
 /// For predictions of the rows of `split`, of which there is at least one.
 pub(super) fn emit(run: &Run, split: &str, scored: &Scored) {
     emit_rows(run, split, &scored.baselines());
-    if is_whole_search(run) && !scored.beats_chance() {
+    if is_silent_search(run) && !scored.beats_chance() {
         run.remark(format!(
-            "the search found nothing that holds in the {} {split} rows: there its model is within chance of the constant model",
+            "{FOUND_NOTHING} that holds in the {} {split} rows: there its model is within chance of the constant model",
             scored.len()
         ));
     }
@@ -60,9 +63,9 @@ pub(super) fn emit_for_folds(
     let is_unbeaten = |&(own, value): &(Metric, f64)| {
         own == metric && own != Metric::Recall && own.merit(value) >= merit
     };
-    if is_whole_search(run) && baselines.iter().any(is_unbeaten) {
+    if is_silent_search(run) && baselines.iter().any(is_unbeaten) {
         run.remark(format!(
-            "the search found nothing: in its own folds, its {} is no better than the constant model's",
+            "{FOUND_NOTHING}: in its own folds, its {} is no better than the constant model's",
             metric.name()
         ));
     }

@@ -18,7 +18,7 @@ use super::training::{Training, TrainingData};
 use super::{Experiment, Lab, Run, RunRef, baseline, limits};
 use crate::error::{Error, Result};
 use crate::rank::{self, Method};
-use crate::select::{Choice, Judge, Plan, Problem, Strategy, select};
+use crate::select::{Choice, FOUND_NOTHING, Judge, Plan, Problem, Strategy, select};
 use crate::stats::{Basis, Metric, Scored, named_metrics};
 use crate::store::DataRef;
 use crate::store::records::FeaturesRecord;
@@ -263,8 +263,8 @@ impl Select {
         };
         let (learner, journal) = (&self.training.learner, RunJournal::new(run, self.metric)?);
         let choice = run.committing(|| select(self.search, &problem, learner, &plan, &journal))?;
-        self.emit_choice(run, &problem, &choice)?;
         explain_poor_choice(run, &rows.data, self.search, &plan, &choice);
+        self.emit_choice(run, &problem, &choice)?;
         Ok(choice)
     }
 
@@ -392,8 +392,14 @@ fn note_outside_pool<'a>(run: &Run, data: &Dataset, outside: impl Iterator<Item 
 
 /// Says why a search found nothing, and names any id or free text that may have stalled it.
 fn explain_poor_choice(run: &Run, data: &Dataset, search: Strategy, plan: &Plan, choice: &Choice) {
-    if choice.features.is_empty() && search.only_scores_sets() {
-        run.remark("no feature gains enough alone; try --search auto, a --start set, or a lower --min-gain");
+    if choice.features.is_empty() && choice.remark.is_none() {
+        let cause = match search.only_scores_sets() {
+            true => {
+                "no feature gains enough alone; try --search auto, a --start set, or a lower --min-gain"
+            }
+            false => "no feature helps to beat the constant model",
+        };
+        run.remark(format!("{FOUND_NOTHING}: {cause}"));
     }
     let suspects = plan
         .start

@@ -28,6 +28,9 @@ use crate::error::Result;
 use crate::learn::LearnerSpec;
 use crate::table::Feature;
 
+/// How each remark starts which says that a search does not beat the constant model.
+pub const FOUND_NOTHING: &str = "the search found nothing";
+
 /// A way to search for a set of features.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

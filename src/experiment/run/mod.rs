@@ -141,6 +141,13 @@ impl<'a> Run<'a> {
         self.emit(RemarkRow { position, text });
     }
 
+    pub(super) fn has_remarked(&self, start: &str) -> bool {
+        self.state()
+            .remarks
+            .iter()
+            .any(|text| text.starts_with(start))
+    }
+
     /// Stores a result too large for rows, such as `predictions.test`. It must hold no word of the data.
     pub fn artifact(&self, name: &str, record: &impl Record) {
         let (name, hash) = (name.to_string(), self.keep(Blob::of(record)));

@@ -43,11 +43,10 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) 
     }
     if run.digest.is_some() && !run.withheld {
         let selected = lab.features_of(run)?;
-        page.paragraph(format!(
-            "Selected ({}): {}",
-            selected.len(),
-            selected.join(", ")
-        ));
+        page.paragraph(match selected.len() {
+            0 => "Selected (0): none".to_string(),
+            count => format!("Selected ({count}): {}", selected.join(", ")),
+        });
         page.fields.push(("selected".to_string(), selected.into()));
     }
     Ok(())
@@ -197,6 +196,11 @@ fn reason(chosen: &LearnerTrialRow, best: &LearnerTrialRow, metric: &str) -> Str
         Some(metric) if metric.is_for_regression() => "squared error",
         _ => "squared error of its probabilities",
     };
+    if chosen.n_features == 0 {
+        return format!(
+            "It chose the constant model, since no trial has a measurably lower mean {loss}."
+        );
+    }
     let why = if chosen.loss <= best.loss {
         format!("Its loss, the mean {loss}, is the lowest of all.")
     } else {

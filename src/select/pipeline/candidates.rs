@@ -14,6 +14,8 @@ pub enum Source {
     All,
     Elimination,
     Relief,
+    /// It has none.
+    Constant,
 }
 
 pub struct Candidate {
@@ -151,7 +153,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// The place of the lowest loss among those that are allowed, and of equals the first.
-    fn best(&self, is_allowed: impl Fn(&Candidate) -> bool) -> Option<usize> {
+    pub fn best(&self, is_allowed: impl Fn(&Candidate) -> bool) -> Option<usize> {
         let allowed = (0..self.len()).filter(|&at| is_allowed(&self.all[at]));
         allowed.min_by(|&a, &b| self.all[a].loss.total_cmp(&self.all[b].loss))
     }
@@ -162,7 +164,8 @@ impl<'a> Candidates<'a> {
         standard_error(&Vec::from_iter(differences)) * self.repeats.sqrt()
     }
 
-    fn is_within(&self, errors: f64, own: usize, best: usize) -> bool {
+    /// Whether one candidate costs at most so many standard errors beside a better one.
+    pub fn is_within(&self, errors: f64, own: usize, best: usize) -> bool {
         let (own, best) = (&self.all[own], &self.all[best]);
         own.loss - best.loss <= errors * self.error_of_difference(own, best)
     }
@@ -204,7 +207,7 @@ impl<'a> Candidates<'a> {
     pub fn trials(&self, chosen: usize) -> Vec<LearnerTrial> {
         let best = &self.all[self.best(|_| true).unwrap_or(chosen)];
         let trial = |(at, own): (usize, &Candidate)| LearnerTrial {
-            search: ["none", "rfe", "relieff"][own.source as usize],
+            search: ["none", "rfe", "relieff", "constant"][own.source as usize],
             learner: own.learner.typed(),
             features: own.size,
             score: own.score,

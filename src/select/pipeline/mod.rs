@@ -19,7 +19,7 @@ use super::auto::union;
 use super::elimination::{in_order_of, most_important};
 use super::journal::Trail;
 use super::scorer::in_column_order;
-use super::{Choice, Journal, Plan, Problem};
+use super::{Choice, FOUND_NOTHING, Journal, Plan, Problem};
 use crate::error::Result;
 use crate::learn::blend::{Member, joint_importances};
 use crate::rank::relief;
@@ -156,6 +156,38 @@ impl<'a> Contest<'a> {
         Ok(())
     }
 
+    /// The `chosen` candidate, or the constant model if no candidate is measurably better. Also gives a remark on that.
+    fn against_constant(&mut self, chosen: usize) -> Result<(usize, Option<String>)> {
+        let Some((needed, certain)) = self
+            .settings
+            .signal_errors
+            .filter(|_| self.problem.kept.is_empty())
+        else {
+            return Ok((chosen, None));
+        };
+        let (best, constant) = (
+            self.candidates.best(|_| true).unwrap_or(chosen),
+            self.candidates.len(),
+        );
+        let fitted = self.fit(
+            self.setup.of(Member::Linear),
+            &vec![Vec::new(); self.problem.folds.len()],
+        )?;
+        self.candidates.add(Source::Constant, 0, &[&fitted])?;
+        Ok(if self.candidates.is_within(needed, constant, best) {
+            (
+                constant,
+                Some(format!(
+                    "{FOUND_NOTHING}: no set of features predicts measurably better than the constant model"
+                )),
+            )
+        } else if self.candidates.is_within(certain, constant, best) {
+            (chosen, Some("the best of many trials gains little on the constant model, so these features may be chance".to_string()))
+        } else {
+            (chosen, None)
+        })
+    }
+
     /// Does on all training rows what each fold did to find its features for the chosen candidate.
     fn find_features(
         &self,
@@ -165,10 +197,13 @@ impl<'a> Contest<'a> {
     ) -> Result<Vec<Feature>> {
         let (problem, score_at) = (self.problem, |size| self.candidates.score_at(size));
         let mut trail = Trail::start(problem, self.journal, offered, score_at(offered.len()));
-        let mut set = offered.to_vec();
-        if chosen.source == Source::Relief {
-            set = relief_ranking(problem, problem.train, offered)?[..chosen.size].to_vec();
-        }
+        let mut set = match chosen.source {
+            Source::Relief => {
+                relief_ranking(problem, problem.train, offered)?[..chosen.size].to_vec()
+            }
+            Source::Constant => Vec::new(),
+            Source::All | Source::Elimination => offered.to_vec(),
+        };
         let on_the_way = |(size, _): &&(usize, Setup)| {
             chosen.source == Source::Elimination && *size >= chosen.size
         };
@@ -233,8 +268,12 @@ pub(super) fn select(given: &Problem, plan: &Plan, journal: &dyn Journal) -> Res
     let sizes = contest.eliminate(&offered, fitted, plan.top)?;
     contest.try_relief(&offered)?;
     let chosen = contest.candidates.choose(plan.top);
+    let (chosen, remark) = contest.against_constant(chosen)?;
     let features = contest.find_features(contest.candidates.get(chosen), &offered, &sizes)?;
-    contest.choice(chosen, features)
+    Ok(Choice {
+        remark,
+        ..contest.choice(chosen, features)?
+    })
 }
 
 /// Chooses the learner and its settings for the given features.

@@ -37,6 +37,9 @@ pub struct AutoSettings {
     /// What a smaller set may cost beside the best, and what any selection may cost beside keeping every feature.
     pub smaller_set_errors: f64,
     pub any_selection_errors: f64,
+    /// What a choice must gain on the constant model to be made at all, and to be free of doubt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signal_errors: Option<(f64, f64)>,
 
     /// The trials use a sample of at most so many rows.
     pub max_rows: usize,
@@ -54,7 +57,10 @@ fn grid(rows: &[&[(&str, &str)]]) -> Vec<Flags> {
 impl AutoSettings {
     /// What a new run gets. To tune a value, set it here.
     pub fn current() -> Self {
-        Self::first_release()
+        Self {
+            signal_errors: Some((1.0, 2.0)),
+            ..Self::first_release()
+        }
     }
 
     /// Stored specs rely on these values, so they never change.
@@ -84,6 +90,7 @@ impl AutoSettings {
             stopping_errors: 2.5,
             smaller_set_errors: 0.5,
             any_selection_errors: 2.0,
+            signal_errors: None,
             max_rows: 20_000,
             min_rows_in_folds: 500,
             min_rows_in_split: 5000,
