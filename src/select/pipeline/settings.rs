@@ -58,7 +58,7 @@ impl AutoSettings {
     /// What a new run gets. To tune a value, set it here.
     pub fn current() -> Self {
         Self {
-            signal_errors: Some((1.0, 2.0)),
+            signal_errors: Some((1.5, 2.5)),
             ..Self::first_release()
         }
     }
