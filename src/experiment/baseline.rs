@@ -28,7 +28,7 @@ pub(super) fn emit(run: &Run, split: &str, scored: &Scored) {
     emit_rows(run, split, &scored.baselines());
     if is_silent_search(run) && !scored.beats_chance() {
         run.remark(format!(
-            "{FOUND_NOTHING} that holds in the {} {split} rows: there its model is within chance of the constant model",
+            "{FOUND_NOTHING} that holds in the {} {split} rows: there its model is within chance of the constant model, so its features may be chance",
             scored.len()
         ));
     }
@@ -65,7 +65,7 @@ pub(super) fn emit_for_folds(
     };
     if is_silent_search(run) && baselines.iter().any(is_unbeaten) {
         run.remark(format!(
-            "{FOUND_NOTHING}: in its own folds, its {} is no better than the constant model's",
+            "{FOUND_NOTHING}: in its own folds, its {} is no better than the constant model's, so any features that it lists may be chance",
             metric.name()
         ));
     }

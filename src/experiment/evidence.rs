@@ -142,7 +142,15 @@ impl Evidence {
 
     pub fn main_metric(&self) -> &'static str {
         match self {
-            Self::Rows(labelled) => Metric::usual(labelled.data.is_regression()).name(),
+            Self::Rows(labelled) => {
+                // Another tool's scores may come with no classes.
+                let usual = Metric::usual(labelled.data.is_regression());
+                labelled
+                    .scored
+                    .value(usual)
+                    .map_or(Metric::Auc, |_| usual)
+                    .name()
+            }
             Self::Documents(_) => "conll_f",
         }
     }

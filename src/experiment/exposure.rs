@@ -188,6 +188,9 @@ pub(super) fn examine_rows(
             Some((ContentKind::Dataset, import)) => {
                 // Deriving and subsetting keep each row in its split.
                 let is_related = descent(lab, scored)?.is_some_and(|(_, own)| own == import);
+                if !is_related {
+                    memory::examine_other_table(run, split, (&seen, seen_split), &data, rows)?;
+                }
                 let earlier = lab.dataset(&seen)?;
                 let found = overlap::between(
                     (&earlier, &earlier.labelled_rows(seen_split)),

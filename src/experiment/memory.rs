@@ -11,7 +11,9 @@ use super::{Lab, Run};
 use crate::coref::{Document, leaks};
 use crate::error::Result;
 use crate::store::DataRef;
-use crate::table::{Declarations, Feature, Identifier, Split, Subjects, leak_notes, overlap};
+use crate::table::{
+    Dataset, Declarations, Feature, Identifier, Split, Subjects, leak_notes, overlap,
+};
 
 const LEAKS_SHOWN: usize = 3;
 
@@ -96,6 +98,25 @@ pub(super) fn examine_folds(
         &even,
         &odd,
     )
+}
+
+/// For `rows` of another table than the one whose `seen` split a model learnt from.
+pub(super) fn examine_other_table(
+    run: &Run,
+    split: &str,
+    (source, seen): (&DataRef, Split),
+    scored: &Dataset,
+    rows: &[u32],
+) -> Result<()> {
+    let (data, declared) = (run.lab.dataset(source)?, declarations(run.lab, source)?);
+    let (subjects, train) = (Subjects::find(&data, &declared), data.labelled_rows(seen));
+    let is_recalled = |subjects: &&Subjects| subjects.are_recalled_in(&data, &train, scored, rows);
+    if let Some(subjects) = subjects.iter().find(is_recalled) {
+        let name = &data.columns[subjects.column].name;
+        run.remark(format!("the training rows have values of '{name}' that these rows have too, with the same labels"));
+        Caveat::Subjects.emit(run, split);
+    }
+    Ok(())
 }
 
 /// Names those of a run's `features` that nearly give the label. A row counter that tells of it spoils every score.

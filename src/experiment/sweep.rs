@@ -64,7 +64,7 @@ fn distinct<T: PartialEq + Clone>(items: &[T]) -> Vec<T> {
     distinct
 }
 
-pub(super) fn push_new<T: PartialEq + Clone>(items: &mut Vec<T>, more: &[T]) {
+pub fn push_new<T: PartialEq + Clone>(items: &mut Vec<T>, more: &[T]) {
     for item in more {
         if !items.contains(item) {
             items.push(item.clone());

@@ -10,6 +10,7 @@ const NO_ROW: u32 = u32::MAX;
 /// The label of some rows, ready to be set against any column.
 pub struct Association<'a> {
     label: &'a Column,
+    unit: Option<&'a Column>,
     /// Shuffled, since neighbours in a sorted file agree whatever their values are.
     rows: Vec<u32>,
     /// The mean distance of two labels that are drawn at random.
@@ -81,14 +82,24 @@ impl<'a> Association<'a> {
         };
         Self {
             label,
+            unit: None,
             rows,
             by_chance,
             gini,
         }
     }
 
+    /// Leaves out the pairs that lie within one value of `unit`, since any column tells a subject's own label.
+    pub fn across(self, unit: Option<&'a Column>) -> Self {
+        Self { unit, ..self }
+    }
+
     /// Numbers are compared by their ranks, so that no outlier decides.
     fn pair(&self, a: u32, b: u32) -> Agreement {
+        let unit_of = |row: u32| self.unit.map_or(MISSING, |unit| unit.code(row as usize));
+        if unit_of(a) != MISSING && unit_of(a) == unit_of(b) {
+            return Agreement::default();
+        }
         let [a, b] = [a, b].map(|row| f64::from(self.label.code(row as usize)));
         let distance = match self.label.is_numeric() {
             true => (a - b) * (a - b),

@@ -1,7 +1,7 @@
 //! Tells copies of a row, as oversampling makes them, from rows that are alike by chance.
 //!
-//! Where rows are equal by chance, their values are common ones, or other rows differ from them in just one column.
-//! Copies have neither excuse.
+//! Where rows are equal by chance, their values are common ones, other rows differ from them in just one column or in
+//! the label, or they are one default such as all zeros. Copies have no such excuse.
 
 use foldhash::HashMap;
 
@@ -16,6 +16,9 @@ const MARGIN: f64 = 0.1;
 const TIMES_CHANCE: f64 = 2.0;
 /// More columns than this are not searched for near rows.
 const MOST_COLUMNS: usize = 64;
+/// One or two sets that are this many times the size of the next are default rows.
+const TIMES_THE_NEXT: u32 = 5;
+const MOST_DEFAULTS: usize = 2;
 const NAME: &str = "copies";
 
 /// One cell's term in its row's fingerprint. A sum lets a column be taken out again.
@@ -33,10 +36,26 @@ fn add_terms(prints: &mut [u64], data: &Dataset, at: usize) {
     });
 }
 
+/// The features, less a lone one that differs in every row while others nearly do, as a weight or a time stamp would.
+fn compared_columns(data: &Dataset) -> Vec<usize> {
+    let mut columns = Vec::from_iter(data.features().into_iter().map(|feature| feature.column));
+    let share = |at: &usize| data.columns[*at].distinct() as f64 / data.len() as f64;
+    let count = |shares: std::ops::Range<f64>| {
+        columns
+            .iter()
+            .filter(|at| shares.contains(&share(at)))
+            .count()
+    };
+    if count(0.9..2.0) == 1 && count(0.1..0.9) > 1 {
+        columns.retain(|at| share(at) < 0.9);
+    }
+    columns
+}
+
 fn feature_prints(data: &Dataset) -> Vec<u64> {
     let mut prints = vec![0; data.len()];
-    for feature in data.features() {
-        add_terms(&mut prints, data, feature.column);
+    for at in compared_columns(data) {
+        add_terms(&mut prints, data, at);
     }
     prints
 }
@@ -116,11 +135,7 @@ fn variables<'a>(data: &'a Dataset, rows: &'a [u32]) -> impl Iterator<Item = Var
         rows.iter()
             .map(move |&row| data.columns[at].code(row as usize))
     };
-    let mut features = data
-        .features()
-        .into_iter()
-        .map(|feature| feature.column)
-        .peekable();
+    let mut features = compared_columns(data).into_iter().peekable();
     std::iter::from_fn(move || {
         let first = features.next()?;
         let (mut values, mut columns) = (Vec::from_iter(codes(first)), vec![first]);
@@ -197,12 +212,26 @@ pub fn find(data: &Dataset) -> Option<Column> {
     let prints = feature_prints(data);
     let whole = with_label(data, prints.clone());
     let (sets, sizes) = sets_and_sizes(&whole);
-    let has_equal = means_by_class(data, |row| f64::from(sizes[sets[row] as usize] > 1));
-    let mut excesses = Vec::from_iter(has_equal.into_iter().map(|share| share - MARGIN));
-    if excesses.iter().all(|&excess| excess <= 0.0) {
+    if sizes.len() == data.len() {
         return None;
     }
     let (patterns, rows) = numbered(&prints);
+    let mut has_one_label = vec![true; rows.len()];
+    for (&pattern, &set) in patterns.iter().zip(&sets) {
+        has_one_label[pattern as usize] &= set == sets[rows[pattern as usize] as usize];
+    }
+    let mut largest = sizes.clone();
+    let next = MOST_DEFAULTS.min(largest.len() - 1);
+    let next = *largest.select_nth_unstable_by(next, |a, b| b.cmp(a)).1;
+    let is_suspect = |row: usize| {
+        (2..=TIMES_THE_NEXT * next).contains(&sizes[sets[row] as usize])
+            && has_one_label[patterns[row] as usize]
+    };
+    let has_equal = means_by_class(data, |row| f64::from(is_suspect(row)));
+    let mut excesses = Vec::from_iter(has_equal.into_iter().map(|share| share - MARGIN));
+    if rows.len() < FEWEST_DISTINCT || excesses.iter().all(|&excess| excess <= 0.0) {
+        return None;
+    }
     let mut is_explained = |chances: &[f64]| {
         let by_chance = means_by_class(data, |row| chances[patterns[row] as usize]);
         for (excess, by_chance) in excesses.iter_mut().zip(by_chance) {
@@ -212,9 +241,6 @@ pub fn find(data: &Dataset) -> Option<Column> {
         }
         excesses.iter().all(|&excess| excess == 0.0)
     };
-    if rows.len() < FEWEST_DISTINCT {
-        return None;
-    }
     // How many rows would have each pattern, if the variables were independent.
     let mut expected = vec![data.len() as f64; rows.len()];
     for (searched, variable) in variables(data, &rows).enumerate() {
@@ -226,8 +252,11 @@ pub fn find(data: &Dataset) -> Option<Column> {
         }
     }
     let chances = Vec::from_iter(expected.iter().map(|expected| 1.0 - libm::exp(-expected)));
-    (!is_explained(&chances))
-        .then(|| column_of(&whole, |row| expected[patterns[row] as usize] < 1.0))
+    (!is_explained(&chances)).then(|| {
+        column_of(&whole, |row| {
+            is_suspect(row) && expected[patterns[row] as usize] < 1.0
+        })
+    })
 }
 
 #[cfg(test)]
@@ -283,13 +312,18 @@ mod tests {
         let sparse = |random: &mut Random| {
             Vec::from_iter((0..40).map(|_| usize::from(random.below(30) == 0)))
         };
+        let inactive = |random: &mut Random| match random.below(3) {
+            0 => vec![0; 4],
+            _ => uniform(4, 9999)(random),
+        };
         let tables = [
+            table(900, inactive, [1, 1]),
             table(1000, uniform(1, 100), [1, 1]),
             table(1000, uniform(3, 10), [1, 1]),
             table(400, correlated, [1, 1]),
             table(1000, one_hot, [1, 1]),
             table(1000, sparse, [1, 1]),
         ];
-        assert_eq!(tables.map(|data| find(&data).is_some()), [false; 5]);
+        assert_eq!(tables.map(|data| find(&data).is_some()), [false; 6]);
     }
 }

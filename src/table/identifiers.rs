@@ -57,6 +57,9 @@ const ROW_WORDS: [&str; 14] = [
     "serial",
     "ticket",
 ];
+const SERIES_WORDS: [&str; 9] = [
+    "age", "day", "dose", "hour", "minute", "month", "time", "week", "year",
+];
 
 /// What a column's name says of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,6 +70,10 @@ pub(super) enum Naming {
     BareId,
     /// Such as `store_id`, `PassengerId` or `record no`, but not `humid`.
     Id,
+    /// One word that may head a row counter, and may mean something else: `index`, `NO`, `sample`.
+    Numbering,
+    /// Such as `year`, whose consecutive values are a measurement.
+    Series,
     Other,
 }
 
@@ -94,6 +101,8 @@ impl Naming {
             {
                 Self::Id
             }
+            [word] if is_number(&word) || ROW_WORDS.contains(&word) => Self::Numbering,
+            [word] if SERIES_WORDS.contains(&word) => Self::Series,
             [first, ref rest @ ..]
                 if (is_number(&first) || ROW_WORDS.contains(&first))
                     && rest.iter().all(is_number) =>
@@ -127,6 +136,8 @@ pub enum Sign {
     Id,
     FreeText,
     Dates,
+    /// Measurements that could not be read as numbers.
+    Numbers,
 }
 
 impl Sign {
@@ -136,6 +147,7 @@ impl Sign {
             Self::Id => "an id",
             Self::FreeText => "free text",
             Self::Dates => "dates that mostly differ",
+            Self::Numbers => "numbers read as text, for a word or a unit among them",
         }
     }
 }
@@ -206,9 +218,20 @@ fn sign_in_levels(column: &Column) -> Option<Sign> {
     let words = levels.iter().flat_map(|level| level.split_whitespace());
     Some(match words.count() >= WORDS_OF_FREE_TEXT * levels.len() {
         _ if levels.iter().all(is_date) => Sign::Dates,
+        _ if are_measurements(levels) => Sign::Numbers,
         true => Sign::FreeText,
         false => Sign::Id,
     })
+}
+
+/// Such as `$1,234.50`, `12%` or `<0.5`. Levels that are all bare digits were declared to be codes.
+fn are_measurements(levels: &[String]) -> bool {
+    let is_number = |level: &&String| {
+        let bare = level.trim_matches(|sign: char| !sign.is_alphanumeric() && sign != '#');
+        bare.replace(',', "").parse::<f64>().is_ok()
+    };
+    let is_code = |level: &String| level.bytes().all(|byte| byte.is_ascii_digit());
+    2 * levels.iter().filter(is_number).count() > levels.len() && !levels.iter().all(is_code)
 }
 
 pub(super) fn has_no_gap(numbers: &[f64]) -> bool {
@@ -238,9 +261,14 @@ fn sign_in_numbers(data: &Dataset, at: usize) -> Option<Sign> {
     let is_in_order = runs(u32::lt) || runs(u32::gt);
     let is_ranks =
         |column: &Column| column.numbers().len() == data.len() && has_no_gap(column.numbers());
-    let is_named = Naming::of(&column.name) != Naming::Other;
+    let naming = Naming::of(&column.name);
+    let is_named = naming != Naming::Other;
     let counts_rows = match is_in_order {
-        true if is_named || at == 0 => is_an_index(numbers),
+        _ if naming == Naming::Series => return None,
+        true if is_named && has_equal_steps(numbers) => true,
+        true if is_named || at == 0 => {
+            is_dense(numbers) && (has_no_gap(numbers) || !has_equal_steps(numbers))
+        }
         true => numbers.len() > LONGEST_SERIES && has_no_gap(numbers),
         // A measurement may be given as ranks, and then it is seldom the only one.
         false => {
@@ -249,18 +277,20 @@ fn sign_in_numbers(data: &Dataset, at: usize) -> Option<Sign> {
     };
     match counts_rows {
         true => Some(Sign::CountsRows),
-        false => (is_named && almost_all_differ(column)).then_some(Sign::Id),
+        false => (is_named && naming != Naming::Numbering && almost_all_differ(column))
+            .then_some(Sign::Id),
     }
 }
 
-/// Whether whole numbers go in equal steps, or are what a filter has left of a count.
-fn is_an_index(numbers: &[f64]) -> bool {
-    let (step, range) = (
-        numbers[1] - numbers[0],
-        numbers[numbers.len() - 1] - numbers[0],
-    );
-    numbers.windows(2).all(|pair| pair[1] - pair[0] == step)
-        || numbers.len() as f64 >= DENSITY_OF_AN_INDEX * range
+fn has_equal_steps(numbers: &[f64]) -> bool {
+    numbers
+        .windows(2)
+        .all(|pair| pair[1] - pair[0] == numbers[1] - numbers[0])
+}
+
+/// Whether whole numbers may be what a filter has left of a count.
+fn is_dense(numbers: &[f64]) -> bool {
+    numbers.len() as f64 >= DENSITY_OF_AN_INDEX * (numbers[numbers.len() - 1] - numbers[0])
 }
 
 #[cfg(test)]
@@ -283,6 +313,9 @@ mod tests {
             levels("seen", |row| format!("20{row:02}-03-01")),
             numbers("falling", |row| 100 - row),
             numbers("Record No.", |row| 10 * row),
+            levels("price", |row| format!("${row},000.50")),
+            numbers("year", |row| 1950 + row),
+            numbers("NO", |row| row * row * 7 % 1009),
             numbers("humid", |row| row * row),
             numbers("age", |row| row * 7 % 25),
             numbers("dose", |row| 10 * row),
@@ -294,7 +327,7 @@ mod tests {
         let signs: Vec<_> = found.iter().map(|id| (id.column, id.sign)).collect();
         use Sign::*;
         let expected = [
-            CountsRows, CountsRows, Id, Id, FreeText, Dates, CountsRows, CountsRows,
+            CountsRows, CountsRows, Id, Id, FreeText, Dates, CountsRows, CountsRows, Numbers,
         ];
         assert_eq!(signs, (0..).zip(expected).collect::<Vec<_>>());
     }

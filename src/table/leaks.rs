@@ -2,34 +2,75 @@
 
 use super::association::{Agreement, Association};
 use super::read::first_few;
-use super::{Column, Dataset, Split};
+use super::{Column, Dataset, MISSING, Split};
 
 /// For two equal classes, this is a rule that is right in 95% of the rows. For a number, it is about the rank R².
 const STRENGTH_FOR_CLASSES: f64 = 0.8;
 const STRENGTH_FOR_NUMBERS: f64 = 0.9;
 /// Among many thousands of columns of noise, none comes so far.
 const STANDARD_ERRORS: f64 = 4.0;
+/// Among many classes, a column that gives one is named if that has this share of the rows, and so many.
+const LARGE_CLASS: f64 = 0.15;
+const FEWEST_IN_A_CLASS: f64 = 15.0;
 
 /// A note for each such one among `columns`, judged on the training rows.
 pub fn leak_notes<'a>(data: &Dataset, columns: impl Iterator<Item = &'a Column>) -> Vec<String> {
-    let association = Association::new(data, data.range(Split::Train));
+    let association = Association::new(data, data.range(Split::Train)).across(data.unit());
     let least = match data.is_regression() {
         true => STRENGTH_FOR_NUMBERS,
         false => STRENGTH_FOR_CLASSES,
     };
     let gives_label = |agreement: Agreement| agreement.reaches(least, STANDARD_ERRORS);
-    let note = |column: &Column| {
-        let what = match gives_label(association.of_emptiness(column)) {
-            true => format!("whether '{}' is empty", column.name),
-            false => format!("'{}' alone", column.name),
+    let train = std::cell::LazyCell::new(|| data.labelled_rows(Split::Train));
+    let leak = |column: &Column| {
+        let what = match gives_label(association.of_values(column)) {
+            false if data.classes().len() > 2 => {
+                let class = class_of_gaps(data, &train, column)?;
+                format!(
+                    "whether '{}' is empty nearly gives the class '{class}'",
+                    column.name
+                )
+            }
+            false => return None,
+            true if gives_label(association.of_emptiness(column)) => {
+                format!("whether '{}' is empty nearly gives the label", column.name)
+            }
+            true => format!("'{}' alone nearly gives the label", column.name),
         };
-        format!(
-            "{what} nearly gives the label; if that is known only afterwards, it is a leak: import with --ignore {}",
-            column.as_typed()
-        )
+        let typed = column.as_typed();
+        Some(format!(
+            "{what}; if that is known only afterwards, it is a leak: import with --ignore {typed}"
+        ))
     };
-    let leaks = columns.filter(|column| gives_label(association.of_values(column)));
-    first_few(leaks.map(note))
+    first_few(columns.filter_map(leak))
+}
+
+/// A large class whose rows are nearly just those in which the column is empty, or just those in which it is not.
+fn class_of_gaps<'a>(data: &'a Dataset, rows: &[u32], column: &Column) -> Option<&'a String> {
+    let empty = Vec::from_iter(
+        rows.iter()
+            .copied()
+            .filter(|&row| column.code(row as usize) == MISSING),
+    );
+    let (all, gaps) = (rows.len() as f64, empty.len() as f64);
+    let is_told = |&(_, (size, with_gap)): &(&String, (u32, u32))| {
+        let (size, with_gap) = (f64::from(size), f64::from(with_gap));
+        let spread = (size * (all - size) * gaps * (all - gaps)).sqrt();
+        let correlation = (with_gap * all - size * gaps) / spread;
+        size >= LARGE_CLASS * all
+            && size >= FEWEST_IN_A_CLASS
+            && correlation * correlation >= STRENGTH_FOR_CLASSES
+    };
+    if empty.is_empty() {
+        return None;
+    }
+    let counts = data
+        .label()
+        .counts(rows)
+        .into_iter()
+        .zip(data.label().counts(&empty));
+    let found = data.classes().iter().zip(counts.skip(1)).find(is_told);
+    found.map(|(class, _)| class)
 }
 
 #[cfg(test)]
@@ -75,6 +116,20 @@ mod tests {
             named(features, label),
             ["whether 'boat' is empty", "'refund' alone"]
         );
+    }
+
+    #[test]
+    fn gaps_that_give_one_class_of_several_are_named() {
+        let filled = |row: u32| {
+            if row % 4 == 2 {
+                f64::from(row)
+            } else {
+                f64::NAN
+            }
+        };
+        let features = vec![Column::from_numbers("operated", (0..200).map(filled))];
+        let label = Column::from_levels("class", (0..200).map(|row| (row % 4).to_string()));
+        assert_eq!(named(features, label), ["whether 'operated' is empty"]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What `import` does to a table unasked, so that no model can score by memory: ids, subjects and copies.
 
-use super::subjects::Subjects;
+use super::subjects::{self, Subjects};
 use super::{Column, Dataset, Role, Sign, Split, copies, identifiers};
 use crate::error::{Error, Result, first_of};
 
@@ -100,6 +100,21 @@ pub(super) fn screen(data: &mut Dataset, kept: &Declarations) -> Vec<String> {
                 data.roles.set(subjects.column, Role::Group);
                 left_out.retain(|&(at, _)| at != subjects.column);
                 notes.push(group_note(&data.columns[subjects.column]));
+            }
+            None if copies.is_none() => {
+                let mut ids = left_out.iter().filter(|(_, sign)| *sign == Sign::Id);
+                if let Some(group) =
+                    ids.find_map(|&(at, _)| subjects::of_prefixes(data, &data.columns[at]))
+                {
+                    notes.push(format!(
+                        "the starts of the ids name {} subjects that fix the label, so they are the group '{}', \
+                         and each subject is held out whole",
+                        group.distinct(),
+                        group.name
+                    ));
+                    data.columns.push(group);
+                    data.roles.push(Role::Group);
+                }
             }
             None => {
                 notes.extend(copies.as_ref().map(copies_note));

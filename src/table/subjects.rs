@@ -1,19 +1,23 @@
 //! Columns that name subjects with several rows each. A model that has met a subject recalls its label.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
 use super::association::Association;
 use super::identifiers::{Naming, has_no_gap};
-use super::{Column, Dataset, Declarations, Identifier, MISSING, Role, Sign, Split};
+use super::spelling::meaning;
+use super::{Cell, Column, Dataset, Declarations, Identifier, MISSING, Role, Sign, Split};
 
 /// Fewer subjects than this fill no split and five folds.
 const FEWEST_SUBJECTS: usize = 8;
-/// A mere category seldom has so many values, and so many for each class.
+/// A mere category seldom has so many values. One with hardly more than the label has classes is a code for them.
 const MANY_VALUES: usize = 20;
-const FEWEST_FOR_A_CLASS: usize = 3;
+const FEWEST_FOR_A_CLASS: f64 = 1.5;
 /// The intraclass correlation at which an id fixes the label, and its standard errors above 0.
 const OF_AN_ID: (f64, f64) = (0.3, 3.0);
-/// The same for any other column, of which a wide table has thousands. A category may well fix most of a number.
-const OF_UNNAMED: (f64, f64) = (0.75, 4.0);
-const OF_UNNAMED_IN_REGRESSION: (f64, f64) = (0.9, 4.0);
+/// The same for any other column, of which a wide table has thousands.
+const OF_UNNAMED: (f64, f64) = (0.7, 4.0);
 /// Where adjacent numbers agree more than this, the label is a smooth function of a measurement.
 const SMOOTH: f64 = 0.5;
 /// The share of rows that must repeat a value of their own split, and of held-out rows that must have a trained one.
@@ -57,7 +61,6 @@ impl Subjects {
             let sign = possible_sign(data, at).filter(|_| !declared.has(at))?;
             let agreements = association.of_repeats(column);
             let (least, standard_errors) = match sign {
-                SubjectSign::Unnamed if data.is_regression() => OF_UNNAMED_IN_REGRESSION,
                 SubjectSign::Unnamed => OF_UNNAMED,
                 _ => OF_AN_ID,
             };
@@ -116,6 +119,49 @@ impl Subjects {
         self.fixes_label && shared.count() as f64 > SHARED * held_out.len() as f64
     }
 
+    /// The same for `rows` of `another` table. Its ids may be its own, so shared ones must also share their labels.
+    pub fn are_recalled_in(
+        &self,
+        data: &Dataset,
+        train: &[u32],
+        another: &Dataset,
+        rows: &[u32],
+    ) -> bool {
+        let column = &data.columns[self.column];
+        let Ok(theirs) = another.column(&column.name) else {
+            return false;
+        };
+        let subject = |column: &Column, row: u32| {
+            meaning(&column.cell(row as usize).to_string()).into_owned()
+        };
+        let trained = HashMap::from_iter(train.iter().map(|&row| (subject(column, row), row)));
+        let (mut shared, mut pairs) = (0, BTreeMap::new());
+        for &row in rows
+            .iter()
+            .filter(|&&row| theirs.code(row as usize) != MISSING)
+        {
+            if let Some(&earlier) = trained.get(&subject(theirs, row)) {
+                shared += 1;
+                pairs.insert(earlier, row);
+            }
+        }
+        if f64::from(shared) <= SHARED * rows.len() as f64
+            || data.is_regression() != another.is_regression()
+        {
+            return false;
+        }
+        // One row of each subject from each table, so that every pair spans the two.
+        let (earlier, later): (Vec<u32>, Vec<u32>) = pairs.into_iter().unzip();
+        let label = Column::concat(&[&data.label().take(&earlier), &another.label().take(&later)]);
+        let subjects = Column::from_numbers(
+            "",
+            earlier.iter().chain(&earlier).map(|&row| f64::from(row)),
+        );
+        let both = Dataset::new(vec![(Role::Label, label)], [subjects.len(), 0, 0], None);
+        let agreements = Association::new(&both, 0..both.len() as u32).of_repeats(&subjects);
+        agreements.within.reaches(OF_AN_ID.0, OF_AN_ID.1)
+    }
+
     /// Why held-out rows of these subjects give no estimate, and what settles it.
     pub fn advice(&self, data: &Dataset) -> String {
         let column = &data.columns[self.column];
@@ -144,7 +190,7 @@ fn possible_sign(data: &Dataset, at: usize) -> Option<SubjectSign> {
     if column.distinct() < 3 || column.numbers().iter().any(|number| number.fract() != 0.0) {
         return None;
     }
-    let is_many = column.distinct() >= MANY_VALUES.max(FEWEST_FOR_A_CLASS * data.classes().len());
+    let is_many = has_many_values(data, column);
     let naming = Naming::of(&column.name);
     if naming == Naming::Subject {
         return Some(SubjectSign::Named);
@@ -162,6 +208,29 @@ fn possible_sign(data: &Dataset, at: usize) -> Option<SubjectSign> {
         // An ignored column may be a leak that the user has found. Those of subjects come in blocks.
         _ => (role == Role::Feature || is_in_blocks(data, column)).then_some(SubjectSign::Unnamed),
     }
+}
+
+fn has_many_values(data: &Dataset, column: &Column) -> bool {
+    column.distinct() >= MANY_VALUES
+        && column.distinct() as f64 >= FEWEST_FOR_A_CLASS * data.classes().len() as f64
+}
+
+/// The subjects that ids such as `P12_3` start with, if those fix the label.
+pub(super) fn of_prefixes(data: &Dataset, ids: &Column) -> Option<Column> {
+    let prefix = |row| match ids.cell(row) {
+        Cell::Level(id) => id
+            .rsplit_once(['_', '-', '.', '/'])
+            .map(|(prefix, _)| prefix),
+        _ => None,
+    };
+    let prefixes: Vec<&str> = (0..ids.len()).map(prefix).collect::<Option<_>>()?;
+    let column = Column::from_levels(&format!("{}_subject", ids.name), prefixes);
+    let fixes_label = || {
+        let agreements = Association::new(data, 0..data.len() as u32).of_repeats(&column);
+        agreements.within.reaches(OF_UNNAMED.0, OF_UNNAMED.1)
+    };
+    (has_many_values(data, &column) && !data.column_names().has(&column.name) && fixes_label())
+        .then_some(column)
 }
 
 /// Whether the rows of each value lie together, within each split.

@@ -13,6 +13,7 @@ use crate::experiment::evidence::Unit;
 use crate::experiment::fit::Fit;
 use crate::experiment::resolve::{Resolve, ScoredUpTo};
 use crate::experiment::select::On;
+use crate::experiment::sweep::push_new;
 use crate::experiment::training::{TrainingData, USUAL_FOLDS};
 use crate::stats::Metric;
 use crate::store::ContentKind;
@@ -133,6 +134,18 @@ impl Workspace {
         }
         let rows = TrainingData::new(&self.lab, &full.training.data, full.training.one_hot)?;
         let members = members_of_table(&rows.data, &full.features_in(&rows)?);
+        if asked.training.chosen_by.is_none() {
+            // A group may be a run's choice too. One feature alone would be some run's first in most ablations.
+            let groups = groups_named(&request.group_words(), &members)?;
+            let mut sets = Vec::from_iter(groups.iter().map(|group| group.features.as_slice()));
+            sets.retain(|features| features.len() > 1);
+            for chooser in self
+                .choosers(None, &full.training.data, &sets)?
+                .unwrap_or_default()
+            {
+                push_new(full.training.chosen_by.get_or_insert_default(), &[chooser]);
+            }
+        }
         let variants = request.group_variants(&members, |mode, kept, removed| {
             let mut fit = full.clone();
             // A run that chose the features stays in the spec, since what it has seen is inherited.

@@ -209,6 +209,22 @@ fn named_subjects_become_the_group_and_doubtful_ones_withhold_the_estimate() {
     lab.ok("import t --train a.csv --test b.csv");
     assert_eq!(lab.caveat("fit t --learner knn --k 1"), "subjects");
 
+    lab.ok("import a a.csv");
+    lab.ok("import b b.csv");
+    assert_eq!(
+        lab.caveat("fit a --learner knn --k 1 --test-on b"),
+        "subjects"
+    );
+    assert_eq!(lab.caveat("apply last b.csv"), "subjects");
+
+    let joined = |row: &String| format!("P{}", row.replacen(',', "_", 1));
+    lab.write(
+        "t.csv",
+        table("sample,weight,class", rows.iter().map(joined)),
+    );
+    assert!(lab.notes("import t t.csv").contains("'sample_subject'"));
+    assert!(lab.estimate("fit t --learner knn --k 1 --outer 5").unwrap() < 0.7);
+
     lab.write("t.csv", table(&visits("who").0, rows));
     assert!(lab.notes("import t t.csv").contains("--group who"));
     assert_eq!(
@@ -261,6 +277,11 @@ fn features_that_a_run_chose_are_recognised_however_they_come_back() {
         1
     );
     assert_eq!(outer(format!("fit t {fit}")), 1);
+    let group = format!(
+        "ablate t --learner tree --on cv --reps 20 --groups mine={}",
+        chosen.join("+")
+    );
+    assert!(lab.ok(&group).contains("too high"));
     let method = format!("benchmark t --method 'mine=fit --features {names}'");
     assert!(
         lab.misused(&format!("{method} --outer 3"))

@@ -13,6 +13,9 @@ use super::{Decimal, TextTable};
 use crate::error::{Error, Result};
 use crate::table::{Column, MISSING, NumberedLabel, TaskKind};
 
+/// With more different words than this among numbers, only the first is named.
+const STRAYS_LISTED: usize = 6;
+
 /// What a column is for, which decides whether its numbers are values or names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Treatment {
@@ -207,13 +210,22 @@ impl TextTable {
         let name = &column.name;
         let strays = column.values().filter(|own| !is_number(&own.text));
         let words = strays.clone().filter(|own| !is_placeholder(&own.text));
-        let Some(stray) = words.chain(strays.clone()).next() else {
+        let Some(stray) = words.clone().chain(strays.clone()).next() else {
             let note = format!("'{name}' mixes decimal points and commas, so it is categorical");
             return Ok(Some((Topic::NotNumeric, note)));
         };
         let word = stray.text.trim();
         let cause = format!("'{word}' in '{name}' is not a number");
-        let advice = format!("if it means missing, add --missing '{word}'");
+        let listed = Vec::from_iter(words.take(STRAYS_LISTED + 1).map(|stray| stray.text.trim()));
+        let advice = match listed.len() {
+            2..=STRAYS_LISTED if listed.iter().all(|word| !word.contains(',')) => {
+                format!(
+                    "if such words mean missing, add --missing '{}'",
+                    listed.join(",")
+                )
+            }
+            _ => format!("if it means missing, add --missing '{word}'"),
+        };
         if column.declared == Declared::Numeric {
             return Err(self.fault(stray.place, format!("{cause}; {advice}")));
         }
