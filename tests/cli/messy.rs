@@ -331,7 +331,7 @@ fn test_documents_that_largely_repeat_training_ones_give_no_estimate() {
 fn every_score_stands_beside_the_constant_models_and_noise_is_called_noise() {
     let (lab, (header, rows)) = (Lab::new(), noise(120, 12, 100));
     lab.write("t.csv", table(&header, rows));
-    lab.ok("import t t.csv --split 50,0,50");
+    lab.ok("import t t.csv --split 50,0,50 --seed 2");
     assert!(lab.ok("fit t --learner tree").contains("\nconstant "));
     let baseline = |name| {
         lab.value::<f64>(&format!(
