@@ -53,8 +53,8 @@ pub fn complain(error: &Error) {
 
 pub fn terminal_width() -> usize {
     let stated = || std::env::var("COLUMNS").ok()?.parse().ok();
-    let measured = comfy_table::Table::new().width().filter(|&width| width > 0);
-    measured
+    terminal_size::terminal_size_of(std::io::stdout())
+        .map(|(width, _)| width.0)
         .or_else(stated)
         .map_or(80, usize::from)
         .clamp(30, 1000)

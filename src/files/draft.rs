@@ -12,7 +12,7 @@ const SUFFIX: &str = ".part";
 const LEASE: &str = "lease";
 
 /// A hidden folder beside the target. It also holds any side files that SQLite makes for the draft.
-pub(super) struct Draft {
+pub struct Draft {
     folder: PathBuf,
     lease: Option<Lease>,
 }

@@ -14,6 +14,8 @@ mod tests;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "encoder")]
+pub use draft::Draft;
 pub use draft::{remove_abandoned_drafts, write_new_file};
 pub use lease::Lease;
 pub use output::Output;

@@ -9,6 +9,8 @@ mod crashes;
 mod custody;
 mod dialects;
 mod docs;
+#[cfg(feature = "encoder")]
+mod downloads;
 mod edits;
 mod errors;
 mod features;

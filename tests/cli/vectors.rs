@@ -1,7 +1,7 @@
 //! Word vectors and plain text, with a tiny random encoder.
 
 #[path = "../support/tiny_encoder.rs"]
-mod tiny_encoder;
+pub mod tiny_encoder;
 
 use self::tiny_encoder::{Tensor, write_tensors};
 use crate::lab::{Draws, Lab};

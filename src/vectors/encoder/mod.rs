@@ -2,12 +2,14 @@
 
 mod config;
 mod files;
+mod hub;
 mod layer;
 mod linear;
 mod network;
 mod subwords;
 #[cfg(test)]
 mod tests;
+mod wordpiece;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

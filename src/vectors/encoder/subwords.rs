@@ -1,11 +1,11 @@
 //! From words to the overlapping windows of subwords that an encoder reads.
 
 use std::ops::Range;
-use std::path::Path;
 
 use tokenizers::Tokenizer;
 
-use super::Config;
+use super::files::TokenizerFiles;
+use super::{Config, wordpiece};
 use crate::error::{Error, Result};
 
 /// The rest of a longer word, such as an address, is not read.
@@ -28,12 +28,18 @@ pub struct Subwords {
 }
 
 impl Subwords {
-    pub fn load(path: &Path, config: &Config) -> Result<Self> {
+    pub fn load(files: &TokenizerFiles, config: &Config) -> Result<Self> {
+        let (path, json) = match files {
+            TokenizerFiles::Json(path) => (path, crate::text::read_bytes(path)?),
+            TokenizerFiles::WordPiece { vocabulary, config } => {
+                let json = wordpiece::tokenizer_json(vocabulary, config.as_deref())?;
+                (vocabulary, json.to_string().into_bytes())
+            }
+        };
         let fault = |cause: &dyn std::fmt::Display| {
             Error::in_file(path, format!("is not a usable tokenizer: {cause}"))
         };
-        let mut tokenizer =
-            Tokenizer::from_bytes(crate::text::read_bytes(path)?).map_err(|cause| fault(&cause))?;
+        let mut tokenizer = Tokenizer::from_bytes(json).map_err(|cause| fault(&cause))?;
         tokenizer
             .with_padding(None)
             .with_truncation(None)

@@ -192,3 +192,44 @@ fn damaged_files_of_a_model_get_an_error_and_no_panic() {
         std::fs::write(&path, sound).unwrap();
     }
 }
+
+#[test]
+#[allow(clippy::disallowed_methods)]
+fn a_vocabulary_is_read_as_its_tokenizer_config_says() {
+    let folder = tiny();
+    let write = |name, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    std::fs::remove_file(folder.path().join("tokenizer.json")).unwrap();
+    write(
+        "vocab.txt",
+        "[UNK]\r\n[CLS]\r\n[SEP]\r\nzoe\r\nZoë\r\nzoë\r\ncat\r\n##s\r\n<s>\r\n",
+    );
+    let ids = || -> Result<Vec<u32>> {
+        let subwords = load(folder.path(), Precision::Float)?.subwords;
+        Ok(subwords.windows(&["Zoë", "cats", "dog"])?.remove(0).ids)
+    };
+    assert_eq!(ids().unwrap(), [1, 3, 6, 7, 0, 2]);
+    let added = r#"{"added_tokens_decoder": {"9": {"content": "dog", "special": false,
+        "lstrip": false, "rstrip": false, "normalized": true, "single_word": false}}}"#;
+    for (config, expected) in [
+        (
+            r#"{"do_lower_case": false, "strip_accents": null}"#,
+            [1, 4, 6, 7, 0, 2],
+        ),
+        (
+            r#"{"strip_accents": false, "tokenizer_class": "BertTokenizerFast"}"#,
+            [1, 5, 6, 7, 0, 2],
+        ),
+        (r#"{"cls_token": {"content": "<s>"}}"#, [8, 3, 6, 7, 0, 2]),
+        (added, [1, 3, 6, 7, 9, 2]),
+    ] {
+        write("tokenizer_config.json", config);
+        assert_eq!(ids().unwrap(), expected, "{config}");
+    }
+    for config in [
+        r#"{"tokenizer_class": "BertJapaneseTokenizer"}"#,
+        r#"{"sep_token": "</s>"}"#,
+    ] {
+        write("tokenizer_config.json", config);
+        assert!(ids().unwrap_err().to_string().contains("import-vectors"));
+    }
+}
