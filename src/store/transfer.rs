@@ -63,7 +63,7 @@ impl Store {
         let transfer = Transfer {
             source: self,
             target,
-            with_data: true,
+            withheld: &BTreeSet::new(),
             is_private: true,
         };
         let runs = self.all_runs()?;
@@ -75,7 +75,10 @@ impl Store {
                 .map(|version| version.data.hash),
         );
         transfer.copy_versions(&contents, notes)?;
-        transfer.copy_contents(&contents)?;
+        for hash in &contents {
+            transfer.copy_facts(hash)?;
+            transfer.copy_blob(hash)?;
+        }
         Ok(brought)
     }
 
@@ -111,19 +114,23 @@ impl Store {
         Ok(contents)
     }
 
-    /// Writes a new store with these runs and the contents that they `read`. Gives the hashes of those that it holds.
+    /// Writes a new store with these runs and the contents that they `read`. The runs in `withheld` go without data.
+    ///
+    /// Gives the hash of each content that it should hold, and whether it does.
     pub fn bundle(
         &self,
         runs: &[RunRecord],
+        withheld: &BTreeSet<i64>,
         read: BTreeSet<String>,
         data: BundledData,
         path: &Path,
-    ) -> Result<BTreeSet<String>> {
-        let lineage = self.with_ancestors(read.clone())?;
-        let contents = if data == BundledData::Read {
-            &read
-        } else {
-            &lineage
+    ) -> Result<BTreeMap<String, bool>> {
+        let described = &read | &self.contents_read_by(runs)?;
+        let lineage = self.with_ancestors(described.clone())?;
+        let (described, contents) = match data {
+            BundledData::None => (&lineage, &BTreeSet::new()),
+            BundledData::Read => (&described, &read),
+            BundledData::WithAncestors => (&lineage, &lineage),
         };
         write_new_file(path, |draft| {
             let mut bundle = create_draft(draft)?;
@@ -131,15 +138,18 @@ impl Store {
             let transfer = Transfer {
                 source: self,
                 target: &target,
-                with_data: data != BundledData::None,
+                withheld,
                 is_private: false,
             };
             transfer.copy_runs(runs, &mut Vec::new())?;
             transfer.copy_versions(&lineage, &mut Vec::new())?;
-            transfer.copy_contents(contents)?;
-            let mut held = BTreeSet::new();
+            for hash in described {
+                transfer.copy_facts(hash)?;
+            }
+            let mut held = BTreeMap::new();
             for hash in contents {
-                held.extend(has_blob(&target, hash)?.then(|| hash.clone()));
+                transfer.copy_blob(hash)?;
+                held.insert(hash.clone(), has_blob(&target, hash)?);
             }
             target.commit()?;
             Ok(held)
@@ -159,7 +169,8 @@ fn has_final_result(connection: &Connection, run: &RunRecord) -> Result<bool> {
 struct Transfer<'a> {
     source: &'a Store,
     target: &'a Connection,
-    with_data: bool,
+    /// The runs that go without all that could quote their data.
+    withheld: &'a BTreeSet<i64>,
     /// Whether the target is the user's own, and so also gets replaced notes and the folders that files were read in.
     is_private: bool,
 }
@@ -223,13 +234,14 @@ impl Transfer<'_> {
 
     /// Writes the run over any copy that the target has, and gives its id there.
     fn copy_run(&self, run: &RunRecord) -> Result<i64> {
-        let id = self.copy_own_row(run)?;
+        let with_data = !self.withheld.contains(&run.id);
+        let id = self.copy_own_row(run, with_data)?;
         let of_header = [ParamRow::TABLE, RunDataRow::TABLE, OutputDigestRow::TABLE];
         for table in EMITTED.iter().chain(&of_header) {
             let sql = format!("DELETE FROM {} WHERE run_id = ?", table.name);
             self.target.prepare_cached(&sql)?.execute([id])?;
             let source = self.source.connection();
-            if self.with_data || !is_left_out(&source, run.id, table)? {
+            if with_data || !is_left_out(&source, run.id, table)? {
                 insert_rows(
                     self.target,
                     table,
@@ -242,7 +254,7 @@ impl Transfer<'_> {
         for artifact in self.source.rows::<ArtifactRow>(run.id)? {
             self.copy_blob(&artifact.hash)?;
         }
-        if self.with_data {
+        if with_data {
             for model in self.source.rows::<SavedModelRow>(run.id)? {
                 self.copy_blob(&model.hash)?;
             }
@@ -253,7 +265,7 @@ impl Transfer<'_> {
         Ok(id)
     }
 
-    fn copy_own_row(&self, run: &RunRecord) -> Result<i64> {
+    fn copy_own_row(&self, run: &RunRecord, with_data: bool) -> Result<i64> {
         let status = match run.status {
             Status::Running => Status::Interrupted,
             status => status,
@@ -261,8 +273,8 @@ impl Transfer<'_> {
         let sql = format!("SELECT {COPIED_COLUMNS}, seconds, digest FROM runs WHERE id = ?");
         let mut values: Vec<Value> = self.source.select(&sql, [run.id])?.rows.concat();
         values.push(status.name().into());
-        values.push(run.error.as_ref().filter(|_| self.with_data).into());
-        values.push((run.withheld || !self.with_data).into());
+        values.push(run.error.as_ref().filter(|_| with_data).into());
+        values.push((run.withheld || !with_data).into());
 
         let columns = format!("{COPIED_COLUMNS}, seconds, digest, status, error, withheld");
         let marks: Vec<String> = (1..=values.len()).map(|at| format!("?{at}")).collect();
@@ -304,16 +316,6 @@ impl Transfer<'_> {
                 notes.push(format!(
                     "its {kind} '{name}' has another content than the one here, which keeps the name; its runs still reproduce"
                 ));
-            }
-        }
-        Ok(())
-    }
-
-    fn copy_contents(&self, contents: &BTreeSet<String>) -> Result<()> {
-        for hash in contents {
-            self.copy_facts(hash)?;
-            if self.with_data {
-                self.copy_blob(hash)?;
             }
         }
         Ok(())

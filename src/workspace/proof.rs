@@ -15,6 +15,8 @@ pub struct Reproduced {
 
 pub struct Reproduction {
     pub runs: Vec<Reproduced>,
+    /// The choosers that a bundle holds without their data, and that cannot run.
+    pub passed_over: Vec<i64>,
     /// Redefined views and added triggers, by which other tools could be misled about these runs.
     pub schema_faults: Vec<String>,
 }
@@ -61,6 +63,7 @@ impl Workspace {
             let Reproduction {
                 mut runs,
                 schema_faults,
+                ..
             } = workspace.reproduce_runs(Some(&[run]))?;
             let altered = schema_faults.into_iter().next().map(Verdict::Differs);
             Ok(altered.unwrap_or_else(|| runs.remove(0).verdict))
@@ -69,7 +72,8 @@ impl Workspace {
 
     /// With no list, every finished run.
     pub(crate) fn reproduce_runs(&self, runs: Option<&[i64]>) -> Result<Reproduction> {
-        let runs = match runs {
+        let is_all = runs.is_none();
+        let runs: Vec<RunRecord> = match runs {
             Some(ids) => ids
                 .iter()
                 .map(|&run| self.finished(run))
@@ -82,6 +86,12 @@ impl Workspace {
                 "{path} has no finished runs; check --db"
             )));
         }
+        let whole = Vec::from_iter(runs.iter().filter(|run| !run.withheld).map(|run| run.id));
+        let choosers = match is_all && whole.len() < runs.len() {
+            // A spec that cannot be read gets its own verdict.
+            true => self.choosers_of_other_data(&whole).unwrap_or_default(),
+            false => Default::default(),
+        };
         let reproduce = |run: RunRecord| {
             // A lab for each, so that memory does not grow with the store.
             let verdict = self.lab.fresh().reproduce(&run)?;
@@ -93,8 +103,13 @@ impl Workspace {
                 verdict,
             })
         };
+        let mut runs: Vec<_> = runs.into_iter().map(reproduce).collect::<Result<_>>()?;
+        let passed_over = runs.extract_if(.., |Reproduced { run, verdict, .. }| {
+            run.withheld && choosers.contains(&run.id) && matches!(verdict, Verdict::CannotRun(_))
+        });
         Ok(Reproduction {
-            runs: runs.into_iter().map(reproduce).collect::<Result<_>>()?,
+            passed_over: passed_over.map(|own| own.run.id).collect(),
+            runs,
             schema_faults: self.store().schema_faults(),
         })
     }

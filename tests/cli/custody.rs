@@ -89,6 +89,43 @@ fn a_bundle_has_no_dropped_row_replaced_note_or_local_path() {
 }
 
 #[test]
+fn a_recognised_chooser_brings_no_data_into_a_bundle() {
+    let lab = patients();
+    lab.ok("derive patients --add 'sign=class' --as all");
+    lab.ok("subset all --where 'consent = 1' --as some");
+    lab.ok("select all --learner tree --search greedy");
+    for (file, line) in [
+        ("fit.db", "fit some --learner tree --features sign"),
+        ("sweep.db", "fit some --learner knn --k 1,3 --features sign"),
+    ] {
+        let run = lab.run(line);
+        let bundled = lab.json(&format!("bundle {run} --out {file}"));
+        assert_eq!(bundled["contents"].as_array().unwrap().len(), 1);
+        assert!(
+            lab.fails(&format!("--db {file} export all"))
+                .contains("is not in this store")
+        );
+        assert!(
+            lab.fails(&format!("--db {file} model 1"))
+                .contains("without data")
+        );
+        assert!(
+            lab.notes(&format!("--db {file} reproduce --all"))
+                .contains("run 1 is passed over")
+        );
+        assert_eq!(lab.exit_code(&format!("--db {file} reproduce 1")), 1);
+        lab.ok(&format!("--db {file} doctor"));
+    }
+    let caveats = lab.json("show 2")["caveats"].clone();
+    assert!(caveats.is_array());
+    assert_eq!(lab.json("--db fit.db show 2")["caveats"], caveats);
+    let notes = lab.notes("--db fit.db bundle 2 --out again.db --with-ancestors");
+    assert!(notes.contains("lacks the content of 'patients'"), "{notes}");
+    lab.ok("bundle 2 --out all.db --with-ancestors");
+    assert_eq!(lab.notes("--db all.db reproduce --all"), "");
+}
+
+#[test]
 fn a_bundle_of_applied_pairs_has_what_extracts_them_again() {
     let lab = Lab::with_corpus();
     lab.ok("extract demo --features soon --as pairs");

@@ -44,6 +44,9 @@ pub fn reproduction(reproduction: Reproduction, style: &Style) -> Page {
             Verdict::Differs(fault) | Verdict::CannotRun(fault) => failures.push(fault),
         }
     }
+    notes.extend(reproduction.passed_over.iter().map(|id| {
+        format!("run {id} is passed over: it is here without its data, only because it chose another run's features; `reproduce {id}` says what it needs")
+    }));
     let mut page = Page::list(table);
     page.warn(notes);
     page.failure = (!failures.is_empty()).then(|| Error::failed(failures.join("\n")));
@@ -112,6 +115,17 @@ pub fn bundle(path: &Path, bundled: Bundled) -> Page {
         page.paragraph(format!(
             "Its estimators ran with {}.",
             Vec::from_iter(packages).join(", ")
+        ));
+    }
+    if !bundled.withheld_choosers.is_empty() {
+        let ids = Vec::from_iter(bundled.withheld_choosers.iter().map(i64::to_string)).join(", ");
+        page.paragraph(format!(
+            "It holds run {ids} only for having chosen features, and so without data; --with-ancestors adds those."
+        ));
+    }
+    for name in bundled.absent {
+        page.warnings.push(format!(
+            "the bundle lacks the content of '{name}', since this store does too"
         ));
     }
     for module in bundled.local_modules {
