@@ -8,3 +8,10 @@ CREATE TABLE baselines (
     value  REAL,
     PRIMARY KEY (run_id, split, name)
 ) STRICT, WITHOUT ROWID;
+
+-- Each file or folder that a content was read from, with its links followed. A bundle has none.
+CREATE TABLE source_paths (
+    hash TEXT NOT NULL,
+    path TEXT NOT NULL,
+    PRIMARY KEY (hash, path)
+) STRICT, WITHOUT ROWID;

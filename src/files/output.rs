@@ -41,6 +41,23 @@ impl Output {
         Ok(())
     }
 
+    /// Refuses a place in a folder that is read as one table, which any other file there would change or spoil.
+    pub fn check_is_outside(&self, table: &Path) -> Result<()> {
+        let target = destination(&self.path);
+        if target
+            .ancestors()
+            .skip(1)
+            .any(|folder| is_same_file(folder, table))
+        {
+            let cause = format!(
+                "is in {}, a source folder whose files are read as one table; choose another folder",
+                table.display()
+            );
+            return Err(Error::in_file(&self.path, cause));
+        }
+        Ok(())
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

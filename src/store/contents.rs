@@ -1,5 +1,7 @@
 //! Datasets, corpora and word vectors under their names, with the step that made each version.
 
+use std::path::PathBuf;
+
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
@@ -125,18 +127,6 @@ pub struct Origin {
     pub source_hash: Option<String>,
 }
 
-impl Origin {
-    /// A step's field `folder` is a path of this machine, and no concern of whoever gets a bundle.
-    pub(super) fn forget_folder(&mut self) {
-        if let Some(step) = &mut self.step
-            && let Ok(serde_json::Value::Object(mut fields)) = serde_json::from_str(step)
-            && fields.shift_remove("folder").is_some()
-        {
-            *step = serde_json::Value::Object(fields).to_string();
-        }
-    }
-}
-
 /// A content that a name has had.
 #[derive(Debug, Clone)]
 pub struct Version {
@@ -202,6 +192,7 @@ pub struct NewVersion {
     version: Version,
     packed: PackedBlob,
     facts: Facts,
+    source_paths: Vec<String>,
 }
 
 impl NewVersion {
@@ -222,7 +213,15 @@ impl NewVersion {
             version,
             packed,
             facts: content.facts(),
+            source_paths: Vec::new(),
         })
+    }
+
+    /// Notes where the files are that it was read from.
+    pub fn read_from(mut self, paths: &[PathBuf]) -> Self {
+        let resolved = |path: &PathBuf| Some(path.canonicalize().ok()?.to_str()?.to_string());
+        self.source_paths = paths.iter().filter_map(resolved).collect();
+        self
     }
 
     pub fn check_name(name: &str) -> Result<()> {
@@ -241,6 +240,7 @@ impl NewVersion {
     pub(super) fn insert(&self, connection: &Connection) -> Result<()> {
         let (kind, DataRef { name, hash }) = (self.version.kind.name(), self.data());
         self.packed.insert(connection)?;
+        insert_source_paths(connection, hash, &self.source_paths)?;
         for rows in self.facts.chunk_by(|a, b| a.0.name == b.0.name) {
             let values = rows.iter().map(|(_, row)| row);
             insert_rows(connection, rows[0].0, "hash", hash, values)?;
@@ -254,7 +254,34 @@ impl NewVersion {
     }
 }
 
+pub(super) fn insert_source_paths(
+    connection: &Connection,
+    hash: &str,
+    paths: &[String],
+) -> Result<()> {
+    for path in paths {
+        connection.execute(
+            "INSERT OR IGNORE INTO source_paths VALUES (?, ?)",
+            [hash, path],
+        )?;
+    }
+    Ok(())
+}
+
 impl Store {
+    /// Every file or folder that a content has been read from.
+    pub fn source_paths(&self, hash: &str) -> Result<Vec<String>> {
+        self.column("SELECT path FROM source_paths WHERE hash = ?", [hash])
+    }
+
+    /// The same for all datasets.
+    pub fn source_paths_of_datasets(&self) -> Result<Vec<String>> {
+        self.column(
+            "SELECT DISTINCT path FROM source_paths JOIN dataset_facts USING (hash)",
+            [],
+        )
+    }
+
     /// Makes a content the current version of its name.
     pub fn put(&self, new: &NewVersion) -> Result<()> {
         self.write(|connection| new.insert(connection))

@@ -6,6 +6,7 @@ use std::path::Path;
 use rusqlite::{Connection, params, params_from_iter};
 
 use super::blobs::{PackedBlob, has_blob};
+use super::contents::insert_source_paths;
 use super::open::create_draft;
 use super::results::{insert_rows, rows_of};
 use super::seals::{is_left_out, seal_origin};
@@ -171,7 +172,7 @@ struct Transfer<'a> {
     target: &'a Connection,
     /// The runs that go without all that could quote their data.
     withheld: &'a BTreeSet<i64>,
-    /// Whether the target is the user's own, and so also gets replaced notes and the folders that files were read in.
+    /// Whether the target is the user's own, and so also gets replaced notes and the paths that files were read from.
     is_private: bool,
 }
 
@@ -298,14 +299,14 @@ impl Transfer<'_> {
 
     /// Copies the names of contents, and the steps that made them. A name that the target uses keeps its meaning there.
     fn copy_versions(&self, contents: &BTreeSet<String>, notes: &mut Vec<String>) -> Result<()> {
-        for mut version in self.source.versions()? {
+        for version in self.source.versions()? {
             if !contents.contains(&version.data.hash) {
                 continue;
             }
-            if !self.is_private {
-                version.origin.forget_folder();
-            }
             let (kind, DataRef { name, hash }) = (version.kind.name(), &version.data);
+            if self.is_private {
+                insert_source_paths(self.target, hash, &self.source.source_paths(hash)?)?;
+            }
             let sql = "SELECT 1 FROM versions WHERE kind = ? AND name = ? AND hash = ? AND current";
             let is_current =
                 |store: &Connection| store.prepare_cached(sql)?.exists([kind, name, hash]);

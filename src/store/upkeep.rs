@@ -63,6 +63,7 @@ impl Store {
                    DELETE FROM column_facts WHERE hash NOT IN needed;
                    DELETE FROM corpus_facts WHERE hash NOT IN needed;
                    DELETE FROM vector_facts WHERE hash NOT IN needed;
+                   DELETE FROM source_paths WHERE hash NOT IN needed;
                    DELETE FROM encoder_parts;
                    DROP TABLE needed";
         self.write(|connection| Ok(connection.execute_batch(sql)?))?;

@@ -116,6 +116,9 @@ impl Workspace {
         output: Option<Output>,
     ) -> Result<(Recorded, Applied)> {
         request.vectors.check_is_unused(model)?;
+        if let Some(output) = &output {
+            output.check_is_outside(&request.input)?;
+        }
         let classifier = Classifier::of(&self.lab, model)?;
         let rows = self.read_new_rows(&request.input, &request.reading, model, &classifier)?;
         let run = self.launch_one(Apply {
@@ -137,6 +140,7 @@ impl Workspace {
         let names_file = request.reading.names_file.as_deref();
         let inputs: Vec<&Path> = names_file.into_iter().chain([&*request.input]).collect();
         let output = self.output_for_runs(&request.out, &[request.model], &inputs)?;
+        output.check_is_outside(&request.input)?;
         let model = self.finished(request.model)?;
         self.lab.audit(&model)?;
         if Spec::of(&model)?.resolver().is_some() {

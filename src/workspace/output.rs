@@ -33,6 +33,9 @@ impl Workspace {
         for data in data.iter().filter(|_| path.is_file()) {
             output.check_spares(&data.name, &self.lab.source_paths(data)?)?;
         }
+        for table in self.store().source_paths_of_datasets()? {
+            output.check_is_outside(table.as_ref())?;
+        }
         Ok(output)
     }
 

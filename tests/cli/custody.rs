@@ -182,6 +182,34 @@ fn no_writer_replaces_the_source_of_its_data() {
 }
 
 #[test]
+fn every_path_that_was_imported_is_spared() {
+    let lab = patients();
+    for copy in ["again.csv", "linked.csv"] {
+        lab.write(copy, lab.read("t.csv"));
+    }
+    std::os::unix::fs::symlink("linked.csv", lab.path("link.csv")).unwrap();
+    for file in ["again.csv", "link.csv"] {
+        lab.ok(&format!(
+            "import patients {file} --ignore consent --split 70,30"
+        ));
+    }
+    std::fs::remove_file(lab.path("link.csv")).unwrap();
+    std::fs::create_dir(lab.path("parts")).unwrap();
+    lab.ok("export patients --out parts/0.parquet");
+    lab.run("fit willing --learner tree");
+    assert!(
+        lab.fails("apply last parts --out parts/1.parquet")
+            .contains("a source")
+    );
+    lab.ok("import parts parts");
+    lab.ok("--db merged.db merge coreflab.db");
+    for file in ["t.csv", "again.csv", "linked.csv", "parts/1.parquet"] {
+        let line = format!("--db merged.db export willing --out {file}");
+        assert!(lab.fails(&line).contains("a source"), "{file}");
+    }
+}
+
+#[test]
 fn formulas_stay_text_in_csv_and_are_imported_as_they_were() {
     let lab = Lab::new();
     let rows = "=SUM(A1),-1,=a\n-LRB-,-2,b\n''=1,3,=a\n@user,4,b\n".repeat(3);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Step, StoredStep, format_1};
+use super::{Step, format_1};
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
 use crate::experiment::extract::Extraction;
@@ -18,25 +18,19 @@ use crate::vectors::Vectors;
 pub struct Made {
     pub version: Version,
     pub step: Step,
-    folder: Option<String>,
 }
 
 impl Made {
     pub fn of(version: Version) -> Result<Self> {
         let (name, origin) = (&version.data.name, &version.origin);
-        let stored = match &origin.step {
+        let step = match &origin.step {
             Some(json) => read_strictly(json)
                 .ok()
-                .filter(|stored: &StoredStep| stored.step.command(name) == origin.command),
-            None => format_1::step_of(&version).map(|step| StoredStep { step, folder: None }),
+                .filter(|step: &Step| step.command(name) == origin.command),
+            None => format_1::step_of(&version),
         };
-        match stored.filter(|stored| stored.step.source().is_some() == origin.source_hash.is_some())
-        {
-            Some(StoredStep { step, folder }) => Ok(Self {
-                version,
-                step,
-                folder,
-            }),
+        match step.filter(|step| step.source().is_some() == origin.source_hash.is_some()) {
+            Some(step) => Ok(Self { version, step }),
             None => Err(Error::damaged(format!(
                 "the step that made '{name}' has been edited, or needs a newer coreflab"
             ))),
@@ -115,24 +109,22 @@ impl Lab {
     /// One that is not where it was read is looked for in the working directory and beside the store.
     pub fn source_paths(&self, data: &DataRef) -> Result<Vec<PathBuf>> {
         let mut paths = Vec::new();
-        let mut add = |path: &Path, folder: Option<&String>| match folder
-            .map(|folder| Path::new(folder).join(path))
-        {
-            Some(recorded) if recorded.exists() => paths.push(recorded),
-            _ => paths.extend([path.into(), folder_of(self.store.path()).join(path)]),
-        };
+        let guesses = |path: &Path| [path.into(), folder_of(self.store.path()).join(path)];
         let lineage = self.lineage(data)?;
         // A content that one run read is named after its file.
         if lineage
             .last()
             .is_none_or(|own| own.version.data.name != data.name)
         {
-            add(Path::new(&data.name), None);
+            paths.extend(guesses(Path::new(&data.name)));
         }
         for made in lineage {
-            for path in made.step.paths() {
-                add(&path, made.folder.as_ref());
+            let recorded = self.store.source_paths(&made.version.data.hash)?;
+            let recorded = Vec::from_iter(recorded.into_iter().map(PathBuf::from));
+            if recorded.is_empty() || !recorded.iter().all(|path| path.exists()) {
+                paths.extend(made.step.paths().iter().flat_map(|path| guesses(path)));
             }
+            paths.extend(recorded);
         }
         Ok(paths)
     }

@@ -67,16 +67,6 @@ pub enum Step {
     },
 }
 
-/// A step as its JSON has it.
-#[derive(Serialize, Deserialize)]
-struct StoredStep {
-    #[serde(flatten)]
-    step: Step,
-    /// The working directory, if the step read files.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    folder: Option<String>,
-}
-
 /// How a step's SQL expressions are evaluated.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Expressions {
@@ -343,20 +333,13 @@ impl Step {
         content: &impl Content,
         source: Option<&DataRef>,
     ) -> Result<NewVersion> {
-        let folder = std::env::current_dir()
-            .ok()
-            .filter(|_| !self.paths().is_empty());
-        let stored = StoredStep {
-            step: self.clone(),
-            folder: folder.and_then(|folder| folder.into_os_string().into_string().ok()),
-        };
         let origin = Origin {
             // JSON cannot hold a path that is not UTF-8. Such a step is kept as its command alone.
-            step: serde_json::to_string(&stored).ok(),
+            step: serde_json::to_string(self).ok(),
             command: self.command(name),
             source_hash: source.map(|source| source.hash.clone()),
         };
-        NewVersion::new(name, content, origin)
+        Ok(NewVersion::new(name, content, origin)?.read_from(&self.paths()))
     }
 }
 
