@@ -1,5 +1,7 @@
+import errno
 import os
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import coreflab
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -132,6 +134,27 @@ def test_the_working_folder_hides_no_module_of_pythons_own(lab, own_module, monk
     for name in ("copy.py", "random.py", "numbers.py", "mended"):
         Path(name).write_text("raise SystemExit(3)")
     assert lab.fit("d", estimator="own:make", threads=1).status == "done"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="it needs PYTHONSAFEPATH")
+def test_nor_does_it_in_the_processes_of_joblib(lab, own_module):
+    for name in ("copy.py", "numbers.py", "fractions.py"):
+        Path(name).write_text("raise SystemExit(3)")
+    assert lab.fit("d", learner=BaggingClassifier(n_estimators=2, n_jobs=2), threads=1).status == "done"
+
+
+@pytest.mark.parametrize("arguments", [(errno.ENOSPC,), (errno.ENOSPC, "No space left on device")])
+def test_a_full_disk_is_a_passing_failure(lab, tmp_path, arguments):
+    def write(X):
+        if not (tmp_path / "freed").exists():
+            raise OSError(*arguments)
+
+    methods = {"own": coreflab.method("fit", learner=estimator_that(write)), "tree": "fit --learner tree"}
+    with pytest.raises(coreflab.Error, match="resume"):
+        lab.benchmark("d", method=methods, threads=1)
+    (tmp_path / "freed").touch()
+    lab.resume(1, trust=True, threads=1)
+    assert set(lab.sql("SELECT status FROM runs").status) == {"done"}
 
 
 @pytest.mark.parametrize(("file", "named"), [("own.py", "own"), ("helper.py", "helper"), ("setting.txt", "own:make")])

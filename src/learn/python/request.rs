@@ -70,6 +70,8 @@ pub struct Request {
 struct ReplyHeader {
     /// A traceback.
     error: Option<String>,
+    /// Whether that error may pass.
+    is_transient: bool,
     /// Those that it has loaded since its last reply.
     packages: BTreeMap<String, String>,
 }
@@ -160,7 +162,7 @@ impl Request {
             match header.error {
                 Some(traceback) => {
                     let fault = format!("the estimator failed:\n{}", traceback.trim_end());
-                    match TRANSIENT_EXCEPTIONS.iter().any(|name| fault.contains(name)) {
+                    match header.is_transient {
                         true => Err(Error::Transient(fault)),
                         false => Err(Error::Failed(fault)),
                     }
@@ -170,10 +172,6 @@ impl Request {
         })
     }
 }
-
-/// What Python raises when memory runs out, or when one of an estimator's own processes is killed.
-const TRANSIENT_EXCEPTIONS: [&str; 3] =
-    ["MemoryError", "TerminatedWorkerError", "BrokenProcessPool"];
 
 /// Loads the estimator and, if stored code is trusted, these modules. Gives the version of all that is then loaded.
 pub fn current_versions(

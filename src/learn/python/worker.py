@@ -4,14 +4,15 @@ from __future__ import annotations
 import base64
 import contextlib
 import copy
+import errno
 import functools
 import hashlib
 import importlib
-import importlib.machinery
 import json
 import os
 import pickle
 import random
+import re
 import signal
 import sys
 import traceback
@@ -25,6 +26,9 @@ Json = dict[str, Any]
 # A step of one of these classes, or with one of these parameters, reads categories itself.
 ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder", "TableVectorizer"}
 ENCODING_PARAMETERS = ("categorical_features", "enable_categorical", "cat_features")
+# What is raised when memory runs out, when one of an estimator's own processes is killed, or when the machine is at fault.
+TRANSIENT_EXCEPTIONS = ("MemoryError", "TerminatedWorkerError", "BrokenProcessPool")
+TRANSIENT_ERRNOS = {"ENOSPC", "EDQUOT", "ENOMEM", "EMFILE", "ENFILE", "EAGAIN", "EIO", "ESTALE"}
 
 arrays: dict[str, bytes] = {}
 reported: set[str] = set()
@@ -32,15 +36,17 @@ reported: set[str] = set()
 prototype_hashes: dict[str, str] = {}
 
 
-class StandardFirst:
-    """Finds the standard library's modules and NumPy in their own places, whatever the working folder holds."""
-
-    def __init__(self) -> None:
-        self.folders = list(sys.path)
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        is_standard = name in sys.stdlib_module_names or name == "numpy"
-        return importlib.machinery.PathFinder.find_spec(name, self.folders) if is_standard else None
+def add_working_folder() -> None:
+    """Lets modules be found there, but none that hides the standard library or NumPy, here or in joblib's processes."""
+    standard = []
+    if any(name.removesuffix(".py") in {*sys.stdlib_module_names, "numpy"} for name in os.listdir()):
+        standard = [folder for folder in sys.path
+                    if folder == os.path.dirname(os.__file__) or os.path.basename(folder) in ("lib-dynload", "DLLs")]
+        # Only where needed, since it also keeps a script that the estimator starts from finding its neighbours.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        with contextlib.suppress(ImportError):
+            importlib.import_module("numpy")
+    sys.path[:0] = [*standard, ""]
 
 
 def short_hash(content: bytes) -> str:
@@ -284,6 +290,13 @@ def new_packages() -> dict[str, str]:
     return {"python": sys.version.split()[0]} | prototype_hashes | known
 
 
+def is_transient(report: str) -> bool:
+    """It goes by the text, since a wrapper such as `GridSearchCV` only quotes the errors of its fits."""
+    numbers = re.findall(r"(?:\[Errno|OSError:) (\d+)(?:\]|$)", report, re.MULTILINE)
+    return (any(name in report for name in TRANSIENT_EXCEPTIONS)
+            or any(errno.errorcode.get(int(number)) in TRANSIENT_ERRNOS for number in numbers))
+
+
 def read_number(source: BinaryIO) -> int:
     return int.from_bytes(source.read(8), "little")
 
@@ -304,7 +317,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             error = "".join(report.format())
             if isinstance(fault, ImportError):
                 error += f"Install it for {sys.executable}, or name another interpreter in COREFLAB_PYTHON."
-        reply.insert(0, json.dumps({"error": error, "packages": new_packages()}).encode())
+        header = {"error": error, "is_transient": is_transient(error or ""), "packages": new_packages()}
+        reply.insert(0, json.dumps(header).encode())
         replies.write(len(reply).to_bytes(8, "little"))
         replies.writelines(len(part).to_bytes(8, "little") + part for part in reply)
         replies.flush()
@@ -315,6 +329,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), StandardFirst())
-    sys.path.insert(0, "")
+    add_working_folder()
     serve(sys.stdin.buffer, channel)
