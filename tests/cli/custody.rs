@@ -90,8 +90,24 @@ fn a_bundle_has_no_dropped_row_replaced_note_or_local_path() {
 
 #[test]
 fn a_recognised_chooser_brings_no_data_into_a_bundle() {
-    let lab = patients();
-    lab.ok("derive patients --add 'sign=class' --as all");
+    let lab = Lab::new();
+    let row = |row: usize| {
+        format!(
+            "{},{},{},{}\n",
+            row / 40,
+            row * 7 % 13,
+            row % 20,
+            row % 20 / 10
+        )
+    };
+    lab.write(
+        "t.csv",
+        format!(
+            "consent,noise,sign,class\n{}",
+            String::from_iter((0..80).map(row))
+        ),
+    );
+    lab.ok("import all t.csv --ignore consent --split 70,0,30");
     lab.ok("subset all --where 'consent = 1' --as some");
     lab.ok("select all --learner tree --search greedy");
     for (file, line) in [
@@ -120,7 +136,7 @@ fn a_recognised_chooser_brings_no_data_into_a_bundle() {
     assert!(caveats.is_array());
     assert_eq!(lab.json("--db fit.db show 2")["caveats"], caveats);
     let notes = lab.notes("--db fit.db bundle 2 --out again.db --with-ancestors");
-    assert!(notes.contains("lacks the content of 'patients'"), "{notes}");
+    assert!(notes.contains("lacks the content of 'all'"), "{notes}");
     lab.ok("bundle 2 --out all.db --with-ancestors");
     assert_eq!(lab.notes("--db all.db reproduce --all"), "");
 }
