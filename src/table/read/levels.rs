@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::Treatment;
 use super::notes::{Note, Topic};
-use super::raw_column::Spelling;
+use super::raw_column::{Form, Spelling};
 use super::text_table::TextColumn;
 use crate::table::spelling::{composed, meaning};
 use crate::table::{Column, ColumnBuilder};
@@ -61,6 +61,7 @@ pub(super) fn categorical(
 /// Gives `1` and `1.0` the shorter spelling if they are classes, or come from different files.
 ///
 /// pandas writes whole numbers as floats as soon as one is missing. Within one file, both may be codes.
+/// Two strings of a typed file are never one.
 fn merge_whole_numbers(
     column: &TextColumn,
     treatment: Treatment,
@@ -70,7 +71,11 @@ fn merge_whole_numbers(
     if !levels.iter().any(is_dressed) {
         return None;
     }
-    let files: Vec<u32> = column.values().map(|own| own.place.file).collect();
+    let cells = Vec::from_iter(column.values());
+    let are_one = |own: &Spelling, twin: &Spelling| {
+        (own.form, twin.form) != (Form::Exact, Form::Exact)
+            && (treatment == Treatment::Class || own.place.file != twin.place.file)
+    };
     let meanings: Vec<String> = levels.iter().map(|own| meaning(own).into()).collect();
     let mut shortest: HashMap<&str, usize> = HashMap::default();
     for (at, meaning) in meanings.iter().enumerate() {
@@ -82,8 +87,7 @@ fn merge_whole_numbers(
     let mut note = None;
     for (at, meaning) in meanings.iter().enumerate() {
         let best = shortest[meaning.as_str()];
-        if levels[at] != levels[best] && (treatment == Treatment::Class || files[at] != files[best])
-        {
+        if levels[at] != levels[best] && are_one(cells[at], cells[best]) {
             let (own, twin, name) = (&levels[at], levels[best].clone(), &column.name);
             note.get_or_insert_with(|| {
                 format!("'{own}' and '{twin}' in '{name}' are read as one value")

@@ -163,10 +163,9 @@ impl<'a> SparseColumns<'a> {
                  row weights are not supported, so remove the :weight, or add the missing label"
             ));
         }
-        let first = self.labels.first().map_or(label, |&(_, first)| first);
-        if label.contains(',') || is_number(first) && !is_number(label) {
+        if label.contains(',') {
             return fault(format!(
-                "a libsvm row starts with one number as its label, not with '{label}'"
+                "a libsvm row starts with one number or word as its label, not with '{label}'"
             ));
         }
         self.labels.push((line, label));
