@@ -15,3 +15,9 @@ CREATE TABLE source_paths (
     path TEXT NOT NULL,
     PRIMARY KEY (hash, path)
 ) STRICT, WITHOUT ROWID;
+
+-- The type that a run's label had when it ran, as JSON, if that is not the one that its classes spell.
+CREATE TABLE label_types (
+    run_id     INTEGER NOT NULL PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    label_type TEXT NOT NULL
+) STRICT, WITHOUT ROWID;

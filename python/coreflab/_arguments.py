@@ -83,6 +83,10 @@ class Command:
             return []
         if name in TAKE_FEATURES and not is_list(value):
             value = getattr(value, "uuid", value)
+        if name in TAKE_FEATURES and is_list(value) and not (value := list(value)):
+            if name in ("start", "keep"):
+                return []
+            raise Error(f"`{name}` is empty, as it is after a search that selected none; give a name, or None for all")
         if isinstance(value, Mapping):
             value = [f"{key}={text(item)}" for key, item in value.items() if item is not None]
         return [text(item) for item in value] if name in self.repeated and is_list(value) else [text(value)]

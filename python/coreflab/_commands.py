@@ -127,6 +127,7 @@ class Commands(Store):
     ) -> Result:
         """Profile a dataset or corpus, and show its lineage.
 
+        name: Or a run on a table, for that table as the run had it
         """
         return self._result(Command('describe', ('name',), ()), locals())
 
@@ -200,6 +201,7 @@ class Commands(Store):
     ) -> Result:
         """Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored.
 
+        name: Or a run on a table, for that table as the run had it
         split: [default: train, dev and test in turn] (train, dev, test)
         features: Only these, or those that a run chose, with the label and the groups [default: all columns]
         heads: With tree, a CoNLL-U key on which the official scorer gives the score of --heads tree [default: file]

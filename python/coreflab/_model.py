@@ -54,7 +54,8 @@ class Model:
         answers = self._answers(X, probabilities=False)
         if not self._label.names:
             return answers.iloc[:, -1].to_numpy(float, copy=True)
-        return self._label.classes[pd.Index(self._label.names).get_indexer(answers.iloc[:, -2])]
+        codes, classes = pd.factorize(answers.iloc[:, -2])
+        return self._label.array(classes)[codes]
 
     @property
     def predict_proba(self) -> Callable[[Table], np.ndarray]:

@@ -103,7 +103,7 @@ class Run(Result):
     def frame(self, split: str | None = None) -> pd.DataFrame:
         """The chosen columns of the run's table, with its label and groups."""
         features = self if "selected" in self._fields else None
-        return self._store._exported(self._fields["dataset"], split, features)
+        return self._store._exported(self._fields["uuid"], split, features)
 
     def model(self, *, trust: bool = False) -> Model:
         """The run's model. One that is Python code needs `trust`, unless this run came from your own estimator."""

@@ -33,6 +33,10 @@ def to_arrow(table: Any) -> pa.Table:
 
 
 def to_column(name: str, values: Any) -> pa.Array:
+    """Intervals, as `pd.cut` makes them, go as their text."""
+    kind = getattr(values, "dtype", None)
+    if isinstance(kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind, pd.IntervalDtype):
+        values = pd.Categorical(values).rename_categories(str)
     try:
         return values.to_arrow() if hasattr(values, "to_arrow") else pa.array(values, from_pandas=True)
     except pa.ArrowException as cause:

@@ -287,19 +287,10 @@ impl Store {
         self.write(|connection| new.insert(connection))
     }
 
-    /// Says that a stored version came about as `new` did.
-    pub fn replace_origin(&self, new: &NewVersion) -> Result<()> {
-        let Version {
-            kind, data, origin, ..
-        } = &new.version;
-        let (kind, name, hash) = (kind.name(), &data.name, &data.hash);
-        self.write(|connection| {
-            let sql = "UPDATE versions SET command = ?, source_hash = ? WHERE kind = ? AND name = ? AND hash = ?";
-            connection.execute(sql, params![origin.command, origin.source_hash, kind, name, hash])?;
-            let sql = "DELETE FROM data_steps WHERE kind = ? AND name = ? AND hash = ?";
-            connection.execute(sql, [kind, name, hash])?;
-            new.version.insert_step(connection)
-        })
+    /// Replaces the JSON of a version's step with one that gives the same command.
+    pub fn replace_step(&self, mut version: Version, step: String) -> Result<()> {
+        version.origin.step = Some(step);
+        self.write(|connection| version.insert_step(connection))
     }
 
     /// `clauses` follows the word WHERE.

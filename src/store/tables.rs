@@ -48,6 +48,7 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     SavedModelRow::TABLE,
     RemarkRow::TABLE,
     PackageRow::TABLE,
+    LabelTypeRow::TABLE,
     LabelsSeenRow::TABLE,
     CaveatRow::TABLE,
 ];
@@ -362,6 +363,11 @@ row_type! {
     PackageRow = SqlTable::new("packages", 1).proved_by(Proof::Written);
     name: String,
     version: String,
+}
+
+row_type! {
+    LabelTypeRow = SqlTable::new("label_types", 0).proved_by(Proof::Written);
+    label_type: String,
 }
 
 row_type! {

@@ -25,6 +25,11 @@ pub struct LabelType {
     pub is_ordered: bool,
     /// The classes that the file spells with decomposed accents.
     pub decomposed: Vec<String>,
+    /// NumPy's name for a narrow float or a time, such as `float32`. A date is `date`, and a time of day `time`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dtype: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
 }
 
 impl From<ValueType> for LabelType {
@@ -34,11 +39,27 @@ impl From<ValueType> for LabelType {
             categories: None,
             is_ordered: false,
             decomposed: Vec::new(),
+            dtype: None,
+            time_zone: None,
         }
     }
 }
 
 impl ValueType {
+    /// Whether each of these classes is spelt as it would be when read from a typed file of this type.
+    pub fn keeps(self, classes: &[String]) -> bool {
+        classes.iter().all(|class| match self {
+            Self::Bool => class == "True" || class == "False",
+            Self::Int => class
+                .parse()
+                .is_ok_and(|number: i64| number.to_string() == *class),
+            Self::Float => class
+                .parse()
+                .is_ok_and(|number: f64| number.to_string() == *class),
+            Self::Str => true,
+        })
+    }
+
     pub fn name(self) -> &'static str {
         ["bool", "int", "float", "str"][self as usize]
     }
@@ -62,14 +83,9 @@ impl ValueType {
             let is_plain = number.is_finite() && number.to_string() == meaning(class);
             is_plain.then_some(number.to_bits())
         };
-        let is_int = |class: &String| {
-            class
-                .parse()
-                .is_ok_and(|number: i64| number.to_string() == *class)
-        };
         if are_distinct(|class| class.to_lowercase().parse::<bool>().ok().map(u64::from)) {
             Self::Bool
-        } else if classes.iter().all(is_int) {
+        } else if Self::Int.keeps(classes) {
             Self::Int
         } else if are_distinct(float) {
             Self::Float

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::read::{RawTable, ReadOptions, Treatment};
 use super::spelling::respelt;
-use super::write::{CsvColumn, TableFormat, csv};
-use super::{Column, ColumnBuilder, Dataset, NameIndex, Role};
+use super::write::{ColumnTypes, CsvColumn, TableFormat, csv};
+use super::{Column, ColumnBuilder, Dataset, LabelType, NameIndex, Role};
 use crate::error::{Error, Result};
 
 /// What a model remembers of the table that it learnt from.
@@ -23,6 +23,8 @@ pub struct NewRows {
     pub notes: Vec<String>,
     /// The file's own columns, cell for cell. They are also the first columns of `data`.
     as_typed: Vec<CsvColumn>,
+    /// What a typed file says of them.
+    types: ColumnTypes,
 }
 
 impl NewRows {
@@ -66,13 +68,18 @@ impl NewRows {
                 table.set_padding(at, is_kept);
             }
         }
-        let mut as_typed = table.as_typed();
+        let (mut as_typed, types) = (table.as_typed(), table.stored_types());
         let (columns, notes) = table.into_columns(&treatments)?;
         let data = as_trained(columns, &positions, rows, trained);
         for (typed, column) in as_typed.iter_mut().zip(&data.columns) {
             typed.name.clone_from(&column.name);
         }
+        let named = data.columns.iter().zip(types);
+        let types = named
+            .filter_map(|(column, own)| Some((column.name.clone(), own?)))
+            .collect();
         Ok(Self {
+            types,
             data,
             notes,
             as_typed,
@@ -80,9 +87,12 @@ impl NewRows {
     }
 
     /// The file's columns and then those of `predictions`, as the content of a file.
+    ///
+    /// The first of those has the answers. Classes have the type `label`, unless the file gives its own another.
     pub fn with_predictions(
         &self,
         mut predictions: Vec<Column>,
+        label: &LabelType,
         format: TableFormat,
     ) -> Result<Vec<u8>> {
         let names = self.data.column_names();
@@ -95,7 +105,16 @@ impl NewRows {
             return csv(self.as_typed.iter().chain(&added), rows);
         }
         let own = &self.data.columns[..self.as_typed.len()];
-        format.write(&Vec::from_iter(own.iter().chain(&predictions)), rows)
+        let mut types = self.types.clone();
+        let labels = [self.data.label(), &predictions[0]].into_iter();
+        for column in labels.filter(|column| !column.is_numeric()) {
+            types.entry(column.name.clone()).or_insert(label.clone());
+        }
+        format.write(
+            &Vec::from_iter(own.iter().chain(&predictions)),
+            &types,
+            rows,
+        )
     }
 }
 

@@ -20,7 +20,7 @@ use crate::table::answers::{AnswerOptions, read_answers};
 use crate::table::new_rows::NewRows;
 use crate::table::read::ReadOptions;
 use crate::table::write::TableFormat;
-use crate::table::{Role, Split, TaskKind};
+use crate::table::{LabelType, Role, Split, TaskKind};
 
 pub struct ApplyRequest {
     /// A fit, select or resolve run.
@@ -71,6 +71,7 @@ pub enum Written {
 fn write_predictions(
     rows: &NewRows,
     outcomes: &Outcomes,
+    label: &LabelType,
     with_probabilities: bool,
     output: Output,
 ) -> Result<Written> {
@@ -78,7 +79,7 @@ fn write_predictions(
     if with_probabilities {
         added.extend(probability_columns(outcomes)?);
     }
-    output.write(rows.with_predictions(added, TableFormat::of_path(output.path()))?)?;
+    output.write(rows.with_predictions(added, label, TableFormat::of_path(output.path()))?)?;
     let (count, path) = (rows.data.len(), output.path().into());
     Ok(Written::Rows { count, path })
 }
@@ -131,7 +132,11 @@ impl Workspace {
             return Ok((run, Applied::Stored));
         };
         let (_, outcomes) = Outcomes::find(&self.lab, &run.run, None)?;
-        let written = write_predictions(&rows, &outcomes, request.with_probabilities, output)?;
+        let label = self
+            .lab
+            .model_label_type(model, classifier.trained_on().classes);
+        let written =
+            write_predictions(&rows, &outcomes, &label, request.with_probabilities, output)?;
         Ok((run, Applied::Written(written)))
     }
 
@@ -156,7 +161,10 @@ impl Workspace {
             String::new(),
             RowSet::split(&rows.data, Split::Test),
         )?;
-        write_predictions(&rows, &outcomes, request.with_probabilities, output)
+        let label = self
+            .lab
+            .model_label_type(&model, classifier.trained_on().classes);
+        write_predictions(&rows, &outcomes, &label, request.with_probabilities, output)
     }
 
     pub(crate) fn evaluate(&self, options: &AnswerOptions) -> Result<Recorded> {

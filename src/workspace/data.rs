@@ -9,8 +9,8 @@ use crate::experiment::resolve::WINDOW;
 use crate::experiment::steps::{Derive, Expressions, Step, Subset};
 use crate::store::tables::ColumnFactsRow;
 use crate::store::{ContentKind, DataRef, Division, Rows};
-use crate::table::Dataset;
 use crate::table::join::JoinOptions;
+use crate::table::{Dataset, LabelType, ValueType};
 
 pub struct DeriveRequest {
     pub source: String,
@@ -51,8 +51,17 @@ pub struct Extracted {
 }
 
 pub enum Stored {
-    Dataset(Imported),
+    /// With the type of its label.
+    Dataset(Imported, LabelType),
     Corpus(DataRef),
+}
+
+impl Stored {
+    /// Without a `label`, its type is the one that its values spell.
+    fn table(dataset: Imported, label: Option<LabelType>) -> Self {
+        let label = label.unwrap_or_else(|| ValueType::of(dataset.data.label()).into());
+        Self::Dataset(dataset, label)
+    }
 }
 
 impl Workspace {
@@ -113,7 +122,8 @@ impl Workspace {
             ContentKind::Dataset => {
                 let data = subset.of_dataset(&*self.lab.dataset(source)?, false)?;
                 let made = self.lab.put(&request.name, &data, &step, Some(source))?;
-                Stored::Dataset(Imported::new(made, data, Vec::new()))
+                let label = self.lab.imported_label_type(&made);
+                Stored::table(Imported::new(made, data, Vec::new()), label)
             }
             _ => {
                 let corpus = subset.of_corpus(&*self.lab.corpus(source)?, false)?;
@@ -167,12 +177,24 @@ impl Workspace {
     }
 
     /// A dataset wins where a corpus has the same name.
+    /// The dataset or corpus of this name, or else the table of the run that it refers to, as that run had it.
     pub(crate) fn stored(&self, name: &str) -> Result<Stored> {
-        let found = self.store().find_either(name)?;
-        Ok(match found.kind {
-            ContentKind::Dataset => Stored::Dataset(self.loaded(found.data)?),
-            _ => Stored::Corpus(found.data),
-        })
+        let (data, label) = match self.store().find_either(name) {
+            Ok(found) if found.kind != ContentKind::Dataset => {
+                return Ok(Stored::Corpus(found.data));
+            }
+            Ok(found) => (
+                found.data.clone(),
+                self.lab.imported_label_type(&found.data),
+            ),
+            Err(unknown) => {
+                let run = self.run(name).ok();
+                let table =
+                    run.and_then(|run| Some((run.data.clone()?, self.lab.label_type_of(&run))));
+                table.ok_or(unknown)?
+            }
+        };
+        Ok(Stored::table(self.loaded(data)?, label))
     }
 
     pub(crate) fn datasets(&self) -> Result<Rows> {

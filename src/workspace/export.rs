@@ -8,7 +8,7 @@ use crate::coref::score::{self, Heads};
 use crate::coref::{Document, Format, Mention, format};
 use crate::error::{Error, Result};
 use crate::store::Rows;
-use crate::table::write::{TableFormat, exported_columns};
+use crate::table::write::{ColumnTypes, TableFormat, exported_columns};
 use crate::table::{Column, Split};
 
 pub struct ExportRequest {
@@ -53,15 +53,36 @@ fn with_tree_heads(documents: Vec<&Document>) -> String {
     format::write(&marked.collect::<Vec<_>>())
 }
 
+/// CSV is read without the spaces around a cell, even in quotes.
+fn padding_note(columns: &[&Column]) -> Option<String> {
+    columns.iter().find_map(|column| {
+        let level = column
+            .levels()
+            .iter()
+            .find(|level| level.trim() != *level)?;
+        Some(format!(
+            "'{}' has levels such as '{level}', whose spaces an import of CSV drops; \
+             to get the same table back, export to a .parquet file",
+            column.name
+        ))
+    })
+}
+
 impl Workspace {
-    pub(crate) fn export(&self, request: ExportRequest) -> Result<Exported> {
-        let source = [self.store().find_either(&request.name)?.data];
+    /// Also gives a note, if the table would not be read back as it is.
+    pub(crate) fn export(&self, request: ExportRequest) -> Result<(Exported, Option<String>)> {
+        let stored = self.stored(&request.name)?;
+        let source = [match &stored {
+            Stored::Dataset(dataset, _) => dataset.source(),
+            Stored::Corpus(source) => source.clone(),
+        }];
         let output = request
             .out
             .as_deref()
             .map(|path| self.output_for_data(path, &source, &[]))
             .transpose()?;
-        let content = match self.stored(&request.name)? {
+        let mut note = None;
+        let content = match stored {
             Stored::Corpus(_) if request.features.is_given() => {
                 return Err(Error::usage(
                     "--features is for a dataset, and this is a corpus",
@@ -87,29 +108,40 @@ impl Workspace {
                     }
                 }
             }
-            Stored::Dataset(_) if request.heads.is_some() => {
+            Stored::Dataset(..) if request.heads.is_some() => {
                 return Err(Error::usage(
                     "--heads is for a corpus, and this is a dataset",
                 ));
             }
-            Stored::Dataset(dataset) => {
+            Stored::Dataset(dataset, label) => {
                 let data = &*dataset.data;
-                let (features, _) = self.resolve_features(&request.features, Some(data))?;
-                let columns = exported_columns(data, &features)?;
+                let (features, chooser) = self.resolve_selection(&request.features, Some(data))?;
+                let is_narrowed = chooser.is_some() || !features.is_empty();
+                let columns = exported_columns(data, is_narrowed.then_some(&features))?;
                 let rows = request
                     .split
                     .map_or(0..data.len() as u32, |split| data.range(split));
-                match &request.out {
-                    Some(path) => TableFormat::of_path(path).write(&columns, rows)?,
-                    None if request.as_rows => return Ok(Exported::Rows(rows_of(&columns, rows))),
-                    None => TableFormat::Csv.write(&columns, rows)?,
+                let format = match &request.out {
+                    Some(path) => TableFormat::of_path(path),
+                    None if request.as_rows => {
+                        return Ok((Exported::Rows(rows_of(&columns, rows)), None));
+                    }
+                    None => TableFormat::Csv,
+                };
+                if format == TableFormat::Csv {
+                    note = padding_note(&columns);
                 }
+                // A class such as `TRUE` stays a string, since it would come back as `True`.
+                let label = Some(label).filter(|label| label.values.keeps(data.classes()));
+                let types =
+                    ColumnTypes::from_iter(label.map(|own| (data.label().name.clone(), own)));
+                format.write(&columns, &types, rows)?
             }
         };
         let Some(output) = output else {
-            return Ok(Exported::Bytes(content));
+            return Ok((Exported::Bytes(content), note));
         };
         output.write(content)?;
-        Ok(Exported::Written(output.path().into()))
+        Ok((Exported::Written(output.path().into()), note))
     }
 }

@@ -3,7 +3,7 @@
 use super::Workspace;
 use crate::coref::features::{Choice, is_glob};
 use crate::error::{Error, Result};
-use crate::experiment::RunRef;
+use crate::experiment::{RunRef, Spec};
 use crate::store::RunRecord;
 use crate::table::Dataset;
 
@@ -39,6 +39,21 @@ impl Workspace {
         features: &Features,
         data: Option<&Dataset>,
     ) -> Result<Resolved> {
+        match self.resolve_selection(features, data)? {
+            (names, Some(search)) if names.is_empty() => Err(Error::failed(format!(
+                "run {} selected no features; give names, or another run",
+                self.lab.record(&search)?.id
+            ))),
+            resolved => Ok(resolved),
+        }
+    }
+
+    /// The same, where a search may have selected none.
+    pub(super) fn resolve_selection(
+        &self,
+        features: &Features,
+        data: Option<&Dataset>,
+    ) -> Result<Resolved> {
         let chooser = match features {
             Features::Unspecified => return Ok((Vec::new(), None)),
             Features::ChosenBy(run) => self.finished(*run)?,
@@ -48,7 +63,7 @@ impl Workspace {
             },
         };
         let names = self.lab.features_of(&chooser)?;
-        if names.is_empty() {
+        if names.is_empty() && !matches!(Spec::of(&chooser)?, Spec::Select(_)) {
             return Err(Error::failed(format!(
                 "run {} ({}) chose no features; give a select, rank or reduct run, or names",
                 chooser.id, chooser.kind

@@ -176,13 +176,8 @@ impl Workspace {
                 reader: read::REVISION,
                 label_type: read.label_type.clone(),
             };
-            let version = step.version_of(&request.name, &read.data, None)?;
-            let source = version.data().clone();
-            workspace.store().put(&version)?;
-            // The classes 1 and "1" give one content, so the latest import tells which is meant.
-            if workspace.lab.imported_label_type(&source) != read.label_type {
-                workspace.store().replace_origin(&version)?;
-            }
+            let source = workspace.lab.put(&request.name, &read.data, &step, None)?;
+            workspace.lab.retype_label(&source, read.label_type)?;
             Ok(Imported::new(source, read.data, read.notes))
         })
     }

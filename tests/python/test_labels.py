@@ -1,3 +1,6 @@
+import os
+import subprocess
+
 import coreflab
 import numpy as np
 import pandas as pd
@@ -16,6 +19,12 @@ LABELS = {
     "words for truth": IS_HIGH.astype(str),
     "spaces and accents": IS_HIGH.map({True: " e\u0301", False: "e\u0301"}),
     "ordered": IS_HIGH.map({True: "high", False: "low"}).astype(pd.CategoricalDtype(["low", "mid", "high"], True)),
+    "float32": IS_HIGH.map({True: 0.1, False: 0.3}).astype("float32"),
+    "one and one": IS_HIGH.map({True: "1", False: "1.0"}),
+    "datetime": (TIMES := pd.to_datetime(IS_HIGH.map({True: "2020-01-01 00:00", False: "2021-02-03 04:05"}))),
+    "zoned": TIMES.dt.tz_localize("Europe/Prague"),
+    "date": TIMES.dt.date,
+    "duration": TIMES - TIMES.max(),
     "coded": IS_HIGH.astype(int).astype("category"),
 }
 
@@ -36,15 +45,51 @@ def test_a_label_keeps_its_type_in_frames_and_models(lab, y):
         pd.testing.assert_series_equal(predictions.gold, y, check_names=False)
         pd.testing.assert_series_equal(predictions.predicted, y, check_names=False)
     model = run.model()
-    assert list(map(repr, model.predict(X).tolist())) == list(map(repr, y.tolist()))
+    assert list(map(repr, model.predict(X).tolist())) == list(map(repr, y.to_numpy().tolist()))
     assert (model.classes_[model.predict_proba(X).argmax(axis=1)] == y).all()
 
 
-def test_the_latest_import_of_one_content_gives_the_type(lab):
-    for y in (LABELS["digits"], LABELS["int"], LABELS["int"].astype(float)):
+def test_the_latest_import_of_one_content_gives_the_type_and_changes_no_old_run(lab):
+    runs = []
+    for y in (LABELS["digits"], LABELS["int"], LABELS["int"].astype(float), LABELS["bool"]):
         lab.import_table("t", X.assign(y=y))
         assert lab.frame("t").y.dtype == y.dtype
+        run = lab.fit("t", learner="tree")
+        runs.append((run, y, str(lab.history(run, format="table"))))
+    for run, y, history in runs:
+        assert repr(run.model().classes_.tolist()) == repr(sorted(set(y)))
+        pd.testing.assert_series_equal(run.frame().y, y, check_names=False)
+        assert str(lab.history(run, format="table")) == history
     assert lab.doctor().faults == 0
+
+
+@pytest.mark.parametrize("kind", ["bool", "int", "whole float", "float32", "digits"])
+def test_typed_files_keep_the_labels_type(lab, tmp_path, kind):
+    table, out = X.assign(flag=X.noise > 0, y=LABELS[kind]), tmp_path / "out.parquet"
+    imported = lab.import_table("t", table)
+    lab.apply(lab.fit("t", learner="tree"), table, out=tmp_path / "answers.arrow")
+    answers = pd.read_feather(tmp_path / "answers.arrow")
+    pd.testing.assert_frame_equal(answers[list(table)], table)
+    lab.export("t", out=out)
+    for written in (answers.predicted, pd.read_parquet(out).y):
+        pd.testing.assert_series_equal(written, table.y, check_names=False)
+    assert lab.import_table("back", out).hash == imported.hash
+
+
+def test_an_export_to_csv_tells_of_spaces_that_an_import_drops(lab, tmp_path, capfd):
+    lab.import_table("t", X.assign(y=IS_HIGH.map({True: " the", False: "the"})))
+    command = [os.environ["COREFLAB_BIN"], "--db", lab.path, "export", "t", "--out"]
+    for file, is_told in (("t.csv", True), ("t.parquet", False)):
+        subprocess.run([*command, tmp_path / file], check=True)
+        assert ("' the'" in capfd.readouterr().err) == is_told
+
+
+def test_intervals_are_passed_as_their_text(lab):
+    table = X.assign(noise=pd.cut(X.noise, 3), y=pd.cut(X.signal, [-9, 0, 9]))
+    lab.import_table("t", table)
+    run = lab.fit("t", learner="tree")
+    pd.testing.assert_series_equal(run.frame().y, table.y.cat.rename_categories(str))
+    assert (run.model().predict(table) == table.y.astype(str)).all()
 
 
 @pytest.mark.parametrize("kind", ["bool", "whole float", "digits"])

@@ -49,3 +49,19 @@ def test_an_infinity_costs_no_column(frame):
     X = frame[["noise", "signal"]].to_numpy(copy=True)
     X[0, 1] = np.inf
     assert coreflab.Selector("greedy", "linear", top=1).fit_transform(X, frame.signal > 0)[0, 0] == np.inf
+
+
+def test_a_search_may_select_nothing(lab, frame):
+    X = frame[["noise", "more, noise"]]
+    lab.import_table("noise", (X, frame.y), split=[70, 0, 30])
+    run = lab.select("noise")
+    assert run.selected == []
+    assert list(run.frame("test")) == ["y"]
+    assert len(set(run.model().predict(X))) == 1
+    with pytest.raises(coreflab.Error, match="selected no features"):
+        lab.fit("noise", features=run)
+    with pytest.raises(coreflab.Error, match="`features` is empty"):
+        lab.fit("noise", features=run.selected)
+    selector = coreflab.Selector().fit(X, frame.y)
+    with pytest.warns(UserWarning, match="No features were selected"):
+        assert selector.transform(X).shape == (len(X), 0)

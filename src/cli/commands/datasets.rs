@@ -51,6 +51,7 @@ impl Datasets {
 #[derive(Args)]
 #[command(after_help = "Example:\n  describe pairs")]
 pub struct Describe {
+    /// Or a run on a table, for that table as the run had it
     #[arg(value_name = "DATASET|CORPUS")]
     name: String,
 }
@@ -66,6 +67,7 @@ impl Describe {
 #[derive(Args)]
 #[command(after_help = "Example:\n  export pairs --split test --out test.csv")]
 pub struct Export {
+    /// Or a run on a table, for that table as the run had it
     #[arg(value_name = "DATASET|CORPUS")]
     name: String,
     /// [default: train, dev and test in turn]
@@ -84,7 +86,7 @@ pub struct Export {
 
 impl Export {
     pub fn execute(&self, context: &Context) -> Result<Page> {
-        let exported = context.workspace.export(ExportRequest {
+        let (exported, note) = context.workspace.export(ExportRequest {
             name: self.name.clone(),
             split: self.split,
             features: features(&self.features),
@@ -92,10 +94,12 @@ impl Export {
             out: self.out.clone(),
             as_rows: !matches!(context.style.format, Format::Table | Format::Csv),
         })?;
-        match exported {
-            Exported::Written(path) => Ok(Page::wrote(&path)),
-            Exported::Rows(rows) => Ok(Page::list(Table::of("rows", "", rows))),
-            Exported::Bytes(content) => print(&content).map(|()| Page::default()),
-        }
+        let mut page = match exported {
+            Exported::Written(path) => Page::wrote(&path),
+            Exported::Rows(rows) => Page::list(Table::of("rows", "", rows)),
+            Exported::Bytes(content) => print(&content).map(|()| Page::default())?,
+        };
+        page.warnings.extend(note);
+        Ok(page)
     }
 }

@@ -4,6 +4,7 @@
 
 mod audit;
 mod children;
+mod label_type;
 mod lifecycle;
 mod packages;
 mod reproduce;
@@ -105,6 +106,7 @@ impl<'a> Run<'a> {
 
     fn perform(&self) -> Result<()> {
         exposure::emit_labels_seen(self)?;
+        self.emit_label_type();
         self.job.spec.experiment().run(self)?;
         self.emit_packages();
         Ok(())

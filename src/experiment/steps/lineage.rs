@@ -137,6 +137,20 @@ impl Lab {
         }
     }
 
+    /// The classes 1 and "1" give one content, so its latest import tells which is meant. Old runs keep their own.
+    pub fn retype_label(&self, data: &DataRef, latest: Option<LabelType>) -> Result<()> {
+        if let Some(version) = self.store.versions_of(data)?.into_iter().next()
+            && let Ok(Made { version, mut step }) = Made::of(version)
+            && let Step::Import { label_type, .. } = &mut step
+            && std::mem::replace(label_type, latest.clone()) != latest
+            && step.command(&data.name) == version.origin.command
+            && let Ok(json) = serde_json::to_string(&step)
+        {
+            self.store.replace_step(version, json)?;
+        }
+        Ok(())
+    }
+
     /// Does a step again, and fails unless it gives the same content. `None` if it reads a file or an absent source.
     fn redo(&self, made: &Made) -> Result<Option<Blob>> {
         let Some(source) = made.source() else {

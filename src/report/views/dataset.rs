@@ -8,7 +8,7 @@ use crate::report::{Cell, Page, Table};
 use crate::stats::{deviation, mean};
 use crate::store::tables::CorpusFactsRow;
 use crate::store::{DataRef, row};
-use crate::table::{Column, Dataset, MISSING, Role, Split, ValueType};
+use crate::table::{Column, Dataset, MISSING, Role, Split};
 use crate::workspace::Imported;
 use crate::workspace::data::Stored;
 
@@ -222,7 +222,7 @@ pub fn corpus_summary(lab: &Lab, source: &DataRef) -> Result<Page> {
 
 pub fn summary_of_either(lab: &Lab, stored: &Stored) -> Result<Page> {
     match stored {
-        Stored::Dataset(dataset) => Ok(summary(dataset)),
+        Stored::Dataset(dataset, _) => Ok(summary(dataset)),
         Stored::Corpus(source) => corpus_summary(lab, source),
     }
 }
@@ -232,21 +232,14 @@ pub fn description(lab: &Lab, stored: &Stored, style: &Style) -> Result<Page> {
     let mut page = summary_of_either(lab, stored)?;
     let source = match stored {
         Stored::Corpus(source) => source.clone(),
-        Stored::Dataset(dataset) => {
+        Stored::Dataset(dataset, label) => {
             let legend = match style.is_for_programs() {
                 true => Legend::default(),
                 false => Legend::of_data(lab, &dataset.source())?,
             };
             page.table(named_columns(&dataset.data, 0, &legend));
-            let (source, data) = (dataset.source(), &dataset.data);
-            page = super::typed_label::add(
-                page,
-                lab,
-                &source,
-                data.classes(),
-                ValueType::of(data.label()),
-            );
-            source
+            page = super::typed_label::add(page, dataset.data.classes(), label.clone());
+            dataset.source()
         }
     };
     page.table(lineage(lab, &source)?);

@@ -2,23 +2,17 @@
 
 use crate::experiment::{Classifier, Lab};
 use crate::report::Page;
-use crate::store::{DataRef, RunRecord};
-use crate::table::{Role, ValueType};
+use crate::store::RunRecord;
+use crate::table::{LabelType, Role};
 
-/// `spelt` is the type that the label's values spell.
-pub(super) fn add(
-    page: Page,
-    lab: &Lab,
-    data: &DataRef,
-    classes: &[String],
-    spelt: ValueType,
-) -> Page {
-    let label = lab.imported_label_type(data).unwrap_or(spelt.into());
+pub(super) fn add(page: Page, classes: &[String], label: LabelType) -> Page {
     page.field("label_classes", classes.to_vec())
         .field("label_type", label.values.name())
         .field("label_categories", label.categories)
         .field("label_is_ordered", i32::from(label.is_ordered))
         .field("label_decomposed", label.decomposed)
+        .field("label_dtype", label.dtype)
+        .field("label_time_zone", label.time_zone)
 }
 
 /// The same for the model of a table, with the columns that it reads and all the features that it was offered.
@@ -40,9 +34,9 @@ pub(super) fn add_of_model(page: Page, lab: &Lab, run: &RunRecord) -> Page {
             Vec::from_iter(read.map(|(name, ..)| name.clone())),
         )
         .field("dataset_features", offered.unwrap_or_default());
-    let spelt = match trained.classes {
-        [] => ValueType::Float,
-        classes => ValueType::of_classes(classes),
-    };
-    add(page, lab, source, trained.classes, spelt)
+    add(
+        page,
+        trained.classes,
+        lab.model_label_type(run, trained.classes),
+    )
 }

@@ -192,6 +192,11 @@ impl TextTable {
         }
     }
 
+    /// The type of each column, if its file has types.
+    pub fn stored_types(&self) -> Vec<Option<LabelType>> {
+        Vec::from_iter(self.columns.iter().map(|column| column.stored_as.clone()))
+    }
+
     /// Each column with its cells as they were typed.
     pub fn as_typed(&self) -> Vec<CsvColumn> {
         let spell = |column: &TextColumn| {

@@ -10,8 +10,11 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use delimited::{CsvColumn, csv};
 
-use super::{Column, Dataset, Role};
+use super::{Column, Dataset, LabelType, Role};
 use crate::error::Result;
+
+/// The types that some columns have outside coreflab, by name.
+pub type ColumnTypes = foldhash::HashMap<String, LabelType>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,14 +37,19 @@ impl TableFormat {
     }
 
     /// The content of a file of these rows.
-    pub fn write(self, columns: &[&Column], rows: Range<u32>) -> Result<Vec<u8>> {
+    pub fn write(
+        self,
+        columns: &[&Column],
+        types: &ColumnTypes,
+        rows: Range<u32>,
+    ) -> Result<Vec<u8>> {
         match self {
             Self::Csv => {
                 let spelt: Vec<CsvColumn> = columns.iter().copied().map(CsvColumn::of).collect();
                 csv(&spelt, rows)
             }
-            Self::Parquet => columnar::parquet(columns, rows),
-            Self::Arrow => columnar::arrow(columns, rows),
+            Self::Parquet => columnar::parquet(columns, types, rows),
+            Self::Arrow => columnar::arrow(columns, types, rows),
         }
     }
 }
@@ -49,13 +57,16 @@ impl TableFormat {
 /// The columns to export, in the dataset's order. Without `features` they are all.
 ///
 /// Otherwise they are the label, the group, the document and those that are named. An indicator brings its whole column.
-pub fn exported_columns<'a>(data: &'a Dataset, features: &[String]) -> Result<Vec<&'a Column>> {
+pub fn exported_columns<'a>(
+    data: &'a Dataset,
+    features: Option<&[String]>,
+) -> Result<Vec<&'a Column>> {
     let is_kept =
-        |role: &Role| features.is_empty() || !matches!(role, Role::Feature | Role::Carried);
+        |role: &Role| features.is_none() || !matches!(role, Role::Feature | Role::Carried);
     let mut kept: Vec<bool> = data.roles.iter().map(is_kept).collect();
     let names = data.column_names();
     let mut others = Vec::new();
-    for name in features {
+    for name in features.unwrap_or_default() {
         match names.position(name) {
             Some(at) => kept[at] = true,
             None => others.push(name.clone()),

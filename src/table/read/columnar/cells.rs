@@ -52,7 +52,29 @@ pub(super) fn stored_as(array: &dyn Array, is_ordered: bool) -> Option<LabelType
         kind if kind.is_numeric() => ValueType::Float,
         _ => ValueType::Str,
     };
-    Some(values.into())
+    let time_zone = match array.data_type() {
+        DataType::Timestamp(_, zone) => zone.as_deref().map(String::from),
+        _ => None,
+    };
+    Some(LabelType {
+        dtype: dtype(array.data_type()),
+        time_zone,
+        ..values.into()
+    })
+}
+
+/// As [`LabelType::dtype`] has it.
+fn dtype(kind: &DataType) -> Option<String> {
+    let symbol = |unit: &TimeUnit| ["s", "ms", "us", "ns"][*unit as usize];
+    Some(match kind {
+        DataType::Float16 => "float16".into(),
+        DataType::Float32 => "float32".into(),
+        DataType::Date32 | DataType::Date64 => "date".into(),
+        DataType::Time32(_) | DataType::Time64(_) => "time".into(),
+        DataType::Timestamp(unit, _) => format!("datetime64[{}]", symbol(unit)),
+        DataType::Duration(unit) => format!("timedelta64[{}]", symbol(unit)),
+        _ => return None,
+    })
 }
 
 /// Hands over each cell in turn.

@@ -24,7 +24,11 @@ const LABELS: [f64; 4] = [1.0, -1.0, 1.0, -1.0];
 pub(super) fn written(format: TableFormat) -> Vec<u8> {
     let data = read(MIXED).unwrap();
     format
-        .write(&data.columns.iter().collect::<Vec<_>>(), 0..3)
+        .write(
+            &data.columns.iter().collect::<Vec<_>>(),
+            &Default::default(),
+            0..3,
+        )
         .unwrap()
 }
 
@@ -155,7 +159,7 @@ fn a_column_of_lists_or_of_bytes_is_named_unless_it_is_ignored() {
 fn parquet(columns: &[Column]) -> Vec<u8> {
     let rows = 0..columns[0].len() as u32;
     TableFormat::Parquet
-        .write(&Vec::from_iter(columns), rows)
+        .write(&Vec::from_iter(columns), &Default::default(), rows)
         .unwrap()
 }
 
@@ -325,7 +329,7 @@ fn libsvm_rows_leave_out_their_zeros() {
     assert_eq!(read(LIBSVM), read(NUMBERS));
     assert!(complaint("1 1:2\n1 2:3 2:4\n").contains("line 2: has the index 2 twice"));
     assert!(complaint("1 1:2\n1 2\n").contains("line 2: '2' is not index:value"));
-    assert!(complaint("1,2 1:2\n").contains("one number as its label"));
+    assert!(complaint("1,2 1:2\n").contains("one number or word as its label"));
     assert!(complaint("1 99999999999:2\n").contains("over the limit"));
 }
 
@@ -333,6 +337,7 @@ fn libsvm_rows_leave_out_their_zeros() {
 fn a_libsvm_label_may_be_a_word_and_may_have_no_weight() {
     let words = read("ham\nspam 1:2 2:1\nham 2:3\n");
     assert_eq!(words, read("f1,f2,class\n0,0,ham\n2,1,spam\n0,3,ham\n"));
+    assert_eq!(read("1 1:2\nham 1:3\n"), read("f1,class\n2,1\n3,ham\n"));
     for weighted in ["0:1 1:2\n1:2.5 1:3\n", "-1:0.5 1:2\n", "ham:2 1:2\n"] {
         assert!(complaint(weighted).contains("line 1: a libsvm row starts with its label"));
     }
