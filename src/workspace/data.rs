@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::experiment::extract::{Extract, Extraction};
 use crate::experiment::resolve::WINDOW;
 use crate::experiment::steps::{Derive, Expressions, Step, Subset};
-use crate::store::tables::ColumnFactsRow;
+use crate::store::tables::{ColumnFactsRow, DatasetFactsRow};
 use crate::store::{ContentKind, DataRef, Division, Rows};
 use crate::table::join::JoinOptions;
 use crate::table::{Dataset, LabelType, ValueType};
@@ -188,10 +188,19 @@ impl Workspace {
                 self.lab.imported_label_type(&found.data),
             ),
             Err(unknown) => {
-                let run = self.run(name).ok();
-                let table =
-                    run.and_then(|run| Some((run.data.clone()?, self.lab.label_type_of(&run))));
-                table.ok_or(unknown)?
+                let run = self.run(name).map_err(|_| unknown.clone())?;
+                let data = run.data.clone().ok_or(unknown.clone())?;
+                if self
+                    .store()
+                    .facts::<DatasetFactsRow>(&data.hash)?
+                    .is_empty()
+                {
+                    return Err(Error::failed(format!(
+                        "run {} ({}) is not on a stored table; give a name",
+                        run.id, run.kind
+                    )));
+                }
+                (data, self.lab.label_type_of(&run))
             }
         };
         Ok(Stored::table(self.loaded(data)?, label))

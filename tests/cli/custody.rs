@@ -147,6 +147,7 @@ fn a_bundle_of_applied_pairs_has_what_extracts_them_again() {
     lab.ok("extract demo --features soon --as pairs");
     lab.ok("derive pairs --add 'near=sentDist<2' --as mine");
     lab.ok("resolve demo --pairs mine --learner tree");
+    assert!(lab.fails("export last").contains("not on a stored table"));
     lab.ok("apply last test.conllu");
     lab.ok("bundle last --out b.db");
     lab.ok("--db b.db reproduce --all");
