@@ -111,21 +111,21 @@ pub fn cases() -> Vec<Case> {
             ..complete
         },
         &[
-            ("patterns/54 columns", |own| {
+            ("patterns/54 columns", |case| {
                 drop(black_box(Patterns::of(
-                    &own.data,
-                    &own.train,
-                    &own.data.features(),
+                    &case.data,
+                    &case.train,
+                    &case.data.features(),
                 )))
             }),
-            ("tree/54 columns", |own| {
-                own.fit_and_predict("tree", &[("cp", "0.001")])
+            ("tree/54 columns", |case| {
+                case.fit_and_predict("tree", &[("cp", "0.001")])
             }),
-            ("tree/greedy round", |own| own.round("tree")),
-            ("knn/54 columns", |own| own.fit_and_predict("knn", &[])),
-            ("knn/greedy round", |own| own.round("knn")),
-            ("boost/100 trees", |own| {
-                own.fit_and_predict("boost", &[("trees", "100"), ("patience", "0")])
+            ("tree/greedy round", |case| case.round("tree")),
+            ("knn/54 columns", |case| case.fit_and_predict("knn", &[])),
+            ("knn/greedy round", |case| case.round("knn")),
+            ("boost/100 trees", |case| {
+                case.fit_and_predict("boost", &[("trees", "100"), ("patience", "0")])
             }),
         ],
     );
@@ -137,7 +137,7 @@ pub fn cases() -> Vec<Case> {
             numeric: 2,
             ..complete
         },
-        &[("knn/500 numbers", |own| own.fit_and_predict("knn", &[]))],
+        &[("knn/500 numbers", |case| case.fit_and_predict("knn", &[]))],
     );
     let levels = cases_on(
         Shape {
@@ -148,8 +148,8 @@ pub fn cases() -> Vec<Case> {
             ..complete
         },
         &[
-            ("rank/mrmr", |own| own.rank(Method::Mrmr)),
-            ("rank/jmi", |own| own.rank(Method::Jmi)),
+            ("rank/mrmr", |case| case.rank(Method::Mrmr)),
+            ("rank/jmi", |case| case.rank(Method::Jmi)),
         ],
     );
     let decisions = cases_on(
@@ -161,33 +161,33 @@ pub fn cases() -> Vec<Case> {
             ..complete
         },
         &[
-            ("reducts/coreflab", |own| {
+            ("reducts/coreflab", |case| {
                 let wanted = Wanted::All(rough::DEFAULT_LIMIT);
                 black_box(
                     rough::reducts(
-                        &own.data,
-                        &own.train,
-                        &own.data.features(),
+                        &case.data,
+                        &case.train,
+                        &case.data.features(),
                         Discretize::None,
                         wanted,
                     )
                     .ok(),
                 );
             }),
-            ("reducts/textbook", |own| {
-                drop(black_box(Rows::new(&own.data).all_reducts()))
+            ("reducts/textbook", |case| {
+                drop(black_box(Rows::new(&case.data).all_reducts()))
             }),
-            ("lem2/coreflab", |own| {
-                own.fit_and_predict("lem2", &[("rules", "certain")])
+            ("lem2/coreflab", |case| {
+                case.fit_and_predict("lem2", &[("rules", "certain")])
             }),
-            ("lem2/textbook", |own| {
-                let rows = Rows::new(&own.data);
+            ("lem2/textbook", |case| {
+                let rows = Rows::new(&case.data);
                 let certain = rows.positive_region(u64::MAX);
                 for class in 0..2 {
                     let lower = certain
                         .iter()
                         .zip(&rows.classes)
-                        .map(|(&certain, &own)| certain && own == class);
+                        .map(|(&certain, &case)| certain && case == class);
                     black_box(rows.lem2(&lower.collect::<Vec<_>>()));
                 }
             }),

@@ -74,7 +74,7 @@ impl Globals {
             percent: self.percent,
             width: terminal_width(),
             colour: std::io::stdout().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|own| own.is_empty()),
+                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
         }
     }
 

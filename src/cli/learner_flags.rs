@@ -31,7 +31,11 @@ fn list_flag(name: &'static str) -> Arg {
 fn setting_flag(setting: &'static Setting) -> Arg {
     let mut owners: Vec<(Vec<&str>, &Setting)> = Vec::new();
     for kind in LEARNERS {
-        let Some(own) = kind.settings.iter().find(|own| own.name == setting.name) else {
+        let Some(own) = kind
+            .settings
+            .iter()
+            .find(|known| known.name == setting.name)
+        else {
             continue;
         };
         match owners.iter_mut().find(|(_, known)| known.help == own.help) {
@@ -39,12 +43,16 @@ fn setting_flag(setting: &'static Setting) -> Arg {
             None => owners.push((vec![kind.name], own)),
         }
     }
-    let help = |(learners, own): &(Vec<&str>, &Setting)| {
-        let default = match own.origin {
+    let help = |(learners, declared): &(Vec<&str>, &Setting)| {
+        let default = match declared.origin {
             Origin::Correction(default) => default,
-            _ => own.default,
+            _ => declared.default,
         };
-        format!("{}: {} [default: {default}]", learners.join(", "), own.help)
+        format!(
+            "{}: {} [default: {default}]",
+            learners.join(", "),
+            declared.help
+        )
     };
     let flag = list_flag(setting.name).help(Vec::from_iter(owners.iter().map(help)).join("; "));
     match setting.allowed {

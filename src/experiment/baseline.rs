@@ -60,8 +60,8 @@ pub(super) fn emit_for_folds(
     let baselines = gold.baselines();
     emit_rows(run, split, &baselines);
     // No model has a higher recall than one that always says yes.
-    let is_unbeaten = |&(own, value): &(Metric, f64)| {
-        own == metric && own != Metric::Recall && own.merit(value) >= merit
+    let is_unbeaten = |&(baseline, value): &(Metric, f64)| {
+        baseline == metric && baseline != Metric::Recall && baseline.merit(value) >= merit
     };
     if is_silent_search(run) && baselines.iter().any(is_unbeaten) {
         run.remark(format!(

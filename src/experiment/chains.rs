@@ -135,7 +135,7 @@ impl Chains {
         let Responses::Outside { key, response } = &self.responses else {
             let pairs = self.keys().into_iter().zip(self.documents());
             return Ok(pairs
-                .map(|(key, (own, mentions))| Answer::new(key, &own.text, mentions))
+                .map(|(key, (document, mentions))| Answer::new(key, &document.text, mentions))
                 .collect());
         };
         score::answers(key.split(Split::Test), response.split(Split::Test))
@@ -162,7 +162,7 @@ impl Chains {
             Responses::Outside { response, .. } => {
                 let documents = response.split(Split::Test).iter();
                 documents
-                    .map(|own| (own, own.mentions.as_slice()))
+                    .map(|document| (document, document.mentions.as_slice()))
                     .collect()
             }
         }

@@ -104,7 +104,7 @@ impl Evaluate {
             Some(name) => data
                 .column(name)
                 .ok()
-                .filter(|own| !own.is_numeric())?
+                .filter(|column| !column.is_numeric())?
                 .clone(),
             None if scores.iter().all(|score| (0.0..=1.0).contains(score)) => {
                 self.guesses_by_score(data, &scores)?

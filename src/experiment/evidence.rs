@@ -229,7 +229,11 @@ fn chain_statistic(
         ((term * width) as u32..).zip(counts.to_flat())
     };
     let term_of = |unit: &Vec<u32>| documents[unit[0] as usize].term;
-    let terms = documents.iter().map(|own| own.term + 1).max().unwrap_or(1);
+    let terms = documents
+        .iter()
+        .map(|document| document.term + 1)
+        .max()
+        .unwrap_or(1);
     let score = move |sums: &[f64]| {
         let corpora = sums.chunks(width).map(Counts::from_flat);
         let drawn = Vec::from_iter(corpora.filter(|counts| *counts != Counts::default()));

@@ -57,7 +57,9 @@ impl Caveat {
     /// A run's caveats, each with its split.
     pub fn all_of(lab: &Lab, run: &RunRecord) -> Result<Vec<(String, Self)>> {
         let read = |row: CaveatRow| {
-            let known = Self::ALL.into_iter().find(|own| own.name() == row.reason);
+            let known = Self::ALL
+                .into_iter()
+                .find(|caveat| caveat.name() == row.reason);
             (row.split, known.unwrap_or(Self::SeenBefore))
         };
         Ok(lab.store.rows(run.id)?.into_iter().map(read).collect())
@@ -163,7 +165,7 @@ fn descent(lab: &Lab, data: &DataRef) -> Result<Option<(ContentKind, String)>> {
     }
     let lineage = lab.lineage(data)?;
     let ends = lineage.first().zip(lineage.last());
-    Ok(ends.map(|(import, own)| (own.version.kind, import.version.data.hash.clone())))
+    Ok(ends.map(|(import, last)| (last.version.kind, import.version.data.hash.clone())))
 }
 
 /// Adds a caveat on `split` if something behind the run has seen these `rows` of the table `scored`.
@@ -187,7 +189,7 @@ pub(super) fn examine_rows(
             _ if seen.hash == scored.hash => is_same_split,
             Some((ContentKind::Dataset, import)) => {
                 // Deriving and subsetting keep each row in its split.
-                let is_related = descent(lab, scored)?.is_some_and(|(_, own)| own == import);
+                let is_related = descent(lab, scored)?.is_some_and(|(_, origin)| origin == import);
                 if !is_related {
                     memory::examine_other_table(run, split, (&seen, seen_split), &data, rows)?;
                 }

@@ -63,8 +63,9 @@ impl<'a> HeldOut<'a> {
         }
         let mut warnings = Vec::new();
         let answers = self.keys.iter().zip(inputs).zip(&record.0);
-        let counts = answers
-            .map(|((key, input), own)| score::score(key, (&input.text, own), rules, &mut warnings));
+        let counts = answers.map(|((key, input), response)| {
+            score::score(key, (&input.text, response), rules, &mut warnings)
+        });
         let counts: Vec<Counts> = counts.collect();
         self.emit_scores(run, &counts, rules, warnings);
     }
@@ -140,9 +141,10 @@ impl<'a> HeldOut<'a> {
         }
         let mentions = self.keys.iter().flat_map(|document| &document.mentions);
         let longer = Vec::from_iter(mentions.filter(|mention| mention.span.size() > 1));
-        let starts_with_head = |own: &&Mention| {
-            own.head
-                .is_none_or(|head| head as usize == own.span.first())
+        let starts_with_head = |mention: &&Mention| {
+            mention
+                .head
+                .is_none_or(|head| head as usize == mention.span.first())
         };
         let uses_stated_heads = rules.matching != Matching::Exact && rules.heads == Heads::File;
         if uses_stated_heads

@@ -156,9 +156,9 @@ impl Jia {
         let all = SOON_FEATURES.map(String::from);
         // No features would mean all of them.
         let without_distance = [reduct, &all]
-            .map(|own| less(own, &["sentDist"]))
+            .map(|features| less(features, &["sentDist"]))
             .into_iter()
-            .find(|own| !own.is_empty());
+            .find(|features| !features.is_empty());
         let (used, flags): (Vec<String>, &[(&str, &str)]) = match variant {
             Variant::Yang => return preset(System::Yang),
             Variant::Zhang => return preset(System::Zhang),

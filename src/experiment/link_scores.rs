@@ -15,7 +15,7 @@ fn artifact_name(split: Split) -> String {
 pub(super) fn emit(run: &Run, split: Split, responses: Vec<Response>) -> Vec<Vec<Mention>> {
     let parts = responses
         .into_iter()
-        .map(|own| (own.mentions, own.link_scores));
+        .map(|response| (response.mentions, response.link_scores));
     let (mentions, scores) = parts.unzip();
     run.artifact(&artifact_name(split), &LinkScoresRecord(scores));
     mentions

@@ -300,7 +300,9 @@ impl Select {
             note_outside_pool(
                 run,
                 &rows.data,
-                from_ranking.iter().filter(|own| !in_pool.contains(own)),
+                from_ranking
+                    .iter()
+                    .filter(|feature| !in_pool.contains(feature)),
             );
             start.extend(from_ranking);
             if is_ranked {

@@ -117,7 +117,11 @@ impl ChainSearch {
         if choice.features.is_empty() {
             return Ok(());
         }
-        let used = choice.features.iter().map(|own| own.name(data)).collect();
+        let used = choice
+            .features
+            .iter()
+            .map(|feature| feature.name(data))
+            .collect();
         Resolve {
             used,
             ..resolver.clone()

@@ -7,10 +7,10 @@ use crate::table::Split;
 
 /// Some documents of one corpus, or of several in turn.
 #[derive(Clone)]
-pub struct Selection(Vec<Part>);
+pub struct Selection(Vec<CorpusSelection>);
 
 #[derive(Clone)]
-struct Part {
+struct CorpusSelection {
     /// The corpus's name, in a run that has several.
     source: Option<String>,
     corpus: Arc<Corpus>,
@@ -26,7 +26,7 @@ impl Selection {
         let places = splits
             .iter()
             .flat_map(|&split| (0..corpus.split(split).len()).map(move |at| (split, at)));
-        Self(vec![Part {
+        Self(vec![CorpusSelection {
             source: None,
             places: places
                 .filter(|&(split, at)| is_wanted(&corpus.split(split)[at]))
@@ -38,7 +38,7 @@ impl Selection {
     /// Selections in turn, each under the name of its corpus.
     pub fn joined<'a>(selections: impl Iterator<Item = (&'a str, Self)>) -> Self {
         let named = |(name, Self(parts)): (&'a str, Self)| {
-            parts.into_iter().map(|part| Part {
+            parts.into_iter().map(|part| CorpusSelection {
                 source: Some(name.to_string()),
                 ..part
             })
@@ -47,7 +47,7 @@ impl Selection {
     }
 
     pub fn documents(&self) -> Vec<&Document> {
-        self.0.iter().flat_map(Part::documents).collect()
+        self.0.iter().flat_map(CorpusSelection::documents).collect()
     }
 
     /// The source of each document, in a run that has several corpora.
@@ -67,7 +67,7 @@ impl Selection {
     }
 }
 
-impl Part {
+impl CorpusSelection {
     fn documents(&self) -> impl Iterator<Item = &Document> {
         self.places
             .iter()

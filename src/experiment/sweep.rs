@@ -94,7 +94,7 @@ impl Sweep {
         let own: Vec<Option<&Flag>> = children.iter().map(|child| child.flag(flag.name)).collect();
         let is_same_in_all = own
             .iter()
-            .all(|own| own.is_some_and(|own| own.values == flag.values));
+            .all(|child| child.is_some_and(|child| child.values == flag.values));
         let is_swept = match flag.shape {
             Shape::Setting => is_one_list_for_all_learners(flag, children),
             _ => SWEPT.contains(&flag.name) && own.iter().all(Option::is_some),
@@ -137,7 +137,7 @@ impl Experiment for Sweep {
         for child in &children {
             line.words = child.words;
             for flag in &child.flags {
-                match line.flags.iter_mut().find(|own| own.name == flag.name) {
+                match line.flags.iter_mut().find(|known| known.name == flag.name) {
                     Some(own) if own.values == flag.values => {}
                     Some(own) => push_new(&mut own.values, &flag.values),
                     None => line.flags.push(flag.clone()),

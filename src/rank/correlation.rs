@@ -126,7 +126,8 @@ impl Moments {
 fn correlation_of_moments(values: &[f64], labels: &[Moments]) -> f64 {
     let all = Moments::total(labels.iter());
     let label_spread = all.squares - all.sum * all.sum / all.rows;
-    if labels.iter().filter(|own| own.rows > 0.0).count() < 2 || label_spread <= 1e-12 * all.squares
+    if labels.iter().filter(|moments| moments.rows > 0.0).count() < 2
+        || label_spread <= 1e-12 * all.squares
     {
         return 0.0;
     }
@@ -134,12 +135,12 @@ fn correlation_of_moments(values: &[f64], labels: &[Moments]) -> f64 {
         values
             .iter()
             .zip(labels)
-            .map(|(&value, own)| term(value, own))
+            .map(|(&value, moments)| term(value, moments))
             .sum()
     };
-    let mean = sum(&|value, own| value * own.rows) / all.rows;
-    let covariance = sum(&|value, own| (value - mean) * own.sum);
-    let spread = sum(&|value, own| (value - mean) * (value - mean) * own.rows);
+    let mean = sum(&|value, moments| value * moments.rows) / all.rows;
+    let covariance = sum(&|value, moments| (value - mean) * moments.sum);
+    let spread = sum(&|value, moments| (value - mean) * (value - mean) * moments.rows);
     (covariance.abs() / (spread * label_spread).sqrt()).min(1.0)
 }
 

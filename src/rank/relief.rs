@@ -52,7 +52,8 @@ fn spread_by_rank(codes: &[u32]) -> Vec<u8> {
         .collect();
     sorted.sort_unstable();
     let rank = |code: u32| {
-        sorted.partition_point(|&own| own < code) + sorted.partition_point(|&own| own <= code)
+        sorted.partition_point(|&other| other < code)
+            + sorted.partition_point(|&other| other <= code)
     };
     let [low, high] =
         [sorted.first(), sorted.last()].map(|code| code.map_or(0, |&code| rank(code)));

@@ -77,7 +77,9 @@ pub fn report(workspace: &Workspace, run: &RunRecord, style: &Style) -> Result<S
 /// The whole of each text that a run resolved, with its chains.
 pub fn texts(lab: &Lab, run: &RunRecord) -> Result<String> {
     let chains = Chains::find(lab, run)?;
-    let body = chains.map(|own| documents(&own, usize::MAX)).transpose()?;
+    let body = chains
+        .map(|chains| documents(&chains, usize::MAX))
+        .transpose()?;
     Ok(web_page(
         &format!("Chains of run {}", run.id),
         body.unwrap_or_default(),
@@ -147,7 +149,7 @@ fn block(block: &Block, style: &Style) -> Markup {
 fn content(cell: &Cell, style: &Style) -> Markup {
     match cell {
         Cell::Result(printed) if printed.is_best => {
-            let text = style.result(printed, |own| style.text(own), str::to_owned, "†");
+            let text = style.result(printed, |cell| style.text(cell), str::to_owned, "†");
             html! { b { (printable(&text)) } }
         }
         _ => html! { (printable(&style.text(cell))) },

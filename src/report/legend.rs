@@ -101,7 +101,7 @@ impl Legend {
     }
 
     pub fn name(&self, column: &str, code: &str) -> Option<&'static str> {
-        let found = self.0.get(column)?.iter().find(|(own, _)| own == code);
+        let found = self.0.get(column)?.iter().find(|(known, _)| known == code);
         found.map(|&(_, name)| name)
     }
 
@@ -126,23 +126,24 @@ impl Legend {
 
     fn name_branches(&self, mut nodes: Vec<TreeNodeRow>) -> Vec<TreeNodeRow> {
         let by_number: HashMap<usize, &TreeNodeRow> =
-            nodes.iter().map(|own| (own.node, own)).collect();
+            nodes.iter().map(|row| (row.node, row)).collect();
         // A parent comes before its children, so no edited store can make a circle.
         let parent = |node: usize| {
             by_number[&node]
                 .parent
-                .filter(|own| *own < node && by_number.contains_key(own))
+                .filter(|above| *above < node && by_number.contains_key(above))
         };
         let named = |node: &TreeNodeRow| {
             let (column, _) = read_branch(node.test.as_deref()?)?;
             if !self.0.contains_key(column) {
                 return self.name_indicator(node.test.as_deref()?);
             }
-            let path = std::iter::successors(Some(node.node), |&own| parent(own));
-            let branches = path.filter_map(|own| read_branch(by_number[&own].test.as_deref()?));
+            let path = std::iter::successors(Some(node.node), |&number| parent(number));
+            let branches =
+                path.filter_map(|number| read_branch(by_number[&number].test.as_deref()?));
             let tests: Vec<Test> = branches
-                .filter(|own| own.0 == column)
-                .map(|own| own.1)
+                .filter(|branch| branch.0 == column)
+                .map(|branch| branch.1)
                 .collect();
             let [passed, failed] = self.divide(column, &tests)?;
             Some(match (&passed[..], &failed[..]) {

@@ -32,7 +32,7 @@ impl Piece {
     pub fn terminal_colour(&self) -> Option<u8> {
         let at = CHAIN_COLOURS
             .iter()
-            .position(|&own| Some(own) == self.colour)?;
+            .position(|&known| Some(known) == self.colour)?;
         Some(TERMINAL_COLOURS[at])
     }
 }
@@ -49,8 +49,8 @@ pub fn chain_numbers(mentions: &[Mention]) -> BTreeMap<u32, usize> {
     let (mut sizes, mut numbers) = (BTreeMap::<u32, usize>::new(), BTreeMap::new());
     mentions
         .iter()
-        .for_each(|own| *sizes.entry(own.entity).or_default() += 1);
-    for mention in mentions.iter().filter(|own| sizes[&own.entity] > 1) {
+        .for_each(|mention| *sizes.entry(mention.entity).or_default() += 1);
+    for mention in mentions.iter().filter(|mention| sizes[&mention.entity] > 1) {
         let next = numbers.len() + 1;
         numbers.entry(mention.entity).or_insert(next);
     }

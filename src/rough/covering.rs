@@ -22,7 +22,7 @@ pub fn cover(
             .0
             .iter()
             .zip(&concept.0)
-            .map(|(all, own)| all & !own)
+            .map(|(all, covered)| all & !covered)
             .collect(),
     );
     let total: u32 = concept.iter().map(|block| sizes[block]).sum();

@@ -149,7 +149,7 @@ impl<'a> ReductSearch<'a> {
                 let depth = self
                     .path
                     .iter()
-                    .position(|&own| Some(own) == only)
+                    .position(|&attribute| Some(attribute) == only)
                     .expect("no cell meets the core");
                 common[depth * self.words..]
                     .iter_mut()

@@ -82,7 +82,7 @@ impl Rows {
             sets = grown
                 .iter()
                 .copied()
-                .filter(|&set| grown.iter().all(|&own| own == set || own & !set != 0))
+                .filter(|&set| grown.iter().all(|&other| other == set || other & !set != 0))
                 .collect();
         }
         sets
@@ -125,7 +125,11 @@ impl Rows {
                 goal = &goal & rows;
             }
             for pair in rule.clone() {
-                let shorter: Vec<Pair> = rule.iter().copied().filter(|&own| own != pair).collect();
+                let shorter: Vec<Pair> = rule
+                    .iter()
+                    .copied()
+                    .filter(|&other| other != pair)
+                    .collect();
                 rule = if fits(&shorter) { shorter } else { rule };
             }
             let rows = self.matches(&rule);

@@ -39,7 +39,7 @@ pub fn auto(
         vec![learner.clone()]
     };
     let learners: Vec<Box<dyn Learner>> = specs.iter().map(LearnerSpec::build).collect();
-    let contest = Contest {
+    let contest = Screening {
         problem,
         specs: &specs,
         learners: &learners,
@@ -179,7 +179,7 @@ pub(super) fn union(first: &[Feature], second: &[Feature]) -> Vec<Feature> {
 }
 
 /// Compares sets of features under the settings that the search may choose.
-struct Contest<'a> {
+struct Screening<'a> {
     problem: &'a Problem<'a>,
     specs: &'a [LearnerSpec],
     /// One for each of `specs`.
@@ -187,7 +187,7 @@ struct Contest<'a> {
     journal: &'a dyn Journal,
 }
 
-impl Contest<'_> {
+impl Screening<'_> {
     /// The positions of the learner and the set that score best together; of equals, the first.
     fn best(
         &self,
@@ -244,8 +244,8 @@ fn prune(search: &mut Search, top: usize) -> Result<()> {
             .iter()
             .skip(1)
             .take(tried.len() / 3)
-            .filter(|own| own.step.score >= before);
-        let moves: Vec<Move> = runners_up.map(|own| own.change).collect();
+            .filter(|tried| tried.step.score >= before);
+        let moves: Vec<Move> = runners_up.map(|tried| tried.change).collect();
         let mut next = tried
             .into_iter()
             .next()

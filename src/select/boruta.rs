@@ -61,7 +61,7 @@ fn test_all(
     for round in 1..=MOST_ROUNDS {
         if candidates
             .iter()
-            .all(|own| own.decision != Decision::Undecided)
+            .all(|candidate| candidate.decision != Decision::Undecided)
         {
             break;
         }
@@ -108,8 +108,10 @@ pub fn boruta(
             .then(b.decided.1.total_cmp(&a.decided.1))
     });
     let that_are = |decision| {
-        let found = candidates.iter().filter(|own| own.decision == decision);
-        Vec::from_iter(found.map(|own| own.feature))
+        let found = candidates
+            .iter()
+            .filter(|candidate| candidate.decision == decision);
+        Vec::from_iter(found.map(|candidate| candidate.feature))
     };
     let mut confirmed = that_are(Decision::Confirmed);
     confirmed.truncate(plan.top.max(problem.kept.len()));

@@ -77,7 +77,7 @@ impl<'a> Problem<'a> {
     pub fn scored(&self, predictions: Vec<Predictions>) -> Vec<Scored> {
         let by_fold = predictions.into_iter().zip(&self.folds);
         by_fold
-            .map(|(own, fold)| own.scored(self.data, &fold.held_out))
+            .map(|(answers, fold)| answers.scored(self.data, &fold.held_out))
             .collect()
     }
 

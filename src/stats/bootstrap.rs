@@ -61,10 +61,10 @@ fn shares(statistic: &Statistic, size: usize) -> Vec<(Vec<usize>, usize)> {
         members[strata.get(unit).copied().unwrap_or(0)].push(unit);
     }
     let mut before = 0;
-    let share = |own: Vec<usize>| {
+    let share = |stratum: Vec<usize>| {
         let start = before * size / units;
-        before += own.len();
-        (own, before * size / units - start)
+        before += stratum.len();
+        (stratum, before * size / units - start)
     };
     members.into_iter().map(share).collect()
 }
@@ -79,7 +79,11 @@ pub fn replicates(
     let first = &statistics[0];
     let (units, shares) = (first.units.len(), shares(first, size));
     // Similar models agree on most rows, so an ablation of many features costs little more than one bootstrap.
-    let changes = Vec::from_iter(statistics.iter().map(|own| own.few_changes_from(first)));
+    let changes = Vec::from_iter(
+        statistics
+            .iter()
+            .map(|statistic| statistic.few_changes_from(first)),
+    );
     let draw = |rep: usize| {
         interrupt::check()?;
         let mut random = Random::new(seed, "bootstrap", rep as u64);
@@ -228,7 +232,10 @@ mod tests {
         let strata = vec![1, 0, 1, 1, 0, 1];
         let statistic = Statistic {
             width: 2,
-            units: strata.iter().map(|&own| vec![(own as u32, 1.0)]).collect(),
+            units: strata
+                .iter()
+                .map(|&stratum| vec![(stratum as u32, 1.0)])
+                .collect(),
             strata,
             score: Box::new(|sums| sums[0]),
         };

@@ -92,6 +92,6 @@ pub fn calibration(scores: &[f64], is_own: impl Fn(usize) -> bool, bins: usize) 
         *own += f64::from(is_own(row));
     }
     sums.retain(|&(rows, ..)| rows > 0.0);
-    let point = |(rows, believed, own): (f64, f64, f64)| (believed / rows, own / rows);
+    let point = |(rows, believed, observed): (f64, f64, f64)| (believed / rows, observed / rows);
     sums.into_iter().map(point).collect()
 }

@@ -79,7 +79,7 @@ pub fn shared_ranks(values: &[Approximate]) -> Vec<f64> {
 
 /// The sum of t³ − t over the sizes t of the groups of equal ranks.
 fn ties(ranks: &[f64]) -> f64 {
-    let size = |own: &f64| ranks.iter().filter(|&other| other == own).count() as f64;
+    let size = |rank: &f64| ranks.iter().filter(|&other| other == rank).count() as f64;
     ranks.iter().map(size).map(|size| size * size - 1.0).sum()
 }
 

@@ -141,10 +141,10 @@ impl Scored {
 
     /// Every metric that is defined and, with a positive class, the four counts.
     pub fn metrics(&self) -> Vec<(&'static str, f64)> {
-        let counted = |own: &ScoredClasses| named_metrics(&own.tally(), own.positive);
+        let counted = |scored: &ScoredClasses| named_metrics(&scored.tally(), scored.positive);
         let mut metrics = self
             .classes()
-            .filter(|own| own.has_answers())
+            .filter(|scored| scored.has_answers())
             .map_or(Vec::new(), counted);
         for metric in Metric::ALL {
             if metrics.iter().all(|&(name, _)| name != metric.name()) {

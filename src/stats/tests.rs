@@ -130,7 +130,11 @@ fn many_classes_are_scored_by_all_their_probabilities() {
 #[test]
 fn errors_of_numbers_keep_their_digits_far_from_zero() {
     let pairs = [(1.0, 2.0), (2.0, 2.0), (6.0, 4.0)];
-    let scored = Scored::Numbers(pairs.map(|(gold, own)| (gold + 1e12, own + 1e12)).to_vec());
+    let scored = Scored::Numbers(
+        pairs
+            .map(|(gold, predicted)| (gold + 1e12, predicted + 1e12))
+            .to_vec(),
+    );
     assert_near(&scored, Metric::Mae, 1.0);
     assert_near(&scored, Metric::Rmse, (5.0f64 / 3.0).sqrt());
     assert_near(&scored, Metric::R2, 1.0 - 5.0 / 14.0);

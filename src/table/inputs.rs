@@ -72,10 +72,10 @@ impl Input {
     }
 
     pub fn bind<'a>(&self, column: &'a Column) -> Result<Bound<'a>> {
-        let reading = match &self.kind {
-            InputKind::Number => Reading::Numbers(numbers_of(column)?),
+        let decoding = match &self.kind {
+            InputKind::Number => Decoding::Numbers(numbers_of(column)?),
             InputKind::Indicator(level) => {
-                Reading::Indicator(LevelFinder::new(column).find(level).unwrap_or(UNSEEN))
+                Decoding::Indicator(LevelFinder::new(column).find(level).unwrap_or(UNSEEN))
             }
             InputKind::Levels(levels) => {
                 let mut by_code = vec![UNSEEN; column.distinct() + 1];
@@ -90,13 +90,13 @@ impl Input {
                         by_code[code as usize] = number;
                     }
                 }
-                Reading::Levels(by_code)
+                Decoding::Levels(by_code)
             }
         };
         Ok(Bound {
             codes: &column.codes,
             distinct: column.distinct(),
-            reading,
+            decoding,
         })
     }
 }
@@ -187,10 +187,10 @@ pub struct Bound<'a> {
     pub codes: &'a Codes,
     /// The largest of the codes.
     pub distinct: usize,
-    reading: Reading<'a>,
+    decoding: Decoding<'a>,
 }
 
-enum Reading<'a> {
+enum Decoding<'a> {
     Numbers(Cow<'a, [f64]>),
     Indicator(u32),
     Levels(Vec<u32>),
@@ -201,15 +201,15 @@ impl<'a> Bound<'a> {
     /// A feature of the training table itself, whose levels are numbered by their codes.
     pub fn native(feature: Feature, data: &'a Dataset) -> Self {
         let column = feature.source(data);
-        let reading = match (feature.level, &column.dictionary) {
-            (Some(code), _) => Reading::Indicator(code),
-            (None, Dictionary::Numbers(numbers)) => Reading::Numbers(Cow::Borrowed(numbers)),
-            (None, Dictionary::Levels(_)) => Reading::Codes,
+        let decoding = match (feature.level, &column.dictionary) {
+            (Some(code), _) => Decoding::Indicator(code),
+            (None, Dictionary::Numbers(numbers)) => Decoding::Numbers(Cow::Borrowed(numbers)),
+            (None, Dictionary::Levels(_)) => Decoding::Codes,
         };
         Self {
             codes: &column.codes,
             distinct: column.distinct(),
-            reading,
+            decoding,
         }
     }
 
@@ -221,9 +221,9 @@ impl<'a> Bound<'a> {
 
     #[inline]
     pub fn number_of(&self, code: u32) -> f64 {
-        match &self.reading {
-            Reading::Indicator(level) => f64::from(code == *level),
-            Reading::Numbers(numbers) if code != MISSING => numbers[code as usize - 1],
+        match &self.decoding {
+            Decoding::Indicator(level) => f64::from(code == *level),
+            Decoding::Numbers(numbers) if code != MISSING => numbers[code as usize - 1],
             _ => f64::NAN,
         }
     }
@@ -236,8 +236,8 @@ impl<'a> Bound<'a> {
 
     #[inline]
     pub fn level_of(&self, code: u32) -> u32 {
-        match &self.reading {
-            Reading::Levels(by_code) => by_code[code as usize],
+        match &self.decoding {
+            Decoding::Levels(by_code) => by_code[code as usize],
             _ => code,
         }
     }

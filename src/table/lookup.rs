@@ -68,7 +68,11 @@ impl Dataset {
     /// The named features in the order given, each once. `colour.red` names the indicator of a level.
     pub fn features_named(&self, names: &[String]) -> Result<Vec<Feature>> {
         let whole = self.features();
-        let index = NameIndex::new(whole.iter().map(|own| own.source(self).name.as_str()));
+        let index = NameIndex::new(
+            whole
+                .iter()
+                .map(|feature| feature.source(self).name.as_str()),
+        );
         let exact = |name: &str| index.exact.get(name).map(|&at| whole[at]);
         let indicator = |name: &str| {
             name.match_indices('.').find_map(|(dot, _)| {

@@ -21,10 +21,10 @@ const POWER_ITERATIONS: usize = 12;
 const RIDGE: f32 = 0.02;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Projection(Vec<Part>);
+pub struct Projection(Vec<LayerProjection>);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Part {
+struct LayerProjection {
     mean: Vec<f32>,
     /// A row for each dimension that comes in.
     weights: Matrix,
@@ -47,8 +47,12 @@ impl Projection {
     }
 
     fn learn_sized(samples: &[&[Matrix]], size: usize) -> Result<Self> {
-        let part =
-            |layer| Part::learn(&Vec::from_iter(samples.iter().map(|own| &own[layer])), size);
+        let part = |layer| {
+            LayerProjection::learn(
+                &Vec::from_iter(samples.iter().map(|sample| &sample[layer])),
+                size,
+            )
+        };
         let parts = (0..samples[0].len()).into_par_iter().map(part);
         parts.collect::<Result<_>>().map(Self)
     }
@@ -66,7 +70,7 @@ impl Projection {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        let fits = |part: &Part| {
+        let fits = |part: &LayerProjection| {
             part.mean.len() == self.inputs()
                 && part.weights.is_sound(self.inputs(), self.shape().size)
         };
@@ -75,8 +79,9 @@ impl Projection {
 
     /// The bytes of some words, from a matrix for each layer.
     pub(super) fn apply(&self, layers: &[Matrix]) -> Vec<u8> {
-        let project =
-            |(part, states): (&Part, &Matrix)| centred(states, &part.mean).times(&part.weights);
+        let project = |(part, states): (&LayerProjection, &Matrix)| {
+            centred(states, &part.mean).times(&part.weights)
+        };
         let parts = Vec::from_iter(self.0.iter().zip(layers).map(project));
         let values =
             (0..parts[0].rows).flat_map(|word| parts.iter().flat_map(move |part| part.row(word)));
@@ -92,7 +97,7 @@ fn centred(states: &Matrix, mean: &[f32]) -> Matrix {
     states
 }
 
-impl Part {
+impl LayerProjection {
     fn learn(samples: &[&Matrix], size: usize) -> Result<Self> {
         let inputs = samples[0].columns;
         let words = samples

@@ -93,9 +93,9 @@ impl TensorFile {
             .map_err(|cause| self.fault(cause))?;
         let cells = match info.dtype {
             Dtype::F32 => floats(&bytes, f32::from_le_bytes),
-            Dtype::F64 => floats(&bytes, |own| f64::from_le_bytes(own) as f32),
-            Dtype::F16 => floats(&bytes, |own| f16::from_le_bytes(own).to_f32()),
-            Dtype::BF16 => floats(&bytes, |own| bf16::from_le_bytes(own).to_f32()),
+            Dtype::F64 => floats(&bytes, |element| f64::from_le_bytes(element) as f32),
+            Dtype::F16 => floats(&bytes, |element| f16::from_le_bytes(element).to_f32()),
+            Dtype::BF16 => floats(&bytes, |element| bf16::from_le_bytes(element).to_f32()),
             other => {
                 return Err(self.fault(format!(
                     "the tensor '{name}' holds {other}; save it as floats"
@@ -117,5 +117,10 @@ impl TensorFile {
 }
 
 fn floats<const BYTES: usize>(bytes: &[u8], float: impl Fn([u8; BYTES]) -> f32) -> Vec<f32> {
-    bytes.as_chunks().0.iter().map(|&own| float(own)).collect()
+    bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&element| float(element))
+        .collect()
 }

@@ -18,11 +18,13 @@ pub fn by_spelling(passages: &[Passage]) -> Vectors {
         .map(|cells| Matrix::of(words.len(), SIZE, cells))
     };
     let states = Vec::from_iter(passages.iter().map(layers));
-    let projection =
-        Projection::learn(&Vec::from_iter(states.iter().map(|own| own.as_slice()))).unwrap();
+    let projection = Projection::learn(&Vec::from_iter(
+        states.iter().map(|layers| layers.as_slice()),
+    ))
+    .unwrap();
     let bytes = states
         .iter()
-        .map(|own| Arc::new(ByteBuf::from(projection.apply(own))));
+        .map(|layers| Arc::new(ByteBuf::from(projection.apply(layers))));
     let documents = passages.iter().map(Passage::key).zip(bytes).collect();
     Vectors {
         encoding: None,

@@ -70,7 +70,7 @@ impl Rivals {
         let of_each =
             |value: &dyn Fn(&Disagreement) -> Value| disagreements.iter().map(value).collect();
         let column = |name: &str, value: fn(&Link) -> Value| {
-            column_of(name, of_each(&|own| value(own.mention)))
+            column_of(name, of_each(&|disagreement| value(disagreement.mention)))
         };
         let mut columns = vec![
             Column::from_numbers("row", (1..=disagreements.len()).map(|row| row as f64)),
@@ -79,7 +79,7 @@ impl Rivals {
             column("gold", |link| link.gold.as_ref().into()),
         ];
         for (system, run) in self.runs.iter().enumerate() {
-            let verdicts = of_each(&|own| own.verdict(system).into());
+            let verdicts = of_each(&|disagreement| disagreement.verdict(system).into());
             // A run may be given twice, and two columns cannot share a name.
             if !self.runs[..system].contains(run) {
                 columns.push(column_of(&format!("run_{run}"), verdicts));

@@ -186,7 +186,7 @@ impl Grouping {
         for link in &links.links {
             if let Some(verdict) = Outcome::VERDICTS
                 .iter()
-                .position(|&own| own == link.outcome)
+                .position(|&outcome| outcome == link.outcome)
             {
                 groups.entry(self.value(link)).or_default()[verdict] += 1;
             }

@@ -51,8 +51,9 @@ pub(super) fn groups_named(words: &[String], members: &[Member]) -> Result<Vec<G
 
 /// The same features, with a group's name in place of all its members.
 pub(super) fn in_few_words(members: &[Member], features: Vec<String>) -> Vec<String> {
-    let (given, others): (Vec<&Member>, Vec<&Member>) =
-        members.iter().partition(|own| features.contains(&own.name));
+    let (given, others): (Vec<&Member>, Vec<&Member>) = members
+        .iter()
+        .partition(|member| features.contains(&member.name));
     let mut words = Vec::new();
     for Member { name, group, .. } in given {
         // A user's column may have the name of a group, and then it is that column which the name means.

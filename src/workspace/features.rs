@@ -109,7 +109,7 @@ pub(super) fn expanded(data: &Dataset, words: &[String]) -> Result<Vec<String>> 
         let used = std::slice::from_ref(word);
         // A word that is none of these is left for the spec's check, which says best what is wrong with it.
         match (Choice { used, without: &[] }).of_table(data) {
-            Ok(features) => names.extend(features.iter().map(|own| own.name(data))),
+            Ok(features) => names.extend(features.iter().map(|feature| feature.name(data))),
             Err(unmatched) if is_glob(word) && data.features_named(used).is_err() => {
                 return Err(unmatched);
             }

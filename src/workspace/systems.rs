@@ -108,7 +108,7 @@ impl Workspace {
         };
         let has_caveat = Caveat::all_of(&self.lab, &run)?
             .iter()
-            .any(|(own, _)| *own == split);
+            .any(|(marked, _)| *marked == split);
         Ok(System {
             scores: metrics.iter().map(score).collect::<Result<_>>()?,
             is_estimate: !has_caveat && split != "train",
@@ -125,10 +125,10 @@ impl Workspace {
             table
                 .systems
                 .iter_mut()
-                .filter(|own| own.scores[metric].value.is_some()),
+                .filter(|system| system.scores[metric].value.is_some()),
         );
-        let runs = Vec::from_iter(scored.iter().map(|own| own.run.clone()));
-        let is_pairable = scored.iter().all(|own| own.split == how.split)
+        let runs = Vec::from_iter(scored.iter().map(|system| system.run.clone()));
+        let is_pairable = scored.iter().all(|system| system.split == how.split)
             && super::statistics::check_same_matching(&runs).is_ok();
         let paired = how
             .paired(lab, &runs)
@@ -137,8 +137,8 @@ impl Workspace {
         let drawn = match &paired {
             Some(statistics) => replicates(statistics, how.reps, statistics[0].units.len(), seed)?,
             None => {
-                let alone = |own: &&mut System| {
-                    let evidence = Evidence::of(lab, &own.run, &own.split)?;
+                let alone = |system: &&mut System| {
+                    let evidence = Evidence::of(lab, &system.run, &system.split)?;
                     let statistic = evidence.statistic(&how.metric, evidence.largest_unit())?;
                     let size = statistic.units.len();
                     Ok(replicates(&[statistic], how.reps, size, seed)?.concat())
@@ -178,7 +178,9 @@ fn chosen_metrics(asked: &[String], main: &str) -> Result<Vec<String>> {
     }
     let known = [Evidence::row_metrics(), Evidence::chain_metrics()].concat();
     let find = |name: &String| {
-        let found = known.iter().find(|own| own.eq_ignore_ascii_case(name));
+        let found = known
+            .iter()
+            .find(|metric| metric.eq_ignore_ascii_case(name));
         found
             .cloned()
             .ok_or_else(|| Error::usage(Error::unknown("metric", name, &known)))

@@ -85,7 +85,7 @@ impl Host for StoreHost<'_> {
 fn passages_of(corpora: &[Arc<Corpus>]) -> Vec<Passage<'_>> {
     let has_training = corpora
         .iter()
-        .any(|own| !own.split(Split::Train).is_empty());
+        .any(|corpus| !corpus.split(Split::Train).is_empty());
     let documents = corpora.iter().flat_map(|corpus| corpus.documents());
     let passages = documents.map(|(split, document)| Passage {
         is_training: split == Split::Train || !has_training,
@@ -168,7 +168,7 @@ impl Workspace {
         VectorSource { file, encoder }: &VectorSource,
     ) -> Result<Vectors> {
         let earlier = self.lab.load::<Vectors>(learnt)?;
-        let passages = Vec::from_iter(corpus.documents().map(|(_, own)| own.passage()));
+        let passages = Vec::from_iter(corpus.documents().map(|(_, document)| document.passage()));
         match (&earlier.encoding, file, earlier.only(&passages)) {
             (None, Some(file), _) => vectors::import(file, &passages, Some(&earlier.projection)),
             (Some(_), Some(_), _) => Err(Error::usage(

@@ -64,15 +64,15 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Resu
 }
 
 fn panel(methods: &[Summary]) -> Panel {
-    let point = |own: &Summary| {
-        (own.mean.is_finite() && own.features.is_finite()).then(|| Point {
-            x: own.features,
-            y: own.mean,
+    let point = |summary: &Summary| {
+        (summary.mean.is_finite() && summary.features.is_finite()).then(|| Point {
+            x: summary.features,
+            y: summary.mean,
             label: None,
-            interval: own
-                .deviation
-                .is_finite()
-                .then_some((own.mean - own.deviation, own.mean + own.deviation)),
+            interval: summary.deviation.is_finite().then_some((
+                summary.mean - summary.deviation,
+                summary.mean + summary.deviation,
+            )),
         })
     };
     Panel {
@@ -81,7 +81,7 @@ fn panel(methods: &[Summary]) -> Panel {
         steps: Vec::new(),
         lines: methods
             .iter()
-            .map(|own| Vec::from_iter(point(own)))
+            .map(|summary| Vec::from_iter(point(summary)))
             .collect(),
     }
 }

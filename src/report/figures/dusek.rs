@@ -93,7 +93,7 @@ fn grid(findings: &Findings, study: &Dusek) -> Panels {
         let x = |setting: &str| {
             settings
                 .iter()
-                .position(|&own| setting.parse() == Ok(own))
+                .position(|&value| setting.parse() == Ok(value))
                 .unwrap_or(0) as f64
         };
         let line = |&on: &_| -> Vec<Point> {

@@ -77,7 +77,9 @@ pub(super) fn figures(
         intervals
             .iter()
             .zip(&labels)
-            .map(|(own, label)| ChartRow::new(label, own.estimate).between(own.low, own.high))
+            .map(|(interval, label)| {
+                ChartRow::new(label, interval.estimate).between(interval.low, interval.high)
+            })
             .collect(),
     );
 

@@ -99,12 +99,12 @@ fn importances(tests: &[ShadowTestRow]) -> Vec<ChartRow> {
     for test in tests {
         by_feature.entry(&test.feature).or_default().push(test);
     }
-    let of_feature = |(name, own): (&str, Vec<&ShadowTestRow>)| {
-        let label = match &own[own.len() - 1].decision {
+    let of_feature = |(name, tests): (&str, Vec<&ShadowTestRow>)| {
+        let label = match &tests[tests.len() - 1].decision {
             decision if decision == Decision::Confirmed.name() => name.to_string(),
             decision => format!("{name} ({decision})"),
         };
-        row(label, own.iter().map(|test| test.importance).collect())
+        row(label, tests.iter().map(|test| test.importance).collect())
     };
     let by_importance =
         |a: &ChartRow, b: &ChartRow| b.value.unwrap_or(0.0).total_cmp(&a.value.unwrap_or(0.0));

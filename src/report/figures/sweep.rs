@@ -58,12 +58,16 @@ pub(super) fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<F
 
 /// The score of runs that differ only in their seeds. A search's is labelled with its number of features.
 fn point(seeds: &[&GridPoint]) -> Option<Point> {
-    let scores = Vec::from_iter(seeds.iter().filter_map(|own| Some(own.main_score()?.value)));
+    let scores = Vec::from_iter(
+        seeds
+            .iter()
+            .filter_map(|point| Some(point.main_score()?.value)),
+    );
     let (y, spread) = (mean(&scores), deviation(&scores));
     let searches = seeds
         .iter()
-        .filter(|own| matches!(own.spec, Spec::Select(_)));
-    let sizes = Vec::from_iter(searches.filter_map(|own| Some(own.features? as f64)));
+        .filter(|point| matches!(point.spec, Spec::Select(_)));
+    let sizes = Vec::from_iter(searches.filter_map(|point| Some(point.features? as f64)));
     (!scores.is_empty()).then(|| Point {
         x: 0.0,
         y,
@@ -97,7 +101,7 @@ fn series(grid: &Grid, along: usize, title: &str) -> Option<Panels> {
             .iter()
             .position(|step| step == value)
             .map_or(number(value), |at| at as f64);
-        let own = point(&seeds).map(|own| Point { x, ..own });
+        let own = point(&seeds).map(|placed| Point { x, ..placed });
         match lines.iter_mut().find(|(known, _)| *known == label) {
             Some((_, line)) => line.extend(own),
             None => lines.push((label, Vec::from_iter(own))),

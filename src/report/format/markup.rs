@@ -35,7 +35,7 @@ fn markdown_cell(cell: &Cell, style: &Style) -> String {
     match cell {
         Cell::Result(printed) => style.result(
             printed,
-            |own| markdown_cell(own, style),
+            |cell| markdown_cell(cell, style),
             |value| format!("**{value}**"),
             "†",
         ),
@@ -47,7 +47,7 @@ fn latex_cell(cell: &Cell, style: &Style) -> String {
     if let Cell::Result(printed) = cell {
         let bold = |value: &str| format!("\\textbf{{{value}}}");
         return style
-            .result(printed, |own| latex_cell(own, style), bold, r"$^\dagger$")
+            .result(printed, |cell| latex_cell(cell, style), bold, r"$^\dagger$")
             .replace('±', r"$\pm$");
     }
     match style.text(cell).strip_prefix('-') {
@@ -60,7 +60,9 @@ pub(super) fn markdown(page: &Page, style: &Style) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let block = |block: &Block| match block {
         Block::Paragraph(text) => markdown_text(text) + "\n",
-        Block::Marked(sentences) => markdown_text(&lines(sentences, |own| own.text.clone())) + "\n",
+        Block::Marked(sentences) => {
+            markdown_text(&lines(sentences, |piece| piece.text.clone())) + "\n"
+        }
         Block::Listing(text) => {
             let fence = "`".repeat(
                 text.split(|letter| letter != '`')
@@ -167,7 +169,7 @@ pub(super) fn latex(page: &Page, style: &Style) -> String {
     let paragraph = |text: &str| format!("\\noindent {}\n", latex_text(text));
     let block = |block: &Block| match block {
         Block::Paragraph(text) => paragraph(text),
-        Block::Marked(sentences) => paragraph(&lines(sentences, |own| own.text.clone())),
+        Block::Marked(sentences) => paragraph(&lines(sentences, |piece| piece.text.clone())),
         Block::Listing(text) => {
             let line = |line: &str| {
                 let indent = line.len() - line.trim_start_matches(' ').len();

@@ -95,7 +95,7 @@ impl Style {
             }
             (Cell::Result(printed), _) => self.result(
                 printed,
-                |own| self.text(own),
+                |cell| self.text(cell),
                 |value| format!("*{value}"),
                 "†",
             ),

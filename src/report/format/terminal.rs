@@ -47,9 +47,10 @@ pub(super) fn render(page: &Page, style: &Style) -> String {
         Block::Table(table) => format!("{}\n{}", prose(&table.title), grid(table, style)),
         Block::Paragraph(text) => prose(text),
         Block::Listing(text) => printable(text.trim_end()),
-        Block::Marked(sentences) => {
-            wrap(&lines(sentences, |own| coloured(own, style)), style.width)
-        }
+        Block::Marked(sentences) => wrap(
+            &lines(sentences, |piece| coloured(piece, style)),
+            style.width,
+        ),
     };
     let parts = [prose(&page.title)]
         .into_iter()

@@ -96,15 +96,16 @@ pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) 
 
 /// Names what the model cannot do without, and warns against reading the rest as useless.
 fn verdict(findings: &[Finding], level: f64) -> Option<String> {
-    let removals = Vec::from_iter(findings.iter().filter(|own| own.mode != Mode::Only));
+    let removals = Vec::from_iter(findings.iter().filter(|finding| finding.mode != Mode::Only));
     if removals.is_empty() {
         return None;
     }
     let alpha = (1e4 * (1.0 - level)).round() / 1e4;
-    let is_needed = |own: &&&Finding| own.result.difference < 0.0 && own.result.p_holm < alpha;
-    let name = |own: &&Finding| match own.mode {
-        Mode::Hide => format!("the layer {}", own.result.name),
-        Mode::Without | Mode::Only => own.result.name.clone(),
+    let is_needed =
+        |finding: &&&Finding| finding.result.difference < 0.0 && finding.result.p_holm < alpha;
+    let name = |finding: &&Finding| match finding.mode {
+        Mode::Hide => format!("the layer {}", finding.result.name),
+        Mode::Without | Mode::Only => finding.result.name.clone(),
     };
     let needed = Vec::from_iter(removals.iter().filter(is_needed).map(name));
     let found = match needed.is_empty() {

@@ -77,8 +77,8 @@ pub fn summaries(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Ve
     };
     let of_dataset = |entries: &[Finished]| {
         let mut row: Vec<Summary> = entries.iter().map(summary).collect::<Result<_>>()?;
-        let scored = Vec::from_iter(row.iter_mut().filter(|own| !own.mean.is_nan()));
-        let loss = |own: &&mut Summary| Approximate::loss(&benchmark.metric, own.mean);
+        let scored = Vec::from_iter(row.iter_mut().filter(|summary| !summary.mean.is_nan()));
+        let loss = |summary: &&mut Summary| Approximate::loss(&benchmark.metric, summary.mean);
         let ranks = shared_ranks(&Vec::from_iter(scored.iter().map(loss)));
         for (own, rank) in scored.into_iter().zip(&ranks) {
             own.is_best = ranks.iter().all(|other| rank <= other);
@@ -121,12 +121,12 @@ pub(super) fn add(
     page.table(for_programs(benchmark, &summaries));
     page.table(Table::of_stored("ranks", "", ranks.clone()).only_for(Audience::Programs));
     add_tests(page, benchmark, lab.store.rows(run.id)?, &ranks);
-    let failure = |own: &Summary| {
+    let failure = |summary: &Summary| {
         Some(format!(
             "{} failed on {}: {}",
-            own.method,
-            own.dataset,
-            own.failure.as_ref()?
+            summary.method,
+            summary.dataset,
+            summary.failure.as_ref()?
         ))
     };
     page.warn(summaries.iter().flatten().filter_map(failure).collect());
@@ -144,10 +144,11 @@ fn by_method(
     table
         .columns
         .extend(benchmark.methods.iter().map(|method| method.name.clone()));
-    let cell = |own: &Summary| {
-        own.failure
+    let cell = |summary: &Summary| {
+        summary
+            .failure
             .as_ref()
-            .map_or_else(|| cell(own), |_| "failed".into())
+            .map_or_else(|| cell(summary), |_| "failed".into())
     };
     table.with_rows(summaries.iter().map(|row| {
         row![&row[0].dataset]
@@ -169,11 +170,11 @@ fn scores(benchmark: &Benchmark, summaries: &[Vec<Summary>], ranks: &[BenchmarkR
         "{}{over}. The best of each row is marked",
         heading_of(metric)
     );
-    let mut table = by_method("scores", title, benchmark, summaries, |own| {
+    let mut table = by_method("scores", title, benchmark, summaries, |summary| {
         Cell::from(Printed {
-            deviation: Cell::of_metric(metric, own.deviation),
-            is_best: own.is_best,
-            ..Printed::of(Cell::of_metric(metric, own.mean))
+            deviation: Cell::of_metric(metric, summary.deviation),
+            is_best: summary.is_best,
+            ..Printed::of(Cell::of_metric(metric, summary.mean))
         })
     });
     let lowest = ranks
@@ -200,7 +201,7 @@ fn features(benchmark: &Benchmark, summaries: &[Vec<Summary>]) -> Table {
     let has_stability = summaries
         .iter()
         .flatten()
-        .any(|own| !own.stability.is_nan());
+        .any(|summary| !summary.stability.is_nan());
     let title = format!(
         "Features kept{}",
         if has_stability {
@@ -209,13 +210,13 @@ fn features(benchmark: &Benchmark, summaries: &[Vec<Summary>]) -> Table {
             ""
         }
     );
-    by_method("features", title, benchmark, summaries, |own| {
-        let mut text = if own.features.is_nan() {
+    by_method("features", title, benchmark, summaries, |summary| {
+        let mut text = if summary.features.is_nan() {
             String::new()
         } else {
-            ((10.0 * own.features).round() / 10.0).to_string()
+            ((10.0 * summary.features).round() / 10.0).to_string()
         };
-        text.extend((!own.stability.is_nan()).then(|| format!(" ({:.2})", own.stability)));
+        text.extend((!summary.stability.is_nan()).then(|| format!(" ({:.2})", summary.stability)));
         Printed::of(text.into()).into()
     })
 }
@@ -231,20 +232,20 @@ fn for_programs(benchmark: &Benchmark, summaries: &[Vec<Summary>]) -> Table {
         "best",
         "failure",
     ];
-    let line = |own: &Summary| {
-        let [mean, deviation] =
-            [own.mean, own.deviation].map(|value| Cell::of_metric(&benchmark.metric, value));
-        let [features, stability] = [own.features, own.stability]
+    let line = |summary: &Summary| {
+        let [mean, deviation] = [summary.mean, summary.deviation]
+            .map(|value| Cell::of_metric(&benchmark.metric, value));
+        let [features, stability] = [summary.features, summary.stability]
             .map(|value| (!value.is_nan()).then_some(Cell::Amount(value)));
         row![
-            &own.dataset,
-            &own.method,
+            &summary.dataset,
+            &summary.method,
             mean,
             deviation,
             features,
             stability,
-            usize::from(own.is_best),
-            own.failure.as_ref()
+            usize::from(summary.is_best),
+            summary.failure.as_ref()
         ]
     };
     Table::new("scores", "", &columns)

@@ -124,7 +124,10 @@ fn add_disagreements(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> 
         return Ok(());
     }
     let line = |(system, &id): (usize, &i64)| {
-        let right = found.iter().filter(|own| own.is_right(system)).count();
+        let right = found
+            .iter()
+            .filter(|disagreement| disagreement.is_right(system))
+            .count();
         row![id, right, found.len() - right]
     };
     let title = "Mentions that one run gets right and another wrong";
@@ -194,7 +197,7 @@ fn features(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
     let (shared, own) = chosen
         .iter()
         .map(part)
-        .map(|(shared, own)| (Cell::List(shared), Cell::List(own)))
+        .map(|(shared, rest)| (Cell::List(shared), Cell::List(rest)))
         .unzip();
     Ok(vec![("all".into(), shared), ("not all".into(), own)])
 }
@@ -271,9 +274,9 @@ fn scores(lab: &Lab, runs: &[RunRecord], split: &str) -> Result<Vec<Line>> {
     let of_first = metrics.iter().take(1).flatten();
     let shown = of_first.filter(|metric| metric.split == split && super::is_headline(&metric.name));
     let line = |metric: &MetricRow| {
-        let values = metrics
-            .iter()
-            .map(|own| Cell::of_metric(&metric.name, MetricRow::find(own, split, &metric.name)));
+        let values = metrics.iter().map(|metrics| {
+            Cell::of_metric(&metric.name, MetricRow::find(metrics, split, &metric.name))
+        });
         (metric.name.clone(), values.collect())
     };
     Ok(shown.map(line).collect())

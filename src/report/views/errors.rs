@@ -59,12 +59,12 @@ pub fn tables(chains: &Chains) -> Result<Vec<Table>> {
 
 fn of_types(types: &[TypeCount]) -> Table {
     let title = "Errors, and the gain in CoNLL from fixing one type alone";
-    let line = |own: &TypeCount| {
+    let line = |count: &TypeCount| {
         row![
-            own.error.name(),
-            own.count,
-            own.conll_gain,
-            own.error.meaning()
+            count.error.name(),
+            count.count,
+            count.conll_gain,
+            count.error.meaning()
         ]
     };
     Table::new("errors", title, &["type", "count", "conll_gain", MEANING])

@@ -35,7 +35,7 @@ impl GridPoint {
         let has_interval = |score: &&MetricRow| {
             self.interval
                 .as_ref()
-                .is_none_or(|own| own.metric == score.name)
+                .is_none_or(|interval| interval.metric == score.name)
         };
         self.scores.iter().rfind(has_interval)
     }
@@ -58,7 +58,7 @@ impl GridPoint {
                 scores.extend(
                     metrics
                         .iter()
-                        .find(|own| own.split == split && own.name == name)
+                        .find(|row| row.split == split && row.name == name)
                         .cloned(),
                 );
             }
@@ -89,13 +89,13 @@ impl Grid {
         let differs = |flag: &&String| {
             params
                 .iter()
-                .any(|own| own.get(*flag) != params[0].get(*flag))
+                .any(|other| other.get(*flag) != params[0].get(*flag))
         };
         let flags: Vec<String> = all_flags.into_iter().filter(differs).cloned().collect();
-        let point = |(run, own): (RunRecord, &BTreeMap<String, String>)| {
+        let point = |(run, given): (RunRecord, &BTreeMap<String, String>)| {
             let settings = flags
                 .iter()
-                .map(|flag| own.get(flag).cloned().unwrap_or_default());
+                .map(|flag| given.get(flag).cloned().unwrap_or_default());
             GridPoint::of(lab, run, settings.collect())
         };
         let points = runs

@@ -84,7 +84,7 @@ const FAR_FASTER: f64 = 3.0;
 fn name(variant: Variant) -> &'static str {
     NAMES
         .iter()
-        .find(|(own, _)| *own == variant)
+        .find(|(known, _)| *known == variant)
         .map_or("", |(_, name)| name)
 }
 
@@ -343,7 +343,7 @@ fn claims(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
             let differences = lab.store.rows::<DifferenceRow>(compare.id)?;
             let Some(pair) = differences
                 .iter()
-                .find(|own| (own.first, own.second) == places)
+                .find(|row| (row.first, row.second) == places)
             else {
                 continue;
             };

@@ -133,7 +133,7 @@ pub fn heading_of(metric: &str) -> String {
     let known = |name: &str| {
         HEADINGS
             .iter()
-            .find(|(own, _)| *own == name)
+            .find(|(metric, _)| *metric == name)
             .map(|(_, heading)| heading.to_string())
     };
     let of_chains = || match metric.rsplit_once('_')? {

@@ -83,9 +83,9 @@ pub fn in_brief(lab: &Lab, runs: &[ListedRun], are_compared: bool) -> Result<Tab
             .store
             .estimates(run.id)?
             .into_iter()
-            .find(|own| !are_compared && own.metric == given);
-        let (metric, value) = own.map_or((listed.metric.clone(), listed.score), |own| {
-            (Some(own.metric), Some(own.value))
+            .find(|estimate| !are_compared && estimate.metric == given);
+        let (metric, value) = own.map_or((listed.metric.clone(), listed.score), |estimate| {
+            (Some(estimate.metric), Some(estimate.value))
         });
         let estimate = metric.zip(value).map(|(metric, value)| Printed {
             unit: metric.clone(),

@@ -159,14 +159,14 @@ pub(super) fn add_learner_trials(page: &mut Page, lab: &Lab, run: &RunRecord) ->
             by_loss.iter().copied().take(SIZES_SHOWN / 2).collect(),
         ),
     };
-    let line = |own: &LearnerTrialRow| {
+    let line = |trial: &LearnerTrialRow| {
         row![
-            &own.search,
-            own.n_features,
-            &own.learner,
-            own.score,
-            Cell::Amount(own.loss),
-            mark(own.chosen)
+            &trial.search,
+            trial.n_features,
+            &trial.learner,
+            trial.score,
+            Cell::Amount(trial.loss),
+            mark(trial.chosen)
         ]
     };
     let title = format!(

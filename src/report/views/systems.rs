@@ -46,8 +46,9 @@ fn title(table: &Systems, first: &str) -> String {
 
 fn for_people(table: &Systems, labels: &[String]) -> Table {
     let is_best = |metric: usize, value: f64| {
-        let merit =
-            |value: f64| Metric::find(&table.metrics[metric]).map_or(value, |own| own.merit(value));
+        let merit = |value: f64| {
+            Metric::find(&table.metrics[metric]).map_or(value, |metric| metric.merit(value))
+        };
         let estimates = table.systems.iter().filter(|system| system.is_estimate);
         table.systems.len() > 1
             && estimates

@@ -34,7 +34,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     page.table(longest_chains(&chains.documents()));
     let sentences: usize = answers
         .iter()
-        .map(|own| own.key.text.sentences().len())
+        .map(|answer| answer.key.text.sentences().len())
         .sum();
     let extent = match sentences > MOST_SENTENCES {
         true => format!(" These are the first {MOST_SENTENCES} of {sentences} sentences."),

@@ -10,11 +10,12 @@ pub fn summary(StoredVectors { data, vectors }: &StoredVectors) -> Page {
         vectors.shape().width(),
     );
     let encoding = vectors.encoding.as_ref();
-    let origin = encoding.map_or("Imported".to_string(), |own| {
-        let layers = Vec::from_iter(own.options.layers.iter().map(usize::to_string)).join(", ");
+    let origin = encoding.map_or("Imported".to_string(), |encoding| {
+        let layers =
+            Vec::from_iter(encoding.options.layers.iter().map(usize::to_string)).join(", ");
         format!(
             "From layers {layers} of {} (weights {:.12})",
-            own.options.model, own.weights
+            encoding.options.model, encoding.weights
         )
     });
     Page::titled(format!(
@@ -27,6 +28,6 @@ pub fn summary(StoredVectors { data, vectors }: &StoredVectors) -> Page {
     .field("documents", documents)
     .field("words", words)
     .field("dimensions", dimensions)
-    .field("model", encoding.map(|own| &own.options.model))
-    .field("weights", encoding.map(|own| &own.weights))
+    .field("model", encoding.map(|encoding| &encoding.options.model))
+    .field("weights", encoding.map(|encoding| &encoding.weights))
 }

@@ -99,7 +99,7 @@ impl<'a> Candidates<'a> {
             // As shares of their mean, they fit single precision whatever the label's unit is.
             losses: losses
                 .iter()
-                .map(|own| (own / loss.max(f64::MIN_POSITIVE)) as f32)
+                .map(|of_row| (of_row / loss.max(f64::MIN_POSITIVE)) as f32)
                 .collect(),
         });
         Ok(loss)
@@ -171,48 +171,51 @@ impl<'a> Candidates<'a> {
     }
 
     pub fn is_clearly_worse(&self, size: usize) -> bool {
-        let pair = self.best(|own| own.size == size).zip(self.best(|_| true));
-        pair.is_some_and(|(own, best)| !self.is_within(self.settings.stopping_errors, own, best))
+        let pair = self
+            .best(|candidate| candidate.size == size)
+            .zip(self.best(|_| true));
+        pair.is_some_and(|(at, best)| !self.is_within(self.settings.stopping_errors, at, best))
     }
 
     /// The score of the best candidate of a size on the way of the elimination.
     pub fn score_at(&self, size: usize) -> f64 {
-        let best = self.best(|own| own.size == size && own.source != Source::Relief);
+        let best =
+            self.best(|candidate| candidate.size == size && candidate.source != Source::Relief);
         best.map_or(f64::NAN, |best| self.all[best].score)
     }
 
     /// The best candidate of the smallest size that costs little. It has at most `top` features, if any has so few.
     pub fn choose(&self, top: usize) -> usize {
-        let mut sizes = Vec::from_iter(self.all.iter().map(|own| own.size));
+        let mut sizes = Vec::from_iter(self.all.iter().map(|candidate| candidate.size));
         sizes.sort_unstable();
         sizes.dedup();
         let top = top.max(sizes[0]);
-        let best = self.best(|own| own.size <= top).unwrap_or(0);
+        let best = self.best(|candidate| candidate.size <= top).unwrap_or(0);
         let of_each_size = sizes
             .into_iter()
-            .filter_map(|size| self.best(|own| own.size == size));
+            .filter_map(|size| self.best(|candidate| candidate.size == size));
         let cheap = of_each_size
             .into_iter()
-            .find(|&own| self.is_within(self.settings.smaller_set_errors, own, best));
+            .find(|&at| self.is_within(self.settings.smaller_set_errors, at, best));
         let chosen = cheap.unwrap_or(best);
         if self.all[chosen].source != Source::All {
             return chosen;
         }
-        let selecting = self.best(|own| own.source != Source::All);
+        let selecting = self.best(|candidate| candidate.source != Source::All);
         selecting
-            .filter(|&own| self.is_within(self.settings.any_selection_errors, own, best))
+            .filter(|&at| self.is_within(self.settings.any_selection_errors, at, best))
             .unwrap_or(chosen)
     }
 
     pub fn trials(&self, chosen: usize) -> Vec<LearnerTrial> {
         let best = &self.all[self.best(|_| true).unwrap_or(chosen)];
-        let trial = |(at, own): (usize, &Candidate)| LearnerTrial {
-            search: ["none", "rfe", "relieff", "constant"][own.source as usize],
-            learner: own.learner.typed(),
-            features: own.size,
-            score: own.score,
-            loss: own.loss,
-            standard_error: self.error_of_difference(own, best),
+        let trial = |(at, candidate): (usize, &Candidate)| LearnerTrial {
+            search: ["none", "rfe", "relieff", "constant"][candidate.source as usize],
+            learner: candidate.learner.typed(),
+            features: candidate.size,
+            score: candidate.score,
+            loss: candidate.loss,
+            standard_error: self.error_of_difference(candidate, best),
             is_chosen: at == chosen,
         };
         self.all.iter().enumerate().map(trial).collect()

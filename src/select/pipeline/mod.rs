@@ -26,7 +26,7 @@ use crate::rank::relief;
 use crate::table::Feature;
 
 /// The folds, and all that has been tried in them.
-struct Contest<'a> {
+struct ModelSelection<'a> {
     problem: &'a Problem<'a>,
     settings: &'a AutoSettings,
     journal: &'a dyn Journal,
@@ -35,7 +35,7 @@ struct Contest<'a> {
     candidates: Candidates<'a>,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> ModelSelection<'a> {
     /// Chooses each member's settings on all the features. Also gives each member's models with those.
     fn start(
         problem: &'a Problem<'a>,
@@ -43,7 +43,7 @@ impl<'a> Contest<'a> {
         offered: &[Feature],
         journal: &'a dyn Journal,
     ) -> Result<(Self, Vec<Fitted>)> {
-        let mut contest = Self {
+        let mut selection = Self {
             problem,
             settings,
             journal,
@@ -54,9 +54,9 @@ impl<'a> Contest<'a> {
         for member in Member::ALL {
             let mut tried: Vec<(f64, Fitted)> = Vec::new();
             for variant in Variant::all_of(member, problem, settings) {
-                let fitted = contest.fit(variant, &sets)?;
+                let fitted = selection.fit(variant, &sets)?;
                 tried.push((
-                    contest
+                    selection
                         .candidates
                         .add(Source::All, offered.len(), &[&fitted])?,
                     fitted,
@@ -65,11 +65,11 @@ impl<'a> Contest<'a> {
             let winner = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
             best.extend(winner.map(|(_, fitted)| fitted));
         }
-        contest.setup = Setup::of_fitted(&best);
-        contest
+        selection.setup = Setup::of_fitted(&best);
+        selection
             .candidates
             .add_means(Source::All, offered.len(), &best, 2)?;
-        Ok((contest, best))
+        Ok((selection, best))
     }
 
     fn fit(&self, variant: Variant, sets: &[Vec<Feature>]) -> Result<Fitted> {
@@ -119,7 +119,8 @@ impl<'a> Contest<'a> {
             .max(problem.kept.len())
             .max(1);
             for (fold, set) in sets.iter_mut().enumerate() {
-                let named = joint_importances(fitted.iter().map(|own| own.models[fold].as_ref()));
+                let named =
+                    joint_importances(fitted.iter().map(|member| member.models[fold].as_ref()));
                 *set = narrowed(problem, set, named, size);
             }
             fitted = self.try_sets(Source::Elimination, &Member::ALL, &sets)?;
@@ -264,15 +265,15 @@ pub(super) fn select(given: &Problem, plan: &Plan, journal: &dyn Journal) -> Res
     let (settings, offered) = (&plan.auto, plan.offered());
     let train = folds::affordable(given, settings, given.train);
     let problem = folds::steady(given, settings, &train);
-    let (mut contest, fitted) = Contest::start(&problem, settings, &offered, journal)?;
-    let sizes = contest.eliminate(&offered, fitted, plan.top)?;
-    contest.try_relief(&offered)?;
-    let chosen = contest.candidates.choose(plan.top);
-    let (chosen, remark) = contest.against_constant(chosen)?;
-    let features = contest.find_features(contest.candidates.get(chosen), &offered, &sizes)?;
+    let (mut selection, fitted) = ModelSelection::start(&problem, settings, &offered, journal)?;
+    let sizes = selection.eliminate(&offered, fitted, plan.top)?;
+    selection.try_relief(&offered)?;
+    let chosen = selection.candidates.choose(plan.top);
+    let (chosen, remark) = selection.against_constant(chosen)?;
+    let features = selection.find_features(selection.candidates.get(chosen), &offered, &sizes)?;
     Ok(Choice {
         remark,
-        ..contest.choice(chosen, features)?
+        ..selection.choice(chosen, features)?
     })
 }
 
@@ -285,6 +286,6 @@ pub fn choose_learner(
 ) -> Result<Choice> {
     let train = folds::affordable(given, settings, given.train);
     let problem = folds::steady(given, settings, &train);
-    let (contest, _) = Contest::start(&problem, settings, features, journal)?;
-    contest.choice(contest.candidates.choose(usize::MAX), features.to_vec())
+    let (selection, _) = ModelSelection::start(&problem, settings, features, journal)?;
+    selection.choice(selection.candidates.choose(usize::MAX), features.to_vec())
 }

@@ -149,7 +149,11 @@ impl Encoder {
             .par_iter()
             .map(|passage| self.subwords.windows(&passage.words));
         let windows: Vec<Vec<Window>> = windows.collect::<Result<_>>()?;
-        let keys = Vec::from_iter(passages.iter().map(|own| (own.key(), own.is_training)));
+        let keys = Vec::from_iter(
+            passages
+                .iter()
+                .map(|passage| (passage.key(), passage.is_training)),
+        );
         let described =
             postcard::to_stdvec(&(&self.encoding, &keys, known)).map_err(Error::failed)?;
         let mut job = Job {
@@ -163,8 +167,8 @@ impl Encoder {
             Some(known) => known.clone(),
             None => {
                 let of_passages = passages.iter().zip(&windows);
-                let is_training =
-                    of_passages.flat_map(|(own, windows)| vec![own.is_training; windows.len()]);
+                let is_training = of_passages
+                    .flat_map(|(passage, windows)| vec![passage.is_training; windows.len()]);
                 job.projection(&Vec::from_iter(is_training))?
             }
         };
@@ -212,10 +216,11 @@ impl Job<'_> {
     fn projection(&mut self, is_training: &[bool]) -> Result<Projection> {
         let recalled = self.host.recall(&self.name, PROJECTION_PART)?;
         let recalled = recalled.and_then(|bytes| postcard::from_bytes::<Projection>(&bytes).ok());
-        let fits = |own: &Projection| {
+        let fits = |candidate: &Projection| {
             let layers = self.encoder.encoding.options.layers.len();
-            own.is_sound()
-                && (own.shape().parts, own.inputs()) == (layers, self.encoder.network.dimensions())
+            candidate.is_sound()
+                && (candidate.shape().parts, candidate.inputs())
+                    == (layers, self.encoder.network.dimensions())
         };
         if let Some(projection) = recalled.filter(fits) {
             return Ok(projection);

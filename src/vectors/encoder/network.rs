@@ -172,7 +172,10 @@ impl Network {
                 kept.push(states.clone());
             }
         }
-        if kept.iter().any(|own| !own.is_sound(own.rows, own.columns)) {
+        if kept
+            .iter()
+            .any(|state| !state.is_sound(state.rows, state.columns))
+        {
             return Err(Error::failed(
                 "the model's states overflow, so its weights must be damaged",
             ));

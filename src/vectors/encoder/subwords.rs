@@ -113,7 +113,7 @@ impl Subwords {
                 let later = offsets
                     .iter()
                     .skip(start + 1)
-                    .take_while(|own| own.0 < extent.end);
+                    .take_while(|offsets| offsets.0 < extent.end);
                 places.push(first + start..first + start + 1 + later.count());
             }
         }

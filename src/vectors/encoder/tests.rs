@@ -79,7 +79,10 @@ fn read_sentence(folder: &Path, precision: Precision) -> Result<(Vec<u32>, Vec<f
     let encoder = load(folder, precision)?;
     let ids = encoder.subwords.windows(&SENTENCE)?.remove(0).ids;
     let states = encoder.network.states(&ids)?;
-    Ok((ids, states.into_iter().flat_map(|own| own.cells).collect()))
+    Ok((
+        ids,
+        states.into_iter().flat_map(|state| state.cells).collect(),
+    ))
 }
 
 fn largest_difference(a: &[f32], b: &[f32]) -> f32 {
@@ -104,8 +107,8 @@ fn float_states_are_those_of_transformers() {
         let folder = models.path().join(family);
         tiny_encoder::write(&folder, family, &KNOWN, 1);
         let (ids, cells) = read_sentence(&folder, Precision::Float).unwrap();
-        references.get(*family).is_none_or(|own| {
-            own.ids != ids || largest_difference(&own.states.concat(), &cells) > 1e-3
+        references.get(*family).is_none_or(|reference| {
+            reference.ids != ids || largest_difference(&reference.states.concat(), &cells) > 1e-3
         })
     };
     let differing = Vec::from_iter(FAMILIES.into_iter().filter(differs));
@@ -136,7 +139,10 @@ fn each_word_of_a_long_text_is_in_one_window() {
         let words = Vec::from_iter((0..count).map(|_| pool[random.below(pool.len())]));
         let windows = encoder.subwords.windows(&words).unwrap();
         assert_eq!(
-            windows.iter().map(|own| own.words.len()).sum::<usize>(),
+            windows
+                .iter()
+                .map(|window| window.words.len())
+                .sum::<usize>(),
             count
         );
         for Window { ids, words } in windows {
@@ -144,7 +150,7 @@ fn each_word_of_a_long_text_is_in_one_window() {
             assert!(
                 words
                     .iter()
-                    .all(|own| !own.is_empty() && own.start > 0 && own.end < ids.len())
+                    .all(|pieces| !pieces.is_empty() && pieces.start > 0 && pieces.end < ids.len())
             );
         }
     }

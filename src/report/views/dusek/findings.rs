@@ -193,7 +193,7 @@ impl Findings {
     pub fn baseline(&self, family: Family, setting: &str) -> Option<f64> {
         self.baselines
             .iter()
-            .find(|(own, value, _)| *own == family && value == setting)
+            .find(|(known, value, _)| *known == family && value == setting)
             .map(|found| found.2)
     }
 
