@@ -112,16 +112,11 @@ pub fn nominal_remark(
         .filter(|column| column.numbers().len() > 2)
         .map(|column| column.name.as_str())
         .collect();
-    let more = if names.len() > LISTED {
-        format!(" and {} more", names.len() - LISTED)
-    } else {
-        String::new()
-    };
     (discretize == Discretize::None && !names.is_empty()).then(|| {
         format!(
-            "numbers were taken as nominal, each a value of its own, in: {}{more}; \
+            "numbers were taken as nominal, each a value of its own, in: {}; \
              --discretize mdl or frequency makes intervals of them",
-            names[..names.len().min(LISTED)].join(", ")
+            crate::error::first_of(&names, LISTED)
         )
     })
 }

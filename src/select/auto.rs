@@ -8,10 +8,9 @@ use rayon::prelude::*;
 use super::{Choice, Journal, Move, Plan, Problem, Search, Trial, sequential};
 use crate::error::Result;
 use crate::learn::{Learner, LearnerSpec};
-use crate::random::Random;
 use crate::rank::{Method, rank, relief};
 use crate::stats::{Metric, TALLY_WIDTH};
-use crate::table::{Feature, partition};
+use crate::table::Feature;
 
 /// The sizes of the starting sets that are taken from the top of each ranking.
 const START_SIZES: [usize; 11] = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, WIDEST_START];
@@ -105,13 +104,8 @@ fn widened<'a>(problem: &Problem<'a>, learner: &dyn Learner) -> Result<Option<Pr
     if !is_affordable {
         return Ok(None);
     }
-    let added = partition::folds(
-        problem.data,
-        &only.train,
-        ADDED_FOLDS,
-        &mut Random::new(problem.seed, "auto folds", 0),
-    );
-    Ok(added.ok().map(|added| Problem {
+    let added = problem.added_folds(&only.train, ADDED_FOLDS);
+    Ok((!added.is_empty()).then(|| Problem {
         folds: [problem.folds.clone(), added].concat(),
         ..*problem
     }))
@@ -296,6 +290,7 @@ fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::random::Random;
     use crate::select::{AutoSettings, Step, Strategy, select};
     use crate::table::partition::Fold;
     use crate::table::{Column, Dataset, Role, Split};

@@ -133,17 +133,18 @@ pub fn boruta(
     })
 }
 
-fn remark(mut undecided: Vec<String>, has_none: bool) -> Option<String> {
+fn remark(undecided: Vec<String>, has_none: bool) -> Option<String> {
     if undecided.is_empty() {
-        return has_none
-            .then(|| "no feature tells the forest more than shuffled copies do".to_string());
+        return has_none.then(|| {
+            format!(
+                "{}: no feature tells the forest more than shuffled copies do",
+                super::FOUND_NOTHING
+            )
+        });
     }
-    let unnamed = undecided.len().saturating_sub(NAMED_UNDECIDED);
-    undecided.truncate(NAMED_UNDECIDED);
-    undecided.extend((unnamed > 0).then(|| format!("and {unnamed} more")));
     Some(format!(
         "these were still undecided after {MOST_ROUNDS} rounds, and are left out: {}",
-        undecided.join(", ")
+        crate::error::first_of(&undecided, NAMED_UNDECIDED)
     ))
 }
 

@@ -4,8 +4,9 @@ use std::cell::LazyCell;
 
 use crate::error::{Error, Result};
 use crate::learn::{Learner, Predictions, Task, Trials};
+use crate::random::Random;
 use crate::stats::{Basis, Confusion, Metric, Scored, standard_error};
-use crate::table::partition::Fold;
+use crate::table::partition::{self, Fold};
 use crate::table::{Dataset, Feature};
 
 /// A single held-out split is dealt into so many parts, to see how far its score would vary.
@@ -52,6 +53,12 @@ impl<'a> Problem<'a> {
             is_trial: true,
             ..Task::new(self.data, train, self.seed)
         }
+    }
+
+    /// More folds of `rows`, to steady a score that rests on few. None if the rows do not fill them.
+    pub(super) fn added_folds(&self, rows: &[u32], count: usize) -> Vec<Fold> {
+        let mut random = Random::new(self.seed, "auto folds", 0);
+        partition::folds(self.data, rows, count, &mut random).unwrap_or_default()
     }
 
     pub fn names(&self, features: &[Feature]) -> Vec<String> {

@@ -64,7 +64,7 @@ pub fn import(options: &ImportOptions, seed: u64) -> Result<Imported> {
 }
 
 fn with_corpus_hint(file: &Path, fault: Error) -> Error {
-    let ending = file.extension().unwrap_or_default().to_string_lossy();
+    let ending = crate::files::ending(file);
     let may_be_corpus = file.is_dir() || ending.contains("conll") || ending.contains("json");
     match fault {
         Error::File { path, line, cause } if may_be_corpus && !cause.contains("import-corpus") => {

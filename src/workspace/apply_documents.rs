@@ -23,15 +23,10 @@ enum TextFormat {
 
 impl TextFormat {
     fn of(output: &Output) -> Result<Self> {
-        let ending = output
-            .path()
-            .extension()
-            .unwrap_or_default()
-            .to_ascii_lowercase();
-        match ending.to_str() {
-            Some("conllu") => Ok(Self::Conllu),
-            Some("jsonl" | "json" | "jsonlines") => Ok(Self::Jsonl),
-            Some("html" | "htm") => Ok(Self::Html),
+        match crate::files::ending(output.path()).as_str() {
+            "conllu" => Ok(Self::Conllu),
+            "jsonl" | "json" | "jsonlines" => Ok(Self::Jsonl),
+            "html" | "htm" => Ok(Self::Html),
             _ => Err(Error::usage(
                 "for plain text, the name of --out ends in .conllu, .jsonl or .html",
             )),

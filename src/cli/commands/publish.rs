@@ -11,13 +11,7 @@ use crate::report::format::{Format, Style};
 use crate::report::{Page, figures, html};
 
 fn expect_html(path: &Path) -> Result<()> {
-    match path
-        .extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
-        .as_str()
-    {
+    match crate::files::ending(path).as_str() {
         other @ ("pdf" | "md" | "tex" | "docx" | "svg") => Err(Error::usage(format!(
             "this command writes HTML, not .{other}; end the name in .html"
         ))),

@@ -27,13 +27,7 @@ pub enum FigureFormat {
 impl FigureFormat {
     /// By the name's ending. Any that names no other kind of picture means SVG.
     pub fn of_path(path: &Path) -> Result<Self> {
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .as_str()
-        {
+        match crate::files::ending(path).as_str() {
             "pdf" => Ok(Self::Pdf),
             "png" => Ok(Self::Png),
             other @ ("jpg" | "jpeg" | "eps" | "tif" | "tiff" | "html") => Err(Error::usage(

@@ -1,8 +1,8 @@
 //! The list of runs.
 
 use crate::error::Result;
-use crate::experiment::Lab;
-use crate::report::labels::{method, settings_of};
+use crate::experiment::{Lab, Spec};
+use crate::report::labels::method;
 use crate::report::{Cell, Printed, Table};
 use crate::store::{Basis, ListedRun, Status, row};
 
@@ -106,12 +106,13 @@ pub fn in_brief(lab: &Lab, runs: &[ListedRun], are_compared: bool) -> Result<Tab
         remarks.extend(run.note.clone());
         let note = (!remarks.is_empty()).then(|| remarks.join(" "));
         // A benchmark has several datasets, and the run's own row names only the first.
-        let others = settings_of(lab, run)?
-            .get("data")
-            .map_or(0, |names| names.matches(',').count());
+        let others = match Spec::of(run) {
+            Ok(Spec::Benchmark(benchmark)) => benchmark.data.len().saturating_sub(1),
+            _ => 0,
+        };
         let data = run.data.as_ref().map(|data| match others {
-            1.. if !data.name.contains(',') => format!("{} +{others}", data.name),
-            _ => data.name.clone(),
+            0 => data.name.clone(),
+            _ => format!("{} +{others}", data.name),
         });
         let started = format!("{:.16}", run.started_at.replace('T', " "));
         Ok(row![run.id, what, data, estimate, started, note])

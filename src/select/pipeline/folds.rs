@@ -32,11 +32,7 @@ pub fn steady<'a>(given: &Problem<'a>, settings: &AutoSettings, train: &'a [u32]
         settings.min_rows_in_folds
     };
     if folds.iter().map(|fold| fold.held_out.len()).sum::<usize>() < enough {
-        let mut random = Random::new(given.seed, "auto folds", 0);
-        folds.extend(
-            partition::folds(given.data, train, settings.added_folds, &mut random)
-                .unwrap_or_default(),
-        );
+        folds.extend(given.added_folds(train, settings.added_folds));
     }
     Problem {
         train,

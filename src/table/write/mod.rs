@@ -28,10 +28,9 @@ pub enum TableFormat {
 impl TableFormat {
     /// The format that the ending of a file's name asks for. Any other ending means CSV.
     pub fn of_path(path: &Path) -> Self {
-        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-        match ending.to_str() {
-            Some("parquet" | "pq") => Self::Parquet,
-            Some("arrow" | "feather" | "ipc") => Self::Arrow,
+        match crate::files::ending(path).as_str() {
+            "parquet" | "pq" => Self::Parquet,
+            "arrow" | "feather" | "ipc" => Self::Arrow,
             _ => Self::Csv,
         }
     }
