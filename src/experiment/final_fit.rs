@@ -70,9 +70,6 @@ impl FinalFit<'_> {
             ..Task::new(data, &self.rows.train, run.seed)
         };
         let mut model = self.learner.build().fit(task, &self.features)?;
-        if !self.training.keeps_class_counts {
-            model.forget_class_counts();
-        }
         if self.drops_unused_features
             && let Some(used) = model.drop_unused_features()
         {

@@ -67,6 +67,12 @@ pub const CORRECTIONS: &[Correction] = &[
     exact_cuts("c45", &["tree_nodes"]),
     exact_cuts("lem2", &["rules"]),
     Correction {
+        part: "class counts",
+        revision: 2,
+        outputs: &["saved_models", "artifacts"],
+        what: "a tree of many classes keeps each class's share of its nodes, and so gives probabilities",
+    },
+    Correction {
         part: "linear",
         revision: 2,
         outputs: EVERY_OUTPUT,

@@ -42,7 +42,8 @@ pub struct Training {
     pub hold_out: Option<Part>,
     /// Set in the children of `--resamples`: which half of the training rows is used.
     pub resample: Option<u64>,
-    /// Whether a tree of many classes keeps each class's share of its nodes, as none did in the first release.
+    /// Unset in the specs of format 1, whose trees of many classes kept no class counts, and in Dušek's study, which
+    /// has two classes. It decides only whether a difference is put down to that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub keeps_class_counts: bool,
     /// The runs whose results suggested the features, though the request did not take them from a run.
@@ -94,6 +95,9 @@ impl Training {
     pub(super) fn describe(&self, line: &mut CommandLine) {
         line.data_operand("data", &self.data);
         line.learner(&self.learner);
+        if !self.keeps_class_counts && ["tree", "c45"].contains(&self.learner.name()) {
+            line.revisions.add_latest("class counts");
+        }
         line.switch("one-hot", self.one_hot);
         line.value("folds", &self.folds);
         line.value("train-fraction", &self.train_fraction);

@@ -130,9 +130,6 @@ pub trait Model: Send + Sync {
         None
     }
 
-    /// Drops what the first release's saved form did not hold, so that a run of that time gives its own bytes again.
-    fn forget_class_counts(&mut self) {}
-
     /// One more than the highest class that it can answer with, or 0 in regression.
     fn classes_needed(&self) -> usize;
 

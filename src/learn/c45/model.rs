@@ -157,12 +157,6 @@ impl Model for Tree {
         }
     }
 
-    fn forget_class_counts(&mut self) {
-        for node in &mut self.nodes {
-            node.counts = ClassCounts::default();
-        }
-    }
-
     fn classes_needed(&self) -> usize {
         self.classes.len()
     }

@@ -331,12 +331,6 @@ impl Model for TreeModel {
         Some(self.inputs.iter().map(Input::name).zip(gains).collect())
     }
 
-    fn forget_class_counts(&mut self) {
-        for node in &mut self.tree.nodes {
-            node.counts = ClassCounts::default();
-        }
-    }
-
     fn drop_unused_features(&mut self) -> Option<Vec<String>> {
         let mut used = Vec::new();
         for branch in self
