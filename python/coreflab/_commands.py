@@ -501,7 +501,6 @@ class Commands(Store):
         level: Value | None = None,
         system: Value | None = None,
         features: Value | None = None,
-        revision: Value | None = None,
         pairs: Value | None = None,
         vectors: Value | None = None,
         use: Value | None = None,
@@ -576,7 +575,6 @@ class Commands(Store):
         level: The intervals' confidence [default: 0.95]
         system: A published system; other flags change its parts (soon, jia, yang, zhang)
         features: As in resolve or fit
-        revision: The revision of the features, to make an older run again [default: 2] (1, 2)
         pairs: Train and link on a dataset extracted from this corpus, which may have columns of your own
         vectors: Word vectors from `embed` or `import-vectors`, which add the feature group `vectors`
         use: Only these features, groups or globs (see `features`), or those of a select or reduct run
@@ -686,7 +684,6 @@ class Commands(Store):
         *,
         system: Value | None = None,
         features: Value | None = None,
-        revision: Value | None = None,
         pairs: Value | None = None,
         vectors: Value | None = None,
         use: Value | None = None,
@@ -748,7 +745,6 @@ class Commands(Store):
         corpus: With a comma list, one resolver learns from them all and is tested on each
         system: A published system; other flags change its parts (soon, jia, yang, zhang)
         features: The pairs and their features [default: rich] (pronoun, soon, rich)
-        revision: The revision of the features, to make an older run again [default: 2] (1, 2)
         pairs: Train and link on a dataset extracted from this corpus, which may have columns of your own
         vectors: Word vectors from `embed` or `import-vectors`, which add the feature group `vectors`
         use: Only these features, groups or globs (see `features`), or those of a select or reduct run
@@ -840,7 +836,6 @@ class Commands(Store):
         corpus: Value,
         *,
         features: Value,
-        revision: Value | None = None,
         vectors: Value | None = None,
         as_: Value,
         window: Value | None = None,
@@ -849,7 +844,6 @@ class Commands(Store):
         """Make a dataset of mention pairs from a corpus.
 
         features: The pairs and their features (pronoun, soon, rich)
-        revision: For rich: the revision of its first pass [default: 2] (1, 2)
         vectors: For pronoun and rich: add the columns of these word vectors (see `embed`)
         as_: The new dataset's name
         window: For soon: how many mentions back the dev and test pairs reach [default: 200]

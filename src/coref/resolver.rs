@@ -3,8 +3,7 @@
 use super::analysis::{Syntax, voices};
 use super::example::Example;
 use super::features::{
-    Choice, Extractor, Pairing, Pairs, Revision, Usage, constant_features, is_sampled, named,
-    training_table,
+    Choice, Extractor, Pairing, Pairs, constant_features, is_sampled, named, training_table,
 };
 use super::finder::{Finder, Finding, Found};
 use super::link::{Link, Links, ScoredPair, link};
@@ -85,17 +84,13 @@ impl Resolver {
                 linking,
             } => {
                 let chosen = choice.of_set(pairing.set)?;
-                let read = match pairing.revision {
-                    Revision::First => Usage::all(pairing.set),
-                    Revision::Second => chosen.clone(),
-                };
-                let (extractor, pairs) = Extractor::learn(pairing, &read, &examples, seed)?;
+                let (extractor, pairs) = Extractor::learn(pairing, &chosen, &examples, seed)?;
                 let data = training_table(&examples, pairs)?;
                 let features = named(&data, chosen.names())?;
                 remarks.extend(constant_features(&data, &features));
                 let classifier =
                     PairClassifier::fit(learner, &data, &features, linking.ranks(&data), seed)?;
-                let tells_participants = pairing.set.tells_participants(&read);
+                let tells_participants = pairing.set.tells_participants(&chosen);
                 Linker::Pairs(Box::new(PairLinker {
                     extractor,
                     classifier,

@@ -72,6 +72,15 @@ pub struct CommandLine {
     pub revisions: Revisions,
 }
 
+/// Whether a stored command or parameter is today's, but for the `--revision` that coreflab 0.1 wrote in it.
+pub(super) fn is_same_command(stored: &str, today: &str) -> bool {
+    let bare = |text: &str| {
+        text.replace(" --revision 1", "")
+            .replace(" --revision 2", "")
+    };
+    bare(stored) == bare(today)
+}
+
 fn by_uuid(run: &RunRef) -> String {
     run.uuid.chars().take(UUID_SHOWN).collect()
 }

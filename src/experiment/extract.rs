@@ -44,9 +44,6 @@ impl Extraction {
 
     pub(super) fn describe(&self, line: &mut CommandLine) {
         line.value("features", &self.features);
-        if self.features == FeatureSet::Rich {
-            line.revision(self.revision);
-        }
         line.value("window", &self.window);
         describe_vectors(line, &self.vectors);
         line.feature_set(self.features, self.revision);

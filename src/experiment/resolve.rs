@@ -72,6 +72,7 @@ pub struct Resolve {
     /// Soon's and Jia's systems are presets, which the fields below spell out.
     pub system: Option<System>,
     pub features: Option<FeatureSet>,
+    /// The one that the run was made with. Training does not read it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: Revision,
     pub pairs: Option<DataRef>,
@@ -183,11 +184,7 @@ impl Resolve {
         );
         match (self.feature_set().zip(self.learner.as_ref()), self.system) {
             (Some((set, learner)), _) => Method::Pairs {
-                pairing: Pairing {
-                    set,
-                    revision: self.revision,
-                    window,
-                },
+                pairing: Pairing::latest(set, window),
                 learner,
                 choice: self.choice(),
                 linking: self.linking(),
@@ -240,9 +237,6 @@ impl Experiment for Resolve {
         line.list("genres", &self.genres);
         line.value("system", &self.system);
         line.value("features", &self.features);
-        if self.has_revisions() {
-            line.revision(self.revision);
-        }
         line.other_data("pairs", &self.pairs);
         describe_vectors(line, &self.vectors);
         if let Some(learner) = &self.learner {
@@ -267,7 +261,7 @@ impl Experiment for Resolve {
         self.describe_test_corpora(line);
         line.value("train-fraction", &self.train_fraction);
         if let Some(set) = self.features {
-            line.feature_set(set, self.revision);
+            line.feature_set(set, self.current_revision());
         }
     }
 

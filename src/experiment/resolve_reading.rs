@@ -18,23 +18,21 @@ impl Resolve {
         }
     }
 
-    /// Whether the revisions differ for this resolver. With Soon's features, they do only in one rule of linking.
-    pub(super) fn has_revisions(&self) -> bool {
+    /// The revision that trains it today. Soon's features have a second only where a choice of them reaches linking.
+    pub(super) fn current_revision(&self) -> Revision {
+        let reaches_linking = self.link == Some(Link::Entity) && self.choice().is_given();
         match self.features {
-            Some(FeatureSet::Rich) => true,
-            Some(FeatureSet::Soon) => self.link == Some(Link::Entity) && self.choice().is_given(),
-            _ => false,
+            Some(FeatureSet::Rich) => Revision::LATEST,
+            Some(FeatureSet::Soon) if reaches_linking => Revision::LATEST,
+            _ => Revision::First,
         }
     }
 
-    /// The spec of a new run: its layers in order, and the latest revision unless another is asked for.
-    pub fn settled(mut self, revision: Option<Revision>) -> Self {
+    /// The spec of a new run: its layers in order, and the revision that it is trained by.
+    pub fn settled(mut self) -> Self {
         self.hide.sort_unstable();
         self.hide.dedup();
-        self.revision = match self.has_revisions() {
-            true => revision.unwrap_or(Revision::LATEST),
-            false => Revision::default(),
-        };
+        self.revision = self.current_revision();
         self
     }
 

@@ -4,7 +4,7 @@ use super::command_line::CommandLine;
 use super::resolve::{Mentions, Resolve};
 use super::steps::PairSource;
 use super::{Lab, Run};
-use crate::coref::features::{FeatureSet, Revision};
+use crate::coref::features::FeatureSet;
 use crate::coref::plain::Conventions;
 use crate::coref::{Document, Finding};
 use crate::error::{Error, Result};
@@ -102,9 +102,6 @@ impl Resolve {
             }
             Some(_) if !is_rich && self.mentions == Mentions::Gold => {
                 "on gold mentions, only the rich features read --vectors"
-            }
-            Some(_) if is_rich && self.revision == Revision::First => {
-                "revision 1 of the rich features reads no --vectors"
             }
             Some(vectors) => {
                 let covers =

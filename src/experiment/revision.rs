@@ -51,6 +51,19 @@ pub const CORRECTIONS: &[Correction] = &[
         what: "a predicted mention with a gap never crosses another of its entity",
     },
     Correction {
+        part: "rich features",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "a feature that is left out is read nowhere, and the first pass has four folds, each with a lexicon \
+               built without it",
+    },
+    Correction {
+        part: "soon features",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "--link entity keeps speakers apart only if the features that tell them are in use",
+    },
+    Correction {
         part: "class matching",
         revision: 2,
         outputs: &["metrics", "artifacts.predictions.test"],

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::command_line::{Argument, CommandLine, Flag, Shape};
+use super::command_line::{Argument, CommandLine, Shape};
 use super::words::{join_list, join_names};
 use crate::coref::features::{FeatureSet, Revision};
 use crate::coref::format;
@@ -73,21 +73,6 @@ impl CommandLine {
             self.revisions
                 .add(&format!("{name} features"), revision.into());
         }
-    }
-
-    /// Released runs have no such parameter, and yet the flag must be typed to make them again.
-    pub(super) fn revision(&mut self, revision: Revision) {
-        let typed = Vec::from_iter(Argument::of(&revision));
-        let values = match revision {
-            Revision::First => Vec::new(),
-            _ => typed.clone(),
-        };
-        self.flags.push(Flag {
-            name: "revision",
-            shape: Shape::List,
-            values,
-            typed: Some(typed),
-        });
     }
 
     pub(super) fn scoring(&mut self, rules: Rules) {

@@ -39,7 +39,6 @@ pub struct ExtractRequest {
     pub corpus: String,
     pub name: String,
     pub features: FeatureSet,
-    pub revision: Option<Revision>,
     pub window: Option<usize>,
     pub vectors: Option<String>,
 }
@@ -139,20 +138,17 @@ impl Workspace {
                 "--window is for --features soon; the other sets choose their own candidates";
             return Err(Error::usage(fault));
         }
-        if request.revision.is_some() && request.features != FeatureSet::Rich {
-            return Err(Error::usage("--revision is for --features rich"));
-        }
         self.seed()?;
-        let revision = request.revision.unwrap_or(Revision::LATEST);
-        let has_no_use = request.features == FeatureSet::Soon || revision == Revision::First;
-        if request.vectors.is_some() && has_no_use {
-            return Err(Error::usage(
-                "--vectors is for --features pronoun, or rich in its latest revision",
-            ));
+        if request.vectors.is_some() && request.features == FeatureSet::Soon {
+            return Err(Error::usage("--vectors is for --features pronoun or rich"));
         }
         let extraction = Extraction {
             vectors: self.find_vectors(&request.vectors)?,
-            ..Extraction::new(request.features, revision, request.window.unwrap_or(WINDOW))
+            ..Extraction::new(
+                request.features,
+                Revision::LATEST,
+                request.window.unwrap_or(WINDOW),
+            )
         };
         let spec = Extract {
             data,

@@ -48,6 +48,7 @@ fn ranker(revision: Revision) -> Result<LearnerSpec> {
 struct PairKind {
     /// Whether the pairs follow Soon's rule.
     is_sampled: bool,
+    /// That of the `extract` which made them. An imported table counts as the first.
     revision: Revision,
 }
 
@@ -58,7 +59,6 @@ pub struct ResolveRequest {
     pub corpus: String,
     pub system: Option<System>,
     pub features: Option<FeatureSet>,
-    pub revision: Option<Revision>,
     /// A dataset that was extracted from the corpus, to train and link on.
     pub pairs: Option<String>,
     pub vectors: Option<String>,
@@ -125,8 +125,6 @@ impl ResolveRequest {
             "Yang's and Zhang's systems have their own features, learner and linking"
         } else if !self.is_logical() && self.min_accuracy.is_some() {
             "--min-accuracy is for --system yang or zhang"
-        } else if self.feature_set().is_none() && self.revision.is_some() {
-            "--revision is for --features rich or soon"
         } else if !self.has_window() && self.window.is_some() {
             "--window is for --features soon or --system yang"
         } else if !self.detects() && self.mention_above.is_some() {
@@ -179,7 +177,7 @@ impl ResolveRequest {
                         train_fraction,
                         ..common.clone()
                     };
-                    specs.push(spec.settled(self.revision));
+                    specs.push(spec.settled());
                 }
             }
         }
@@ -276,7 +274,7 @@ impl Workspace {
             Some(pairs) => PairSource::find(&self.lab, pairs)?
                 .map(|source| source.extraction.revision)
                 .unwrap_or_default(),
-            None => request.revision.unwrap_or(Revision::LATEST),
+            None => Revision::LATEST,
         };
         let pairs = PairKind {
             is_sampled: table.as_deref().map_or(has_soons_features, is_sampled),

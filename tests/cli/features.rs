@@ -79,14 +79,19 @@ fn a_users_own_table_is_not_read_by_the_legend_of_a_feature_set() {
 #[test]
 fn show_says_when_a_first_pass_saw_the_features_that_were_left_out() {
     let lab = with_demo();
-    let is_warned_of = |flags: &str| {
+    let is_warned_of = |is_first_revision: bool, flags: &str| {
         let run = lab.run(&format!("resolve demo --trees 5 {flags}"));
+        if is_first_revision {
+            let edit = "UPDATE runs SET spec = json_remove(spec, '$.revision') WHERE id = ?";
+            let store = rusqlite::Connection::open(lab.path("coreflab.db")).unwrap();
+            store.execute(edit, [run]).unwrap();
+        }
         let notes = lab.notes(&format!("show {run}"));
         notes.contains("first pass saw every feature")
     };
-    assert!(is_warned_of("--revision 1 --use distance"));
-    assert!(!is_warned_of("--revision 1"));
-    assert!(!is_warned_of("--use distance"));
+    assert!(is_warned_of(true, "--use distance"));
+    assert!(!is_warned_of(true, ""));
+    assert!(!is_warned_of(false, "--use distance"));
 }
 
 /// A CoNLL-U file with the forms, lemmas and FEATS of its words in reverse order.
@@ -111,17 +116,12 @@ fn what_is_left_out_cannot_change_the_chains() {
         lab.write(file, garbled(&text));
     }
     lab.ok("import-corpus garbled --train train.conllu --dev dev.conllu --test test.conllu");
-    let scores = |revision: u32| {
-        ["demo", "garbled"].map(|corpus| {
-            let run = lab.run(&format!(
-                "resolve {corpus} --revision {revision} --trees 30 --rate 0.2 \
+    let [plain, blind] = ["demo", "garbled"].map(|corpus| {
+        let run = lab.run(&format!(
+            "resolve {corpus} --trees 30 --rate 0.2 \
                  --use sent_dist,mention_dist,appositive,anaph_pos,cand_pos"
-            ));
-            lab.metric(run, "test", "conll_f")
-        })
-    };
-    let [plain, blind] = scores(2);
+        ));
+        lab.metric(run, "test", "conll_f")
+    });
     assert!(plain > 0.1 && plain == blind, "{plain} {blind}");
-    let [plain, blind] = scores(1);
-    assert_ne!(plain, blind);
 }

@@ -25,6 +25,10 @@ fn departures(lab: &Lab) -> Vec<(i64, String)> {
         .collect()
 }
 
+fn corrected(runs: &[i64]) -> Vec<(i64, String)> {
+    Vec::from_iter(runs.iter().map(|&run| (run, "\"corrected\"".to_string())))
+}
+
 fn assert_whole_and_shown(lab: &Lab) {
     let digests = || lab.column::<String>("SELECT digest FROM runs ORDER BY id");
     let released = digests();
@@ -45,13 +49,16 @@ fn a_store_of_the_first_format_is_backed_up_upgraded_and_reproduced() {
     let backup = rusqlite::Connection::open(lab.path("coreflab.db.format-1.bak")).unwrap();
     let format = backup.query_row("PRAGMA user_version", [], |row| row.get(0));
     assert_eq!(format, Ok(1));
-    assert_eq!(departures(&lab), []);
+    // Its resolver is of the first revision of the rich features.
+    assert_eq!(departures(&lab), corrected(&[53]));
+    assert!(lab.notes("reproduce 53").contains("rich features 2"));
 }
 
 #[test]
 fn a_store_of_the_second_format_opens_whole_and_its_models_answer_as_they_did() {
     let lab = lab_with("format-2.db.gz");
     assert_whole_and_shown(&lab);
+    assert!(!lab.ok("history 60").contains("--revision"));
     // The last run is of a Python estimator, which never runs unasked.
     assert!(lab.fails("reproduce last").contains("--trust"));
     lab.ok("delete last");
@@ -75,8 +82,11 @@ fn every_kind_of_model_in_a_bundle_of_the_first_format_answers_as_it_did() {
                     JOIN runs ON id = run_inputs.run_id WHERE kind = 'apply')";
     assert_eq!(lab.count(applied), 7);
 
-    // One tree has a cut that was printed rounded.
-    assert_eq!(departures(&lab), [(23, "\"corrected\"".to_string())]);
+    // A sweep has trees of many classes, one tree has a cut that was printed rounded, and one resolver is of the first
+    // revision of the rich features. A table of that revision, run 36, comes out the same.
+    assert_eq!(departures(&lab), corrected(&[12, 23, 32]));
+    assert!(lab.notes("reproduce 12").contains("class counts 2"));
+    assert!(lab.notes("reproduce 32").contains("rich features 2"));
     assert!(lab.notes("reproduce 23").contains("cut"));
     assert_eq!(lab.json("show 25")["selected_on_test"], 1);
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use crate::cli::arguments::{Names, names, within};
 use crate::cli::context::Context;
 use crate::cli::reading_flags::ReadFlags;
-use crate::coref::features::{FeatureSet, Revision};
+use crate::coref::features::FeatureSet;
 use crate::error::Result;
 use crate::experiment::limits;
 use crate::report::Page;
@@ -100,9 +100,6 @@ pub struct Extract {
     /// The pairs and their features
     #[arg(long, ignore_case = true)]
     features: FeatureSet,
-    /// For rich: the revision of its first pass [default: 2]
-    #[arg(long, value_name = "N")]
-    revision: Option<Revision>,
     /// For pronoun and rich: add the columns of these word vectors (see `embed`)
     #[arg(long, value_name = "NAME")]
     vectors: Option<String>,
@@ -120,7 +117,6 @@ impl Extract {
             corpus: self.corpus.clone(),
             name: self.name.clone(),
             features: self.features,
-            revision: self.revision,
             window: self.window,
             vectors: self.vectors.clone(),
         })?;

@@ -8,7 +8,7 @@ use super::score_flags::ScoreFlags;
 use crate::cli::arguments::{Names, features, names, within};
 use crate::cli::context::Context;
 use crate::cli::learner_flags::LearnerFlags;
-use crate::coref::features::{FeatureSet, Revision};
+use crate::coref::features::FeatureSet;
 use crate::coref::{Layer, Link};
 use crate::error::Result;
 use crate::experiment::limits;
@@ -34,9 +34,6 @@ pub struct Resolve {
     /// The pairs and their features [default: rich]
     #[arg(long, ignore_case = true)]
     features: Option<FeatureSet>,
-    /// The revision of the features, to make an older run again [default: 2]
-    #[arg(long, value_name = "N")]
-    revision: Option<Revision>,
     /// Train and link on a dataset extracted from this corpus, which may have columns of your own
     #[arg(long, value_name = "DATASET", conflicts_with_all = ["features", "test_on", "window"])]
     pairs: Option<String>,
@@ -106,7 +103,6 @@ impl Resolve {
             corpus: self.corpus.clone(),
             system: self.system,
             features: self.features,
-            revision: self.revision,
             pairs: self.pairs.clone(),
             vectors: self.vectors.clone(),
             used: features(&self.used),

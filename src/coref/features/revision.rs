@@ -1,17 +1,15 @@
-//! The revisions of the way in which a feature set is learnt and used. A run keeps the one that it was made with.
+//! The revisions of the way in which a feature set is learnt.
 
 use serde::{Deserialize, Serialize};
 
 /// The default is that of a spec which names none.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
 pub enum Revision {
-    /// That of coreflab 0.1, where --use reaches only the learner
+    /// No new run asks for it. A stored table of its rich pairs is still extracted by it, since a bundle may leave the
+    /// table out, and a `resolve --pairs` on it needs the same features for new documents.
     #[default]
-    #[value(name = "1")]
     First,
-    /// Faster, and a feature that is left out is read nowhere
-    #[value(name = "2")]
     Second,
 }
 

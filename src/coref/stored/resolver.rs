@@ -7,7 +7,7 @@ use super::{Checked, require, stored_as};
 use crate::coref::analysis::{Lexicon, Symbol};
 use crate::coref::detect::Detector;
 use crate::coref::features::rich::{self, Fold, Network, Ranker, Vocabulary};
-use crate::coref::features::{Extractor, FeatureSet, MAX_WINDOW, Revision, Usage};
+use crate::coref::features::{Extractor, FeatureSet, MAX_WINDOW, Usage};
 use crate::coref::finder::Finder;
 use crate::coref::logic::{Clause, EntityMention, Formula, MarkovLogic};
 use crate::coref::resolver::{Linker, PairLinker};
@@ -81,6 +81,7 @@ enum StoredExtractor {
         lexicon: StoredLexicon,
         window: usize,
     },
+    /// Of the first revision, which read every feature. It is no longer written.
     Rich(StoredRich),
     /// With the names of the features in use.
     SecondRich(StoredRich, Vec<String>),
@@ -297,20 +298,16 @@ impl StoredExtractor {
                 lexicon: StoredLexicon::of(lexicon),
                 window: *window,
             },
-            Extractor::Rich(rich) => match rich.revision {
-                Revision::First => Self::Rich(StoredRich::of(rich)),
-                Revision::Second => {
-                    let (stored, used) = (StoredRich::of(rich), rich.usage.names().to_vec());
-                    let rankers = rich.folds.iter().filter_map(|fold| fold.ranker.as_ref());
-                    let rankers = Vec::from_iter(
-                        rankers.map(|own| (own.shape(), own.weights.to_bytes().into())),
-                    );
-                    match rankers.is_empty() {
-                        true => Self::SecondRich(stored, used),
-                        false => Self::RichWithRankers(stored, used, rankers),
-                    }
+            Extractor::Rich(rich) => {
+                let (stored, used) = (StoredRich::of(rich), rich.usage.names().to_vec());
+                let rankers = rich.folds.iter().filter_map(|fold| fold.ranker.as_ref());
+                let rankers =
+                    Vec::from_iter(rankers.map(|own| (own.shape(), own.weights.to_bytes().into())));
+                match rankers.is_empty() {
+                    true => Self::SecondRich(stored, used),
+                    false => Self::RichWithRankers(stored, used, rankers),
                 }
-            },
+            }
         }
     }
 
@@ -323,11 +320,9 @@ impl StoredExtractor {
                     window,
                 })
             }
-            Self::Rich(rich) => rich.restored(Revision::First, Usage::all(FeatureSet::Rich), &[]),
-            Self::SecondRich(rich, used) => rich.restored(Revision::Second, Usage::new(used), &[]),
-            Self::RichWithRankers(rich, used, rankers) => {
-                rich.restored(Revision::Second, Usage::new(used), &rankers)
-            }
+            Self::Rich(rich) => rich.restored(Usage::all(FeatureSet::Rich), &[]),
+            Self::SecondRich(rich, used) => rich.restored(Usage::new(used), &[]),
+            Self::RichWithRankers(rich, used, rankers) => rich.restored(Usage::new(used), &rankers),
         }
     }
 }
@@ -350,12 +345,7 @@ impl StoredRich {
         }
     }
 
-    fn restored(
-        self,
-        revision: Revision,
-        usage: Usage,
-        rankers: &[(Shape, ByteBuf)],
-    ) -> Checked<Extractor> {
+    fn restored(self, usage: Usage, rankers: &[(Shape, ByteBuf)]) -> Checked<Extractor> {
         const MISFIT: &str = "its networks do not fit their inputs";
         let symbols = self.vocabulary.into_iter().map(Symbol).collect();
         let fold = |(at, network): (usize, &StoredNetwork)| {
@@ -370,7 +360,6 @@ impl StoredRich {
         };
         let folds = self.networks.iter().enumerate().map(fold);
         let extractor = rich::Extractor {
-            revision,
             usage,
             lexicon: self.lexicon.restored()?,
             vocabulary: Vocabulary::of_symbols(symbols).ok_or(MISFIT)?,

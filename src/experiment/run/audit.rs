@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::child_uuid;
 use crate::error::{Error, Result};
+use crate::experiment::command_line::is_same_command;
 use crate::experiment::{Job, Lab, Spec, exposure};
 use crate::store::tables::{ArtifactRow, ParamRow, RunDataRow, SavedModelRow};
 use crate::store::{RunRecord, Status};
@@ -21,6 +22,15 @@ fn has_consistent_methods(spec: &Spec) -> bool {
     };
     let mut methods = benchmark.methods.iter();
     methods.all(|method| method.is_consistent(&benchmark.data))
+}
+
+/// coreflab 0.1 also stored the `revision` of the features, which the spec has too.
+fn are_same_params(mut stored: Vec<ParamRow>, today: &[ParamRow]) -> bool {
+    stored.retain(|param| param.name != "revision");
+    let is_same = |(stored, today): (&ParamRow, &ParamRow)| {
+        stored.name == today.name && is_same_command(&stored.value, &today.value)
+    };
+    stored.len() == today.len() && stored.iter().zip(today).all(is_same)
 }
 
 impl Lab {
@@ -56,9 +66,10 @@ impl Lab {
             ),
             (
                 "command",
-                run.command == line.command() || run.command == line.command_of_format_1(),
+                is_same_command(&run.command, &line.command())
+                    || run.command == line.command_of_format_1(),
             ),
-            ("parameters", store.rows::<ParamRow>(run.id)? == params),
+            ("parameters", are_same_params(store.rows(run.id)?, &params)),
             (
                 "inputs",
                 stored_inputs.eq(line.inputs.iter().map(|input| input.uuid.clone())),

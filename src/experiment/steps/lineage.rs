@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Step, format_1};
 use crate::error::{Error, Result};
 use crate::experiment::Lab;
+use crate::experiment::command_line::is_same_command;
 use crate::experiment::extract::Extraction;
 use crate::experiment::spec::read_strictly;
 use crate::files::folder_of;
@@ -26,7 +27,7 @@ impl Made {
         let step = match &origin.step {
             Some(json) => read_strictly(json)
                 .ok()
-                .filter(|step: &Step| step.command(name) == origin.command),
+                .filter(|step: &Step| is_same_command(&origin.command, &step.command(name))),
             None => format_1::step_of(&version),
         };
         match step.filter(|step| step.source().is_some() == origin.source_hash.is_some()) {

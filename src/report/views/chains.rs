@@ -13,7 +13,7 @@ use crate::table::Split;
 const CORPUS_METRICS: [&str; 6] = ["muc_f", "bcub_f", "ceafe_f", "lea_f", "zero_f", "conll_f"];
 
 const FIRST_PASS_SAW_EVERYTHING: &str = "in revision 1 the first pass saw every feature and chose the candidates \
-                                         by them, so this is no true ablation; for one, run it without --revision 1";
+                                         by them, so this is no true ablation; for one, run its command again";
 
 pub(super) fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Spec) -> Result<()> {
     super::results::add(page, lab, run, spec)?;

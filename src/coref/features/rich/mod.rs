@@ -42,7 +42,6 @@ use crate::coref::example::{Example, learn_lexicon};
 use crate::error::Result;
 
 pub struct Extractor {
-    pub revision: Revision,
     pub usage: Usage,
     pub lexicon: Lexicon,
     pub vocabulary: Vocabulary,
@@ -78,7 +77,6 @@ impl Extractor {
         let folds = training.folds(&vocabulary, seed)?;
 
         let extractor = Self {
-            revision,
             usage: usage.clone(),
             lexicon,
             vocabulary,
