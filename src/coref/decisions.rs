@@ -95,10 +95,10 @@ pub fn decisions<'a>(
     let by_head: HashMap<usize, usize> = key
         .iter()
         .enumerate()
-        .map(|(at, own)| (syntax.head(&own.span), at))
+        .map(|(at, mention)| (syntax.head(&mention.span), at))
         .collect();
     let in_key = |span: &Span| {
-        key.binary_search_by(|own| own.span.cmp(span))
+        key.binary_search_by(|mention| mention.span.cmp(span))
             .ok()
             .or_else(|| by_head.get(&syntax.head(span)).copied())
     };

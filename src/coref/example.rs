@@ -38,14 +38,14 @@ impl<'a> Example<'a> {
     pub fn with_spans(&self, spans: Vec<Span>, own: &[Option<usize>]) -> Self {
         let first_unused = self.entities.iter().max().map_or(0, |last| last + 1);
         let entity =
-            |(own, fresh): (&Option<usize>, u32)| own.map_or(fresh, |at| self.entities[at]);
+            |(gold, fresh): (&Option<usize>, u32)| gold.map_or(fresh, |at| self.entities[at]);
         Self {
             text: self.text,
             spans,
             entities: own.iter().zip(first_unused..).map(entity).collect(),
             types: own
                 .iter()
-                .map(|own| own.map_or("", |at| self.types[at]))
+                .map(|gold| gold.map_or("", |at| self.types[at]))
                 .collect(),
             certainties: Vec::new(),
         }

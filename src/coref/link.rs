@@ -78,7 +78,7 @@ pub fn link(
                 let fits = |pair: &&ScoredPair| {
                     voice
                         .zip(entity_voices[entity(pair)])
-                        .is_none_or(|(own, its)| own == its)
+                        .is_none_or(|(voice, its)| voice == its)
                 };
                 let best = own
                     .iter()

@@ -118,7 +118,10 @@ impl Resolver {
         let text = &document.text;
         if text.has_trees()
             || document.format == Format::Conllu
-                && text.sentences().iter().all(|own| own.nodes.len() < 2)
+                && text
+                    .sentences()
+                    .iter()
+                    .all(|sentence| sentence.nodes.len() < 2)
         {
             return Ok(());
         }
@@ -150,8 +153,11 @@ impl Resolver {
         let links = self.links(&document.text, &found)?;
         let mut response = Response::new(found.spans.into_iter().map(|span| (span, None)), links);
         // The reference scorer takes the first word for the head where a key states none, so the response must too.
-        let key_lacks_heads =
-            !document.mentions.is_empty() && document.mentions.iter().all(|own| own.head.is_none());
+        let key_lacks_heads = !document.mentions.is_empty()
+            && document
+                .mentions
+                .iter()
+                .all(|mention| mention.head.is_none());
         if document.format == Format::Conllu && !key_lacks_heads {
             response.mentions = score::with_tree_heads(&document.text, &response.mentions);
         }

@@ -37,7 +37,7 @@ impl Response {
     pub(super) fn with_own_spans(document: &Document, links: Links) -> Self {
         let spans = document
             .distinct_mentions()
-            .map(|own| (own.span.clone(), own.head));
+            .map(|mention| (mention.span.clone(), mention.head));
         Self::new(spans, links)
     }
 }
@@ -54,7 +54,13 @@ mod tests {
             scores: vec![None, Some(0.7), Some(0.9)],
         };
         let response = Response::new(spans.into_iter(), links);
-        assert!(response.mentions.iter().map(|own| own.entity).eq([0, 1, 0]));
+        assert!(
+            response
+                .mentions
+                .iter()
+                .map(|mention| mention.entity)
+                .eq([0, 1, 0])
+        );
         assert_eq!(response.link_scores, [None, None, Some(0.9)]);
     }
 }

@@ -142,6 +142,6 @@ pub fn demo_with_vectors() -> Vec<Document> {
     ));
     documents
         .iter()
-        .map(|own| own.with_vectors(&vectors).unwrap())
+        .map(|document| document.with_vectors(&vectors).unwrap())
         .collect()
 }

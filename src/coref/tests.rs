@@ -122,8 +122,8 @@ fn mentions_are_detected_in_a_plain_parse_and_written_with_their_heads() {
         written
             .mentions
             .iter()
-            .map(|own| own.head)
-            .eq(key.mentions.iter().map(|own| own.head))
+            .map(|mention| mention.head)
+            .eq(key.mentions.iter().map(|mention| mention.head))
     );
     let rules = Rules {
         matching: Matching::Head,
@@ -177,7 +177,7 @@ fn a_division_has_the_shares_of_each_genre() {
             Split::ALL.map(|split| corpus
                 .split(split)
                 .iter()
-                .filter(|own| own.genre == genre)
+                .filter(|document| document.genre == genre)
                 .count()),
             [6, 2, 2]
         );

@@ -91,7 +91,7 @@ impl<'a> Knowledge<'a> {
     }
 
     pub fn votes(self, fact: Symbol) -> u32 {
-        let is_own = || self.own.is_some_and(|own| own.contains(&fact));
+        let is_own = || self.own.is_some_and(|facts| facts.contains(&fact));
         self.lexicon
             .documents
             .get(&fact)

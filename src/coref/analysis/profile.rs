@@ -150,12 +150,12 @@ impl<'a> Profile<'a> {
             "VERB" | "AUX" => Kind::Clause,
             _ => Kind::Other,
         };
-        let counts = |own: &&Word| {
-            let is_article =
-                is_determiner(own) && (own.has("PronType", "Art") || own.has("PronType", "Dem"));
-            let is_genitive =
-                own.upos == "PART" && ["'s", "’s", "'", "’"].contains(&own.form.as_str());
-            !is_article && !is_genitive && own.upos != "PUNCT"
+        let counts = |dependent: &&Word| {
+            let is_article = is_determiner(dependent)
+                && (dependent.has("PronType", "Art") || dependent.has("PronType", "Dem"));
+            let is_genitive = dependent.upos == "PART"
+                && ["'s", "’s", "'", "’"].contains(&dependent.form.as_str());
+            !is_article && !is_genitive && dependent.upos != "PUNCT"
         };
         let words = || span.nodes().map(|node| &syntax.words[node]);
         let name = if word.upos == "PROPN" {

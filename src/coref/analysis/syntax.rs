@@ -42,7 +42,7 @@ impl<'a> Word<'a> {
     }
 
     pub fn has(&self, name: &str, value: &str) -> bool {
-        self.feature(name).split(',').any(|own| own == value)
+        self.feature(name).split(',').any(|listed| listed == value)
     }
 
     /// Gender or Number of what the word refers to, which for a possessive is the possessor.

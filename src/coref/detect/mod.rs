@@ -137,10 +137,10 @@ impl Detector {
                 })
                 .collect()
         });
-        let rows_of = |(document, (example, own)): (usize, (&Example, _))| {
+        let rows_of = |(document, (example, own_facts)): (usize, (&Example, _))| {
             let trees = Trees::new(example.text, &tags);
             let gold = gold_by_head(&trees.syntax, example);
-            let heads = head_rows(document, &trees, &gold, lexicon.without(own));
+            let heads = head_rows(document, &trees, &gold, lexicon.without(own_facts));
             (heads, edge_rows(document, &trees, &gold, &example.spans))
         };
         let (heads, edges): (Vec<TrainingRows>, Vec<TrainingRows>) = examples

@@ -38,7 +38,7 @@ impl MentionHead {
         let with = |role: &str, other: Option<&Word>| {
             lemma
                 .and_text(role)
-                .and(other.map(|own| own.lemma_symbol).unwrap_or_default())
+                .and(other.map(|word| word.lemma_symbol).unwrap_or_default())
         };
         [
             lemma,

@@ -92,12 +92,12 @@ pub fn classify(answer: &Answer, rules: Rules) -> [Errors; 7] {
     let spans: [Vec<Span>; 2] = [
         key.mentions
             .iter()
-            .map(|own| overlay.key_span(own.span))
+            .map(|mention| overlay.key_span(mention.span))
             .collect(),
         response
             .mentions
             .iter()
-            .map(|own| overlay.response_span(own.span))
+            .map(|mention| overlay.response_span(mention.span))
             .collect(),
     ];
     let mut partners = vec![None; key.mentions.len()];
@@ -136,7 +136,7 @@ pub fn classify(answer: &Answer, rules: Rules) -> [Errors; 7] {
             let given = response
                 .mentions
                 .iter()
-                .map(|own| only_in(own, own.last_entity()));
+                .map(|mention| only_in(mention, mention.last_entity()));
             (errors.count, errors.before) = (span_errors, score(given.collect()));
         }
         errors
@@ -164,7 +164,8 @@ fn items<'a>(
         items.push(Item {
             mention,
             is_pronoun: is_pronoun(syntax, &spans[KEY][mention.rank]),
-            entities: [Some(mention), partner].map(|own| own.map(ScoredMention::last_entity)),
+            entities: [Some(mention), partner]
+                .map(|mention| mention.map(ScoredMention::last_entity)),
         });
     }
     items.extend(extra.into_iter().flatten().map(|mention| Item {

@@ -25,9 +25,9 @@ fn found(key: &str, response: &str, rules: Rules) -> Vec<(ErrorType, usize, f64)
     let found = ErrorType::ALL
         .into_iter()
         .zip(errors)
-        .filter(|(_, own)| own.count > 0);
+        .filter(|(_, tally)| tally.count > 0);
     found
-        .map(|(error, own)| (error, own.count, own.conll_gain()))
+        .map(|(error, tally)| (error, tally.count, tally.conll_gain()))
         .collect()
 }
 
@@ -101,7 +101,10 @@ fn a_pronoun_in_the_wrong_entity_counts_twice() {
 fn a_lone_singleton_is_an_entity_error_only_where_singletons_count() {
     let (key, response) = ("0:Ann 1:came 0:she said", "0:Ann came 0:she 1:said");
     assert_eq!(counts(key, response), []);
-    let kept: Vec<ErrorType> = found(key, response, KEEP).iter().map(|own| own.0).collect();
+    let kept: Vec<ErrorType> = found(key, response, KEEP)
+        .iter()
+        .map(|error| error.0)
+        .collect();
     assert_eq!(kept, [ExtraEntity, MissingEntity]);
 }
 
@@ -144,8 +147,8 @@ fn swapping_the_key_and_the_response_swaps_the_types() {
             plain_document(&words.iter().map(marked).collect::<Vec<_>>().join(" "))
         });
         for rules in [KEEP, Rules::EXACT] {
-            let forth = errors_of(&one, &other.mentions, rules).map(|own| own.count);
-            let back = errors_of(&other, &one.mentions, rules).map(|own| own.count);
+            let forth = errors_of(&one, &other.mentions, rules).map(|tally| tally.count);
+            let back = errors_of(&other, &one.mentions, rules).map(|tally| tally.count);
             assert_eq!(forth, [0, 3, 4, 1, 2, 6, 5].map(|opposite| back[opposite]));
         }
     }

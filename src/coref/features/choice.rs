@@ -34,7 +34,11 @@ impl Choice<'_> {
             return Ok(data.features());
         }
         let known = Known {
-            names: data.features().iter().map(|own| own.name(data)).collect(),
+            names: data
+                .features()
+                .iter()
+                .map(|feature| feature.name(data))
+                .collect(),
             groups: FeatureSet::of_table(data).map_or(Vec::new(), FeatureSet::groups),
         };
         named(data, &self.among(&known)?)
@@ -56,7 +60,7 @@ impl Choice<'_> {
             chosen.retain(|name| {
                 !known
                     .column_of(name)
-                    .is_some_and(|own| left_out.contains(own))
+                    .is_some_and(|column| left_out.contains(column))
             });
         }
         if chosen.is_empty() {

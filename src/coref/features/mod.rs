@@ -141,10 +141,11 @@ impl Extractor {
             FeatureSet::Pronoun | FeatureSet::PronounWithVectors => Err(makes_no_chains()),
             FeatureSet::Soon => {
                 let (lexicon, facts) = learn_lexicon(examples, Example::class_facts);
-                let pairs = examples.par_iter().zip(&facts).map(|(example, own)| {
+                let pairs = examples.par_iter().zip(&facts).map(|(example, own_facts)| {
                     interrupt::check()?;
                     let syntax = Syntax::new(example.text);
-                    let mentions = Profile::all(&syntax, &example.spans, lexicon.without(own));
+                    let mentions =
+                        Profile::all(&syntax, &example.spans, lexicon.without(own_facts));
                     Ok(soon::describe(&mentions, soon::training_pairs(example)))
                 });
                 let pairs = pairs.collect::<Result<_>>()?;
@@ -152,7 +153,7 @@ impl Extractor {
             }
             FeatureSet::Rich | FeatureSet::RichWithVectors => {
                 rich::Extractor::learn(examples, revision, usage, seed)
-                    .map(|(own, pairs)| (Self::Rich(own), pairs))
+                    .map(|(extractor, pairs)| (Self::Rich(extractor), pairs))
             }
         }
     }

@@ -25,8 +25,9 @@ fn sample() -> Document {
 }
 
 fn extracted(set: FeatureSet, train: Vec<Document>, test: Vec<Document>) -> Dataset {
-    let [train, test] = [train, test].map(|own| {
-        own.into_iter()
+    let [train, test] = [train, test].map(|documents| {
+        documents
+            .into_iter()
             .map(|mut document| {
                 document.id.clear();
                 document

@@ -75,7 +75,7 @@ fn find<'a>(data: &Dataset, name: &'a str) -> Result<(Feature, Option<&'a str>)>
         features
             .iter()
             .copied()
-            .find(|own| own.source(data).name == name)
+            .find(|feature| feature.source(data).name == name)
     };
     let mut levels = name
         .match_indices('.')
@@ -83,7 +83,13 @@ fn find<'a>(data: &Dataset, name: &'a str) -> Result<(Feature, Option<&'a str>)>
     let found = column(name)
         .map(|feature| (feature, None))
         .or_else(|| levels.next());
-    found.ok_or_else(|| Error::unknown("feature", name, features.iter().map(|own| own.name(data))))
+    found.ok_or_else(|| {
+        Error::unknown(
+            "feature",
+            name,
+            features.iter().map(|feature| feature.name(data)),
+        )
+    })
 }
 
 /// The named features, in column order; with no names, all.

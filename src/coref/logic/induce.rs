@@ -74,7 +74,7 @@ fn addable(body: Body, entity: &[Literals]) -> Option<Body> {
             entity
                 .iter()
                 .filter(|&literals| literals & mask == mask)
-                .fold(0, |all, own| all | own),
+                .fold(0, |all, literals| all | literals),
         )
         .filter(|&all| all != 0)
     };

@@ -7,18 +7,21 @@ pub type Literals = u64;
 type Unary = (&'static str, fn(&Profile) -> bool);
 
 const UNARY: [Unary; 7] = [
-    ("pronoun", |own| own.kind == Kind::Pronoun),
-    ("name", |own| own.kind == Kind::Name),
-    ("definite", |own| own.definite || own.demonstrative),
-    ("indefinite", |own| {
-        own.determiner
+    ("pronoun", |mention| mention.kind == Kind::Pronoun),
+    ("name", |mention| mention.kind == Kind::Name),
+    ("definite", |mention| {
+        mention.definite || mention.demonstrative
+    }),
+    ("indefinite", |mention| {
+        mention
+            .determiner
             .is_some_and(|determiner| determiner.has("Definite", "Ind"))
     }),
-    ("bare_noun", |own| {
-        own.kind == Kind::Noun && own.determiner.is_none() && !own.definite
+    ("bare_noun", |mention| {
+        mention.kind == Kind::Noun && mention.determiner.is_none() && !mention.definite
     }),
-    ("subject", |own| own.word.relation == "nsubj"),
-    ("object", |own| own.word.relation == "obj"),
+    ("subject", |mention| mention.word.relation == "nsubj"),
+    ("object", |mention| mention.word.relation == "obj"),
 ];
 
 const TRUTH: &[&str] = &["0", "1"];

@@ -48,8 +48,8 @@ pub fn best_partition(items: usize, edges: &[(usize, usize, i64)]) -> Result<Vec
 fn merge(mut between: Graph) -> Result<Vec<usize>> {
     let entry =
         |a: usize, b: usize, sum: i64| (sum > 0).then_some((sum, Reverse((a.min(b), a.max(b)))));
-    let edges = between.iter().enumerate().flat_map(|(a, own)| {
-        own.range(a..)
+    let edges = between.iter().enumerate().flat_map(|(a, row)| {
+        row.range(a..)
             .filter_map(move |(&b, &sum)| entry(a, b, sum))
     });
     let mut queue: BinaryHeap<_> = edges.collect();

@@ -79,11 +79,15 @@ fn examples_of(example: &Example, facts: &Facts, window: usize) -> Vec<(bool, Ve
 impl EntityMention {
     pub fn learn(examples: &[Example], window: usize, min_accuracy: f64) -> Result<Self> {
         let (lexicon, own_facts) = learn_lexicon(examples, Example::class_facts);
-        let found = examples.par_iter().zip(&own_facts).map(|(example, own)| {
+        let found = examples.par_iter().zip(&own_facts).map(|(example, votes)| {
             let syntax = Syntax::new(example.text);
             examples_of(
                 example,
-                &Facts::new(&Profile::all(&syntax, &example.spans, lexicon.without(own))),
+                &Facts::new(&Profile::all(
+                    &syntax,
+                    &example.spans,
+                    lexicon.without(votes),
+                )),
                 window,
             )
         });

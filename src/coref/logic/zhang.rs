@@ -91,9 +91,9 @@ impl MarkovLogic {
     /// Clauses are induced from Soon's pairs. Weights are fitted to all scored pairs, as inference sums over those.
     pub fn learn(examples: &[Example], min_accuracy: f64) -> Result<Self> {
         let (lexicon, own_facts) = learn_lexicon(examples, Example::class_facts);
-        let found = examples.par_iter().zip(&own_facts).map(|(example, own)| {
+        let found = examples.par_iter().zip(&own_facts).map(|(example, votes)| {
             let syntax = Syntax::new(example.text);
-            let mentions = Profile::all(&syntax, &example.spans, lexicon.without(own));
+            let mentions = Profile::all(&syntax, &example.spans, lexicon.without(votes));
             let facts = Facts::new(&mentions);
             let labelled = |(b, c): (usize, usize)| {
                 (facts.of(b, c), example.entities[b] == example.entities[c])

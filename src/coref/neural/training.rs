@@ -51,7 +51,7 @@ pub fn train<Lesson>(
         let rate = schedule.rate * (done / WARM_UP).min(1.0 - done) * (1.0 - first_share).sqrt();
         for (at, part) in plan.0.iter().enumerate() {
             let cells = [&mut weights, &mut gradient, &mut means, &mut squares]
-                .map(|own| &mut own.0[at].cells[..]);
+                .map(|matrices| &mut matrices.0[at].cells[..]);
             descend(simd, cells, part.columns, rate * part.pace, schedule.decay);
         }
     }
@@ -63,7 +63,7 @@ pub fn train<Lesson>(
 vectorised! {
     /// Moves the weights, and clears their slopes. A row with no slope, as most of a table of flags, is left alone.
     fn descend(cells: [&mut [f32]; 4], columns: usize, rate: f32, decay: f32) {
-        let [weights, slopes, means, squares] = cells.map(|own| own.chunks_exact_mut(columns));
+        let [weights, slopes, means, squares] = cells.map(|values| values.chunks_exact_mut(columns));
         for ((weights, slopes), (means, squares)) in weights.zip(slopes).zip(means.zip(squares)) {
             if slopes.iter().fold(0, |bits, slope| bits | slope.to_bits()) == 0 {
                 continue;

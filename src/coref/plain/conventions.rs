@@ -51,7 +51,7 @@ impl Conventions {
         let counts = counted(words.iter().map(String::as_str));
         let hyphenated = words.iter().filter(|word| is_hyphenated(word)).count();
         let is_ending = |word: &str| {
-            word.chars().take(2).any(|own| own == '\'') && word.ends_with(char::is_alphabetic)
+            word.chars().take(2).any(|letter| letter == '\'') && word.ends_with(char::is_alphabetic)
         };
         let is_beginning =
             |word: &str| word.ends_with('\'') && word.starts_with(char::is_alphabetic);
@@ -120,7 +120,7 @@ fn openers(texts: &[&Text]) -> BTreeSet<String> {
         texts.iter().flat_map(|text| {
             text.sentences()
                 .iter()
-                .map(move |own| (text, own.nodes.clone()))
+                .map(move |sentence| (text, sentence.nodes.clone()))
         })
     };
     let first = counted(sentences().map(|(text, nodes)| text.form(nodes.start)));

@@ -128,7 +128,7 @@ impl Places {
             Vec::new();
             mentions
                 .iter()
-                .map(|own| own.entity as usize + 1)
+                .map(|mention| mention.entity as usize + 1)
                 .max()
                 .unwrap_or(0)
         ];

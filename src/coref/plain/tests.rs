@@ -26,13 +26,13 @@ fn read(text: &str, conventions: &Conventions) -> (Document, Places) {
 /// With a bar after each sentence, and a pilcrow before each later paragraph.
 fn cut(text: &str, conventions: &Conventions) -> String {
     let text = read(text, conventions).0.text;
-    let sentences = text.sentences().iter().map(|own| {
-        let mark = if own.starts_paragraph && own.nodes.start > 0 {
+    let sentences = text.sentences().iter().map(|sentence| {
+        let mark = if sentence.starts_paragraph && sentence.nodes.start > 0 {
             "¶ "
         } else {
             ""
         };
-        format!("{mark}{}", text.join(own.nodes.clone()))
+        format!("{mark}{}", text.join(sentence.nodes.clone()))
     });
     Vec::from_iter(sentences).join(" | ")
 }

@@ -81,7 +81,7 @@ fn pieces_of_word(pieces: &[&str], conventions: &Conventions) -> usize {
     let by_rule = match pieces {
         [first, ".", ..] if is_initials(first) => 2,
         [mark @ ("." | "-" | "!" | "?" | "*" | "=" | "~"), ..] => {
-            pieces.iter().take_while(|own| *own == mark).count()
+            pieces.iter().take_while(|piece| *piece == mark).count()
         }
         [first, rest @ ..] if conventions.joins_hyphens && is_wordlike(first) => {
             let links = rest.as_chunks().0.iter();

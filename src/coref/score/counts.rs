@@ -202,6 +202,9 @@ impl Counts {
 
 /// The plain mean of a metric over the corpora that have it.
 pub fn mean_metric(corpora: &[Counts], name: &str) -> Option<f64> {
-    let values: Vec<f64> = corpora.iter().filter_map(|own| own.metric(name)).collect();
+    let values: Vec<f64> = corpora
+        .iter()
+        .filter_map(|counts| counts.metric(name))
+        .collect();
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }

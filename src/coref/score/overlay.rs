@@ -89,7 +89,7 @@ impl<'a> Overlay<'a> {
     fn add_response(&mut self, mentions: &[Mention]) {
         let spans: Vec<Span> = mentions
             .iter()
-            .map(|own| self.response_span(&own.span))
+            .map(|mention| self.response_span(&mention.span))
             .collect();
         self.origins.sort_by_key(|&at| &spans[at]);
         let moved = |&at: &usize| Mention::new(spans[at].clone(), mentions[at].entity);
@@ -130,7 +130,7 @@ impl<'a> Overlay<'a> {
     }
 
     fn key_nodes_before(&self, node: usize) -> usize {
-        self.key_nodes.partition_point(|&own| own < node)
+        self.key_nodes.partition_point(|&key_node| key_node < node)
     }
 
     /// The span's ends among the key's nodes, from 1. An added node has the place of the key's node before it.
@@ -202,10 +202,10 @@ fn empty_counterparts(answer: &Answer) -> Vec<(usize, usize)> {
     let zeros = match_mentions(&own, &other, rules.matching).into_iter();
     let zeros = zeros.map(|pair| pair.map(|mention| mention.head));
     let namesakes = empty_nodes(texts[0]).map(|node| [Places::of_node(texts[0], node); 2]);
-    let pair = |[own, other]: [Place; 2]| {
-        let counterpart = *key.get(&own)?;
+    let pair = |[first, other]: [Place; 2]| {
+        let counterpart = *key.get(&first)?;
         let node = response.remove(&other)?;
-        key.remove(&own);
+        key.remove(&first);
         Some((node, counterpart))
     };
     zeros.chain(namesakes).filter_map(pair).collect()
@@ -231,7 +231,7 @@ fn additions(key: &Text, response: &Text, counterparts: &[Option<(usize, usize)>
         let sentence = key.nodes()[neighbour].sentence as usize;
         let end = key.sentences()[sentence].nodes.end;
         let before = (earliest..end)
-            .find(|&own| !key.is_empty_node(own))
+            .find(|&candidate| !key.is_empty_node(candidate))
             .unwrap_or(end);
         additions.entry((sentence, before)).or_default().push(node);
     }

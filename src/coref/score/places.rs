@@ -136,7 +136,7 @@ pub fn by_characters(sides: [&Document; 2]) -> Result<[Places; 2], String> {
             return Ok([key, response].map(|side| Places::Counted(side.extents)));
         }
         let pairs = key.letters.iter().zip(&response.letters);
-        let shared = pairs.take_while(|(own, other)| own == other).count();
+        let shared = pairs.take_while(|(first, other)| first == other).count();
         if shared >= furthest.0 {
             let nodes = [key.node_at(shared), response.node_at(shared)];
             furthest = (shared, parting(sides.map(|side| &side.text), nodes));

@@ -119,7 +119,7 @@ impl<'a> ScoredSide<'a> {
         self.zeros = self
             .mentions
             .iter()
-            .filter(|own| own.zero.is_some())
+            .filter(|mention| mention.zero.is_some())
             .count();
         self.keep_entities(singletons);
         self.mentions.sort_by_key(ScoredMention::order);

@@ -48,9 +48,9 @@ fn a_wrong_link_costs_precision_and_recall_and_a_missed_or_spurious_zero_one_of_
 
 fn ids(key: &[Document], response: &[Document]) -> [Vec<String>; 2] {
     let overlay = Overlay::of(&answers(key, response).unwrap()[0]);
-    let id = |own: &Mention| {
+    let id = |mention: &Mention| {
         overlay
-            .mention_id(&own.span)
+            .mention_id(&mention.span)
             .split('#')
             .next_back()
             .unwrap()

@@ -36,7 +36,7 @@ pub fn zero_fractions(sides: [&ScoredSide; 2], matches: &[Match]) -> [(f64, f64)
     for (mention, partner) in sides[KEY].mentions.iter().zip(partners) {
         for &entity in &mention.entities {
             let is_reached =
-                partner.is_some_and(|own| !reached.insert([entity, own.last_entity()]));
+                partner.is_some_and(|mention| !reached.insert([entity, mention.last_entity()]));
             if mention.zero.is_none() || firsts[KEY][entity] == mention.rank {
                 continue;
             }
@@ -50,9 +50,9 @@ pub fn zero_fractions(sides: [&ScoredSide; 2], matches: &[Match]) -> [(f64, f64)
             }
         }
     }
-    let is_spurious = |own: &&ScoredMention| {
-        let is_anaphor = firsts[RESPONSE][own.last_entity()] != own.rank;
-        own.zero.is_some() && is_anaphor && !is_answer[own.rank]
+    let is_spurious = |mention: &&ScoredMention| {
+        let is_anaphor = firsts[RESPONSE][mention.last_entity()] != mention.rank;
+        mention.zero.is_some() && is_anaphor && !is_answer[mention.rank]
     };
     let spurious = sides[RESPONSE].mentions.iter().filter(is_spurious).count() as f64;
     [missed, spurious].map(|unpaired| (right, right + wrong + unpaired))

@@ -37,7 +37,8 @@ pub fn of_word(syntax: &Syntax, node: usize, reads_trees: bool) -> Cues {
         row("relation", numbers(&[parent_follows]).and_text(word.deprel)),
         row(
             "parent",
-            Symbol::of(word.relation).and_text(syntax.parent(node).map_or("", |own| own.upos)),
+            Symbol::of(word.relation)
+                .and_text(syntax.parent(node).map_or("", |parent| parent.upos)),
         ),
     ]
 }

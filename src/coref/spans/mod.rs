@@ -81,7 +81,7 @@ impl SpanFinder {
     ) -> Result<(Self, Vec<Example<'a>>)> {
         let syntaxes: Vec<Syntax> = examples
             .par_iter()
-            .map(|own| Syntax::new(own.text))
+            .map(|example| Syntax::new(example.text))
             .collect();
         let vectors: Vec<NodeVectors> = syntaxes.iter().map(vectors_of).collect::<Result<_>>()?;
         let shape = vectors
@@ -107,10 +107,10 @@ impl SpanFinder {
                 .iter()
                 .enumerate()
                 .filter(|(at, _)| folds == 1 || at % folds != fold);
-            let mut others = Vec::from_iter(others.flat_map(|(_, own)| own));
+            let mut others = Vec::from_iter(others.flat_map(|(_, stretches)| stretches));
             let mut random = Random::new(seed, "mention spans", fold as u64);
             random.shuffle(&mut others);
-            let mut lessons = batches(others, |own| own.nodes.len());
+            let mut lessons = batches(others, |stretch| stretch.nodes.len());
             neural::train(
                 &plan,
                 schedule(lessons.len()),
@@ -191,7 +191,7 @@ impl SpanFinder {
             let stretch = |nodes| Stretch::new(syntax, &vectors, nodes, self.reads_trees);
             let stretches = Vec::from_iter(ranges.into_iter().map(stretch));
             let batch = Vec::from_iter(&stretches);
-            let mut means = vec![0.0; stretches.iter().map(|own| own.spans.len()).sum()];
+            let mut means = vec![0.0; stretches.iter().map(|stretch| stretch.spans.len()).sum()];
             for weights in networks {
                 let shares = widely(
                     #[inline(always)]
@@ -255,7 +255,7 @@ fn gold_of(found: &[Span], gold: &[Span]) -> Vec<Option<usize>> {
     for (span, own) in found
         .iter()
         .zip(&mut matches)
-        .filter(|(_, own)| own.is_none())
+        .filter(|(_, gold)| gold.is_none())
     {
         let overlap = |at: usize| {
             let shared = span.nodes().filter(|&node| gold[at].contains(node)).count();
@@ -268,7 +268,7 @@ fn gold_of(found: &[Span], gold: &[Span]) -> Vec<Option<usize>> {
         let near = start..gold.partition_point(|other| other.first() <= span.last());
         let missed = near.filter(|&at| !is_taken[at]).map(overlap);
         let best = missed
-            .filter(|own| own.1 >= NEAR_MISS)
+            .filter(|scored| scored.1 >= NEAR_MISS)
             .max_by(|a, b| a.1.total_cmp(&b.1));
         if let Some((at, _)) = best {
             (*own, is_taken[at]) = (Some(at), true);

@@ -101,7 +101,10 @@ impl<'a> Pass<'a> {
         batch: &'a [&'a Stretch<'a>],
         mut random: Option<&mut Random>,
     ) -> Self {
-        let mut inputs = Matrix::zeros(batch.iter().map(|own| own.nodes.len()).sum(), layers.width);
+        let mut inputs = Matrix::zeros(
+            batch.iter().map(|stretch| stretch.nodes.len()).sum(),
+            layers.width,
+        );
         let mut rows: Vec<Range<usize>> = Vec::new();
         for stretch in batch {
             let first = rows.last().map_or(0, |before| before.end);
@@ -112,7 +115,7 @@ impl<'a> Pass<'a> {
         }
         INPUTS_DROPPED.apply(&mut inputs.cells, &mut random);
         let mut units = layers.word.apply(weights, &inputs);
-        for (row, cues) in batch.iter().flat_map(|own| &own.words).enumerate() {
+        for (row, cues) in batch.iter().flat_map(|stretch| &stretch.words).enumerate() {
             for &cue in cues.iter().flatten() {
                 add_scaled(
                     units.row_mut(row),
@@ -213,7 +216,12 @@ impl<'a> Pass<'a> {
             UNITS_DROPPED.pass_back(&mut slopes.cells, &own.inputs.cells);
         }
         layers.word.add_gradient(gradient, &self.inputs, &slopes);
-        for (row, cues) in self.batch.iter().flat_map(|own| &own.words).enumerate() {
+        for (row, cues) in self
+            .batch
+            .iter()
+            .flat_map(|stretch| &stretch.words)
+            .enumerate()
+        {
             for &cue in cues.iter().flatten() {
                 add_scaled(
                     gradient[layers.word_cues].row_mut(cue.into()),

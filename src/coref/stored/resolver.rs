@@ -150,7 +150,7 @@ impl StoredFinder {
                 networks: finder
                     .networks
                     .iter()
-                    .map(|own| own.to_bytes().into())
+                    .map(|network| network.to_bytes().into())
                     .collect(),
             },
         }
@@ -166,7 +166,7 @@ impl StoredFinder {
                 threshold,
                 networks,
             } => {
-                let networks = Vec::from_iter(networks.iter().map(|own| own.as_slice()));
+                let networks = Vec::from_iter(networks.iter().map(|network| network.as_slice()));
                 let finder = SpanFinder::of_bytes(shape, reads_trees, threshold, &networks);
                 Finder::ByVectors(finder.ok_or("its networks for mentions are impossible")?)
             }
@@ -215,7 +215,7 @@ impl StoredLinker {
                 clauses: model
                     .clauses
                     .iter()
-                    .map(|own| (own.body, own.positives, own.negatives))
+                    .map(|clause| (clause.body, clause.positives, clause.negatives))
                     .collect(),
                 window: model.window,
             },
@@ -224,7 +224,7 @@ impl StoredLinker {
                 formulas: model
                     .formulas
                     .iter()
-                    .map(|own| (own.body, own.weight, own.pairs))
+                    .map(|formula| (formula.body, formula.weight, formula.pairs))
                     .collect(),
             },
         }
@@ -301,8 +301,9 @@ impl StoredExtractor {
             Extractor::Rich(rich) => {
                 let (stored, used) = (StoredRich::of(rich), rich.usage.names().to_vec());
                 let rankers = rich.folds.iter().filter_map(|fold| fold.ranker.as_ref());
-                let rankers =
-                    Vec::from_iter(rankers.map(|own| (own.shape(), own.weights.to_bytes().into())));
+                let rankers = Vec::from_iter(
+                    rankers.map(|ranker| (ranker.shape(), ranker.weights.to_bytes().into())),
+                );
                 match rankers.is_empty() {
                     true => Self::SecondRich(stored, used),
                     false => Self::RichWithRankers(stored, used, rankers),

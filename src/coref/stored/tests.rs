@@ -51,7 +51,10 @@ fn a_corpus_keeps_the_bytes_of_the_first_release() {
 fn a_damaged_corpus_is_refused_or_can_be_used() {
     for corpus in small_corpora() {
         for_each_survivor(&corpus, 1500, |corpus: Corpus| {
-            let documents: Vec<Document> = corpus.documents().map(|(_, own)| own.clone()).collect();
+            let documents: Vec<Document> = corpus
+                .documents()
+                .map(|(_, document)| document.clone())
+                .collect();
             for document in &documents {
                 format::write(&[(document, &document.mentions)]);
                 assert!(

@@ -65,8 +65,11 @@ pub(super) fn with_zeros_in(
 ) -> Document {
     let (old, mut text) = (&document.text, document.text.emptied());
     // A document that states no head gets none, since a response states heads only where its key does.
-    let states_heads =
-        document.mentions.is_empty() || document.mentions.iter().any(|own| own.head.is_some());
+    let states_heads = document.mentions.is_empty()
+        || document
+            .mentions
+            .iter()
+            .any(|mention| mention.head.is_some());
     let mut waiting = zeros.iter().zip(entities).peekable();
     let (mut mentions, mut places) = (Vec::new(), Vec::new());
     for sentence in old.sentences() {
@@ -133,7 +136,7 @@ pub fn check_zeros(text: &Text, zeros: &[Zero]) -> Result<()> {
     let sentence = |zero: &Zero| text.nodes().get(zero.parent).map(|node| node.sentence);
     let mut sentences = zeros.chunk_by(|a, b| sentence(a) == sentence(b));
     let fit = zeros.is_sorted_by_key(|zero| zero.parent)
-        && sentences.all(|own| sentence(&own[0]).is_some() && own.len() <= MAX_EMPTY_NODES);
+        && sentences.all(|zeros| sentence(&zeros[0]).is_some() && zeros.len() <= MAX_EMPTY_NODES);
     let damaged = || Error::damaged("the stored zeros do not fit their documents; run `doctor`");
     fit.then_some(()).ok_or_else(damaged)
 }

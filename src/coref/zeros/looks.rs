@@ -74,7 +74,7 @@ impl Looks {
     pub(super) fn get(&self, syntax: &Syntax, gap: Gap) -> Look {
         let known = situations(syntax, gap)
             .into_iter()
-            .find_map(|own| self.0.get(&own));
+            .find_map(|situation| self.0.get(&situation));
         known.cloned().unwrap_or_default()
     }
 }

@@ -126,7 +126,8 @@ impl Lesson {
                 .filter(|(_, entity)| entity.is_none())
             {
                 let rivals = free.entry(zero.parent).or_default();
-                let fits = |own: &&(Zero, u32)| !needs_relation || own.0.relation == zero.relation;
+                let fits =
+                    |gold: &&(Zero, u32)| !needs_relation || gold.0.relation == zero.relation;
                 *entity = rivals.iter().position(fits).map(|at| rivals.remove(at).1);
             }
         }
@@ -223,11 +224,18 @@ impl ZeroPredictor {
         threshold: f64,
         seed: u64,
     ) -> Result<(Self, Vec<Document>)> {
-        let lessons: Vec<Lesson> = documents.par_iter().map(|own| Lesson::new(own)).collect();
+        let lessons: Vec<Lesson> = documents
+            .par_iter()
+            .map(|document| Lesson::new(document))
+            .collect();
         let slots = frequent_slots(&lessons);
-        let facts: Vec<HashSet<Symbol>> = lessons.par_iter().map(|own| own.facts(&slots)).collect();
+        let facts: Vec<HashSet<Symbol>> = lessons
+            .par_iter()
+            .map(|lesson| lesson.facts(&slots))
+            .collect();
         let lexicon = Lexicon::learn(&facts, std::iter::empty());
-        let rows_of = |(lesson, own): (&Lesson, _)| lesson.rows(&slots, lexicon.without(own));
+        let rows_of =
+            |(lesson, own_facts): (&Lesson, _)| lesson.rows(&slots, lexicon.without(own_facts));
         let rows: Vec<Rows> = lessons.par_iter().zip(&facts).map(rows_of).collect();
         let predictor = Self {
             classifier: fit(&Vec::from_iter(&rows), seed)?.ok_or_else(nothing_to_learn)?,

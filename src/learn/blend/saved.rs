@@ -18,8 +18,8 @@ struct SavedModel {
 }
 
 pub fn save(model: &BlendModel) -> Vec<u8> {
-    let member = |(member, own): &(Member, Box<dyn Model>)| {
-        (member.name().to_string(), ByteBuf::from(own.to_bytes()))
+    let member = |(member, model): &(Member, Box<dyn Model>)| {
+        (member.name().to_string(), ByteBuf::from(model.to_bytes()))
     };
     to_bytes(&SavedModel {
         members: model.members.iter().map(member).collect(),

@@ -133,7 +133,7 @@ impl Boost {
         let binners = bins::binners(
             &binnings,
             inputs::bind(
-                binnings.iter().map(|own| &own.input),
+                binnings.iter().map(|binning| &binning.input),
                 Feature::sources(features, task.data),
             )?,
         );

@@ -98,7 +98,7 @@ impl BoostModel {
 
 impl Model for BoostModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
-        let inputs = inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?;
+        let inputs = inputs::bind(self.binnings.iter().map(|binning| &binning.input), columns)?;
         let remarks = Vec::from_iter(unseen_remark(&self.binnings, &inputs, rows));
         let binners = binners(&self.binnings, inputs);
         let (outputs, simd) = (self.objective.base.len(), Simd::chosen()?);
@@ -121,7 +121,10 @@ impl Model for BoostModel {
     }
 
     fn importances(&self) -> Option<Vec<(String, f64)>> {
-        let names = self.binnings.iter().map(|own| own.input.column.clone());
+        let names = self
+            .binnings
+            .iter()
+            .map(|binning| binning.input.column.clone());
         Some(names.zip(self.gains()).collect())
     }
 

@@ -162,7 +162,7 @@ impl Objective {
             Some(class) => self
                 .classes
                 .iter()
-                .position(|&own| own == class)
+                .position(|&known| known == class)
                 .map_or(0.0, |at| weight(&scores[at])),
             None => 1.0,
         };

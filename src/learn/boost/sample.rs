@@ -45,7 +45,10 @@ fn take(part: &Part, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f6
     }
     let weighted = |&row: &u32| {
         let slope = part.slopes[row as usize * part.outputs + output];
-        (row, slope.map(|own| f64::from(own) / probability(slope)))
+        (
+            row,
+            slope.map(|derivative| f64::from(derivative) / probability(slope)),
+        )
     };
     rows[..taken].iter().map(weighted).collect()
 }
@@ -97,7 +100,7 @@ impl Sample {
         let mut rest = &mut bins[..];
         let shares: Vec<_> = taken
             .iter()
-            .filter_map(|own| rest.split_off_mut(..own.len() * columns.len()))
+            .filter_map(|rows| rest.split_off_mut(..rows.len() * columns.len()))
             .collect();
         shares
             .into_par_iter()

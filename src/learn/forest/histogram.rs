@@ -237,8 +237,12 @@ impl Histogram for Counts<'_> {
     }
 
     fn answer(&self, _: &[Item], draw: u64) -> u32 {
-        let most = self.at_node.iter().map(|own| own.share).fold(0.0, f64::max);
-        let tied = Vec::from_iter(self.at_node.iter().filter(|own| own.share == most));
+        let most = self
+            .at_node
+            .iter()
+            .map(|class| class.share)
+            .fold(0.0, f64::max);
+        let tied = Vec::from_iter(self.at_node.iter().filter(|class| class.share == most));
         tied[(draw % tied.len() as u64) as usize].class as u32
     }
 
@@ -258,13 +262,13 @@ impl Histogram for Counts<'_> {
     #[inline(always)]
     fn clear(&mut self, bin: u8) {
         let draws = &mut self.draws[usize::from(bin) * self.weights.len()..];
-        self.at_node.iter().for_each(|own| draws[own.class] = 0);
+        self.at_node.iter().for_each(|class| draws[class.class] = 0);
         self.has_rows[usize::from(bin)] = false;
     }
 
     #[inline(always)]
     fn restart(&mut self) {
-        self.at_node.iter_mut().for_each(|own| own.left = 0.0);
+        self.at_node.iter_mut().for_each(|class| class.left = 0.0);
         self.left_mass = 0.0;
     }
 
@@ -279,7 +283,7 @@ impl Histogram for Counts<'_> {
         let excesses = self
             .at_node
             .iter()
-            .map(|own| own.left - self.left_mass * own.share);
+            .map(|class| class.left - self.left_mass * class.share);
         Gain {
             dividend: excesses.map(|excess| excess * excess).sum::<f64>() * self.mass,
             divisor: self.left_mass * (self.mass - self.left_mass),

@@ -28,7 +28,10 @@ impl Labels {
         if task.data.is_regression() {
             let numbers = task.data.numbers_of(task.train);
             let scale = LabelScale::of(&numbers);
-            let standardised = numbers.iter().map(|&own| scale.standardised(own)).collect();
+            let standardised = numbers
+                .iter()
+                .map(|&number| scale.standardised(number))
+                .collect();
             return Self::Numbers {
                 scale,
                 standardised,
@@ -182,7 +185,7 @@ fn principal_component(weights: &[f64], points: &[Vec<f64>]) -> Vec<f64> {
         point
             .iter()
             .zip(&centre)
-            .map(|(own, centre)| own - centre)
+            .map(|(sum, centre)| sum - centre)
             .collect()
     };
     let points: Vec<Vec<f64>> = points.iter().map(centred).collect();

@@ -93,7 +93,7 @@ impl ForestModel {
 
 impl Model for ForestModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
-        let inputs = inputs::bind(self.binnings.iter().map(|own| &own.input), columns)?;
+        let inputs = inputs::bind(self.binnings.iter().map(|binning| &binning.input), columns)?;
         let remarks = Vec::from_iter(unseen_remark(&self.binnings, &inputs, rows));
         let (binners, width) = (binners(&self.binnings, inputs), self.width());
         let mut cells = Vec::with_capacity(rows.len() * width);
@@ -128,7 +128,7 @@ impl Model for ForestModel {
     }
 
     fn importances(&self) -> Option<Vec<(String, f64)>> {
-        let names = self.binnings.iter().map(|own| own.input.name());
+        let names = self.binnings.iter().map(|binning| binning.input.name());
         Some(names.zip(self.gains.iter().copied()).collect())
     }
 

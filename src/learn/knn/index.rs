@@ -54,11 +54,11 @@ impl Lanes {
         self.words[node * self.layout.words..]
             .iter_mut()
             .zip(words)
-            .for_each(|(own, word)| own[lane] = word);
+            .for_each(|(lanes, word)| lanes[lane] = word);
         self.numbers[node * self.layout.numbers..]
             .iter_mut()
             .zip(numbers)
-            .for_each(|(own, number)| own[lane] = number);
+            .for_each(|(lanes, number)| lanes[lane] = number);
     }
 }
 
@@ -227,20 +227,20 @@ fn widest_cut(layout: Layout, sample: &[Point; SAMPLE]) -> Option<Cut> {
         if word < layout.bit_words {
             let mut varying = words
                 .iter()
-                .fold(0, |varying, own| varying | (own ^ words[0]));
+                .fold(0, |varying, word| varying | (word ^ words[0]));
             while varying != 0 {
                 let mask = 1 << varying.trailing_zeros();
                 offer(
-                    spread_of_flag(words.iter().filter(|&own| own & mask != 0).count()),
+                    spread_of_flag(words.iter().filter(|&word| word & mask != 0).count()),
                     Cut::Bit(word, mask),
                 );
                 varying ^= mask;
             }
         } else {
             let mean =
-                (words.iter().map(|&own| u64::from(own)).sum::<u64>() / SAMPLE as u64) as u32;
+                (words.iter().map(|&word| u64::from(word)).sum::<u64>() / SAMPLE as u64) as u32;
             offer(
-                2.0 * spread_of_flag(words.iter().filter(|&&own| own <= mean).count()),
+                2.0 * spread_of_flag(words.iter().filter(|&&word| word <= mean).count()),
                 Cut::Level(word, mean),
             );
         }

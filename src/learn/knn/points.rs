@@ -109,7 +109,7 @@ impl Axis {
         };
         let numbers = codes
             .map(|code| input.number_of(code))
-            .map(|own| if own.is_nan() { self.mean } else { own });
+            .map(|number| if number.is_nan() { self.mean } else { number });
         numbers
             .map(|number| (number / self.divisor).clamp(-LARGEST, LARGEST))
             .collect()
@@ -214,7 +214,7 @@ impl Points {
             // For each code, a word and what to set in it.
             let by_code: Vec<(usize, u32)> = match place {
                 Place::Bits(first) => levels
-                    .map(|own| bit(first + own.max(1) as usize - 1, own != MISSING))
+                    .map(|code| bit(first + code.max(1) as usize - 1, code != MISSING))
                     .collect(),
                 Place::Flag(at) => values.iter().map(|&value| bit(at, value == 1.0)).collect(),
                 Place::Level(at) => levels.map(|level| (layout.bit_words + at, level)).collect(),

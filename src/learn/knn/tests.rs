@@ -121,7 +121,11 @@ fn the_index_and_the_scan_equal_brute_force_at_every_simd_level() {
             let model: KnnModel = super::saved::load(&bytes).unwrap();
             let at_level = |simd| model.predict_with(&data.columns, &test, simd).unwrap();
             let predictions: Vec<_> = Simd::available().into_iter().map(at_level).collect();
-            assert!(predictions.iter().all(|own| *own == predictions[0]));
+            assert!(
+                predictions
+                    .iter()
+                    .all(|prediction| *prediction == predictions[0])
+            );
             let (rows, classes) = (
                 matrix(&data, &train, scale == "range"),
                 data.classes_of(&train),

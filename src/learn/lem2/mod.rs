@@ -202,7 +202,7 @@ impl Learner for Lem2 {
         let by_class = concepts
             .par_iter()
             .enumerate()
-            .map(|(at, own)| self.rules(&table, &matcher, at as u32, own));
+            .map(|(at, concept)| self.rules(&table, &matcher, at as u32, concept));
         let rules = by_class
             .collect::<Result<Vec<_>>>()?
             .into_iter()

@@ -142,7 +142,9 @@ impl Model for RuleModel {
     }
 
     fn describe(&self) -> Description {
-        let text = |own: &Condition| self.attributes[own.attribute as usize].condition(own.value);
+        let text = |condition: &Condition| {
+            self.attributes[condition.attribute as usize].condition(condition.value)
+        };
         let shown = |rule: &DecisionRule| Rule {
             conditions: rule
                 .conditions

@@ -36,7 +36,7 @@ pub fn save(model: &RuleModel) -> Vec<u8> {
         conditions: rule
             .conditions
             .iter()
-            .map(|own| (own.attribute, own.value))
+            .map(|condition| (condition.attribute, condition.value))
             .collect(),
         class: rule.class,
         support: rule.support,
@@ -108,7 +108,7 @@ fn load_rule(saved: SavedRule, attributes: &[Attribute], classes: usize) -> Resu
     let condition = |(attribute, value): (u32, u32)| {
         let is_known = attributes
             .get(attribute as usize)
-            .is_some_and(|own| own.can_learn(value));
+            .is_some_and(|attribute| attribute.can_learn(value));
         require(is_known, "a rule tests no known value").map(|()| Condition { attribute, value })
     };
     Ok(DecisionRule {

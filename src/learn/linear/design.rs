@@ -66,7 +66,7 @@ impl Design {
     /// `rows` are ascending, and among its own.
     pub fn places_of(&self, rows: &[u32]) -> Vec<u32> {
         let mut places = (0..).zip(&self.rows);
-        let place = |row: &u32| Some(places.find(|&(_, own)| own == row)?.0);
+        let place = |row: &u32| Some(places.find(|&(_, listed)| listed == row)?.0);
         rows.iter().filter_map(place).collect()
     }
 }

@@ -282,7 +282,7 @@ impl<'a> Derivatives<'a> {
                     others
                         .iter_mut()
                         .zip(of_class)
-                        .for_each(|(sum, own)| *sum += own);
+                        .for_each(|(sum, term)| *sum += term);
                 }
                 let rows = self.exponentials[class]
                     .iter()

@@ -27,9 +27,14 @@ struct SavedModel {
 struct SavedTerm(usize, Option<u32>, usize, f64, f64, f64);
 
 pub fn save(model: &LinearModel) -> Vec<u8> {
-    let term = |own: &Term| {
+    let term = |term: &Term| {
         SavedTerm(
-            own.input, own.level, own.output, own.origin, own.slope, own.effect,
+            term.input,
+            term.level,
+            term.output,
+            term.origin,
+            term.slope,
+            term.effect,
         )
     };
     to_bytes(&SavedModel {

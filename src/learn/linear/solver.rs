@@ -80,7 +80,7 @@ impl Solver {
         };
         let regressors = design.regressors.iter();
         let (means, deviations) = regressors
-            .map(|own| spread(own.values.moments(simd, &weights)))
+            .map(|regressor| spread(regressor.values.moments(simd, &weights)))
             .unzip();
         let label_deviation = match design.response.family {
             Family::Number(_) => {
@@ -114,7 +114,11 @@ impl Solver {
         solver.settle(EXACT)?;
         solver.null_loss = solver.training_loss().max(ROUGH);
         for output in &mut solver.outputs {
-            output.is_admitted = design.regressors.iter().map(|own| own.is_kept).collect();
+            output.is_admitted = design
+                .regressors
+                .iter()
+                .map(|regressor| regressor.is_kept)
+                .collect();
         }
         solver.settle(ROUGH)?;
         solver.measure_the_rest();

@@ -6,7 +6,8 @@ use crate::table::{Column, Dataset, Role, Split};
 
 fn coefficients(model: &dyn Model) -> Vec<(String, f64)> {
     let all = model.describe().coefficients.into_iter();
-    all.map(|own| (own.feature, own.value)).collect()
+    all.map(|coefficient| (coefficient.feature, coefficient.value))
+        .collect()
 }
 
 /// At the minimum, a coefficient's gradient equals its penalty, and no gradient of one at 0 exceeds that.
@@ -41,7 +42,7 @@ fn the_solution_meets_the_conditions_of_a_minimum() {
                 labels
                     .iter()
                     .zip(&predictions.numbers)
-                    .map(|(gold, own)| gold - own)
+                    .map(|(gold, predicted)| gold - predicted)
                     .collect(),
                 deviation(&labels),
             )
@@ -68,10 +69,14 @@ fn the_solution_meets_the_conditions_of_a_minimum() {
                 rows.iter()
                     .map(|&row| column.numbers()[column.code(row as usize) as usize - 1]),
             );
-            let own = stored.iter().find(|own| {
-                own.feature == column.name && own.class.as_deref().is_none_or(|class| class == "1")
+            let own = stored.iter().find(|coefficient| {
+                coefficient.feature == column.name
+                    && coefficient
+                        .class
+                        .as_deref()
+                        .is_none_or(|class| class == "1")
             });
-            let slope = own.map_or(0.0, |own| own.value) * deviation(&values);
+            let slope = own.map_or(0.0, |coefficient| coefficient.value) * deviation(&values);
             let gradient = values
                 .iter()
                 .zip(&residuals)

@@ -103,8 +103,13 @@ impl Branch {
     /// `None` if neither its own test nor any surrogate places the row.
     #[inline]
     pub fn is_side_a(&self, inputs: &[Bound], row: u32) -> Option<bool> {
-        let by_surrogate = |own: &Surrogate| {
-            Some(own.test.is_side_a(&inputs[own.input], row as usize)? != own.is_flipped)
+        let by_surrogate = |surrogate: &Surrogate| {
+            Some(
+                surrogate
+                    .test
+                    .is_side_a(&inputs[surrogate.input], row as usize)?
+                    != surrogate.is_flipped,
+            )
         };
         let own = self.test.is_side_a(&inputs[self.input], row as usize);
         own.or_else(|| self.surrogates.iter().find_map(by_surrogate))
@@ -114,7 +119,7 @@ impl Branch {
         let surrogates = self
             .surrogates
             .iter_mut()
-            .map(|own| (own.input, &mut own.test));
+            .map(|surrogate| (surrogate.input, &mut surrogate.test));
         [(self.input, &mut self.test)].into_iter().chain(surrogates)
     }
 }

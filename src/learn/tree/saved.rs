@@ -62,12 +62,20 @@ fn additions(tree: &Tree) -> Option<Vec<NodeAdditions>> {
         NodeAdditions {
             counts: node.counts.clone(),
             surrogates: surrogates
-                .map(|own| (own.input, save_test(&own.test), own.is_flipped))
+                .map(|surrogate| {
+                    (
+                        surrogate.input,
+                        save_test(&surrogate.test),
+                        surrogate.is_flipped,
+                    )
+                })
                 .collect(),
         }
     };
     let all = Vec::from_iter(tree.nodes.iter().map(of_node));
-    let is_needed = |own: &NodeAdditions| !own.counts.is_empty() || !own.surrogates.is_empty();
+    let is_needed = |additions: &NodeAdditions| {
+        !additions.counts.is_empty() || !additions.surrogates.is_empty()
+    };
     all.iter().any(is_needed).then_some(all)
 }
 

@@ -24,7 +24,7 @@ impl Context {
             clauses_before.push(clauses);
             clauses += usize::from(word.heads_clause());
         }
-        let collocation = |own: &Nominal| (own.word.lemma_symbol, own.role());
+        let collocation = |nominal: &Nominal| (nominal.word.lemma_symbol, nominal.role());
         Self {
             clauses_before,
             frequency,
@@ -93,7 +93,7 @@ pub const FEATURES: &[Feature] = &[
         "Their parents have the same relation",
         |pair| {
             pair.parents()
-                .is_some_and(|(own, other)| own.relation == other.relation)
+                .is_some_and(|(first, other)| first.relation == other.relation)
         },
     ),
     Feature::flag(
@@ -102,7 +102,7 @@ pub const FEATURES: &[Feature] = &[
         "Their parents have the same lemma",
         |pair| {
             pair.parents()
-                .is_some_and(|(own, other)| own.lemma_symbol == other.lemma_symbol)
+                .is_some_and(|(first, other)| first.lemma_symbol == other.lemma_symbol)
         },
     ),
     Feature::flag("sibl", Group::Syntax, "They have the same parent", |pair| {
@@ -143,7 +143,7 @@ pub const FEATURES: &[Feature] = &[
         Group::Distance,
         "How many clauses apart they are",
         |pair| {
-            let place = |own: &Nominal| pair.context.clauses_before[own.word.clause];
+            let place = |nominal: &Nominal| pair.context.clauses_before[nominal.word.clause];
             place(pair.anaphor).abs_diff(place(pair.candidate))
         },
     ),
@@ -167,7 +167,7 @@ pub const FEATURES: &[Feature] = &[
 impl<'a> Pair<'a> {
     fn agrees_in(&self, feature: &str) -> bool {
         let [own, other] =
-            [self.anaphor, self.candidate].map(|own| own.word.referent_feature(feature));
+            [self.anaphor, self.candidate].map(|nominal| nominal.word.referent_feature(feature));
         let is_shared = |value: &str| other.split(',').any(|its| its == value);
         own.is_empty() || other.is_empty() || own.split(',').any(is_shared)
     }

@@ -27,52 +27,56 @@ pub const FEATURES: &[Feature] = &[
         Group::Agreement,
         "its gender, or a possessive's possessor's",
         Values::FEATS,
-        |own| own.word.referent_feature("Gender").into(),
+        |nominal| nominal.word.referent_feature("Gender").into(),
     ),
     Feature::level(
         "num",
         Group::Agreement,
         "its number, or a possessive's possessor's",
         Values::FEATS,
-        |own| own.word.referent_feature("Number").into(),
+        |nominal| nominal.word.referent_feature("Number").into(),
     ),
     Feature::level(
         "fun",
         Group::Roles,
         "its relation to its parent",
         Values::RELATION,
-        |own| own.word.relation.into(),
+        |nominal| nominal.word.relation.into(),
     ),
     Feature::level(
         "afun",
         Group::Roles,
         "its relation to its parent, with the subtype",
         Values::RELATION,
-        |own| own.word.deprel.into(),
+        |nominal| nominal.word.deprel.into(),
     ),
     Feature::level(
         "apos",
         Group::Form,
         "its part of speech",
         Values::UPOS,
-        |own| own.word.upos.into(),
+        |nominal| nominal.word.upos.into(),
     ),
     Feature::level(
         "asubpos",
         Group::Form,
         "its detailed part of speech",
         Values::Levels("t and the XPOS tag, or the first two letters of a positional one"),
-        |own| format!("t{}", own.detailed_tag()).into(),
+        |nominal| format!("t{}", nominal.detailed_tag()).into(),
     ),
-    Feature::level("acase", Group::Roles, "its case", Values::FEATS, |own| {
-        own.word.feature("Case").into()
-    }),
+    Feature::level(
+        "acase",
+        Group::Roles,
+        "its case",
+        Values::FEATS,
+        |nominal| nominal.word.feature("Case").into(),
+    ),
     Feature::level(
         "apers",
         Group::Agreement,
         "its person",
         Values::Levels("p and the person, as in p3; pundef for none"),
-        |own| match own.word.feature("Person") {
+        |nominal| match nominal.word.feature("Person") {
             "" => "pundef".into(),
             person => format!("p{person}").into(),
         },
@@ -82,58 +86,61 @@ pub const FEATURES: &[Feature] = &[
         Group::Form,
         "whether it is possessive",
         Values::FEATS,
-        |own| own.word.feature("Poss").into(),
+        |nominal| nominal.word.feature("Poss").into(),
     ),
     Feature::level(
         "tfa",
         Group::Context,
         "topic if it stands before the head of its clause, else focus",
         Values::CodedLevels(&[("t", "topic"), ("f", "focus")]),
-        |own| if own.is_topic() { "t" } else { "f" }.into(),
+        |nominal| if nominal.is_topic() { "t" } else { "f" }.into(),
     ),
     Feature::level(
         "epar_fun",
         Group::Roles,
         "its parent's own relation",
         Values::RELATION,
-        |own| own.parent().map_or("", |parent| parent.relation).into(),
+        |nominal| nominal.parent().map_or("", |parent| parent.relation).into(),
     ),
     Feature::level(
         "epar_pos",
         Group::Roles,
         "its parent's part of speech",
         Values::UPOS,
-        |own| own.parent().map_or("", |parent| parent.upos).into(),
+        |nominal| nominal.parent().map_or("", |parent| parent.upos).into(),
     ),
     Feature::level(
         "clause_fun",
         Group::Roles,
         "the relation of its clause",
         Values::RELATION,
-        |own| own.syntax.words[own.word.clause].relation.into(),
+        |nominal| nominal.syntax.words[nominal.word.clause].relation.into(),
     ),
     Feature::level(
         "prep",
         Group::Roles,
         "its preposition",
         Values::Levels("one of the ten commonest in training, other, or none"),
-        |own| own.preposition().into(),
+        |nominal| nominal.preposition().into(),
     ),
     Feature::level(
         "def",
         Group::Form,
         "its definiteness, or its determiner's",
         Values::Levels("as in FEATS; bare for none"),
-        |own| own.definiteness().into(),
+        |nominal| nominal.definiteness().into(),
     ),
-    Feature::flag("subj", Group::Roles, "it is a subject", |own| {
-        own.is_subject()
+    Feature::flag("subj", Group::Roles, "it is a subject", |nominal| {
+        nominal.is_subject()
     }),
-    Feature::flag("akt", Group::Roles, "it is a subject or an object", |own| {
-        own.is_core_argument()
-    }),
-    Feature::count("depth", Group::Roles, "its depth in the tree", |own| {
-        own.word.depth
+    Feature::flag(
+        "akt",
+        Group::Roles,
+        "it is a subject or an object",
+        |nominal| nominal.is_core_argument(),
+    ),
+    Feature::count("depth", Group::Roles, "its depth in the tree", |nominal| {
+        nominal.word.depth
     }),
 ];
 

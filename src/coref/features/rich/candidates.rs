@@ -35,15 +35,15 @@ const SEARCHES: &[Search] = &[
     search(
         "Mentions with the same head",
         &["head_match"],
-        |own, keys| keys.share("head", own.core.word.lemma_symbol, 8),
+        |mention, keys| keys.share("head", mention.core.word.lemma_symbol, 8),
     ),
     search(
         "Mentions with the same words",
         &["string_match"],
-        |own, keys| {
+        |mention, keys| {
             keys.share(
                 "string",
-                own.core.string.unwrap_or(own.core.word.form_symbol),
+                mention.core.string.unwrap_or(mention.core.word.form_symbol),
                 3,
             )
         },
@@ -51,8 +51,8 @@ const SEARCHES: &[Search] = &[
     search(
         "Pronouns for the same participant",
         &["same_party"],
-        |own, keys| {
-            for party in parties(own) {
+        |mention, keys| {
+            for party in parties(mention) {
                 keys.share("party", party.and(keys.number), 3);
             }
         },
@@ -60,21 +60,21 @@ const SEARCHES: &[Search] = &[
     search(
         "A participant's name for a pronoun, and the reverse",
         &["names_party"],
-        |own, keys| {
-            for party in parties(own) {
+        |mention, keys| {
+            for party in parties(mention) {
                 keys.seek("name", party, 2);
                 keys.join("named party", party.and(keys.number));
             }
-            if is_name(own) {
-                keys.join("name", own.core.whole_name);
-                keys.seek("named party", own.core.whole_name.and(keys.number), 2);
+            if is_name(mention) {
+                keys.join("name", mention.core.whole_name);
+                keys.seek("named party", mention.core.whole_name.and(keys.number), 2);
             }
         },
     ),
     search(
         "For a pronoun, full mentions of its number. Other searches keep to a number only with this",
         &["number_agree"],
-        |own, keys| match own.core.is_pronominal() {
+        |mention, keys| match mention.core.is_pronominal() {
             true => keys.seek("number", keys.number, 24),
             false => keys.join("number", keys.number),
         },
@@ -82,50 +82,66 @@ const SEARCHES: &[Search] = &[
     search(
         "Full mentions of the same likely type",
         &["type_agree"],
-        |own, keys| {
-            let key = own.meaning.type_symbol().and(keys.number);
-            match own.core.is_pronominal() {
+        |mention, keys| {
+            let key = mention.meaning.type_symbol().and(keys.number);
+            match mention.core.is_pronominal() {
                 true => keys.seek("type", key, 6),
                 false => keys.share("type", key, 10),
             }
         },
     ),
-    search("Heads that start alike", &["head_spelling"], |own, keys| {
-        if !own.core.is_pronominal() {
-            let stem: String = own.core.word.lemma.chars().take(4).collect();
-            keys.share("stem", Symbol::of(&stem), 2);
-        }
-    }),
-    search("Heads that end alike", &["head_compound"], |own, keys| {
-        if !own.core.is_pronominal() {
-            let ending: String = own.core.word.lemma.chars().rev().take(5).collect();
-            keys.share("ending", Symbol::of(&ending), 1);
-        }
-    }),
+    search(
+        "Heads that start alike",
+        &["head_spelling"],
+        |mention, keys| {
+            if !mention.core.is_pronominal() {
+                let stem: String = mention.core.word.lemma.chars().take(4).collect();
+                keys.share("stem", Symbol::of(&stem), 2);
+            }
+        },
+    ),
+    search(
+        "Heads that end alike",
+        &["head_compound"],
+        |mention, keys| {
+            if !mention.core.is_pronominal() {
+                let ending: String = mention.core.word.lemma.chars().rev().take(5).collect();
+                keys.share("ending", Symbol::of(&ending), 1);
+            }
+        },
+    ),
     search(
         "Mentions that share a content word",
         &["shared_words"],
-        |own, keys| {
-            if !own.core.is_pronominal() {
-                let words = own.mention.content.words().iter().take(CONTENT_WORDS);
+        |mention, keys| {
+            if !mention.core.is_pronominal() {
+                let words = mention.mention.content.words().iter().take(CONTENT_WORDS);
                 words.for_each(|&word| keys.share("content", word, 2));
             }
         },
     ),
-    search("Names with the same initials", &["acronym"], |own, keys| {
-        if is_name(own) {
-            keys.share("initials", own.core.initials.unwrap_or(own.core.name[0]), 2);
-        }
-    }),
+    search(
+        "Names with the same initials",
+        &["acronym"],
+        |mention, keys| {
+            if is_name(mention) {
+                keys.share(
+                    "initials",
+                    mention.core.initials.unwrap_or(mention.core.name[0]),
+                    2,
+                );
+            }
+        },
+    ),
     search(
         "Names of the same likely type",
         &["type_agree", "cand_proper_words"],
-        |own, keys| {
-            if is_name(own) {
-                keys.join("names", own.meaning.type_symbol());
+        |mention, keys| {
+            if is_name(mention) {
+                keys.join("names", mention.meaning.type_symbol());
             }
-            if !own.core.is_pronominal() {
-                keys.seek("names", own.meaning.type_symbol(), 5);
+            if !mention.core.is_pronominal() {
+                keys.seek("names", mention.meaning.type_symbol(), 5);
             }
         },
     ),
@@ -220,7 +236,7 @@ impl Searches {
                     .alike
                     .iter()
                     .zip(self.by_vectors)
-                    .filter(|own| own.1);
+                    .filter(|aspect| aspect.1);
                 further.extend(allowed.flat_map(|(found, _)| &found[mention.at]));
             }
             further.sort_unstable();

@@ -49,8 +49,8 @@ impl Ranking {
     }
 
     pub fn share(&self, candidate: usize) -> f32 {
-        let found = self.candidates.iter().find(|own| own.0 == candidate);
-        found.map_or(0.0, |own| own.1)
+        let found = self.candidates.iter().find(|ranked| ranked.0 == candidate);
+        found.map_or(0.0, |ranked| ranked.1)
     }
 
     /// A probability, if the only other choice were a new entity.
@@ -81,7 +81,7 @@ impl FirstPass {
             let fits = |&&(at, _): &&(usize, f32)| {
                 voices[anaphor]
                     .zip(entity_voices[pass.entities[at]])
-                    .is_none_or(|(own, its)| own == its)
+                    .is_none_or(|(voice, its)| voice == its)
             };
             let masses = ranking
                 .candidates

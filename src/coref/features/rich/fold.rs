@@ -39,7 +39,7 @@ pub fn rankings(
             shares
                 .iter_mut()
                 .zip(&own)
-                .for_each(|(shares, own)| combine(shares, own));
+                .for_each(|(shares, of_ranker)| combine(shares, of_ranker));
             add_to_mean(&mut of_rankers, own, folds.len());
         }
         add_to_mean(&mut whole, shares, folds.len());

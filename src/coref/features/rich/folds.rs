@@ -62,9 +62,9 @@ impl Training<'_> {
             }
         };
         let counted = MentionInputs::new(counted, self.usage);
-        let found_in = |(discourse, own)| {
+        let found_in = |(discourse, own_facts)| {
             let knowledge = match self.revision {
-                Revision::First => self.lexicon.without(own),
+                Revision::First => self.lexicon.without(own_facts),
                 Revision::Second => Lexicon::blank(),
             };
             let reading = Reading::new(discourse, knowledge);
@@ -124,7 +124,7 @@ impl Training<'_> {
     ) -> Result<Option<Ranker>> {
         let learns_types = self.usage.allows(TYPES);
         let place = |name: &&str| {
-            let place = self.lexicon.types.iter().position(|own| own == name);
+            let place = self.lexicon.types.iter().position(|known| known == name);
             place.filter(|_| learns_types)
         };
         let with_vectors = |(&at, &(flags, entities)): (&usize, &(_, _))| {

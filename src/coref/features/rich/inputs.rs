@@ -104,7 +104,7 @@ impl MentionInput {
                 };
                 let spelt = if level.is_empty() { UNDEFINED } else { &level };
                 used.iter()
-                    .any(|own| own == spelt)
+                    .any(|level| level == spelt)
                     .then(|| Symbol::of(&level))?
             }
         };

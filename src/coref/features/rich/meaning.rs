@@ -76,7 +76,7 @@ pub fn facts(example: &Example) -> HashSet<Symbol> {
         mentions
             .iter()
             .zip(&example.entities)
-            .filter_map(|(own, &entity)| Some((entity, pronoun_class(own)?))),
+            .filter_map(|(mention, &entity)| Some((entity, pronoun_class(mention)?))),
     );
     let mut heads: HashMap<u32, Vec<&Profile>> = HashMap::default();
     let (mut facts, mut latest) = (HashSet::default(), HashMap::default());

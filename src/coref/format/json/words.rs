@@ -30,9 +30,10 @@ pub fn read(
             let mut tokens = in_sentences(object, "sentences")?;
             // A paragraph break holds no word, but counts as a sentence.
             let by_sentence = tokens.chunk_by(|a, b| a.sentence == b.sentence);
-            let is_break = |own: &&[Token]| own.len() == 1 && own[0].form.trim().is_empty();
+            let is_break =
+                |sentence: &&[Token]| sentence.len() == 1 && sentence[0].form.trim().is_empty();
             tokens = by_sentence
-                .filter(|own| !is_break(own))
+                .filter(|sentence| !is_break(sentence))
                 .flatten()
                 .copied()
                 .collect();

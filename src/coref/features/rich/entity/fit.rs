@@ -207,10 +207,10 @@ impl<'a> Fit<'a> {
             later,
             earlier,
         } = *self;
-        later.iter().flat_map(move |&own| {
+        later.iter().flat_map(move |&follower| {
             earlier
                 .iter()
-                .map(move |&other| (&mentions[own], &mentions[other]))
+                .map(move |&other| (&mentions[follower], &mentions[other]))
         })
     }
 

@@ -27,13 +27,13 @@ pub const OF_MENTION: &[OfMention] = &[
         Group::FirstPass,
         "the first pass's belief that it starts an entity",
         Values::LogOdds,
-        |own| log_odds(own.pass.rankings[own.mention].new_entity),
+        |mention| log_odds(mention.pass.rankings[mention.mention].new_entity),
     ),
     OfMention::count(
         "followers",
         Group::FirstPass,
         "how many later mentions the first pass links to it, directly or not, up to 12",
-        |own| own.pass.followers[own.mention].len(),
+        |mention| mention.pass.followers[mention.mention].len(),
     ),
 ];
 
@@ -145,7 +145,10 @@ impl<'a> Kept<'a> {
     ) -> Self {
         let (anaphor, candidate) = (anaphor as usize, candidate as usize);
         let ranking = &pass.rankings[anaphor];
-        let rank = ranking.candidates.iter().position(|own| own.0 == candidate);
+        let rank = ranking
+            .candidates
+            .iter()
+            .position(|ranked| ranked.0 == candidate);
         Self {
             mentions,
             pass,

@@ -18,16 +18,16 @@ const FEATURES: &[Feature] = &[
         Values::Levels(
             "zero, pronoun (personal, possessive or reflexive), other_pronoun, name, noun, clause, other",
         ),
-        |own| own.kind().into(),
+        |mention| mention.kind().into(),
     ),
     Feature::level(
         "pronoun",
         Group::Form,
         "which pronoun it is",
         Values::Levels("a lemma; undef for what is no pronoun"),
-        |own| {
-            if own.core.is_pronominal() {
-                own.core.word.lemma.as_str()
+        |mention| {
+            if mention.core.is_pronominal() {
+                mention.core.word.lemma.as_str()
             } else {
                 ""
             }
@@ -39,54 +39,55 @@ const FEATURES: &[Feature] = &[
         Group::Form,
         "its head's part of speech",
         Values::UPOS,
-        |own| own.core.word.upos.into(),
+        |mention| mention.core.word.upos.into(),
     ),
     Feature::level(
         "determination",
         Group::Form,
         "how it is determined",
         Values::Levels("demonstrative, definite, possessed, indefinite, quantified, bare"),
-        |own| own.determination().into(),
+        |mention| mention.determination().into(),
     ),
     Feature::level(
         "pron_type",
         Group::Form,
         "its head's PronType",
         Values::FEATS,
-        |own| own.core.word.feature("PronType").into(),
+        |mention| mention.core.word.feature("PronType").into(),
     ),
     Feature::code(
         "number",
         Group::Agreement,
         "its number; a coordination is plural",
         NUMBER_NAMES,
-        |own| own.core.number.into(),
+        |mention| mention.core.number.into(),
     ),
     Feature::code(
         "gender",
         Group::Agreement,
         "the gender of its head, or of a title such as Mrs",
         GENDER_NAMES,
-        |own| own.core.gender.into(),
+        |mention| mention.core.gender.into(),
     ),
     Feature::code(
         "person",
         Group::Agreement,
         "its person",
         PERSON_NAMES,
-        |own| own.core.person.into(),
+        |mention| mention.core.person.into(),
     ),
-    Feature::flag("reflexive", Group::Form, "it is reflexive", |own| {
-        own.core.word.has("Reflex", "Yes")
+    Feature::flag("reflexive", Group::Form, "it is reflexive", |mention| {
+        mention.core.word.has("Reflex", "Yes")
     }),
     Feature::flag(
         "capitalised",
         Group::Names,
         "its head starts with a capital",
-        |own| {
-            own.syntax
+        |mention| {
+            mention
+                .syntax
                 .text
-                .form(own.core.head)
+                .form(mention.core.head)
                 .starts_with(char::is_uppercase)
         },
     ),
@@ -94,82 +95,83 @@ const FEATURES: &[Feature] = &[
         "length",
         Group::Modification,
         "how many words it has",
-        |own| own.core.span.size(),
+        |mention| mention.core.span.size(),
     ),
     Feature::count(
         "modifiers",
         Group::Modification,
         "how many content words depend on its head",
-        |own| own.mention.modifiers.size(),
+        |mention| mention.mention.modifiers.size(),
     ),
     Feature::count(
         "proper_words",
         Group::Names,
         "how many proper nouns it has",
-        |own| own.mention.proper.size(),
+        |mention| mention.mention.proper.size(),
     ),
     Feature::flag(
         "coordinated",
         Group::Modification,
         "it is a coordination",
-        |own| own.core.coordinated,
+        |mention| mention.core.coordinated,
     ),
     Feature::flag(
         "has_clause",
         Group::Modification,
         "a clause modifies its head",
-        |own| own.has_dependent("acl"),
+        |mention| mention.has_dependent("acl"),
     ),
     Feature::flag(
         "has_nmod",
         Group::Modification,
         "a noun phrase modifies its head",
-        |own| own.has_dependent("nmod"),
+        |mention| mention.has_dependent("nmod"),
     ),
     Feature::flag(
         "has_number",
         Group::Modification,
         "a numeral modifies its head",
-        |own| own.has_dependent("nummod"),
+        |mention| mention.has_dependent("nummod"),
     ),
     Feature::flag(
         "has_adjective",
         Group::Modification,
         "an adjective modifies its head",
-        |own| own.has_dependent("amod"),
+        |mention| mention.has_dependent("amod"),
     ),
 ];
 
 const WORDS: &[Single] = &[
-    Single::new("head", "A pronoun's form", &["*_pronoun"], |own| {
-        own.core
+    Single::new("head", "A pronoun's form", &["*_pronoun"], |mention| {
+        mention
+            .core
             .is_pronominal()
-            .then_some(own.core.word.form_symbol)
+            .then_some(mention.core.word.form_symbol)
     }),
     Single::new(
         "head",
         "The lemma of any other head",
         &["*_familiarity"],
-        |own| (!own.core.is_pronominal()).then_some(own.core.word.lemma_symbol),
+        |mention| (!mention.core.is_pronominal()).then_some(mention.core.word.lemma_symbol),
     ),
     Single::new(
         "ending",
         "The last three letters of the head's lemma",
         &["*_familiarity", "*_pronoun"],
-        |own| Some(Symbol::of(ending(&own.core.word.lemma))),
+        |mention| Some(Symbol::of(ending(&mention.core.word.lemma))),
     ),
     Single::new(
         "xpos",
         "The head's XPOS tag",
         &["*_pos", "*_number", "*_gender"],
-        |own| Some(Symbol::of(own.core.word.xpos)),
+        |mention| Some(Symbol::of(mention.core.word.xpos)),
     ),
     Single::new(
         "case",
         "The head's case and animacy",
         &["*_relation", "*_gender"],
-        |own| {
-            let [case, animacy] = ["Case", "Animacy"].map(|name| own.core.word.feature(name));
+        |mention| {
+            let [case, animacy] = ["Case", "Animacy"].map(|name| mention.core.word.feature(name));
             Some(Symbol::of(case).and_text(animacy))
         },
     ),
@@ -177,20 +179,20 @@ const WORDS: &[Single] = &[
         "first",
         "The lemma of a mention's first word",
         &["*_familiarity", "*_pronoun", "*_determination"],
-        |own| Some(own.syntax.words[own.core.span.first()].lemma_symbol),
+        |mention| Some(mention.syntax.words[mention.core.span.first()].lemma_symbol),
     ),
     Single::new(
         "before_head",
         "The lemma before the head",
         &["*_familiarity", "*_modifiers", "*_determination"],
-        |own| {
-            let node = own
+        |mention| {
+            let node = mention
                 .core
                 .head
                 .checked_sub(1)
-                .filter(|&node| own.core.span.contains(node));
+                .filter(|&node| mention.core.span.contains(node));
             Some(node.map_or(Symbol::default(), |node| {
-                own.syntax.words[node].lemma_symbol
+                mention.syntax.words[node].lemma_symbol
             }))
         },
     ),

@@ -15,19 +15,20 @@ const FEATURES: &[Feature] = &[
         Group::Semantics,
         "its likeliest entity type",
         Values::Levels("a type of the training corpus; undef if it marks none"),
-        |own| {
-            let types = own.reading.knowledge.types();
-            own.meaning.likeliest.map_or("", |at| &types[at]).into()
+        |mention| {
+            let types = mention.reading.knowledge.types();
+            mention.meaning.likeliest.map_or("", |at| &types[at]).into()
         },
     ),
     Feature::share(
         "type_share",
         Group::Semantics,
         "the probability of that type",
-        |own| {
-            own.meaning
+        |mention| {
+            mention
+                .meaning
                 .likeliest
-                .map_or(0.0, |at| own.meaning.types[at])
+                .map_or(0.0, |at| mention.meaning.types[at])
         },
     ),
     Feature::level(
@@ -35,8 +36,8 @@ const FEATURES: &[Feature] = &[
         Group::Semantics,
         "the pronouns that most often refer to its head in training",
         Values::Levels("masc, fem, common (either of those), neut, plural; undef for none"),
-        |own| {
-            let classes = own.meaning.pronouns.into_iter().zip(PRONOUN_CLASSES);
+        |mention| {
+            let classes = mention.meaning.pronouns.into_iter().zip(PRONOUN_CLASSES);
             let usual = classes
                 .filter(|&(votes, _)| votes > 0)
                 .max_by_key(|&(votes, _)| votes);
@@ -47,18 +48,18 @@ const FEATURES: &[Feature] = &[
         "familiarity",
         Group::Lexical,
         "in how many training documents its lemma heads a mention",
-        |own| own.meaning.familiarity as usize,
+        |mention| mention.meaning.familiarity as usize,
     ),
     Feature::share(
         "first_use_refers",
         Group::Lexical,
         "how often such a head refers back when it is first used",
-        |own| own.meaning.habits[0],
+        |mention| mention.meaning.habits[0],
     ),
     Feature::share(
         "repeated_use_refers",
         Group::Lexical,
         "how often such a head, repeated, refers to its last use",
-        |own| own.meaning.habits[1],
+        |mention| mention.meaning.habits[1],
     ),
 ];

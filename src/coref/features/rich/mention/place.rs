@@ -21,53 +21,54 @@ const FEATURES: &[Feature] = &[
         Group::Roles,
         "its head's relation to its parent",
         Values::RELATION,
-        |own| own.core.word.deprel.into(),
+        |mention| mention.core.word.deprel.into(),
     ),
     Feature::level(
         "parent_upos",
         Group::Roles,
         "that parent's part of speech",
         Values::UPOS,
-        |own| own.parent().map_or("", |parent| parent.upos).into(),
+        |mention| mention.parent().map_or("", |parent| parent.upos).into(),
     ),
     Feature::level(
         "clause_relation",
         Group::Roles,
         "the relation of its clause",
         Values::RELATION,
-        |own| own.clause().relation.into(),
+        |mention| mention.clause().relation.into(),
     ),
     Feature::flag(
         "predicate",
         Group::Syntax,
         "it is the predicate of a copula",
-        |own| own.core.predicate,
+        |mention| mention.core.predicate,
     ),
     Feature::flag(
         "has_appositive",
         Group::Syntax,
         "something is in apposition to it",
-        |own| own.syntax.child(own.core.head, "appos").is_some(),
+        |mention| mention.syntax.child(mention.core.head, "appos").is_some(),
     ),
     Feature::flag(
         "beside_clause",
         Group::Roles,
         "its parent also governs a clause, as with a dummy it",
-        |own| own.is_beside_clause(),
+        |mention| mention.is_beside_clause(),
     ),
     Feature::count(
         "depth",
         Group::Roles,
         "its head's depth in the tree",
-        |own| own.core.word.depth,
+        |mention| mention.core.word.depth,
     ),
     Feature::count(
         "nesting",
         Group::Syntax,
         "how many mentions lie around it, up to four",
-        |own| {
-            let mentions = &own.reading.discourse.mentions;
-            let around = std::iter::successors(own.mention.outer, |&outer| mentions[outer].outer);
+        |mention| {
+            let mentions = &mention.reading.discourse.mentions;
+            let around =
+                std::iter::successors(mention.mention.outer, |&outer| mentions[outer].outer);
             around.take(DEEPEST_NESTING).count()
         },
     ),
@@ -75,38 +76,38 @@ const FEATURES: &[Feature] = &[
         "position",
         Group::Context,
         "how many words of its sentence come before it",
-        |own| own.core.span.first() - own.sentence().start,
+        |mention| mention.core.span.first() - mention.sentence().start,
     ),
     Feature::count(
         "sentence_words",
         Group::Context,
         "the length of its sentence",
-        |own| own.sentence().len(),
+        |mention| mention.sentence().len(),
     ),
     Feature::count(
         "sentence",
         Group::Context,
         "how many sentences come before its own",
-        |own| own.core.word.sentence,
+        |mention| mention.core.word.sentence,
     ),
     Feature::flag(
         "in_heading",
         Group::Context,
         "its sentence does not end in punctuation",
-        |own| own.sentence_end().upos != "PUNCT",
+        |mention| mention.sentence_end().upos != "PUNCT",
     ),
     Feature::flag(
         "quoted",
         Group::Speakers,
         "it is within quotation marks",
-        |own| own.mention.setting.is_quoted,
+        |mention| mention.mention.setting.is_quoted,
     ),
     Feature::count(
         "participants",
         Group::Speakers,
         "how many of its speaker and its addressee the file names",
-        |own| {
-            let setting = &own.mention.setting;
+        |mention| {
+            let setting = &mention.mention.setting;
             usize::from(setting.speaker.is_some()) + usize::from(setting.addressee.is_some())
         },
     ),
@@ -114,31 +115,31 @@ const FEATURES: &[Feature] = &[
         "head_earlier",
         Group::Strings,
         "how many earlier mentions have its head",
-        |own| own.mention.same_head.earlier,
+        |mention| mention.mention.same_head.earlier,
     ),
     Feature::count(
         "head_later",
         Group::Strings,
         "how many later mentions have its head",
-        |own| own.mention.same_head.later,
+        |mention| mention.mention.same_head.later,
     ),
     Feature::count(
         "head_gap",
         Group::Strings,
         "how many mentions back its head last occurs, or 0",
-        |own| own.at - own.mention.same_head.previous.unwrap_or(own.at),
+        |mention| mention.at - mention.mention.same_head.previous.unwrap_or(mention.at),
     ),
     Feature::count(
         "string_earlier",
         Group::Strings,
         "how many earlier mentions have its words",
-        |own| own.mention.same_string.earlier,
+        |mention| mention.mention.same_string.earlier,
     ),
     Feature::count(
         "string_later",
         Group::Strings,
         "how many later mentions have its words",
-        |own| own.mention.same_string.later,
+        |mention| mention.mention.same_string.later,
     ),
 ];
 
@@ -147,31 +148,31 @@ const WORDS: &[Single] = &[
         "before",
         "The lemma before a mention",
         &["same_word_before"],
-        |own| Some(lemma(own.before(1))),
+        |mention| Some(lemma(mention.before(1))),
     ),
     Single::new(
         "before_two",
         "The two lemmas before it",
         &["same_word_before"],
-        |own| Some(lemma(own.before(1)).and(lemma(own.before(2)))),
+        |mention| Some(lemma(mention.before(1)).and(lemma(mention.before(2)))),
     ),
     Single::new(
         "governor_form",
         "The parent's XPOS tag, with the relation",
         &["*_parent_upos", "*_relation"],
-        |own| {
-            let tag = own.parent().map_or("", |parent| parent.xpos);
-            Some(Symbol::of(tag).and_text(own.core.word.relation))
+        |mention| {
+            let tag = mention.parent().map_or("", |parent| parent.xpos);
+            Some(Symbol::of(tag).and_text(mention.core.word.relation))
         },
     ),
     Single::new(
         "auxiliary",
         "The parent's auxiliary",
         &["same_governor"],
-        |own| {
-            let parent = own.core.word.parent;
+        |mention| {
+            let parent = mention.core.word.parent;
             Some(lemma(
-                parent.and_then(|parent| own.syntax.child(parent, "aux")),
+                parent.and_then(|parent| mention.syntax.child(parent, "aux")),
             ))
         },
     ),
@@ -179,30 +180,36 @@ const WORDS: &[Single] = &[
         "subordinator",
         "The word that introduces the clause",
         &["same_governor", "*_clause_relation"],
-        |own| Some(lemma(own.syntax.child(own.core.word.clause, "mark"))),
+        |mention| {
+            Some(lemma(
+                mention.syntax.child(mention.core.word.clause, "mark"),
+            ))
+        },
     ),
     Single::new(
         "reporting_verb",
         "The verb of which the clause is a complement",
         &["same_governor", "*_clause_relation"],
-        |own| {
-            let governor = own.syntax.parent(own.core.word.clause);
-            Some(lemma(governor.filter(|_| own.clause().relation == "ccomp")))
+        |mention| {
+            let governor = mention.syntax.parent(mention.core.word.clause);
+            Some(lemma(
+                governor.filter(|_| mention.clause().relation == "ccomp"),
+            ))
         },
     ),
     Single::new(
         "after",
         "The lemma after a mention",
         &["same_word_after"],
-        |own| Some(lemma(own.after())),
+        |mention| Some(lemma(mention.after())),
     ),
     Single::new(
         "tags_around",
         "The parts of speech on either side of it",
         &["same_word_before", "same_word_after"],
-        |own| {
+        |mention| {
             let [before, after] =
-                [own.before(1), own.after()].map(|word| word.map_or("", |word| word.upos));
+                [mention.before(1), mention.after()].map(|word| word.map_or("", |word| word.upos));
             Some(Symbol::of(before).and_text(after))
         },
     ),
@@ -210,19 +217,19 @@ const WORDS: &[Single] = &[
         "role",
         "The parent's lemma, with the relation",
         &["same_governor", "*_relation"],
-        |own| Some(lemma(own.parent()).and_text(own.core.word.relation)),
+        |mention| Some(lemma(mention.parent()).and_text(mention.core.word.relation)),
     ),
     Single::new(
         "preposition",
         "A mention's preposition",
         &["same_governor", "*_relation"],
-        |own| Some(lemma(own.syntax.child(own.core.head, "case"))),
+        |mention| Some(lemma(mention.syntax.child(mention.core.head, "case"))),
     ),
     Single::new(
         "sentence_end",
         "The last word of the sentence",
         &["same_word_after", "*_in_heading"],
-        |own| Some(own.sentence_end().form_symbol),
+        |mention| Some(mention.sentence_end().form_symbol),
     ),
 ];
 

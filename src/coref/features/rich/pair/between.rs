@@ -15,13 +15,13 @@ const FEATURES: &[Feature] = &[
         "mention_dist",
         Group::Distance,
         "How many mentions back the candidate is",
-        |pair| pair.gap(|own| own.at),
+        |pair| pair.gap(|mention| mention.at),
     ),
     Feature::count(
         "sent_dist",
         Group::Distance,
         "How many sentences back the candidate is",
-        |pair| pair.gap(|own| own.core.word.sentence),
+        |pair| pair.gap(|mention| mention.core.word.sentence),
     ),
     Feature::count(
         "word_dist",
@@ -39,7 +39,7 @@ const FEATURES: &[Feature] = &[
         "paragraph_dist",
         Group::Distance,
         "How many paragraphs back the candidate is",
-        |pair| pair.gap(|own| own.mention.setting.paragraph),
+        |pair| pair.gap(|mention| mention.mention.setting.paragraph),
     ),
     Feature::count(
         "rivals_between",
@@ -58,7 +58,7 @@ const FEATURES: &[Feature] = &[
         Group::Strings,
         "Among mentions with the anaphor's head, how many back the candidate is; 0 if it has another",
         |pair| match pair.anaphor.core.same_head(pair.candidate.core) {
-            true => pair.gap(|own| own.mention.same_head.earlier),
+            true => pair.gap(|mention| mention.mention.same_head.earlier),
             false => 0,
         },
     ),
@@ -67,7 +67,7 @@ const FEATURES: &[Feature] = &[
         Group::Strings,
         "Among mentions with the anaphor's words, how many back the candidate is; 0 if it has others",
         |pair| match pair.anaphor.core.same_string(pair.candidate.core) {
-            true => pair.gap(|own| own.mention.same_string.earlier),
+            true => pair.gap(|mention| mention.mention.same_string.earlier),
             false => 0,
         },
     ),
@@ -93,7 +93,7 @@ const FEATURES: &[Feature] = &[
         Group::Modification,
         "The heads of the mention around each",
         Agreement::NAMES,
-        |pair| pair.equality(|own| Some(own.outer()?.core.word.lemma_symbol)),
+        |pair| pair.equality(|mention| Some(mention.outer()?.core.word.lemma_symbol)),
     ),
     Feature::count(
         "shared_context",

@@ -66,7 +66,7 @@ impl<'a> Pair<'a> {
 
 fn equality<T: PartialEq>(own: Option<T>, other: Option<T>) -> usize {
     let both = own.zip(other);
-    both.map_or(Agreement::Unknown, |(own, other)| {
-        Agreement::of(own == other)
+    both.map_or(Agreement::Unknown, |(first, other)| {
+        Agreement::of(first == other)
     }) as usize
 }

@@ -15,7 +15,7 @@ const FEATURES: &[Feature] = &[
         Group::Speakers,
         "Their speakers",
         Agreement::NAMES,
-        |pair| pair.equality(|own| own.mention.setting.speaker),
+        |pair| pair.equality(|mention| mention.mention.setting.speaker),
     ),
     Feature::code(
         "answers_speaker",
@@ -34,7 +34,7 @@ const FEATURES: &[Feature] = &[
         Group::Speakers,
         "The participants for whom two first- or second-person pronouns stand",
         Agreement::NAMES,
-        |pair| pair.equality(|own| own.mention.party()),
+        |pair| pair.equality(|mention| mention.mention.party()),
     ),
     Feature::flag(
         "names_party",
@@ -48,13 +48,13 @@ const FEATURES: &[Feature] = &[
         "turn_dist",
         Group::Speakers,
         "How often the speaker changes between them",
-        |pair| pair.gap(|own| own.mention.setting.turn),
+        |pair| pair.gap(|mention| mention.mention.setting.turn),
     ),
     Feature::count(
         "quotes_between",
         Group::Speakers,
         "How many quotation marks lie between them",
-        |pair| pair.gap(|own| own.mention.setting.quotation_marks),
+        |pair| pair.gap(|mention| mention.mention.setting.quotation_marks),
     ),
 ];
 

@@ -141,14 +141,14 @@ const FEATURES: &[Feature] = &[
         Group::Modification,
         "The lemmas of their possessors",
         Agreement::NAMES,
-        |pair| pair.equality(|own| Some(own.mention.possessor?.lemma_symbol)),
+        |pair| pair.equality(|mention| Some(mention.mention.possessor?.lemma_symbol)),
     ),
     Feature::code(
         "determiner_match",
         Group::Form,
         "The lemmas of their determiners",
         Agreement::NAMES,
-        |pair| pair.equality(|own| Some(own.core.determiner?.lemma_symbol)),
+        |pair| pair.equality(|mention| Some(mention.core.determiner?.lemma_symbol)),
     ),
     Feature::flag(
         "alias",

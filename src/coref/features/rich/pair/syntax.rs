@@ -57,7 +57,7 @@ const FEATURES: &[Feature] = &[
         "same_clause",
         Group::Syntax,
         "They are in one clause",
-        |pair| pair.anaphor.syntax.parsed && pair.gap(|own| own.core.word.clause) == 0,
+        |pair| pair.anaphor.syntax.parsed && pair.gap(|mention| mention.core.word.clause) == 0,
     ),
     Feature::flag(
         "same_relation",
@@ -86,13 +86,13 @@ const FEATURES: &[Feature] = &[
         "same_word_before",
         Group::Context,
         "The same lemma comes before each",
-        |pair| pair.have_same_lemma_at(|own| own.core.span.first().wrapping_sub(1)),
+        |pair| pair.have_same_lemma_at(|mention| mention.core.span.first().wrapping_sub(1)),
     ),
     Feature::flag(
         "same_word_after",
         Group::Context,
         "The same lemma comes after each",
-        |pair| pair.have_same_lemma_at(|own| own.core.span.last() + 1),
+        |pair| pair.have_same_lemma_at(|mention| mention.core.span.last() + 1),
     ),
     Feature::count(
         "steps_from_anaph",
@@ -159,7 +159,7 @@ fn relations(own: &InText, steps: usize) -> Symbol {
 
 impl Pair<'_> {
     fn have_same_lemma_at(&self, node: impl Fn(&InText) -> usize) -> bool {
-        let lemma = |own: &InText| Some(own.syntax.words.get(node(own))?.lemma_symbol);
+        let lemma = |mention: &InText| Some(mention.syntax.words.get(node(mention))?.lemma_symbol);
         lemma(self.anaphor) == lemma(self.candidate)
     }
 

@@ -57,7 +57,7 @@ impl Batch {
         let mut mentions = Vec::from_iter(earlier.chain(anaphors.clone()));
         mentions.sort_unstable();
         mentions.dedup();
-        let place = |mention: usize| mentions.partition_point(|&own| own < mention);
+        let place = |mention: usize| mentions.partition_point(|&listed| listed < mention);
         for pair in &mut pairs {
             (pair.anaphor, pair.candidate) = (place(pair.anaphor), place(pair.candidate));
         }

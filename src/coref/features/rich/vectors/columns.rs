@@ -29,7 +29,7 @@ const OF_MENTION: &[Declared<Ranked>] = &[Declared::<Ranked>::number(
     Group::Vectors,
     "the vector network's belief that it starts an entity",
     Values::LogOdds,
-    |own| own.odds(|ranking| ranking.new_entity),
+    |mention| mention.odds(|ranking| ranking.new_entity),
 )];
 
 /// A pair that the first pass hands on.
@@ -59,7 +59,7 @@ impl Kept<'_> {
         let with_later = |&member| {
             later
                 .iter()
-                .map(move |&own| self.vectors.directions.cosine(aspect, own, member))
+                .map(move |&follower| self.vectors.directions.cosine(aspect, follower, member))
         };
         latest.flat_map(with_later).collect()
     }

@@ -107,7 +107,7 @@ fn most_alike(directions: &Directions, aspect: Aspect, anaphor: usize, nearest: 
     let mut best: Vec<(f32, u32)> = Vec::with_capacity(ALIKE + 1);
     for earlier in (anaphor.saturating_sub(SOUGHT_AMONG)..anaphor.saturating_sub(nearest)).rev() {
         let cosine = directions.cosine(aspect, anaphor, earlier);
-        let place = best.partition_point(|own| own.0 >= cosine);
+        let place = best.partition_point(|neighbour| neighbour.0 >= cosine);
         if place < ALIKE {
             best.insert(place, (cosine, earlier as u32));
             best.truncate(ALIKE);

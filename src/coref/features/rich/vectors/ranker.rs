@@ -107,8 +107,8 @@ impl<'a> Lesson<'a> {
             let mut of_right: Vec<&mut f32> = shares
                 .iter_mut()
                 .zip(right)
-                .filter(|own| own.1)
-                .map(|own| own.0)
+                .filter(|choice| choice.1)
+                .map(|choice| choice.0)
                 .collect();
             let together = of_right
                 .iter()
@@ -219,7 +219,7 @@ mod tests {
             types: example
                 .entities
                 .iter()
-                .map(|&own| Some(own as usize % 3))
+                .map(|&entity| Some(entity as usize % 3))
                 .collect(),
         };
         neural::check_gradient(&plan, |weights, gradient| {
