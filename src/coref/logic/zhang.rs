@@ -251,13 +251,13 @@ pub(super) fn fit_weights(
         interrupt::check()?;
         let mut largest: f64 = 0.0;
         for (formula, firing) in formulas.iter_mut().zip(&firing) {
-            let (mut slope, mut curvature) = (-PENALTY * formula.weight, PENALTY);
+            let (mut gradient, mut curvature) = (-PENALTY * formula.weight, PENALTY);
             for &(pattern, [apart, together]) in firing {
                 let chance = 1.0 / (1.0 + libm::exp(-sums[pattern]));
-                slope += together - (apart + together) * chance;
+                gradient += together - (apart + together) * chance;
                 curvature += (apart + together) * chance * (1.0 - chance);
             }
-            let step = (slope / curvature).clamp(-1.0, 1.0);
+            let step = (gradient / curvature).clamp(-1.0, 1.0);
             formula.weight += step;
             firing
                 .iter()

@@ -130,17 +130,17 @@ impl Dense {
         outputs
     }
 
-    /// `slopes` are those of the loss by the outputs.
-    pub fn add_gradient(self, gradient: &mut Weights, inputs: &Matrix, slopes: &Matrix) {
-        gradient[self.weights].add_transposed_product(inputs, slopes);
-        for row in 0..slopes.rows {
-            add_scaled(&mut gradient[self.bias].cells, 1.0, slopes.row(row));
+    /// `gradients` are those of the loss with respect to the outputs.
+    pub fn add_gradient(self, gradient: &mut Weights, inputs: &Matrix, gradients: &Matrix) {
+        gradient[self.weights].add_transposed_product(inputs, gradients);
+        for row in 0..gradients.rows {
+            add_scaled(&mut gradient[self.bias].cells, 1.0, gradients.row(row));
         }
     }
 
-    /// The slopes of the loss by the first `count` inputs.
-    pub fn input_slopes(self, weights: &Weights, slopes: &Matrix, count: usize) -> Matrix {
-        slopes.times(&weights[self.weights].with_rows(0..count).transposed())
+    /// The gradients of the loss with respect to the first `count` inputs.
+    pub fn input_gradients(self, weights: &Weights, gradients: &Matrix, count: usize) -> Matrix {
+        gradients.times(&weights[self.weights].with_rows(0..count).transposed())
     }
 }
 
@@ -183,12 +183,16 @@ impl Dropout {
         }
     }
 
-    /// Passes slopes back through the dropout that gave `outputs`, and through a `rectify` just before it.
+    /// Passes gradients back through the dropout that gave `outputs`, and through a `rectify` just before it.
     #[inline(always)]
-    pub fn pass_back(self, slopes: &mut [f32], outputs: &[f32]) {
+    pub fn pass_back(self, gradients: &mut [f32], outputs: &[f32]) {
         let growth = self.growth();
-        for (slope, &output) in slopes.iter_mut().zip(outputs) {
-            *slope = if output == 0.0 { 0.0 } else { *slope * growth };
+        for (derivative, &output) in gradients.iter_mut().zip(outputs) {
+            *derivative = if output == 0.0 {
+                0.0
+            } else {
+                *derivative * growth
+            };
         }
     }
 }
@@ -200,12 +204,12 @@ pub fn check_gradient(plan: &Plan, loss: impl Fn(&Weights, &mut Weights) -> f32)
     let weights = Weights::random(plan, &mut Random::new(1, "weights", 0));
     let mut gradient = Weights::zeros(plan);
     loss(&weights, &mut gradient);
-    for (part, slopes) in gradient.0.iter().enumerate() {
-        let steepness = crate::matrix::dot(&slopes.cells, &slopes.cells).sqrt();
+    for (part, gradients) in gradient.0.iter().enumerate() {
+        let steepness = crate::matrix::dot(&gradients.cells, &gradients.cells).sqrt();
         assert!(steepness > 0.0, "part {part} has no gradient");
         let [above, below] = [STEP, -STEP].map(|step| {
             let mut moved = weights.clone();
-            add_scaled(&mut moved.0[part].cells, step / steepness, &slopes.cells);
+            add_scaled(&mut moved.0[part].cells, step / steepness, &gradients.cells);
             loss(&moved, &mut Weights::zeros(plan))
         });
         let measured = (above - below) / (2.0 * STEP);

@@ -110,11 +110,11 @@ impl SpanFinder {
             let mut others = Vec::from_iter(others.flat_map(|(_, stretches)| stretches));
             let mut random = Random::new(seed, "mention spans", fold as u64);
             random.shuffle(&mut others);
-            let mut lessons = batches(others, |stretch| stretch.nodes.len());
+            let mut minibatches = batches(others, |stretch| stretch.nodes.len());
             neural::train(
                 &plan,
-                schedule(lessons.len()),
-                &mut lessons,
+                schedule(minibatches.len()),
+                &mut minibatches,
                 random,
                 |batch, weights, gradient, random| {
                     widely(

@@ -24,8 +24,8 @@ const LAST_KEY: Range<usize> = 2 * HIDDEN + KEY..2 * HIDDEN + 2 * KEY;
 const KEY_SCALE: f32 = 0.25;
 /// The log odds that a span starts with, since few are mentions.
 const PRIOR: f32 = -3.5;
-/// A span with a smaller slope is left out of the way back.
-const LEAST_SLOPE: f32 = 3e-4;
+/// A span with a smaller derivative is left out of backpropagation.
+const LEAST_DERIVATIVE: f32 = 3e-4;
 
 const INPUTS_DROPPED: Dropout = Dropout(0.25);
 const UNITS_DROPPED: Dropout = Dropout(0.1);
@@ -203,19 +203,19 @@ impl<'a> Pass<'a> {
         let (layers, weights) = (self.layers, self.weights);
         let (of_ends, loss) = self.back_through_spans(gradient);
         layers.ends.add_gradient(gradient, &self.units, &of_ends);
-        let mut slopes = layers.ends.input_slopes(weights, &of_ends, UNITS);
-        UNITS_DROPPED.pass_back(&mut slopes.cells, &self.units.cells);
+        let mut gradients = layers.ends.input_gradients(weights, &of_ends, UNITS);
+        UNITS_DROPPED.pass_back(&mut gradients.cells, &self.units.cells);
         for (layer, own) in layers.recurrent.iter().zip(&self.recurred).rev() {
-            let of_sums = recurrence::sum_slopes(&own.sums, &own.states, &slopes, &self.rows);
+            let of_sums = recurrence::sum_gradients(&own.sums, &own.states, &gradients, &self.rows);
             layer.add_gradient(gradient, &own.inputs, &of_sums);
             add_scaled(
-                &mut slopes.cells,
+                &mut gradients.cells,
                 1.0,
-                &layer.input_slopes(weights, &of_sums, UNITS).cells,
+                &layer.input_gradients(weights, &of_sums, UNITS).cells,
             );
-            UNITS_DROPPED.pass_back(&mut slopes.cells, &own.inputs.cells);
+            UNITS_DROPPED.pass_back(&mut gradients.cells, &own.inputs.cells);
         }
-        layers.word.add_gradient(gradient, &self.inputs, &slopes);
+        layers.word.add_gradient(gradient, &self.inputs, &gradients);
         for (row, cues) in self
             .batch
             .iter()
@@ -226,29 +226,29 @@ impl<'a> Pass<'a> {
                 add_scaled(
                     gradient[layers.word_cues].row_mut(cue.into()),
                     1.0,
-                    slopes.row(row),
+                    gradients.row(row),
                 );
             }
         }
         loss
     }
 
-    /// Gives the slopes by the ends, and the loss.
+    /// Gives the gradients with respect to the ends, and the loss.
     #[inline(always)]
     fn back_through_spans(&self, gradient: &mut Weights) -> (Matrix, f32) {
-        let (mut slopes, mut loss) = (Matrix::zeros(self.ends.rows, LAST_KEY.end), 0.0);
+        let (mut gradients, mut loss) = (Matrix::zeros(self.ends.rows, LAST_KEY.end), 0.0);
         for (span, [first, last]) in self.spans() {
             let (hidden, score) = self.score(span, [first, last]);
-            let slope = probability(score) - f32::from(span.is_mention);
-            if slope.abs() < LEAST_SLOPE {
+            let derivative = probability(score) - f32::from(span.is_mention);
+            if derivative.abs() < LEAST_DERIVATIVE {
                 continue;
             }
-            loss -= libm::log1pf(-slope.abs());
-            add_scaled(&mut gradient[self.layers.output].cells, slope, &hidden);
+            loss -= libm::log1pf(-derivative.abs());
+            add_scaled(&mut gradient[self.layers.output].cells, derivative, &hidden);
             let mut of_hidden = [0.0; HIDDEN];
             add_scaled(
                 &mut of_hidden,
-                slope,
+                derivative,
                 &self.weights[self.layers.output].cells,
             );
             Dropout(0.0).pass_back(&mut of_hidden, &hidden);
@@ -259,19 +259,19 @@ impl<'a> Pass<'a> {
                     &of_hidden,
                 );
             }
-            add_scaled(&mut slopes.row_mut(first)[AS_FIRST], 1.0, &of_hidden);
-            add_scaled(&mut slopes.row_mut(last)[AS_LAST], 1.0, &of_hidden);
+            add_scaled(&mut gradients.row_mut(first)[AS_FIRST], 1.0, &of_hidden);
+            add_scaled(&mut gradients.row_mut(last)[AS_LAST], 1.0, &of_hidden);
             add_scaled(
-                &mut slopes.row_mut(first)[FIRST_KEY],
-                KEY_SCALE * slope,
+                &mut gradients.row_mut(first)[FIRST_KEY],
+                KEY_SCALE * derivative,
                 &self.ends.row(last)[LAST_KEY],
             );
             add_scaled(
-                &mut slopes.row_mut(last)[LAST_KEY],
-                KEY_SCALE * slope,
+                &mut gradients.row_mut(last)[LAST_KEY],
+                KEY_SCALE * derivative,
                 &self.ends.row(first)[FIRST_KEY],
             );
         }
-        (slopes, loss)
+        (gradients, loss)
     }
 }

@@ -10,7 +10,7 @@ use crate::matrix::Matrix;
 pub const UNITS: usize = 192;
 const HALF: usize = UNITS / 2;
 
-/// A function like the logistic, with its slope, from arithmetic that is exact on every processor.
+/// A function like the logistic, with its derivative, from arithmetic that is exact on every processor.
 #[inline(always)]
 fn gate(sum: f32) -> (f32, f32) {
     let inverse = (4.0 + sum * sum).sqrt().recip();
@@ -45,12 +45,12 @@ pub fn states(sums: &Matrix, sentences: &[Range<usize>]) -> Matrix {
     states
 }
 
-/// From the slopes of the loss by the states to those by the sums.
+/// From the gradients of the loss with respect to the states to those with respect to the sums.
 #[inline(always)]
-pub fn sum_slopes(
+pub fn sum_gradients(
     sums: &Matrix,
     states: &Matrix,
-    slopes: &Matrix,
+    gradients: &Matrix,
     sentences: &[Range<usize>],
 ) -> Matrix {
     let mut of_sums = Matrix::zeros(sums.rows, 2 * UNITS);
@@ -63,14 +63,15 @@ pub fn sum_slopes(
                 0 => &[0.0; HALF],
                 _ => &states.row(rows[step - 1])[first..][..HALF],
             };
-            let own = &slopes.row(row)[first..][..HALF];
+            let own = &gradients.row(row)[first..][..HALF];
             let (of_gates, of_values) = of_sums.row_mut(row)[first..].split_at_mut(UNITS);
             let (of_gates, of_values) = (&mut of_gates[..HALF], &mut of_values[..HALF]);
             for unit in 0..HALF {
-                let (slope, (share, steepness)) = (own[unit] + carried[unit], gate(gates[unit]));
-                of_gates[unit] = slope * (values[unit] - before[unit]) * steepness;
-                of_values[unit] = slope * share;
-                carried[unit] = slope * (1.0 - share);
+                let (derivative, (share, steepness)) =
+                    (own[unit] + carried[unit], gate(gates[unit]));
+                of_gates[unit] = derivative * (values[unit] - before[unit]) * steepness;
+                of_values[unit] = derivative * share;
+                carried[unit] = derivative * (1.0 - share);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Lesson;
+use super::ZeroExample;
 use super::features::{Agreement, Gap};
 use crate::coref::Text;
 use crate::coref::analysis::Syntax;
@@ -50,11 +50,11 @@ fn situations(syntax: &Syntax, gap: Gap) -> Vec<String> {
 
 impl Looks {
     /// Of equally frequent looks, the last in byte order wins.
-    pub(super) fn learn(lessons: &[Lesson]) -> Self {
+    pub(super) fn learn(examples: &[ZeroExample]) -> Self {
         let mut counts: BTreeMap<String, BTreeMap<&Look, usize>> = BTreeMap::new();
-        for lesson in lessons {
-            let syntax = Syntax::new(&lesson.document.text);
-            for (zero, _) in &lesson.zeros {
+        for example in examples {
+            let syntax = Syntax::new(&example.document.text);
+            for (zero, _) in &example.zeros {
                 for situation in situations(&syntax, zero.gap()) {
                     *counts
                         .entry(situation)

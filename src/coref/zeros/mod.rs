@@ -64,13 +64,13 @@ pub struct ZeroPredictor {
 }
 
 /// A training document without its empty nodes, and those of them that are mentions.
-struct Lesson {
+struct ZeroExample {
     document: Document,
     /// Each with its entity.
     zeros: Vec<(Zero, u32)>,
 }
 
-impl Lesson {
+impl ZeroExample {
     fn new(document: &Document) -> Self {
         let (text, syntax) = (&document.text, Syntax::new(&document.text));
         let words: Vec<usize> = text.words().collect();
@@ -150,11 +150,11 @@ impl Zero {
     }
 }
 
-fn frequent_slots(lessons: &[Lesson]) -> Slots {
+fn frequent_slots(examples: &[ZeroExample]) -> Slots {
     let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
-    for lesson in lessons {
-        let words = Syntax::new(&lesson.document.text).words;
-        for (zero, _) in &lesson.zeros {
+    for example in examples {
+        let words = Syntax::new(&example.document.text).words;
+        for (zero, _) in &example.zeros {
             *counts
                 .entry((words[zero.parent].upos, &zero.relation))
                 .or_default() += 1;
@@ -210,7 +210,7 @@ impl ZeroPredictor {
 
     /// Refuses training documents that have no zero to learn from.
     pub fn check_training(documents: &[&Document]) -> Result<()> {
-        let has_zeros = |document: &&Document| !Lesson::new(document).zeros.is_empty();
+        let has_zeros = |document: &&Document| !ZeroExample::new(document).zeros.is_empty();
         documents
             .iter()
             .any(has_zeros)
@@ -224,22 +224,23 @@ impl ZeroPredictor {
         threshold: f64,
         seed: u64,
     ) -> Result<(Self, Vec<Document>)> {
-        let lessons: Vec<Lesson> = documents
+        let examples: Vec<ZeroExample> = documents
             .par_iter()
-            .map(|document| Lesson::new(document))
+            .map(|document| ZeroExample::new(document))
             .collect();
-        let slots = frequent_slots(&lessons);
-        let facts: Vec<HashSet<Symbol>> = lessons
+        let slots = frequent_slots(&examples);
+        let facts: Vec<HashSet<Symbol>> = examples
             .par_iter()
-            .map(|lesson| lesson.facts(&slots))
+            .map(|example| example.facts(&slots))
             .collect();
         let lexicon = Lexicon::learn(&facts, std::iter::empty());
-        let rows_of =
-            |(lesson, own_facts): (&Lesson, _)| lesson.rows(&slots, lexicon.without(own_facts));
-        let rows: Vec<Rows> = lessons.par_iter().zip(&facts).map(rows_of).collect();
+        let rows_of = |(example, own_facts): (&ZeroExample, _)| {
+            example.rows(&slots, lexicon.without(own_facts))
+        };
+        let rows: Vec<Rows> = examples.par_iter().zip(&facts).map(rows_of).collect();
         let predictor = Self {
             classifier: fit(&Vec::from_iter(&rows), seed)?.ok_or_else(nothing_to_learn)?,
-            looks: Looks::learn(&lessons),
+            looks: Looks::learn(&examples),
             slots,
             lexicon,
             threshold,
@@ -250,15 +251,15 @@ impl ZeroPredictor {
         };
         let of_folds: Vec<Option<PairClassifier>> =
             (0..FOLDS).map(without_fold).collect::<Result<_>>()?;
-        let as_met = |(at, lesson): (usize, &Lesson)| {
+        let as_met = |(at, example): (usize, &ZeroExample)| {
             let classifier = of_folds[at % FOLDS]
                 .as_ref()
                 .unwrap_or(&predictor.classifier);
-            let gaps = Gaps::new(&lesson.document.text, &predictor.slots);
+            let gaps = Gaps::new(&example.document.text, &predictor.slots);
             let zeros = predictor.choose(classifier, &gaps, &rows[at].columns)?;
-            Ok(lesson.with_predicted(&zeros))
+            Ok(example.with_predicted(&zeros))
         };
-        let documents = lessons
+        let documents = examples
             .par_iter()
             .enumerate()
             .map(as_met)

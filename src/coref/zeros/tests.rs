@@ -69,7 +69,10 @@ fn zeros_are_written_where_a_reader_finds_them_again() {
             (again.text.nodes(), chains(&again).len()),
             (whole.text.nodes(), 1 + zeros.len())
         );
-        let found = Lesson::new(&again).zeros.into_iter().map(|(zero, _)| zero);
+        let found = ZeroExample::new(&again)
+            .zeros
+            .into_iter()
+            .map(|(zero, _)| zero);
         assert_eq!(found.collect::<Vec<_>>(), zeros);
     }
     let before_token = with_zeros(&bare, &[zero(1, "obj")]).source;
@@ -78,8 +81,8 @@ fn zeros_are_written_where_a_reader_finds_them_again() {
 
 #[test]
 fn a_predicted_zero_takes_the_entity_of_the_true_one_under_its_parent() {
-    let lesson = Lesson::new(&document());
-    let met = lesson.with_predicted(&[zero(0, "obj"), zero(0, "nsubj"), zero(3, "obl")]);
+    let example = ZeroExample::new(&document());
+    let met = example.with_predicted(&[zero(0, "obj"), zero(0, "nsubj"), zero(3, "obl")]);
     let expected = [("1", 0), ("2", 1), ("4-7", 2), ("6", 1)];
     assert_eq!(
         chains(&met),

@@ -40,13 +40,13 @@ pub fn grow(sample: &Sample, binnings: &[Binning], settings: &Boost) -> Tree {
         l2: settings.l2,
         starts,
     };
-    let mut rows: Vec<u32> = (0..sample.slopes.len() as u32).collect();
+    let mut rows: Vec<u32> = (0..sample.gradients.len() as u32).collect();
     let mut spare = rows.clone();
     let mut nodes = vec![Node::Leaf(0.0)];
     let mut leaves = vec![grower.leaf(
         0,
         0..rows.len(),
-        sample.slopes.iter().sum(),
+        sample.gradients.iter().sum(),
         grower.histogram(&rows),
     )];
     while leaves.len() < settings.leaves {
@@ -119,12 +119,12 @@ impl Grower<'_> {
         }
         let mut histogram = vec![0; bins];
         for &row in rows {
-            let slope = self.sample.slopes[row as usize];
+            let gradient_pair = self.sample.gradients[row as usize];
             for (&bin, &start) in self.sample.bins[row as usize * width..][..width]
                 .iter()
                 .zip(&self.starts)
             {
-                histogram[start as usize + usize::from(bin)] += slope;
+                histogram[start as usize + usize::from(bin)] += gradient_pair;
             }
         }
         histogram

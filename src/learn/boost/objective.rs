@@ -142,7 +142,7 @@ impl Objective {
             labels: self.label_scale.map_or(Vec::new(), standardised),
             row_weights: gold.iter().filter_map(weight).collect(),
             scores: self.base.repeat(rows.len()),
-            slopes: vec![[0.0; 2]; rows.len() * outputs],
+            gradients: vec![[0.0; 2]; rows.len() * outputs],
         }
     }
 

@@ -25,7 +25,7 @@ pub struct Part {
     pub row_weights: Vec<f32>,
     pub scores: Vec<f32>,
     /// The loss's gradient and curvature at each score.
-    pub slopes: Vec<[f32; 2]>,
+    pub gradients: Vec<[f32; 2]>,
 }
 
 impl Part {
@@ -43,21 +43,25 @@ impl Part {
             true => self.differentiate_contests(),
             false => self.differentiate_errors(),
         }
-        for (slopes, weight) in self.slopes.chunks_mut(self.outputs).zip(&self.row_weights) {
-            slopes
+        for (gradients, weight) in self
+            .gradients
+            .chunks_mut(self.outputs)
+            .zip(&self.row_weights)
+        {
+            gradients
                 .as_flattened_mut()
                 .iter_mut()
-                .for_each(|slope| *slope *= weight);
+                .for_each(|gradient_pair| *gradient_pair *= weight);
         }
     }
 
     fn differentiate_errors(&mut self) {
-        for (slope, (score, label)) in self
-            .slopes
+        for (gradient_pair, (score, label)) in self
+            .gradients
             .iter_mut()
             .zip(self.scores.iter().zip(&self.labels))
         {
-            *slope = [
+            *gradient_pair = [
                 CURVATURE_OF_A_NUMBER * (score - label),
                 CURVATURE_OF_A_NUMBER,
             ];
@@ -72,12 +76,12 @@ impl Part {
             ..
         } = self.weights();
         let scores = of_scores.iter().zip(&self.contests).zip(&self.right);
-        for (slope, ((weight, &contest), &right)) in self.slopes.iter_mut().zip(scores) {
+        for (gradient_pair, ((weight, &contest), &right)) in self.gradients.iter_mut().zip(scores) {
             let probability = weight / all[usize::from(contest)];
             // Where no score is right, the floor keeps this from dividing zero by zero.
             let wanted =
                 weight * f32::from(right) / rightly[usize::from(contest)].max(f32::MIN_POSITIVE);
-            *slope = [probability - wanted, probability * (1.0 - probability)];
+            *gradient_pair = [probability - wanted, probability * (1.0 - probability)];
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Sample {
     pub columns: Vec<usize>,
     /// Row by row.
     pub bins: Vec<u8>,
-    pub slopes: Vec<Packed>,
+    pub gradients: Vec<Packed>,
     /// The value of one step of a packed gradient and curvature.
     units: [f64; 2],
 }
@@ -27,27 +27,30 @@ fn importance([gradient, curvature]: [f32; 2]) -> f64 {
     f64::from(gradient.abs() + curvature)
 }
 
-fn slopes(part: &Part, output: usize) -> impl Iterator<Item = [f32; 2]> {
-    part.slopes[output..].iter().step_by(part.outputs).copied()
+fn gradients(part: &Part, output: usize) -> impl Iterator<Item = [f32; 2]> {
+    part.gradients[output..]
+        .iter()
+        .step_by(part.outputs)
+        .copied()
 }
 
 /// Systematic sampling: a row is taken whenever the running sum of probabilities passes a whole number.
 fn take(part: &Part, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f64; 2])> {
-    let probability = |slope| (importance(slope) * rate).min(1.0);
+    let probability = |gradient_pair| (importance(gradient_pair) * rate).min(1.0);
     // Which rows are taken cannot be foreseen, so each is written and no branch depends on it.
     let (mut rows, mut taken) = (vec![0; part.block.rows], 0);
-    for (slope, row) in slopes(part, output).zip(0..) {
-        credit += probability(slope);
+    for (gradient_pair, row) in gradients(part, output).zip(0..) {
+        credit += probability(gradient_pair);
         let is_taken = credit >= 1.0;
         credit -= f64::from(is_taken);
         rows[taken] = row;
         taken += usize::from(is_taken);
     }
     let weighted = |&row: &u32| {
-        let slope = part.slopes[row as usize * part.outputs + output];
+        let gradient_pair = part.gradients[row as usize * part.outputs + output];
         (
             row,
-            slope.map(|derivative| f64::from(derivative) / probability(slope)),
+            gradient_pair.map(|derivative| f64::from(derivative) / probability(gradient_pair)),
         )
     };
     rows[..taken].iter().map(weighted).collect()
@@ -75,7 +78,7 @@ impl Sample {
         let rows: usize = parts.iter().map(|part| part.block.rows).sum();
         let sums: Vec<f64> = parts
             .par_iter()
-            .map(|part| slopes(part, output).map(importance).sum())
+            .map(|part| gradients(part, output).map(importance).sum())
             .collect();
         let rate = (rows as f64).min(MAX_ROWS) / sums.iter().sum::<f64>().max(1e-30);
         let starts: Vec<f64> = parts.iter().map(|_| random.unit()).collect();
@@ -85,18 +88,23 @@ impl Sample {
             .map(|(part, start)| take(part, output, rate, start))
             .collect();
 
-        let weighted = || taken.iter().flatten().map(|(_, slope)| slope);
-        let totals = weighted().fold([1e-30; 2], |sum, slope| {
-            [sum[0] + slope[0].abs(), sum[1] + slope[1]]
+        let weighted = || {
+            taken
+                .iter()
+                .flatten()
+                .map(|(_, gradient_pair)| gradient_pair)
+        };
+        let totals = weighted().fold([1e-30; 2], |sum, gradient_pair| {
+            [sum[0] + gradient_pair[0].abs(), sum[1] + gradient_pair[1]]
         });
         let units = totals.map(|total| total / f64::from(1 << 30));
         let steps = units.map(f64::recip);
-        let pack = |slope: &[f64; 2]| {
-            (((slope[0] * steps[0]) as i64) << 32) + (slope[1] * steps[1]) as i64
+        let pack = |gradient_pair: &[f64; 2]| {
+            (((gradient_pair[0] * steps[0]) as i64) << 32) + (gradient_pair[1] * steps[1]) as i64
         };
-        let slopes: Vec<Packed> = weighted().map(pack).collect();
+        let gradients: Vec<Packed> = weighted().map(pack).collect();
 
-        let mut bins = vec![0; slopes.len() * columns.len()];
+        let mut bins = vec![0; gradients.len() * columns.len()];
         let mut rest = &mut bins[..];
         let shares: Vec<_> = taken
             .iter()
@@ -110,7 +118,7 @@ impl Sample {
         Self {
             columns,
             bins,
-            slopes,
+            gradients,
             units,
         }
     }

@@ -176,7 +176,7 @@ impl Response {
 /// The loss near the present scores of one output, as a parabola for each row.
 pub struct Parabolas {
     pub curvatures: Vec<f32>,
-    /// The weighted slopes, downhill.
+    /// The weighted negative gradients.
     pub residuals: Vec<f32>,
 }
 

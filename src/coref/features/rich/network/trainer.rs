@@ -20,14 +20,14 @@ pub const UNITS_DROPPED: u8 = 104;
 const NEGLIGIBLE: f32 = 0.002;
 
 /// A text with its answers.
-pub struct Lesson<'a> {
+pub struct EncodedExample<'a> {
     text: &'a Encoded,
     entities: &'a [u32],
     /// By pair: how many more epochs it sits out.
     rests: Vec<u8>,
 }
 
-impl<'a> Lesson<'a> {
+impl<'a> EncodedExample<'a> {
     pub fn new(text: &'a Encoded, entities: &'a [u32]) -> Self {
         let rests = vec![0; text.pair_candidates.len()];
         Self {
@@ -193,21 +193,21 @@ impl Trainer {
         }
     }
 
-    pub fn learn_block(&mut self, lesson: &mut Lesson, anaphors: Range<usize>, rate: f32) {
+    pub fn learn_block(&mut self, example: &mut EncodedExample, anaphors: Range<usize>, rate: f32) {
         self.descent.rate = rate;
         let (mut awake, mut ends) = (Vec::new(), vec![0]);
         for anaphor in anaphors.clone() {
-            lesson.wake(anaphor, &mut awake);
+            example.wake(anaphor, &mut awake);
             ends.push(awake.len());
         }
-        let mut involved: Vec<usize> = awake.iter().map(|&pair| lesson.candidate(pair)).collect();
+        let mut involved: Vec<usize> = awake.iter().map(|&pair| example.candidate(pair)).collect();
         involved.sort_unstable();
         involved.dedup();
 
         let first_row = self.descent.network.candidate_rows();
         let (mut inputs, mut places) = (Vec::new(), Vec::new());
         for &candidate in &involved {
-            let place = self.thin(lesson.text.candidates.get(candidate), &mut inputs);
+            let place = self.thin(example.text.candidates.get(candidate), &mut inputs);
             self.candidates[candidate] =
                 self.descent
                     .network
@@ -216,8 +216,8 @@ impl Trainer {
         }
         for (anaphor, ends) in anaphors.zip(ends.windows(2)) {
             let pairs = &awake[ends[0]..ends[1]];
-            if pairs.len() == lesson.text.pairs_of(anaphor).len() || !pairs.is_empty() {
-                self.learn_anaphor(lesson, anaphor, pairs);
+            if pairs.len() == example.text.pairs_of(anaphor).len() || !pairs.is_empty() {
+                self.learn_anaphor(example, anaphor, pairs);
             }
         }
         for (candidate, place) in involved.into_iter().zip(places) {
@@ -232,8 +232,9 @@ impl Trainer {
         }
     }
 
-    fn learn_anaphor(&mut self, lesson: &mut Lesson, anaphor: usize, pairs: &[u32]) {
-        let (simd, text, first_row) = (self.simd, lesson.text, self.descent.network.anaphor_rows());
+    fn learn_anaphor(&mut self, example: &mut EncodedExample, anaphor: usize, pairs: &[u32]) {
+        let (simd, text, first_row) =
+            (self.simd, example.text, self.descent.network.anaphor_rows());
         let mut inputs = Vec::new();
         self.thin(text.anaphors.get(anaphor), &mut inputs);
         let mut own = self.descent.network.sum(simd, first_row, &inputs);
@@ -249,14 +250,14 @@ impl Trainer {
         );
 
         let Choices { hidden, scores } = &mut self.choices;
-        let mut errors = true_shares(lesson, anaphor, pairs, scores);
+        let mut errors = true_shares(example, anaphor, pairs, scores);
         softmax(scores);
         for ((&pair, believed), wanted) in pairs.iter().zip(scores.iter()).zip(&errors) {
             let limits = self
                 .rest_below
                 .iter()
                 .filter(|&&limit| believed.max(*wanted) < limit);
-            lesson.rests[pair as usize] = limits.count() as u8;
+            example.rests[pair as usize] = limits.count() as u8;
         }
         for (error, believed) in errors.iter_mut().zip(scores.iter()) {
             *error = believed - *error;
@@ -275,9 +276,14 @@ impl Trainer {
 }
 
 /// The probabilities that the choices would have if only the right ones could be made.
-fn true_shares(lesson: &Lesson, anaphor: usize, pairs: &[u32], scores: &[f32]) -> Vec<f32> {
+fn true_shares(
+    example: &EncodedExample,
+    anaphor: usize,
+    pairs: &[u32],
+    scores: &[f32],
+) -> Vec<f32> {
     let corefers =
-        |at: &usize| lesson.entities[lesson.candidate(pairs[*at])] == lesson.entities[anaphor];
+        |at: &usize| example.entities[example.candidate(pairs[*at])] == example.entities[anaphor];
     let mut right: Vec<usize> = (0..pairs.len()).filter(corefers).collect();
     if right.is_empty() {
         right.push(pairs.len());

@@ -1,7 +1,7 @@
 //! The course of a network's training: its first weights, its epochs, and what is kept of it.
 
 use super::row::{Row, WIDTH};
-use super::trainer::{INPUTS_DROPPED, Lesson, Trainer, UNITS_DROPPED};
+use super::trainer::{EncodedExample, INPUTS_DROPPED, Trainer, UNITS_DROPPED};
 use super::{Network, Output};
 use crate::coref::features::rich::inputs::{Encoded, PAIR_INPUTS};
 use crate::error::Result;
@@ -38,9 +38,9 @@ impl Network {
         mut random: Random,
     ) -> Result<Self> {
         let network = Self::random(mention_inputs, &mut random);
-        let mut lessons: Vec<Lesson> = texts
+        let mut examples: Vec<EncodedExample> = texts
             .iter()
-            .map(|&(text, entities)| Lesson::new(text, entities))
+            .map(|&(text, entities)| EncodedExample::new(text, entities))
             .collect();
         let mut blocks = Vec::new();
         for (at, (text, _)) in texts.iter().enumerate() {
@@ -55,7 +55,7 @@ impl Network {
             for (step, (text, anaphors)) in (epoch * blocks.len()..).zip(&blocks) {
                 interrupt::check()?;
                 let rate = schedule.rate * (1.0 - step as f32 / steps as f32);
-                trainer.learn_block(&mut lessons[*text], anaphors.clone(), rate);
+                trainer.learn_block(&mut examples[*text], anaphors.clone(), rate);
             }
         }
         Ok(trainer.into_network().finished())

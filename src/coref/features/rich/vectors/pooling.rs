@@ -111,15 +111,15 @@ impl Attention {
         }
     }
 
-    /// `slopes` are those of the loss by the mean.
+    /// `gradients` are those of the loss with respect to the mean.
     #[inline(always)]
-    pub fn add_gradient(self, gradient: &mut Weights, pooled: &Pooled, slopes: &[f32]) {
-        let of_mean = dot(slopes, &pooled.mean);
+    pub fn add_gradient(self, gradient: &mut Weights, pooled: &Pooled, gradients: &[f32]) {
+        let of_mean = dot(gradients, &pooled.mean);
         for (at, word) in pooled.words.iter().enumerate() {
             let vector = pooled.vectors.row(at);
-            let slope = pooled.shares[at] * (dot(slopes, vector) - of_mean);
-            add_scaled(&mut gradient[self.by_vector].cells, slope, vector);
-            add_scaled(&mut gradient[self.by_place].cells, slope, &word.place);
+            let derivative = pooled.shares[at] * (dot(gradients, vector) - of_mean);
+            add_scaled(&mut gradient[self.by_vector].cells, derivative, vector);
+            add_scaled(&mut gradient[self.by_place].cells, derivative, &word.place);
         }
     }
 }

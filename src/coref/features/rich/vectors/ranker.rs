@@ -53,7 +53,7 @@ pub struct Taught<'a> {
 }
 
 /// Some anaphors of a training text.
-struct Lesson<'a> {
+struct RankerExample<'a> {
     text: Reading<'a>,
     answers: &'a Taught<'a>,
     anaphors: Range<usize>,
@@ -61,7 +61,7 @@ struct Lesson<'a> {
     shares: Vec<f32>,
 }
 
-impl<'a> Lesson<'a> {
+impl<'a> RankerExample<'a> {
     fn new(answers: &'a Taught<'a>, usage: &Usage, anaphors: Range<usize>) -> Self {
         let text = Reading::new(answers.flags, answers.vectors, usage);
         let pairs = anaphors
@@ -96,8 +96,8 @@ impl<'a> Lesson<'a> {
                 || random.below(EPOCHS_OF_REST) == 0
         });
         let pass = Pass::forward(layers, weights, self.text, &batch, Some(random));
-        let (mut slopes, mut loss) = (pass.probabilities(), 0.0);
-        for ((anaphor, pairs), shares) in batch.anaphors.iter().zip(&mut slopes) {
+        let (mut gradients, mut loss) = (pass.probabilities(), 0.0);
+        for ((anaphor, pairs), shares) in batch.anaphors.iter().zip(&mut gradients) {
             let mut right = Vec::new();
             for (pair, share) in batch.pairs[pairs.clone()].iter().zip(&*shares) {
                 self.shares[pair.at - first_pair] = *share;
@@ -122,7 +122,7 @@ impl<'a> Lesson<'a> {
         }
         let with_type = |&(at, _): &(usize, _)| Some((at, self.answers.types[batch.mentions[at]]?));
         let typed = Vec::from_iter(batch.anaphors.iter().filter_map(with_type));
-        loss + pass.backward(&slopes, &typed, gradient)
+        loss + pass.backward(&gradients, &typed, gradient)
     }
 }
 
@@ -134,20 +134,22 @@ impl Ranker {
         usage: &Usage,
         random: Random,
     ) -> Result<Self> {
-        let mut lessons = Vec::new();
+        let mut examples = Vec::new();
         for text in texts {
-            lessons.extend(blocks(text.flags).map(|anaphors| Lesson::new(text, usage, anaphors)));
+            examples.extend(
+                blocks(text.flags).map(|anaphors| RankerExample::new(text, usage, anaphors)),
+            );
         }
         let (layers, plan) = Layers::new(texts[0].vectors.shape(), mention_inputs);
         let weights = neural::train(
             &plan,
             SCHEDULE,
-            &mut lessons,
+            &mut examples,
             random,
-            |lesson, weights, gradient, random| {
+            |example, weights, gradient, random| {
                 widely(
                     #[inline(always)]
-                    || lesson.teach(&layers, weights, gradient, random),
+                    || example.teach(&layers, weights, gradient, random),
                 );
             },
         )?;
@@ -223,8 +225,8 @@ mod tests {
                 .collect(),
         };
         neural::check_gradient(&plan, |weights, gradient| {
-            let mut lesson = Lesson::new(&taught, &usage, 4..12);
-            lesson.teach(
+            let mut block = RankerExample::new(&taught, &usage, 4..12);
+            block.teach(
                 &layers,
                 weights,
                 gradient,

@@ -15,7 +15,7 @@ impl TypeGuess {
         Self(plan.dense(code, MAX_TYPES))
     }
 
-    /// `typed` has some rows of `codes`, each with its type. Gives the loss, and its slopes by the codes.
+    /// `typed` has some rows of `codes`, each with its type. Gives the loss, and its gradients with respect to the codes.
     #[inline(always)]
     pub fn add_gradient(
         self,
@@ -25,16 +25,18 @@ impl TypeGuess {
         gradient: &mut Weights,
     ) -> (f32, Matrix) {
         let inputs = codes.with_rows(typed.iter().map(|&(row, _)| row));
-        let (mut slopes, mut loss) = (self.0.apply(weights, &inputs), 0.0);
+        let (mut gradients, mut loss) = (self.0.apply(weights, &inputs), 0.0);
         for (at, &(_, own_type)) in typed.iter().enumerate() {
-            let shares = slopes.row_mut(at);
+            let shares = gradients.row_mut(at);
             softmax(shares);
             loss -= WEIGHT * libm::logf(shares[own_type].max(f32::MIN_POSITIVE));
             shares[own_type] -= 1.0;
-            shares.iter_mut().for_each(|slope| *slope *= WEIGHT);
+            shares
+                .iter_mut()
+                .for_each(|derivative| *derivative *= WEIGHT);
         }
-        self.0.add_gradient(gradient, &inputs, &slopes);
-        let of_inputs = self.0.input_slopes(weights, &slopes, codes.columns);
+        self.0.add_gradient(gradient, &inputs, &gradients);
+        let of_inputs = self.0.input_gradients(weights, &gradients, codes.columns);
         let mut of_codes = Matrix::zeros(codes.rows, codes.columns);
         for (at, &(row, _)) in typed.iter().enumerate() {
             add_scaled(of_codes.row_mut(row), 1.0, of_inputs.row(at));

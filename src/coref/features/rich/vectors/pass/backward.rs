@@ -1,24 +1,24 @@
-//! The way of the loss's slopes back through the ranker's layers.
+//! Backpropagation through the ranker's layers.
 
 use super::*;
 
-/// A pair with a smaller slope is left out of the way back.
-const LEAST_SLOPE: f32 = 1e-3;
+/// A pair with a smaller derivative is left out of backpropagation.
+const LEAST_DERIVATIVE: f32 = 1e-3;
 
-/// The slopes of the loss by the values that each mention of a batch has.
-struct MentionSlopes {
+/// The gradients of the loss with respect to the values that each mention of a batch has.
+struct MentionGradients {
     means: Matrix,
     codes: Matrix,
     roles: Matrix,
 }
 
 impl Pass<'_> {
-    /// `slopes` are those of the loss by the scores, in the form of [`Self::probabilities`]. `typed` has some of the
-    /// batch's mentions with their types, and the loss of guessing those is given back.
+    /// `gradients` are those of the loss with respect to the scores, in the form of [`Self::probabilities`].
+    /// `typed` has some of the batch's mentions with their types, and the loss of guessing those is given back.
     #[inline(always)]
     pub fn backward(
         &self,
-        slopes: &[Vec<f32>],
+        gradients: &[Vec<f32>],
         typed: &[(usize, usize)],
         gradient: &mut Weights,
     ) -> f32 {
@@ -26,17 +26,23 @@ impl Pass<'_> {
         let (type_loss, codes) = guess.add_gradient(self.weights, &self.codes, typed, gradient);
         let zeros = |columns| Matrix::zeros(self.batch.mentions.len(), columns);
         let means = zeros(self.layers.shape.width());
-        let mut of_mentions = MentionSlopes {
+        let mut of_mentions = MentionGradients {
             means,
             codes,
             roles: zeros(SOUGHT.end),
         };
         let mut steep = Vec::new();
-        for (at, ((anaphor, pairs), slopes)) in self.batch.anaphors.iter().zip(slopes).enumerate() {
-            let of_pairs = pairs.clone().zip(slopes.iter().copied());
-            steep.extend(of_pairs.filter(|(_, slope)| slope.abs() > LEAST_SLOPE));
-            let of_hidden =
-                self.back_from_score(NEW, self.new_hidden.row(at), slopes[pairs.len()], gradient);
+        for (at, ((anaphor, pairs), gradients)) in
+            self.batch.anaphors.iter().zip(gradients).enumerate()
+        {
+            let of_pairs = pairs.clone().zip(gradients.iter().copied());
+            steep.extend(of_pairs.filter(|(_, derivative)| derivative.abs() > LEAST_DERIVATIVE));
+            let of_hidden = self.back_from_score(
+                NEW,
+                self.new_hidden.row(at),
+                gradients[pairs.len()],
+                gradient,
+            );
             for role in [AS_ANAPHOR, AS_NEW] {
                 add_scaled(
                     &mut of_mentions.roles.row_mut(*anaphor)[role],
@@ -50,80 +56,89 @@ impl Pass<'_> {
         type_loss
     }
 
-    /// Gives the slopes by the sums of a hidden layer.
+    /// Gives the gradients with respect to the sums of a hidden layer.
     #[inline(always)]
     fn back_from_score(
         &self,
         output: usize,
         hidden: &[f32],
-        slope: f32,
+        derivative: f32,
         gradient: &mut Weights,
     ) -> [f32; HIDDEN] {
-        add_scaled(gradient[self.layers.outputs].row_mut(output), slope, hidden);
-        let mut slopes = [0.0; HIDDEN];
         add_scaled(
-            &mut slopes,
-            slope,
+            gradient[self.layers.outputs].row_mut(output),
+            derivative,
+            hidden,
+        );
+        let mut gradients = [0.0; HIDDEN];
+        add_scaled(
+            &mut gradients,
+            derivative,
             self.weights[self.layers.outputs].row(output),
         );
-        HIDDEN_DROPPED.pass_back(&mut slopes, hidden);
-        slopes
+        HIDDEN_DROPPED.pass_back(&mut gradients, hidden);
+        gradients
     }
 
-    /// `steep` has some of the batch's pairs, each with the slope by its score.
+    /// `steep` has some of the batch's pairs, each with the derivative with respect to its score.
     #[inline(always)]
     fn back_through_pairs(
         &self,
         steep: &[(usize, f32)],
-        slopes: &mut MentionSlopes,
+        gradients: &mut MentionGradients,
         gradient: &mut Weights,
     ) {
         let (layers, mut of_hidden) = (self.layers, Matrix::zeros(steep.len(), HIDDEN));
-        for (row, &(at, slope)) in steep.iter().enumerate() {
+        for (row, &(at, derivative)) in steep.iter().enumerate() {
             let Pair {
                 anaphor,
                 candidate,
                 at: in_text,
             } = self.batch.pairs[at];
-            let own = self.back_from_score(LINK, self.hidden.row(at), slope, gradient);
+            let own = self.back_from_score(LINK, self.hidden.row(at), derivative, gradient);
             of_hidden.row_mut(row).copy_from_slice(&own);
             for &flag in self.text.flags.pair_inputs.get(in_text) {
                 add_scaled(gradient[layers.flags].row_mut(flag as usize), 1.0, &own);
             }
-            add_scaled(&mut slopes.roles.row_mut(anaphor)[AS_ANAPHOR], 1.0, &own);
+            add_scaled(&mut gradients.roles.row_mut(anaphor)[AS_ANAPHOR], 1.0, &own);
             add_scaled(
-                &mut slopes.roles.row_mut(candidate)[AS_CANDIDATE],
+                &mut gradients.roles.row_mut(candidate)[AS_CANDIDATE],
                 1.0,
                 &own,
             );
-            let of_fit = SOUGHT_SCALE * slope;
+            let of_fit = SOUGHT_SCALE * derivative;
             add_scaled(
-                &mut slopes.roles.row_mut(anaphor)[SOUGHT],
+                &mut gradients.roles.row_mut(anaphor)[SOUGHT],
                 of_fit,
                 self.codes.row(candidate),
             );
             add_scaled(
-                slopes.codes.row_mut(candidate),
+                gradients.codes.row_mut(candidate),
                 of_fit,
                 &self.roles.row(anaphor)[SOUGHT],
             );
         }
         let inputs = self.pair_inputs.with_rows(steep.iter().map(|&(at, _)| at));
         layers.pair.add_gradient(gradient, &inputs, &of_hidden);
-        let of_inputs = layers
-            .pair
-            .input_slopes(self.weights, &of_hidden, CODE + self.bands.len());
+        let of_inputs =
+            layers
+                .pair
+                .input_gradients(self.weights, &of_hidden, CODE + self.bands.len());
         for (row, &(at, _)) in steep.iter().enumerate() {
             let Pair {
                 anaphor, candidate, ..
             } = self.batch.pairs[at];
             let (of_codes, of_means) = of_inputs.row(row).split_at(CODE);
             for (own, other) in [(anaphor, candidate), (candidate, anaphor)] {
-                add_products(slopes.codes.row_mut(own), of_codes, self.codes.row(other));
-                for ((band, scale), slope) in self.bands.iter().zip(of_means) {
+                add_products(
+                    gradients.codes.row_mut(own),
+                    of_codes,
+                    self.codes.row(other),
+                );
+                for ((band, scale), derivative) in self.bands.iter().zip(of_means) {
                     add_scaled(
-                        &mut slopes.means.row_mut(own)[band.clone()],
-                        scale * slope,
+                        &mut gradients.means.row_mut(own)[band.clone()],
+                        scale * derivative,
                         &self.pooled[other].mean[band.clone()],
                     );
                 }
@@ -132,32 +147,34 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn back_through_mentions(&self, mut slopes: MentionSlopes, gradient: &mut Weights) {
+    fn back_through_mentions(&self, mut gradients: MentionGradients, gradient: &mut Weights) {
         let (layers, weights) = (self.layers, self.weights);
         for flag in &self.flags {
-            let cells = &slopes.roles.cells[flag.first_cell..][..HIDDEN];
+            let cells = &gradients.roles.cells[flag.first_cell..][..HIDDEN];
             add_scaled(gradient[layers.flags].row_mut(flag.row), flag.weight, cells);
         }
         layers
             .roles
-            .add_gradient(gradient, &self.codes, &slopes.roles);
-        let through_roles = layers.roles.input_slopes(weights, &slopes.roles, CODE);
-        add_scaled(&mut slopes.codes.cells, 1.0, &through_roles.cells);
-        CODE_DROPPED.pass_back(&mut slopes.codes.cells, &self.codes.cells);
+            .add_gradient(gradient, &self.codes, &gradients.roles);
+        let through_roles = layers
+            .roles
+            .input_gradients(weights, &gradients.roles, CODE);
+        add_scaled(&mut gradients.codes.cells, 1.0, &through_roles.cells);
+        CODE_DROPPED.pass_back(&mut gradients.codes.cells, &self.codes.cells);
         layers
             .code
-            .add_gradient(gradient, &self.inputs, &slopes.codes);
+            .add_gradient(gradient, &self.inputs, &gradients.codes);
 
         let has_choice = |&at: &usize| self.pooled[at].vectors.rows > 1;
         let longer = Vec::from_iter((0..self.pooled.len()).filter(has_choice));
-        let of_codes = slopes.codes.with_rows(longer.iter().copied());
+        let of_codes = gradients.codes.with_rows(longer.iter().copied());
         let mut of_means = layers
             .code
-            .input_slopes(weights, &of_codes, layers.shape.width());
+            .input_gradients(weights, &of_codes, layers.shape.width());
         for (row, &at) in longer.iter().enumerate() {
             let own = of_means.row_mut(row);
             INPUTS_DROPPED.pass_back(own, self.inputs.row(at));
-            add_scaled(own, 1.0, slopes.means.row(at));
+            add_scaled(own, 1.0, gradients.means.row(at));
             layers
                 .attention
                 .add_gradient(gradient, &self.pooled[at], own);
