@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::format::{self, ReadOptions, Reading, Side};
+use super::format::{self, Parsed, ReadOptions, Side};
 use super::leaks::leaks;
 use super::score::{self, Counts, Heads, Matching, RuleChoices, Rules};
 use super::{Corpus, Document};
@@ -39,10 +39,10 @@ pub fn import(options: &ImportOptions, seed: u64) -> Result<Loaded> {
         .iter_mut()
         .zip([&options.train, &options.dev, &options.test])
     {
-        let reading = format::read_paths(paths, Side::Key, &options.reading)?;
-        unread_keys = unread_keys.or(reading.unread_keys());
-        *documents = reading.documents;
-        warnings.extend(reading.warnings);
+        let parsed = format::read_paths(paths, Side::Key, &options.reading)?;
+        unread_keys = unread_keys.or(parsed.unread_keys());
+        *documents = parsed.documents;
+        warnings.extend(parsed.warnings);
     }
     let mut corpus = Corpus::new(splits)?;
     if let Some(shares) = options.split {
@@ -74,10 +74,10 @@ pub fn new_documents(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     as_test_split(format::read_paths(&[path.into()], Side::Key, options)?)
 }
 
-fn as_test_split(reading: Reading) -> Result<Loaded> {
+fn as_test_split(parsed: Parsed) -> Result<Loaded> {
     Ok(Loaded {
-        corpus: Corpus::new([Vec::new(), Vec::new(), reading.documents])?,
-        warnings: reading.warnings,
+        corpus: Corpus::new([Vec::new(), Vec::new(), parsed.documents])?,
+        warnings: parsed.warnings,
     })
 }
 

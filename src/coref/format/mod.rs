@@ -10,8 +10,8 @@ mod brackets;
 mod conll;
 pub(super) mod conllu;
 pub(super) mod json;
+mod parsed;
 mod paths;
-mod reading;
 mod recognise;
 mod stanza_chains;
 #[cfg(test)]
@@ -23,8 +23,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
+pub use parsed::Parsed;
 pub use paths::{ReadOptions, read_paths};
-pub use reading::Reading;
 pub use text_files::read_texts;
 pub use writable::make_writable;
 
@@ -69,10 +69,10 @@ pub enum Side {
 struct Fault(usize, String);
 
 /// Reads a text whose format is known by its content. `path` is for messages.
-pub fn parse(path: &Path, content: &str, side: Side) -> Result<Reading> {
-    let mut reading = parse_file(path, content, side, None)?;
-    reading.settle_chains(path, side, None)?;
-    Ok(reading)
+pub fn parse(path: &Path, content: &str, side: Side) -> Result<Parsed> {
+    let mut parsed = parse_file(path, content, side, None)?;
+    parsed.settle_chains(path, side, None)?;
+    Ok(parsed)
 }
 
 fn parse_file(
@@ -80,7 +80,7 @@ fn parse_file(
     content: &str,
     side: Side,
     clusters_key: Option<&str>,
-) -> Result<Reading> {
+) -> Result<Parsed> {
     interrupt::check()?;
     let mut content = Cow::Borrowed(content);
     // Files joined with `cat` keep their byte-order marks.
@@ -95,25 +95,25 @@ fn parse_file(
         return Err(Error::in_file(path, cause));
     }
     let mut warnings = Vec::new();
-    let reading = match format {
-        Format::Conllu => conllu::read(&content, side, &mut warnings).map(Reading::of),
-        Format::Conll => conll::read(&content, &mut warnings).map(Reading::of),
-        Format::Jsonl => json::read(&content, side, clusters_key).map(Reading::of_json),
+    let parsed = match format {
+        Format::Conllu => conllu::read(&content, side, &mut warnings).map(Parsed::of),
+        Format::Conll => conll::read(&content, &mut warnings).map(Parsed::of),
+        Format::Jsonl => json::read(&content, side, clusters_key).map(Parsed::of_json),
     };
     let placed = |Fault(line, cause)| Error::at_line(path, line, cause);
-    let mut reading = reading.map_err(placed)?;
-    if reading.documents.is_empty() {
+    let mut parsed = parsed.map_err(placed)?;
+    if parsed.documents.is_empty() {
         return Err(Error::in_file(path, "holds no words"));
     }
-    reading
+    parsed
         .documents
         .iter_mut()
         .for_each(Document::sort_mentions);
-    reading.warnings = warnings
+    parsed.warnings = warnings
         .into_iter()
         .map(|doubt| placed(doubt).to_string())
         .collect();
-    Ok(reading)
+    Ok(parsed)
 }
 
 fn too_deep(line: usize) -> Fault {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Reading, Side, parse_file};
+use super::{Parsed, Side, parse_file};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -20,8 +20,8 @@ pub struct ReadOptions {
 }
 
 /// Reads files, and the files below folders in byte order of their names.
-pub fn read_paths(paths: &[PathBuf], side: Side, options: &ReadOptions) -> Result<Reading> {
-    let mut all = Reading::default();
+pub fn read_paths(paths: &[PathBuf], side: Side, options: &ReadOptions) -> Result<Parsed> {
+    let mut all = Parsed::default();
     let mut files = Vec::new();
     for path in paths {
         let before = files.len();
@@ -38,17 +38,17 @@ pub fn read_paths(paths: &[PathBuf], side: Side, options: &ReadOptions) -> Resul
         let content = text::read(file, options.encoding.as_deref())?;
         parse_file(file, &content, side, clusters_key)
     };
-    let readings: Vec<Result<Reading>> = files.par_iter().map(read).collect();
+    let parsed_files: Vec<Result<Parsed>> = files.par_iter().map(read).collect();
     // A BRAT folder also holds texts and settings, whose errors would not name the format.
-    for (file, reading) in files.iter().zip(&readings) {
+    for (file, parsed) in files.iter().zip(&parsed_files) {
         if let (Some("ann"), Err(cause)) =
-            (file.extension().and_then(|ending| ending.to_str()), reading)
+            (file.extension().and_then(|ending| ending.to_str()), parsed)
         {
             return Err(cause.clone());
         }
     }
-    for reading in readings {
-        all.append(reading?);
+    for parsed in parsed_files {
+        all.append(parsed?);
     }
     if let Some(path) = paths.first() {
         all.settle_chains(path, side, clusters_key)?;

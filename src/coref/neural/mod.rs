@@ -16,7 +16,7 @@ const LARGEST_WEIGHT: f32 = 100.0;
 
 /// One matrix of a network.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct Parameter {
     pub rows: usize,
     pub columns: usize,
     /// Its cells start at random within this much of zero.
@@ -31,16 +31,16 @@ pub struct Slot(usize);
 
 /// The matrices that a network has.
 #[derive(Default)]
-pub struct Plan(Vec<Part>);
+pub struct Plan(Vec<Parameter>);
 
 impl Plan {
-    pub fn add(&mut self, part: Part) -> Slot {
-        self.0.push(part);
+    pub fn add(&mut self, parameter: Parameter) -> Slot {
+        self.0.push(parameter);
         Slot(self.0.len() - 1)
     }
 
     pub fn dense(&mut self, inputs: usize, outputs: usize) -> Dense {
-        let weights = Part {
+        let weights = Parameter {
             rows: inputs,
             columns: outputs,
             spread: (inputs as f32).sqrt().recip(),
@@ -48,7 +48,7 @@ impl Plan {
         };
         Dense {
             weights: self.add(weights),
-            bias: self.add(Part {
+            bias: self.add(Parameter {
                 rows: 1,
                 spread: 0.0,
                 ..weights
@@ -57,7 +57,7 @@ impl Plan {
     }
 }
 
-/// A matrix for each part of a plan. A gradient has the same form.
+/// A matrix for each parameter of a plan. A gradient has the same form.
 #[derive(Clone)]
 pub struct Weights(Vec<Matrix>);
 
@@ -78,10 +78,10 @@ impl IndexMut<Slot> for Weights {
 }
 
 impl Weights {
-    fn filled(plan: &Plan, mut cell: impl FnMut(&Part) -> f32) -> Self {
-        let matrix = |part: &Part| {
-            let cells = (0..part.rows * part.columns).map(|_| cell(part));
-            Matrix::of(part.rows, part.columns, cells.collect())
+    fn filled(plan: &Plan, mut cell: impl FnMut(&Parameter) -> f32) -> Self {
+        let matrix = |parameter: &Parameter| {
+            let cells = (0..parameter.rows * parameter.columns).map(|_| cell(parameter));
+            Matrix::of(parameter.rows, parameter.columns, cells.collect())
         };
         Self(plan.0.iter().map(matrix).collect())
     }
@@ -91,8 +91,8 @@ impl Weights {
     }
 
     fn random(plan: &Plan, random: &mut Random) -> Self {
-        Self::filled(plan, |part| {
-            (2.0 * random.unit() as f32 - 1.0) * part.spread
+        Self::filled(plan, |parameter| {
+            (2.0 * random.unit() as f32 - 1.0) * parameter.spread
         })
     }
 
@@ -106,7 +106,11 @@ impl Weights {
 
     /// `None` unless training could have made them.
     pub fn from_bytes(plan: &Plan, bytes: &[u8]) -> Option<Self> {
-        let count: usize = plan.0.iter().map(|part| part.rows * part.columns).sum();
+        let count: usize = plan
+            .0
+            .iter()
+            .map(|parameter| parameter.rows * parameter.columns)
+            .sum();
         let halves = bytes.as_chunks().0.iter();
         let mut cells = halves.map(|&half| half::bf16::from_le_bytes(half).to_f32());
         let is_sound =
@@ -197,25 +201,30 @@ impl Dropout {
     }
 }
 
-/// Holds a gradient to the change of the loss along it, in each part of the plan. `loss` adds its gradient to the second.
+/// Holds a gradient to the change of the loss along it, in each parameter of the plan.
+/// `loss` adds its gradient to the second.
 #[cfg(test)]
 pub fn check_gradient(plan: &Plan, loss: impl Fn(&Weights, &mut Weights) -> f32) {
     const STEP: f32 = 2e-3;
     let weights = Weights::random(plan, &mut Random::new(1, "weights", 0));
     let mut gradient = Weights::zeros(plan);
     loss(&weights, &mut gradient);
-    for (part, gradients) in gradient.0.iter().enumerate() {
+    for (parameter, gradients) in gradient.0.iter().enumerate() {
         let steepness = crate::matrix::dot(&gradients.cells, &gradients.cells).sqrt();
-        assert!(steepness > 0.0, "part {part} has no gradient");
+        assert!(steepness > 0.0, "parameter {parameter} has no gradient");
         let [above, below] = [STEP, -STEP].map(|step| {
             let mut moved = weights.clone();
-            add_scaled(&mut moved.0[part].cells, step / steepness, &gradients.cells);
+            add_scaled(
+                &mut moved.0[parameter].cells,
+                step / steepness,
+                &gradients.cells,
+            );
             loss(&moved, &mut Weights::zeros(plan))
         });
         let measured = (above - below) / (2.0 * STEP);
         assert!(
             (measured - steepness).abs() < 0.05 * steepness + 0.01,
-            "part {part}: {measured} for {steepness}"
+            "parameter {parameter}: {measured} for {steepness}"
         );
     }
 }

@@ -50,10 +50,16 @@ pub fn train<Example>(
         // The squares start at zero, and would make the first steps too long.
         first_share *= BETA_2;
         let rate = schedule.rate * (done / WARM_UP).min(1.0 - done) * (1.0 - first_share).sqrt();
-        for (at, part) in plan.0.iter().enumerate() {
+        for (at, parameter) in plan.0.iter().enumerate() {
             let cells = [&mut weights, &mut gradient, &mut means, &mut squares]
                 .map(|matrices| &mut matrices.0[at].cells[..]);
-            descend(simd, cells, part.columns, rate * part.pace, schedule.decay);
+            descend(
+                simd,
+                cells,
+                parameter.columns,
+                rate * parameter.pace,
+                schedule.decay,
+            );
         }
     }
     // What is stored is rounded, and a run must give the same answers as its stored model.
@@ -62,7 +68,8 @@ pub fn train<Example>(
 }
 
 vectorised! {
-    /// Moves the weights, and clears their gradients. A row with no gradient, as most of a table of flags, is left alone.
+    /// Moves the weights, and clears their gradients.
+    /// A row with no gradient, as most of a table of flags, is left alone.
     fn descend(cells: [&mut [f32]; 4], columns: usize, rate: f32, decay: f32) {
         let [weights, gradients, means, squares] = cells.map(|values| values.chunks_exact_mut(columns));
         for ((weights, gradients), (means, squares)) in weights.zip(gradients).zip(means.zip(squares)) {

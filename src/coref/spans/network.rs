@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::cues;
 use super::recurrence::{self, UNITS};
 use super::stretch::{Candidate, Stretch};
-use crate::coref::neural::{Dense, Dropout, Part, Plan, Slot, Weights, rectify};
+use crate::coref::neural::{Dense, Dropout, Parameter, Plan, Slot, Weights, rectify};
 use crate::matrix::{Matrix, add_scaled, dot};
 use crate::random::Random;
 use crate::vectors::Shape;
@@ -44,7 +44,7 @@ pub struct Layers {
 impl Layers {
     pub fn new(shape: Shape) -> (Self, Plan) {
         let mut plan = Plan::default();
-        let table = |columns| Part {
+        let table = |columns| Parameter {
             rows: cues::ROWS,
             columns,
             spread: 0.02,
@@ -57,7 +57,7 @@ impl Layers {
             recurrent: [(); RECURRENT_LAYERS].map(|()| plan.dense(UNITS, 2 * UNITS)),
             ends: plan.dense(UNITS, LAST_KEY.end),
             span_cues: plan.add(table(HIDDEN)),
-            output: plan.add(Part {
+            output: plan.add(Parameter {
                 rows: 1,
                 columns: HIDDEN,
                 spread: 0.25,

@@ -2,10 +2,10 @@
 //!
 //! Histograms hold integers and every floating-point sum has a fixed order, so threads cannot change a model.
 
+mod chunk;
 mod grow;
 mod model;
 mod objective;
-mod part;
 mod sample;
 mod saved;
 mod split;
@@ -15,9 +15,9 @@ mod tree;
 
 use rayon::prelude::*;
 
+use self::chunk::Chunk;
 use self::model::{BoostModel, Stopping};
 use self::objective::Objective;
-use self::part::Part;
 use self::sample::Sample;
 use super::bins::{self, Binning};
 use super::{
@@ -139,7 +139,7 @@ impl Boost {
         );
         let (objective, simd) = (Objective::new(task, self.class_weight), Simd::chosen()?);
         let [mut train, mut validation] =
-            [task.train, task.validation].map(|rows| objective.parts(task, rows, &binners, simd));
+            [task.train, task.validation].map(|rows| objective.chunks(task, rows, &binners, simd));
         let usable: Vec<usize> = (0..binnings.len())
             .filter(|&column| binnings[column].varies)
             .collect();
@@ -153,12 +153,12 @@ impl Boost {
             Vec::new(),
             Stopping {
                 rounds: 0,
-                loss: Part::mean_loss(&validation),
+                loss: Chunk::mean_loss(&validation),
                 cutoff: None,
             },
         );
         for round in 0..rounds {
-            train.par_iter_mut().for_each(Part::differentiate);
+            train.par_iter_mut().for_each(Chunk::differentiate);
             for output in 0..objective.base.len() {
                 interrupt::check()?;
                 let mut random = Random::new(task.seed, "boost tree", trees.len() as u64);
@@ -172,10 +172,10 @@ impl Boost {
                 train
                     .par_iter_mut()
                     .chain(&mut validation)
-                    .for_each(|part| part.add(&tree, output));
+                    .for_each(|chunk| chunk.add(&tree, output));
                 trees.push(tree);
             }
-            let loss = Part::mean_loss(&validation);
+            let loss = Chunk::mean_loss(&validation);
             if loss.is_none() || loss < best.loss {
                 best = Stopping {
                     rounds: round + 1,

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::part::Part;
+use super::chunk::Chunk;
 use crate::learn::bins::{Binner, Block};
 use crate::learn::label_scale::LabelScale;
 use crate::learn::{ClassWeight, Task};
@@ -92,8 +92,8 @@ impl Objective {
         }
     }
 
-    /// Cuts `rows` into parts of whole groups. Rows of a class that training lacks are left out.
-    pub fn parts(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Vec<Part> {
+    /// Cuts `rows` into chunks of whole groups. Rows of a class that training lacks are left out.
+    pub fn chunks(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Vec<Chunk> {
         let label = task.data.label();
         let known = |row: &u32| {
             self.label_scale.is_some() || self.classes.contains(&(label.code(*row as usize) - 1))
@@ -108,11 +108,11 @@ impl Objective {
             end
         });
         ends.par_windows(2)
-            .map(|ends| self.part(task, &rows[ends[0]..ends[1]], binners, simd))
+            .map(|ends| self.chunk(task, &rows[ends[0]..ends[1]], binners, simd))
             .collect()
     }
 
-    fn part(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Part {
+    fn chunk(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Chunk {
         let outputs = self.base.len();
         let scored = &self.classes[self.classes.len().saturating_sub(outputs)..];
         let gold = task.data.classes_of(rows);
@@ -128,7 +128,7 @@ impl Objective {
             _ => vec![outputs; rows.len()],
         };
         let contests = sizes.into_iter().zip(0..);
-        Part {
+        Chunk {
             simd,
             block: Block::new(binners, rows),
             outputs,

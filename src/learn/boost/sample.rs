@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::part::Part;
+use super::chunk::Chunk;
 use crate::random::Random;
 
 /// The most rows that a sample is expected to hold.
@@ -27,19 +27,19 @@ fn importance([gradient, curvature]: [f32; 2]) -> f64 {
     f64::from(gradient.abs() + curvature)
 }
 
-fn gradients(part: &Part, output: usize) -> impl Iterator<Item = [f32; 2]> {
-    part.gradients[output..]
+fn gradients(chunk: &Chunk, output: usize) -> impl Iterator<Item = [f32; 2]> {
+    chunk.gradients[output..]
         .iter()
-        .step_by(part.outputs)
+        .step_by(chunk.outputs)
         .copied()
 }
 
 /// Systematic sampling: a row is taken whenever the running sum of probabilities passes a whole number.
-fn take(part: &Part, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f64; 2])> {
+fn take(chunk: &Chunk, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f64; 2])> {
     let probability = |gradient_pair| (importance(gradient_pair) * rate).min(1.0);
     // Which rows are taken cannot be foreseen, so each is written and no branch depends on it.
-    let (mut rows, mut taken) = (vec![0; part.block.rows], 0);
-    for (gradient_pair, row) in gradients(part, output).zip(0..) {
+    let (mut rows, mut taken) = (vec![0; chunk.block.rows], 0);
+    for (gradient_pair, row) in gradients(chunk, output).zip(0..) {
         credit += probability(gradient_pair);
         let is_taken = credit >= 1.0;
         credit -= f64::from(is_taken);
@@ -47,7 +47,7 @@ fn take(part: &Part, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f6
         taken += usize::from(is_taken);
     }
     let weighted = |&row: &u32| {
-        let gradient_pair = part.gradients[row as usize * part.outputs + output];
+        let gradient_pair = chunk.gradients[row as usize * chunk.outputs + output];
         (
             row,
             gradient_pair.map(|derivative| f64::from(derivative) / probability(gradient_pair)),
@@ -57,16 +57,16 @@ fn take(part: &Part, output: usize, rate: f64, mut credit: f64) -> Vec<(u32, [f6
 }
 
 /// Copies the bins of the rows that are taken, row by row. Eight columns go together, as one word.
-fn gather(part: &Part, columns: &[usize], taken: &[(u32, [f64; 2])], bins: &mut [u8]) {
+fn gather(chunk: &Chunk, columns: &[usize], taken: &[(u32, [f64; 2])], bins: &mut [u8]) {
     let (eights, rest) = columns.as_chunks::<8>();
     for (eight, first) in eights.iter().zip((0..).step_by(8)) {
-        let sources = eight.map(|column| part.block.column(column));
+        let sources = eight.map(|column| chunk.block.column(column));
         for (bins, &(row, _)) in bins.chunks_exact_mut(columns.len()).zip(taken) {
             bins[first..first + 8].copy_from_slice(&sources.map(|source| source[row as usize]));
         }
     }
     for (&column, at) in rest.iter().zip(8 * eights.len()..) {
-        let source = part.block.column(column);
+        let source = chunk.block.column(column);
         for (bins, &(row, _)) in bins.chunks_exact_mut(columns.len()).zip(taken) {
             bins[at] = source[row as usize];
         }
@@ -74,18 +74,18 @@ fn gather(part: &Part, columns: &[usize], taken: &[(u32, [f64; 2])], bins: &mut 
 }
 
 impl Sample {
-    pub fn draw(parts: &[Part], output: usize, columns: Vec<usize>, random: &mut Random) -> Self {
-        let rows: usize = parts.iter().map(|part| part.block.rows).sum();
-        let sums: Vec<f64> = parts
+    pub fn draw(chunks: &[Chunk], output: usize, columns: Vec<usize>, random: &mut Random) -> Self {
+        let rows: usize = chunks.iter().map(|chunk| chunk.block.rows).sum();
+        let sums: Vec<f64> = chunks
             .par_iter()
-            .map(|part| gradients(part, output).map(importance).sum())
+            .map(|chunk| gradients(chunk, output).map(importance).sum())
             .collect();
         let rate = (rows as f64).min(MAX_ROWS) / sums.iter().sum::<f64>().max(1e-30);
-        let starts: Vec<f64> = parts.iter().map(|_| random.unit()).collect();
-        let taken: Vec<_> = parts
+        let starts: Vec<f64> = chunks.iter().map(|_| random.unit()).collect();
+        let taken: Vec<_> = chunks
             .par_iter()
             .zip(starts)
-            .map(|(part, start)| take(part, output, rate, start))
+            .map(|(chunk, start)| take(chunk, output, rate, start))
             .collect();
 
         let weighted = || {
@@ -113,8 +113,8 @@ impl Sample {
         shares
             .into_par_iter()
             .zip(&taken)
-            .zip(parts)
-            .for_each(|((bins, taken), part)| gather(part, &columns, taken, bins));
+            .zip(chunks)
+            .for_each(|((bins, taken), chunk)| gather(chunk, &columns, taken, bins));
         Self {
             columns,
             bins,

@@ -1,7 +1,7 @@
 //! Splits for a numeric label, by the sum of squares that they remove.
 
 use super::by_code::{Cell, SumsByCode, add, cells_of, total};
-use super::grow::{Contest, MIN_BUCKET, Split, Splitter};
+use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter};
 use super::model::{Node, Test};
 use crate::learn::class_counts::ClassCounts;
 use crate::learn::label_scale::LabelScale;
@@ -68,7 +68,7 @@ impl Splitter for Anova<'_> {
 
     fn subtract((): &mut (), (): &()) {}
 
-    fn offer_splits(&mut self, rows: &[u32], (): &(), contest: &mut Contest) {
+    fn offer_splits(&mut self, rows: &[u32], (): &(), best_split: &mut BestSplit) {
         let (_, residuals) = residuals(self.data, rows);
         let risk = sum_of_squares(&residuals);
         let amounts = residuals.into_iter().map(|residual| [1.0, residual]);
@@ -99,7 +99,7 @@ impl Splitter for Anova<'_> {
                         Test::between_codes(*feature, column, cells[in_a - 1].0, cells[in_a].0)
                     }
                 };
-                contest.offer(removed / risk, || Split {
+                best_split.offer(removed / risk, || Split {
                     feature: index,
                     test: test(),
                     a_is_left,

@@ -1,6 +1,6 @@
 //! Splits for two classes, from histograms over codes. The indicators of a column share its histogram.
 
-use super::grow::{Contest, MIN_BUCKET, Split, Splitter, gini_term};
+use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter, gini_term};
 use super::model::Test;
 use crate::table::{Codes, Column, Dataset, Feature, MISSING, with_codes};
 
@@ -121,7 +121,7 @@ impl Splitter for Binary<'_> {
             .for_each(|(whole, part)| *whole -= part);
     }
 
-    fn offer_splits(&mut self, items: &[Weighted], tally: &Vec<u64>, contest: &mut Contest) {
+    fn offer_splits(&mut self, items: &[Weighted], tally: &Vec<u64>, best_split: &mut BestSplit) {
         let mut bins = tally.iter().copied();
         let mut indexes = 0..;
         for run in self.features.chunk_by(|a, b| a.column == b.column) {
@@ -140,9 +140,9 @@ impl Splitter for Binary<'_> {
             let known = &self.cells[usize::from(self.cells[0].0 == MISSING)..];
             for (feature, index) in run.iter().zip(&mut indexes) {
                 match feature.level {
-                    Some(level) => offer_indicator(index, level, known, all, contest),
-                    None if column.is_numeric() => offer_cut(index, column, known, contest),
-                    None => offer_levels(index, known, contest),
+                    Some(level) => offer_indicator(index, level, known, all, best_split),
+                    None if column.is_numeric() => offer_cut(index, column, known, best_split),
+                    None => offer_levels(index, known, best_split),
                 }
             }
         }
@@ -196,7 +196,7 @@ fn offer_indicator(
     level: u32,
     cells: &[(u32, u64)],
     all: u64,
-    contest: &mut Contest,
+    best_split: &mut BestSplit,
 ) {
     let Ok(at) = cells.binary_search_by_key(&level, |cell| cell.0) else {
         return;
@@ -205,7 +205,7 @@ fn offer_indicator(
         gain, a_is_left, ..
     }) = best_prefix(&[(0, all - cells[at].1), cells[at]])
     {
-        contest.offer(gain, || Split {
+        best_split.offer(gain, || Split {
             feature,
             test: Test::Below(0.5),
             a_is_left,
@@ -213,14 +213,14 @@ fn offer_indicator(
     }
 }
 
-fn offer_cut(feature: usize, column: &Column, cells: &[(u32, u64)], contest: &mut Contest) {
+fn offer_cut(feature: usize, column: &Column, cells: &[(u32, u64)], best_split: &mut BestSplit) {
     if let Some(Prefix {
         cells: at,
         gain,
         a_is_left,
     }) = best_prefix(cells)
     {
-        contest.offer(gain, || Split {
+        best_split.offer(gain, || Split {
             feature,
             test: Test::between(column, cells[at - 1].0, cells[at].0),
             a_is_left,
@@ -228,7 +228,7 @@ fn offer_cut(feature: usize, column: &Column, cells: &[(u32, u64)], contest: &mu
     }
 }
 
-fn offer_levels(feature: usize, cells: &[(u32, u64)], contest: &mut Contest) {
+fn offer_levels(feature: usize, cells: &[(u32, u64)], best_split: &mut BestSplit) {
     let mut ordered = cells.to_vec();
     // Shares are never negative, so their bits sort as they do.
     ordered.sort_by_cached_key(|cell| share(cell.1, 0).to_bits());
@@ -242,7 +242,7 @@ fn offer_levels(feature: usize, cells: &[(u32, u64)], contest: &mut Contest) {
             .iter()
             .enumerate()
             .map(|(at, cell)| (cell.0, at < in_a));
-        contest.offer(gain, || Split {
+        best_split.offer(gain, || Split {
             feature,
             test: Test::levels(sides),
             a_is_left,

@@ -32,13 +32,13 @@ pub struct Split {
 
 /// Judges the features of one node after another, and remembers the largest gain of the whole fit.
 #[derive(Default)]
-pub struct Contest {
+pub struct BestSplit {
     largest: f64,
     gain: f64,
     best: Option<Split>,
 }
 
-impl Contest {
+impl BestSplit {
     pub fn offer(&mut self, gain: f64, split: impl FnOnce() -> Split) {
         self.largest = self.largest.max(gain);
         if gain > self.largest * 1e-10 && gain > self.gain {
@@ -74,7 +74,12 @@ pub trait Splitter {
     fn subtract(whole: &mut Self::Tally, part: &Self::Tally);
 
     /// Offers each feature's best split, in feature order.
-    fn offer_splits(&mut self, items: &[Self::Item], tally: &Self::Tally, contest: &mut Contest);
+    fn offer_splits(
+        &mut self,
+        items: &[Self::Item],
+        tally: &Self::Tally,
+        best_split: &mut BestSplit,
+    );
 }
 
 #[derive(Clone, Copy)]
@@ -106,7 +111,7 @@ pub fn grow<S: Splitter>(
         finder: (growth.surrogates > 0)
             .then(|| SurrogateFinder::new(data, features, growth.surrogates)),
         alpha: 0.0,
-        contest: Contest::default(),
+        best_split: BestSplit::default(),
         nodes: Vec::new(),
         spare: items.clone(),
         sides: Vec::new(),
@@ -130,7 +135,7 @@ struct Grower<'a, S: Splitter> {
     finder: Option<SurrogateFinder<'a>>,
     /// The risk that a split must save.
     alpha: f64,
-    contest: Contest,
+    best_split: BestSplit,
     nodes: Vec<Node>,
     spare: Vec<S::Item>,
     /// By code, whether a level is on side A.
@@ -213,10 +218,11 @@ impl<S: Splitter> Grower<'_, S> {
             own_risk: risk,
         };
         if self.may_split(&node) && bound > alpha && depth < MAX_DEPTH {
-            self.splitter.offer_splits(items, &tally, &mut self.contest);
+            self.splitter
+                .offer_splits(items, &tally, &mut self.best_split);
         }
         self.nodes.push(node);
-        let Some((split, gain)) = self.contest.winner() else {
+        let Some((split, gain)) = self.best_split.winner() else {
             return Ok(as_leaf);
         };
 

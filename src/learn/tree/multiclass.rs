@@ -3,7 +3,7 @@
 //! rpart gives such classes weights that are 1 only up to rounding, and that rounding settles ties.
 //! Masses are therefore summed row by row, in its order.
 
-use super::grow::{Contest, MIN_BUCKET, Split, Splitter, gini_term};
+use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter, gini_term};
 use super::model::Test;
 use crate::table::{Column, Dataset, Feature, MISSING, with_codes};
 
@@ -88,7 +88,7 @@ impl Splitter for Multiclass<'_> {
 
     fn subtract((): &mut (), (): &()) {}
 
-    fn offer_splits(&mut self, rows: &[u32], (): &(), contest: &mut Contest) {
+    fn offer_splits(&mut self, rows: &[u32], (): &(), best_split: &mut BestSplit) {
         let label = self.data.label();
         let classes: Vec<u32> = rows.iter().map(|&row| self.class(label, row)).collect();
         let counts = self.class_counts(rows);
@@ -131,7 +131,7 @@ impl Splitter for Multiclass<'_> {
                         test,
                         a_is_left: sides.a_is_left,
                     };
-                    contest.offer(sides.whole - sides.lowest, split);
+                    best_split.offer(sides.whole - sides.lowest, split);
                 }
             }
         }

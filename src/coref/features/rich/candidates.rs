@@ -231,7 +231,7 @@ impl Searches {
                         .filter(|&&at| at < nearest.start),
                 );
             }
-            if let Some(vectors) = &mention.reading.discourse.vectors {
+            if let Some(vectors) = &mention.interpretation.discourse.vectors {
                 let allowed = vectors
                     .alike
                     .iter()

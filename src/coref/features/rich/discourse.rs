@@ -230,14 +230,14 @@ impl<'a> Discourse<'a> {
 }
 
 /// A discourse in the light of one lexicon.
-pub struct Reading<'a> {
+pub struct Interpretation<'a> {
     pub discourse: &'a Discourse<'a>,
     pub knowledge: Knowledge<'a>,
     /// One for each mention.
     pub meanings: Vec<Meaning>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Interpretation<'a> {
     pub fn new(discourse: &'a Discourse<'a>, knowledge: Knowledge<'a>) -> Self {
         let meaning = |mention: &Mention| Meaning::new(discourse.syntax, &mention.core, knowledge);
         Self {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::discourse::{Discourse, Reading};
+use super::discourse::{Discourse, Interpretation};
 use super::fold::Fold;
 use super::inputs::{Encoded, Encoder, MentionInputs};
 use super::mention::{self, InText};
@@ -67,8 +67,8 @@ impl Training<'_> {
                 Revision::First => self.lexicon.without(own_facts),
                 Revision::Second => Lexicon::blank(),
             };
-            let reading = Reading::new(discourse, knowledge);
-            let mut found = counted.found_in(&InText::all(&reading));
+            let interpretation = Interpretation::new(discourse, knowledge);
+            let mut found = counted.found_in(&InText::all(&interpretation));
             found.extend(&assured);
             found
         };
@@ -153,8 +153,9 @@ impl Training<'_> {
         let encoder = Encoder::new(self.usage);
         let encode = |&at: &usize| {
             interrupt::check()?;
-            let reading = Reading::new(&self.discourses[at], lexicon.without(&self.facts[at]));
-            Ok(encoder.encode(&InText::all(&reading), vocabulary))
+            let interpretation =
+                Interpretation::new(&self.discourses[at], lexicon.without(&self.facts[at]));
+            Ok(encoder.encode(&InText::all(&interpretation), vocabulary))
         };
         documents.par_iter().map(encode).collect()
     }

@@ -30,7 +30,7 @@ pub use self::vectors::columns::entries as vector_entries;
 pub use self::vectors::{Ranker, sources as vector_sources};
 pub use self::vocabulary::Vocabulary;
 
-use self::discourse::{Discourse, Reading};
+use self::discourse::{Discourse, Interpretation};
 use self::first_pass::FirstPass;
 use self::folds::{MAX_FOLDS, Training};
 use self::inputs::Encoder;
@@ -117,8 +117,8 @@ impl Extractor {
         spans: &[Span],
         knowledge: Knowledge,
     ) -> Result<Pairs> {
-        let reading = Reading::new(discourse, knowledge);
-        let mentions = InText::all(&reading);
+        let interpretation = Interpretation::new(discourse, knowledge);
+        let mentions = InText::all(&interpretation);
         let text = Encoder::new(&self.usage).encode(&mentions, &self.vocabulary);
         let [rankings, by_vectors] = fold::rankings(folds, &text, discourse, &self.usage)?;
         let voices = match FeatureSet::Rich.tells_participants(&self.usage) {

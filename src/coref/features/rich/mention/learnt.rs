@@ -16,7 +16,7 @@ const FEATURES: &[Feature] = &[
         "its likeliest entity type",
         Values::Levels("a type of the training corpus; undef if it marks none"),
         |mention| {
-            let types = mention.reading.knowledge.types();
+            let types = mention.interpretation.knowledge.types();
             mention.meaning.likeliest.map_or("", |at| &types[at]).into()
         },
     ),

@@ -4,7 +4,7 @@ mod form;
 mod learnt;
 mod place;
 
-use super::discourse::{Mention, Reading};
+use super::discourse::{Interpretation, Mention};
 use super::meaning::Meaning;
 use super::section::{Section, SingleWord};
 use crate::coref::analysis::{Profile, Syntax};
@@ -19,7 +19,7 @@ pub const LEARNT: &[Section<InText>] = SECTIONS.split_at(2).1;
 /// A mention with its surroundings.
 #[derive(Clone, Copy)]
 pub struct InText<'a> {
-    pub reading: &'a Reading<'a>,
+    pub interpretation: &'a Interpretation<'a>,
     pub syntax: &'a Syntax<'a>,
     pub at: usize,
     pub mention: &'a Mention<'a>,
@@ -35,21 +35,21 @@ type Feature = Declared<InText<'static>>;
 type Single = SingleWord<InText<'static>>;
 
 impl<'a> InText<'a> {
-    pub fn all(reading: &'a Reading<'a>) -> Vec<Self> {
-        let mentions = reading.discourse.mentions.iter().enumerate();
+    pub fn all(interpretation: &'a Interpretation<'a>) -> Vec<Self> {
+        let mentions = interpretation.discourse.mentions.iter().enumerate();
         let in_text = |(at, mention): (usize, &'a Mention<'a>)| Self {
-            reading,
-            syntax: reading.discourse.syntax,
+            interpretation,
+            syntax: interpretation.discourse.syntax,
             at,
             mention,
             core: &mention.core,
-            meaning: &reading.meanings[at],
+            meaning: &interpretation.meanings[at],
         };
         mentions.map(in_text).collect()
     }
 
     /// The smallest mention around it.
     pub fn outer(&self) -> Option<&'a Mention<'a>> {
-        Some(&self.reading.discourse.mentions[self.mention.outer?])
+        Some(&self.interpretation.discourse.mentions[self.mention.outer?])
     }
 }

@@ -66,7 +66,7 @@ const FEATURES: &[Feature] = &[
         Group::Syntax,
         "how many mentions lie around it, up to four",
         |mention| {
-            let mentions = &mention.reading.discourse.mentions;
+            let mentions = &mention.interpretation.discourse.mentions;
             let around =
                 std::iter::successors(mention.mention.outer, |&outer| mentions[outer].outer);
             around.take(DEEPEST_NESTING).count()

@@ -86,7 +86,10 @@ impl Pair<'_> {
         // An unknown head has no synonym, which saves many look-ups.
         let are_known = own.meaning.familiarity > 0 && other.meaning.familiarity > 0;
         match are_known && self.has_no_pronoun() {
-            true => own.reading.knowledge.votes(synonyms(own.core, other.core)),
+            true => own
+                .interpretation
+                .knowledge
+                .votes(synonyms(own.core, other.core)),
             false => 0,
         }
     }

@@ -100,7 +100,7 @@ const FEATURES: &[Feature] = &[
         Group::Context,
         "How many nouns and verbs their sentences share",
         |pair| {
-            let topics = &pair.anaphor.reading.discourse.topics;
+            let topics = &pair.anaphor.interpretation.discourse.topics;
             topics[pair.anaphor.core.word.sentence]
                 .shared_with(&topics[pair.candidate.core.word.sentence])
         },
@@ -109,7 +109,7 @@ const FEATURES: &[Feature] = &[
 
 /// The first mention inside another is mostly its possessor or its first modifier.
 fn inner_head(own: &InText) -> Option<Symbol> {
-    let next = own.reading.discourse.mentions.get(own.at + 1)?;
+    let next = own.interpretation.discourse.mentions.get(own.at + 1)?;
     (next.outer == Some(own.at)).then_some(next.core.word.lemma_symbol)
 }
 

@@ -5,7 +5,7 @@
 use crate::coref::Span;
 use crate::coref::analysis::{NodeVectors, Syntax};
 use crate::coref::features::similarity::READ_WORDS;
-use crate::coref::neural::{Part, Plan, Slot, Weights, softmax};
+use crate::coref::neural::{Parameter, Plan, Slot, Weights, softmax};
 use crate::matrix::{Matrix, add_scaled, dot};
 
 /// Whether a word is its mention's head, its first word, its last, or in a mention inside it; and how far in it is.
@@ -70,7 +70,7 @@ pub struct Pooled<'a> {
 
 impl Attention {
     pub fn new(plan: &mut Plan, width: usize) -> Self {
-        let row = |columns, pace| Part {
+        let row = |columns, pace| Parameter {
             rows: 1,
             columns,
             spread: 0.0,

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::MentionVectors;
 use super::batch::{Batch, blocks};
-use super::pass::{Layers, Pass, Reading};
+use super::pass::{Layers, Pass, RankerInput};
 use crate::coref::features::Usage;
 use crate::coref::features::rich::inputs::Encoded;
 use crate::coref::features::similarity::Aspect;
@@ -32,7 +32,7 @@ pub struct Ranker {
     pub weights: Weights,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> RankerInput<'a> {
     fn new(flags: &'a Encoded, vectors: &'a MentionVectors<'a>, usage: &Usage) -> Self {
         let cosines = Aspect::ALL.map(|aspect| usage.has(aspect.feature()));
         Self {
@@ -54,7 +54,7 @@ pub struct Taught<'a> {
 
 /// Some anaphors of a training text.
 struct RankerExample<'a> {
-    text: Reading<'a>,
+    text: RankerInput<'a>,
     answers: &'a Taught<'a>,
     anaphors: Range<usize>,
     /// The latest probability of each of their pairs.
@@ -63,7 +63,7 @@ struct RankerExample<'a> {
 
 impl<'a> RankerExample<'a> {
     fn new(answers: &'a Taught<'a>, usage: &Usage, anaphors: Range<usize>) -> Self {
-        let text = Reading::new(answers.flags, answers.vectors, usage);
+        let text = RankerInput::new(answers.flags, answers.vectors, usage);
         let pairs = anaphors
             .clone()
             .map(|anaphor| text.flags.pairs_of(anaphor).len());
@@ -174,7 +174,7 @@ impl Ranker {
         usage: &Usage,
     ) -> Result<Vec<Vec<f32>>> {
         vectors.shape().check_is(self.shape())?;
-        let text = Reading::new(flags, vectors, usage);
+        let text = RankerInput::new(flags, vectors, usage);
         let of_block = |anaphors| {
             interrupt::check()?;
             let batch = Batch::new(flags, anaphors, |_, _| true);
@@ -207,8 +207,8 @@ mod tests {
             Discourse::new(&syntax, &example.spans, &vec![0.7; example.spans.len()]),
             Usage::all(FeatureSet::RichWithVectors),
         );
-        let reading = discourse::Reading::new(&discourse, Lexicon::blank());
-        let mentions = mention::InText::all(&reading);
+        let interpretation = discourse::Interpretation::new(&discourse, Lexicon::blank());
+        let mentions = mention::InText::all(&interpretation);
         let found = MentionInputs::new(mention::SECTIONS, &usage).found_in(&mentions);
         let vocabulary = Vocabulary::learn(&vec![found; 9]);
         let flags = Encoder::new(&usage).encode(&mentions, &vocabulary);

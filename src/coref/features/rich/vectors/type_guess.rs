@@ -15,7 +15,8 @@ impl TypeGuess {
         Self(plan.dense(code, MAX_TYPES))
     }
 
-    /// `typed` has some rows of `codes`, each with its type. Gives the loss, and its gradients with respect to the codes.
+    /// `typed` has some rows of `codes`, each with its type.
+    /// Gives the loss, and its gradients with respect to the codes.
     #[inline(always)]
     pub fn add_gradient(
         self,

@@ -13,7 +13,7 @@ use super::pooling::{Attention, Pooled};
 use super::type_guess::TypeGuess;
 use crate::coref::features::rich::inputs::{Encoded, PAIR_INPUTS};
 use crate::coref::features::similarity::Aspect;
-use crate::coref::neural::{Dense, Dropout, Part, Plan, Slot, Weights, rectify, softmax};
+use crate::coref::neural::{Dense, Dropout, Parameter, Plan, Slot, Weights, rectify, softmax};
 use crate::matrix::{Matrix, add_products, add_scaled, dot};
 use crate::random::Random;
 use crate::vectors::Shape;
@@ -61,7 +61,7 @@ pub struct Layers {
 impl Layers {
     pub fn new(shape: Shape, mention_inputs: usize) -> (Self, Plan) {
         let mut plan = Plan::default();
-        let rows = |rows, spread, pace| Part {
+        let rows = |rows, spread, pace| Parameter {
             rows,
             columns: HIDDEN,
             spread,
@@ -100,7 +100,7 @@ fn bands(shape: Shape) -> Vec<(Range<usize>, f32)> {
 
 /// All that the ranker reads of a text.
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
+pub struct RankerInput<'a> {
     pub flags: &'a Encoded,
     pub vectors: &'a MentionVectors<'a>,
     /// Whether each aspect's cosine is in use.
@@ -118,7 +118,7 @@ struct Flag {
 pub struct Pass<'a> {
     layers: &'a Layers,
     weights: &'a Weights,
-    text: Reading<'a>,
+    text: RankerInput<'a>,
     batch: &'a Batch,
     bands: Vec<(Range<usize>, f32)>,
     /// By mention.
@@ -140,7 +140,7 @@ impl<'a> Pass<'a> {
     pub fn forward(
         layers: &'a Layers,
         weights: &'a Weights,
-        text: Reading<'a>,
+        text: RankerInput<'a>,
         batch: &'a Batch,
         mut random: Option<&mut Random>,
     ) -> Self {

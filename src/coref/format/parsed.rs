@@ -9,14 +9,14 @@ use crate::coref::Document;
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct Parsed {
     pub documents: Vec<Document>,
     pub warnings: Vec<String>,
     /// One for each document.
     origins: Vec<Origin>,
 }
 
-impl Reading {
+impl Parsed {
     pub(super) fn of(documents: Vec<Document>) -> Self {
         Self {
             origins: vec![Origin::default(); documents.len()],

@@ -11,12 +11,12 @@ use crate::simd::Simd;
 const CURVATURE_OF_A_NUMBER: f32 = 0.25;
 
 /// A block of labelled rows, and where boosting has got with them.
-pub struct Part {
+pub struct Chunk {
     pub simd: Simd,
     pub block: Block,
     /// The scores of a row, which lie together.
     pub outputs: usize,
-    /// The contest of each score. A part has no more of them than a block has rows.
+    /// The contest of each score. A chunk has no more of them than a block has rows.
     pub contests: Vec<u16>,
     pub right: Vec<bool>,
     /// In regression, standardised.
@@ -28,7 +28,7 @@ pub struct Part {
     pub gradients: Vec<[f32; 2]>,
 }
 
-impl Part {
+impl Chunk {
     pub fn add(&mut self, tree: &Tree, output: usize) {
         tree.add_to(
             self.simd,
@@ -86,9 +86,9 @@ impl Part {
     }
 
     /// `None` if there are no rows.
-    pub fn mean_loss(parts: &[Self]) -> Option<f64> {
-        let sums: Vec<f64> = parts.par_iter().map(Self::loss).collect();
-        let contests: usize = parts.iter().map(Self::contest_count).sum();
+    pub fn mean_loss(chunks: &[Self]) -> Option<f64> {
+        let sums: Vec<f64> = chunks.par_iter().map(Self::loss).collect();
+        let contests: usize = chunks.iter().map(Self::contest_count).sum();
         (contests > 0).then(|| sums.iter().sum::<f64>() / contests as f64)
     }
 
