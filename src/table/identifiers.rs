@@ -272,7 +272,12 @@ fn sign_in_numbers(data: &Dataset, at: usize) -> Option<Sign> {
         true => numbers.len() > LONGEST_SERIES && has_no_gap(numbers),
         // A measurement may be given as ranks, and then it is seldom the only one.
         false => {
-            is_ranks(column) && (is_named || (at == 0 && !data.columns[1..].iter().any(is_ranks)))
+            is_ranks(column)
+                && (is_named
+                    || (at == 0
+                        && !data.columns[1..]
+                            .iter()
+                            .any(|other| is_ranks(other) && other.numbers()[0] <= 1.0)))
         }
     };
     match counts_rows {
