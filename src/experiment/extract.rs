@@ -64,7 +64,7 @@ impl Extraction {
             return features::extract(corpus, self.pairing(), seed);
         };
         let [train, dev, test] = Split::ALL.map(|split| match corpus.split(split) {
-            given if given.iter().all(|own| own.text.has_vectors()) => Ok(given.to_vec()),
+            given if given.iter().all(|document| document.text.has_vectors()) => Ok(given.to_vec()),
             bare => with_vectors(lab, vectors, &Vec::from_iter(bare)),
         });
         features::extract(&Corpus::new([train?, dev?, test?])?, self.pairing(), seed)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Lab, Run, baseline};
 use crate::error::{Error, Result};
 use crate::learn::Predictions;
-use crate::stats::{Chances, Metric, Scored, ScoredClasses, taken};
+use crate::stats::{Metric, Probabilities, Scored, ScoredClasses, taken};
 use crate::store::records::{PredictionDetailsRecord, PredictionsRecord, RowsRecord};
 use crate::store::{DataRef, RunRecord};
 use crate::table::{Dataset, MISSING, Split, partition};
@@ -79,7 +79,7 @@ impl Outcomes {
             false => (answers.classes, answers.scores) = (record.predicted, record.scores),
         }
         if let Some(PredictionDetailsRecord {
-            chances: cells,
+            probabilities: cells,
             width,
             folds: own,
         }) = details
@@ -92,7 +92,7 @@ impl Outcomes {
                     "stored probabilities do not fit their predictions; run `doctor`",
                 ));
             }
-            (answers.chances, folds) = (Chances { width, cells }, own);
+            (answers.probabilities, folds) = (Probabilities { width, cells }, own);
         }
         Ok(Self {
             hash: record.dataset_hash,
@@ -111,14 +111,14 @@ impl Outcomes {
         let Predictions {
             classes: predicted,
             scores,
-            chances,
+            probabilities,
             numbers,
             ..
         } = self.answers;
-        if !chances.is_empty() || !self.folds.is_empty() {
+        if !probabilities.is_empty() || !self.folds.is_empty() {
             let details = PredictionDetailsRecord {
-                width: chances.width,
-                chances: chances.cells,
+                width: probabilities.width,
+                probabilities: probabilities.cells,
                 folds: self.folds,
             };
             run.artifact(&format!("{DETAILS_PREFIX}{split}"), &details);
@@ -149,12 +149,14 @@ impl Outcomes {
     /// Each class with its probability in each row, or nothing if they are not known.
     pub fn probabilities(&self) -> Vec<(&String, Vec<f64>)> {
         let Predictions {
-            scores, chances, ..
+            scores,
+            probabilities,
+            ..
         } = &self.answers;
         let are_shares =
             !scores.is_empty() && scores.iter().all(|score| (0.0..=1.0).contains(score));
         let of_class = |(at, class)| match self.is_binary() {
-            false => (!chances.is_empty()).then(|| (class, chances.column(at))),
+            false => (!probabilities.is_empty()).then(|| (class, probabilities.column(at))),
             true if Some(class) == self.positive.as_ref() => {
                 are_shares.then(|| (class, scores.clone()))
             }
@@ -239,8 +241,8 @@ impl Outcomes {
                         .positive
                         .as_ref()
                         .map_or(Vec::new(), |_| answers.scores),
-                    chances: answers
-                        .chances
+                    probabilities: answers
+                        .probabilities
                         .renumbered(classes.len(), |class| of_own[class] as usize),
                     folds: taken(&self.folds, &positions),
                 })
@@ -256,8 +258,8 @@ impl Outcomes {
 
     /// Stores the predictions and, where rows have labels, their metrics.
     pub(super) fn emit(mut self, run: &Run, split: &str, data: &Arc<Dataset>, one_per_group: bool) {
-        if self.is_binary() || self.answers.chances.is_empty() {
-            self.answers.chances = Chances::default();
+        if self.is_binary() || self.answers.probabilities.is_empty() {
+            self.answers.probabilities = Probabilities::default();
         }
         let labelled = self.labelled(data);
         self.store(run, split);
@@ -281,7 +283,7 @@ impl LabelledOutcomes {
         let Some(own) = self.scored.classes() else {
             return;
         };
-        let has_scores = !own.scores.is_empty() || !own.chances.is_empty();
+        let has_scores = !own.scores.is_empty() || !own.probabilities.is_empty();
         for metric in [Metric::Auc, Metric::LogLoss] {
             if has_scores && metrics.iter().all(|&(name, _)| name != metric.name()) {
                 run.remark(format!("{split}: {}", self.scored.why_undefined(metric)));

@@ -145,7 +145,7 @@ impl Resolve {
             if let Some(twin) = selection
                 .documents()
                 .into_iter()
-                .find(|own| !ids.insert(&own.id))
+                .find(|document| !ids.insert(&document.id))
             {
                 return Err(Error::failed(format!(
                     "two documents would both be called '{}'; import their corpora under names without ':'",

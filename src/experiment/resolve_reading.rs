@@ -50,7 +50,12 @@ impl Resolve {
         documents: &[&'a Document],
         vectors: &Option<DataRef>,
     ) -> Result<Seen<'a>> {
-        let seen = Seen(documents.iter().map(|own| own.hiding(&self.hide)).collect());
+        let seen = Seen(
+            documents
+                .iter()
+                .map(|document| document.hiding(&self.hide))
+                .collect(),
+        );
         let Some(vectors) = vectors else {
             return Ok(seen);
         };

@@ -60,7 +60,7 @@ pub fn is_store_file(path: &Path) -> bool {
         let prefix = lock_prefix(store);
         let prefix = prefix.as_os_str().as_encoded_bytes();
         let is_lock = wanted.as_os_str().as_encoded_bytes().starts_with(prefix);
-        is_lock || own_files.any(|own| *own == wanted || is_same_file(own, path))
+        is_lock || own_files.any(|file| *file == wanted || is_same_file(file, path))
     };
     open_stores().iter().any(belongs_to)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::stats::Chances;
+use crate::stats::Probabilities;
 
 /// Each class that the node has, with its rows. This is also its frozen form.
 ///
@@ -38,24 +38,24 @@ impl ClassCounts {
     }
 
     /// Room for the probabilities of so many rows, if a tree with these counts at its root can tell them.
-    pub fn room(&self, rows: usize, classes: usize) -> Chances {
+    pub fn room(&self, rows: usize, classes: usize) -> Probabilities {
         match classes <= 2 || !self.is_empty() {
-            true => Chances::zeros(rows, classes),
-            false => Chances::default(),
+            true => Probabilities::zeros(rows, classes),
+            false => Probabilities::default(),
         }
     }
 
     /// Gives a row each class's share of the node, as if each class had `extra` more rows.
-    pub fn fill(&self, chances: &mut Chances, row: usize, node: Majority, extra: f64) {
-        let total = (node.rows as f64 + extra * chances.width as f64).max(1.0);
+    pub fn fill(&self, probabilities: &mut Probabilities, row: usize, node: Majority, extra: f64) {
+        let total = (node.rows as f64 + extra * probabilities.width as f64).max(1.0);
         let share = |rows: u64| (rows as f64 + extra) / total;
         let of_others = if self.is_empty() { node.errors } else { 0 };
-        for class in 0..chances.width {
-            chances.set(row, class, share(of_others));
+        for class in 0..probabilities.width {
+            probabilities.set(row, class, share(of_others));
         }
-        chances.set(row, node.class as usize, share(node.rows - node.errors));
+        probabilities.set(row, node.class as usize, share(node.rows - node.errors));
         for &(class, rows) in &self.0 {
-            chances.set(row, class as usize, share(rows.into()));
+            probabilities.set(row, class as usize, share(rows.into()));
         }
     }
 }

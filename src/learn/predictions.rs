@@ -1,6 +1,6 @@
 //! What a model says of some rows.
 
-use crate::stats::{Chances, Scored, ScoredClasses, taken};
+use crate::stats::{Probabilities, Scored, ScoredClasses, taken};
 use crate::table::Dataset;
 
 /// It has either `numbers`, or `classes` with their `scores`.
@@ -10,7 +10,7 @@ pub struct Predictions {
     pub classes: Vec<u32>,
     /// From 0 to 1: the belief in the positive class or, where there is none, in the predicted class.
     pub scores: Vec<f64>,
-    pub chances: Chances,
+    pub probabilities: Probabilities,
     pub numbers: Vec<f64>,
     /// For the user, such as how many rows had unseen values.
     pub remarks: Vec<String>,
@@ -25,7 +25,7 @@ impl Predictions {
     }
 
     /// Each row gets its likeliest class, and of equals the first.
-    pub fn of_chances(chances: Chances, positive: Option<u32>) -> Self {
+    pub fn of_probabilities(probabilities: Probabilities, positive: Option<u32>) -> Self {
         let decide = |row: &[f64]| {
             let last_first = (0..row.len()).rev();
             let top = last_first
@@ -34,11 +34,11 @@ impl Predictions {
             let believed = positive.map_or(top, |class| class as usize);
             (top as u32, row.get(believed).copied().unwrap_or(0.0))
         };
-        let (classes, scores) = chances.rows().map(decide).unzip();
+        let (classes, scores) = probabilities.rows().map(decide).unzip();
         Self {
             classes,
             scores,
-            chances,
+            probabilities,
             ..Self::default()
         }
     }
@@ -48,7 +48,9 @@ impl Predictions {
         Self {
             classes: taken(&self.classes, positions),
             scores: taken(&self.scores, positions),
-            chances: self.chances.take(positions.iter().map(|&at| at as usize)),
+            probabilities: self
+                .probabilities
+                .take(positions.iter().map(|&at| at as usize)),
             numbers: taken(&self.numbers, positions),
             remarks: Vec::new(),
         }
@@ -67,7 +69,7 @@ impl Predictions {
                 .flat_map(|part| &part.scores)
                 .copied()
                 .collect(),
-            chances: Chances::joined(parts.iter().map(|part| &part.chances)),
+            probabilities: Probabilities::joined(parts.iter().map(|part| &part.probabilities)),
             numbers: parts
                 .iter()
                 .flat_map(|part| &part.numbers)
@@ -94,7 +96,7 @@ impl Predictions {
             gold: data.classes_of(rows),
             predicted: self.classes,
             scores: positive.map_or(Vec::new(), |_| self.scores),
-            chances: self.chances,
+            probabilities: self.probabilities,
             folds: Vec::new(),
         })
     }

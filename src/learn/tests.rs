@@ -139,10 +139,10 @@ fn a_saved_model_predicts_the_same_on_a_table_coded_otherwise() {
             (
                 &predictions.classes,
                 &predictions.scores,
-                &predictions.chances,
+                &predictions.probabilities,
                 &predictions.numbers
             ),
-            (&own.classes, &own.scores, &own.chances, &own.numbers)
+            (&own.classes, &own.scores, &own.probabilities, &own.numbers)
         );
         assert!(
             predictions
@@ -180,8 +180,8 @@ fn dropping_unused_features_changes_no_prediction() {
         let loaded = (case.spec.kind().load)(&model.to_bytes()).unwrap();
         let after = loaded.predict(&columns, case.test).unwrap();
         assert_eq!(
-            (before.chances, before.numbers),
-            (after.chances, after.numbers)
+            (before.probabilities, before.numbers),
+            (after.probabilities, after.numbers)
         );
     });
 }
@@ -241,12 +241,12 @@ fn probabilities_add_up_and_numbers_follow_the_label() {
             );
             return;
         }
-        assert_eq!(predictions.chances.rows().count(), case.test.len());
-        for (chances, score) in predictions.chances.rows().zip(&predictions.scores) {
-            assert!((chances.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        assert_eq!(predictions.probabilities.rows().count(), case.test.len());
+        for (probabilities, score) in predictions.probabilities.rows().zip(&predictions.scores) {
+            assert!((probabilities.iter().sum::<f64>() - 1.0).abs() < 1e-9);
             assert!(
                 data.positive_class()
-                    .is_none_or(|class| (chances[class] - score).abs() < 1e-9)
+                    .is_none_or(|class| (probabilities[class] - score).abs() < 1e-9)
             );
         }
     });

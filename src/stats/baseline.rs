@@ -115,7 +115,7 @@ fn correlation(pairs: &[(f64, f64)]) -> f64 {
 mod tests {
     use super::*;
     use crate::random::Random;
-    use crate::stats::Chances;
+    use crate::stats::Probabilities;
 
     #[test]
     fn each_baseline_is_the_best_score_of_any_constant_answer() {
@@ -131,7 +131,7 @@ mod tests {
                     gold: gold.clone(),
                     predicted: vec![class; 60],
                     scores: positive.map_or(Vec::new(), |class| vec![shares[class]; 60]),
-                    chances: Chances {
+                    probabilities: Probabilities {
                         width: classes as usize,
                         cells: shares.repeat(60),
                     },

@@ -208,35 +208,40 @@ fn share_in_mixed_folds(folds: &[&[usize]], is_own: impl Fn(usize) -> bool) -> [
 
 /// These need [`ScoredClasses::has_probabilities`].
 impl ScoredClasses {
-    fn chance_of_gold(&self, row: usize) -> f64 {
+    fn probability_of_gold(&self, row: usize) -> f64 {
         let gold = self.gold[row] as usize;
         match self.is_binary() {
             true if Some(gold) == self.positive => self.scores[row],
             true => 1.0 - self.scores[row],
-            false => self.chances.row(row).get(gold).copied().unwrap_or(0.0),
+            false => self
+                .probabilities
+                .row(row)
+                .get(gold)
+                .copied()
+                .unwrap_or(0.0),
         }
     }
 
     /// One row's part of the log loss.
     pub fn surprise(&self, row: usize) -> f64 {
         -libm::log(
-            self.chance_of_gold(row)
+            self.probability_of_gold(row)
                 .clamp(f64::EPSILON, 1.0 - f64::EPSILON),
         )
     }
 
     /// One row's part of the Brier score. Of two classes only one counts, since the other's error is the same.
     pub fn squared_error(&self, row: usize) -> f64 {
-        let own = self.chance_of_gold(row);
+        let own = self.probability_of_gold(row);
         let missed = (1.0 - own) * (1.0 - own);
         if self.classes <= 2 {
             return missed;
         }
         let squares: f64 = self
-            .chances
+            .probabilities
             .row(row)
             .iter()
-            .map(|chance| chance * chance)
+            .map(|probability| probability * probability)
             .sum();
         missed + (squares - own * own)
     }

@@ -2,13 +2,13 @@
 
 mod baseline;
 pub mod bootstrap;
-mod chances;
 mod confusion;
 pub mod curves;
 mod cutoff;
 mod formula;
 mod metric;
 pub mod over_datasets;
+mod probabilities;
 mod scored;
 mod stability;
 mod summary;
@@ -16,10 +16,10 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use chances::Chances;
 pub use confusion::Confusion;
 pub use cutoff::{best_cutoff, cutoff_for_f};
 pub use metric::{Basis, Metric};
+pub use probabilities::Probabilities;
 pub use scored::{Scored, ScoredClasses, taken};
 pub use stability::stability_index;
 pub use summary::{deviation, mean, quantile, standard_error};

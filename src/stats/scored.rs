@@ -2,7 +2,7 @@
 
 use super::bootstrap::Statistic;
 use super::formula::Formula;
-use super::{Basis, Chances, Metric, named_metrics, tally};
+use super::{Basis, Metric, Probabilities, named_metrics, tally};
 
 #[derive(Debug, Clone)]
 pub enum Scored {
@@ -20,7 +20,7 @@ pub struct ScoredClasses {
     pub predicted: Vec<u32>,
     /// Of the positive class. Empty where there is none, or where another tool gave none.
     pub scores: Vec<f64>,
-    pub chances: Chances,
+    pub probabilities: Probabilities,
     /// The fold of each row, where several models made the predictions. Otherwise empty.
     pub folds: Vec<u16>,
 }
@@ -46,10 +46,10 @@ impl ScoredClasses {
         match self.positive {
             Some(_) if self.scores.is_empty() => Vec::new(),
             Some(class) => vec![(class as u32, self.scores.clone())],
-            None if self.chances.is_empty() => Vec::new(),
+            None if self.probabilities.is_empty() => Vec::new(),
             None => (0..self.classes as u32)
                 .filter(|class| self.gold.contains(class))
-                .map(|class| (class, self.chances.column(class as usize)))
+                .map(|class| (class, self.probabilities.column(class as usize)))
                 .collect(),
         }
     }
@@ -63,7 +63,7 @@ impl ScoredClasses {
         let is_share = |score: &f64| (0.0..=1.0).contains(score);
         match self.is_binary() {
             true => !self.scores.is_empty() && self.scores.iter().all(is_share),
-            false => !self.chances.is_empty(),
+            false => !self.probabilities.is_empty(),
         }
     }
 
@@ -71,7 +71,7 @@ impl ScoredClasses {
         let mut all = Self {
             classes: folds[0].classes,
             positive: folds[0].positive,
-            chances: Chances::joined(folds.iter().map(|fold| &fold.chances)),
+            probabilities: Probabilities::joined(folds.iter().map(|fold| &fold.probabilities)),
             ..Self::default()
         };
         for (number, fold) in (0..).zip(folds) {
@@ -123,7 +123,9 @@ impl Scored {
                 gold: taken(&all.gold, positions),
                 predicted: taken(&all.predicted, positions),
                 scores: taken(&all.scores, positions),
-                chances: all.chances.take(positions.iter().map(|&at| at as usize)),
+                probabilities: all
+                    .probabilities
+                    .take(positions.iter().map(|&at| at as usize)),
                 folds: taken(&all.folds, positions),
             }),
         }

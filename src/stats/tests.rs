@@ -76,7 +76,7 @@ fn the_rows_of_a_fold_without_positives_count_against_precision() {
 fn a_class_that_some_folds_lack_counts_as_much_as_any() {
     // Classes 0 and 1 are told perfectly, and class 2 not at all.
     let gold = vec![0, 1, 2, 0, 1];
-    let chances = |&class: &u32| {
+    let probabilities = |&class: &u32| {
         [
             0.5 * f64::from(class == 0),
             0.5 * f64::from(class == 1),
@@ -85,9 +85,9 @@ fn a_class_that_some_folds_lack_counts_as_much_as_any() {
     };
     let scored = Scored::Classes(ScoredClasses {
         classes: 3,
-        chances: Chances {
+        probabilities: Probabilities {
             width: 3,
-            cells: gold.iter().flat_map(chances).collect(),
+            cells: gold.iter().flat_map(probabilities).collect(),
         },
         predicted: gold.clone(),
         gold,
@@ -117,7 +117,7 @@ fn many_classes_are_scored_by_all_their_probabilities() {
         classes: 3,
         gold: vec![0, 2],
         predicted: vec![0, 0],
-        chances: Chances {
+        probabilities: Probabilities {
             width: 3,
             cells: vec![0.5, 0.25, 0.25, 0.75, 0.0, 0.25],
         },

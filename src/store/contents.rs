@@ -105,8 +105,8 @@ impl Content for Vectors {
             documents: self.documents(),
             words: self.words(),
             dimensions: self.shape().width(),
-            model: encoding.map(|own| own.options.model.clone()),
-            weights: encoding.map(|own| own.weights.clone()),
+            model: encoding.map(|encoding| encoding.options.model.clone()),
+            weights: encoding.map(|encoding| encoding.weights.clone()),
         })]
     }
 }
@@ -142,7 +142,7 @@ impl Version {
         let mut others = [Corpus::KIND, Vectors::KIND].into_iter();
         Ok(Self {
             kind: others
-                .find(|own| own.name() == kind)
+                .find(|other| other.name() == kind)
                 .unwrap_or(Dataset::KIND),
             data: DataRef {
                 name: row.get("name")?,

@@ -136,7 +136,7 @@ pub struct PredictionsRecord {
 #[derive(Serialize, Deserialize)]
 pub struct PredictionDetailsRecord {
     /// Row by row, the probabilities of the first `width` classes.
-    pub chances: Vec<f64>,
+    pub probabilities: Vec<f64>,
     pub width: usize,
     /// The outer fold of each row.
     pub folds: Vec<u16>,

@@ -52,7 +52,7 @@ pub(super) fn examine(connection: &Connection, migrations: &[&str]) -> Result<Al
     for (&name, &definition) in &definitions {
         if found
             .get(name)
-            .is_some_and(|own| own.lines().eq(definition.lines()))
+            .is_some_and(|sql| sql.lines().eq(definition.lines()))
         {
             continue;
         }

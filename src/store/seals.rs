@@ -94,7 +94,7 @@ impl Store {
     /// How a finished run's `stored` outputs depart from the digests that were taken of them, if they do.
     pub fn broken_seal(&self, run: &RunRecord, stored: &Outputs) -> Result<Option<String>> {
         let seals = self.rows::<OutputDigestRow>(run.id)?;
-        if let Some(changed) = stored.digests().find(|own| !seals.contains(own)) {
+        if let Some(changed) = stored.digests().find(|digest| !seals.contains(digest)) {
             return Ok(Some(format!(
                 "its {} changed after it ended",
                 changed.output

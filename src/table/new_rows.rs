@@ -76,7 +76,7 @@ impl NewRows {
         }
         let named = data.columns.iter().zip(types);
         let types = named
-            .filter_map(|(column, own)| Some((column.name.clone(), own?)))
+            .filter_map(|(column, kind)| Some((column.name.clone(), kind?)))
             .collect();
         Ok(Self {
             types,

@@ -109,7 +109,9 @@ impl Workspace {
             data: self.lab.offer(input, corpus)?,
             rules,
             reading,
-            vectors: vectors.map(|own| self.lab.offer(input, own)).transpose()?,
+            vectors: vectors
+                .map(|content| self.lab.offer(input, content))
+                .transpose()?,
             vector_source: request.vectors.clone(),
         })
     }

@@ -134,7 +134,7 @@ impl Workspace {
                 // A class such as `TRUE` stays a string, since it would come back as `True`.
                 let label = Some(label).filter(|label| label.values.keeps(data.classes()));
                 let types =
-                    ColumnTypes::from_iter(label.map(|own| (data.label().name.clone(), own)));
+                    ColumnTypes::from_iter(label.map(|kind| (data.label().name.clone(), kind)));
                 format.write(&columns, &types, rows)?
             }
         };

@@ -82,7 +82,8 @@ pub fn answer_columns(
 
 /// A column such as `p_yes` for each class.
 pub fn probability_columns(outcomes: &Outcomes) -> Result<Vec<Column>> {
-    let column = |(class, chances)| Column::from_numbers(&format!("p_{class}"), chances);
+    let column =
+        |(class, probabilities)| Column::from_numbers(&format!("p_{class}"), probabilities);
     let columns = Vec::from_iter(outcomes.probabilities().into_iter().map(column));
     if columns.is_empty() {
         return Err(Error::failed(

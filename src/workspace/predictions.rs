@@ -144,11 +144,11 @@ impl Workspace {
             );
         }
         if request.with_probabilities {
-            let chances = probability_columns(&listing.outcomes)?;
-            let chances = rows_of(&Vec::from_iter(&chances), kept.iter().copied());
-            rows.columns.extend(chances.columns);
-            for (row, chances) in rows.rows.iter_mut().zip(chances.rows) {
-                row.extend(chances);
+            let probabilities = probability_columns(&listing.outcomes)?;
+            let probabilities = rows_of(&Vec::from_iter(&probabilities), kept.iter().copied());
+            rows.columns.extend(probabilities.columns);
+            for (row, probabilities) in rows.rows.iter_mut().zip(probabilities.rows) {
+                row.extend(probabilities);
             }
         }
         Ok(rows)

@@ -108,7 +108,7 @@ impl Workspace {
             run.withheld && choosers.contains(&run.id) && matches!(verdict, Verdict::CannotRun(_))
         });
         Ok(Reproduction {
-            passed_over: passed_over.map(|own| own.run.id).collect(),
+            passed_over: passed_over.map(|passed| passed.run.id).collect(),
             runs,
             schema_faults: self.store().schema_faults(),
         })
@@ -129,7 +129,7 @@ impl Workspace {
         let (command, mut data, mut inputs) = (line.command(), line.data, Vec::new());
         for input in self.store().inputs(run.id)? {
             let mut more = Job::of(&input)?.command_line().data;
-            more.retain(|own| !data.contains(own));
+            more.retain(|source| !data.contains(source));
             data.extend(more);
             inputs.push(input.uuid);
         }

@@ -141,18 +141,19 @@ impl VirtualTable for Probabilities {
     fn scan(&self, run: Option<Value>) -> Result<Blocks> {
         prediction_blocks(&self.0, run, |id, split, listing| {
             let known = listing.outcomes.probabilities().into_iter();
-            let classes = Vec::from_iter(known.map(|(class, chances)| (class.clone(), chances)));
+            let classes =
+                Vec::from_iter(known.map(|(class, probabilities)| (class.clone(), probabilities)));
             Block {
                 rows: listing.rows.len() * classes.len(),
                 cell: Box::new(move |at, column: usize| {
-                    let (row, (class, chances)) =
+                    let (row, (class, probabilities)) =
                         (at / classes.len(), &classes[at % classes.len()]);
                     match column {
                         0 => id.into(),
                         1 => split.into(),
                         2 => listing.value(row, Field::Row),
                         3 => class.into(),
-                        _ => chances[row].into(),
+                        _ => probabilities[row].into(),
                     }
                 }),
             }

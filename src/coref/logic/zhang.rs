@@ -253,9 +253,9 @@ pub(super) fn fit_weights(
         for (formula, firing) in formulas.iter_mut().zip(&firing) {
             let (mut gradient, mut curvature) = (-PENALTY * formula.weight, PENALTY);
             for &(pattern, [apart, together]) in firing {
-                let chance = 1.0 / (1.0 + libm::exp(-sums[pattern]));
-                gradient += together - (apart + together) * chance;
-                curvature += (apart + together) * chance * (1.0 - chance);
+                let probability = 1.0 / (1.0 + libm::exp(-sums[pattern]));
+                gradient += together - (apart + together) * probability;
+                curvature += (apart + together) * probability * (1.0 - probability);
             }
             let step = (gradient / curvature).clamp(-1.0, 1.0);
             formula.weight += step;

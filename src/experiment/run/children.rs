@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::twins::Twins;
+use super::cache::RunCache;
 use super::{Mode, Run, child_uuid};
 use crate::error::{Error, Result};
 use crate::experiment::Job;
@@ -20,7 +20,7 @@ enum Demand<'a> {
     /// Each is computed, and must succeed.
     Strict,
     /// One may fail for good. One that equals an earlier run takes that run's results.
-    Lenient(&'a Twins),
+    Lenient(&'a RunCache),
 }
 
 impl Run<'_> {
@@ -34,7 +34,7 @@ impl Run<'_> {
     /// The same, but a child may fail, and one that an earlier benchmark has run is not computed again.
     pub fn lenient_children(&self, jobs: &[Job]) -> Result<Vec<RunRecord>> {
         self.children_under(
-            Demand::Lenient(&Twins::among(self.lab.store.benchmarked_runs()?)),
+            Demand::Lenient(&RunCache::among(self.lab.store.benchmarked_runs()?)),
             jobs,
         )
     }
@@ -142,7 +142,7 @@ impl Run<'_> {
         match demand {
             _ if child.status == Status::Done => Ok(()),
             Demand::Strict => execute(),
-            Demand::Lenient(twins) if twins.finish(self.lab, job, child)? => Ok(()),
+            Demand::Lenient(cache) if cache.finish(self.lab, job, child)? => Ok(()),
             Demand::Lenient(_) => execute().or_else(|fault| match fault {
                 Error::Interrupted | Error::Store(_) | Error::File { .. } => Err(fault),
                 // `child` is as the last attempt left it. A failure that repeats itself is the method's own.

@@ -3,12 +3,12 @@
 //! Recording and reproducing run the same code. One writes the rows to the store; the other compares them with it.
 
 mod audit;
+mod cache;
 mod children;
 mod label_type;
 mod lifecycle;
 mod packages;
 mod reproduce;
-mod twins;
 
 use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
 use std::sync::{Mutex, MutexGuard};

@@ -227,8 +227,8 @@ impl Comparison<'_> {
         );
         if explanations.is_empty() && stored_digest != Some(&digest) {
             // A bundle of format 1 kept no digest of what it left out, so only the whole can differ.
-            let mut undigested = self.digests.iter().filter(|own| own.digest.is_none());
-            let explanation = undigested.find_map(|own| self.explanation(&own.output));
+            let mut undigested = self.digests.iter().filter(|row| row.digest.is_none());
+            let explanation = undigested.find_map(|row| self.explanation(&row.output));
             let stored_digest = stored_digest.unwrap_or_default();
             let fault = match stored_digest == whole_digest {
                 true => format!("it has lost its {}", newer.join(", ")),
@@ -263,7 +263,7 @@ impl Comparison<'_> {
     }
 
     fn digest_of(&self, output: &str) -> Option<&OutputDigestRow> {
-        self.digests.iter().find(|own| own.output == output)
+        self.digests.iter().find(|row| row.output == output)
     }
 
     fn is_newer(&self, output: &Output) -> bool {
@@ -290,7 +290,7 @@ impl Comparison<'_> {
             let difference = match self.stored.get(name) {
                 Some(stored) => stored.first_difference(output),
                 None if self.lab.store.is_withheld(self.record, name)? => {
-                    let taken = self.digest_of(name).and_then(|own| own.digest.as_ref());
+                    let taken = self.digest_of(name).and_then(|row| row.digest.as_ref());
                     let is_changed = taken.is_some_and(|taken| *taken != output.digest());
                     is_changed.then(|| format!("the digest of its {name} is another now"))
                 }

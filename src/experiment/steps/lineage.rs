@@ -92,8 +92,9 @@ impl Lab {
         // A subset of all rows has its source's hash, and perhaps its name too.
         let mut visited = BTreeSet::new();
         while let Some(data) = next {
-            let is_new =
-                |own: &Version| visited.insert((own.data.hash.clone(), own.data.name.clone()));
+            let is_new = |version: &Version| {
+                visited.insert((version.data.hash.clone(), version.data.name.clone()))
+            };
             let Some(version) = self.store.versions_of(&data)?.into_iter().find(is_new) else {
                 break;
             };
@@ -115,7 +116,7 @@ impl Lab {
         // A content that one run read is named after its file.
         if lineage
             .last()
-            .is_none_or(|own| own.version.data.name != data.name)
+            .is_none_or(|made| made.version.data.name != data.name)
         {
             paths.extend(guesses(Path::new(&data.name)));
         }

@@ -79,7 +79,8 @@ impl Recipe {
     }
 
     pub fn defines(&self, column: &str) -> bool {
-        self.definitions().any(|own| own.name == column)
+        self.definitions()
+            .any(|definition| definition.name == column)
     }
 
     /// The table that these steps gave.
@@ -91,7 +92,7 @@ impl Recipe {
     pub fn may_read(&self, column: &str) -> bool {
         let column = column.to_lowercase().replace('"', "\"\"");
         self.definitions()
-            .any(|own| own.expression.to_lowercase().contains(&column))
+            .any(|definition| definition.expression.to_lowercase().contains(&column))
     }
 
     /// Repeats the steps on `rows`. A column that they already have is kept as it is.

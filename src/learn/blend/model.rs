@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::Member;
 use crate::error::{Error, Result};
 use crate::learn::{ClassWeight, Description, Model, Predictions, Task};
-use crate::stats::Chances;
+use crate::stats::Probabilities;
 use crate::table::Column;
 
 pub struct Mixer {
@@ -34,7 +34,7 @@ impl Mixer {
             };
             return Ok(Predictions::of_numbers((0..rows).map(mean).collect()));
         }
-        if rows > 0 && parts.iter().any(|part| part.chances.is_empty()) {
+        if rows > 0 && parts.iter().any(|part| part.probabilities.is_empty()) {
             return Err(Error::failed(
                 "these rows times their classes are too many to blend; use --learner boost",
             ));
@@ -42,19 +42,19 @@ impl Mixer {
         let mut cells = vec![0.0; rows * width];
         for (row, cells) in cells.chunks_mut(width).enumerate() {
             for part in parts {
-                for ((cell, chance), weight) in cells
+                for ((cell, probability), weight) in cells
                     .iter_mut()
-                    .zip(part.chances.row(row))
+                    .zip(part.probabilities.row(row))
                     .zip(&self.class_weights)
                 {
-                    *cell += chance * weight;
+                    *cell += probability * weight;
                 }
             }
             let total = cells.iter().sum::<f64>().max(f64::MIN_POSITIVE);
             cells.iter_mut().for_each(|cell| *cell /= total);
         }
-        Ok(Predictions::of_chances(
-            Chances { width, cells },
+        Ok(Predictions::of_probabilities(
+            Probabilities { width, cells },
             self.positive,
         ))
     }

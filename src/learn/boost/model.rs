@@ -12,7 +12,7 @@ use crate::learn::contract::retain_used;
 use crate::learn::description::gain_shares;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
-use crate::stats::{Chances, cutoff_for_f};
+use crate::stats::{Probabilities, cutoff_for_f};
 use crate::table::inputs;
 use crate::table::{Column, Dataset};
 
@@ -66,8 +66,9 @@ impl BoostModel {
             let numbers = scores.iter().map(|&score| scale.restored(score.into()));
             return Predictions::of_numbers(numbers.collect());
         }
-        let mut chances = Chances::zeros(scores.len() / base.len(), self.classes_needed());
-        let mut rooms = chances.cells.chunks_mut(chances.width.max(1));
+        let mut probabilities =
+            Probabilities::zeros(scores.len() / base.len(), self.classes_needed());
+        let mut rooms = probabilities.cells.chunks_mut(probabilities.width.max(1));
         let decide = |scores: &[f32]| {
             let (class, score) = self
                 .objective
@@ -79,7 +80,7 @@ impl BoostModel {
         Predictions {
             classes,
             scores,
-            chances,
+            probabilities,
             ..Predictions::default()
         }
     }

@@ -146,8 +146,8 @@ impl Objective {
         }
     }
 
-    /// The predicted class and the score of a row. `chances` gets the probability of each class, if it has room.
-    pub fn decide(&self, scores: &[f32], chances: &mut [f64]) -> (u32, f64) {
+    /// The predicted class and the score of a row. `probabilities` gets the probability of each class, if it has room.
+    pub fn decide(&self, scores: &[f32], probabilities: &mut [f64]) -> (u32, f64) {
         let scores = if self.classes.len() == 2 {
             &[0.0, scores[0]]
         } else {
@@ -168,8 +168,8 @@ impl Objective {
         };
         let all: f64 = scores.iter().map(weight).sum();
         for (&class, score) in self.classes.iter().zip(scores) {
-            if let Some(chance) = chances.get_mut(class as usize) {
-                *chance = weight(score) / all;
+            if let Some(probability) = probabilities.get_mut(class as usize) {
+                *probability = weight(score) / all;
             }
         }
         (self.classes[top], believed / all)

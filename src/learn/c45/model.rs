@@ -87,7 +87,7 @@ impl Model for Tree {
         let remark = format!(
             "{stopped} rows met a value with no branch, and took the answer of the node above it"
         );
-        let mut chances = self.nodes[0].counts.room(rows.len(), self.classes.len());
+        let mut probabilities = self.nodes[0].counts.room(rows.len(), self.classes.len());
         for (at, node) in nodes.iter().enumerate() {
             let Node {
                 label: class,
@@ -97,7 +97,7 @@ impl Model for Tree {
             } = **node;
             // One more row of each class is Laplace's correction, which the score has too.
             node.counts.fill(
-                &mut chances,
+                &mut probabilities,
                 at,
                 Majority {
                     class,
@@ -108,7 +108,7 @@ impl Model for Tree {
             );
         }
         Ok(Predictions {
-            chances,
+            probabilities,
             numbers: Vec::new(),
             classes: nodes.iter().map(|node| node.label).collect(),
             scores: nodes.iter().map(|node| node.score).collect(),

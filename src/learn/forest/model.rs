@@ -12,7 +12,7 @@ use crate::learn::description::gain_shares;
 use crate::learn::label_scale::LabelScale;
 use crate::learn::{Description, Model, Predictions};
 use crate::random::Random;
-use crate::stats::Chances;
+use crate::stats::Probabilities;
 use crate::table::{Column, inputs};
 
 /// So many trees are summed by one task, whatever the number of threads.
@@ -79,7 +79,7 @@ impl ForestModel {
         for (class, shares) in predictions
             .classes
             .iter_mut()
-            .zip(predictions.chances.rows())
+            .zip(predictions.probabilities.rows())
         {
             let (most, draw) = (shares[*class as usize], random.next_u64());
             let mut tied = (0..shares.len()).filter(|&other| shares[other] == most);
@@ -105,7 +105,8 @@ impl Model for ForestModel {
                 cells.into_iter().map(|mean| scale.restored(mean)).collect(),
             ),
             Answers::Classes { positive, .. } => {
-                let mut predictions = Predictions::of_chances(Chances { width, cells }, positive);
+                let mut predictions =
+                    Predictions::of_probabilities(Probabilities { width, cells }, positive);
                 self.draw_ties(&mut predictions);
                 predictions
             }

@@ -8,7 +8,7 @@ use super::vote::{Detail, Vote, Voters, draws};
 use crate::error::Result;
 use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
-use crate::stats::Chances;
+use crate::stats::Probabilities;
 use crate::table::inputs::{self, UNSEEN};
 use crate::table::{Cell, Column, Patterns};
 
@@ -83,17 +83,17 @@ impl KnnModel {
         if !self.voters.numbers.is_empty() {
             return Predictions::of_numbers(scores);
         }
-        let mut chances = Chances::zeros(votes.len(), self.classes_needed());
+        let mut probabilities = Probabilities::zeros(votes.len(), self.classes_needed());
         for (row, vote) in votes.iter().enumerate() {
             for &(class, share) in &vote.shares {
-                chances.set(row, class as usize, share);
+                probabilities.set(row, class as usize, share);
             }
         }
         let drawn = votes.iter().zip(draws(self.seed, 0, votes.len()));
         Predictions {
             classes: drawn.map(|(vote, draw)| vote.class(draw)).collect(),
             scores,
-            chances,
+            probabilities,
             ..Predictions::default()
         }
     }

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::learn::{Description, Model, Predictions, Rule};
 use crate::rough::{Attribute, Blocks, Condition, Matcher};
-use crate::stats::Chances;
+use crate::stats::Probabilities;
 use crate::table::Column;
 use crate::table::inputs::InputKind;
 
@@ -58,8 +58,8 @@ impl RuleModel {
     }
 
     /// For each block, its ballot and the votes for each class.
-    fn ballots(&self, blocks: &Blocks) -> Result<(Vec<Ballot>, Chances)> {
-        let mut by_class = Chances::zeros(blocks.len(), self.classes.len());
+    fn ballots(&self, blocks: &Blocks) -> Result<(Vec<Ballot>, Probabilities)> {
+        let mut by_class = Probabilities::zeros(blocks.len(), self.classes.len());
         let (matcher, mut ballots) = (Matcher::new(blocks), vec![Ballot::default(); blocks.len()]);
         for rules in self.rules.chunk_by(|a, b| a.class == b.class) {
             let mut votes = vec![0; blocks.len()];
@@ -84,10 +84,14 @@ impl RuleModel {
     }
 
     /// Each class's share of a row's votes or, where no rule matched, of the training rows.
-    fn chances(&self, votes: &Chances, blocks: &[u32]) -> Chances {
+    fn probabilities(&self, votes: &Probabilities, blocks: &[u32]) -> Probabilities {
         let prior = Vec::from_iter(self.class_rows.iter().map(|&rows| f64::from(rows)));
-        let mut chances = Chances::zeros(blocks.len(), votes.width);
-        for (cells, &block) in chances.cells.chunks_mut(votes.width.max(1)).zip(blocks) {
+        let mut probabilities = Probabilities::zeros(blocks.len(), votes.width);
+        for (cells, &block) in probabilities
+            .cells
+            .chunks_mut(votes.width.max(1))
+            .zip(blocks)
+        {
             let own = votes.row(block as usize);
             let own = if own.iter().any(|&votes| votes > 0.0) {
                 own
@@ -95,11 +99,11 @@ impl RuleModel {
                 &prior
             };
             let total: f64 = own.iter().sum();
-            for (chance, votes) in cells.iter_mut().zip(own) {
-                *chance = votes / total;
+            for (probability, votes) in cells.iter_mut().zip(own) {
+                *probability = votes / total;
             }
         }
-        chances
+        probabilities
     }
 }
 
@@ -130,7 +134,7 @@ impl Model for RuleModel {
                     / total as f64,
             );
         }
-        predictions.chances = self.chances(&votes, patterns.ids());
+        predictions.probabilities = self.probabilities(&votes, patterns.ids());
         if unmatched > 0 {
             predictions.remarks.push(format!(
                 "{unmatched} of {} rows matched no rule, and got the most frequent class, '{}'",

@@ -8,7 +8,7 @@ use crate::learn::exponential::exponentiate;
 use crate::learn::label_scale::LabelScale;
 use crate::learn::{Predictions, Task};
 use crate::simd::{Simd, widely};
-use crate::stats::Chances;
+use crate::stats::Probabilities;
 
 /// The least curvature of a row, which bounds the step that one confidently wrong row can ask for.
 const LEAST_CURVATURE: f32 = 1e-6;
@@ -80,7 +80,7 @@ impl Family {
                 cells[class as usize] = share;
             }
         }
-        Predictions::of_chances(Chances { width, cells }, positive)
+        Predictions::of_probabilities(Probabilities { width, cells }, positive)
     }
 
     /// Fills in the probability of each training class.
@@ -291,12 +291,12 @@ impl<'a> Derivatives<'a> {
                 for ((curvature, residual), ((own, others), &gold)) in
                     curvatures.iter_mut().zip(&mut residuals).zip(rows)
                 {
-                    let (chance, against) = (own / (own + others), others / (own + others));
-                    *curvature *= chance * against + LEAST_CURVATURE;
+                    let (probability, against) = (own / (own + others), others / (own + others));
+                    *curvature *= probability * against + LEAST_CURVATURE;
                     *residual *= if gold == class as u32 {
                         against
                     } else {
-                        -chance
+                        -probability
                     };
                 }
             },

@@ -47,13 +47,13 @@ fn the_solution_meets_the_conditions_of_a_minimum() {
                 deviation(&labels),
             )
         } else {
-            let chances = data
+            let probabilities = data
                 .classes_of(&rows)
                 .into_iter()
-                .zip(predictions.chances.column(1));
+                .zip(predictions.probabilities.column(1));
             (
-                chances
-                    .map(|(gold, chance)| f64::from(gold == 1) - chance)
+                probabilities
+                    .map(|(gold, probability)| f64::from(gold == 1) - probability)
                     .collect(),
                 1.0,
             )

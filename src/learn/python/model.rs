@@ -9,7 +9,7 @@ use super::{ESTIMATOR, Python, short_name};
 use crate::error::Result;
 use crate::learn::saving::{SavedInput, from_bytes, is_moderate, is_share, to_bytes};
 use crate::learn::{Description, LearnerSpec, Model, Predictions, Task, tree};
-use crate::stats::Chances;
+use crate::stats::Probabilities;
 use crate::table::inputs::{Input, InputKind};
 use crate::table::{Column, Feature};
 
@@ -104,33 +104,34 @@ impl Estimator {
                 (0.0..width as f64).contains(&answer)
             }
         };
-        let has_chances = cells.len() == rows.len() * width && cells.iter().copied().all(is_share);
+        let has_probabilities =
+            cells.len() == rows.len() * width && cells.iter().copied().all(is_share);
         if answers.len() != rows.len()
             || !answers.iter().all(is_answer)
-            || !(only_classes || has_chances)
+            || !(only_classes || has_probabilities)
         {
             return Err(garbled());
         }
         if width == 0 {
             return Ok(Predictions::of_numbers(answers));
         }
-        let (classes, chances) = (
+        let (classes, probabilities) = (
             Vec::from_iter(answers.iter().map(|&class| class as u32)),
-            Chances { width, cells },
+            Probabilities { width, cells },
         );
-        let score = |(chances, &class): (&[f64], &u32)| {
-            chances
+        let score = |(probabilities, &class): (&[f64], &u32)| {
+            probabilities
                 .get(self.facts.positive.unwrap_or(class) as usize)
                 .copied()
         };
         Ok(Predictions {
-            scores: chances
+            scores: probabilities
                 .rows()
                 .zip(&classes)
                 .map(|row| score(row).unwrap_or(0.0))
                 .collect(),
             classes,
-            chances,
+            probabilities,
             ..Predictions::default()
         })
     }

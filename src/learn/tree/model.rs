@@ -247,7 +247,7 @@ impl Model for TreeModel {
     fn predict(&self, columns: &[Column], rows: &[u32]) -> Result<Predictions> {
         let inputs = inputs::bind(&self.inputs, columns)?;
         let (mut predictions, mut guesses) = (Predictions::default(), 0);
-        predictions.chances = self.tree.nodes[0]
+        predictions.probabilities = self.tree.nodes[0]
             .counts
             .room(rows.len(), self.classes.len());
         for (at, &row) in rows.iter().enumerate() {
@@ -263,7 +263,7 @@ impl Model for TreeModel {
                     errors: node.errors.into(),
                 };
                 node.counts
-                    .fill(&mut predictions.chances, at, majority, 0.0);
+                    .fill(&mut predictions.probabilities, at, majority, 0.0);
             }
             guesses += usize::from(guessed);
         }

@@ -140,7 +140,7 @@ impl TextTable {
             }
             Some(NumberStyle::Either) => Some(Decimal::Point),
             Some(NumberStyle::Only(own)) => {
-                Some(own).filter(|&own| self.options.decimal.is_none_or(|given| given == own))
+                Some(own).filter(|&found| self.options.decimal.is_none_or(|given| given == found))
             }
             Some(NumberStyle::Ambiguous) => match convention {
                 None if is_carried => self.settle(column).ok(),
@@ -148,7 +148,7 @@ impl TextTable {
                 known => known,
             },
         };
-        let decimal = decimal.filter(|&own| !holds_names(column, treatment, own, &mut notes));
+        let decimal = decimal.filter(|&mark| !holds_names(column, treatment, mark, &mut notes));
         let values = match decimal {
             Some(decimal) => numeric(column, decimal),
             None if treatment == Treatment::Number => return Err(self.not_all_numbers(column)),
@@ -167,7 +167,7 @@ impl TextTable {
 
     /// With no other evidence `1.234` is a fraction, and `1,234` is in doubt.
     fn settle(&self, column: &TextColumn) -> Result<Decimal> {
-        let Some(doubtful) = column.values().find(|own| own.text.contains(',')) else {
+        let Some(doubtful) = column.values().find(|spelling| spelling.text.contains(',')) else {
             return Ok(Decimal::Point);
         };
         let cause = format!(
@@ -180,7 +180,7 @@ impl TextTable {
 
     fn not_all_numbers(&self, column: &TextColumn) -> Error {
         let name = &column.name;
-        let Some(stray) = column.values().find(|own| !is_number(&own.text)) else {
+        let Some(stray) = column.values().find(|spelling| !is_number(&spelling.text)) else {
             return Error::failed(format!(
                 "'{name}' must hold numbers with one decimal mark; correct it, or give the right --decimal"
             ));
@@ -208,8 +208,12 @@ impl TextTable {
     /// Names the cell that keeps a column of numbers from being numeric.
     fn why_not_numeric(&self, column: &TextColumn) -> Result<Option<Note>> {
         let name = &column.name;
-        let strays = column.values().filter(|own| !is_number(&own.text));
-        let words = strays.clone().filter(|own| !is_placeholder(&own.text));
+        let strays = column
+            .values()
+            .filter(|spelling| !is_number(&spelling.text));
+        let words = strays
+            .clone()
+            .filter(|spelling| !is_placeholder(&spelling.text));
         let Some(stray) = words.clone().chain(strays.clone()).next() else {
             let note = format!("'{name}' mixes decimal points and commas, so it is categorical");
             return Ok(Some((Topic::NotNumeric, note)));
@@ -253,9 +257,9 @@ impl TextTable {
 
     /// Among words, `NA` and `?` may be values or not, so the choice is told.
     fn missing_words(&self, column: &TextColumn, treatment: Treatment) -> Vec<Note> {
-        let note = |topic, own: &Spelling, remark: &str| {
-            let remark = format!("'{}' in '{}' {remark}", own.text.trim(), column.name);
-            (topic, self.fault(own.place, remark).to_string())
+        let note = |topic, spelling: &Spelling, remark: &str| {
+            let remark = format!("'{}' in '{}' {remark}", spelling.text.trim(), column.name);
+            (topic, self.fault(spelling.place, remark).to_string())
         };
         let mut notes = Vec::new();
         if let Some(word) = column.first_with(Presence::MissingByDefault) {
@@ -302,7 +306,7 @@ fn holds_names(
     notes: &mut Vec<Note>,
 ) -> bool {
     let name = &column.name;
-    let texts = || column.values().map(|own| own.text.trim());
+    let texts = || column.values().map(|spelling| spelling.text.trim());
     let is_id = || texts().any(is_padded_or_long);
     let mut note = |text: String| notes.push((Topic::Digits, text));
     match treatment {
@@ -336,15 +340,15 @@ fn holds_names(
 
 /// Whether reading by value would join keys such as `7` and `007`, or `1.1` and `1.10`.
 fn merges_keys(column: &TextColumn, decimal: Decimal) -> bool {
-    let texts = column.values().map(|own| own.text.trim());
+    let texts = column.values().map(|spelling| spelling.text.trim());
     let meanings: foldhash::HashSet<_> = texts.map(crate::table::spelling::meaning).collect();
     numeric(column, decimal).distinct() < meanings.len()
 }
 
 /// A column with a row for each spelling.
 fn numeric(column: &TextColumn, decimal: Decimal) -> Column {
-    let number = |(own, presence): &(Spelling, Presence)| {
-        let number = decimal.read(&own.text, own.form);
+    let number = |(spelling, presence): &(Spelling, Presence)| {
+        let number = decimal.read(&spelling.text, spelling.form);
         number.filter(|_| presence.is_value()).unwrap_or(f64::NAN)
     };
     Column::from_numbers(&column.name, column.spellings.iter().map(number))

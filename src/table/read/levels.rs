@@ -72,11 +72,11 @@ fn merge_whole_numbers(
         return None;
     }
     let cells = Vec::from_iter(column.values());
-    let are_one = |own: &Spelling, twin: &Spelling| {
-        (own.form, twin.form) != (Form::Exact, Form::Exact)
-            && (treatment == Treatment::Class || own.place.file != twin.place.file)
+    let are_one = |spelling: &Spelling, twin: &Spelling| {
+        (spelling.form, twin.form) != (Form::Exact, Form::Exact)
+            && (treatment == Treatment::Class || spelling.place.file != twin.place.file)
     };
-    let meanings: Vec<String> = levels.iter().map(|own| meaning(own).into()).collect();
+    let meanings: Vec<String> = levels.iter().map(|level| meaning(level).into()).collect();
     let mut shortest: HashMap<&str, usize> = HashMap::default();
     for (at, meaning) in meanings.iter().enumerate() {
         let best = shortest.entry(meaning).or_insert(at);
@@ -110,7 +110,10 @@ fn settle_twins(column: &TextColumn, merge: bool, levels: &mut Vec<String>) -> O
         *levels = merged;
         return None;
     }
-    let (own, twin) = levels.iter().zip(&merged).find(|(own, twin)| own != twin)?;
+    let (own, twin) = levels
+        .iter()
+        .zip(&merged)
+        .find(|(level, twin)| level != twin)?;
     let note = format!(
         "'{own}' and '{twin}' are two levels of '{}'; if they are one, add --merge-spellings",
         column.name

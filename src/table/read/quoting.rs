@@ -59,11 +59,11 @@ impl<'a> Separated<'a> {
         let mut quoted = self.trial(Quoting::Doubled(mark), mark)?;
         if self.text.contains(&format!("\\{}", char::from(mark))) {
             let escaped = self.trial(Quoting::Backslash(mark), mark)?;
-            let badness = |own: &Trial| {
+            let badness = |trial: &Trial| {
                 (
-                    own.fault().is_some(),
-                    own.misfits,
-                    own.signs.spans_lines.is_some(),
+                    trial.fault().is_some(),
+                    trial.misfits,
+                    trial.signs.spans_lines.is_some(),
                 )
             };
             if badness(&escaped) < badness(&quoted) {
@@ -180,7 +180,7 @@ impl<'a> Separated<'a> {
         // One stray quote pairs up all the later ones wrongly, and the first field to span lines is then the stray.
         let joins_rows = signs
             .spans_lines
-            .filter(|&line| signs.overrun.is_some_and(|own| own >= line));
+            .filter(|&line| signs.overrun.is_some_and(|overrun| overrun >= line));
         if let Some(line) = joins_rows {
             let cause =
                 format!("a quote opens here and does not close at the end of a field; {ADVICE}");

@@ -137,11 +137,17 @@ impl RawTable {
     /// Gives the earlier files the columns of `header` that they lack, filled with `absent`.
     pub(super) fn widen(&mut self, header: &Header, absent: &Field) {
         let names: HashSet<&String> = header.iter().map(|(name, _)| name).collect();
-        if self.files.is_empty() || self.columns.iter().any(|own| !names.contains(&own.name)) {
+        if self.files.is_empty()
+            || self
+                .columns
+                .iter()
+                .any(|column| !names.contains(&column.name))
+        {
             return;
         }
         let old = self.columns.drain(..);
-        let mut old: HashMap<String, RawColumn> = old.map(|own| (own.name.clone(), own)).collect();
+        let mut old: HashMap<String, RawColumn> =
+            old.map(|column| (column.name.clone(), column)).collect();
         for (name, declared) in header {
             let new = || RawColumn::new(name.clone(), *declared);
             let mut column = old.remove(name).unwrap_or_else(new);

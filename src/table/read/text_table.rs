@@ -51,7 +51,7 @@ pub(super) struct TextColumn {
 impl TextColumn {
     /// The spellings that are not missing values, in order of first appearance.
     pub fn values(&self) -> impl Iterator<Item = &Spelling> + Clone {
-        let present = self.spellings.iter().filter(|(_, own)| own.is_value());
+        let present = self.spellings.iter().filter(|(_, known)| known.is_value());
         present.map(|(spelling, _)| spelling)
     }
 
@@ -71,7 +71,7 @@ impl TextColumn {
     }
 
     pub fn first_with(&self, presence: Presence) -> Option<&Spelling> {
-        let found = self.spellings.iter().find(|(_, own)| *own == presence);
+        let found = self.spellings.iter().find(|(_, known)| *known == presence);
         found.map(|(spelling, _)| spelling)
     }
 }
@@ -122,25 +122,28 @@ fn with_missing_values(
     let asked = asked.chain(options.missing_only.iter().flatten());
     let asked: Vec<_> = asked.map(|word| composed(word)).collect();
     let is_asked = |text: &str| !asked.is_empty() && asked.contains(&composed(text.trim()));
-    let is_word = |own: &Spelling| is_default_missing_word(&own.text);
+    let is_word = |spelling: &Spelling| is_default_missing_word(&spelling.text);
     // Some writers quote whatever is not a number, so among numbers a quoted word is still a missing value.
     // R does not: it quotes the numbers that are levels, and leaves a missing value bare.
     let quotes_matter = std::cell::LazyCell::new(|| {
         let (words, others): (Vec<&Spelling>, Vec<&Spelling>) =
-            spellings.iter().partition(|own| is_word(own));
-        let is_text = |own: &&Spelling| {
-            !is_number(&own.text) && !is_placeholder(&own.text) && !is_asked(&own.text)
+            spellings.iter().partition(|spelling| is_word(spelling));
+        let is_text = |spelling: &&Spelling| {
+            !is_number(&spelling.text)
+                && !is_placeholder(&spelling.text)
+                && !is_asked(&spelling.text)
         };
-        let has = |spellings: &[&Spelling], form| spellings.iter().any(|own| own.form == form);
+        let has =
+            |spellings: &[&Spelling], form| spellings.iter().any(|spelling| spelling.form == form);
         others.is_empty()
             || others.iter().any(is_text)
             || has(&words, Form::Bare) && has(&others, Form::Quoted)
     });
-    let presence = |own: &Spelling| match own.form {
-        _ if is_asked(&own.text) || column.fault.is_some() => Presence::MissingAsAsked,
-        _ if options.missing_only.is_some() || !is_word(own) => Presence::Value,
+    let presence = |spelling: &Spelling| match spelling.form {
+        _ if is_asked(&spelling.text) || column.fault.is_some() => Presence::MissingAsAsked,
+        _ if options.missing_only.is_some() || !is_word(spelling) => Presence::Value,
         Form::Level | Form::Exact => Presence::Value,
-        Form::Quoted if files[own.place.file as usize].has_bare_fields && *quotes_matter => {
+        Form::Quoted if files[spelling.place.file as usize].has_bare_fields && *quotes_matter => {
             Presence::ValueByQuotes
         }
         _ => Presence::MissingByDefault,
@@ -201,8 +204,9 @@ impl TextTable {
     pub fn as_typed(&self) -> Vec<CsvColumn> {
         let spell = |column: &TextColumn| {
             let spellings = column.spellings.iter();
-            let values = spellings
-                .map(|(own, presence)| (own.form.value_of(&own.text), presence.is_value()));
+            let values = spellings.map(|(spelling, presence)| {
+                (spelling.form.value_of(&spelling.text), presence.is_value())
+            });
             CsvColumn::new(&column.name, values, &column.codes)
         };
         self.columns.par_iter().map(spell).collect()

@@ -51,7 +51,10 @@ pub fn csv<'a>(
 ) -> Result<Vec<u8>> {
     let columns: Vec<&CsvColumn> = columns.into_iter().collect();
     let mut content = Vec::new();
-    let headings: Vec<String> = columns.iter().map(|own| field(&own.name, false)).collect();
+    let headings: Vec<String> = columns
+        .iter()
+        .map(|column| field(&column.name, false))
+        .collect();
     write_line(&mut content, headings.iter());
     for row in rows {
         crate::interrupt::check()?;

@@ -76,6 +76,6 @@ pub fn exported_columns<'a>(
     }
     let columns = data.columns.iter().zip(kept);
     Ok(columns
-        .filter_map(|(own, kept)| kept.then_some(own))
+        .filter_map(|(column, kept)| kept.then_some(column))
         .collect())
 }

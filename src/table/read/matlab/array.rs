@@ -114,8 +114,8 @@ fn sparse<'a>(
     let is_whole = column_starts.len() - 1 == width && entries <= rows.len().min(values.len());
     let is_sound = |ends: &[usize]| {
         let column = rows.get(ends[0]..ends[1]);
-        column.is_some_and(|own| {
-            own.is_sorted_by(|a, b| a < b) && own.iter().all(|&row| row < height)
+        column.is_some_and(|rows| {
+            rows.is_sorted_by(|a, b| a < b) && rows.iter().all(|&row| row < height)
         })
     };
     if !is_whole || !column_starts.windows(2).all(is_sound) {

@@ -88,7 +88,12 @@ fn arrows_types_are_kept() {
         let bytes = stream_of_many_types(compression);
         let (data, _) = read_noted(&[&bytes], &ReadOptions::default(), &roles).unwrap();
         let row = |row| {
-            Vec::from_iter(data.columns.iter().map(|own| own.cell(row).to_string())).join("|")
+            Vec::from_iter(
+                data.columns
+                    .iter()
+                    .map(|column| column.cell(row).to_string()),
+            )
+            .join("|")
         };
         assert_eq!(
             row(0),

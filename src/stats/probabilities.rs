@@ -5,13 +5,13 @@ const MOST_CELLS: usize = 50_000_000;
 
 /// Row by row. It has no cells where the probabilities are not known.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Chances {
+pub struct Probabilities {
     /// The classes of a row. Any higher class has probability 0.
     pub width: usize,
     pub cells: Vec<f64>,
 }
 
-impl Chances {
+impl Probabilities {
     /// Zeros, or nothing if they would take too much memory.
     pub fn zeros(rows: usize, width: usize) -> Self {
         match rows.saturating_mul(width) {
@@ -29,9 +29,9 @@ impl Chances {
 
     /// Does nothing where none are kept.
     #[inline]
-    pub fn set(&mut self, row: usize, class: usize, chance: f64) {
+    pub fn set(&mut self, row: usize, class: usize, probability: f64) {
         if class < self.width {
-            self.cells[row * self.width + class] = chance;
+            self.cells[row * self.width + class] = probability;
         }
     }
 
@@ -63,8 +63,8 @@ impl Chances {
     pub fn renumbered(&self, width: usize, renumber: impl Fn(usize) -> usize) -> Self {
         let mut cells = vec![0.0; self.rows().count() * width];
         for (new, old) in cells.chunks_mut(width.max(1)).zip(self.rows()) {
-            for (class, &chance) in old.iter().enumerate() {
-                new[renumber(class)] = chance;
+            for (class, &probability) in old.iter().enumerate() {
+                new[renumber(class)] = probability;
             }
         }
         Self { width, cells }

@@ -7,9 +7,9 @@ use crate::experiment::{Job, Lab};
 use crate::store::{Batch, Ending, RunRecord};
 
 /// By spec, seed and revisions.
-pub(super) struct Twins(HashMap<(String, u64, String), RunRecord>);
+pub(super) struct RunCache(HashMap<(String, u64, String), RunRecord>);
 
-impl Twins {
+impl RunCache {
     /// Another version of coreflab may store other outputs, so only this one's runs count.
     pub fn among(mut runs: Vec<RunRecord>) -> Self {
         runs.retain(|run| run.version == env!("CARGO_PKG_VERSION"));
@@ -17,19 +17,19 @@ impl Twins {
         Self(runs.into_iter().map(keyed).collect())
     }
 
-    /// Ends a run with the results of its twin. Tells whether it has one that can be relied on.
+    /// Ends a run with the results of an equal one. Tells whether there is one that can be relied on.
     pub fn finish(&self, lab: &Lab, job: &Job, run: &RunRecord) -> Result<bool> {
         let header = job.header();
-        let Some(twin) = self.0.get(&(header.spec, header.seed, header.revision)) else {
+        let Some(cached) = self.0.get(&(header.spec, header.seed, header.revision)) else {
             return Ok(false);
         };
-        // A user's Python code may have changed since, and a twin's children would not come with it.
+        // A user's Python code may have changed since, and the cached run's children would not come with it.
         let stands_alone =
-            job.spec.estimator().is_none() && lab.store.children(twin.id)?.is_empty();
-        if !stands_alone || lab.audit(twin).is_err() {
+            job.spec.estimator().is_none() && lab.store.children(cached.id)?.is_empty();
+        if !stands_alone || lab.audit(cached).is_err() {
             return Ok(false);
         }
-        let outputs = lab.store.outputs(twin.id)?;
+        let outputs = lab.store.outputs(cached.id)?;
         let batch = Batch {
             rows: outputs.rows(),
             ..Batch::default()
