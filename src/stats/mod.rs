@@ -23,4 +23,4 @@ pub use probabilities::Probabilities;
 pub use scored::{Scored, ScoredClasses, taken};
 pub use stability::stability_index;
 pub use summary::{deviation, mean, quantile, standard_error};
-pub use tally::{TALLY_WIDTH, named_metrics, tally, tally_places};
+pub use tally::{TALLY_WIDTH, named_metrics, ratio, tally, tally_places};

@@ -65,7 +65,8 @@ impl ClassTally {
     }
 }
 
-fn ratio(part: f64, whole: f64) -> f64 {
+/// 0 where there is no whole.
+pub fn ratio(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
 }
 

@@ -133,16 +133,7 @@ pub fn constant_features(data: &Dataset, features: &[Feature]) -> Option<String>
             == 1
     });
     let names: Vec<&str> = constant.map(|column| column.name.as_str()).collect();
-    let listed = match names.len() {
-        0 => return None,
-        count if count > MOST_NAMED => format!(
-            "{} and {} more",
-            names[..MOST_NAMED].join(", "),
-            count - MOST_NAMED
-        ),
-        _ => names.join(", "),
-    };
-    Some(format!(
-        "these features are constant in the training pairs: {listed}"
-    ))
+    let listed = crate::error::first_of(&names, MOST_NAMED);
+    (!names.is_empty())
+        .then(|| format!("these features are constant in the training pairs: {listed}"))
 }

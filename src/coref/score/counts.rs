@@ -6,6 +6,7 @@ use super::matching::Match;
 use super::overlap::{KEY, Overlap, RESPONSE, all_links, links};
 use super::side::ScoredSide;
 use super::zeros::zero_fractions;
+use crate::stats::ratio;
 
 /// The names in the `doc_metrics` table: recall and then precision of each measure.
 ///
@@ -70,14 +71,6 @@ impl<'a> std::iter::Sum<&'a Counts> for Counts {
         let mut total = Self::default();
         parts.for_each(|part| total += part);
         total
-    }
-}
-
-fn ratio((numerator, denominator): (f64, f64)) -> f64 {
-    if denominator == 0.0 {
-        0.0
-    } else {
-        numerator / denominator
     }
 }
 
@@ -154,11 +147,11 @@ impl Counts {
 
     /// Precision, recall and F, from the recall at `at` and the precision after it.
     fn scores(&self, at: usize) -> [f64; 3] {
-        let (recall, precision) = (ratio(self.0[at]), ratio(self.0[at + 1]));
+        let [recall, precision] = [at, at + 1].map(|at| ratio(self.0[at].0, self.0[at].1));
         [
             precision,
             recall,
-            ratio((2.0 * precision * recall, precision + recall)),
+            ratio(2.0 * precision * recall, precision + recall),
         ]
     }
 
@@ -168,7 +161,7 @@ impl Counts {
         let halves = f64::from(counts(LINKS)) + f64::from(counts(NONLINKS));
         // A half that is left out scores 0, so it adds nothing.
         let (links, nonlinks) = (self.scores(LINKS), self.scores(NONLINKS));
-        [0, 1, 2].map(|part| ratio((links[part] + nonlinks[part], halves)))
+        [0, 1, 2].map(|part| ratio(links[part] + nonlinks[part], halves))
     }
 
     /// A metric such as `muc_r` or `conll_f`, from 0 to 1; `None` if these counts give none of that name.
