@@ -250,8 +250,7 @@ fn features_that_a_run_chose_are_recognised_however_they_come_back() {
     let (lab, (header, rows)) = (Lab::new(), noise(80, 300, 2));
     lab.write("t.csv", table(&header, rows));
     lab.ok("import t t.csv --split 75,0,25");
-    let chooser =
-        lab.run("select t --learner tree --search greedy --metric accuracy --top 3 --min-gain 0");
+    let chooser = lab.run("select t --learner tree --search ranked --by cor --start-top 3 --top 3");
     let mut chosen = lab.selected(chooser);
     chosen.reverse();
     let (names, fit) = (chosen.join(","), "--learner tree --outer 3");
