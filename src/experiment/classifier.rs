@@ -1,6 +1,7 @@
 //! A trained model with the rule that turns its scores into classes.
 
-use super::outcomes::{Outcomes, RowSet};
+use super::outcomes::{CROSS_VALIDATED, Outcomes, RowSet, SPLITS};
+use super::training::Training;
 use super::{Lab, Run};
 use crate::error::{Error, Result};
 use crate::learn::{Model, Predictions, load_model};
@@ -42,6 +43,42 @@ impl Classifier {
             cutoff: record.cutoff,
             one_per_group: record.one_per_group,
         })
+    }
+
+    /// Whether the model that a run stores, if any, gives the predictions that it stores for its own table.
+    pub(super) fn gives_stored_predictions(
+        lab: &Lab,
+        run: &RunRecord,
+        training: &Training,
+    ) -> Result<bool> {
+        if lab
+            .saved_model::<ClassifierRecord>(run, SAVED_CLASSIFIER)?
+            .is_none()
+        {
+            return Ok(true);
+        }
+        let (classifier, data) = (Self::of(lab, run)?, lab.dataset(&training.data)?);
+        for split in SPLITS {
+            // The predictions of outer folds are those of the children's models.
+            let is_own = |stored: &Outcomes| {
+                stored.hash == training.data.hash
+                    && (split != CROSS_VALIDATED || training.hold_out.is_some())
+            };
+            let Some(stored) = Outcomes::load(lab, run, split)?.filter(is_own) else {
+                continue;
+            };
+            stored.check_against(&data)?;
+            let Ok(fresh) = classifier.decide(&data, &data.columns, &stored.rows.to_vec()) else {
+                return crate::interrupt::check().map(|()| false);
+            };
+            let stored = stored.answers;
+            if (fresh.classes, fresh.scores, fresh.numbers)
+                != (stored.classes, stored.scores, stored.numbers)
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     pub(super) fn save(&self, run: &Run) {

@@ -133,7 +133,7 @@ impl Spec {
     }
 
     /// What a fit or a search learns from.
-    fn training(&self) -> Option<&Training> {
+    pub fn training(&self) -> Option<&Training> {
         match self {
             Self::Fit(fit) => Some(&fit.training),
             Self::Select(select) => Some(&select.training),

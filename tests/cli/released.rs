@@ -108,6 +108,17 @@ fn a_bundle_without_data_of_the_first_format_makes_its_tables_by_the_old_rules()
 }
 
 #[test]
+fn a_correction_does_not_excuse_a_model_that_was_swapped_before_the_upgrade() {
+    let lab = lab_with("format-1-bundle.db.gz");
+    let swap = "UPDATE saved_models SET hash = (SELECT hash FROM saved_models WHERE run_id = 16) WHERE run_id = 13";
+    assert_eq!(lab.sqlite().execute(swap, []), Ok(1));
+    assert!(
+        lab.fails("reproduce 13")
+            .contains("its model does not give")
+    );
+}
+
+#[test]
 fn merging_an_old_store_leaves_it_as_it_was() {
     let lab = lab_with("format-1.db");
     let before = std::fs::read(lab.path("coreflab.db")).unwrap();

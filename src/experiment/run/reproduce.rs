@@ -4,7 +4,7 @@ use super::audit::differs;
 use super::{Mode, Run, packages};
 use crate::error::{Error, Result};
 use crate::experiment::revision::{Correction, Revisions};
-use crate::experiment::{Job, Lab};
+use crate::experiment::{Classifier, Job, Lab};
 use crate::learn::python::Python;
 use crate::store::tables::{ModelRow, OutputDigestRow, SavedModelRow};
 use crate::store::{Output, Outputs, Proof, RunRecord, TableRow};
@@ -178,6 +178,15 @@ impl Lab {
         };
         let own = comparison.judge(state.take_outputs(), &state.child_digests)?;
         self.audit_contents(record)?;
+        // A correction excuses a model that is not today's, and no run's digest covers its model.
+        if own != Verdict::Identical
+            && !record.withheld
+            && job.spec.estimator().is_none()
+            && let Some(training) = job.spec.training()
+            && !Classifier::gives_stored_predictions(self, record, training)?
+        {
+            return Err(differs(record, "its model does not give its predictions"));
+        }
         Ok(Verdict::of_all([own, of_children]))
     }
 
