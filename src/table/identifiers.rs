@@ -168,6 +168,28 @@ pub fn identifiers(data: &Dataset) -> Vec<Identifier> {
         .collect()
 }
 
+/// The categorical features that are second ids of the dataset's units: one value for each, and mostly another.
+pub(super) fn ids_of_units(data: &Dataset) -> Vec<usize> {
+    let Some(unit) = data.unit().filter(|_| data.copies.is_none()) else {
+        return Vec::new();
+    };
+    let names_units = |column: &Column| {
+        let (levels, units) = (column.levels().len(), unit.distinct());
+        let is_constant_within = || {
+            let mut of_unit = vec![None; units + 1];
+            let mut cells = unit.codes.iter().zip(column.codes.iter());
+            cells.all(|(unit, code)| {
+                unit == MISSING || *of_unit[unit as usize].get_or_insert(code) == code
+            })
+        };
+        levels >= FEWEST_ROWS && 10 * levels > 9 * units && is_constant_within()
+    };
+    let features = data.features().into_iter().map(|feature| feature.column);
+    features
+        .filter(|&at| names_units(&data.columns[at]))
+        .collect()
+}
+
 impl Identifier {
     /// `None` if the dataset's column at this index looks like an ordinary feature.
     pub fn of(data: &Dataset, column: usize) -> Option<Self> {

@@ -1,5 +1,6 @@
 //! What `import` does to a table unasked, so that no model can score by memory: ids, subjects and copies.
 
+use super::identifiers::ids_of_units;
 use super::subjects::{self, Subjects};
 use super::{Column, Dataset, Role, Sign, Split, copies, identifiers};
 use crate::error::{Error, Result, first_of};
@@ -61,7 +62,7 @@ impl Declarations {
 /// The `kept` columns stay features.
 pub(super) fn screen(data: &mut Dataset, kept: &Declarations) -> Vec<String> {
     let mut left_out = Vec::new();
-    let mut leave_out_ids = |data: &mut Dataset, ids: Vec<(usize, Sign)>| {
+    let leave_out_ids = |data: &mut Dataset, ids: Vec<(usize, Sign)>, left_out: &mut Vec<_>| {
         let mut features = data.features().len();
         for (at, sign) in ids {
             if features > 1 && !kept.has(at) && data.roles[at] == Role::Feature {
@@ -74,14 +75,18 @@ pub(super) fn screen(data: &mut Dataset, kept: &Declarations) -> Vec<String> {
     let ids_of = |data: &Dataset| {
         Vec::from_iter(identifiers(data).into_iter().map(|id| (id.column, id.sign)))
     };
-    leave_out_ids(data, ids_of(data));
+    leave_out_ids(data, ids_of(data), &mut left_out);
 
     let mut notes = Vec::new();
     if data.unit().is_none() && !kept.is_total {
         // Copies repeat every id, and make every column of many values look like subjects.
         let copies = copies::find(data);
         let originals = copies.as_ref().map(|copies| data.originals(copies));
-        leave_out_ids(data, originals.iter().flat_map(ids_of).collect());
+        leave_out_ids(
+            data,
+            originals.iter().flat_map(ids_of).collect(),
+            &mut left_out,
+        );
         let judged = originals.as_ref().unwrap_or(data);
         let mut subjects = Subjects::find(judged, kept);
         subjects.retain(|subjects| subjects.is_group(judged));
@@ -91,6 +96,7 @@ pub(super) fn screen(data: &mut Dataset, kept: &Declarations) -> Vec<String> {
                 .iter()
                 .map(|subjects| (subjects.column, Sign::Id))
                 .collect(),
+            &mut left_out,
         );
         match subjects
             .iter()
@@ -122,6 +128,8 @@ pub(super) fn screen(data: &mut Dataset, kept: &Declarations) -> Vec<String> {
             }
         }
     }
+    let second_ids = ids_of_units(data).into_iter().map(|at| (at, Sign::Id));
+    leave_out_ids(data, second_ids.collect(), &mut left_out);
     left_out.sort_unstable_by_key(|&(at, _)| at);
     notes.splice(0..0, left_out_note(data, &left_out));
     notes

@@ -201,6 +201,13 @@ fn named_subjects_become_the_group_and_doubtful_ones_withhold_the_estimate() {
     lab.ok("import same t.csv --group patient");
     assert_eq!(lab.count("(SELECT DISTINCT hash FROM datasets)"), 1);
 
+    let named = rows.iter().map(|row| format!("Kim{},{row}", &row[..3]));
+    lab.write("named.csv", table(&format!("surname,{header}"), named));
+    for flags in ["", "--group patient"] {
+        lab.ok(&format!("import t named.csv {flags}"));
+        assert_eq!(lab.features_of_t(), ["visit", "weight"]);
+    }
+
     // One visit of each patient is held out.
     let (first, later): (Vec<_>, Vec<_>) =
         rows.iter().cloned().partition(|row| &row[3..6] == ",0,");
