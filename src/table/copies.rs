@@ -83,9 +83,8 @@ fn numbered(keys: &[u64]) -> (Vec<u32>, Vec<u32>) {
     ((0..).zip(keys).map(number).collect(), firsts)
 }
 
-/// A column with one value for each set of equal keys that `is_set` accepts a row of, and none for other rows.
-fn column_of(keys: &[u64], is_set: impl Fn(usize) -> bool) -> Column {
-    let (sets, sizes) = sets_and_sizes(keys);
+/// A column with one value for each set of several rows that `is_set` accepts a row of, and none for other rows.
+fn column_of(sets: &[u32], sizes: &[u32], is_set: impl Fn(usize) -> bool) -> Column {
     let value = |(row, &set): (usize, &u32)| match sizes[set as usize] > 1 && is_set(row) {
         true => f64::from(set),
         false => f64::NAN,
@@ -107,7 +106,8 @@ pub(super) fn take(copies: &Column, rows: &[u32]) -> Column {
         MISSING => u64::MAX - at as u64,
         code => code.into(),
     };
-    column_of(&Vec::from_iter((0..rows.len()).map(key)), |_| true)
+    let (sets, sizes) = sets_and_sizes(&Vec::from_iter((0..rows.len()).map(key)));
+    column_of(&sets, &sizes, |_| true)
 }
 
 /// The rows that are no later copies of another.
@@ -253,7 +253,7 @@ pub fn find(data: &Dataset) -> Option<Column> {
     }
     let chances = Vec::from_iter(expected.iter().map(|expected| 1.0 - libm::exp(-expected)));
     (!is_explained(&chances)).then(|| {
-        column_of(&whole, |row| {
+        column_of(&sets, &sizes, |row| {
             is_suspect(row) && expected[patterns[row] as usize] < 1.0
         })
     })

@@ -2,8 +2,8 @@
 
 use std::hash::BuildHasher;
 
+use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use foldhash::{HashMap, HashSet};
 
 use super::{Cell, Column, Dataset, Split, copies};
 
@@ -27,10 +27,17 @@ pub struct Overlap {
     later_rows: usize,
 }
 
+fn count_prints(prints: impl IntoIterator<Item = u64>) -> HashMap<u64, usize> {
+    let mut times_seen = HashMap::default();
+    for print in prints {
+        *times_seen.entry(print).or_default() += 1;
+    }
+    times_seen
+}
+
 impl Overlap {
-    fn of(earlier: impl Iterator<Item = u64>, later: &[u64]) -> Self {
-        let mut times_seen: HashMap<u64, usize> = HashMap::default();
-        earlier.for_each(|print| *times_seen.entry(print).or_default() += 1);
+    /// `times_seen` counts the earlier rows by their fingerprints.
+    fn of(times_seen: &HashMap<u64, usize>, later: &[u64]) -> Self {
         let found = later.iter().filter(|print| times_seen.contains_key(print));
         let repeated: usize = times_seen.values().filter(|&&times| times > 1).sum();
         Self {
@@ -70,10 +77,8 @@ pub fn are_largely_copies(
     }
     let prints = copies::fingerprints(data);
     let print = |row: &u32| prints[*row as usize];
-    let overlap = Overlap::of(
-        train.iter().map(print),
-        &Vec::from_iter(held_out.iter().map(print)),
-    );
+    let times_seen = count_prints(train.iter().map(print));
+    let overlap = Overlap::of(&times_seen, &Vec::from_iter(held_out.iter().map(print)));
     if overlap.is_large() || overlap.found == 0.0 || !may_have_copies {
         return overlap.is_large();
     }
@@ -98,8 +103,7 @@ pub fn are_largely_copies(
     match &data.copies {
         Some(copies) => cross(copies),
         None => {
-            let trained = HashSet::from_iter(train.iter().map(print));
-            are_many(&|row| trained.contains(&print(row)))
+            are_many(&|row| times_seen.contains_key(&print(row)))
                 && copies::find(data).as_ref().is_some_and(cross)
         }
     }
@@ -126,8 +130,8 @@ fn shared_columns<'a>(
 /// Compares rows by the features that both tables have.
 pub fn between(earlier: (&Dataset, &[u32]), later: (&Dataset, &[u32])) -> Overlap {
     let (earlier_columns, later_columns) = shared_columns(earlier.0, later.0);
-    let prints = fingerprints(&earlier_columns, earlier.1);
-    Overlap::of(prints.into_iter(), &fingerprints(&later_columns, later.1))
+    let times_seen = count_prints(fingerprints(&earlier_columns, earlier.1));
+    Overlap::of(&times_seen, &fingerprints(&later_columns, later.1))
 }
 
 /// The splits of `earlier` that the `rows` of `later` stem from, if `later` is that table or a split of it again.

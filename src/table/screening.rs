@@ -2,7 +2,7 @@
 
 use super::identifiers::ids_of_units;
 use super::subjects::{self, Subjects};
-use super::{Column, Dataset, Role, Sign, Split, copies, identifiers};
+use super::{Column, Dataset, Identifier, Role, Sign, Split, copies, identifiers};
 use crate::error::{Error, Result, first_of};
 
 /// Given to `--feature`, it declares every column a feature and every row its own.
@@ -61,78 +61,72 @@ impl Declarations {
 ///
 /// The `kept` columns stay features.
 pub(super) fn screen(data: &mut Dataset, kept: &Declarations) -> Vec<String> {
-    let mut left_out = Vec::new();
-    let leave_out_ids = |data: &mut Dataset, ids: Vec<(usize, Sign)>, left_out: &mut Vec<_>| {
-        let mut features = data.features().len();
-        for (at, sign) in ids {
-            if features > 1 && !kept.has(at) && data.roles[at] == Role::Feature {
-                data.roles.set(at, Role::Carried);
-                left_out.push((at, sign));
-                features -= 1;
-            }
-        }
-    };
-    let ids_of = |data: &Dataset| {
-        Vec::from_iter(identifiers(data).into_iter().map(|id| (id.column, id.sign)))
-    };
-    leave_out_ids(data, ids_of(data), &mut left_out);
+    let mut left_out = leave_out(data, kept, identifiers(data));
+    let looks_for_units = data.unit().is_none() && !kept.is_total;
+    let unit_note = looks_for_units.then(|| find_units(data, kept, &mut left_out));
+    left_out.extend(leave_out(data, kept, as_ids(ids_of_units(data))));
+    left_out.sort_unstable_by_key(|id| id.column);
+    let notes = [left_out_note(data, &left_out), unit_note.flatten()];
+    notes.into_iter().flatten().collect()
+}
 
-    let mut notes = Vec::new();
-    if data.unit().is_none() && !kept.is_total {
-        // Copies repeat every id, and make every column of many values look like subjects.
-        let copies = copies::find(data);
-        let originals = copies.as_ref().map(|copies| data.originals(copies));
-        leave_out_ids(
-            data,
-            originals.iter().flat_map(ids_of).collect(),
-            &mut left_out,
-        );
-        let judged = originals.as_ref().unwrap_or(data);
-        let mut subjects = Subjects::find(judged, kept);
-        subjects.retain(|subjects| subjects.is_group(judged));
-        leave_out_ids(
-            data,
-            subjects
-                .iter()
-                .map(|subjects| (subjects.column, Sign::Id))
-                .collect(),
-            &mut left_out,
-        );
-        match subjects
-            .iter()
-            .find(|subjects| data.roles[subjects.column] == Role::Carried)
-        {
-            Some(subjects) => {
-                data.roles.set(subjects.column, Role::Group);
-                left_out.retain(|&(at, _)| at != subjects.column);
-                notes.push(group_note(&data.columns[subjects.column]));
-            }
-            None if copies.is_none() => {
-                let mut ids = left_out.iter().filter(|(_, sign)| *sign == Sign::Id);
-                if let Some(group) =
-                    ids.find_map(|&(at, _)| subjects::of_prefixes(data, &data.columns[at]))
-                {
-                    notes.push(format!(
-                        "the starts of the ids name {} subjects that fix the label, so they are the group '{}', \
-                         and each subject is held out whole",
-                        group.distinct(),
-                        group.name
-                    ));
-                    data.columns.push(group);
-                    data.roles.push(Role::Group);
-                }
-            }
-            None => {
-                notes.extend(copies.as_ref().map(copies_note));
-                data.copies = copies;
-            }
-        }
+fn as_ids(columns: impl IntoIterator<Item = usize>) -> Vec<Identifier> {
+    let sign = Sign::Id;
+    Vec::from_iter(
+        columns
+            .into_iter()
+            .map(|column| Identifier { column, sign }),
+    )
+}
+
+/// Gives those of `ids` that it left out. The `kept` columns and the last feature stay.
+fn leave_out(data: &mut Dataset, kept: &Declarations, mut ids: Vec<Identifier>) -> Vec<Identifier> {
+    ids.retain(|id| !kept.has(id.column) && data.roles[id.column] == Role::Feature);
+    ids.truncate(data.features().len().saturating_sub(1));
+    for id in &ids {
+        data.roles.set(id.column, Role::Carried);
     }
-    let second_ids = ids_of_units(data).into_iter().map(|at| (at, Sign::Id));
-    leave_out_ids(data, second_ids.collect(), &mut left_out);
-    left_out.sort_unstable_by_key(|&(at, _)| at);
-    notes.splice(0..0, left_out_note(data, &left_out));
-    notes
+    ids
+}
+
+/// Makes subjects the group or else marks copies, and gives a note if it did. Further ids go into `left_out`.
+fn find_units(
+    data: &mut Dataset,
+    kept: &Declarations,
+    left_out: &mut Vec<Identifier>,
+) -> Option<String> {
+    // Copies repeat every id, and make every column of many values look like subjects.
+    let copies = copies::find(data);
+    let originals = copies.as_ref().map(|copies| data.originals(copies));
+    if let Some(originals) = &originals {
+        left_out.extend(leave_out(data, kept, identifiers(originals)));
+    }
+    let judged = originals.as_ref().unwrap_or(data);
+    let found = Subjects::find(judged, kept).into_iter();
+    let groups = found.filter(|subjects| subjects.is_group(judged));
+    let groups = Vec::from_iter(groups.map(|subjects| subjects.column));
+    left_out.extend(leave_out(data, kept, as_ids(groups.iter().copied())));
+
+    if let Some(&at) = groups.iter().find(|&&at| data.roles[at] == Role::Carried) {
+        data.roles.set(at, Role::Group);
+        left_out.retain(|id| id.column != at);
+        return Some(group_note(&data.columns[at]));
+    }
+    if copies.is_some() {
+        data.copies = copies;
+        return data.copies.as_ref().map(copies_note);
+    }
+    let mut ids = left_out.iter().filter(|id| id.sign == Sign::Id);
+    let group = ids.find_map(|id| subjects::of_prefixes(data, &data.columns[id.column]))?;
+    let note = format!(
+        "the starts of the ids name {} subjects that fix the label, so they are the group '{}', \
+         and each subject is held out whole",
+        group.distinct(),
+        group.name
+    );
+    data.columns.push(group);
+    data.roles.push(Role::Group);
+    Some(note)
 }
 
 impl Dataset {
@@ -155,15 +149,15 @@ impl Dataset {
     }
 }
 
-fn left_out_note(data: &Dataset, left_out: &[(usize, Sign)]) -> Option<String> {
+fn left_out_note(data: &Dataset, left_out: &[Identifier]) -> Option<String> {
     let named =
-        |&(at, sign): &(usize, Sign)| format!("'{}' ({})", data.columns[at].name, sign.reason());
+        |id: &Identifier| format!("'{}' ({})", data.columns[id.column].name, id.sign.reason());
     let names = first_of(&Vec::from_iter(left_out.iter().map(named)), NAMES_SHOWN);
-    let (first, _) = left_out.first()?;
+    let first = left_out.first()?.column;
     Some(format!(
         "left out, since a model could only memorise {}: {names}; --feature {} would keep {}",
         if left_out.len() == 1 { "it" } else { "them" },
-        data.columns[*first].as_typed(),
+        data.columns[first].as_typed(),
         if left_out.len() == 1 {
             "it"
         } else {

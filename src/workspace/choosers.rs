@@ -18,12 +18,12 @@ use crate::table::overlap;
 const LUCK: f64 = 1e-4;
 
 /// The column that a feature's name is, or is a level of.
-fn column_of<'a>(feature: &'a str, columns: &HashSet<&str>) -> Option<&'a str> {
+fn column_of<'a>(feature: &str, columns: &HashSet<&'a str>) -> Option<&'a str> {
     let stems = feature.match_indices('.').map(|(dot, _)| &feature[..dot]);
     [feature]
         .into_iter()
         .chain(stems)
-        .find(|name| columns.contains(name))
+        .find_map(|name| columns.get(name).copied())
 }
 
 /// The chance that `picked` of `offered` things hold at least `hits` of `marked` ones: the hypergeometric tail.
@@ -62,12 +62,10 @@ impl Workspace {
         is_relevant: impl Fn(&DataRef) -> Result<bool>,
     ) -> Result<Vec<RunRecord>> {
         let mut found = Vec::new();
-        for table in self
-            .store()
-            .tables_chosen_from()?
-            .into_iter()
-            .filter(|_| !picked.is_empty())
-        {
+        if picked.is_empty() {
+            return Ok(found);
+        }
+        for table in self.store().tables_chosen_from()? {
             let facts = self.store().facts::<ColumnFactsRow>(&table.hash)?;
             let columns = HashSet::from_iter(facts.iter().map(|column| column.name.as_str()));
             let shared = picked.intersection(&columns).count();
@@ -98,9 +96,7 @@ impl Workspace {
         let chosen = self.lab.features_of(run)?;
         let columns_of = |names: &[String]| -> Vec<&str> {
             let named = names.iter().filter_map(|name| column_of(name, columns));
-            named
-                .filter_map(|name| columns.get(name).copied())
-                .collect()
+            named.collect()
         };
         let mut order = columns_of(&chosen);
         if !order.iter().any(|column| picked.contains(column)) {
