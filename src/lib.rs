@@ -51,6 +51,7 @@ mod files;
 mod interrupt;
 mod learn;
 mod matrix;
+mod neural;
 mod random;
 mod rank;
 mod report;

@@ -135,7 +135,7 @@ pub fn entities(resolver: &Resolver, document: &Document) -> Vec<u32> {
 
 /// The demo's training documents, with vectors that tell each word and the one before it.
 pub fn demo_with_vectors() -> Vec<Document> {
-    let corpus = super::demo::corpus().unwrap();
+    let corpus = crate::coref::corpus::demo::corpus().unwrap();
     let documents = corpus.split(crate::table::Split::Train);
     let vectors = crate::vectors::tests::by_spelling(&Vec::from_iter(
         documents.iter().map(Document::passage),

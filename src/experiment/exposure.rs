@@ -5,7 +5,8 @@
 use std::collections::BTreeSet;
 
 use super::{Job, Lab, Run, memory};
-use crate::coref::{Document, leaks};
+use crate::coref::Document;
+use crate::coref::corpus::leaks;
 use crate::error::Result;
 use crate::store::tables::{CaveatRow, LabelsSeenRow};
 use crate::store::{ContentKind, DataRef, RunRecord};

@@ -8,7 +8,8 @@ use super::exposure::Caveat;
 use super::outcomes::CROSS_VALIDATED;
 use super::steps::Step;
 use super::{Lab, Run};
-use crate::coref::{Document, leaks};
+use crate::coref::Document;
+use crate::coref::corpus::leaks;
 use crate::error::Result;
 use crate::store::DataRef;
 use crate::table::{

@@ -5,7 +5,7 @@ use super::resolve::{Mentions, Resolve};
 use super::steps::PairSource;
 use super::{Lab, Run};
 use crate::coref::features::FeatureSet;
-use crate::coref::plain::Conventions;
+use crate::coref::format::plain::Conventions;
 use crate::coref::{Document, Finding};
 use crate::error::{Error, Result};
 use crate::store::{DataRef, RunRecord};

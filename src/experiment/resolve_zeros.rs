@@ -7,7 +7,9 @@ use super::command_line::CommandLine;
 use super::held_out::HeldOut;
 use super::resolve::Resolve;
 use super::{Lab, Run, limits};
-use crate::coref::zeros::{self, Zero, ZeroPredictor, check_zeros, with_zeros, without_zeros};
+use crate::coref::mentions::zeros::{
+    self, Zero, ZeroPredictor, check_zeros, with_zeros, without_zeros,
+};
 use crate::coref::{Document, Layer};
 use crate::error::{Error, Result};
 use crate::store::RunRecord;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::figures::shortened;
-use crate::coref::decisions::decisions;
+use crate::coref::score::decisions::decisions;
 use crate::coref::score::{Answer, Overlay};
 use crate::coref::{Document, Mention};
 

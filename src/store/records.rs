@@ -6,8 +6,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::coref::plain::Conventions;
-use crate::coref::zeros::{Zero, ZeroPredictor};
+use crate::coref::format::plain::Conventions;
+use crate::coref::mentions::zeros::{Zero, ZeroPredictor};
 use crate::coref::{Corpus, Mention, Resolver};
 use crate::table::{Dataset, Role};
 use crate::vectors::Vectors;

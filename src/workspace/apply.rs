@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::prediction_rows::{answer_columns, probability_columns};
 use super::{Recorded, Workspace};
-use crate::coref::load::{self, ScoreOptions};
+use crate::coref::format::load::{self, ScoreOptions};
 use crate::coref::score::RuleChoices;
 use crate::error::{Error, Result};
 use crate::experiment::apply::Apply;

@@ -2,10 +2,10 @@
 
 use super::apply::{Applied, ApplyRequest, Written};
 use super::{Recorded, Workspace};
-use crate::coref::format::{self, ReadOptions};
-use crate::coref::plain::{self, Places};
+use crate::coref::Corpus;
+use crate::coref::format::plain::{self, Places};
+use crate::coref::format::{self, ReadOptions, load};
 use crate::coref::score::Singletons;
-use crate::coref::{Corpus, load};
 use crate::error::{Error, Result};
 use crate::experiment::apply_documents::{ApplyDocuments, VectorSource, training_of};
 use crate::experiment::chains::Chains;

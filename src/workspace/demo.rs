@@ -52,7 +52,7 @@ impl Workspace {
             pairs: self.put_demo("demo_pairs", &data)?,
             rows: data.len(),
             features: data.features().len(),
-            corpus: self.put_demo("demo", &crate::coref::demo::corpus()?)?,
+            corpus: self.put_demo("demo", &crate::coref::corpus::demo::corpus()?)?,
         })
     }
 

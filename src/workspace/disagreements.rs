@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::links::{Link, Links, Listing};
-use crate::coref::decisions::Outcome;
+use crate::coref::score::decisions::Outcome;
 use crate::error::Result;
 use crate::experiment::chains::Chains;
 use crate::experiment::steps::expressions::column_of;

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::Workspace;
 use super::links::{Link, Links};
-use crate::coref::decisions::Outcome;
-use crate::coref::errors::{ErrorType, Errors, classify};
+use crate::coref::score::decisions::Outcome;
+use crate::coref::score::errors::{ErrorType, Errors, classify};
 use crate::error::{Error, Result};
 use crate::experiment::Spec;
 use crate::experiment::chains::{Chains, rules_of};

@@ -186,12 +186,12 @@ impl Workspace {
     pub(crate) fn import_corpus(
         &self,
         name: &str,
-        options: coref::load::ImportOptions,
+        options: coref::format::load::ImportOptions,
     ) -> Result<(DataRef, Corpus, Vec<String>)> {
         NewVersion::check_name(name)?;
         let seed = self.seed_if(options.split.is_some())?;
         self.lab.announce("reading");
-        let read = coref::load::import(&options, seed)?;
+        let read = coref::format::load::import(&options, seed)?;
         let step = Step::ImportCorpus {
             options,
             seed,

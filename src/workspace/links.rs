@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::export::rows_of;
-use crate::coref::decisions::{Decision, Outcome, Traits, decisions, have_gold, traits};
+use crate::coref::score::decisions::{Decision, Outcome, Traits, decisions, have_gold, traits};
 use crate::coref::score::{Answer, Overlay};
 use crate::coref::{Document, Span};
 use crate::error::{Error, Result};

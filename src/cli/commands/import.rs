@@ -8,7 +8,7 @@ use crate::cli::arguments::{Names, Shares, names};
 use crate::cli::context::Context;
 use crate::cli::reading_flags::{ReadFlags, RoleFlags};
 use crate::coref::format::ReadOptions;
-use crate::coref::load::ImportOptions;
+use crate::coref::format::load::ImportOptions;
 use crate::error::Result;
 use crate::report::Page;
 use crate::report::views::dataset;

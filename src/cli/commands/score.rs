@@ -7,7 +7,7 @@ use clap::Args;
 use super::score_flags::ScoreFlags;
 use crate::cli::context::Context;
 use crate::coref::format::ReadOptions;
-use crate::coref::load::ScoreOptions;
+use crate::coref::format::load::ScoreOptions;
 use crate::error::Result;
 use crate::report::Page;
 

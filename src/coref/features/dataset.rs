@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
+use super::analysis::Syntax;
 use super::declaration::sides;
 use super::rows::{Columns, FeatureSink, Pairs, stack};
 use super::{Extractor, FeatureSet, POSITIVE, Pairing, Usage, pronoun};
-use crate::coref::analysis::Syntax;
-use crate::coref::example::Example;
+use crate::coref::corpus::example::Example;
 use crate::coref::{Corpus, Document, Span};
 use crate::error::{Error, Result};
 use crate::table::{Column, Dataset, Role, Split};

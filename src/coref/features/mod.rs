@@ -1,5 +1,6 @@
 //! Pairs of mentions and their features.
 
+pub(super) mod analysis;
 mod catalogue;
 mod choice;
 mod dataset;
@@ -31,11 +32,11 @@ pub use training::{
 };
 pub use values::Values;
 
-use super::analysis::{Lexicon, Profile, Syntax};
-use super::example::{Example, learn_lexicon};
+use super::corpus::example::{Example, learn_lexicon};
 use super::{Span, Text};
 use crate::error::{Error, Result};
 use crate::interrupt;
+use analysis::{Lexicon, Profile, Syntax};
 
 /// The label of a pair that corefers.
 pub const POSITIVE: &str = "1";

@@ -1,9 +1,9 @@
 //! How alike two mentions are, by the cosines of their word vectors.
 
+use super::analysis::{NodeVectors, Syntax};
 use super::declaration::{Declared, Subject};
 use super::{Group, Values};
 use crate::coref::Span;
-use crate::coref::analysis::{NodeVectors, Syntax};
 use crate::simd::{Simd, vectorised};
 
 /// The most words of a mention whose vectors are read.

@@ -1,9 +1,9 @@
 //! The pairs of Soon, Ng and Lim (2001), with the eleven features that Jia et al. make of their twelve.
 
+use super::analysis::{Agreement, Kind, Profile};
 use super::declaration::{Declared, Side, Subject};
 use super::{Entry, FeatureSet, Group, Pairs, Usage, Values};
-use crate::coref::analysis::{Agreement, Kind, Profile};
-use crate::coref::example::Example;
+use crate::coref::corpus::example::Example;
 
 struct Pair<'a> {
     anaphor: &'a Profile<'a>,

@@ -1,6 +1,7 @@
 use super::*;
+use crate::coref::corpus::demo;
 use crate::coref::testing::{conllu, plain_document, read};
-use crate::coref::{Corpus, Document, demo};
+use crate::coref::{Corpus, Document};
 use crate::table::{Dataset, Role, Split};
 
 /// "Mr. Ash, the baker, sold Acme Tool Works. He praised ATW and this baker."

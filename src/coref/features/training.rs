@@ -3,7 +3,7 @@
 use super::dataset::label_column;
 use super::{Extractor, FeatureSet, POSITIVE, Pairing, Pairs, Usage, stack};
 use crate::coref::Document;
-use crate::coref::example::Example;
+use crate::coref::corpus::example::Example;
 use crate::error::{Error, Result};
 use crate::table::{Column, Dataset, Feature, Role, Split, partition};
 

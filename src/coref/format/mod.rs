@@ -10,8 +10,10 @@ mod brackets;
 mod conll;
 pub(super) mod conllu;
 pub(super) mod json;
+pub mod load;
 mod parsed;
 mod paths;
+pub mod plain;
 mod recognise;
 mod stanza_chains;
 #[cfg(test)]

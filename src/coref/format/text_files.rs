@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::paths::list_files;
+use super::plain::TextFile;
 use super::{Format, ReadOptions, recognise};
-use crate::coref::plain::TextFile;
 use crate::error::{Error, Result};
 use crate::text;
 

@@ -4,6 +4,8 @@ mod align;
 mod answer;
 mod assignment;
 mod counts;
+pub mod decisions;
+pub mod errors;
 mod matching;
 mod overlap;
 mod overlay;
@@ -26,7 +28,7 @@ pub(super) use overlap::{KEY, RESPONSE};
 pub use overlay::Overlay;
 pub(super) use side::{ScoredMention, ScoredSide};
 
-use super::analysis::Syntax;
+use super::features::analysis::Syntax;
 use super::{Document, Format, Mention, Text};
 use crate::error::{Error, Result};
 

@@ -8,11 +8,10 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::Answer;
 use super::matching::match_mentions;
 use super::places::{Place, Places};
-use super::{Rules, Singletons};
-use crate::coref::text::Sentence;
+use super::{Answer, Rules, Singletons};
+use crate::coref::corpus::text::Sentence;
 use crate::coref::{Document, Mention, Span, Text};
 
 pub struct Overlay<'a> {

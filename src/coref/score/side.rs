@@ -7,9 +7,9 @@ use std::cmp::Reverse;
 
 use super::places::{Place, Places};
 use super::{Heads, Matching, Rules, Singletons};
-use crate::coref::analysis::Syntax;
+use crate::coref::corpus::text::Field;
+use crate::coref::features::analysis::Syntax;
 use crate::coref::format::conllu;
-use crate::coref::text::Field;
 use crate::coref::{Document, Format, Mention, Span, Text};
 
 /// One side's chains.

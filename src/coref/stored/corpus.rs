@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::mention::{StoredMention, check_mentions};
 use super::{Checked, require, stored_as};
+use crate::coref::corpus::text::{Node, Sentence};
 use crate::coref::format::conllu::MAX_EMPTY_NODES;
-use crate::coref::text::{Node, Sentence};
 use crate::coref::{Corpus, Document, Format, Text};
 
 /// Form, lemma, UPOS, XPOS, FEATS, DEPREL and DEPS.

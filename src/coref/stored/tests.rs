@@ -2,11 +2,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::check_responses;
-use crate::coref::decisions::decisions;
+use crate::coref::corpus::demo;
 use crate::coref::features::{FeatureSet, Pairing, extract};
+use crate::coref::score::decisions::decisions;
 use crate::coref::score::{Rules, score, score_all};
 use crate::coref::testing::{conll, conllu, on_pairs, plain_document, read, train};
-use crate::coref::{Corpus, Document, Link, Mention, Method, Resolver, demo, format};
+use crate::coref::{Corpus, Document, Link, Mention, Method, Resolver, format};
 use crate::learn::LearnerSpec;
 use crate::learn::tests::damaged_bytes;
 use crate::random::Random;

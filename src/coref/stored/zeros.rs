@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::resolver::{StoredClassifier, StoredLexicon};
 use super::{Checked, require, stored_as};
-use crate::coref::zeros::{Look, Looks, Zero, ZeroPredictor};
+use crate::coref::mentions::zeros::{Look, Looks, Zero, ZeroPredictor};
 
 #[derive(Serialize, Deserialize)]
 struct StoredPredictor {

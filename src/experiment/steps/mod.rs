@@ -37,7 +37,7 @@ pub enum Step {
         label_type: Option<table::LabelType>,
     },
     ImportCorpus {
-        options: coref::load::ImportOptions,
+        options: coref::format::load::ImportOptions,
         seed: u64,
         reader: u32,
     },

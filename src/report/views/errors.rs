@@ -1,6 +1,6 @@
 //! The tables of what a run's chains get wrong.
 
-use crate::coref::decisions::Outcome;
+use crate::coref::score::decisions::Outcome;
 use crate::error::Result;
 use crate::experiment::Lab;
 use crate::experiment::chains::Chains;

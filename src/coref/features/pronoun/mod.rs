@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 
 use self::pair::{Context, Pair};
 use self::word::Nominal;
+use super::analysis::{NodeVectors, Syntax, Word};
 use super::declaration::{Side, sides, spread};
 use super::similarity::{Directions, OF_HEADS};
 use super::{Entry, FeatureSet, Pairs, Usage};
-use crate::coref::analysis::{NodeVectors, Syntax, Word};
 use crate::coref::{Document, Span};
 
 /// A text with no sentence breaks must not pair everything with everything.

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::word::Nominal;
-use crate::coref::analysis::{Symbol, Syntax, Word};
 use crate::coref::features::Group;
+use crate::coref::features::analysis::{Symbol, Syntax, Word};
 use crate::coref::features::declaration::{Declared, Subject};
 
 /// What is counted once for a document.

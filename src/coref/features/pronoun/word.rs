@@ -1,6 +1,6 @@
 //! Dušek's features of one noun or pronoun.
 
-use crate::coref::analysis::{Symbol, Syntax, Word};
+use crate::coref::features::analysis::{Symbol, Syntax, Word};
 use crate::coref::features::declaration::{Declared, Subject};
 use crate::coref::features::{Group, Values};
 

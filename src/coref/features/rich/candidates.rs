@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::mention::InText;
 use super::vectors;
-use crate::coref::analysis::{FIRST_PERSON, Kind, SECOND_PERSON, Symbol};
+use crate::coref::features::analysis::{FIRST_PERSON, Kind, SECOND_PERSON, Symbol};
 use crate::coref::features::{Source, Usage};
 
 /// The mentions just before, which are always candidates.

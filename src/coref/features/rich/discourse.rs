@@ -7,7 +7,7 @@ use super::meaning::{Meaning, pronoun_class};
 use super::vectors::MentionVectors;
 use super::word_set::WordSet;
 use crate::coref::Span;
-use crate::coref::analysis::{
+use crate::coref::features::analysis::{
     Agreement, FIRST_PERSON, Knowledge, Lexicon, Profile, Symbol, Syntax, Word, participant,
 };
 

@@ -1,6 +1,6 @@
 //! The first pass's answer: each mention's likely candidates, and the entities that follow from them.
 
-use crate::coref::analysis::Symbol;
+use crate::coref::features::analysis::Symbol;
 
 /// The most candidates that an anaphor keeps, and the most of one entity.
 const KEPT: usize = 8;

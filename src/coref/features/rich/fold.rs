@@ -63,5 +63,5 @@ fn combine(shares: &mut [f32], of_ranker: &[f32]) {
     for (share, &other) in shares.iter_mut().zip(of_ranker) {
         *share = (1.0 - RANKER_WEIGHT) * log(*share) + RANKER_WEIGHT * log(other);
     }
-    crate::coref::neural::softmax(shares);
+    crate::neural::softmax(shares);
 }

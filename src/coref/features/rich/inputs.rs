@@ -8,8 +8,8 @@ use super::mention::{self, InText};
 use super::pair::{self, Pair};
 use super::section::{Section, SingleWord};
 use super::vocabulary::Vocabulary;
-use crate::coref::analysis::Symbol;
 use crate::coref::features::Usage;
+use crate::coref::features::analysis::Symbol;
 use crate::coref::features::declaration::{Declared, Side, Subject, Value};
 use crate::coref::features::values::{UNDEFINED, Values};
 

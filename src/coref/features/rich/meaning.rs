@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::coref::analysis::{
+use crate::coref::corpus::example::Example;
+use crate::coref::features::analysis::{
     COMMON, FEMININE, Kind, Knowledge, Lexicon, MASCULINE, NEUTER, Profile, Symbol, Syntax,
 };
-use crate::coref::example::Example;
 
 /// Third-person pronouns fall into masculine, feminine, either of those, neuter, and plural.
 pub const PRONOUN_CLASSES: [&str; 5] = ["masc", "fem", "common", "neut", "plural"];

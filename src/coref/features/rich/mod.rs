@@ -35,10 +35,10 @@ use self::first_pass::FirstPass;
 use self::folds::{MAX_FOLDS, Training};
 use self::inputs::Encoder;
 use self::mention::InText;
+use super::analysis::{Knowledge, Lexicon, Syntax, voices};
 use super::{FeatureSet, Pairs, Revision, Usage};
 use crate::coref::Span;
-use crate::coref::analysis::{Knowledge, Lexicon, Syntax, voices};
-use crate::coref::example::{Example, learn_lexicon};
+use crate::coref::corpus::example::{Example, learn_lexicon};
 use crate::error::Result;
 
 pub struct Extractor {

@@ -1,7 +1,7 @@
 //! Declarations as the first pass reads them: features, and beside them single words.
 
-use crate::coref::analysis::Symbol;
 use crate::coref::features::Source;
+use crate::coref::features::analysis::Symbol;
 use crate::coref::features::declaration::{Declared, Reader, Subject};
 
 /// A value with too many kinds for a column. Only the network reads it, and only along with the features that it names.

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::coref::analysis::Symbol;
+use crate::coref::features::analysis::Symbol;
 
 const MAX_SIZE: usize = 20_000;
 /// A symbol is kept if so many texts have it, or a quarter of them.

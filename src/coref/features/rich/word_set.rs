@@ -1,6 +1,6 @@
 //! The words of a mention or a sentence, ready to be compared with another's.
 
-use crate::coref::analysis::Symbol;
+use crate::coref::features::analysis::Symbol;
 
 pub struct WordSet {
     /// In order. One may repeat.

@@ -14,7 +14,7 @@ pub use writer::write;
 use self::columns::Columns;
 use self::tokens::Token;
 use super::{Fault, Format};
-use crate::coref::text::Sentence;
+use crate::coref::corpus::text::Sentence;
 use crate::coref::{Document, Text};
 
 /// A line and its number, from 1.

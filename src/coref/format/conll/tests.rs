@@ -1,8 +1,8 @@
 use std::path::Path;
 
+use crate::coref::corpus::text::Field;
 use crate::coref::format::{Side, parse, write};
 use crate::coref::testing::{chains, read, try_read};
-use crate::coref::text::Field;
 use crate::coref::{Document, Mention, Span};
 
 /// One document, from lines in which `|` stands for a tab and `¦` for a bar.

@@ -14,7 +14,7 @@ use self::marks::{Layout, Marks};
 use super::stanza_chains::{self, Chains};
 use super::{Fault, Format, Side};
 use crate::coref::Document;
-use crate::coref::text::{Node, Sentence};
+use crate::coref::corpus::text::{Node, Sentence};
 
 /// The scorer weighs each zero of a sentence against every other.
 pub const MAX_EMPTY_NODES: usize = 1000;

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::offsets::{Clusters, Offsets};
 use super::{Object, get};
 use crate::coref::Text;
-use crate::coref::text::Sentence;
+use crate::coref::corpus::text::Sentence;
 
 fn is_punctuation(letter: char) -> bool {
     letter.is_ascii_punctuation()

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::get;
+use crate::coref::corpus::text::Sentence;
 use crate::coref::format::Format;
 use crate::coref::format::conllu::MAX_EMPTY_NODES;
 use crate::coref::format::stanza_chains::Chains;
-use crate::coref::text::Sentence;
 use crate::coref::{Document, Mention};
 
 const CHAINS: &str = "coref_chains";

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::offsets::{Clusters, Offsets};
 use super::{Object, get, raw_text};
 use crate::coref::Text;
-use crate::coref::text::Sentence;
+use crate::coref::corpus::text::Sentence;
 
 /// A token, and what the lists beside the tokens say of it.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! How the anaphor, and the mentions that follow it, fit the candidate's whole entity.
 
-use crate::coref::analysis::{Agreement, Symbol};
+use crate::coref::features::analysis::{Agreement, Symbol};
 use crate::coref::features::declaration::{Declared, Side, Subject};
 use crate::coref::features::rich::first_pass::FirstPass;
 use crate::coref::features::rich::meaning::same_type;

@@ -1,6 +1,6 @@
 //! What the first pass thinks of a mention, and of a candidate and its entity.
 
-use crate::coref::analysis::Symbol;
+use crate::coref::features::analysis::Symbol;
 use crate::coref::features::declaration::{Declared, Subject};
 use crate::coref::features::rich::first_pass::{FirstPass, Ranking};
 use crate::coref::features::rich::mention::InText;

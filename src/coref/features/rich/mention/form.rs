@@ -1,7 +1,7 @@
 //! What a mention's own words are like.
 
 use super::{Feature, InText, Section, Single};
-use crate::coref::analysis::{GENDER_NAMES, NUMBER_NAMES, PERSON_NAMES, Symbol};
+use crate::coref::features::analysis::{GENDER_NAMES, NUMBER_NAMES, PERSON_NAMES, Symbol};
 use crate::coref::features::rich::meaning::ending;
 use crate::coref::features::{Group, Values};
 

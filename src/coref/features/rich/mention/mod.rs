@@ -7,7 +7,7 @@ mod place;
 use super::discourse::{Interpretation, Mention};
 use super::meaning::Meaning;
 use super::section::{Section, SingleWord};
-use crate::coref::analysis::{Profile, Syntax};
+use crate::coref::features::analysis::{Profile, Syntax};
 use crate::coref::features::declaration::{Declared, Subject};
 
 pub const SECTIONS: &[Section<InText>] = &[form::SECTION, place::SECTION, learnt::SECTION];

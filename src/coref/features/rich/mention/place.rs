@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Feature, InText, Section, Single};
-use crate::coref::analysis::{Symbol, Word};
+use crate::coref::features::analysis::{Symbol, Word};
 use crate::coref::features::{Group, Values};
 
 const SIBLINGS_SEEN: usize = 20;

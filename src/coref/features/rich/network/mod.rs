@@ -11,7 +11,7 @@ pub use self::training::Schedule;
 
 use self::row::{Row, WIDTH};
 use super::inputs::{Encoded, PAIR_INPUTS};
-use crate::coref::neural::softmax;
+use crate::neural::softmax;
 use crate::simd::{Simd, vectorised};
 
 /// Far above any weight that training gives, and low enough that no sum overflows.

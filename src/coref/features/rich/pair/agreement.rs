@@ -1,8 +1,8 @@
 //! Whether two mentions agree, in grammar and in meaning.
 
 use super::{Feature, InText, Pair, Section, Single};
-use crate::coref::analysis::{Agreement, Symbol};
 use crate::coref::features::Group;
+use crate::coref::features::analysis::{Agreement, Symbol};
 use crate::coref::features::rich::meaning::{same_type, synonyms};
 
 pub const SECTION: Section<Pair> = Section {

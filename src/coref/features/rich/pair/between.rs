@@ -1,8 +1,8 @@
 //! What lies between two mentions, and around them.
 
 use super::{Feature, InText, Pair, Section};
-use crate::coref::analysis::{Agreement, Symbol};
 use crate::coref::features::Group;
+use crate::coref::features::analysis::{Agreement, Symbol};
 use crate::coref::features::rich::discourse::LOOKED_BETWEEN;
 
 pub const SECTION: Section<Pair> = Section {

@@ -8,7 +8,7 @@ mod syntax;
 
 use super::mention::InText;
 use super::section::{Section, SingleWord};
-use crate::coref::analysis::Agreement;
+use crate::coref::features::analysis::Agreement;
 use crate::coref::features::declaration::{Declared, Subject};
 
 pub const SECTIONS: &[Section<Pair>] = &[

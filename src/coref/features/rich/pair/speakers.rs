@@ -1,8 +1,8 @@
 //! Who says two mentions, and to whom.
 
 use super::{Feature, InText, Pair, Section, equality};
-use crate::coref::analysis::Agreement;
 use crate::coref::features::Group;
+use crate::coref::features::analysis::Agreement;
 
 pub const SECTION: Section<Pair> = Section {
     features: FEATURES,

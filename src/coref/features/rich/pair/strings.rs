@@ -1,8 +1,8 @@
 //! How the words of two mentions compare.
 
 use super::{Feature, Pair, Section};
-use crate::coref::analysis::Agreement;
 use crate::coref::features::Group;
+use crate::coref::features::analysis::Agreement;
 use crate::coref::features::rich::word_set::SetRelation;
 
 pub const SECTION: Section<Pair> = Section {

@@ -1,8 +1,8 @@
 //! How two mentions stand in their trees.
 
 use super::{Feature, InText, Pair, Section, Single};
-use crate::coref::analysis::Symbol;
 use crate::coref::features::Group;
+use crate::coref::features::analysis::Symbol;
 
 /// The most steps in the tree, and the most words between two mentions, that are spelt out as one value.
 const LONGEST_PATH: usize = 4;

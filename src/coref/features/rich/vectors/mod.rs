@@ -11,7 +11,7 @@ pub use self::ranker::{Ranker, Taught};
 
 use self::pooling::SpanWords;
 use crate::coref::Span;
-use crate::coref::analysis::{NodeVectors, Syntax};
+use crate::coref::features::analysis::{NodeVectors, Syntax};
 use crate::coref::features::similarity::{Aspect, Directions};
 use crate::coref::features::{Source, Stage};
 use crate::vectors::Shape;

@@ -3,10 +3,10 @@
 //! The head counts most at first. Without a tree it is only a guess, which the network soon improves on.
 
 use crate::coref::Span;
-use crate::coref::analysis::{NodeVectors, Syntax};
+use crate::coref::features::analysis::{NodeVectors, Syntax};
 use crate::coref::features::similarity::READ_WORDS;
-use crate::coref::neural::{Parameter, Plan, Slot, Weights, softmax};
 use crate::matrix::{Matrix, add_scaled, dot};
+use crate::neural::{Parameter, Plan, Slot, Weights, softmax};
 
 /// Whether a word is its mention's head, its first word, its last, or in a mention inside it; and how far in it is.
 const PLACES: usize = 5;

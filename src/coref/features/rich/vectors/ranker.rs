@@ -10,9 +10,9 @@ use super::pass::{Layers, Pass, RankerInput};
 use crate::coref::features::Usage;
 use crate::coref::features::rich::inputs::Encoded;
 use crate::coref::features::similarity::Aspect;
-use crate::coref::neural::{self, Schedule, Weights};
 use crate::error::Result;
 use crate::interrupt;
+use crate::neural::{self, Schedule, Weights};
 use crate::random::Random;
 use crate::simd::widely;
 use crate::vectors::Shape;
@@ -191,9 +191,9 @@ impl Ranker {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::coref::analysis::{Lexicon, Syntax};
-    use crate::coref::example::Example;
+    use crate::coref::corpus::example::Example;
     use crate::coref::features::FeatureSet;
+    use crate::coref::features::analysis::{Lexicon, Syntax};
     use crate::coref::features::rich::discourse::{self, Discourse};
     use crate::coref::features::rich::inputs::{Encoder, MentionInputs};
     use crate::coref::features::rich::{Vocabulary, mention};

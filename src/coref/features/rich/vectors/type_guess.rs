@@ -1,8 +1,8 @@
 //! A side task of training: to tell a mention's entity type from its code. The codes of one type then look alike.
 
-use crate::coref::analysis::MAX_TYPES;
-use crate::coref::neural::{Dense, Plan, Weights, softmax};
+use crate::coref::features::analysis::MAX_TYPES;
 use crate::matrix::{Matrix, add_scaled};
+use crate::neural::{Dense, Plan, Weights, softmax};
 
 /// How much its loss counts, beside that of ranking.
 const WEIGHT: f32 = 0.5;

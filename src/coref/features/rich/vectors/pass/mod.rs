@@ -13,8 +13,8 @@ use super::pooling::{Attention, Pooled};
 use super::type_guess::TypeGuess;
 use crate::coref::features::rich::inputs::{Encoded, PAIR_INPUTS};
 use crate::coref::features::similarity::Aspect;
-use crate::coref::neural::{Dense, Dropout, Parameter, Plan, Slot, Weights, rectify, softmax};
 use crate::matrix::{Matrix, add_products, add_scaled, dot};
+use crate::neural::{Dense, Dropout, Parameter, Plan, Slot, Weights, rectify, softmax};
 use crate::random::Random;
 use crate::vectors::Shape;
 

@@ -1,0 +1,10 @@
+//! Resolvers: trained systems that take a text to its entities.
+
+pub(super) mod link;
+pub(super) mod logic;
+pub(super) mod pair_classifier;
+pub(super) mod resolver;
+pub(super) mod response;
+pub(super) mod stored_pairs;
+#[cfg(test)]
+mod tests;
