@@ -110,10 +110,24 @@ impl Error {
 
 /// A list of the first `most` items, which says how many more there are.
 pub fn first_of<S: std::borrow::Borrow<str>>(items: &[S], most: usize) -> String {
-    match items.len().saturating_sub(most) {
-        0 => items.join(", "),
-        more => format!("{} and {more} more", items[..most].join(", ")),
-    }
+    let (shown, rest) = items.split_at(most.min(items.len()));
+    shown.join(", ") + &the_rest(rest.len(), "").map_or(String::new(), |rest| format!(" {rest}"))
+}
+
+/// The same as separate items, of which the last counts the rest. `noun` says what they are.
+pub fn first_items(mut items: Vec<String>, most: usize, noun: &str) -> Vec<String> {
+    let rest = the_rest(items.len().saturating_sub(most), noun);
+    items.truncate(most);
+    items.extend(rest);
+    items
+}
+
+pub fn first_warnings(warnings: Vec<String>) -> Vec<String> {
+    first_items(warnings, 10, " such warnings")
+}
+
+fn the_rest(count: usize, noun: &str) -> Option<String> {
+    (count > 0).then(|| format!("and {count} more{noun}"))
 }
 
 fn nearest<'a>(given: &str, names: &[&'a str]) -> Option<&'a str> {

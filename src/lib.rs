@@ -45,16 +45,17 @@
 pub mod bench;
 mod cli;
 mod coref;
+mod engine;
 mod error;
-mod experiment;
 mod files;
 mod interrupt;
 mod learn;
 mod matrix;
 mod neural;
+mod ops;
 mod random;
 mod rank;
-mod report;
+mod render;
 mod rough;
 mod select;
 mod simd;
@@ -63,24 +64,23 @@ mod store;
 mod table;
 mod text;
 mod vectors;
-mod workspace;
 
+pub use coref::features::FeatureSet;
+pub use coref::score::{Heads, Matching, RuleChoices, Singletons};
+pub use coref::{Layer, Link};
+pub use engine::results::evidence::Unit;
+pub use engine::values::{Bins, Cutoff};
+pub use engine::{Progress, Verdict};
 pub use error::Error;
-pub use experiment::evidence::Unit;
-pub use experiment::flags::{Bins, Cutoff};
-pub use experiment::select::On;
-pub use experiment::{Progress, Verdict};
 pub use interrupt::CancelToken;
+pub use ops::list::*;
 pub use rank::Method;
 pub use select::Strategy;
 pub use stats::Metric;
-pub use store::{Basis, Estimate, Rows, Value};
-pub use table::TaskKind;
-pub use workspace::{
-    BootstrapRequest, CompareRequest, Difference, Features, FitRequest, ImportRequest, Imported,
-    Interval, Learners, RankRequest, Recorded, ResamplingRequest, Results, SelectRequest,
-    TrainingRequest, Workspace,
-};
+pub use store::{Basis, DataRef, Estimate, Rows, RunOrder, ScoredSplit, Status, Value};
+pub use table::read::{Decimal, Quote};
+pub use table::{Split, TaskKind};
+pub use vectors::Precision;
 
 /// Runs one `coreflab` command line, whose first item is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {

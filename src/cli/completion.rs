@@ -4,10 +4,14 @@ use clap::{Arg, Command, CommandFactory};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 
 use super::grammar::Line;
+use crate::engine::words::quote;
 use crate::error::Result;
-use crate::experiment::words::quote;
+use crate::ops::list::Workspace;
+use crate::ops::runs::sql::SchemaRequest;
+use crate::ops::runs::sql::query::QUERIES;
+use crate::store::tables::ColumnFactsRow;
 use crate::store::{ContentKind, RunFilter};
-use crate::workspace::{Workspace, queries};
+use crate::table::Dataset;
 
 const RUNS_OFFERED: usize = 200;
 
@@ -90,10 +94,20 @@ impl Completion {
     }
 
     fn sql_names(&self) -> Result<Vec<String>> {
-        let tables = self.workspace.schema()?.into_iter();
+        let tables = self
+            .workspace
+            .schema(&SchemaRequest::default())?
+            .into_iter();
         Ok(tables
             .flat_map(|table| table.columns.into_iter().chain([table.name]))
             .collect())
+    }
+
+    /// Found without loading the dataset.
+    fn feature_names(&self, dataset: &str) -> Result<Vec<String>> {
+        let store = &self.workspace.lab().store;
+        let columns = store.facts::<ColumnFactsRow>(&store.find::<Dataset>(dataset)?.hash)?;
+        Ok(columns.into_iter().map(|column| column.name).collect())
     }
 
     /// What may follow the words `before`.
@@ -140,7 +154,7 @@ impl Completion {
 
     /// An argument's value name says what it takes.
     fn values(&self, arg: &Arg, dataset: &str) -> Result<Wanted> {
-        let workspace = &self.workspace;
+        let store = &self.workspace.lab().store;
         let kinds = arg
             .get_value_names()
             .and_then(<[_]>::first)
@@ -153,15 +167,15 @@ impl Completion {
         for kind in kinds.split('|') {
             match kind {
                 "FILE" | "PATH" | "KEY" | "RESPONSE" => return Ok(Wanted::Files),
-                "DATASET" => words.extend(workspace.names(ContentKind::Dataset)?),
-                "CORPUS" => words.extend(workspace.names(ContentKind::Corpus)?),
-                "VECTORS" => words.extend(workspace.names(ContentKind::Vectors)?),
-                "QUERY" => words.extend(queries::BUILT_IN.iter().map(|(name, _)| name.to_string())),
+                "DATASET" => words.extend(store.names(ContentKind::Dataset)?),
+                "CORPUS" => words.extend(store.names(ContentKind::Corpus)?),
+                "VECTORS" => words.extend(store.names(ContentKind::Vectors)?),
+                "QUERY" => words.extend(QUERIES.iter().map(|(name, _)| name.to_string())),
                 "FEATURES" | "COLUMN" => {
-                    words.extend(workspace.feature_names(dataset).unwrap_or_default())
+                    words.extend(self.feature_names(dataset).unwrap_or_default())
                 }
                 "RUN" => {
-                    let recent = workspace.runs(RunFilter {
+                    let recent = store.list_runs(&RunFilter {
                         limit: Some(RUNS_OFFERED),
                         with_children: true,
                         ..RunFilter::default()
@@ -169,13 +183,13 @@ impl Completion {
                     words.extend(recent.iter().map(|listed| listed.run.id.to_string()));
                     words.push("last".to_string());
                     words.extend(
-                        workspace
+                        store
                             .run_names()?
                             .iter()
                             .map(|name| quote(&format!("@{name}"))),
                     );
                 }
-                "TAG" => words.extend(workspace.tags()?),
+                "TAG" => words.extend(store.all_tags()?),
                 _ => {}
             }
         }

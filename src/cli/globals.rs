@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::arguments::within;
 use super::output::terminal_width;
-use crate::experiment::flags::Part;
-use crate::experiment::limits::Limit;
-use crate::report::format::{Format, Style};
+use crate::engine::limits::Limit;
+use crate::engine::values::Part;
+use crate::ops::DEFAULT_SEED;
+use crate::ops::flags::{ArgExt, name_of, within};
+use crate::render::format::{Format, Style};
 
 const THREADS: Limit<usize> = Limit { low: 1, high: 1024 };
 const DIGITS: Limit<usize> = Limit { low: 0, high: 17 };
@@ -21,11 +22,11 @@ pub struct Globals {
     /// The store [default: $COREFLAB_DB, else coreflab.db]
     #[arg(long, global = true, value_name = "FILE")]
     pub db: Option<PathBuf>,
-    /// How results are printed [default: table]
-    #[arg(long, global = true, ignore_case = true)]
+    /// How results are printed
+    #[arg(long, global = true, usual(name_of(&Format::default())), ignore_case = true)]
     pub format: Option<Format>,
-    /// Any number below 2^64; a comma list makes a sweep [default: 1]
-    #[arg(long, global = true, value_name = "N", value_delimiter = ',', action = clap::ArgAction::Set)]
+    /// Any number below 2^64; a comma list makes a sweep
+    #[arg(long, global = true, usual(DEFAULT_SEED), value_name = "N", value_delimiter = ',', action = clap::ArgAction::Set)]
     pub seed: Option<Vec<u64>>,
     /// Results never depend on it [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = within(THREADS))]
@@ -45,8 +46,8 @@ pub struct Globals {
     /// Print scores as percentages
     #[arg(long, global = true)]
     pub percent: bool,
-    /// Print at most N rows of a table; 0 for all [default: 100 in the table format, else all]
-    #[arg(long, global = true, value_name = "N")]
+    /// Print at most N rows of a table; 0 for all
+    #[arg(long, global = true, usual(format!("{ROWS_IN_A_TERMINAL} in the table format, else all")), value_name = "N")]
     pub limit: Option<usize>,
 }
 

@@ -3,14 +3,15 @@
 use std::any::TypeId;
 use std::ffi::OsString;
 
-use clap::{Arg, ArgAction, CommandFactory, Parser};
+use clap::{Arg, ArgAction, CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 
-use super::arguments::{Names, misuse};
-use super::commands::{Command, Work};
 use super::globals::Globals;
 use super::output::{print, terminal_width};
+use super::shell::Shell;
 use crate::error::Result;
+use crate::ops::flags::{Names, misuse};
+use crate::ops::list::Work;
 
 const WIDEST_HELP: usize = 110;
 const DESCRIPTION_INDENT: &str = "                  ";
@@ -29,6 +30,14 @@ pub struct Line {
     pub globals: Globals,
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Work(Box<Work>),
+    #[command(flatten)]
+    Shell(Shell),
 }
 
 /// `None` where the line only asked for help, which has been printed.

@@ -5,8 +5,9 @@ use std::iter::Peekable;
 use clap::CommandFactory;
 
 use super::grammar::Line;
+use crate::engine::words::split_words;
 use crate::error::Result;
-use crate::workspace::is_whole_statement;
+use crate::store::is_whole_statement;
 
 /// The SQL of `sql SELECT …`, which is passed on as it is, quotes and all.
 pub fn bare_sql(text: &str) -> Option<&str> {
@@ -34,26 +35,7 @@ pub fn words(text: &str) -> Option<Vec<String>> {
                 .collect(),
         );
     }
-    let text = with_lines_joined(text);
-    // On Windows a backslash is part of a path.
-    if cfg!(windows) && !text.ends_with('\\') {
-        return shlex::split(&text.replace('\\', "\\\\"));
-    }
-    shlex::split(&text)
-}
-
-/// Drops each backslash that ends a line, with its line break, unless it stands in quotes.
-fn with_lines_joined(text: &str) -> String {
-    const CONTINUATION: &str = "\\\n";
-    let mut joined = String::new();
-    for piece in text.split(CONTINUATION) {
-        let is_in_quotes = shlex::split(&joined).is_none();
-        if is_in_quotes {
-            joined += CONTINUATION;
-        }
-        joined += piece;
-    }
-    joined
+    split_words(text)
 }
 
 /// The next command of a script, which may take several of its numbered lines, with the number of the first.

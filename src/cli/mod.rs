@@ -1,18 +1,17 @@
-//! The command line and the prompt, which share one grammar. They parse, call the workspace, and print.
+//! The command line and the prompt, which share one grammar. They parse, perform an operation, and print.
 
-mod arguments;
-mod commands;
 mod completion;
-mod context;
+
 mod globals;
 mod grammar;
-mod learner_flags;
+
 mod lines;
 mod output;
 mod progress;
-mod reading_flags;
+
 mod repl;
 mod session;
+mod shell;
 mod signals;
 
 use std::ffi::OsString;

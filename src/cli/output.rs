@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use crate::error::{Error, Result};
-use crate::report::format::{Style, printable, wrap};
-use crate::report::{Block, Page};
+use crate::render::format::{Style, printable, wrap};
+use crate::render::{Block, Page};
 
 /// Prints a page, and then gives its failure if it has one.
 pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
@@ -21,6 +21,7 @@ pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
             table.rows.truncate(limit);
         }
     }
+    print(&page.bytes)?;
     print(style.render(&page).as_bytes())?;
     for warning in &page.warnings {
         note(warning, style.width);

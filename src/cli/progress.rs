@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
 use super::output::{note, terminal_width, warn};
-use crate::experiment::Progress;
+use crate::engine::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);
 

@@ -12,6 +12,7 @@ use super::output::{complain, print};
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::files::Output;
+use crate::ops::runs::sql::parameters;
 
 type Prompt = Editor<Completion, FileHistory>;
 
@@ -72,7 +73,7 @@ fn read_command(editor: &mut Prompt) -> Result<String, ReadlineError> {
     let mut text = editor.readline("coreflab> ")?;
     let compiles = |sql: &str| {
         let workspace = editor.helper().map(|helper| &helper.workspace);
-        !sql.is_empty() && workspace.is_none_or(|workspace| workspace.parameters(sql).is_ok())
+        !sql.is_empty() && workspace.is_none_or(|workspace| parameters(workspace, sql).is_ok())
     };
     let is_open_sql = bare_sql(&text).is_some_and(|sql| !compiles(sql));
     while if is_open_sql {

@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use clap::CommandFactory;
 
-use super::commands::shell::Shell;
-use super::commands::{Command, Work};
-use super::context::Context;
 use super::globals::Globals;
-use super::grammar::{Line, parse};
+use super::grammar::{Command, Line, parse};
 use super::output::{note, print, show, terminal_width};
 use super::progress::ProgressLine;
+use super::shell::Shell;
 use super::{lines, signals};
 use crate::error::{Error, Result};
-use crate::workspace::Workspace;
+use crate::ops::Context;
+use crate::ops::list::Work;
+use crate::ops::list::Workspace;
 
 const DEEPEST_SOURCE: usize = 16;
 
@@ -109,7 +109,7 @@ impl Session {
             return Ok(workspace.clone());
         }
         let workspace = Workspace::open(&path)?;
-        if let Some(backup) = workspace.upgrade_backup() {
+        if let Some(backup) = workspace.lab().store.upgrade_backup() {
             let (store, backup) = (path.display(), backup.display());
             let notice = format!(
                 "{store} has been upgraded to a format that an older coreflab cannot open; \
@@ -124,11 +124,11 @@ impl Session {
     pub fn execute(&mut self, command: Command, globals: Globals) -> Result<()> {
         match command {
             Command::Shell(command) => self.shell(command, globals),
-            Command::Work(command) => self.work(&command, &globals),
+            Command::Work(command) => self.work(*command, &globals),
         }
     }
 
-    fn work(&mut self, command: &Work, globals: &Globals) -> Result<()> {
+    fn work(&mut self, command: Work, globals: &Globals) -> Result<()> {
         if globals.require_trust && !globals.trust {
             return Err(Error::failed(
                 "this runs Python code from a store, which could do anything on this machine; \
@@ -148,8 +148,9 @@ impl Session {
             let execute = |workspace: &Workspace| {
                 command.execute(&Context {
                     workspace,
-                    globals,
                     style,
+                    row_limit: globals.row_limit(),
+                    is_limit_given: globals.limit.is_some(),
                 })
             };
             workspace.with_cancel_token(token).perform(execute)

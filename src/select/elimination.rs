@@ -40,25 +40,23 @@ pub fn by_shuffling(
         return Ok(Vec::new());
     }
     let model = learner.fit(Task { train, ..task }, set)?;
-    let mut columns =
+    let columns =
         Vec::from_iter(Feature::sources(set, task.data).map(|column| column.take(measured)));
     let in_order = Vec::from_iter(0..measured.len() as u32);
     let merit = |columns: &[Column]| -> Result<f64> {
-        crate::interrupt::check()?;
         let scored = model
             .predict(columns, &in_order)?
             .scored(task.data, measured);
         Ok(problem.merit(&scored).unwrap_or(0.0))
     };
-    let (intact, mut order, mut losses) = (merit(&columns)?, in_order.clone(), Vec::new());
-    for at in 0..columns.len() {
+    let names = Vec::from_iter(columns.iter().map(|column| column.name.clone()));
+    let (all, mut order) = (Vec::from_iter(0..columns.len()), in_order.clone());
+    let reshuffled = |_, _| {
         random.shuffle(&mut order);
-        let shuffled = columns[at].take(&order);
-        let original = std::mem::replace(&mut columns[at], shuffled);
-        losses.push((original.name.clone(), intact - merit(&columns)?));
-        columns[at] = original;
-    }
-    Ok(losses)
+        order.clone()
+    };
+    let losses = crate::learn::permutation_losses(columns, &all, 1, reshuffled, merit)?;
+    Ok(names.into_iter().zip(losses.concat()).collect())
 }
 
 /// The `size` most important of `set`, the best first. Kept features always stay, and of equals the later one leaves.

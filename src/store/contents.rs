@@ -111,10 +111,12 @@ impl Content for Vectors {
     }
 }
 
-/// A content as a spec refers to it. The hash decides; the name is what the user called it, or its file.
+/// A dataset, a corpus or vectors, as a spec refers to it. The hash decides.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DataRef {
+    /// What the user called it, or its file.
     pub name: String,
+    /// Identifies it in any store.
     pub hash: String,
 }
 

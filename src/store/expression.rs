@@ -40,24 +40,9 @@ const DATE_FUNCTIONS: [&str; 7] = [
     "timediff",
 ];
 
-/// What `/` does with two whole numbers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Division {
-    Real,
-    /// It drops the remainder, as SQLite does and as the first release did.
-    Integer,
-}
-
-impl Division {
-    pub fn matters_to(expression: &str) -> bool {
-        sql_text::has_division(expression)
-    }
-}
-
 /// How an expression is evaluated.
 #[derive(Debug, Clone, Copy)]
 pub struct Evaluation {
-    pub division: Division,
     /// Decides what `random()` gives.
     pub seed: u64,
     /// Whether the expression was read from a store, and not typed by the user. It then has a time limit.
@@ -193,11 +178,9 @@ impl Evaluation {
             let statement = connection.prepare(&format!("{PREFIX}{text}\n) FROM rows"));
             statement.map_err(|cause| ExpressionFault::of(cause, text))
         };
-        // It is compiled as typed first, so that a fault is pointed out in the user's own text.
-        let mut statement = compile(expression)?;
-        if self.division == Division::Real {
-            statement = compile(&sql_text::with_real_division(expression))?;
-        }
+        // It is compiled nearly as typed first, so that a fault is pointed out in the user's own text.
+        compile(&sql_text::with_plain_division(expression))?;
+        let mut statement = compile(&sql_text::with_real_division(expression))?;
         if findings.is_unrepeatable.load(Ordering::Relaxed) {
             let fault = "would give other values each time; write the date out, or use random(), which follows --seed";
             return Err(Error::failed(format!("'{expression}' {fault}")).into());

@@ -6,7 +6,10 @@ use super::{Rows, RunRecord, Status, Store, query};
 use crate::error::Result;
 use crate::stats::Metric;
 
+/// What a list of runs is sorted by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[expect(missing_docs)]
+#[non_exhaustive]
 pub enum RunOrder {
     #[default]
     Id,
@@ -77,6 +80,7 @@ pub struct Estimate {
     pub basis: Basis,
 }
 
+#[derive(Debug, Clone)]
 pub struct ListedRun {
     pub run: RunRecord,
     /// Its estimate or, without one, its test score.
@@ -90,9 +94,14 @@ pub struct ListedRun {
 }
 
 /// A table or view that SQL can read.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct SchemaEntry {
+    /// As a query names it.
     pub name: String,
+    /// `table`, `view` or `virtual`.
     pub kind: String,
+    /// The names of its columns.
     pub columns: Vec<String>,
 }
 

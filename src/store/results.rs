@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, ToSql, params_from_iter};
 
+use super::ScoredSplit;
 use super::blobs::PackedBlob;
 use super::tables::{EMITTED, MetricRow, ParamRow};
 use super::{Blob, NewVersion, Outputs, Row, SqlTable, Store, TableRow, select};
@@ -90,8 +91,13 @@ impl Store {
         Ok(self.rows(run)?.into_iter().next())
     }
 
-    pub fn metric(&self, run: i64, split: &str, name: &str) -> Result<Option<f64>> {
-        Ok(MetricRow::find(&self.rows(run)?, split, name))
+    pub fn metric(
+        &self,
+        run: i64,
+        split: impl Into<ScoredSplit>,
+        name: &str,
+    ) -> Result<Option<f64>> {
+        Ok(MetricRow::find(&self.rows(run)?, split.into(), name))
     }
 
     /// A run's setting, as it is typed.
@@ -108,8 +114,8 @@ impl Store {
 }
 
 impl MetricRow {
-    pub fn find(metrics: &[Self], split: &str, name: &str) -> Option<f64> {
-        let is_wanted = |metric: &&Self| metric.split == split && metric.name == name;
+    pub fn find(metrics: &[Self], split: ScoredSplit, name: &str) -> Option<f64> {
+        let is_wanted = |metric: &&Self| metric.split == split.name() && metric.name == name;
         metrics.iter().find(is_wanted).map(|metric| metric.value)
     }
 }

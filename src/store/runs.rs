@@ -9,7 +9,9 @@ use super::tables::{EMITTED, ParamRow, RunDataRow, StepRow};
 use super::{Batch, DataRef, Outputs, Store, now, seals};
 use crate::error::{Error, Result};
 
+/// How far a run has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[expect(missing_docs)]
 pub enum Status {
     Running,
     Done,
@@ -18,7 +20,7 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Running => "running",
             Self::Done => "done",

@@ -10,7 +10,10 @@ const ENCLOSURES: [(&str, &str); 6] = [
     ("/*", "*/"),
 ];
 
-/// The expression in pieces: each enclosed stretch whole, and each character of code alone.
+/// As in DuckDB, it drops the remainder of two whole numbers, which is what `/` does in SQLite.
+const INTEGER_DIVISION: &str = "//";
+
+/// The expression in pieces: each enclosed stretch whole, and each character of code alone, but for `//`.
 fn pieces(mut sql: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = sql.chars().next()?;
@@ -18,6 +21,9 @@ fn pieces(mut sql: &str) -> impl Iterator<Item = &str> {
             Some((open, close)) => {
                 let inside = sql[open.len()..].find(close);
                 inside.map_or(sql.len(), |inside| open.len() + inside + close.len())
+            }
+            None if sql.starts_with(INTEGER_DIVISION) && !sql.starts_with("//*") => {
+                INTEGER_DIVISION.len()
             }
             None => first.len_utf8(),
         };
@@ -27,15 +33,29 @@ fn pieces(mut sql: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Whether the expression divides.
-pub(super) fn has_division(sql: &str) -> bool {
-    pieces(sql).any(|piece| piece == "/")
+/// `real` and `integer` take the places of `/` and `//`.
+fn with_divisions(sql: &str, real: &str, integer: &str) -> String {
+    let spelt = |piece| match piece {
+        "/" => real,
+        INTEGER_DIVISION => integer,
+        other => other,
+    };
+    pieces(sql).map(spelt).collect()
+}
+
+/// The same length and the same syntax, for SQLite to find faults in.
+pub(super) fn with_plain_division(sql: &str) -> String {
+    with_divisions(sql, "/", "/ ")
 }
 
 /// SQLite divides two whole numbers as integers. `*` binds as `/` does, so a factor of 1.0 mends just that.
 pub(super) fn with_real_division(sql: &str) -> String {
-    let mend = |piece| if piece == "/" { " * 1.0 / " } else { piece };
-    pieces(sql).map(mend).collect()
+    with_divisions(sql, " * 1.0 / ", " / ")
+}
+
+/// Today's spelling of an expression in which `/` had SQLite's meaning.
+pub fn with_integer_division(sql: &str) -> String {
+    with_divisions(sql, INTEGER_DIVISION, INTEGER_DIVISION)
 }
 
 /// Whether the expression holds the string `'now'`, by which the date functions read the clock.
@@ -52,5 +72,10 @@ mod tests {
         let untouched = "'a/b' || \"km/h\" || [x/y] || 'it''s/' /* a/b */ -- c/d";
         assert_eq!(with_real_division(untouched), untouched);
         assert_eq!(with_real_division("\"km/h\"/2"), "\"km/h\" * 1.0 / 2");
+        assert_eq!(
+            with_real_division("a//2/b//*c*/d"),
+            "a / 2 * 1.0 / b * 1.0 / /*c*/d"
+        );
+        assert_eq!(with_integer_division("a/2 || '/'"), "a//2 || '/'");
     }
 }

@@ -20,7 +20,9 @@ use crate::interrupt;
 
 const COPIED_COLUMNS: &str = "uuid, position, kind, dataset, dataset_hash, command, seed, started_at, version, revision, spec";
 
-#[derive(Default)]
+/// What merging other stores has added.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Merged {
     /// How many runs each store brought.
     pub runs_added: Vec<usize>,

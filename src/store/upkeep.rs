@@ -13,8 +13,12 @@ use crate::files::{with_suffix, write_new_file};
 const PATIENCE_WITH_READERS: Duration = Duration::from_secs(3);
 
 /// The bytes on disk, with the write-ahead log.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Compacted {
+    /// Before compacting.
     pub bytes_before: i64,
+    /// After it.
     pub bytes: i64,
     /// Whether another program's transaction has kept the files from shrinking.
     pub was_blocked: bool,

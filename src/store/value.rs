@@ -28,6 +28,15 @@ macro_rules! row {
 }
 pub(crate) use row;
 
+impl<R: super::TableRow> FromIterator<R> for Rows {
+    fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
+        Self {
+            columns: R::TABLE.columns.iter().map(ToString::to_string).collect(),
+            rows: rows.into_iter().map(R::into_values).collect(),
+        }
+    }
+}
+
 impl Value {
     /// The value, if it is a number.
     pub fn number(&self) -> Option<f64> {

@@ -10,6 +10,8 @@ use super::roles::ColumnRoles;
 use super::{Column, Dictionary, Feature, MISSING, Role, with_codes};
 use crate::error::{Error, Result};
 
+/// A part of a dataset or corpus: what is learnt from, what choices are made on, and what gives the final score.
+#[expect(missing_docs)]
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
 )]
@@ -21,9 +23,9 @@ pub enum Split {
 }
 
 impl Split {
-    pub const ALL: [Self; 3] = [Self::Train, Self::Dev, Self::Test];
+    pub(crate) const ALL: [Self; 3] = [Self::Train, Self::Dev, Self::Test];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["train", "dev", "test"][self as usize]
     }
 }

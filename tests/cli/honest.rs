@@ -157,7 +157,7 @@ fn division_is_real_and_random_numbers_follow_the_seed() {
         lab.ok("sql 'SELECT group_concat(r, char(32)) AS r FROM data_d' --format csv")
     };
     assert_eq!(column("--add r=a/b"), "r\n2.5 3 2.75\n");
-    assert_eq!(column("--add r=a/b --integer-division"), "r\n2 3 2.75\n");
+    assert_eq!(column("--add r=a//b"), "r\n2 3 2.75\n");
     lab.ok("subset t --where 'a/b > 2.2 AND a/b < 2.6' --as one");
     assert_eq!(lab.count("datasets WHERE name = 'one' AND n_train = 1"), 1);
 

@@ -100,7 +100,7 @@ fn a_bundle_without_data_of_the_first_format_makes_its_tables_by_the_old_rules()
     lab.ok("reproduce --all");
 
     let script = lab.ok("history 1");
-    assert!(script.contains("--integer-division"), "{script}");
+    assert!(script.contains("//"), "{script}");
     let elsewhere = Lab::new();
     assert!(elsewhere.script(&script).status.success());
     let hash = "SELECT dataset_hash FROM runs WHERE id = 1";

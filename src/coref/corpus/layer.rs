@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::text::Field;
 use crate::coref::{Document, Text};
 
+/// A layer of annotation, by its columns in CoNLL-U.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
 )]
@@ -25,7 +26,7 @@ pub enum Layer {
 }
 
 impl Layer {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Lemmas => "lemmas",
             Self::Pos => "pos",

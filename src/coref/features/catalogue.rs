@@ -44,7 +44,7 @@ impl Stage {
 
 impl FeatureSet {
     /// In the order of a table's columns.
-    pub fn entries(self) -> Vec<Entry> {
+    pub(crate) fn entries(self) -> Vec<Entry> {
         match self {
             Self::Pronoun => pronoun::entries(),
             Self::Soon => soon::entries(),
@@ -54,12 +54,12 @@ impl FeatureSet {
         }
     }
 
-    pub fn names(self) -> Vec<String> {
+    pub(crate) fn names(self) -> Vec<String> {
         self.entries().into_iter().map(|entry| entry.name).collect()
     }
 
     /// Each group that the set has, with its features.
-    pub fn groups(self) -> Vec<(Group, Vec<String>)> {
+    pub(crate) fn groups(self) -> Vec<(Group, Vec<String>)> {
         let mut groups: BTreeMap<Group, Vec<String>> = BTreeMap::new();
         for entry in self.entries() {
             groups.entry(entry.group).or_default().push(entry.name);
@@ -78,12 +78,12 @@ impl FeatureSet {
         Some(Source { meaning, features })
     }
 
-    pub fn tells_participants(self, usage: &Usage) -> bool {
+    pub(crate) fn tells_participants(self, usage: &Usage) -> bool {
         self.participants_rule()
             .is_some_and(|rule| usage.allows(rule))
     }
 
-    pub fn sources(self) -> Vec<(Stage, Source)> {
+    pub(crate) fn sources(self) -> Vec<(Stage, Source)> {
         let mut sources = match self {
             Self::Pronoun | Self::PronounWithVectors | Self::Soon => Vec::new(),
             Self::Rich => rich::sources(),
@@ -94,7 +94,7 @@ impl FeatureSet {
     }
 
     /// The set of which a table has every feature.
-    pub fn of_table(data: &Dataset) -> Option<Self> {
+    pub(crate) fn of_table(data: &Dataset) -> Option<Self> {
         let columns = data.column_names();
         let is_there = |set: &Self| set.names().iter().all(|name| columns.has_exactly(name));
         let plain = Self::value_variants().iter().copied().rfind(is_there)?;

@@ -44,8 +44,10 @@ pub const POSITIVE: &str = "1";
 /// The most mentions that a resolver may look back over.
 pub const MAX_WINDOW: usize = 2000;
 
+/// Which pairs of mentions are made, and with which features.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum FeatureSet {
     /// Dušek's 54 features of a pronoun and a noun or pronoun shortly before it
     Pronoun,
@@ -54,9 +56,11 @@ pub enum FeatureSet {
     /// String, agreement, speaker, syntax and entity features of each mention's likeliest antecedents
     Rich,
     /// The same sets with the group `vectors`. A spec names the plain set, and the vectors beside it.
+    #[doc(hidden)]
     #[value(skip)]
     #[serde(skip)]
     PronounWithVectors,
+    #[doc(hidden)]
     #[value(skip)]
     #[serde(skip)]
     RichWithVectors,
@@ -83,7 +87,7 @@ impl Pairing {
 
 impl FeatureSet {
     /// Soon's features are as published, and have no such group.
-    pub fn with_vectors_if(self, has_vectors: bool) -> Self {
+    pub(crate) fn with_vectors_if(self, has_vectors: bool) -> Self {
         match self {
             Self::Pronoun if has_vectors => Self::PronounWithVectors,
             Self::Rich if has_vectors => Self::RichWithVectors,
@@ -91,7 +95,7 @@ impl FeatureSet {
         }
     }
 
-    pub fn without_vectors(self) -> Self {
+    pub(crate) fn without_vectors(self) -> Self {
         match self {
             Self::PronounWithVectors => Self::Pronoun,
             Self::RichWithVectors => Self::Rich,
@@ -99,7 +103,7 @@ impl FeatureSet {
         }
     }
 
-    pub fn check_makes_chains(self) -> Result<()> {
+    pub(crate) fn check_makes_chains(self) -> Result<()> {
         match self {
             Self::Pronoun | Self::PronounWithVectors => Err(makes_no_chains()),
             Self::Soon | Self::Rich | Self::RichWithVectors => Ok(()),

@@ -52,6 +52,7 @@ pub enum Matching {
 /// What becomes of entities that have one mention.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[expect(missing_docs)]
 pub enum Singletons {
     Keep,
     Drop,
@@ -109,18 +110,26 @@ impl Rules {
     }
 }
 
-/// The rules that a user chose. The others are left to a default.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// How chains are scored. What is not chosen is left to the operation's default.
+#[derive(clap::Args, Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[command(next_help_heading = "Scoring chains")]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct RuleChoices {
+    /// When a response mention counts as a key mention
+    #[arg(long = "match", ignore_case = true)]
     #[serde(rename = "match")]
     pub matching: Option<Matching>,
+    /// What becomes of entities with one mention, on both sides
+    #[arg(long, ignore_case = true)]
     pub singletons: Option<Singletons>,
+    /// Where heads come from; unless it is given, from the file
+    #[arg(long, ignore_case = true)]
     pub heads: Option<Heads>,
 }
 
 impl RuleChoices {
-    pub fn or(self, default: Rules) -> Rules {
+    pub(crate) fn or(self, default: Rules) -> Rules {
         Rules {
             matching: self.matching.unwrap_or(default.matching),
             singletons: self.singletons.unwrap_or(default.singletons),

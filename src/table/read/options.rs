@@ -39,6 +39,7 @@ impl ReadOptions {
 /// The mark between a number's whole part and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[expect(missing_docs)]
 pub enum Decimal {
     Point,
     Comma,
@@ -48,6 +49,7 @@ pub enum Decimal {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Quote {
+    /// Quotation marks are text.
     None,
     /// An ASCII punctuation mark.
     Mark(u8),

@@ -1,0 +1,155 @@
+//! Repeats on new rows the steps that made a table's own columns.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::expressions::{self, column_of, levels_of, split_definition};
+use super::{Expressions, Step, Subset, format_1};
+use crate::engine::lab::Lab;
+use crate::error::{Error, Result};
+use crate::store::{ContentKind, DataRef, ExpressionFault};
+use crate::table::{Column, Dataset, Role};
+
+enum Instruction {
+    Add(Definition),
+    Keep(Subset),
+}
+
+struct Definition {
+    name: String,
+    expression: String,
+    expressions: Expressions,
+}
+
+/// The `derive --add` and `subset` steps since a table was imported or extracted, in order.
+pub struct Recipe {
+    instructions: Vec<Instruction>,
+    data: DataRef,
+}
+
+/// What completing some rows has done.
+#[derive(Default)]
+pub struct Completion {
+    computed: Vec<String>,
+    /// For each column that could not be computed, the absent one that it rests on.
+    lacking: BTreeMap<String, String>,
+}
+
+impl Recipe {
+    pub fn of(lab: &Lab, data: &DataRef) -> Result<Self> {
+        let mut instructions = Vec::new();
+        for made in lab.lineage(data)? {
+            let (definitions, expressions) = match made.step {
+                _ if made.version.kind != ContentKind::Dataset => continue,
+                Step::Subset(subset) => {
+                    instructions.push(Instruction::Keep(subset));
+                    continue;
+                }
+                Step::Derive(derive) => (derive.add, derive.expressions),
+                Step::Typed { words, .. } => format_1::definitions(&words),
+                _ => continue,
+            };
+            for definition in &definitions {
+                let (name, expression) = split_definition(definition)?;
+                instructions.push(Instruction::Add(Definition {
+                    name: name.to_string(),
+                    expression: expression.to_string(),
+                    expressions,
+                }));
+            }
+        }
+        let data = data.clone();
+        Ok(Self { instructions, data })
+    }
+
+    /// For a model that answers every row, whichever rows it learnt from.
+    pub fn without_subsets(mut self) -> Self {
+        self.instructions
+            .retain(|instruction| matches!(instruction, Instruction::Add(_)));
+        self
+    }
+
+    fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.instructions
+            .iter()
+            .filter_map(|instruction| match instruction {
+                Instruction::Add(definition) => Some(definition),
+                Instruction::Keep(_) => None,
+            })
+    }
+
+    pub fn defines(&self, column: &str) -> bool {
+        self.definitions()
+            .any(|definition| definition.name == column)
+    }
+
+    /// The table that these steps gave.
+    pub fn result(&self, lab: &Lab) -> Result<Arc<Dataset>> {
+        lab.dataset(&self.data)
+    }
+
+    /// Whether an expression may name this column.
+    pub fn may_read(&self, column: &str) -> bool {
+        let column = column.to_lowercase().replace('"', "\"\"");
+        self.definitions()
+            .any(|definition| definition.expression.to_lowercase().contains(&column))
+    }
+
+    /// Repeats the steps on `rows`. A column that they already have is kept as it is.
+    pub fn complete(&self, lab: &Lab, rows: &mut Dataset) -> Result<Completion> {
+        let (trained, mut completion) = (self.result(lab)?, Completion::default());
+        for instruction in &self.instructions {
+            match instruction {
+                Instruction::Keep(subset) => *rows = subset.of_dataset(rows, true)?,
+                Instruction::Add(definition) if rows.column_names().has(&definition.name) => {}
+                Instruction::Add(definition) => completion.add(definition, &trained, rows)?,
+            }
+        }
+        Ok(completion)
+    }
+}
+
+impl Completion {
+    fn add(&mut self, own: &Definition, trained: &Dataset, rows: &mut Dataset) -> Result<()> {
+        let (name, evaluation) = (&own.name, own.expressions.evaluation(true));
+        let visible: Vec<&Column> = expressions::all_but_the_label(rows);
+        let values = match evaluation.values(&own.expression, name, &visible, rows.len()) {
+            Ok(values) => values,
+            Err(ExpressionFault::Other(error)) => return Err(error),
+            Err(ExpressionFault::UnknownColumn { name: absent, .. }) => {
+                let first_absent = self.lacking.get(&absent).cloned().unwrap_or(absent);
+                self.lacking.insert(name.clone(), first_absent);
+                return Ok(());
+            }
+        };
+        // A few rows may give only the numbers of a column that also had words.
+        rows.columns.push(match trained.column(name)?.is_numeric() {
+            true => column_of(name, values),
+            false => levels_of(name, &values),
+        });
+        rows.roles.push(Role::Feature);
+        self.computed.push(name.clone());
+        Ok(())
+    }
+
+    /// Says which of the `needed` columns were computed.
+    pub fn note(&self, needed: &[String]) -> Option<String> {
+        let is_needed = |name: &&String| needed.contains(name);
+        let names = Vec::from_iter(self.computed.iter().filter(is_needed).cloned());
+        (!names.is_empty()).then(|| format!("computed as in `derive --add`: {}", names.join(", ")))
+    }
+
+    /// Fails unless `rows` now have each of the `needed` columns. `advice` says how to supply one.
+    pub fn require(&self, rows: &Dataset, needed: &[String], advice: &str) -> Result<()> {
+        let names = rows.column_names();
+        let Some(absent) = needed.iter().find(|name| !names.has(name)) else {
+            return Ok(());
+        };
+        Err(Error::failed(match self.lacking.get(absent) {
+            Some(source) => {
+                format!("the model needs '{absent}', which is computed from '{source}'; {advice}")
+            }
+            None => format!("the model needs '{absent}'; {advice}"),
+        }))
+    }
+}

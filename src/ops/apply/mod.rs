@@ -1,0 +1,179 @@
+//! `apply` and `predict`: a stored model, used on a new table or on new documents.
+
+pub mod documents;
+mod new_table;
+mod pairs;
+pub mod predict;
+pub mod table;
+mod texts;
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::answers::{Recorded, Written};
+use super::coref::resolve::spec::Resolve;
+use super::flags::RunName;
+use super::flags::reading::TableReading;
+use super::operation::{Context, Operation, requires};
+use super::runs::predictions::rows::{answer_columns, probability_columns};
+use super::tables::training::classifier::Classifier;
+use super::workspace::Workspace;
+use crate::coref::score::RuleChoices;
+use crate::engine::Spec;
+use crate::engine::results::outcomes::Outcomes;
+use crate::error::Result;
+use crate::files::Output;
+use crate::learn::python;
+use crate::render::Page;
+use crate::store::RunRecord;
+use crate::table::LabelType;
+use crate::table::new_rows::NewRows;
+use crate::table::write::TableFormat;
+use documents::VectorSource;
+use new_table::read_new_rows;
+use table::Apply;
+
+/// Use a stored model on a new table or new documents; gold answers there are scored
+#[derive(Args, Debug, Clone, Default)]
+#[command(after_help = "Example:\n  apply last new.csv --out predicted.csv")]
+#[non_exhaustive]
+pub struct ApplyRequest {
+    /// A fit, select or resolve run
+    pub run: RunName,
+    /// A table, a corpus's file or folder, or plain text in .txt files
+    #[arg(value_name = "PATH")]
+    pub input: PathBuf,
+    /// The input again, with the predictions added. A table may be CSV, .parquet or .arrow, and plain text .conllu, .jsonl or .html
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Also write a column for each class, with its probability
+    #[arg(long, requires = "out")]
+    pub probabilities: bool,
+    /// For a run on imported vectors: a safetensors file with those of these documents
+    #[arg(long, value_name = "FILE")]
+    pub vectors: Option<PathBuf>,
+    /// Where the run's encoder is now, if it has moved; its weights must be the same
+    #[arg(long, value_name = "ID|PATH", conflicts_with = "vectors")]
+    pub encoder: Option<String>,
+    /// How the input is read. Documents heed only the encoding.
+    #[command(flatten)]
+    pub reading: TableReading,
+    /// How chains are scored. The default is the model's own way.
+    #[command(flatten)]
+    pub rules: RuleChoices,
+}
+
+requires!(ApplyRequest {
+    run: RunName,
+    input: PathBuf
+});
+
+/// What `apply` has done.
+#[derive(Debug, Clone)]
+pub struct Applied {
+    /// The run, which holds the predictions.
+    pub run: Recorded,
+    /// The file of `out`.
+    pub written: Option<Written>,
+    is_plain_text: bool,
+}
+
+impl Operation for ApplyRequest {
+    type Answer = Applied;
+
+    fn perform(&self, workspace: &Workspace) -> Result<Applied> {
+        workspace.seed()?;
+        let (model, names_file) = (
+            workspace.finished(&self.run)?,
+            self.reading.options().names_file,
+        );
+        let inputs = [
+            Some(&*self.input),
+            names_file.as_deref(),
+            self.vectors.as_deref(),
+        ];
+        let inputs = Vec::from_iter(inputs.into_iter().flatten());
+        let output = self
+            .out
+            .as_deref()
+            .map(|path| workspace.output_for_runs(path, &[model.id], &inputs));
+        let output = output.transpose()?;
+        workspace.lab.audited_ancestry(&model)?;
+        let spec = Spec::of(&model)?;
+        spec.estimator().map_or(Ok(()), python::check)?;
+        match spec.acting_as::<Resolve>() {
+            Some(_) => self.apply_to_documents(workspace, &model, output),
+            None => self.apply_to_table(workspace, &model, output),
+        }
+    }
+
+    fn page(&self, applied: Applied, context: &Context) -> Result<Page> {
+        let run = applied.run.run.clone();
+        let mut page = context.page(applied.run)?;
+        match applied.written {
+            Some(written) => page.paragraph(written.to_string()),
+            None if applied.is_plain_text => {
+                crate::ops::coref::text::page::add(&mut page, context.lab(), &run)?
+            }
+            None => page.paragraph(format!("See `predictions {}`, or add --out FILE.", run.id)),
+        }
+        Ok(page)
+    }
+}
+
+impl ApplyRequest {
+    fn vector_source(&self) -> VectorSource {
+        let (file, encoder) = (self.vectors.clone(), self.encoder.clone());
+        VectorSource { file, encoder }
+    }
+
+    fn apply_to_table(
+        &self,
+        workspace: &Workspace,
+        model: &RunRecord,
+        output: Option<Output>,
+    ) -> Result<Applied> {
+        self.vector_source().check_is_unused(model)?;
+        if let Some(output) = &output {
+            output.check_is_outside(&self.input)?;
+        }
+        let classifier = Classifier::of(&workspace.lab, model)?;
+        let reading = self.reading.options();
+        let rows = read_new_rows(workspace, &self.input, &reading, model, &classifier)?;
+        let run = workspace.launch_one(Apply {
+            model: model.into(),
+            data: workspace.lab.offer(&self.input, rows.data.clone())?,
+            reading,
+        })?;
+        let run = run.with_notes(rows.notes.clone());
+        let write = |output| {
+            let (_, outcomes) = Outcomes::find(&workspace.lab, &run.run, None)?;
+            let label = workspace
+                .lab
+                .model_label_type(model, classifier.trained_on().classes);
+            write_predictions(&rows, &outcomes, &label, self.probabilities, output)
+        };
+        let written = output.map(write).transpose()?;
+        Ok(Applied {
+            run,
+            written,
+            is_plain_text: false,
+        })
+    }
+}
+
+fn write_predictions(
+    rows: &NewRows,
+    outcomes: &Outcomes,
+    label: &LabelType,
+    with_probabilities: bool,
+    output: Output,
+) -> Result<Written> {
+    let mut added = answer_columns(outcomes);
+    if with_probabilities {
+        added.extend(probability_columns(outcomes)?);
+    }
+    output.write(rows.with_predictions(added, label, TableFormat::of_path(output.path()))?)?;
+    Ok(Written::rows(rows.data.len(), &output))
+}

@@ -1,0 +1,55 @@
+//! Reads the table that `apply` is given, and computes the derived columns that it lacks.
+
+use std::path::Path;
+
+use crate::engine::steps::Recipe;
+use crate::error::{Error, Result};
+use crate::ops::tables::training::classifier::Classifier;
+use crate::ops::workspace::Workspace;
+use crate::store::RunRecord;
+use crate::table::Role;
+use crate::table::new_rows::{NewRows, TrainedOn};
+use crate::table::read::ReadOptions;
+
+pub fn read_new_rows(
+    workspace: &Workspace,
+    path: &Path,
+    reading: &ReadOptions,
+    model: &RunRecord,
+    classifier: &Classifier,
+) -> Result<NewRows> {
+    let trained = classifier.trained_on();
+    let was_padded = |name: &str| {
+        let data = workspace.lab.dataset(model.data.as_ref()?).ok()?;
+        let levels = data.column(name).ok()?.levels();
+        Some(levels.iter().any(|level| level.trim() != level))
+    };
+    let Some(data) = &model.data else {
+        return NewRows::read(path, reading, trained, was_padded);
+    };
+    let recipe = Recipe::of(&workspace.lab, data)?.without_subsets();
+    let names = trained.columns.iter().map(|(name, ..)| name.clone());
+    let derived: Vec<String> = names.filter(|name| recipe.defines(name)).collect();
+    if derived.is_empty() {
+        return NewRows::read(path, reading, trained, was_padded);
+    }
+
+    // A carried column is read with the type that it had in training, and may be absent.
+    let mut columns = trained.columns.to_vec();
+    columns.retain(|(name, ..)| !derived.contains(name));
+    for column in &recipe.result(&workspace.lab)?.columns {
+        let name = &column.name;
+        let is_wanted = derived.contains(name) || recipe.may_read(name);
+        if is_wanted && columns.iter().all(|(listed, ..)| listed != name) {
+            columns.push((name.clone(), Role::Carried, column.is_numeric()));
+        }
+    }
+    let columns = &columns;
+    let mut rows = NewRows::read(path, reading, TrainedOn { columns, ..trained }, was_padded)?;
+
+    let completion = recipe.complete(&workspace.lab, &mut rows.data)?;
+    let complete = completion.require(&rows.data, &derived, "this file has neither");
+    complete.map_err(|cause| Error::in_file(path, cause))?;
+    rows.notes.extend(completion.note(&derived));
+    Ok(rows)
+}

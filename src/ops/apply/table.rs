@@ -1,0 +1,66 @@
+//! `apply` with a stored classifier, on a new table.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::results::outcomes::RowSet;
+use crate::engine::shared_flags::is_default;
+use crate::engine::{Children, CommandLine, Experiment, Lab, Run, RunRef, Scores, exposure};
+use crate::error::Result;
+use crate::ops::pages::figures::model_figures;
+use crate::ops::pages::scores::add_scores;
+use crate::ops::tables::training::classifier::Classifier;
+use crate::render::Page;
+use crate::render::charts::Figure;
+use crate::store::{DataRef, RunRecord};
+use crate::table::Split;
+use crate::table::read::ReadOptions;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Apply {
+    pub model: RunRef,
+    /// The new table, as a dataset of test rows whose labels may be missing.
+    pub data: DataRef,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reading: ReadOptions,
+}
+
+impl Experiment for Apply {
+    fn describe(&self, line: &mut CommandLine) {
+        line.run_operands("model", std::slice::from_ref(&self.model));
+        line.data_operand("data", &self.data);
+        line.table_reading(&self.reading);
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        Vec::new()
+    }
+
+    fn children(&self, _: u64) -> Result<Children> {
+        Ok(Children::none())
+    }
+
+    fn scores(&self) -> Scores {
+        Scores::Rows(None)
+    }
+
+    fn run(&self, run: &Run) -> Result<()> {
+        let classifier = Classifier::of(run.lab, &run.lab.record(&self.model)?)?;
+        let (data, split) = (run.lab.dataset(&self.data)?, Split::Test);
+        exposure::examine_rows(
+            run,
+            split.into(),
+            &self.data,
+            &data.labelled_rows(split),
+            false,
+        )?;
+        classifier.score(run, split.into(), &self.data, RowSet::split(&data, split))
+    }
+
+    fn page(&self, page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
+        add_scores(page, lab, run)
+    }
+
+    fn figures(&self, lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>> {
+        model_figures(lab, run, caption)
+    }
+}

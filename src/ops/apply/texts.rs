@@ -1,0 +1,174 @@
+//! Reads the documents or the plain text that `apply` is given, and writes them with their chains.
+
+use super::documents::{ApplyDocuments, VectorSource, training_of};
+use super::{Applied, ApplyRequest};
+use crate::coref::Corpus;
+use crate::coref::format::plain::{self, Places};
+use crate::coref::format::{self, ReadOptions, load};
+use crate::coref::score::Singletons;
+use crate::engine::results::chains::Chains;
+use crate::error::{Error, Result};
+use crate::files::Output;
+use crate::ops::answers::{Recorded, Written};
+use crate::ops::coref::resolve::mentions::saved_conventions;
+use crate::ops::coref::resolve::responses::write_chains;
+use crate::ops::coref::vectors::host::StoreHost;
+use crate::ops::workspace::Workspace;
+use crate::store::{DataRef, RunRecord};
+use crate::table::Split;
+use crate::vectors::{self, Vectors};
+
+/// How the chains of plain text are written.
+enum TextFormat {
+    Conllu,
+    Jsonl,
+    Html,
+}
+
+impl TextFormat {
+    fn of(output: &Output) -> Result<Self> {
+        match crate::files::ending(output.path()).as_str() {
+            "conllu" => Ok(Self::Conllu),
+            "jsonl" | "json" | "jsonlines" => Ok(Self::Jsonl),
+            "html" | "htm" => Ok(Self::Html),
+            _ => Err(Error::usage(
+                "for plain text, the name of --out ends in .conllu, .jsonl or .html",
+            )),
+        }
+    }
+}
+
+impl ApplyRequest {
+    pub(crate) fn apply_to_documents(
+        &self,
+        workspace: &Workspace,
+        model: &RunRecord,
+        output: Option<Output>,
+    ) -> Result<Applied> {
+        let reading = ReadOptions {
+            encoding: self.reading.encoding.clone(),
+            clusters_key: None,
+        };
+        let mut warnings = Vec::new();
+        let texts = format::read_texts(&self.input, &reading, &mut warnings)?;
+        if texts.is_empty() {
+            let read = load::new_documents(&self.input, &reading)?;
+            let run = self.resolve_corpus(workspace, model, read.corpus, reading)?;
+            let written =
+                output.map(|output| write_chains(workspace, &run.run, Split::Test, &output));
+            let (written, run) = (written.transpose()?, run.with_notes(read.warnings));
+            return Ok(Applied {
+                run,
+                written,
+                is_plain_text: false,
+            });
+        }
+
+        let conventions = saved_conventions(&workspace.lab, model)?;
+        let format = output.as_ref().map(TextFormat::of).transpose()?;
+        let (corpus, places) = plain::corpus(texts, &conventions)?;
+        let run = self.resolve_corpus(workspace, model, corpus, reading)?;
+        let write = |(output, format): (Output, TextFormat)| match format {
+            TextFormat::Conllu => write_chains(workspace, &run.run, Split::Test, &output),
+            TextFormat::Jsonl => write_places(workspace, &run.run, &places, &output),
+            TextFormat::Html => {
+                output.write(crate::ops::coref::text::html::texts(
+                    &workspace.lab,
+                    &run.run,
+                )?)?;
+                Ok(Written::documents(places.len(), Split::Test, &output))
+            }
+        };
+        let written = output.zip(format).map(write).transpose()?;
+        Ok(Applied {
+            run: run.with_notes(warnings),
+            written,
+            is_plain_text: true,
+        })
+    }
+
+    fn resolve_corpus(
+        &self,
+        workspace: &Workspace,
+        model: &RunRecord,
+        corpus: Corpus,
+        reading: ReadOptions,
+    ) -> Result<Recorded> {
+        let rules = self
+            .rules
+            .or(ApplyDocuments::rules_for(&workspace.lab, model, &corpus)?);
+        rules.check(corpus.format())?;
+        let (training, source) = (training_of(&workspace.lab, model)?, self.vector_source());
+        let vectors = match training
+            .pairs
+            .learnt_vectors(&workspace.lab, &training.input)?
+        {
+            Some(learnt) => Some(vectors_like(workspace, &learnt, &corpus, &source)?),
+            None => source.check_is_unused(model).map(|()| None)?,
+        };
+        let input = &self.input;
+        workspace.launch_one(ApplyDocuments {
+            model: model.into(),
+            data: workspace.lab.offer(input, corpus)?,
+            rules,
+            reading,
+            vectors: vectors
+                .map(|content| workspace.lab.offer(input, content))
+                .transpose()?,
+            vector_source: source,
+        })
+    }
+}
+
+/// Writes each text with its chains, as places in it.
+fn write_places(
+    workspace: &Workspace,
+    run: &RunRecord,
+    places: &[Places],
+    output: &Output,
+) -> Result<Written> {
+    let none = || Error::failed(format!("run {} has no documents to write", run.id));
+    let chains = Chains::load(&workspace.lab, run, Split::Test)?.ok_or_else(none)?;
+    let least = if chains.rules.singletons == Singletons::Keep {
+        1
+    } else {
+        2
+    };
+    let documents = chains.documents().into_iter().zip(places);
+    let lines =
+        documents.map(|((document, mentions), places)| places.json_line(document, mentions, least));
+    output.write(String::from_iter(lines))?;
+    Ok(Written::documents(places.len(), Split::Test, output))
+}
+/// Vectors for `corpus` in the space of those that a model learnt from: from a file, from those, or from their encoder.
+fn vectors_like(
+    workspace: &Workspace,
+    learnt: &DataRef,
+    corpus: &Corpus,
+    VectorSource { file, encoder }: &VectorSource,
+) -> Result<Vectors> {
+    let earlier = workspace.lab.load::<Vectors>(learnt)?;
+    let passages = Vec::from_iter(corpus.documents().map(|(_, document)| document.passage()));
+    match (&earlier.encoding, file, earlier.only(&passages)) {
+        (None, Some(file), _) => vectors::import(file, &passages, Some(&earlier.projection)),
+        (Some(_), Some(_), _) => Err(Error::usage(
+            "--vectors is for a run on imported vectors; this one embeds new text itself",
+        )),
+        (_, None, Some(known)) => Ok(known),
+        (None, None, None) => Err(Error::failed(format!(
+            "the run learnt from the imported vectors '{}'; make those of the new documents in the same way, \
+             and give them with --vectors FILE",
+            learnt.name
+        ))),
+        (Some(encoding), None, None) => {
+            let (host, model) = (
+                StoreHost::new(&workspace.lab),
+                encoder.as_ref().unwrap_or(&encoding.options.model),
+            );
+            let made = vectors::embed_like(encoding, &earlier.projection, model, &passages, &host);
+            let made = made.map_err(|fault| host.explain(fault))?;
+            workspace.store().drop_encoder_parts(host.job())?;
+            Ok(made)
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The spec of an ablation, and its run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::coref::Layer;
+use crate::engine::results::evidence::Evidence;
+use crate::engine::{Children, CommandLine, Experiment, Job, Lab, Run, Scores, Spec, limits};
+use crate::error::{Error, Result};
+use crate::ops::compare::resampling::Resampling;
+use crate::render::Page;
+use crate::render::charts::Figure;
+use crate::store::tables::AblationRow;
+use crate::store::{DataRef, RunRecord};
+use crate::table::Split;
+
+/// Which variants are made of each group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Modes {
+    /// Leave the group out: what does it add to the rest?
+    Without,
+    /// Keep the group alone: what does it know by itself?
+    Only,
+    /// One run of each kind
+    Both,
+}
+
+/// How a variant differs from the full model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Without,
+    Hide,
+    Only,
+}
+
+impl Modes {
+    pub(crate) fn each(self) -> &'static [Mode] {
+        match self {
+            Self::Without => &[Mode::Without],
+            Self::Only => &[Mode::Only],
+            Self::Both => &[Mode::Without, Mode::Only],
+        }
+    }
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Without => "without",
+            Self::Only => "only",
+            Self::Hide => "hide",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Variant {
+    pub mode: Mode,
+    /// Of the group or the layer.
+    pub name: String,
+    pub spec: Spec,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ablate {
+    /// A fit or a resolve.
+    pub full: Spec,
+    /// As they are typed.
+    pub groups: Vec<String>,
+    pub layers: Vec<Layer>,
+    pub mode: Modes,
+    pub variants: Vec<Variant>,
+    pub resampling: Resampling,
+}
+
+impl Experiment for Ablate {
+    fn describe(&self, line: &mut CommandLine) {
+        let full = &self.full;
+        line.revisions.add(self.full.words(), full.revision());
+        full.describe(line);
+        // These two are given once, for the children and for their comparison.
+        line.flags
+            .retain(|flag| !["metric", "on"].contains(&flag.name));
+        line.list("groups", &self.groups);
+        line.list("layers", &self.layers);
+        line.value("mode", &self.mode);
+        line.value("metric", &self.resampling.metric);
+        line.value("on", &self.resampling.split);
+        line.value("unit", &self.resampling.unit);
+        line.value("reps", &self.resampling.reps);
+        line.value("level", &self.resampling.level);
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        self.full.labels_used()
+    }
+
+    fn check(&self, lab: &Lab) -> Result<()> {
+        limits::allow_sweep(&[self.variants.len()])?;
+        self.resampling.check_limits()?;
+        let metrics = match self.full.scores() {
+            Scores::Rows(_) => Evidence::row_metrics(),
+            Scores::Chains { .. } => Evidence::chain_metrics(),
+            _ => return Err(Error::usage("an ablation is of a fit or a resolve")),
+        };
+        if !metrics.contains(&self.resampling.metric) {
+            return Err(Error::unknown("metric", &self.resampling.metric, metrics));
+        }
+        self.full.check(lab)?;
+        for Variant { mode, name, spec } in &self.variants {
+            let mode = mode.name();
+            let named = |cause| {
+                Error::failed(format!(
+                    "the variant '{mode} {name}' cannot be run: {cause}"
+                ))
+            };
+            spec.check(lab).map_err(named)?;
+        }
+        Ok(())
+    }
+
+    /// The full model, and then each variant.
+    fn children(&self, seed: u64) -> Result<Children> {
+        let variants = self.variants.iter().map(|variant| &variant.spec);
+        let specs = [&self.full].into_iter().chain(variants);
+        Ok(Children::parts(
+            specs.map(|spec| Job::new(spec.clone(), seed)),
+        ))
+    }
+
+    fn scores(&self) -> Scores {
+        Scores::OfChildren(Some(self.resampling.split))
+    }
+
+    fn run(&self, run: &Run) -> Result<()> {
+        let children = run.children()?;
+        let statistics = self.resampling.paired(run.lab, &children)?;
+        let drawn = self
+            .resampling
+            .draw(run, &statistics, statistics[0].units.len())?;
+        let against_full = Vec::from_iter((1..children.len()).map(|position| (0, position)));
+        let tests = self.resampling.test(run, &drawn, &against_full);
+        let full = statistics[0].estimate();
+        for (position, (variant, test)) in (1..).zip(self.variants.iter().zip(tests)) {
+            let value = statistics[position].estimate();
+            run.emit(AblationRow {
+                position,
+                mode: variant.mode.name().to_string(),
+                name: variant.name.clone(),
+                metric: self.resampling.metric.clone(),
+                value,
+                difference: value - full,
+                low: test.low,
+                high: test.high,
+                p: test.p,
+                p_holm: test.p_holm,
+            });
+        }
+        Ok(())
+    }
+
+    fn page(&self, page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
+        super::page::add(page, lab, run, self)
+    }
+
+    fn figures(&self, lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>> {
+        super::figures::figures(lab, run, self, caption)
+    }
+
+    /// The variants would repeat the full model's remarks, each in slightly other words.
+    fn remarking_children(&self) -> usize {
+        1
+    }
+}

@@ -1,0 +1,150 @@
+//! `bootstrap`: an interval for a run's score.
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use super::resampling::{Resampling, ResamplingRequest, intervals};
+use crate::engine::results::evidence::Evidence;
+use crate::engine::{Children, CommandLine, Experiment, Lab, Run, RunRef, Scores, limits};
+use crate::error::Result;
+use crate::ops::answers::Recorded;
+use crate::ops::flags::{ArgExt, Bound, RunName, within_or_all};
+use crate::ops::operation::{Context, Operation};
+use crate::ops::pages::figures::Figures;
+use crate::ops::pages::labels::labels;
+use crate::ops::workspace::Workspace;
+use crate::render::charts::Figure;
+use crate::render::charts::rows::{ChartRow, Marks};
+use crate::render::{Page, percent};
+use crate::stats::bootstrap::Statistic;
+use crate::store::tables::{IntervalRow, ReplicateRow};
+use crate::store::{DataRef, RunRecord};
+use crate::table::Split;
+
+/// Put an interval on a run's score
+#[derive(Args, Debug, Clone, Default)]
+#[command(after_help = "Example:\n  bootstrap last --level 0.9")]
+#[non_exhaustive]
+pub struct BootstrapRequest {
+    /// The run's id.
+    #[arg(skip)]
+    pub run: i64,
+    #[arg(id = "run", value_name = "RUN", required = true)]
+    typed_run: Option<RunName>,
+    /// How many units each replicate draws
+    #[arg(long, value_name = "N|all", value_parser = within_or_all(limits::SAMPLE_SIZE), optional(), usual("all"))]
+    pub size: Bound,
+    /// How it is resampled.
+    #[command(flatten)]
+    pub resampling: ResamplingRequest,
+}
+
+impl BootstrapRequest {
+    /// With every default.
+    pub fn new(run: i64) -> Self {
+        Self {
+            run,
+            ..Self::default()
+        }
+    }
+}
+
+impl Operation for BootstrapRequest {
+    type Answer = Recorded;
+
+    fn perform(&self, workspace: &Workspace) -> Result<Recorded> {
+        let runs = [workspace.finished(self.typed_run.clone().unwrap_or(self.run.into()))?];
+        let resampling = self.resampling.resampling(workspace, &runs)?;
+        workspace.launch_one(Bootstrap {
+            of: (&runs[0]).into(),
+            resampling,
+            size: self.size,
+        })
+    }
+
+    fn page(&self, run: Recorded, context: &Context) -> Result<Page> {
+        context.page(run)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Bootstrap {
+    pub of: RunRef,
+    #[serde(flatten)]
+    pub resampling: Resampling,
+    pub size: Option<usize>,
+}
+
+impl Bootstrap {
+    fn statistic(&self, lab: &Lab) -> Result<Statistic> {
+        let Resampling {
+            metric,
+            split,
+            unit,
+            ..
+        } = &self.resampling;
+        Evidence::of(lab, &lab.record(&self.of)?, *split)?.statistic(metric, *unit)
+    }
+}
+
+impl Experiment for Bootstrap {
+    fn describe(&self, line: &mut CommandLine) {
+        line.run_operands("of", std::slice::from_ref(&self.of));
+        self.resampling.describe(line);
+        line.value("size", &self.size);
+    }
+
+    fn check(&self, lab: &Lab) -> Result<()> {
+        self.resampling.check_limits()?;
+        limits::SAMPLE_SIZE.check("size", self.size)?;
+        self.statistic(lab).map(drop)
+    }
+
+    fn labels_used(&self) -> Vec<(&DataRef, Split)> {
+        Vec::new()
+    }
+
+    fn children(&self, _: u64) -> Result<Children> {
+        Ok(Children::none())
+    }
+
+    fn scores(&self) -> Scores {
+        Scores::OfInputs(self.resampling.split)
+    }
+
+    fn run(&self, run: &Run) -> Result<()> {
+        let drawn = self
+            .resampling
+            .emit(run, &[self.statistic(run.lab)?], self.size)?;
+        for (rep, &value) in (1..).zip(&drawn[0]) {
+            run.emit(ReplicateRow { rep, value });
+        }
+        Ok(())
+    }
+
+    fn page(&self, page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
+        page.table(intervals(lab, run)?);
+        Ok(())
+    }
+
+    fn figures(&self, lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>> {
+        let mut figures = Figures::of(lab, run, caption);
+        figures.add_intervals(self.resampling.level)?;
+        Ok(figures.list)
+    }
+}
+
+impl Figures<'_> {
+    /// Gives the label of each run that was resampled.
+    pub fn add_intervals(&mut self, level: f64) -> Result<Vec<(i64, String)>> {
+        let inputs = self.lab.store.inputs(self.run.id)?;
+        let labels = labels(self.lab, &inputs)?;
+        let row = |(interval, label): (IntervalRow, &String)| {
+            ChartRow::new(label, interval.estimate).between(interval.low, interval.high)
+        };
+        let rows = self.rows()?.into_iter().zip(&labels).map(row).collect();
+        let title = format!("{}% bootstrap intervals", percent(level));
+        self.add_chart("intervals", &title, &self.metric()?, Marks::Points, rows);
+        Ok(inputs.iter().map(|input| input.id).zip(labels).collect())
+    }
+}

@@ -1,0 +1,285 @@
+//! How scores are resampled: the flags, the part of a spec, and the intervals on a page.
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+
+use crate::coref::score::{Heads, Matching};
+use crate::engine::results::evidence::{Evidence, Unit};
+use crate::engine::{CommandLine, Lab, Run, Spec, limits};
+use crate::error::{Error, Result};
+use crate::ops::answers::Interval;
+use crate::ops::flags::{ArgExt, within};
+use crate::ops::workspace::Workspace;
+use crate::render::{Cell, Table};
+use crate::stats::bootstrap::{
+    PairedTest, Statistic, paired_tests, percentile_interval, replicates,
+};
+use crate::store::tables::IntervalRow;
+use crate::store::{RunRecord, ScoredSplit, row};
+
+pub const USUAL_REPS: usize = 10_000;
+
+pub const USUAL_LEVEL: f64 = 0.95;
+
+const FEW_UNITS: usize = 10;
+pub const USUAL_SPLIT: &str = "test, else cv, else dev";
+
+/// How scores are resampled.
+#[derive(Args, Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ResamplingRequest {
+    /// The score
+    #[arg(long, usual("f1; rmse for regression; conll_f for chains"))]
+    pub metric: Option<String>,
+    /// How many times to resample
+    #[arg(long, value_name = "N", value_parser = within(limits::REPS), usual(USUAL_REPS))]
+    pub reps: Option<usize>,
+    /// The interval's confidence
+    #[arg(long, value_name = "X", value_parser = within(limits::LEVEL), usual(USUAL_LEVEL))]
+    pub level: Option<f64>,
+    /// What is drawn
+    #[arg(long, ignore_case = true, usual("the largest that the data has"))]
+    pub unit: Option<Unit>,
+    /// Where the score was measured
+    #[arg(long, value_parser = ScoredSplit::ALL.map(ScoredSplit::name), usual(USUAL_SPLIT))]
+    pub split: Option<String>,
+}
+
+impl ResamplingRequest {
+    pub(crate) fn resampling(
+        &self,
+        workspace: &Workspace,
+        runs: &[RunRecord],
+    ) -> Result<Resampling> {
+        let first = runs
+            .first()
+            .ok_or_else(|| Error::usage("give the runs to resample"))?;
+        let unknown = |name| {
+            Error::usage(Error::unknown(
+                "split",
+                name,
+                ScoredSplit::ALL.map(ScoredSplit::name),
+            ))
+        };
+        let asked = self
+            .split
+            .as_deref()
+            .map(|name| ScoredSplit::named(name).ok_or_else(|| unknown(name)));
+        let split = held_out_split(workspace, first, asked.transpose()?)?;
+        let usual = runs
+            .iter()
+            .map(|run| Resampling::usual(&workspace.lab, run, split));
+        let usual: Vec<Resampling> = usual.collect::<Result<_>>()?;
+        let largest_unit = usual.iter().map(|usual| usual.unit).max();
+        Ok(Resampling {
+            metric: self
+                .metric
+                .as_ref()
+                .unwrap_or(&usual[0].metric)
+                .to_lowercase(),
+            split,
+            unit: self.unit.or(largest_unit).unwrap_or(Unit::Row),
+            reps: self.reps.unwrap_or(USUAL_REPS),
+            level: self.level.unwrap_or(USUAL_LEVEL),
+        })
+    }
+}
+
+/// The split that was asked for, or else the best that the run did not train on.
+pub fn held_out_split(
+    workspace: &Workspace,
+    run: &RunRecord,
+    asked: Option<ScoredSplit>,
+) -> Result<ScoredSplit> {
+    if let Some(split) = asked.map_or_else(
+        || Evidence::held_out_split(&workspace.lab, run),
+        |asked| Ok(Some(asked)),
+    )? {
+        return Ok(split);
+    }
+    let advice = match Spec::of(run)?.can_be_sharded()? {
+        true => format!("give one of its runs, from `runs --parent {}`", run.id),
+        false => "use data with a test split, or --outer 5".to_string(),
+    };
+    Err(Error::failed(format!(
+        "run {} ({}) has no scored test predictions; {advice}",
+        run.id, run.kind
+    )))
+}
+
+/// A difference between scores under two rules of matching says nothing about the systems.
+pub fn check_same_matching(runs: &[RunRecord]) -> Result<()> {
+    let mut first: Option<(i64, (Matching, Option<Heads>))> = None;
+    for run in runs {
+        let Some(rules) = Spec::of(run)?.scores().rules() else {
+            continue;
+        };
+        let matching = (
+            rules.matching,
+            (rules.matching != Matching::Exact).then_some(rules.heads),
+        );
+        let (first_id, first_matching) = *first.get_or_insert((run.id, matching));
+        if matching != first_matching {
+            return Err(Error::failed(format!(
+                "runs {first_id} and {} cannot be compared, since they match mentions by different rules; \
+                 score both with the same --match and --heads",
+                run.id
+            )));
+        }
+    }
+    Ok(())
+}
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Resampling {
+    pub metric: String,
+    pub split: ScoredSplit,
+    pub unit: Unit,
+    pub reps: usize,
+    pub level: f64,
+}
+
+impl Resampling {
+    /// The defaults for a run: its main metric, by its largest unit.
+    pub fn usual(lab: &Lab, run: &RunRecord, split: ScoredSplit) -> Result<Self> {
+        let evidence = Evidence::of(lab, run, split)?;
+        let metric = evidence.main_metric().to_string();
+        Ok(Self {
+            metric,
+            split,
+            unit: evidence.largest_unit(),
+            reps: USUAL_REPS,
+            level: USUAL_LEVEL,
+        })
+    }
+
+    pub fn describe(&self, line: &mut CommandLine) {
+        line.value("metric", &self.metric);
+        line.value("split", &self.split);
+        line.value("unit", &self.unit);
+        line.value("reps", &self.reps);
+        line.value("level", &self.level);
+        if self.split == ScoredSplit::Cv {
+            line.revisions.add_latest("areas");
+        }
+    }
+
+    pub fn check_limits(&self) -> Result<()> {
+        limits::REPS.check("reps", self.reps)?;
+        limits::LEVEL.check("level", self.level)
+    }
+
+    /// Each run's score, over the same units. Fails unless all were scored on the same data.
+    pub fn paired(&self, lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Statistic>> {
+        let Self {
+            metric,
+            split,
+            unit,
+            ..
+        } = self;
+        let evidence = runs
+            .iter()
+            .map(|run| Evidence::of(lab, run, *split))
+            .collect::<Result<Vec<_>>>()?;
+        for (run, other) in runs.iter().zip(&evidence).skip(1) {
+            if let Some(reason) = evidence[0].mismatch(other) {
+                return Err(Error::failed(format!(
+                    "runs {} and {} cannot be paired, since their {split} data differ: {reason}. \
+                     Score both on the same data (see --test-on), or `bootstrap` each alone",
+                    runs[0].id, run.id
+                )));
+            }
+        }
+        // One run's units serve all, so another tool's predictions need no group column of their own.
+        let richest = evidence
+            .iter()
+            .min_by_key(|evidence| std::cmp::Reverse(evidence.largest_unit()));
+        let units = richest.map_or(Ok(Vec::new()), |evidence| evidence.units(*unit))?;
+        evidence
+            .iter()
+            .map(|evidence| evidence.statistic_over(metric, &units))
+            .collect()
+    }
+
+    /// Each statistic's replicates, all from the same draws of `size` units.
+    pub fn draw(&self, run: &Run, statistics: &[Statistic], size: usize) -> Result<Vec<Vec<f64>>> {
+        let (units, unit) = (statistics[0].units.len(), self.unit.name());
+        if units < FEW_UNITS {
+            run.remark(format!(
+                "there are only {units} {unit}s to resample, too few for an interval to be trusted"
+            ));
+        }
+        run.announce("resampling");
+        replicates(statistics, self.reps, size, run.seed)
+    }
+
+    /// For each pair of places in `drawn`, a test of the second less the first.
+    pub fn test(&self, run: &Run, drawn: &[Vec<f64>], pairs: &[(usize, usize)]) -> Vec<PairedTest> {
+        // The least p is 2 / (reps + 1), which Holm's correction multiplies by the tests.
+        let (tests, needed) = (pairs.len(), 40 * pairs.len());
+        if self.reps < needed {
+            run.remark(format!(
+                "no p can fall below 0.05 after Holm's correction for {tests} test(s); that takes --reps {needed}"
+            ));
+        }
+        paired_tests(drawn, pairs, self.level)
+    }
+
+    /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.
+    pub fn emit(
+        &self,
+        run: &Run,
+        statistics: &[Statistic],
+        size: Option<usize>,
+    ) -> Result<Vec<Vec<f64>>> {
+        let (units, unit) = (statistics[0].units.len(), self.unit.name());
+        let size = size.unwrap_or(units);
+        let drawn = self.draw(run, statistics, size)?;
+        for (input, (statistic, values)) in statistics.iter().zip(&drawn).enumerate() {
+            let interval = percentile_interval(values, self.level);
+            if interval.low == interval.high {
+                run.remark(format!(
+                    "the interval has no width, since the replicates' scores are all but equal. That is no certainty: \
+                     resampling cannot show a kind of mistake that these {units} {unit}s lack"
+                ));
+            } else if interval.at_extreme {
+                run.remark("the interval ends at the most extreme replicates; ask for more --reps");
+            }
+            run.emit(IntervalRow {
+                input,
+                metric: self.metric.clone(),
+                estimate: statistic.estimate(),
+                low: interval.low,
+                high: interval.high,
+                level: self.level,
+                reps: self.reps,
+                size,
+                unit: unit.to_string(),
+            });
+        }
+        Ok(drawn)
+    }
+}
+pub fn intervals(lab: &Lab, run: &RunRecord) -> Result<Table> {
+    let columns = [
+        "of_run", "metric", "estimate", "low", "high", "level", "reps", "size", "unit",
+    ];
+    let mut table = Table::new("intervals", "Bootstrap percentile intervals", &columns);
+    for (
+        Interval {
+            of_run,
+            estimate,
+            low,
+            high,
+        },
+        how,
+    ) in Interval::all_of(lab, run)?
+    {
+        let level = Cell::Amount(how.level);
+        let [estimate, low, high] =
+            [estimate, low, high].map(|value| Cell::of_metric(&how.metric, value));
+        table.rows.push(row![
+            of_run, how.metric, estimate, low, high, level, how.reps, how.size, how.unit
+        ]);
+    }
+    Ok(table)
+}

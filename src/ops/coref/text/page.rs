@@ -1,0 +1,85 @@
+//! The chains of plain text: the text itself with its mentions marked, and a list of them.
+
+use crate::coref::{Document, Mention};
+use crate::engine::Lab;
+use crate::engine::results::chains::Chains;
+use crate::error::Result;
+use crate::render::charts::svg::shortened;
+use crate::render::marked_text::{chain_numbers, legend, mark};
+use crate::render::{Block, Page, Table};
+use crate::store::{RunRecord, row};
+
+/// More would scroll out of a terminal.
+const MOST_SENTENCES: usize = 200;
+const MOST_CHAINS: usize = 20;
+const LONGEST_LIST: usize = 70;
+
+pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
+    let Some(chains) = Chains::find(lab, run)? else {
+        return Ok(());
+    };
+    let (answers, mut room) = (chains.answers()?, MOST_SENTENCES);
+    for answer in &answers {
+        if room == 0 {
+            break;
+        }
+        let mut sentences = mark(answer).sentences;
+        sentences.truncate(room);
+        room -= sentences.len();
+        if answers.len() > 1 {
+            page.paragraph(format!("{}:", answer.key.id));
+        }
+        page.blocks.push(Block::Marked(sentences));
+    }
+    page.table(longest_chains(&chains.documents()));
+    let sentences: usize = answers
+        .iter()
+        .map(|answer| answer.key.text.sentences().len())
+        .sum();
+    let extent = match sentences > MOST_SENTENCES {
+        true => format!(" These are the first {MOST_SENTENCES} of {sentences} sentences."),
+        false => String::new(),
+    };
+    let legend = legend(chains.keys().into_iter());
+    page.paragraph(format!(
+        "{legend}{extent} For a file, add --out with .html, .jsonl or .conllu."
+    ));
+    Ok(())
+}
+
+fn longest_chains(documents: &[(&Document, &[Mention])]) -> Table {
+    let mut chains = Vec::new();
+    for &(document, mentions) in documents {
+        let numbers = chain_numbers(mentions);
+        let mut members = vec![Vec::new(); numbers.len()];
+        for mention in mentions {
+            if let Some(number) = numbers.get(&mention.entity) {
+                members[number - 1].push(document.text.join(mention.span.nodes()));
+            }
+        }
+        chains.extend(
+            members
+                .into_iter()
+                .zip(1usize..)
+                .map(|(words, number)| (document, number, words)),
+        );
+    }
+    chains.sort_by_key(|(_, _, words)| std::cmp::Reverse(words.len()));
+    let title = if chains.len() > MOST_CHAINS {
+        "The longest chains"
+    } else {
+        "Chains"
+    };
+    let rows = chains
+        .iter()
+        .take(MOST_CHAINS)
+        .map(|(document, number, words)| {
+            row![
+                &document.id,
+                *number,
+                words.len(),
+                shortened(&words.join("; "), LONGEST_LIST)
+            ]
+        });
+    Table::new("chains", title, &["document", "chain", "mentions", "words"]).with_rows(rows)
+}

@@ -1,0 +1,199 @@
+//! `export`: a dataset or corpus, written back.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::stored::{Imported, Stored};
+use crate::coref::score::{self, Heads};
+use crate::coref::{Document, Format, Mention, format};
+use crate::engine::Lab;
+use crate::error::{Error, Result};
+use crate::ops::flags::{ArgExt, name_of};
+use crate::ops::operation::{Context, Operation, requires};
+use crate::ops::tables::features::{Features, feature_list, resolve_selection};
+use crate::ops::workspace::Workspace;
+use crate::render::{Page, Table};
+use crate::store::{DataRef, Rows};
+use crate::table::write::{ColumnTypes, TableFormat, exported_columns};
+use crate::table::{Column, Split};
+
+/// Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored
+#[derive(Args, Debug, Clone, Default)]
+#[command(after_help = "Example:\n  export pairs --split test --out test.csv")]
+#[non_exhaustive]
+pub struct ExportRequest {
+    /// Or a run on a table, for that table as the run had it
+    #[arg(value_name = "DATASET|CORPUS")]
+    pub name: String,
+    /// Only this split
+    #[arg(long, ignore_case = true, usual("train, dev and test in turn"))]
+    pub split: Option<Split>,
+    /// Only these, or those that a run chose, with the label and the groups
+    #[arg(long, value_name = "A,B,…|RUN", value_parser = feature_list, optional(), usual("all columns"))]
+    pub features: Features,
+    /// With tree, a CoNLL-U key on which the official scorer gives the score of --heads tree
+    #[arg(long, ignore_case = true, usual(name_of(&Heads::File)))]
+    pub heads: Option<Heads>,
+    /// A dataset is CSV unless this ends in .parquet, .arrow or .feather
+    #[arg(long, value_name = "FILE", usual("standard output"))]
+    pub out: Option<PathBuf>,
+    /// Whether a dataset that goes to no file is wanted as values, and not as CSV.
+    #[arg(skip)]
+    pub as_rows: bool,
+}
+
+requires!(ExportRequest { name: String });
+
+/// What `export` gives. All is empty but the note where the data went to a file.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Exported {
+    /// What a file would hold.
+    pub bytes: Vec<u8>,
+    /// The table, under `as_rows`.
+    pub rows: Option<Rows>,
+    /// Says so if the table would not be read back as it is.
+    pub note: Option<String>,
+}
+
+impl Operation for ExportRequest {
+    type Answer = Exported;
+
+    fn adapt(&mut self, context: &Context) {
+        self.as_rows = !matches!(
+            context.style.format,
+            crate::render::format::Format::Table | crate::render::format::Format::Csv
+        );
+    }
+
+    fn perform(&self, workspace: &Workspace) -> Result<Exported> {
+        let stored = Stored::named(&workspace.lab, &self.name)?;
+        let output = self
+            .out
+            .as_deref()
+            .map(|path| workspace.output_for_data(path, &[stored.source()], &[]));
+        let output = output.transpose()?;
+        let mut exported = match stored {
+            Stored::Dataset(dataset) => self.table(workspace, &dataset)?,
+            Stored::Corpus(corpus) => Exported {
+                bytes: self.documents(&workspace.lab, &corpus.data)?.into_bytes(),
+                ..Exported::default()
+            },
+        };
+        if let Some(output) = output {
+            output.write(std::mem::take(&mut exported.bytes))?;
+        }
+        Ok(exported)
+    }
+
+    fn page(&self, exported: Exported, _: &Context) -> Result<Page> {
+        let mut page = match (&self.out, exported.rows) {
+            (Some(path), _) => Page::wrote(path),
+            (None, Some(rows)) => Page::list(Table::of("rows", "", rows)),
+            (None, None) => Page {
+                bytes: exported.bytes,
+                ..Page::default()
+            },
+        };
+        page.warnings.extend(exported.note);
+        Ok(page)
+    }
+}
+
+impl ExportRequest {
+    fn documents(&self, lab: &Lab, source: &DataRef) -> Result<String> {
+        if self.features.is_given() {
+            return Err(Error::usage(
+                "--features is for a dataset, and this is a corpus",
+            ));
+        }
+        let corpus = lab.corpus(source)?;
+        let wanted = corpus
+            .documents()
+            .filter(|&(split, _)| self.split.is_none_or(|wanted| wanted == split));
+        let documents = wanted.map(|(_, document)| document);
+        match (self.heads, corpus.format()) {
+            (None | Some(Heads::File), _) => Ok(format::write_unchanged(documents)),
+            (Some(Heads::Tree), Format::Conllu) => Ok(with_tree_heads(documents.collect())),
+            (Some(Heads::Tree), other) => Err(Error::failed(format!(
+                "'{}' is {other}, which does not mark heads; export it without --heads",
+                source.name
+            ))),
+        }
+    }
+
+    fn table(&self, workspace: &Workspace, dataset: &Imported) -> Result<Exported> {
+        if self.heads.is_some() {
+            return Err(Error::usage(
+                "--heads is for a corpus, and this is a dataset",
+            ));
+        }
+        let data = &*dataset.data;
+        let (features, chooser) = resolve_selection(workspace, &self.features, Some(data))?;
+        let is_narrowed = chooser.is_some() || !features.is_empty();
+        let columns = exported_columns(data, is_narrowed.then_some(&features))?;
+        let rows = self
+            .split
+            .map_or(0..data.len() as u32, |split| data.range(split));
+        let format = match &self.out {
+            Some(path) => TableFormat::of_path(path),
+            None if self.as_rows => {
+                return Ok(Exported {
+                    rows: Some(rows_of(&columns, rows)),
+                    ..Exported::default()
+                });
+            }
+            None => TableFormat::Csv,
+        };
+        // A class such as `TRUE` stays a string, since it would come back as `True`.
+        let label = Some(dataset.label_type()).filter(|label| label.values.keeps(data.classes()));
+        let types = ColumnTypes::from_iter(label.map(|kind| (data.label().name.clone(), kind)));
+        Ok(Exported {
+            bytes: format.write(&columns, &types, rows)?,
+            rows: None,
+            note: (format == TableFormat::Csv)
+                .then(|| padding_note(&columns))
+                .flatten(),
+        })
+    }
+}
+
+/// These rows of these columns.
+pub fn rows_of(columns: &[&Column], rows: impl Iterator<Item = u32>) -> Rows {
+    let values = |row: u32| {
+        columns
+            .iter()
+            .map(|column| column.cell(row as usize).into())
+            .collect()
+    };
+    Rows {
+        columns: columns.iter().map(|column| column.name.clone()).collect(),
+        rows: rows.map(values).collect(),
+    }
+}
+
+/// A key in which each mention states the head that `--heads tree` scores it by.
+fn with_tree_heads(documents: Vec<&Document>) -> String {
+    let headed = |document: &&Document| score::with_tree_heads(&document.text, &document.mentions);
+    let mentions: Vec<Vec<Mention>> = documents.iter().map(headed).collect();
+    let marked = documents
+        .into_iter()
+        .zip(mentions.iter().map(Vec::as_slice));
+    format::write(&marked.collect::<Vec<_>>())
+}
+
+/// CSV is read without the spaces around a cell, even in quotes.
+fn padding_note(columns: &[&Column]) -> Option<String> {
+    columns.iter().find_map(|column| {
+        let level = column
+            .levels()
+            .iter()
+            .find(|level| level.trim() != *level)?;
+        Some(format!(
+            "'{}' has levels such as '{level}', whose spaces an import of CSV drops; \
+             to get the same table back, export to a .parquet file",
+            column.name
+        ))
+    })
+}

@@ -1,0 +1,184 @@
+//! What runs are called in tables and figures: by their names, or else by only what tells them apart.
+
+use std::collections::BTreeMap;
+
+use crate::engine::Lab;
+use crate::error::Result;
+use crate::learn::python::short_name;
+use crate::store::RunRecord;
+use crate::store::tables::{ParamRow, TunedRow};
+
+/// These come first, and speak for themselves. Any other flag follows, with its name, and the seed comes last.
+const BARE_FLAGS: [&str; 7] = [
+    "data",
+    "command",
+    "system",
+    "learner",
+    "estimator",
+    "search",
+    "by",
+];
+const SEED: &str = "seed";
+/// Of a longer list of features, only the length is told.
+const LONGEST_LIST: usize = 3;
+
+/// A run's flags with their values.
+pub type Settings = BTreeMap<String, String>;
+
+fn settings_of(lab: &Lab, run: &RunRecord) -> Result<Settings> {
+    let params = lab.store.rows::<ParamRow>(run.id)?.into_iter();
+    let mut settings = Settings::from_iter(params.map(|param| (param.name, param.value)));
+    settings.insert("command".to_string(), run.kind.clone());
+    settings
+        .entry("estimator".to_string())
+        .and_modify(|definition| *definition = short_name(definition).to_string());
+    Ok(settings)
+}
+
+fn phrase(flag: &str, value: &str) -> String {
+    match (value, value.split(',').count()) {
+        _ if BARE_FLAGS.contains(&flag) => value.to_string(),
+        ("true", _) => flag.to_string(),
+        ("false", _) => format!("no {flag}"),
+        (_, count) if count > LONGEST_LIST => format!("{flag} ({count})"),
+        _ => format!("{flag} {value}"),
+    }
+}
+
+/// A flag is named only where it parts runs that the flags before it left together. Equal settings get equal labels.
+pub fn telling_labels(all: &[Settings]) -> Vec<String> {
+    let mut flags = Vec::from_iter(all.iter().flat_map(Settings::keys));
+    flags.sort_by_key(|flag| {
+        (
+            *flag == SEED,
+            BARE_FLAGS
+                .iter()
+                .position(|bare| bare == flag)
+                .unwrap_or(usize::MAX),
+            *flag,
+        )
+    });
+    flags.dedup();
+    let (mut groups, mut phrases) = (
+        vec![Vec::from_iter(0..all.len())],
+        vec![Vec::new(); all.len()],
+    );
+    for flag in flags {
+        let mut finer = Vec::new();
+        for group in groups {
+            let mut by_value: BTreeMap<Option<&String>, Vec<usize>> = BTreeMap::new();
+            for &run in &group {
+                by_value.entry(all[run].get(flag)).or_default().push(run);
+            }
+            for run in group.into_iter().filter(|_| by_value.len() > 1) {
+                phrases[run].extend(all[run].get(flag).map(|value| phrase(flag, value)));
+            }
+            finer.extend(by_value.into_values());
+        }
+        groups = finer;
+    }
+    phrases.iter().map(|phrases| phrases.join(", ")).collect()
+}
+
+/// A distinct label for each run.
+pub fn labels(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<String>> {
+    let settings: Vec<Settings> = runs
+        .iter()
+        .map(|run| settings_of(lab, run))
+        .collect::<Result<_>>()?;
+    let mut told = telling_labels(&settings);
+    for (run, label) in runs.iter().zip(&mut told) {
+        match lab.store.name_of(run.id)? {
+            Some(name) => *label = name,
+            None if label.is_empty() => *label = method(lab, run)?,
+            None => {}
+        }
+    }
+    let distinct = |(run, label): (&RunRecord, &String)| match told
+        .iter()
+        .filter(|&other| other == label)
+        .count()
+    {
+        1 if !label.is_empty() => label.clone(),
+        _ => format!("{label} (run {})", run.id).trim_start().to_string(),
+    };
+    Ok(runs.iter().zip(&told).map(distinct).collect())
+}
+
+/// What a run did, in a few words, such as `knn, greedy`. It is empty where its kind says all.
+pub fn method(lab: &Lab, run: &RunRecord) -> Result<String> {
+    let mut settings = settings_of(lab, run)?;
+    if let Some(chosen) = lab
+        .store
+        .rows::<TunedRow>(run.id)?
+        .into_iter()
+        .find(|tuned| tuned.name == "learner")
+    {
+        settings.insert("learner".to_string(), format!("auto: {}", chosen.value));
+        settings.retain(|flag, value| flag != "search" || value != "auto");
+    }
+    let get = |flag: &str| settings.get(flag).map(String::as_str);
+    let is_ranked = get("search") == Some("ranked") || get("learner").is_none();
+    let model = get("system").or(get("estimator")).or(get("learner"));
+    let parts = [model, get("search"), get("by").filter(|_| is_ranked)];
+    Ok(Vec::from_iter(parts.into_iter().flatten()).join(", "))
+}
+
+/// What a run's figures are titled with: its name, or else its method and data.
+pub fn caption(lab: &Lab, run: &RunRecord) -> Result<String> {
+    if let Some(name) = lab.store.name_of(run.id)? {
+        return Ok(name);
+    }
+    let mut subjects = lab.store.inputs(run.id)?;
+    subjects.insert(0, run.clone());
+    let data = subjects
+        .iter()
+        .find_map(|run| run.data.as_ref())
+        .map(|data| data.name.clone());
+    Ok(match (method(lab, run)?, data) {
+        (method, Some(data))
+            if !method.is_empty()
+                && lab
+                    .store
+                    .children(run.id)?
+                    .iter()
+                    .all(|child| child.kind == run.kind) =>
+        {
+            format!("{data}, {method}")
+        }
+        (_, Some(data)) => data,
+        (_, None) => format!("Run {}", run.id),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels_of(runs: &[&str]) -> Vec<String> {
+        let pair = |text: &str| {
+            text.split_once('=')
+                .map(|(flag, value)| (flag.to_string(), value.to_string()))
+        };
+        telling_labels(&Vec::from_iter(
+            runs.iter()
+                .map(|run| Settings::from_iter(run.split(' ').filter_map(pair))),
+        ))
+    }
+
+    #[test]
+    fn what_follows_from_another_flag_is_not_named() {
+        let runs = [
+            "search=ranked by=mi start-top=1 tune=false seed=1",
+            "search=ranked by=mrmr start-top=1 tune=false seed=1",
+            "search=auto by=mi tune=true seed=1",
+        ];
+        assert_eq!(labels_of(&runs), ["ranked, mi", "ranked, mrmr", "auto"]);
+    }
+
+    #[test]
+    fn a_setting_is_named_only_for_the_learner_that_varies_it() {
+        let runs = ["learner=tree cp=0.01", "learner=knn k=3", "learner=knn k=9"];
+        assert_eq!(labels_of(&runs), ["tree", "knn, k 3", "knn, k 9"]);
+    }
+}

@@ -1,0 +1,97 @@
+//! The parts that the pages and figures of several kinds of run share.
+
+mod baseline;
+mod caveats;
+mod confusion;
+pub mod figures;
+pub mod heading;
+pub mod labels;
+pub mod legend;
+mod predictions;
+pub mod scores;
+
+use crate::engine::exposure::selected_on_test;
+use crate::engine::{Lab, Scores, Spec};
+use crate::error::Result;
+use crate::render::charts::Figure;
+use crate::render::{Page, Table};
+use crate::stats::Metric;
+use crate::store::tables::{IntervalRow, ParamRow};
+use crate::store::{RunRecord, Status};
+
+/// A run's page: its heading, what its kind shows, and how far its scores can be trusted.
+pub fn page_of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
+    let (mut page, spec) = (heading::heading(lab, run)?, Spec::of(run)?);
+    spec.page(&mut page, lab, run)?;
+    let others = match spec.scores() {
+        Scores::OfChildren(split) => Some((lab.store.children(run.id)?, split)),
+        Scores::OfInputs(split) => {
+            let has_begun = lab.store.row::<IntervalRow>(run.id)?.is_some();
+            has_begun.then_some((lab.store.inputs(run.id)?, Some(split)))
+        }
+        Scores::None | Scores::Rows(_) | Scores::Chains { .. } => None,
+    };
+    match others {
+        Some((scored, split)) => {
+            baseline::add(&mut page, lab, run, &scored, split)?;
+            caveats::add(&mut page, lab, &scored, split)?;
+        }
+        None => caveats::add(&mut page, lab, std::slice::from_ref(run), None)?,
+    }
+    let (id, error) = (run.id, run.error.as_deref().unwrap_or_default());
+    match run.status {
+        Status::Done => {}
+        Status::Running => page.paragraph("This run is still going; these are its results so far."),
+        Status::Failed => page.paragraph(format!("This run failed: {error}")),
+        Status::Interrupted => page.paragraph(format!(
+            "This run is not finished. Merge any other shards of it, or finish it with `resume {id}`."
+        )),
+    }
+    Ok(page)
+}
+
+/// The main figure comes first. The text with its chains is apart, since a report sets it as HTML.
+pub fn figures_of_run(lab: &Lab, run: &RunRecord) -> Result<Vec<Figure>> {
+    let mark = if_selected_on_test(lab, run, " (selected on test)")?;
+    let caption = format!("{}{mark}", labels::caption(lab, run)?);
+    Spec::of(run)?.figures(lab, run, &caption)
+}
+
+/// The name of the metric that the run was given, or nothing.
+pub fn metric_of(lab: &Lab, run: &RunRecord) -> Result<String> {
+    Ok(lab.store.param(run.id, "metric")?.unwrap_or_default())
+}
+
+/// Whether the run's own model predicts numbers.
+pub fn is_regression(lab: &Lab, run: &RunRecord) -> Result<bool> {
+    Ok(Metric::find(&metric_of(lab, run)?).is_some_and(Metric::is_for_regression))
+}
+
+/// `mark` if the run descends from a choice on test, and else nothing.
+pub fn if_selected_on_test(lab: &Lab, run: &RunRecord, mark: &'static str) -> Result<&'static str> {
+    Ok(if selected_on_test(lab, run)? {
+        mark
+    } else {
+        ""
+    })
+}
+
+pub fn params(lab: &Lab, run: &RunRecord) -> Result<Table> {
+    Ok(Table::of_stored(
+        "params",
+        "",
+        lab.store.rows::<ParamRow>(run.id)?,
+    ))
+}
+
+/// One table of a run's rows, with a note if the run was selected on test.
+pub fn marked_list(lab: &Lab, run: &RunRecord, table: Table) -> Result<Page> {
+    let mut page = Page::list(table);
+    if selected_on_test(lab, run)? {
+        let id = run.id;
+        page.warnings.push(format!(
+            "run {id} was selected on test, so its test scores are too high"
+        ));
+    }
+    Ok(page)
+}

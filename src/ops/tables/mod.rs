@@ -1,0 +1,9 @@
+//! The operations that learn from a table.
+
+pub mod choosers;
+pub mod features;
+pub mod fit;
+pub mod rank;
+pub mod reduct;
+pub mod select;
+pub mod training;

@@ -1,0 +1,149 @@
+//! The page of a search: how it came to its features, and what they score.
+
+use super::spec::Select;
+use crate::engine::Experiment;
+use crate::engine::Lab;
+use crate::error::Result;
+use crate::ops::pages::metric_of;
+use crate::ops::pages::scores::{add_model, add_scores, add_tuned};
+use crate::ops::tables::training::trials::{add_learner_trials, yes_if};
+use crate::render::{Cell, Page, Table};
+use crate::select::{Action, Decision, Strategy};
+use crate::stats::Metric;
+use crate::store::tables::{FrequencyRow, ShadowTestRow, SizeScoreRow, StepRow};
+use crate::store::{RunRecord, row};
+
+const LARGEST_START_SHOWN: usize = 12;
+const SIZES_SHOWN: usize = 12;
+
+pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> Result<()> {
+    add_search(page, lab, run, select)?;
+    add_learner_trials(page, lab, run)?;
+    if let Some(resolver) = select.delegate() {
+        return resolver.page(page, lab, run);
+    }
+    add_tuned(page, lab, run)?;
+    add_scores(page, lab, run)?;
+    let frequencies = lab.store.rows::<FrequencyRow>(run.id)?;
+    page.table(Table::of_stored(
+        "frequencies",
+        "How often each feature was chosen",
+        frequencies,
+    ));
+    add_model(page, lab, run)
+}
+
+fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> Result<()> {
+    let steps = lab.store.rows::<StepRow>(run.id)?;
+    let line = |step: &StepRow| {
+        let names = step.feature.clone().unwrap_or_default();
+        let feature = match names.split(',').count() {
+            _ if step.action != Action::Start.name() => names,
+            size if size > LARGEST_START_SHOWN => format!("({size} features)"),
+            _ => names.replace(',', ", "),
+        };
+        row![step.step, &step.action, feature, step.score, step.gain]
+    };
+    let title = format!(
+        "Accepted steps, of {} tried, scored on {}",
+        steps.len(),
+        select.on.name()
+    );
+    let path = Table::new(
+        "path",
+        title,
+        &["step", "action", "feature", "score", "gain"],
+    );
+    let metric = metric_of(lab, run)?;
+    let path = path.with_rows(steps.iter().filter(|step| step.accepted).map(line));
+    match select.search {
+        Strategy::Lasso | Strategy::Rfe => page.table(sizes(&lab.store.rows(run.id)?, &metric)),
+        Strategy::Boruta => page.table(shadow_tests(lab.store.rows(run.id)?)),
+        Strategy::Auto if select.training.learner.is_auto() => {}
+        _ => page.table(path.with_values_of(&metric, &["score", "gain"])),
+    }
+    if run.digest.is_some() && !run.withheld {
+        let selected = lab.features_of(run)?;
+        page.paragraph(match selected.len() {
+            0 => "Selected (0): none".to_string(),
+            count => format!("Selected ({count}): {}", selected.join(", ")),
+        });
+        page.fields.push(("selected".to_string(), selected.into()));
+    }
+    Ok(())
+}
+
+/// A spread of the sizes, with the best and the chosen one.
+fn sizes(sizes: &[SizeScoreRow], metric: &str) -> Table {
+    let merit = |size: &SizeScoreRow| {
+        Metric::find(metric).map_or(size.score, |metric| metric.merit(size.score))
+    };
+    let best = sizes.iter().map(merit).fold(f64::NEG_INFINITY, f64::max);
+    let first_best = sizes.iter().position(|size| merit(size) == best);
+    let step = sizes.len().div_ceil(SIZES_SHOWN);
+    let is_shown = |&(at, size): &(usize, &SizeScoreRow)| {
+        at % step == 0 || size.chosen || Some(at) == first_best
+    };
+    let line = |(_, size): (usize, &SizeScoreRow)| {
+        row![
+            size.n_features,
+            size.lambda.map(Cell::Amount),
+            size.score,
+            size.standard_error,
+            yes_if(size.chosen)
+        ]
+    };
+    let title = format!(
+        "Some of the {} sizes that were scored by {metric}. The smallest within one standard error of the best is chosen",
+        sizes.len()
+    );
+    let table = Table::new(
+        "sizes",
+        title,
+        &["n_features", "lambda", "score", "standard_error", "chosen"],
+    );
+    let table = table.with_rows(sizes.iter().enumerate().filter(is_shown).map(line));
+    table
+        .with_values_of(metric, &["score", "standard_error"])
+        .without_empty_columns()
+}
+
+fn shadow_tests(mut tests: Vec<ShadowTestRow>) -> Table {
+    let rounds = tests.last().map_or(0, |test| test.round);
+    let is = |test: &ShadowTestRow, decision: Decision| test.decision == decision.name();
+    let rejected = tests
+        .iter()
+        .filter(|test| is(test, Decision::Rejected))
+        .count();
+    tests.retain(|test| {
+        is(test, Decision::Confirmed) || (test.round == rounds && is(test, Decision::Undecided))
+    });
+    tests.sort_by(|a, b| {
+        a.round
+            .cmp(&b.round)
+            .then(b.importance.total_cmp(&a.importance))
+    });
+    let line = |test: ShadowTestRow| {
+        let [importance, shadow] = [test.importance, test.best_shadow].map(Cell::Amount);
+        row![
+            test.feature,
+            test.decision,
+            test.round,
+            test.hits,
+            importance,
+            shadow
+        ]
+    };
+    let title = format!(
+        "After {rounds} forests, {rejected} features are rejected. These are the others, as last tested"
+    );
+    let columns = [
+        "feature",
+        "decision",
+        "round",
+        "hits",
+        "importance",
+        "best_shadow",
+    ];
+    Table::new("shadow_tests", title, &columns).with_rows(tests.into_iter().map(line))
+}

@@ -1,0 +1,28 @@
+//! Charts, drawn as SVG.
+
+pub mod curves;
+mod export;
+mod frame;
+pub mod panels;
+pub mod picture;
+pub mod rows;
+pub mod svg;
+pub mod tree;
+
+use picture::Picture;
+
+pub use export::FigureFormat;
+
+pub struct Figure {
+    pub name: String,
+    pub picture: Picture,
+}
+
+impl Figure {
+    pub fn new(name: &str, picture: Picture) -> Self {
+        Self {
+            name: name.to_string(),
+            picture,
+        }
+    }
+}

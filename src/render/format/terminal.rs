@@ -1,0 +1,190 @@
+//! Tables for a terminal.
+
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, Width, presets};
+use unicode_width::UnicodeWidthStr;
+
+use super::Style;
+use crate::render::marked_text::{Piece, lines};
+use crate::render::page::{Block, Cell, Page, Table};
+
+const GAP: usize = 2;
+/// A word longer than this, such as a hash, may be broken to make a table fit.
+const LONGEST_WHOLE_WORD: usize = 24;
+
+/// Spells out the characters that a terminal would obey instead of showing.
+pub fn printable(text: &str) -> String {
+    let is_command = |letter: char| {
+        (letter.is_control() && letter != '\n')
+            || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let mut shown = String::with_capacity(text.len());
+    text.chars().for_each(|letter| {
+        if is_command(letter) {
+            shown.extend(letter.escape_default())
+        } else {
+            shown.push(letter)
+        }
+    });
+    shown
+}
+
+/// Breaks lines at spaces. An indented line, such as a command, stays whole.
+pub fn wrap(text: &str, width: usize) -> String {
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let wrapped = |line: &str| match line.starts_with(' ') {
+        true => line.to_string(),
+        false => textwrap::fill(line, &options),
+    };
+    text.lines().map(wrapped).collect::<Vec<_>>().join("\n")
+}
+
+pub fn render(page: &Page, style: &Style) -> String {
+    let prose = |text: &str| wrap(&printable(text), style.width);
+    let block = |block: &Block| match block {
+        Block::Table(table) if table.title.is_empty() => grid(table, style),
+        Block::Table(table) => format!("{}\n{}", prose(&table.title), grid(table, style)),
+        Block::Paragraph(text) => prose(text),
+        Block::Listing(text) => printable(text.trim_end()),
+        Block::Marked(sentences) => wrap(
+            &lines(sentences, |piece| coloured(piece, style)),
+            style.width,
+        ),
+    };
+    let parts = [prose(&page.title)]
+        .into_iter()
+        .chain(page.blocks.iter().map(block));
+    parts
+        .filter(|part| !part.is_empty())
+        .map(|part| part + "\n")
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn coloured(piece: &Piece, style: &Style) -> String {
+    let text = printable(&piece.text);
+    match piece.terminal_colour().filter(|_| style.colour) {
+        Some(colour) => format!("\x1b[{colour}m{text}\x1b[0m"),
+        None => text,
+    }
+}
+
+fn grid(table: &Table, style: &Style) -> String {
+    let header: Vec<String> = table.columns.iter().map(|name| printable(name)).collect();
+    let rows: Vec<Vec<String>> = table
+        .rows
+        .iter()
+        .map(|row| {
+            row.iter()
+                .map(|cell| printable(&style.text(cell)))
+                .collect()
+        })
+        .collect();
+    let is_result = |cell: &Cell| matches!(cell, Cell::Result(_));
+    // A result would be hard to read if its parts were broken over lines.
+    if table.rows.iter().flatten().any(is_result)
+        && let Some(parts) = stacked(table, style)
+    {
+        return parts;
+    }
+    let Some(widths) = fitting_widths(&header, &rows, style.width) else {
+        return stacked(table, style).unwrap_or_else(|| records(&header, &rows, style.width));
+    };
+    let mut grid = comfy_table::Table::new();
+    grid.load_style(presets::NOTHING.header_separator(LineStyle::none().fill('─')));
+    grid.set_content_arrangement(ContentArrangement::Disabled)
+        .set_header(header)
+        .add_rows(rows);
+    for (at, column) in grid.column_iter_mut().enumerate() {
+        let gap = if at == 0 { 0 } else { GAP as u16 };
+        column
+            .set_padding((gap, 0))
+            .set_constraint(ColumnConstraint::Absolute(Width::Fixed(
+                widths[at] as u16 + gap,
+            )));
+        if table.is_numeric(at) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    grid.trim_fmt()
+}
+
+/// A table of numbers that is too wide, as parts one below the other. Each part repeats the first column.
+fn stacked(table: &Table, style: &Style) -> Option<String> {
+    let count = table.columns.len();
+    let width = |at: usize| {
+        let cells = table.rows.iter().map(|row| style.text(&row[at]).width());
+        cells.fold(table.columns[at].width(), usize::max) + GAP
+    };
+    let has_numbers = (1..count).filter(|&at| table.is_numeric(at)).count() > count / 2;
+    let fits = |at: usize| has_numbers && width(0) + width(at) <= style.width;
+    if table.rows.len() < 2 || count < 3 || !(1..count).all(fits) {
+        return None;
+    }
+    let (mut parts, mut first) = (Vec::new(), 1);
+    while first < count {
+        let mut used = width(0);
+        let taken = (first..count).take_while(|&at| {
+            used += width(at);
+            used <= style.width + GAP
+        });
+        let part = first..first + taken.count();
+        first = part.end;
+        parts.push(table.clone().keeping(|_, at| at == 0 || part.contains(&at)));
+    }
+    let drawn = parts.iter().map(|part| grid(part, style));
+    (parts.len() > 1).then(|| Vec::from_iter(drawn).join("\n\n"))
+}
+
+/// Narrows the widest columns first, down to their longest word. `None` if the table still does not fit.
+fn fitting_widths(header: &[String], rows: &[Vec<String>], width: usize) -> Option<Vec<usize>> {
+    let room = width.checked_sub(GAP * header.len().saturating_sub(1))?;
+    let longest = |at: usize, separators: &[char]| {
+        let texts = rows.iter().map(|row| &row[at]).chain([&header[at]]);
+        texts
+            .flat_map(|text| text.split(separators))
+            .map(str::width)
+            .max()
+            .unwrap_or(0)
+            .max(1)
+    };
+    let mut widths: Vec<usize> = (0..header.len())
+        .map(|at| longest(at, &['\n']).min(room))
+        .collect();
+    let floors: Vec<usize> = (0..header.len())
+        .map(|at| longest(at, &['\n', ' ']).min(LONGEST_WHOLE_WORD))
+        .collect();
+    while widths.iter().sum::<usize>() > room {
+        let widest = (0..widths.len())
+            .filter(|&at| widths[at] > floors[at])
+            .max_by_key(|&at| widths[at] - floors[at])?;
+        widths[widest] -= 1;
+    }
+    Some(widths)
+}
+
+/// One field a line, for a table with too many columns.
+fn records(header: &[String], rows: &[Vec<String>], width: usize) -> String {
+    let indent = header.iter().map(|name| name.width()).max().unwrap_or(0) + GAP;
+    let field = |(name, value): (&String, &String)| {
+        let value =
+            wrap(value, width.saturating_sub(indent)).replace('\n', &format!("\n{:indent$}", ""));
+        format!("{name}{}{value}", " ".repeat(indent - name.width()))
+            .trim_end()
+            .to_string()
+    };
+    let record = |row: &Vec<String>| {
+        header
+            .iter()
+            .zip(row)
+            .map(field)
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    if rows.is_empty() {
+        wrap(&header.join(", "), width)
+    } else {
+        rows.iter().map(record).collect::<Vec<_>>().join("\n\n")
+    }
+}

@@ -1,0 +1,55 @@
+//! How metrics are named and chosen for a reader.
+
+use crate::stats::Metric;
+
+/// Whether a metric is one of those that runs are compared by.
+pub fn is_headline(metric: &str) -> bool {
+    metric.ends_with("_f")
+        || metric.ends_with("accuracy")
+        || Metric::ALL.map(Metric::name).contains(&metric)
+}
+
+/// A metric's name as a paper prints it.
+pub fn heading_of(metric: &str) -> String {
+    const HEADINGS: [(&str, &str); 21] = [
+        ("accuracy", "Accuracy"),
+        ("precision", "Precision"),
+        ("recall", "Recall"),
+        ("f1", "F1"),
+        ("balanced_accuracy", "Balanced accuracy"),
+        ("anaphor_accuracy", "Anaphor accuracy"),
+        ("mcc", "MCC"),
+        ("auc", "AUC"),
+        ("pr_auc", "PR AUC"),
+        ("log_loss", "Log loss"),
+        ("brier", "Brier"),
+        ("rmse", "RMSE"),
+        ("mae", "MAE"),
+        ("r2", "R²"),
+        ("conll", "CoNLL"),
+        ("muc", "MUC"),
+        ("bcub", "B³"),
+        ("ceafe", "CEAF-e"),
+        ("ceafm", "CEAF-m"),
+        ("lea", "LEA"),
+        ("blanc", "BLANC"),
+    ];
+    let known = |name: &str| {
+        HEADINGS
+            .iter()
+            .find(|(metric, _)| *metric == name)
+            .map(|(_, heading)| heading.to_string())
+    };
+    let of_chains = || match metric.rsplit_once('_')? {
+        (measure, "f") => known(measure),
+        (measure, part) => Some(format!("{} {}", known(measure)?, part.to_uppercase())),
+    };
+    known(metric)
+        .or_else(of_chains)
+        .unwrap_or_else(|| metric.to_string())
+}
+
+/// A level of confidence as a title gives it, such as 95 or 99.5.
+pub fn percent(level: f64) -> f64 {
+    (1e4 * level).round() / 100.0
+}

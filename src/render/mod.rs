@@ -1,0 +1,11 @@
+//! What users see: pages of tables, their forms as text and HTML, and charts. It knows no kind of run.
+
+pub mod charts;
+pub mod format;
+pub mod html;
+pub mod marked_text;
+mod metrics;
+mod page;
+
+pub use metrics::{heading_of, is_headline, percent};
+pub use page::{Audience, Block, Cell, Page, Printed, Table};

@@ -1,0 +1,380 @@
+//! A command's answer, before it has a format.
+
+use crate::error::{Error, Result, first_warnings};
+use crate::stats::Metric;
+use crate::store::{Rows, ScoredSplit, TableRow, Value};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell {
+    Empty,
+    Text(String),
+    Integer(i64),
+    /// From 0 to 1, or a difference of such: `--percent` applies. This is what an `f64` converts to.
+    Score(f64),
+    /// Any other number.
+    Amount(f64),
+    /// Two scores.
+    Interval(f64, f64),
+    /// An array in JSON, and joined by commas elsewhere.
+    List(Vec<String>),
+    /// For people: a number as a paper prints it.
+    Result(Box<Printed>),
+}
+
+/// A number with its doubt and its marks.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Printed {
+    /// What it is of, where the column does not say.
+    pub unit: String,
+    pub value: Cell,
+    pub deviation: Cell,
+    pub interval: Option<[Cell; 2]>,
+    /// It is set in bold or, in plain text, gets a star.
+    pub is_best: bool,
+    /// It gets a dagger.
+    pub is_significant: bool,
+}
+
+impl Printed {
+    pub fn of(value: Cell) -> Self {
+        Self {
+            unit: String::new(),
+            value,
+            deviation: Cell::Empty,
+            interval: None,
+            is_best: false,
+            is_significant: false,
+        }
+    }
+}
+
+impl From<Printed> for Cell {
+    fn from(printed: Printed) -> Self {
+        Self::Result(Box::new(printed))
+    }
+}
+
+/// Who gets a table. A page may say one thing in two ways.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Audience {
+    #[default]
+    All,
+    People,
+    Programs,
+}
+
+impl Cell {
+    /// A value of the metric with this name, or a difference of such.
+    pub fn of_metric(metric: &str, value: impl Into<Option<f64>>) -> Self {
+        let is_unbounded =
+            |metric: Metric| metric.has_the_labels_unit() || metric == Metric::LogLoss;
+        match value.into().filter(|value| !value.is_nan()) {
+            Some(value) if Metric::find(metric).is_some_and(is_unbounded) => Self::Amount(value),
+            value => value.into(),
+        }
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(
+            self,
+            Self::Integer(_)
+                | Self::Score(_)
+                | Self::Amount(_)
+                | Self::Interval(..)
+                | Self::Result(_)
+        )
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(score: f64) -> Self {
+        if score.is_nan() {
+            Self::Empty
+        } else {
+            Self::Score(score)
+        }
+    }
+}
+
+impl From<Value> for Cell {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::Empty,
+            Value::Integer(number) => Self::Integer(number),
+            Value::Real(number) => Self::Amount(number),
+            Value::Text(text) => Self::Text(text),
+        }
+    }
+}
+
+macro_rules! through_value {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Cell {
+            fn from(source: $source) -> Self {
+                Value::from(source).into()
+            }
+        }
+    )*};
+}
+through_value!(
+    ScoredSplit,
+    i32,
+    i64,
+    u32,
+    u64,
+    usize,
+    String,
+    &String,
+    &str,
+    crate::table::Cell<'_>
+);
+
+impl From<&Value> for Cell {
+    fn from(value: &Value) -> Self {
+        value.clone().into()
+    }
+}
+
+impl From<Vec<String>> for Cell {
+    fn from(items: Vec<String>) -> Self {
+        Self::List(items)
+    }
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Table {
+    /// Its field in JSON, and its name for `--table`. A paper's Table 4 is `table4`.
+    pub key: String,
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+    pub audience: Audience,
+}
+
+impl Table {
+    pub fn new(key: &str, title: impl Into<String>, columns: &[&str]) -> Self {
+        let columns = columns.iter().map(|name| name.to_string()).collect();
+        Self {
+            key: key.to_string(),
+            title: title.into(),
+            columns,
+            rows: Vec::new(),
+            audience: Audience::All,
+        }
+    }
+
+    pub fn of(key: &str, title: impl Into<String>, rows: Rows) -> Self {
+        let cells = rows
+            .rows
+            .into_iter()
+            .map(|row| row.into_iter().map(Cell::from).collect());
+        Self {
+            key: key.to_string(),
+            title: title.into(),
+            columns: rows.columns,
+            rows: cells.collect(),
+            audience: Audience::All,
+        }
+    }
+
+    /// A run's rows, under the names of their columns.
+    pub fn of_stored<R: TableRow>(
+        key: &str,
+        title: impl Into<String>,
+        rows: impl IntoIterator<Item = R>,
+    ) -> Self {
+        Self::of(key, title, Rows::from_iter(rows))
+    }
+
+    pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+        self.rows.extend(rows);
+        self
+    }
+
+    /// Its cells as plain values. A list or an interval becomes text.
+    pub fn values(&self) -> Rows {
+        let value = |cell: &Cell| match cell {
+            Cell::Empty => Value::Null,
+            &Cell::Integer(number) => Value::Integer(number),
+            &(Cell::Score(number) | Cell::Amount(number)) => Value::Real(number),
+            other => Value::Text(super::format::Style::default().text(other)),
+        };
+        let rows = self.rows.iter().map(|row| row.iter().map(value).collect());
+        Rows {
+            columns: self.columns.clone(),
+            rows: rows.collect(),
+        }
+    }
+
+    pub fn only_for(self, audience: Audience) -> Self {
+        Self { audience, ..self }
+    }
+
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row[column].is_number())
+    }
+
+    /// Marks the numbers of these columns as scores.
+    pub fn with_scores(self, columns: &[&str]) -> Self {
+        self.with_values_of(Metric::F1.name(), columns)
+    }
+
+    /// Marks the numbers of these columns as values of a metric.
+    pub fn with_values_of(mut self, metric: &str, columns: &[&str]) -> Self {
+        for at in (0..self.columns.len()).filter(|&at| columns.contains(&self.columns[at].as_str()))
+        {
+            for row in &mut self.rows {
+                if let Cell::Amount(number) | Cell::Score(number) = row[at] {
+                    row[at] = Cell::of_metric(metric, number);
+                }
+            }
+        }
+        self
+    }
+
+    pub fn keeping(mut self, keep: impl Fn(&Self, usize) -> bool) -> Self {
+        for at in (0..self.columns.len()).rev() {
+            if !keep(&self, at) {
+                self.columns.remove(at);
+                self.rows.iter_mut().for_each(|row| drop(row.remove(at)));
+            }
+        }
+        self
+    }
+
+    pub fn without_empty_columns(self) -> Self {
+        self.keeping(|table, at| {
+            table.rows.is_empty() || table.rows.iter().any(|row| row[at] != Cell::Empty)
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Block {
+    Table(Table),
+    Paragraph(String),
+    /// Lines whose layout matters, such as a tree or a command.
+    Listing(String),
+    /// Sentences with their chains.
+    Marked(Vec<Vec<super::marked_text::Word>>),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Page {
+    /// For people. Programs get `fields` in its place.
+    pub title: String,
+    pub fields: Vec<(String, Cell)>,
+    pub blocks: Vec<Block>,
+    /// A file's content, which goes to standard output as it is.
+    pub bytes: Vec<u8>,
+    /// For standard error.
+    pub warnings: Vec<String>,
+    /// Set where the answer is shown and the command has failed all the same.
+    pub failure: Option<Error>,
+}
+
+impl Page {
+    pub fn titled(title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn wrote(path: &std::path::Path) -> Self {
+        Self::titled(format!("Wrote {}.", path.display())).field("out", path.display().to_string())
+    }
+
+    /// One table and nothing else, which JSON gives as an array.
+    pub fn list(table: Table) -> Self {
+        Self {
+            blocks: vec![Block::Table(table)],
+            ..Self::default()
+        }
+    }
+
+    pub fn field(mut self, name: &str, value: impl Into<Cell>) -> Self {
+        self.fields.push((name.to_string(), value.into()));
+        self
+    }
+
+    /// A table without rows is left out.
+    pub fn table(&mut self, table: Table) {
+        if !table.rows.is_empty() {
+            self.blocks.push(Block::Table(table));
+        }
+    }
+
+    /// Adds the first few warnings, and counts the rest.
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        self.warnings.extend(first_warnings(warnings));
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    pub fn listing(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Listing(text.into()));
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.blocks.iter().filter_map(|block| {
+            if let Block::Table(table) = block {
+                Some(table)
+            } else {
+                None
+            }
+        })
+    }
+
+    /// Without the tables that are for the other audience.
+    pub fn seen_by(mut self, audience: Audience) -> Self {
+        let is_for_others = |table: &Table| ![Audience::All, audience].contains(&table.audience);
+        self.blocks
+            .retain(|block| !matches!(block, Block::Table(table) if is_for_others(table)));
+        self
+    }
+
+    /// One table alone: by key, by its number in the paper, or else by its place on the page.
+    pub fn only(self, wanted: &str) -> Result<Self> {
+        let by_key = |key: &str| {
+            self.tables()
+                .find(|table| table.key.eq_ignore_ascii_case(key))
+        };
+        let is_numbered = self.tables().any(|table| table.key.starts_with("table"));
+        let by_place = || {
+            self.tables().nth(
+                wanted
+                    .parse::<usize>()
+                    .ok()?
+                    .checked_sub(1)
+                    .filter(|_| !is_numbered)?,
+            )
+        };
+        let keys: Vec<&str> = self
+            .tables()
+            .map(|table| table.key.trim_start_matches("table"))
+            .collect();
+        let unknown = || {
+            Error::failed(format!(
+                "there is no table '{wanted}'; choose from {}",
+                keys.join(", ")
+            ))
+        };
+        let table = by_key(wanted)
+            .or_else(|| by_key(&format!("table{wanted}")))
+            .or_else(by_place)
+            .ok_or_else(unknown)?;
+        Ok(Self {
+            warnings: self.warnings.clone(),
+            ..Self::list(table.clone())
+        })
+    }
+}
