@@ -1,7 +1,8 @@
 //! A workbench for coreference and feature-selection research.
 //!
-//! A [`Workspace`] is one SQLite store. Each operation takes a typed request, is recorded as a run that can be
-//! reproduced, and gives a typed answer or an [`Error`]. [`run`] runs any line of the `coreflab` command.
+//! A [`Workspace`] is one SQLite store. Each operation takes a typed request, and gives a typed answer or an [`Error`].
+//! A request's fields are the flags of its command, so `coreflab help COMMAND` gives the default of each one that is left
+//! empty. An experiment is recorded as a run that can be reproduced. [`run`] runs any line of the `coreflab` command.
 //!
 //! ```
 //! use coreflab::{BootstrapRequest, ImportRequest, Learners, SelectRequest, Strategy, Verdict, Workspace};

@@ -56,14 +56,15 @@ class Commands(Store):
     ) -> Result:
         """Store a table: CSV, TSV, ARFF, Parquet, Arrow, a workbook and more.
 
+        name: The dataset's name. An older dataset of this name stays for the runs that used it
         file: All rows, for training unless --split divides them
         train: The training rows
         dev: The rows that searches are scored on
         test: The rows of the final score
         split: Divide one file by seed, in equal shares of each class, keeping groups whole
-        label: [default: class, else the last column]
-        task: [default: regression for a label of over 30 numbers that have fractions or are mostly rare]
-            (classification, regression)
+        label: What is to be predicted [default: class, else the last column]
+        task: Whether the label holds classes or numbers [default: regression for a label of over 30 numbers that have
+            fractions or are mostly rare] (classification, regression)
         positive: The class that F is taken of [default: 1, true or yes, else the rarer of two]
         group: Marks rows that belong together, such as one anaphor's candidates
         document: Marks a larger unit than the group
@@ -98,13 +99,15 @@ class Commands(Store):
     ) -> Result:
         """Store documents: CorefUD CoNLL-U, CoNLL-2012 or JSON, from files or folders.
 
+        name: The corpus's name
         paths: All documents, for training unless --split divides them
         train: The training documents
         dev: The documents that choices are made on
         test: The documents of the final score
         split: Divide the documents by seed, in equal shares of each genre
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
-        clusters_key: In JSON, the key of the chains [default: that of the file's layout]
+        clusters_key: In JSON, the key of the chains; in `score`, of the response's alone [default: that of the file's
+            layout]
         """
         return self._result(Command('import-corpus', ('name', 'paths'), ('paths', 'train', 'dev', 'test')), locals())
 
@@ -139,7 +142,6 @@ class Commands(Store):
         add: Value | None = None,
         join: Table | None = None,
         key: Value | None = None,
-        integer_division: bool = False,
         encoding: Value | None = None,
         separator: Value | None = None,
         quote: Value | None = None,
@@ -154,11 +156,11 @@ class Commands(Store):
     ) -> Result:
         """Make a dataset with features of your own.
 
+        dataset: The dataset to start from
         as_: The new dataset's name
         add: A feature computed by SQL from any column but the label; may be repeated
         join: A table whose further columns become features, before any --add
         key: The columns by which --join matches rows, such as anaph_mention,cand_mention
-        integer_division: Let / drop the remainder of whole numbers, as it did in stores of format 1
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
         separator: One character, or `tab` or `space` [default: found from the file]
         quote: The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
@@ -178,14 +180,13 @@ class Commands(Store):
         *,
         where: Value,
         as_: Value,
-        integer_division: bool = False,
         **common: Unpack[Printing],
     ) -> Result:
         """Keep the rows of a dataset, or the documents of a corpus, that meet a condition.
 
+        source: What to take them from
         where: SQL over any column and `split`; for a corpus, over document, genre, split, words and mentions
         as_: The subset's name
-        integer_division: Let / drop the remainder of whole numbers, as it did in stores of format 1
         """
         return self._result(Command('subset', ('source',), ()), locals())
 
@@ -202,7 +203,7 @@ class Commands(Store):
         """Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored.
 
         name: Or a run on a table, for that table as the run had it
-        split: [default: train, dev and test in turn] (train, dev, test)
+        split: Only this split [default: train, dev and test in turn] (train, dev, test)
         features: Only these, or those that a run chose, with the label and the groups [default: all columns]
         heads: With tree, a CoNLL-U key on which the official scorer gives the score of --heads tree [default: file]
             (file, tree)
@@ -274,6 +275,7 @@ class Commands(Store):
     ) -> Run:
         """Search for the features that a learner needs, then score it once on the test split.
 
+        dataset: The dataset's name
         search: A comma list makes a sweep [default: auto] (ranked, greedy, backward, floating, auto, lasso, rfe,
             boruta)
         on: Where candidates are scored; `test` is Dušek's protocol, and marks the run [default: dev, else cv] (dev, cv,
@@ -362,8 +364,9 @@ class Commands(Store):
     ) -> Run:
         """Rank the features on the training split.
 
+        dataset: The dataset's name
         by: A comma list makes a sweep [default: mrmr] (cor, mi, mrmr, jmi, cmim, jmim, disr, relieff)
-        top: [default: all]
+        top: How many to rank [default: all]
         one_hot: Rank each level of a categorical column by itself
         bins: Bins of equal frequency for numeric columns [default: 10]
         """
@@ -424,6 +427,7 @@ class Commands(Store):
     ) -> Run:
         """Train one model, and score it on each split.
 
+        dataset: The dataset's name
         features: Names, groups or globs, or a select, rank or reduct run [default: all]
         top: Take the first N of --features; a comma list gives a score for each number
         without: Leave out these features, groups or globs
@@ -564,10 +568,11 @@ class Commands(Store):
     ) -> Run:
         """Measure what each group of features, or each layer of annotation, adds to a model.
 
+        data: What the model learns from
         groups: Groups, features, globs, NAME=a+b, or `all` [default: all, unless --layers is given]
         layers: Layers of a corpus, each hidden in turn (lemmas, pos, feats, syntax, speakers)
         mode: What is done with each group [default: both] (without, only, both)
-        metric: [default: conll_f for a corpus, f1 for a dataset]
+        metric: What the models are compared by [default: conll_f for a corpus, f1 for a dataset]
         on: Where the models are compared: test, dev or cv [default: test; else dev for a corpus, and cv for a dataset]
             (dev, cv, test)
         unit: What is drawn [default: the largest that the data has] (row, group, document)
@@ -587,7 +592,8 @@ class Commands(Store):
         window: For Soon's features and Yang's system: how many mentions back to look [default: 200]
         min_accuracy: For Yang's and Zhang's systems: the least training accuracy of a clause [default: 0.5]
         mentions: Where the mentions come from [default: gold] (gold, detect, spans)
-        mention_above: The least score of a detected mention [default: 0.5, or 0.2 with vectors or --zeros predict]
+        mention_above: The least score of a detected mention [default: 0.5; 0.2 with vectors, else 0.2 with --zeros
+            predict]
         zeros: Where the empty nodes of dropped pronouns come from [default: given] (given, predict)
         zero_above: The least score of a predicted zero [default: 0.2]
         genres: Train and score on these genres alone
@@ -639,7 +645,7 @@ class Commands(Store):
             [default: auto] (auto, bool, int, float, str)
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from [default: file] (file, tree)
+        heads: Where heads come from; unless it is given, from the file (file, tree)
         top: Take the first N of --features; a comma list gives a score for each number
         one_hot: Make each level of a categorical column a feature of its own, named column.level
         folds: Folds, wherever cross-validation stands in for a dev split [default: 5]
@@ -757,11 +763,12 @@ class Commands(Store):
         window: For Soon's features and Yang's system: how many mentions back to look [default: 200]
         min_accuracy: For Yang's and Zhang's systems: the least training accuracy of a clause [default: 0.5]
         mentions: Where the mentions come from [default: gold] (gold, detect, spans)
-        mention_above: The least score of a detected mention [default: 0.5, or 0.2 with vectors or --zeros predict]
+        mention_above: The least score of a detected mention [default: 0.5; 0.2 with vectors, else 0.2 with --zeros
+            predict]
         zeros: Where the empty nodes of dropped pronouns come from [default: given] (given, predict)
         zero_above: The least score of a predicted zero [default: 0.2]
         genres: Train and score on these genres alone
-        on: With dev, the test split is left unscored [default: test] (dev, test)
+        on: The last split that is scored [default: test] (dev, test)
         test_on: Take the test documents from another corpus: its test split, or else all of it. With a comma list, the
             score is their mean
         train_fraction: Train on nested samples of the documents; a comma list makes a learning curve
@@ -813,7 +820,7 @@ class Commands(Store):
             [default: auto] (auto, bool, int, float, str)
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from [default: file] (file, tree)
+        heads: Where heads come from; unless it is given, from the file (file, tree)
         """
         return self._run(Command('resolve', ('corpus',), ()), locals())
 
@@ -826,7 +833,7 @@ class Commands(Store):
     ) -> Result:
         """List a set of pair features, with their groups, meanings and values.
 
-        set: (pronoun, soon, rich)
+        set: The set (pronoun, soon, rich)
         vectors: Also list the group that word vectors add
         """
         return self._result(Command('features', ('set',), ()), locals())
@@ -843,6 +850,7 @@ class Commands(Store):
     ) -> Result:
         """Make a dataset of mention pairs from a corpus.
 
+        corpus: The corpus's name
         features: The pairs and their features (pronoun, soon, rich)
         vectors: For pronoun and rich: add the columns of these word vectors (see `embed`)
         as_: The new dataset's name
@@ -880,6 +888,7 @@ class Commands(Store):
     ) -> Result:
         """Store word vectors that another tool made.
 
+        name: The name of the vectors
         file: A safetensors file with a tensor for each document id, of words by dimensions
         corpus: The corpus whose words they are; repeat it for several
         """
@@ -902,10 +911,11 @@ class Commands(Store):
         key: The gold documents
         response: The same documents, with a system's coreference
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
-        clusters_key: In a JSON response, the key of the answer [default: that of the file's layout]
+        clusters_key: In JSON, the key of the chains; in `score`, of the response's alone [default: that of the file's
+            layout]
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from [default: file] (file, tree)
+        heads: Where heads come from; unless it is given, from the file (file, tree)
         """
         return self._run(Command('score', ('key', 'response'), ()), locals())
 
@@ -922,7 +932,7 @@ class Commands(Store):
         run: A resolve, apply or score run
         by: Count the outcomes of the mentions' links instead, for each value of this (kind, distance, size, genre,
             document, corpus)
-        split: [default: test, or dev if the run has no test score] (train, dev, test)
+        split: The documents [default: test, or dev if the run has no test score] (train, dev, test)
         """
         return self._result(Command('errors', ('run',), ()), locals())
 
@@ -971,7 +981,7 @@ class Commands(Store):
         sheet: The sheet of a workbook
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from [default: file] (file, tree)
+        heads: Where heads come from; unless it is given, from the file (file, tree)
         """
         return self._run(Command('apply', ('run', 'input'), ()), locals())
 
@@ -997,6 +1007,7 @@ class Commands(Store):
         """Write a stored model's predictions for a table, and record nothing.
 
         run: A fit or select run
+        input: A table
         out: The table again, with the predictions added: CSV, .parquet or .arrow
         probabilities: Also write a column for each class, with its probability
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
@@ -1027,11 +1038,11 @@ class Commands(Store):
         """Put an interval on a run's score.
 
         size: How many units each replicate draws [default: all]
-        metric: [default: f1; rmse for regression; conll_f for chains]
+        metric: The score [default: f1; rmse for regression; conll_f for chains]
         reps: How many times to resample [default: 10000]
         level: The interval's confidence [default: 0.95]
         unit: What is drawn [default: the largest that the data has] (row, group, document)
-        split: [default: test, else cv, else dev] (test, cv, dev, train)
+        split: Where the score was measured [default: test, else cv, else dev] (train, dev, cv, test)
         """
         return self._run(Command('bootstrap', ('run',), ()), locals())
 
@@ -1048,11 +1059,11 @@ class Commands(Store):
     ) -> Run:
         """Show what differs between runs, with paired bootstrap intervals and p-values.
 
-        metric: [default: f1; rmse for regression; conll_f for chains]
+        metric: The score [default: f1; rmse for regression; conll_f for chains]
         reps: How many times to resample [default: 10000]
         level: The interval's confidence [default: 0.95]
         unit: What is drawn [default: the largest that the data has] (row, group, document)
-        split: [default: test, else cv, else dev] (test, cv, dev, train)
+        split: Where the score was measured [default: test, else cv, else dev] (train, dev, cv, test)
         """
         return self._run(Command('compare', ('runs',), ('runs',)), locals())
 
@@ -1103,12 +1114,13 @@ class Commands(Store):
     ) -> Run:
         """Record another tool's predictions as a run.
 
+        file: A table with a row for each prediction
         gold: The true classes or numbers
         predicted: The tool's answers
         score: Its score for the positive class; without --predicted, a probability is positive above 0.5
-        task: [default: as for import] (classification, regression)
-        positive: The class that F is taken of [default: 1, true or yes, else the rarer of two]
-        group: Marks rows that belong together, such as one anaphor's candidates
+        task: Whether the gold column holds classes or numbers [default: as for import] (classification, regression)
+        positive: The class that F is taken of [default: as for import]
+        group: Marks rows that belong together, which a bootstrap draws as one
         document: Marks a larger unit than the group
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
         separator: One character, or `tab` or `space` [default: found from the file]
@@ -1137,11 +1149,12 @@ class Commands(Store):
     ) -> Run:
         """Dušek's feature selection for kNN and decision trees.
 
+        dataset: The dataset's name
         on: Where candidates are scored [default: test as in the paper, and beside it dev or cv] (dev, cv, test)
         pool: The greedy searches' features [default: the paper's 13]
         start: The start set of the greedy kNN search [default: clause_dist,cand_ord]
-        k: The neighbourhood sizes [default: the paper's six]
-        cp: The trees' complexity parameters [default: the paper's five]
+        k: The neighbourhood sizes [default: 1,3,5,7,9,10]
+        cp: The trees' complexity parameters [default: 0.05,0.01,0.005,0.001,0.0005]
         repeats: How many draws of kNN's tied votes are averaged [default: 5]
         """
         return self._run(Command('study dusek', ('dataset',), ()), locals())
@@ -1156,6 +1169,7 @@ class Commands(Store):
     ) -> Run:
         """Jia's rough-set resolver, beside Soon's, Yang's and Zhang's systems.
 
+        corpus: The corpus's name
         by_genre: Repeat the study for groups of genres: three groups for GUM's, else one for each genre
         genres: Groups of your own, which imply --by-genre
         """
@@ -1211,9 +1225,10 @@ class Commands(Store):
     ) -> Result:
         """Show a run's results and the command that made it.
 
+        run: Any run
         table: Print one table: a study's by its number in the paper, any by its name or place
         by: Break the score down by a column, or by genre, document or corpus
-        split: The split to break down [default: test, else cv, else dev] (test, cv, dev, train)
+        split: The split to break down [default: test, else cv, else dev] (train, dev, cv, test)
         """
         return self._result(Command('show', ('run',), ()), locals())
 
@@ -1226,6 +1241,7 @@ class Commands(Store):
     ) -> DataFrame:
         """List every candidate that a search tried.
 
+        run: A select run
         accepted: Only the steps that were taken
         """
         return self._frame(Command('steps', ('run',), ()), locals())
@@ -1237,6 +1253,7 @@ class Commands(Store):
     ) -> Result:
         """Print a run's tree, rules, coefficients or summary.
 
+        run: A fit, select or resolve run
         """
         return self._result(Command('model', ('run',), ()), locals())
 
@@ -1254,7 +1271,7 @@ class Commands(Store):
         """List a run's predictions in file order; pairs and mentions are shown in context.
 
         run: For a comparison of chains, the mentions that only some of its runs get right are listed
-        split: [default: test, else cv, dev or train] (test, cv, dev, train)
+        split: The rows or documents [default: test, else cv, dev or train] (train, dev, cv, test)
         errors: Only the mistakes
         where: SQL over gold, predicted, score and any column of the dataset
         columns: Further columns of the dataset to show
@@ -1323,6 +1340,7 @@ class Commands(Store):
     ) -> Result:
         """Run a named query or your own .sql file; alone, list the named ones.
 
+        name: A name, or a file
         arguments: Values for the query's :parameters; `run` takes any RUN
         print: Print the SQL instead of running it
         """
@@ -1351,8 +1369,8 @@ class Commands(Store):
         """Print runs by metrics for a paper, with intervals and tests against the first.
 
         runs: A sweep stands for its runs
-        metrics: [default: the usual ones for the first run]
-        split: [default: test, else cv, else dev] (test, cv, dev, train)
+        metrics: The columns [default: the usual ones for the first run]
+        split: Where the scores were measured [default: test, else cv, else dev] (train, dev, cv, test)
         plain: Leave out the intervals and the tests
         reps: How many times to resample [default: 10000]
         level: The intervals' confidence [default: 0.95]
@@ -1373,6 +1391,7 @@ class Commands(Store):
     ) -> Result:
         """Write one of a run's figures as SVG, PDF or PNG.
 
+        run: Any run that has a figure
         out: The picture; its ending gives the format
         figure: Such as path, tree, roc, coefficients, ranks or chains [default: the run's main figure]
         document: The document whose chains are drawn [default: the first]
@@ -1391,6 +1410,7 @@ class Commands(Store):
     ) -> Result:
         """Write one self-contained HTML page for a run, sweep or study.
 
+        run: Any run
         out: The page
         """
         return self._result(Command('report', ('run',), ()), locals())
@@ -1402,6 +1422,7 @@ class Commands(Store):
     ) -> Result:
         """Print what identifies a result: UUID, digest, data hash, version and command.
 
+        run: A finished run
         """
         return self._result(Command('cite', ('run',), ()), locals())
 
@@ -1414,8 +1435,8 @@ class Commands(Store):
     ) -> Result:
         """Print the commands behind runs as one script, from the import on.
 
-        runs: [default: every finished run]
-        out: [default: standard output]
+        runs: The runs to make again [default: every finished run]
+        out: The script [default: standard output]
         """
         return self._result(Command('history', ('runs',), ('runs',)), locals())
 
@@ -1428,6 +1449,7 @@ class Commands(Store):
     ) -> DataFrame:
         """Run again from the store alone, and compare every stored row.
 
+        runs: Finished runs
         all: Every finished run
         """
         return self._frame(Command('reproduce', ('runs',), ('runs',)), locals())
@@ -1443,6 +1465,7 @@ class Commands(Store):
     ) -> Result:
         """Write a store with just these runs and what they need, for someone else to reproduce.
 
+        runs: Finished runs
         out: A new file
         without_data: Leave out the data, and every model and name that could quote them
         with_ancestors: Also hold what the data were made from, with the rows that a subset left out
@@ -1466,6 +1489,7 @@ class Commands(Store):
     ) -> Result:
         """Add other stores' runs and data to this one; merging twice adds nothing.
 
+        stores: The other stores
         """
         return self._result(Command('merge', ('stores',), ('stores',)), locals())
 
@@ -1478,6 +1502,7 @@ class Commands(Store):
     ) -> Result:
         """Delete runs with their children, unless another run needs them; ids are never used again.
 
+        runs: The runs
         data: Drop a dataset's or corpus's name; its runs still reproduce
         """
         return self._result(Command('delete', ('runs',), ('runs',)), locals())

@@ -148,6 +148,7 @@ impl Session {
             let execute = |workspace: &Workspace| {
                 command.execute(&Context {
                     workspace,
+                    store_name: globals.store_path(),
                     style,
                     row_limit: globals.row_limit(),
                     is_limit_given: globals.limit.is_some(),

@@ -45,19 +45,6 @@ pub fn join_param(items: &[String]) -> String {
     join_quoting(items, &[','])
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::text::split_list;
-
-    #[test]
-    fn any_names_survive_a_list_and_a_shell() {
-        let names = ["a,b", "\"c\"", "it's", "$x y", "pos.,", "two\nlines"].map(String::from);
-        let typed = shlex::split(&quote(&join_list(&names))).unwrap();
-        assert_eq!(split_list(&typed[0]), names);
-    }
-}
-
 /// Drops each backslash that ends a line, with its line break, unless it stands in quotes.
 fn with_lines_joined(text: &str) -> String {
     const CONTINUATION: &str = "\\\n";
@@ -70,4 +57,17 @@ fn with_lines_joined(text: &str) -> String {
         joined += piece;
     }
     joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::split_list;
+
+    #[test]
+    fn any_names_survive_a_list_and_a_shell() {
+        let names = ["a,b", "\"c\"", "it's", "$x y", "pos.,", "two\nlines"].map(String::from);
+        let typed = shlex::split(&quote(&join_list(&names))).unwrap();
+        assert_eq!(split_list(&typed[0]), names);
+    }
 }

@@ -73,6 +73,7 @@ macro_rules! operations {
     )*})*) => {
         /// The commands that use the store, in the order of `help`.
         #[derive(Subcommand)]
+        #[expect(clippy::large_enum_variant, reason = "there is one at a time")]
         pub(crate) enum Work {
             $($($command($request),)*)*
         }

@@ -22,6 +22,8 @@ pub(crate) trait Operation: Sync {
 
 pub struct Context<'a> {
     pub workspace: &'a Workspace,
+    /// The store, as the user named it.
+    pub store_name: std::path::PathBuf,
     pub style: Style,
     /// How many rows of a table will be printed, and whether the user said so.
     pub row_limit: Option<usize>,

@@ -160,3 +160,12 @@ fn an_expression_without_an_end_is_stopped() {
     let line = format!("derive pairs --as mine --add 'n=({endless} SELECT count(*) FROM c)'");
     assert!(lab.fails(&line).contains("may never end"));
 }
+
+#[test]
+fn a_fold_that_its_parent_did_not_ask_for_is_caught_unrun() {
+    let lab = Lab::with_pairs();
+    lab.run("fit pairs --learner tree --outer 2");
+    let swap = "UPDATE runs SET spec = (SELECT spec FROM runs WHERE id = 2) WHERE id = 3";
+    let complaint = lab.edited(swap).fails("cite 1");
+    assert!(complaint.contains("its children"), "{complaint}");
+}

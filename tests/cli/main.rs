@@ -23,6 +23,7 @@ mod learners;
 #[cfg(unix)]
 mod losses;
 mod messy;
+mod operations;
 mod overfitting;
 mod own_question;
 mod paper;

@@ -1,5 +1,6 @@
 //! What every resolver must do.
 
+use crate::coref::corpus::demo;
 use crate::coref::features::FeatureSet;
 use crate::coref::score::decisions::decisions;
 use crate::coref::score::{Counts, Heads, Matching, Rules, score};

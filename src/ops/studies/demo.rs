@@ -105,7 +105,7 @@ impl Operation for DemoRequest {
             "Proof: all {} runs are in {}, and came out identical when they were run again. \
              Run {} links whole documents, with a CoNLL score of {:.3}.",
             store.children(study.id)?.len(),
-            store.path().display(),
+            context.store_name.display(),
             resolver.id,
             store
                 .metric(resolver.id, Split::Test, "conll_f")?

@@ -152,46 +152,6 @@ fn matching(word: &str, members: &[Member]) -> Result<Vec<bool>> {
     })
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn named(list: &str) -> Result<Vec<String>> {
-        let members = [("a1", "near"), ("b", "b"), ("a2", "near"), ("x=y", "x=y")];
-        let members = members.map(|(name, group)| Member {
-            name: name.into(),
-            column: name.into(),
-            group: group.into(),
-        });
-        let groups = groups_named(&crate::text::split_list(list), &members)?;
-        let spelt = |group: &Group| format!("{}: {}", group.name, group.features.join(" "));
-        Ok(groups.iter().map(spelt).collect())
-    }
-
-    #[test]
-    fn a_word_is_a_group_a_feature_a_glob_or_a_sum_of_them() {
-        assert_eq!(named("all,b").unwrap(), ["near: a1 a2", "b: b", "x=y: x=y"]);
-        assert_eq!(
-            named("NEAR,a2,a?,mine=b+a1,x=y").unwrap(),
-            [
-                "NEAR: a1 a2",
-                "a2: a2",
-                "a?: a1 a2",
-                "mine: a1 b",
-                "x=y: x=y"
-            ]
-        );
-    }
-
-    #[test]
-    fn an_unknown_or_repeated_name_is_refused() {
-        let complaint = |list| named(list).unwrap_err().to_string();
-        assert!(complaint("neer").contains("did you mean 'near'"));
-        assert!(complaint("mine=b+c*").contains("'c*'"));
-        assert!(complaint("b,b=a1").contains("two groups"));
-    }
-}
-
 /// The columns of extracted pairs have their set's groups.
 pub fn members_of_table(data: &Dataset, features: &[Feature]) -> Vec<Member> {
     let declared = FeatureSet::of_table(data).map_or(Vec::new(), FeatureSet::entries);
@@ -231,4 +191,44 @@ pub fn members_of_resolver(workspace: &Workspace, full: &Resolve) -> Result<Vec<
         }
     }
     Ok(members)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn named(list: &str) -> Result<Vec<String>> {
+        let members = [("a1", "near"), ("b", "b"), ("a2", "near"), ("x=y", "x=y")];
+        let members = members.map(|(name, group)| Member {
+            name: name.into(),
+            column: name.into(),
+            group: group.into(),
+        });
+        let groups = groups_named(&crate::text::split_list(list), &members)?;
+        let spelt = |group: &Group| format!("{}: {}", group.name, group.features.join(" "));
+        Ok(groups.iter().map(spelt).collect())
+    }
+
+    #[test]
+    fn a_word_is_a_group_a_feature_a_glob_or_a_sum_of_them() {
+        assert_eq!(named("all,b").unwrap(), ["near: a1 a2", "b: b", "x=y: x=y"]);
+        assert_eq!(
+            named("NEAR,a2,a?,mine=b+a1,x=y").unwrap(),
+            [
+                "NEAR: a1 a2",
+                "a2: a2",
+                "a?: a1 a2",
+                "mine: a1 b",
+                "x=y: x=y"
+            ]
+        );
+    }
+
+    #[test]
+    fn an_unknown_or_repeated_name_is_refused() {
+        let complaint = |list| named(list).unwrap_err().to_string();
+        assert!(complaint("neer").contains("did you mean 'near'"));
+        assert!(complaint("mine=b+c*").contains("'c*'"));
+        assert!(complaint("b,b=a1").contains("two groups"));
+    }
 }

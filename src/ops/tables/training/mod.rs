@@ -69,11 +69,17 @@ pub struct TrainingRequest {
     #[arg(long, value_name = "I")]
     pub(crate) resample: Option<u64>,
     /// Runs whose results suggested the features, or `none`
-    #[arg(long, value_name = "RUNS|none", value_parser = names, usual("those that chose just these features"))]
+    #[arg(long, value_name = "RUNS|none", value_parser = runs_or_none, usual("those that chose just these features"))]
     pub chosen_by: Option<Names>,
     /// The default is `boost` for a fit and `auto` for a selection, but `tree` where a search is named.
     #[command(flatten)]
     pub learners: Learners,
+}
+
+fn runs_or_none(list: &str) -> Result<Names, &'static str> {
+    let mut runs = names(list)?;
+    runs.retain(|run| !run.eq_ignore_ascii_case("none"));
+    Ok(runs)
 }
 
 impl TrainingRequest {
