@@ -42,11 +42,12 @@ pub const LEARNERS: &[LearnerKind] = &[
     forest::KIND,
     blend::KIND,
     python::KIND,
-    AUTO,
+    PLACEHOLDER,
 ];
 
-/// It stands for the learner that a run chooses by cross-validation, and is replaced by that before any model is fitted.
-pub const AUTO: LearnerKind = LearnerKind {
+/// `--learner auto`. It stands for the learner that a run chooses by cross-validation, and is replaced by that before
+/// any model is fitted.
+pub const PLACEHOLDER: LearnerKind = LearnerKind {
     name: "auto",
     revision: 1,
     settings: &[],

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{AUTO, LEARNERS, Learner, Model};
+use super::{LEARNERS, Learner, Model, PLACEHOLDER};
 use crate::error::{Error, Result};
 use crate::table::Dataset;
 
@@ -14,7 +14,7 @@ pub struct LearnerKind {
     /// Raised only when a wrong result is corrected.
     pub revision: u32,
     pub settings: &'static [Setting],
-    /// The settings that an automatic search may choose, each with its values. Of equally good ones the first wins.
+    /// The settings that the hybrid search may choose, each with its values. Of equally good ones the first wins.
     pub tuned: &'static [(&'static str, &'static [&'static str])],
     /// Whether it can do regression.
     pub predicts_numbers: bool,
@@ -195,7 +195,7 @@ impl LearnerSpec {
         Ok(self)
     }
 
-    /// Every combination of the values that an automatic search tries.
+    /// Every combination of the values that the hybrid search tries.
     pub fn variants(&self, data: &Dataset) -> Result<Vec<Self>> {
         self.kind()
             .tuned
@@ -252,8 +252,8 @@ impl LearnerSpec {
         self.name.clone() + &String::from_iter(flags)
     }
 
-    pub fn is_auto(&self) -> bool {
-        self.name == AUTO.name
+    pub fn is_placeholder(&self) -> bool {
+        self.name == PLACEHOLDER.name
     }
 
     /// Whether the setting is written out, which a later one need not be.

@@ -1,6 +1,8 @@
 //! The contract that every learner in `LEARNERS` must keep, and helpers for the learners' own tests.
 
-use super::{AUTO, Description, LEARNERS, LearnerKind, LearnerSpec, Model, Task, load_model};
+use super::{
+    Description, LEARNERS, LearnerKind, LearnerSpec, Model, PLACEHOLDER, Task, load_model,
+};
 use crate::random::Random;
 use crate::stats::{Confusion, Metric, mean};
 use crate::table::synthetic::{self, Shape, spelt};
@@ -24,7 +26,7 @@ pub fn fit(learner: &str, settings: &[(&str, &str)], data: &Dataset) -> Box<dyn 
 fn learners() -> impl Iterator<Item = &'static LearnerKind> {
     LEARNERS
         .iter()
-        .filter(|kind| ![AUTO.name, super::python::KIND.name].contains(&kind.name))
+        .filter(|kind| ![PLACEHOLDER.name, super::python::KIND.name].contains(&kind.name))
 }
 
 /// With few trees, which keep the contract as well as many.

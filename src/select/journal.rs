@@ -30,7 +30,7 @@ pub struct Step {
     pub accepted: bool,
 }
 
-/// A set of features under some settings, which the automatic search scored against others.
+/// A set of features under some settings, which the hybrid search scored against others.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Trial {
     /// The settings that the search may choose, such as `k 5, scale z`.

@@ -1,6 +1,6 @@
 //! The lasso as a search: each penalty of its path proposes the features that have a coefficient there.
 
-use super::auto::union;
+use super::hybrid::union;
 use super::journal::Trail;
 use super::penalty::tuned_linear;
 use super::sizes::simplest_good_one;

@@ -2,13 +2,13 @@
 //!
 //! A score here is a metric's merit, so higher is always better. The journal turns a loss back into its own value.
 
-mod auto;
 mod boruta;
 mod elimination;
+mod hybrid;
 mod journal;
 mod lasso;
+pub mod model_selection;
 mod penalty;
-pub mod pipeline;
 mod rfe;
 mod scorer;
 mod search;
@@ -20,7 +20,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub use journal::{Action, Decision, Journal, LearnerTrial, ShadowTest, SizeScore, Step, Trial};
-pub use pipeline::AutoSettings;
+pub use model_selection::ModelSelectionSettings;
 pub use scorer::{Judge, Problem};
 pub use search::{Move, Search};
 
@@ -74,7 +74,7 @@ pub struct Plan {
     /// Whether the search may choose the learner's settings.
     pub tune: bool,
     /// For `--learner auto`.
-    pub auto: AutoSettings,
+    pub model_selection: ModelSelectionSettings,
 }
 
 impl Plan {
@@ -117,12 +117,17 @@ pub fn select(
     plan: &Plan,
     journal: &dyn Journal,
 ) -> Result<Choice> {
-    if learner.is_auto() && strategy == Strategy::Auto {
-        return pipeline::select(problem, plan, journal);
+    if learner.is_placeholder() && strategy == Strategy::Auto {
+        return model_selection::select_learner_and_features(problem, plan, journal);
     }
-    if learner.is_auto() {
-        let learner =
-            pipeline::choose_learner(problem, &plan.auto, &plan.offered(), journal)?.learner;
+    if learner.is_placeholder() {
+        let learner = model_selection::select_learner(
+            problem,
+            &plan.model_selection,
+            &plan.offered(),
+            journal,
+        )?
+        .learner;
         return select(strategy, problem, &learner, plan, journal);
     }
     let choice = run_search(strategy, problem, learner, plan, journal)?;
@@ -141,7 +146,7 @@ fn run_search(
         Strategy::Greedy => sequential::greedy,
         Strategy::Backward => sequential::backward,
         Strategy::Floating => sequential::floating,
-        Strategy::Auto => return auto::auto(problem, learner, plan, journal),
+        Strategy::Auto => return hybrid::hybrid(problem, learner, plan, journal),
         Strategy::Lasso => return lasso::lasso(problem, learner, plan, journal),
         Strategy::Rfe => return rfe::rfe(problem, learner, plan, journal),
         Strategy::Boruta => return boruta::boruta(problem, learner, plan, journal),

@@ -76,7 +76,7 @@ fn search(strategy: Strategy, top: usize) -> (Vec<String>, Vec<Step>) {
         top,
         min_gain: 0.005,
         tune: false,
-        auto: AutoSettings::current(),
+        model_selection: ModelSelectionSettings::current(),
     };
     let choice = select(
         strategy,

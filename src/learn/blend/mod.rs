@@ -145,7 +145,7 @@ fn members(text: &str) -> Option<Vec<Member>> {
 /// The learners that a blend averages, or that `auto` tries. Any other has none.
 pub fn members_of(learner: &LearnerSpec) -> Vec<Member> {
     match learner.name() {
-        _ if learner.is_auto() => Member::ALL.to_vec(),
+        _ if learner.is_placeholder() => Member::ALL.to_vec(),
         name if name == KIND.name => members(&learner.text("of")).unwrap_or_default(),
         _ => Vec::new(),
     }

@@ -41,7 +41,11 @@ pub struct Linker {
 
 impl Linker {
     pub fn check(&self) -> Result<()> {
-        if self.learner.as_ref().is_some_and(LearnerSpec::is_auto) {
+        if self
+            .learner
+            .as_ref()
+            .is_some_and(LearnerSpec::is_placeholder)
+        {
             return Err(Error::usage(
                 "--learner auto is for tables; a resolver needs a named learner",
             ));

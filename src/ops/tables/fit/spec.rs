@@ -21,7 +21,7 @@ use crate::ops::tables::training::spec::Training;
 use crate::ops::tables::training::trials::{add_learner_trials, trial_curves};
 use crate::render::Page;
 use crate::render::charts::Figure;
-use crate::select::{Choice, Problem, pipeline};
+use crate::select::{Choice, Problem, model_selection};
 use crate::stats::Metric;
 use crate::store::{DataRef, RunRecord};
 use crate::table::{Feature, Split};
@@ -99,7 +99,7 @@ impl Fit {
             self.training.auto_settings(),
             RunJournal::new(run, self.metric)?,
         );
-        let choice = pipeline::choose_learner(&problem, &settings, features, &journal)?;
+        let choice = model_selection::select_learner(&problem, &settings, features, &journal)?;
         emit_chosen_learner(run, &self.training.learner, &choice.learner);
         Ok(choice)
     }
@@ -150,7 +150,7 @@ impl Experiment for Fit {
         let features = self.features_in(rows)?;
         let choice = training
             .learner
-            .is_auto()
+            .is_placeholder()
             .then(|| self.choose_learner(run, rows, &features));
         let choice = choice.transpose()?;
         let fit = FinalFit {

@@ -59,7 +59,7 @@ fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> R
     match select.search {
         Strategy::Lasso | Strategy::Rfe => page.table(sizes(&lab.store.rows(run.id)?, &metric)),
         Strategy::Boruta => page.table(shadow_tests(lab.store.rows(run.id)?)),
-        Strategy::Auto if select.training.learner.is_auto() => {}
+        Strategy::Auto if select.training.learner.is_placeholder() => {}
         _ => page.table(path.with_values_of(&metric, &["score", "gain"])),
     }
     if run.digest.is_some() && !run.withheld {

@@ -442,7 +442,7 @@ impl Select {
             top,
             min_gain,
             tune,
-            auto: self.training.auto_settings(),
+            model_selection: self.training.auto_settings(),
         })
     }
 
@@ -469,7 +469,7 @@ impl Select {
         choice: &Choice,
     ) -> Result<Vec<(&'static str, f64)>> {
         let own = (self.metric.name(), self.metric.merit(choice.score));
-        if !self.search.only_scores_sets() || self.training.learner.is_auto() {
+        if !self.search.only_scores_sets() || self.training.learner.is_placeholder() {
             return Ok(vec![own]);
         }
         let learner = choice.learner.build();

@@ -20,7 +20,7 @@ use crate::ops::flags::learners::Learners;
 use crate::ops::flags::{ArgExt, Names, names, within};
 use crate::ops::sweep::Lists;
 use crate::ops::workspace::{Workspace, or_optional};
-use crate::select::AutoSettings;
+use crate::select::ModelSelectionSettings;
 use crate::stats::Metric;
 use crate::table::Dataset;
 use spec::{Training, USUAL_FOLDS};
@@ -130,7 +130,9 @@ impl TrainingRequest {
                     resample: self.resample,
                     keeps_class_counts: true,
                     chosen_by: None,
-                    auto: learner.is_auto().then(AutoSettings::current),
+                    auto: learner
+                        .is_placeholder()
+                        .then(ModelSelectionSettings::current),
                 });
             }
         }

@@ -12,7 +12,7 @@ use crate::engine::{CommandLine, Lab, RunRef, limits};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::random::Random;
-use crate::select::AutoSettings;
+use crate::select::ModelSelectionSettings;
 use crate::stats::{Basis, Metric};
 use crate::store::DataRef;
 use crate::table::partition::{self, Fold};
@@ -48,7 +48,7 @@ pub struct Training {
     pub chosen_by: Option<Vec<RunRef>>,
     /// Set for `--learner auto`, except by release 0.1.0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub auto: Option<AutoSettings>,
+    pub auto: Option<ModelSelectionSettings>,
 }
 
 impl Training {
@@ -72,10 +72,10 @@ impl Training {
         }
     }
 
-    pub fn auto_settings(&self) -> AutoSettings {
+    pub fn auto_settings(&self) -> ModelSelectionSettings {
         self.auto
             .clone()
-            .unwrap_or_else(AutoSettings::first_release)
+            .unwrap_or_else(ModelSelectionSettings::first_release)
     }
 
     pub fn describe(&self, line: &mut CommandLine) {
@@ -133,7 +133,9 @@ impl Training {
         if self.hold_out.is_some_and(|part| part.of < 2) {
             return Err(Error::usage("--hold-out needs at least two folds"));
         }
-        self.auto.as_ref().map_or(Ok(()), AutoSettings::check)
+        self.auto
+            .as_ref()
+            .map_or(Ok(()), ModelSelectionSettings::check)
     }
 
     /// Refuses what is for classes if the label is a number, and the other way round.

@@ -1,4 +1,5 @@
-//! The automatic search: start wide, prune, and keep the smallest set that is not measurably worse than the best.
+//! The filter-wrapper hybrid behind `--search auto`: start wide, prune, and keep the smallest set that is not measurably
+//! worse than the best.
 //!
 //! Forward searches stall on features that help only together. Here filters that see such features propose sets,
 //! the learner picks one, and every later step judges a feature in the company of the others.
@@ -24,7 +25,7 @@ const BINS: usize = 10;
 const ENOUGH_HELD_OUT: usize = 20_000;
 const ADDED_FOLDS: usize = 5;
 
-pub fn auto(
+pub fn hybrid(
     given: &Problem,
     learner: &LearnerSpec,
     plan: &Plan,
@@ -291,7 +292,7 @@ fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> 
 mod tests {
     use super::*;
     use crate::random::Random;
-    use crate::select::{AutoSettings, Step, Strategy, select};
+    use crate::select::{ModelSelectionSettings, Step, Strategy, select};
     use crate::table::partition::Fold;
     use crate::table::{Column, Dataset, Role, Split};
 
@@ -348,7 +349,7 @@ mod tests {
             top,
             min_gain: 0.005,
             tune: true,
-            auto: AutoSettings::current(),
+            model_selection: ModelSelectionSettings::current(),
         };
         select(
             strategy,

@@ -1,12 +1,12 @@
 //! The rows that the trials use: more folds for a small table, and a sample of a large one.
 
-use super::AutoSettings;
+use super::ModelSelectionSettings;
 use crate::random::Random;
 use crate::select::Problem;
 use crate::table::partition::{self, Fold};
 
 /// `rows`, or a seeded sample of them.
-pub fn affordable(problem: &Problem, settings: &AutoSettings, rows: &[u32]) -> Vec<u32> {
+pub fn affordable(problem: &Problem, settings: &ModelSelectionSettings, rows: &[u32]) -> Vec<u32> {
     if rows.len() <= settings.max_rows {
         return rows.to_vec();
     }
@@ -20,7 +20,11 @@ pub fn affordable(problem: &Problem, settings: &AutoSettings, rows: &[u32]) -> V
 }
 
 /// The problem on `train`, which is all of its training rows or a sample.
-pub fn steady<'a>(given: &Problem<'a>, settings: &AutoSettings, train: &'a [u32]) -> Problem<'a> {
+pub fn steady<'a>(
+    given: &Problem<'a>,
+    settings: &ModelSelectionSettings,
+    train: &'a [u32],
+) -> Problem<'a> {
     let thinned = |fold: &Fold| Fold {
         train: affordable(given, settings, &fold.train),
         held_out: affordable(given, settings, &fold.held_out),

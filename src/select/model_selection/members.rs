@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::settings::{AutoSettings, Flags};
+use super::settings::{Flags, ModelSelectionSettings};
 use crate::error::Result;
 use crate::learn::blend::{self, Member};
 use crate::learn::{ClassWeight, LearnerSpec, Model, Predictions, Task};
@@ -39,7 +39,11 @@ impl Setup {
 }
 
 impl Variant {
-    pub fn all_of(member: Member, problem: &Problem, settings: &AutoSettings) -> Vec<Self> {
+    pub fn all_of(
+        member: Member,
+        problem: &Problem,
+        settings: &ModelSelectionSettings,
+    ) -> Vec<Self> {
         let is_large = problem.train.len() >= settings.large_rows;
         let large = settings.large_grids.get(&member).filter(|_| is_large);
         let grids = settings.grids.get(&member).into_iter().chain(large);

@@ -1,4 +1,4 @@
-//! `--learner auto`: the learner, its settings and the features, all chosen in the same folds.
+//! Model selection, behind `--learner auto`: the learner, its settings and the features, all chosen in the same folds.
 //!
 //! Four learners are fitted on ever fewer features, which each fold finds for itself. Every mean of their answers is a
 //! candidate. Candidates are compared by a smooth loss, row by row, since a count of errors on a few hundred rows would
@@ -11,12 +11,12 @@ mod settings;
 
 use rayon::prelude::*;
 
-pub use self::settings::AutoSettings;
+pub use self::settings::ModelSelectionSettings;
 
 use self::candidates::{Candidate, Candidates, Source};
 use self::members::{Fitted, Setup, Variant};
-use super::auto::union;
 use super::elimination::{in_order_of, most_important};
+use super::hybrid::union;
 use super::journal::Trail;
 use super::scorer::in_column_order;
 use super::{Choice, FOUND_NOTHING, Journal, Plan, Problem};
@@ -28,7 +28,7 @@ use crate::table::Feature;
 /// The folds, and all that has been tried in them.
 struct ModelSelection<'a> {
     problem: &'a Problem<'a>,
-    settings: &'a AutoSettings,
+    settings: &'a ModelSelectionSettings,
     journal: &'a dyn Journal,
     /// The best settings of each member, once they are known.
     setup: Setup,
@@ -39,7 +39,7 @@ impl<'a> ModelSelection<'a> {
     /// Chooses each member's settings on all the features. Also gives each member's models with those.
     fn start(
         problem: &'a Problem<'a>,
-        settings: &'a AutoSettings,
+        settings: &'a ModelSelectionSettings,
         offered: &[Feature],
         journal: &'a dyn Journal,
     ) -> Result<(Self, Vec<Fitted>)> {
@@ -261,8 +261,12 @@ fn relief_ranking(problem: &Problem, rows: &[u32], offered: &[Feature]) -> Resul
 }
 
 /// Chooses the learner, its settings and the features.
-pub(super) fn select(given: &Problem, plan: &Plan, journal: &dyn Journal) -> Result<Choice> {
-    let (settings, offered) = (&plan.auto, plan.offered());
+pub(super) fn select_learner_and_features(
+    given: &Problem,
+    plan: &Plan,
+    journal: &dyn Journal,
+) -> Result<Choice> {
+    let (settings, offered) = (&plan.model_selection, plan.offered());
     let train = folds::affordable(given, settings, given.train);
     let problem = folds::steady(given, settings, &train);
     let (mut selection, fitted) = ModelSelection::start(&problem, settings, &offered, journal)?;
@@ -278,9 +282,9 @@ pub(super) fn select(given: &Problem, plan: &Plan, journal: &dyn Journal) -> Res
 }
 
 /// Chooses the learner and its settings for the given features.
-pub fn choose_learner(
+pub fn select_learner(
     given: &Problem,
-    settings: &AutoSettings,
+    settings: &ModelSelectionSettings,
     features: &[Feature],
     journal: &dyn Journal,
 ) -> Result<Choice> {

@@ -1,6 +1,6 @@
 //! All that `--learner auto` has tried, and the rule that chooses among it.
 
-use super::AutoSettings;
+use super::ModelSelectionSettings;
 use super::members::{Fitted, learner};
 use crate::error::Result;
 use crate::learn::blend::Mixer;
@@ -31,7 +31,7 @@ pub struct Candidate {
 
 pub struct Candidates<'a> {
     problem: &'a Problem<'a>,
-    settings: &'a AutoSettings,
+    settings: &'a ModelSelectionSettings,
     class_weight: ClassWeight,
     /// For each fold.
     mixers: Vec<Mixer>,
@@ -41,7 +41,7 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(problem: &'a Problem<'a>, settings: &'a AutoSettings) -> Self {
+    pub fn new(problem: &'a Problem<'a>, settings: &'a ModelSelectionSettings) -> Self {
         let class_weight = match (problem.metric, problem.data.positive_class()) {
             (Metric::BalancedAccuracy, _) | (Metric::Recall, None) => ClassWeight::Balanced,
             _ => ClassWeight::None,

@@ -14,8 +14,11 @@ pub type Flags = BTreeMap<String, String>;
 
 /// A stored spec that lacks one has its value of release 0.1.0.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", default = "AutoSettings::first_release")]
-pub struct AutoSettings {
+#[serde(
+    rename_all = "kebab-case",
+    default = "ModelSelectionSettings::first_release"
+)]
+pub struct ModelSelectionSettings {
     /// The settings that each learner is tried with.
     pub grids: BTreeMap<Member, Vec<Flags>>,
     /// Those that are worth their time only from `large-rows` training rows on.
@@ -54,7 +57,7 @@ fn grid(rows: &[&[(&str, &str)]]) -> Vec<Flags> {
     Vec::from_iter(rows.iter().map(|row| row.iter().map(owned).collect()))
 }
 
-impl AutoSettings {
+impl ModelSelectionSettings {
     /// What a new run gets. To tune a value, set it here.
     pub fn current() -> Self {
         Self {
@@ -133,13 +136,13 @@ mod tests {
 
     #[test]
     fn a_setting_that_a_spec_lacks_has_its_first_value_and_an_endless_schedule_is_refused() {
-        let read = |json| serde_json::from_str::<AutoSettings>(json).unwrap();
-        let expected = AutoSettings {
+        let read = |json| serde_json::from_str::<ModelSelectionSettings>(json).unwrap();
+        let expected = ModelSelectionSettings {
             patience: 7,
-            ..AutoSettings::first_release()
+            ..ModelSelectionSettings::first_release()
         };
         assert_eq!(read(r#"{"patience": 7}"#), expected);
-        assert!(AutoSettings::current().check().is_ok());
+        assert!(ModelSelectionSettings::current().check().is_ok());
         for json in [r#"{"kept-share": 1}"#, r#"{"grids": {}}"#] {
             assert!(read(json).check().is_err(), "{json}");
         }
