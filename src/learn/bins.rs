@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::saving::{SavedInput, are_cuts, require};
@@ -157,18 +158,29 @@ impl Binning {
         }
     }
 
-    fn bin(&self, input: &Bound, code: u32) -> u8 {
+    /// The bin of each of an input's codes.
+    fn by_code(&self, input: &Bound) -> Vec<u8> {
+        let codes = 0..input.distinct as u32 + 1;
         if !self.is_numeric() {
-            return Some(input.level_of(code))
-                .filter(|&level| level != UNSEEN)
-                .unwrap_or(0) as u8;
+            let levels = codes.map(|code| input.level_of(code));
+            return Vec::from_iter(
+                levels.map(|level| if level == UNSEEN { 0 } else { level as u8 }),
+            );
         }
-        let number = input.number_of(code);
-        if number.is_nan() {
-            0
-        } else {
-            1 + interval(&self.cuts, number) as u8
-        }
+        // Numbers mostly rise with their codes, so the last interval is tried before any search.
+        let (mut holding, mut last) = (0.0..0.0, 0);
+        let bin = |number: f64| {
+            if number.is_nan() {
+                return 0;
+            }
+            if !holding.contains(&number) {
+                last = interval(&self.cuts, number);
+                let low = self.cuts[..last].last().unwrap_or(&f64::NEG_INFINITY);
+                holding = *low..*self.cuts.get(last).unwrap_or(&f64::INFINITY);
+            }
+            1 + last as u8
+        };
+        codes.map(|code| input.number_of(code)).map(bin).collect()
     }
 }
 
@@ -228,9 +240,7 @@ impl Binner<'_> {
 pub fn binners<'a>(binnings: &[Binning], inputs: Vec<Bound<'a>>) -> Vec<Binner<'a>> {
     let binner = |(binning, input): (&Binning, Bound<'a>)| Binner {
         codes: input.codes,
-        by_code: (0..=input.distinct as u32)
-            .map(|code| binning.bin(&input, code))
-            .collect(),
+        by_code: binning.by_code(&input),
     };
     binnings.iter().zip(inputs).map(binner).collect()
 }
@@ -244,13 +254,30 @@ pub struct Block {
 impl Block {
     /// The usual size: small enough for a block's scores to stay in cache.
     pub const ROWS: usize = 4096;
+    pub const FILLED_TOGETHER: usize = 16;
 
     pub fn new(binners: &[Binner], rows: &[u32]) -> Self {
-        let mut bins = Vec::with_capacity(binners.len() * rows.len());
-        for binner in binners {
-            binner.add_bins(rows, &mut bins);
-        }
-        Self::of_bins(rows.len(), bins)
+        Self::of_each(binners, &[rows]).remove(0)
+    }
+
+    /// A block for each list of rows. Several are filled side by side, so that a column's bins by code stay in cache.
+    pub fn of_each(binners: &[Binner], lists: &[&[u32]]) -> Vec<Self> {
+        let fill = |lists: &[&[u32]]| {
+            let empty = |rows: &&[u32]| {
+                Self::of_bins(rows.len(), Vec::with_capacity(binners.len() * rows.len()))
+            };
+            let mut blocks = Vec::from_iter(lists.iter().map(empty));
+            for binner in binners {
+                for (block, rows) in blocks.iter_mut().zip(lists) {
+                    binner.add_bins(rows, &mut block.bins);
+                }
+            }
+            blocks
+        };
+        lists
+            .par_chunks(Self::FILLED_TOGETHER)
+            .flat_map_iter(fill)
+            .collect()
     }
 
     pub fn of_bins(rows: usize, bins: Vec<u8>) -> Self {
@@ -309,6 +336,38 @@ impl SavedBinning {
 mod tests {
     use super::*;
     use crate::random::Random;
+
+    #[test]
+    fn blocks_hold_the_interval_of_each_number_even_where_codes_are_out_of_order() {
+        let mut random = Random::new(1, "numbers", 0);
+        let numbers = Vec::from_iter((0..900).map(|_| random.below(400) as f64 - 200.0));
+        let binning = Binning {
+            input: Input {
+                column: "x".into(),
+                kind: InputKind::Number,
+            },
+            cuts: vec![-150.0, -3.5, 0.0, 1.0, 120.0],
+            varies: true,
+            crowded_out: 0.0,
+            unlisted: Unlisted::Unseen,
+        };
+        let plain = Vec::from_iter(
+            numbers
+                .iter()
+                .map(|&x| 1 + interval(&binning.cuts, x) as u8),
+        );
+        let as_text = Column::from_levels("x", numbers.iter().map(f64::to_string));
+        for column in [Column::from_numbers("x", numbers), as_text] {
+            let input = binning.input.bind(&column).unwrap();
+            let binners = binners(std::slice::from_ref(&binning), vec![input]);
+            let rows = Vec::from_iter(0..900);
+            let blocks = Block::of_each(&binners, &Vec::from_iter(rows.chunks(47)));
+            assert_eq!(
+                Vec::from_iter(blocks.into_iter().flat_map(|block| block.bins)),
+                plain
+            );
+        }
+    }
 
     #[test]
     fn a_rare_code_shares_no_bin_with_real_values() {

@@ -120,11 +120,42 @@ impl Chunk {
             .map_or(0, |&last| usize::from(last) + 1)
     }
 
-    /// Each step is one pass over all scores, since the ends of small contests cannot be foreseen.
     fn weights(&self) -> Weights {
-        let has_none = self.outputs == 1;
+        match self.outputs {
+            1 => self.weights_against_none(),
+            _ => self.weights_of_classes(),
+        }
+    }
+
+    fn weights_of_classes(&self) -> Weights {
+        let mut of_scores = self.scores.clone();
+        for scores in of_scores.chunks_mut(self.outputs) {
+            let top = scores.iter().copied().fold(f32::MIN, f32::max);
+            scores.iter_mut().for_each(|score| *score -= top);
+        }
+        exponentiate(self.simd, &mut of_scores);
+        let sums = |(weights, right): (&[f32], &[bool])| {
+            let scores = weights.iter().zip(right);
+            scores.fold((0.0, 0.0), |(all, rightly), (weight, &right)| {
+                (all + weight, rightly + weight * f32::from(right))
+            })
+        };
+        let rows = of_scores
+            .chunks(self.outputs)
+            .zip(self.right.chunks(self.outputs));
+        let (all, rightly): (Vec<f32>, Vec<f32>) = rows.map(sums).unzip();
+        Weights {
+            of_scores,
+            none: vec![0.0; all.len()],
+            all,
+            rightly,
+        }
+    }
+
+    /// Each step is one pass over all scores, since the ends of small contests cannot be foreseen.
+    fn weights_against_none(&self) -> Weights {
         let contests = || self.contests.iter().map(|&contest| usize::from(contest));
-        let mut tops = vec![if has_none { 0.0 } else { f32::MIN }; self.contest_count()];
+        let mut tops = vec![0.0; self.contest_count()];
         for (&score, contest) in self.scores.iter().zip(contests()) {
             tops[contest] = score.max(tops[contest]);
         }
@@ -132,13 +163,8 @@ impl Chunk {
         let mut of_scores: Vec<f32> = self.scores.iter().zip(contests()).map(below_top).collect();
         exponentiate(self.simd, &mut of_scores);
 
-        let mut none = vec![0.0; tops.len()];
-        if has_none {
-            none.iter_mut()
-                .zip(&tops)
-                .for_each(|(none, top)| *none = -top);
-            exponentiate(self.simd, &mut none);
-        }
+        let mut none = Vec::from_iter(tops.iter().map(|top| -top));
+        exponentiate(self.simd, &mut none);
         let (mut all, mut rightly) = (none.clone(), vec![0.0; tops.len()]);
         for ((&weight, contest), &right) in of_scores.iter().zip(contests()).zip(&self.right) {
             all[contest] += weight;

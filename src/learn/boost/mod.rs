@@ -4,6 +4,7 @@
 
 mod chunk;
 mod grow;
+mod histogram;
 mod model;
 mod objective;
 mod sample;
@@ -162,13 +163,9 @@ impl Boost {
             for output in 0..objective.base.len() {
                 interrupt::check()?;
                 let mut random = Random::new(task.seed, "boost tree", trees.len() as u64);
-                let sample = Sample::draw(
-                    &train,
-                    output,
-                    self.columns(&usable, &mut random),
-                    &mut random,
-                );
-                let tree = grow::grow(&sample, &binnings, self);
+                let columns = self.columns(&usable, &mut random);
+                let sample = Sample::draw(&train, output, &columns, &binnings, &mut random);
+                let tree = grow::grow(&sample, self, simd);
                 train
                     .par_iter_mut()
                     .chain(&mut validation)
@@ -206,7 +203,6 @@ impl Boost {
         random.shuffle(&mut columns);
         columns
             .truncate(MIN_COLUMNS.max((usable.len() as f64 * self.column_share).ceil() as usize));
-        columns.sort_unstable();
         columns
     }
 

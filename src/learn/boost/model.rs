@@ -103,18 +103,21 @@ impl Model for BoostModel {
         let remarks = Vec::from_iter(unseen_remark(&self.binnings, &inputs, rows));
         let binners = binners(&self.binnings, inputs);
         let (outputs, simd) = (self.objective.base.len(), Simd::chosen()?);
-        let blocks = rows.par_chunks(Block::ROWS).map(|rows| {
+        let score = |block: Block| {
             interrupt::check()?;
-            let (block, mut scores) = (
-                Block::new(&binners, rows),
-                self.objective.base.repeat(rows.len()),
-            );
+            let mut scores = self.objective.base.repeat(block.rows);
             for (at, tree) in self.trees.iter().enumerate() {
                 tree.add_to(simd, &block, &mut scores[at % outputs..], outputs);
             }
             Ok(scores)
-        });
-        let scores = blocks.collect::<Result<Vec<Vec<f32>>>>()?.concat();
+        };
+        let lists = Vec::from_iter(rows.chunks(Block::ROWS));
+        let batches = lists.par_chunks(Block::FILLED_TOGETHER);
+        let blocks = batches.flat_map(|lists| Block::of_each(&binners, lists));
+        let scores = blocks
+            .map(score)
+            .collect::<Result<Vec<Vec<f32>>>>()?
+            .concat();
         Ok(Predictions {
             remarks,
             ..self.decide(&scores)

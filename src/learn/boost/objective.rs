@@ -107,12 +107,14 @@ impl Objective {
             }
             end
         });
-        ends.par_windows(2)
-            .map(|ends| self.chunk(task, &rows[ends[0]..ends[1]], binners, simd))
+        let lists = Vec::from_iter(ends.windows(2).map(|ends| &rows[ends[0]..ends[1]]));
+        let blocks = Block::of_each(binners, &lists).into_par_iter().zip(lists);
+        blocks
+            .map(|(block, rows)| self.chunk(task, rows, block, simd))
             .collect()
     }
 
-    fn chunk(&self, task: Task, rows: &[u32], binners: &[Binner], simd: Simd) -> Chunk {
+    fn chunk(&self, task: Task, rows: &[u32], block: Block, simd: Simd) -> Chunk {
         let outputs = self.base.len();
         let scored = &self.classes[self.classes.len().saturating_sub(outputs)..];
         let gold = task.data.classes_of(rows);
@@ -130,7 +132,7 @@ impl Objective {
         let contests = sizes.into_iter().zip(0..);
         Chunk {
             simd,
-            block: Block::new(binners, rows),
+            block,
             outputs,
             contests: contests
                 .flat_map(|(size, contest)| std::iter::repeat_n(contest, size))

@@ -5,8 +5,10 @@ use crate::simd::{Simd, vectorised};
 
 /// Up to this many nodes, a row's place in the tree fits a byte.
 const SWEPT_NODES: usize = 256;
+/// The rows whose sides are looked up before any is moved, so that their cache misses overlap.
+const TESTED_ROWS: usize = 256;
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct BinSet(pub [u64; 4]);
 
 impl BinSet {
@@ -88,8 +90,8 @@ impl Tree {
                 }
             }
         }
-        for (scores, place) in scores.chunks_mut(stride).zip(places) {
-            scores[0] += values[usize::from(place)];
+        for (row, place) in places.into_iter().enumerate() {
+            scores[row * stride] += values[usize::from(place)];
         }
     }
 
@@ -134,16 +136,21 @@ vectorised! {
     }
 }
 
-/// Moves the rows that go left to the front, and returns their number. The others end up in reverse order.
+/// Moves the rows that go left to the front, and returns their number. Both sides keep their order.
 pub fn partition(rows: &mut [u32], spare: &mut [u32], goes_left: impl Fn(u32) -> bool) -> usize {
-    let spare = &mut spare[..rows.len()];
-    spare.copy_from_slice(rows);
-    let mut left = 0;
-    for (&row, unplaced) in spare.iter().zip((0..rows.len()).rev()) {
-        // Both free ends get the row, and one of them keeps it.
-        (rows[left], rows[left + unplaced]) = (row, row);
-        left += usize::from(goes_left(row));
+    let (mut left, mut sides) = (0, [false; TESTED_ROWS]);
+    for first in (0..rows.len()).step_by(TESTED_ROWS) {
+        for (side, &row) in sides.iter_mut().zip(&rows[first..]) {
+            *side = goes_left(row);
+        }
+        for (at, &is_left) in (first..rows.len()).zip(&sides) {
+            // Both sides get the row, and one of them keeps it.
+            (rows[left], spare[at - left]) = (rows[at], rows[at]);
+            left += usize::from(is_left);
+        }
     }
+    let right = &mut rows[left..];
+    right.copy_from_slice(&spare[..right.len()]);
     left
 }
 
