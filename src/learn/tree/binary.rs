@@ -1,8 +1,15 @@
 //! Splits for two classes, from histograms over codes. The indicators of a column share its histogram.
 
+use std::cell::LazyCell;
+
+use super::by_code::CodeSet;
+use super::cut_cache::{CutCache, NodeKey};
 use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter, gini_term};
 use super::model::Test;
 use crate::table::{Codes, Column, Dataset, Feature, MISSING, with_codes};
+
+/// Far more than a row can add to the rounding of an impurity.
+const ROUNDING_OF_A_ROW: f64 = 1e-12;
 
 /// Equal rows, with the count of the first class in the low half of `counts` and of the second in the high half.
 #[derive(Clone, Copy)]
@@ -45,12 +52,15 @@ pub struct Binary<'a> {
     bins: usize,
     /// Zeros, for counting a wide column.
     by_code: Vec<u64>,
+    present: CodeSet,
     /// The codes present at a node, ascending, with their counts.
     cells: Vec<(u32, u64)>,
+    /// For the wide numeric columns.
+    cache: Option<&'a CutCache>,
 }
 
 impl<'a> Binary<'a> {
-    pub fn new(data: &'a Dataset, features: &'a [Feature]) -> Self {
+    pub fn new(data: &'a Dataset, features: &'a [Feature], cache: Option<&'a CutCache>) -> Self {
         let (mut narrow, mut bins, mut widest) = (Vec::new(), 0, 0);
         for run in features.chunk_by(|a, b| a.column == b.column) {
             let column = run[0].source(data);
@@ -67,22 +77,23 @@ impl<'a> Binary<'a> {
             narrow,
             bins,
             by_code: vec![0; widest],
+            present: CodeSet::default(),
             cells: Vec::new(),
+            cache,
         }
     }
 
     fn count_wide(&mut self, column: &Column, items: &[Weighted]) {
+        self.present.make_room(column.distinct() + 1);
         with_codes!(&column.codes, codes => for item in items {
             let code = u32::from(codes[item.row as usize]);
-            if self.by_code[code as usize] == 0 {
-                self.cells.push((code, 0));
-            }
+            self.present.insert(code);
             self.by_code[code as usize] += item.counts;
         });
-        self.cells.sort_unstable_by_key(|cell| cell.0);
-        self.cells
-            .iter_mut()
-            .for_each(|(code, counts)| *counts = std::mem::take(&mut self.by_code[*code as usize]));
+        self.present.drain(|code| {
+            let counts = std::mem::take(&mut self.by_code[code as usize]);
+            self.cells.push((code, counts));
+        });
     }
 }
 
@@ -123,7 +134,7 @@ impl Splitter for Binary<'_> {
 
     fn offer_splits(&mut self, items: &[Weighted], tally: &Vec<u64>, best_split: &mut BestSplit) {
         let mut bins = tally.iter().copied();
-        let mut indexes = 0..;
+        let (mut indexes, node) = (0.., LazyCell::new(|| NodeKey::of(items)));
         for run in self.features.chunk_by(|a, b| a.column == b.column) {
             let column = run[0].source(self.data);
             self.cells.clear();
@@ -133,20 +144,39 @@ impl Splitter for Binary<'_> {
                         .zip(&mut bins)
                         .filter(|&(_, counts)| counts != 0),
                 );
+            } else if let Some(cache) = self
+                .cache
+                .filter(|_| column.is_numeric() && run[0].level.is_none())
+                && let Some(node) = *node
+            {
+                let cut = cache.get_or_find(node, run[0].column, || {
+                    self.count_wide(column, items);
+                    best_cut(known(&self.cells))
+                });
+                for (_, index) in run.iter().zip(&mut indexes) {
+                    offer_cut(index, column, cut, best_split);
+                }
+                continue;
             } else {
                 self.count_wide(column, items);
             }
             let all = self.cells.iter().map(|cell| cell.1).sum();
-            let known = &self.cells[usize::from(self.cells[0].0 == MISSING)..];
+            let known = known(&self.cells);
             for (feature, index) in run.iter().zip(&mut indexes) {
                 match feature.level {
                     Some(level) => offer_indicator(index, level, known, all, best_split),
-                    None if column.is_numeric() => offer_cut(index, column, known, best_split),
+                    None if column.is_numeric() => {
+                        offer_cut(index, column, best_cut(known), best_split)
+                    }
                     None => offer_levels(index, known, best_split),
                 }
             }
         }
     }
+}
+
+fn known(cells: &[(u32, u64)]) -> &[(u32, u64)] {
+    &cells[usize::from(cells[0].0 == MISSING)..]
 }
 
 fn add<const N: usize>(tally: &mut [u64], columns: [(&[u8], usize); N], items: &[Weighted]) {
@@ -164,6 +194,14 @@ struct Prefix {
     a_is_left: bool,
 }
 
+/// Whether the Gini impurity of two sides is under a limit. It spares most divisions the costly order of rpart's arithmetic.
+#[inline]
+fn costs_under(limit: f64, a: u64, b: u64) -> bool {
+    let ([a0, a1], [b0, b1]) = (halves(a).map(f64::from), halves(b).map(f64::from));
+    let (in_a, in_b) = (a0 + a1, b0 + b1);
+    2.0 * (a0 * a1 * in_b + b0 * b1 * in_a) < limit * in_a * in_b
+}
+
 fn best_prefix(cells: &[(u32, u64)]) -> Option<Prefix> {
     if cells.len() < 2 {
         return None;
@@ -171,12 +209,13 @@ fn best_prefix(cells: &[(u32, u64)]) -> Option<Prefix> {
     let all: u64 = cells.iter().map(|cell| cell.1).sum();
     let whole = terms(all)[0] + terms(all)[1];
     let (mut lowest, mut best, mut a) = (whole, None, 0);
+    let rounding = ROUNDING_OF_A_ROW * f64::from(size(all));
     for (at, (_, counts)) in cells.iter().enumerate() {
         a += counts;
         if size(all - a) < MIN_BUCKET {
             break;
         }
-        if size(a) >= MIN_BUCKET {
+        if size(a) >= MIN_BUCKET && costs_under(lowest + rounding, a, all - a) {
             let ([a0, a1], [b0, b1]) = (terms(a), terms(all - a));
             let cost = a0 + b0 + a1 + b1;
             if cost < lowest {
@@ -213,17 +252,28 @@ fn offer_indicator(
     }
 }
 
-fn offer_cut(feature: usize, column: &Column, cells: &[(u32, u64)], best_split: &mut BestSplit) {
-    if let Some(Prefix {
-        cells: at,
-        gain,
-        a_is_left,
-    }) = best_prefix(cells)
-    {
-        best_split.offer(gain, || Split {
+#[derive(Clone, Copy)]
+pub struct Cut {
+    /// The codes on either side.
+    between: [u32; 2],
+    gain: f64,
+    a_is_left: bool,
+}
+
+fn best_cut(cells: &[(u32, u64)]) -> Option<Cut> {
+    best_prefix(cells).map(|prefix| Cut {
+        between: [cells[prefix.cells - 1].0, cells[prefix.cells].0],
+        gain: prefix.gain,
+        a_is_left: prefix.a_is_left,
+    })
+}
+
+fn offer_cut(feature: usize, column: &Column, cut: Option<Cut>, best_split: &mut BestSplit) {
+    if let Some(cut) = cut {
+        best_split.offer(cut.gain, || Split {
             feature,
-            test: Test::between(column, cells[at - 1].0, cells[at].0),
-            a_is_left,
+            test: Test::between(column, cut.between[0], cut.between[1]),
+            a_is_left: cut.a_is_left,
         });
     }
 }

@@ -1,15 +1,43 @@
-//! Sums over a node's rows for each code of a column, in time that follows the rows and not the column's values.
+//! Sums over a node's rows for each code of a column.
 
 use crate::table::{Column, with_codes};
 
 /// A code that occurs, with its sums.
 pub type Cell<const N: usize> = (u32, [f64; N]);
 
+/// Codes as bits, which give them back in order sooner than a sort would.
+#[derive(Default)]
+pub struct CodeSet(Vec<u64>);
+
+impl CodeSet {
+    pub fn make_room(&mut self, width: usize) {
+        self.0.resize(width.div_ceil(64), 0);
+    }
+
+    #[inline]
+    pub fn insert(&mut self, code: u32) {
+        self.0[code as usize / 64] |= 1 << (code % 64);
+    }
+
+    /// Visits the codes in ascending order, and empties the set.
+    #[inline]
+    pub fn drain(&mut self, mut visit: impl FnMut(u32)) {
+        for (word, first) in self.0.iter_mut().zip((0..).step_by(64)) {
+            let mut bits = std::mem::take(word);
+            while bits != 0 {
+                visit(first + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
+        }
+    }
+}
+
 /// Room that one column after another can use.
 #[derive(Default)]
 pub struct SumsByCode<const N: usize> {
     /// All zeros between calls.
     sums: Vec<[f64; N]>,
+    present: CodeSet,
     cells: Vec<Cell<N>>,
 }
 
@@ -26,29 +54,21 @@ pub fn total<const N: usize>(cells: &[Cell<N>]) -> [f64; N] {
 }
 
 impl<const N: usize> SumsByCode<N> {
-    /// The cells in the order of their codes. Each row must have a count above zero among its amounts.
+    /// The cells in the order of their codes.
     pub fn of(&mut self, column: &Column, rows: &[(u32, [f64; N])]) -> &[Cell<N>] {
         let width = column.distinct() + 1;
         self.sums.resize(self.sums.len().max(width), [0.0; N]);
         self.cells.clear();
-        let are_few = rows.len() < width / 4;
+        self.present.make_room(width);
         with_codes!(&column.codes, codes => for &(row, amounts) in rows {
             let code = u32::from(codes[row as usize]);
-            let sums = &mut self.sums[code as usize];
-            if are_few && *sums == [0.0; N] {
-                self.cells.push((code, *sums));
-            }
-            add(sums, amounts);
+            self.present.insert(code);
+            add(&mut self.sums[code as usize], amounts);
         });
-        if are_few {
-            self.cells.sort_unstable_by_key(|cell| cell.0);
-        } else {
-            let all = (0..).zip(self.sums[..width].iter().copied());
-            self.cells.extend(all.filter(|cell| cell.1 != [0.0; N]));
-        }
-        for (code, sums) in &mut self.cells {
-            *sums = std::mem::replace(&mut self.sums[*code as usize], [0.0; N]);
-        }
+        self.present.drain(|code| {
+            let sums = std::mem::replace(&mut self.sums[code as usize], [0.0; N]);
+            self.cells.push((code, sums));
+        });
         &self.cells
     }
 }

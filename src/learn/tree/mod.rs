@@ -3,6 +3,7 @@
 mod anova;
 mod binary;
 mod by_code;
+mod cut_cache;
 mod grow;
 mod model;
 mod multiclass;
@@ -13,6 +14,7 @@ mod tests;
 
 use self::anova::Anova;
 use self::binary::{Binary, Weighted};
+use self::cut_cache::CutCache;
 use self::grow::{Growth, grow};
 use self::model::{Tree, TreeModel};
 use self::multiclass::Multiclass;
@@ -87,7 +89,7 @@ impl Learner for TreeLearner {
         } else if classes.len() <= 2 {
             let items = Weighted::rows(data, &rows, classes[0]);
             grow(
-                Binary::new(data, features),
+                Binary::new(data, features, None),
                 items,
                 data,
                 features,
@@ -126,6 +128,7 @@ impl Learner for TreeLearner {
             rows: Weighted::rows(data, task.train, classes[0]),
             held_out: Patterns::of(data, held_out, base),
             gold: data.classes_of(held_out),
+            cuts: CutCache::default(),
             classes,
         })))
     }
@@ -164,6 +167,7 @@ struct TreeTrials<'a> {
     rows: Vec<Weighted>,
     held_out: Patterns<'a>,
     gold: Vec<u32>,
+    cuts: CutCache,
 }
 
 impl TreeTrials<'_> {
@@ -181,7 +185,7 @@ impl TreeTrials<'_> {
             .for_each(|(&id, row)| items[id as usize].counts += row.counts);
         let items = informative(items, |item| item.row, self.data, features);
         grow(
-            Binary::new(self.data, features),
+            Binary::new(self.data, features, Some(&self.cuts)),
             items,
             self.data,
             features,

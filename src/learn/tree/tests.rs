@@ -33,7 +33,7 @@ fn histograms_grow_the_tree_that_rows_grow() {
         let features = Feature::one_hot(&data.features(), &data, &rows);
         let items = Weighted::rows(&data, &rows, 0);
         let fast = grow(
-            Binary::new(&data, &features),
+            Binary::new(&data, &features, None),
             items,
             &data,
             &features,
@@ -158,5 +158,36 @@ fn ten_thousand_levels_and_three_classes_are_learnt_whole_and_one_hot() {
             model.predict(&data.columns, &[1, 10]).unwrap().classes,
             [0, 2]
         );
+    }
+}
+
+#[test]
+fn cached_cuts_grow_the_trees_that_fresh_ones_grow() {
+    let growth = Growth {
+        cp: 0.001,
+        miss_cost: 1.0,
+        surrogates: 2,
+    };
+    for seed in 0..4 {
+        let shape = Shape {
+            rows: 600,
+            widths: &[5000],
+            numeric: 2,
+            ..Shape::default()
+        };
+        let (data, cache) = (synthetic::table(seed, shape), CutCache::default());
+        let (rows, all) = (data.labelled_rows(Split::Train), data.features());
+        for left_out in 0..all.len() {
+            let features = [&all[..left_out], &all[left_out + 1..]].concat();
+            let [cached, fresh] = [Some(&cache), None].map(|cache| {
+                let (splitter, items) = (
+                    Binary::new(&data, &features, cache),
+                    Weighted::rows(&data, &rows, 0),
+                );
+                grow(splitter, items, &data, &features, &[0, 1], growth).unwrap()
+            });
+            assert!(fresh.nodes.len() > 3);
+            assert_eq!(cached, fresh);
+        }
     }
 }
