@@ -6,6 +6,9 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::random::Random;
 
+/// More sums than this, as a curve has, are quicker to fill in their own order than in that of the units.
+const CACHED_SUMS: usize = 4096;
+
 /// It is NaN for a draw in which the score is undefined.
 pub type Score = dyn Fn(&[f64]) -> f64 + Send + Sync;
 
@@ -21,15 +24,29 @@ pub struct Statistic {
 
 impl Statistic {
     pub fn estimate(&self) -> f64 {
-        (self.score)(&self.sums(&vec![1; self.units.len()]))
+        let terms = self.terms(0..self.units.len(), 1.0);
+        (self.score)(&summed(
+            vec![0.0; self.width],
+            &terms,
+            &vec![1; self.units.len()],
+        ))
     }
 
-    fn sums(&self, weights: &[u32]) -> Vec<f64> {
-        let mut sums = vec![0.0; self.width];
-        for (unit, &weight) in self.units.iter().zip(weights) {
-            add_unit(&mut sums, unit, f64::from(weight));
+    /// What some units add, times `sign`.
+    fn terms(&self, units: impl Iterator<Item = usize>, sign: f64) -> Vec<Term> {
+        let of_unit = |unit: usize| {
+            self.units[unit].iter().map(move |&(place, amount)| Term {
+                unit: unit as u32,
+                place,
+                amount: sign * amount,
+            })
+        };
+        let mut terms = Vec::from_iter(units.flat_map(of_unit));
+        // The sort is stable, so each sum keeps its order.
+        if self.width > CACHED_SUMS {
+            terms.sort_by_key(|term| term.place);
         }
-        sums
+        terms
     }
 
     fn counts_are_whole(&self) -> bool {
@@ -47,9 +64,40 @@ impl Statistic {
     }
 }
 
-fn add_unit(sums: &mut [f64], unit: &[(u32, f64)], weight: f64) {
-    for &(place, amount) in unit {
-        sums[place as usize] += amount * weight;
+/// What each draw of a unit adds to one place.
+struct Term {
+    unit: u32,
+    place: u32,
+    amount: f64,
+}
+
+fn summed(mut sums: Vec<f64>, terms: &[Term], draws: &[u32]) -> Vec<f64> {
+    for term in terms {
+        sums[term.place as usize] += term.amount * f64::from(draws[term.unit as usize]);
+    }
+    sums
+}
+
+/// The terms that give a statistic's sums, from zeros or from those of the first statistic.
+struct Summation {
+    corrects_first: bool,
+    terms: Vec<Term>,
+}
+
+impl Summation {
+    fn of(statistic: &Statistic, first: &Statistic) -> Self {
+        let changed = statistic.few_changes_from(first);
+        let terms = match &changed {
+            Some(changed) => [(first, -1.0), (statistic, 1.0)]
+                .into_iter()
+                .flat_map(|(statistic, sign)| statistic.terms(changed.iter().copied(), sign))
+                .collect(),
+            None => statistic.terms(0..statistic.units.len(), 1.0),
+        };
+        Self {
+            corrects_first: changed.is_some(),
+            terms,
+        }
     }
 }
 
@@ -79,31 +127,34 @@ pub fn replicates(
     let first = &statistics[0];
     let (units, shares) = (first.units.len(), shares(first, size));
     // Similar models agree on most rows, so an ablation of many features costs little more than one bootstrap.
-    let changes = Vec::from_iter(
-        statistics
-            .iter()
-            .map(|statistic| statistic.few_changes_from(first)),
-    );
+    let summations = statistics[1..]
+        .iter()
+        .map(|other| Summation::of(other, first));
+    let (summations, terms) = (Vec::from_iter(summations), first.terms(0..units, 1.0));
     let draw = |rep: usize| {
         interrupt::check()?;
         let mut random = Random::new(seed, "bootstrap", rep as u64);
         let mut weights = vec![0; units];
         for (members, draws) in &shares {
-            (0..*draws).for_each(|_| weights[members[random.below(members.len())]] += 1);
-        }
-        let of_first = first.sums(&weights);
-        let value = |(statistic, changed): (&Statistic, &Option<Vec<usize>>)| {
-            let Some(changed) = changed else {
-                return (statistic.score)(&statistic.sums(&weights));
-            };
-            let mut sums = of_first.clone();
-            for &at in changed {
-                add_unit(&mut sums, &first.units[at], -f64::from(weights[at]));
-                add_unit(&mut sums, &statistic.units[at], f64::from(weights[at]));
+            let mut drawn = vec![0; members.len()];
+            random.each_below(members.len(), *draws, |member| drawn[member] += 1);
+            for (&unit, times) in members.iter().zip(drawn) {
+                weights[unit] = times;
             }
-            (statistic.score)(&sums)
+        }
+        let of_first = summed(vec![0.0; first.width], &terms, &weights);
+        let value = |(statistic, summation): (&Statistic, &Summation)| {
+            let start = match summation.corrects_first {
+                true => of_first.clone(),
+                false => vec![0.0; statistic.width],
+            };
+            (statistic.score)(&summed(start, &summation.terms, &weights))
         };
-        Ok(statistics.iter().zip(&changes).map(value).collect())
+        let of_others = statistics[1..].iter().zip(&summations).map(value);
+        Ok([(first.score)(&of_first)]
+            .into_iter()
+            .chain(of_others)
+            .collect())
     };
     let by_rep: Vec<Vec<f64>> = (0..reps).into_par_iter().map(draw).collect::<Result<_>>()?;
     Ok((0..statistics.len())
@@ -286,10 +337,31 @@ mod tests {
                 let (mut random, mut weights) = (Random::new(9, "bootstrap", rep), [0; 60]);
                 (0..60).for_each(|_| weights[random.below(60)] += 1);
                 let own = statistic(2, changed);
-                (own.score)(&own.sums(&weights))
+                let mut sums = [0.0; 3];
+                for (unit, weight) in own.units.iter().zip(weights) {
+                    sums[unit[0].0 as usize] += unit[0].1 * f64::from(weight);
+                }
+                (own.score)(&sums)
             });
             assert_eq!(together[1], Vec::from_iter(alone));
         }
+    }
+
+    #[test]
+    fn many_sums_are_added_up_in_the_order_of_the_units() {
+        let (mut random, width) = (Random::new(1, "units", 0), 2 * CACHED_SUMS);
+        let mut unit = |_| vec![(200 * random.below(40) as u32, random.unit())];
+        let statistic = Statistic {
+            width,
+            strata: Vec::new(),
+            units: (0..500).map(&mut unit).collect(),
+            score: Box::new(|sums| sums[0] - sums[7000]),
+        };
+        let mut sums = vec![0.0; width];
+        for &(place, amount) in statistic.units.iter().flatten() {
+            sums[place as usize] += amount;
+        }
+        assert_eq!(statistic.estimate(), sums[0] - sums[7000]);
     }
 
     #[test]

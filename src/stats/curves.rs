@@ -49,19 +49,20 @@ fn totals(ladder: &[f64]) -> Option<[f64; 2]> {
 }
 
 pub fn area_under_roc(ladder: &[f64]) -> Option<f64> {
-    let all = totals(ladder)?;
-    let pairs_won = running(ladder)
-        .zip(rungs(ladder))
-        .map(|(so_far, rung)| rung[OTHER] * (so_far[OWN] - rung[OWN] / 2.0));
-    Some(pairs_won.sum::<f64>() / (all[OTHER] * all[OWN]))
+    let (mut all, mut pairs_won) = ([0.0; 2], 0.0);
+    for (so_far, rung) in running(ladder).zip(rungs(ladder)) {
+        pairs_won += rung[OTHER] * (so_far[OWN] - rung[OWN] / 2.0);
+        all = so_far;
+    }
+    (!all.contains(&0.0)).then(|| pairs_won / (all[OTHER] * all[OWN]))
 }
 
 pub fn average_precision(ladder: &[f64]) -> Option<f64> {
     let all = totals(ladder)?;
-    let steps = running(ladder).zip(rungs(ladder));
-    let precisions = steps
-        .filter(|(_, rung)| rung[OWN] > 0.0)
-        .map(|(so_far, rung)| rung[OWN] * so_far[OWN] / (so_far[OWN] + so_far[OTHER]));
+    // A rung with none of the class adds zero. Skipping it would be a branch that a bootstrap's draws make unpredictable.
+    let precisions = running(ladder).zip(rungs(ladder)).map(|(so_far, rung)| {
+        rung[OWN] * so_far[OWN] / (so_far[OWN] + so_far[OTHER]).max(f64::MIN_POSITIVE)
+    });
     Some(precisions.sum::<f64>() / all[OWN])
 }
 

@@ -16,6 +16,8 @@ use crate::simd::Simd;
 pub const TILE: usize = PANEL;
 /// True distances are summed side by side, since each sum must wait for its own last addition.
 const MEASURED_AT_ONCE: usize = 6;
+/// Adding it leaves the nearest whole number in a double's lowest bits. Unlike a cast, that is a vector instruction.
+const ROUNDER: f64 = (1u64 << 52) as f64;
 
 /// The cells of up to [`PANEL`] points, and each one's squared length.
 struct Panel {
@@ -73,7 +75,9 @@ impl<'a> Scan<'a> {
             let numbers = point.numbers.iter().zip(self.lows.iter().zip(&self.highs));
             for (cell, (number, (&low, &high))) in cells.as_flattened_mut().iter_mut().zip(numbers)
             {
-                *cell = ((number.max(low).min(high) - low) * per_step) as i16;
+                let clamped = if *number < low { low } else { *number };
+                let clamped = if clamped > high { high } else { clamped };
+                *cell = ((clamped - low) * per_step + ROUNDER).to_bits() as i16;
             }
             let squares = cells
                 .as_flattened()
@@ -138,7 +142,7 @@ impl<'a> Scan<'a> {
         self.offer(query, &waiting, nearest);
     }
 
-    /// The largest squared distance on the grid that a true one of `limit` can have. Each difference is off by under a step.
+    /// The largest squared distance on the grid that a true one of `limit` can have. Each difference is off by a step at most.
     fn reach(&self, limit: f64) -> i32 {
         square(limit.sqrt() / self.step + 1.001 * (self.lows.len() as f64).sqrt()) as i32
     }
