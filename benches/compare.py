@@ -6,6 +6,7 @@ runs. A peer's time leaves out its start and the reading of its data. Each figur
 import argparse
 import contextlib
 import functools
+import importlib.util
 import os
 import shutil
 import sqlite3
@@ -121,6 +122,21 @@ def fits(bench: Bench) -> Iterator[Line]:
     large = bench.crossed(1_000_000)
     ours = bench.ours(bench.store(large.stem, large), BOOST, 2)
     yield "200 boosted trees, a million rows", "LightGBM", ours, bench.python("boost", large)
+
+
+def measurements(bench: Bench) -> Iterator[Line]:
+    """Both sides have one thread."""
+    if not importlib.util.find_spec("sklearn"):
+        print("skipped measurements: its tables need scikit-learn", file=sys.stderr)
+        return
+    select = ("`select`", "select t", "LightGBM, 300 trees in five folds", "folds")
+    for (work, command, beside, job), rows, columns, classes in (
+            (("200 boosted trees", BOOST, "LightGBM", "boost"), 200_000, 100, 2),
+            (select, 20_000, 100, 2), (select, 200, 20_000, 2), (select, 1000, 50, 20)):
+        path = tables.gaussian(rows, columns, classes, bench.scratch / f"gaussian{rows}.csv")
+        ours = bench.ours(bench.store(path.stem, path), f"{command} --threads 1", 2)
+        theirs = peer(sys.executable, HERE / "peers.py", job, 1, path)
+        yield f"{work}, {rows:,} × {columns:,}, {classes} classes, one thread", beside, ours, theirs
 
 
 def neighbours(bench: Bench) -> Iterator[Line]:
@@ -240,8 +256,8 @@ def model_growth(bench: Bench) -> None:
 
 
 RACES: list[Callable[[Bench], Iterator[Line]]] = [
-    searches, study, fits, neighbours, linear, forests, boruta, estimator, rankings, importing, encoder, threads,
-    storing, history]
+    searches, study, fits, measurements, neighbours, linear, forests, boruta, estimator, rankings, importing, encoder,
+    threads, storing, history]
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The Python side of compare.py. Prints the seconds that a job takes once its data are loaded.
 
-usage: peers.py forward|own|knn|boost|forest|rfe THREADS TRAIN.csv [OTHER.csv …]
+usage: peers.py forward|own|knn|boost|folds|forest|rfe THREADS TRAIN.csv [OTHER.csv …]
 """
 import sys
 import time
@@ -33,7 +33,7 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
 def main(job: str, threads: int, paths: list[str]) -> float:
     files = [pd.read_csv(path, keep_default_na=False) for path in paths]
     table = pd.concat(files, ignore_index=True).drop(columns="anaph_id", errors="ignore")
-    label = table.pop("class").to_numpy()[: len(files[0])]
+    label = pd.factorize(table.pop("class"), sort=True)[0][: len(files[0])]
     categorical = [at for at, name in enumerate(table) if not pd.api.types.is_numeric_dtype(table[name])]
     for name in table.columns[categorical]:
         table[name] = table[name].astype("category").cat.codes
@@ -47,6 +47,12 @@ def main(job: str, threads: int, paths: list[str]) -> float:
                     "feature_fraction": 0.4, "num_threads": threads, "verbose": -1}
         return seconds(lambda: lightgbm.train(settings, lightgbm.Dataset(train, label, categorical_feature=categorical),
                                               200).predict(everything, num_threads=threads), 2)
+    if job == "folds":
+        from lightgbm import LGBMClassifier
+        from sklearn.model_selection import cross_val_score
+
+        model = LGBMClassifier(n_estimators=300, n_jobs=threads, verbose=-1)
+        return seconds(lambda: cross_val_score(model, train, label, cv=5), 1)
     if job == "knn":
         from sklearn.neighbors import KNeighborsClassifier
 

@@ -40,6 +40,19 @@ def uniform(count: int, columns: int, values: list[str], path: Path) -> Path:
     return path
 
 
+def gaussian(count: int, columns: int, classes: int, path: Path) -> Path:
+    """Measurements as scikit-learn's `make_classification` gives them: 20 informative columns, and 10 of their sums."""
+    from sklearn.datasets import make_classification
+
+    numbers, labels = make_classification(count, columns, n_informative=20, n_redundant=10, n_classes=classes,
+                                          n_clusters_per_class=2 if classes == 2 else 1, random_state=1)
+    with path.open("w") as file:
+        file.write("".join(f"x{at}," for at in range(columns)) + "class\n")
+        for row, label in zip(numbers, labels):
+            file.write("".join(f"{number:.6f}," for number in row) + f"c{label}\n")
+    return path
+
+
 def linear(count: int, columns: int, path: Path) -> Path:
     """Normal numbers. The class is the sign of a noisy sum of the first twenty."""
     draw = random.Random(count)

@@ -92,6 +92,11 @@ impl Member {
         ["boost", "forest", "linear", "knn"][self as usize]
     }
 
+    /// Whether its models tell what they lean on.
+    pub fn has_importances(self) -> bool {
+        self != Self::Knn
+    }
+
     /// Its own spec, with those settings of the blend that are for it.
     pub fn spec(self, blend: &LearnerSpec, task: Task, features: usize) -> Result<LearnerSpec> {
         let passed = |flag: &'static str| (flag, blend.text(flag));

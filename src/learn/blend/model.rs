@@ -60,12 +60,12 @@ impl Mixer {
     }
 }
 
-/// Each model that can tell has one vote to share out. The names are in no set order.
-pub fn joint_importances<'a>(
-    models: impl Iterator<Item = &'a dyn Model>,
+/// Takes the importances of each model that can tell, which has one vote to share out. The names are in no set order.
+pub fn joint_importances(
+    of_models: impl Iterator<Item = Vec<(String, f64)>>,
 ) -> Option<Vec<(String, f64)>> {
     let mut shares: HashMap<String, f64> = HashMap::default();
-    for own in models.filter_map(Model::importances) {
+    for own in of_models {
         let total = own
             .iter()
             .map(|(_, importance)| importance)
@@ -115,7 +115,11 @@ impl Model for BlendModel {
     }
 
     fn importances(&self) -> Option<Vec<(String, f64)>> {
-        joint_importances(self.members.iter().map(|(_, model)| model.as_ref()))
+        joint_importances(
+            self.members
+                .iter()
+                .filter_map(|(_, model)| model.importances()),
+        )
     }
 
     fn drop_unused_features(&mut self) -> Option<Vec<String>> {

@@ -1,9 +1,9 @@
 //! All that `--learner auto` has tried, and the rule that chooses among it.
 
 use super::ModelSelectionSettings;
-use super::members::{Fitted, learner};
+use super::members::{Fitted, Variant, learner};
 use crate::error::Result;
-use crate::learn::blend::Mixer;
+use crate::learn::blend::{Member, Mixer};
 use crate::learn::{ClassWeight, LearnerSpec};
 use crate::select::{LearnerTrial, Problem};
 use crate::stats::{Metric, Scored, best_cutoff, cutoff_for_f, mean, standard_error};
@@ -12,6 +12,7 @@ use crate::stats::{Metric, Scored, best_cutoff, cutoff_for_f, mean, standard_err
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     All,
+    Screening,
     Elimination,
     Relief,
     /// It has none.
@@ -21,12 +22,20 @@ pub enum Source {
 pub struct Candidate {
     pub source: Source,
     pub size: usize,
+    variants: Vec<Variant>,
     pub learner: LearnerSpec,
     pub cutoff: Option<f64>,
     pub score: f64,
     loss: f64,
     /// Of each held-out row of each fold.
     losses: Vec<f32>,
+}
+
+impl Candidate {
+    /// Whether it has fewer features than the learners were offered.
+    fn selects(&self) -> bool {
+        !matches!(self.source, Source::All | Source::Screening)
+    }
 }
 
 pub struct Candidates<'a> {
@@ -92,6 +101,7 @@ impl<'a> Candidates<'a> {
         self.all.push(Candidate {
             source,
             size,
+            variants: variants.iter().copied().cloned().collect(),
             learner: learner(&variants, self.class_weight, problem, size)?,
             cutoff,
             score: problem.merit(&scored)?,
@@ -105,20 +115,20 @@ impl<'a> Candidates<'a> {
         Ok(loss)
     }
 
-    /// Tries every mean of at least `fewest` of these members.
-    pub fn add_means(
-        &mut self,
-        source: Source,
-        size: usize,
-        members: &[Fitted],
-        fewest: u32,
-    ) -> Result<()> {
-        let mut subsets =
-            Vec::from_iter((1..1u32 << members.len()).filter(|bits| bits.count_ones() >= fewest));
+    /// Tries every mean of these members that has not been tried with the same source and size.
+    pub fn add_means(&mut self, source: Source, size: usize, members: &[&Fitted]) -> Result<()> {
+        let mut subsets = Vec::from_iter(1..1u32 << members.len());
         subsets.sort_by_key(|bits| bits.count_ones());
         for bits in subsets {
             let taken = (0..members.len()).filter(|at| bits >> at & 1 == 1);
-            self.add(source, size, &Vec::from_iter(taken.map(|at| &members[at])))?;
+            let taken = Vec::from_iter(taken.map(|at| members[at]));
+            let variants = || taken.iter().map(|fitted| &fitted.variant);
+            let is_same = |known: &Candidate| {
+                (known.source, known.size) == (source, size) && known.variants.iter().eq(variants())
+            };
+            if !self.all.iter().any(is_same) {
+                self.add(source, size, &taken)?;
+            }
         }
         Ok(())
     }
@@ -177,6 +187,33 @@ impl<'a> Candidates<'a> {
         pair.is_some_and(|(at, best)| !self.is_within(self.settings.stopping_errors, at, best))
     }
 
+    /// Those of `members` that are still worth fitting on fewer features than `size`.
+    ///
+    /// kNN always is, since it gains most when noise leaves. So is the best of those that can rank the features.
+    pub fn contenders(&self, size: usize, members: &[Member]) -> Vec<Member> {
+        let Some(errors) = self.settings.trailing_errors else {
+            return members.to_vec();
+        };
+        let best_with = |is_wanted: &dyn Fn(Member) -> bool| {
+            self.best(|candidate| {
+                candidate.size == size
+                    && candidate
+                        .variants
+                        .iter()
+                        .any(|variant| is_wanted(variant.member))
+            })
+        };
+        let (best, best_ranking) = (best_with(&|_| true), best_with(&Member::has_importances));
+        let contends = |&member: &Member| {
+            let own = best_with(&|other| other == member);
+            let is_close = own
+                .zip(best)
+                .is_some_and(|(own, best)| self.is_within(errors, own, best));
+            is_close || own == best_ranking || member == Member::Knn
+        };
+        members.iter().copied().filter(contends).collect()
+    }
+
     /// The score of the best candidate of a size on the way of the elimination.
     pub fn score_at(&self, size: usize) -> f64 {
         let best =
@@ -198,10 +235,10 @@ impl<'a> Candidates<'a> {
             .into_iter()
             .find(|&at| self.is_within(self.settings.smaller_set_errors, at, best));
         let chosen = cheap.unwrap_or(best);
-        if self.all[chosen].source != Source::All {
+        if self.all[chosen].selects() {
             return chosen;
         }
-        let selecting = self.best(|candidate| candidate.source != Source::All);
+        let selecting = self.best(Candidate::selects);
         selecting
             .filter(|&at| self.is_within(self.settings.any_selection_errors, at, best))
             .unwrap_or(chosen)
@@ -210,7 +247,7 @@ impl<'a> Candidates<'a> {
     pub fn trials(&self, chosen: usize) -> Vec<LearnerTrial> {
         let best = &self.all[self.best(|_| true).unwrap_or(chosen)];
         let trial = |(at, candidate): (usize, &Candidate)| LearnerTrial {
-            search: ["none", "rfe", "relieff", "constant"][candidate.source as usize],
+            search: ["none", "screening", "rfe", "relieff", "constant"][candidate.source as usize],
             learner: candidate.learner.typed(),
             features: candidate.size,
             score: candidate.score,

@@ -1,5 +1,7 @@
 //! The learners that `--learner auto` tries, with their settings.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::settings::{Flags, ModelSelectionSettings};
@@ -11,48 +13,83 @@ use crate::select::{Problem, penalty};
 use crate::table::Feature;
 use crate::table::partition::Fold;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Variant {
     pub member: Member,
     flags: Flags,
+    /// Of a linear model, where one was chosen across the folds.
+    penalty: Option<String>,
+    /// Of a forest, in place of the usual number for a trial.
+    trees: Option<usize>,
 }
 
-/// One variant of each member, in the order of [`Member::ALL`].
-#[derive(Default)]
-pub struct Setup(pub Vec<Variant>);
-
-/// A variant's model in each fold, with its predictions for the held-out rows.
+/// A variant's predictions for the held-out rows of each fold.
 pub struct Fitted {
     pub variant: Variant,
-    pub models: Vec<Box<dyn Model>>,
     pub predictions: Vec<Predictions>,
+    /// What each fold's model leans on, if it can tell.
+    pub importances: Vec<Option<Importances>>,
 }
 
-impl Setup {
-    pub fn of_fitted(fitted: &[Fitted]) -> Self {
-        Self(fitted.iter().map(|fitted| fitted.variant.clone()).collect())
-    }
-
-    pub fn of(&self, member: Member) -> Variant {
-        self.0[member as usize].clone()
-    }
-}
+pub type Importances = Vec<(String, f64)>;
 
 impl Variant {
+    /// Those that are compared on the widest features, and those that wait for the chosen ones.
     pub fn all_of(
         member: Member,
         problem: &Problem,
         settings: &ModelSelectionSettings,
-    ) -> Vec<Self> {
+    ) -> (Vec<Self>, Vec<Self>) {
         let is_large = problem.train.len() >= settings.large_rows;
-        let large = settings.large_grids.get(&member).filter(|_| is_large);
-        let grids = settings.grids.get(&member).into_iter().chain(large);
-        Vec::from_iter(grids.flatten().cloned().map(|flags| Self { member, flags }))
+        let trees = settings
+            .large_trial_trees
+            .filter(|_| is_large && member == Member::Forest);
+        let of = |grids: &BTreeMap<Member, Vec<Flags>>| {
+            let grid = grids.get(&member).into_iter().flatten().cloned();
+            Vec::from_iter(grid.map(|flags| Self {
+                member,
+                flags,
+                penalty: None,
+                trees,
+            }))
+        };
+        let has_many_classes = settings
+            .many_classes
+            .is_some_and(|many| problem.data.classes().len() >= many);
+        if has_many_classes && settings.many_class_grids.contains_key(&member) {
+            return (of(&settings.many_class_grids), Vec::new());
+        }
+        let large = if is_large {
+            of(&settings.large_grids)
+        } else {
+            Vec::new()
+        };
+        match settings.defers_large_grids {
+            true => (of(&settings.grids), large),
+            false => ([of(&settings.grids), large].concat(), Vec::new()),
+        }
+    }
+
+    /// The same, with no penalty chosen.
+    pub fn untuned(&self) -> Self {
+        Self {
+            penalty: None,
+            ..self.clone()
+        }
+    }
+
+    /// As settings of a blend.
+    fn flags(&self) -> impl Iterator<Item = (&str, &str)> {
+        let of_grid = self
+            .flags
+            .iter()
+            .map(|(flag, value)| (flag.as_str(), value.as_str()));
+        of_grid.chain(self.penalty.as_deref().map(|lambda| ("lambda", lambda)))
     }
 
     fn spec(&self, task: Task, features: usize) -> Result<LearnerSpec> {
         self.member.spec(
-            &LearnerSpec::new(blend::KIND.name, &Vec::from_iter(&self.flags))?,
+            &LearnerSpec::new(blend::KIND.name, &Vec::from_iter(self.flags()))?,
             task,
             features,
         )
@@ -62,14 +99,17 @@ impl Variant {
     pub fn for_sets(mut self, problem: &Problem, sets: &[Vec<Feature>]) -> Result<Self> {
         let spec = self.spec(problem.task(problem.train), sets[0].len())?;
         if let Some(linear) = penalty::tuned_linear(problem, &spec)? {
-            let lambda = penalty::for_sets(problem, &linear, sets)?;
-            self.flags.insert("lambda".to_string(), lambda);
+            self.penalty = Some(penalty::for_sets(problem, &linear, sets)?);
         }
         Ok(self)
     }
 
     pub fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
-        self.spec(task, features.len())?.build().fit(task, features)
+        let mut spec = self.spec(task, features.len())?;
+        if let Some(trees) = self.trees {
+            spec = spec.with("trees", &trees.to_string())?;
+        }
+        spec.build().fit(task, features)
     }
 
     /// `sets` has the features of each fold.
@@ -77,17 +117,17 @@ impl Variant {
         let fit = |(fold, set): (&Fold, &Vec<Feature>)| {
             let model = self.fit(problem.task(&fold.train), &in_column_order(set))?;
             let predictions = model.predict(&problem.data.columns, &fold.held_out)?;
-            Ok((model, predictions))
+            Ok((model.importances(), predictions))
         };
         let folds = problem.folds.par_iter().zip(sets).with_max_len(1);
-        let (models, predictions) = folds
+        let (importances, predictions) = folds
             .map(fit)
             .collect::<Result<Vec<_>>>()?
             .into_iter()
             .unzip();
         Ok(Fitted {
             variant: self,
-            models,
+            importances,
             predictions,
         })
     }
@@ -109,8 +149,7 @@ pub fn learner(
     let members = blend::joined(&Vec::from_iter(
         variants.iter().map(|variant| variant.member),
     ));
-    let flags = variants.iter().flat_map(|variant| &variant.flags);
-    let mut settings = Vec::from_iter(flags.map(|(flag, value)| (flag.as_str(), value.as_str())));
+    let mut settings = Vec::from_iter(variants.iter().flat_map(|variant| variant.flags()));
     settings.push(("of", &members));
     settings
         .extend((class_weight == ClassWeight::Balanced).then_some(("class-weight", "balanced")));

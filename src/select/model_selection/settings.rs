@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::learn::blend::Member;
 
 const MAX_ADDED_FOLDS: usize = 100;
+const SCREENING_BINS: std::ops::RangeInclusive<usize> = 2..=255;
 
 /// Settings of a blend, by flag, as they are typed.
 pub type Flags = BTreeMap<String, String>;
@@ -24,7 +25,24 @@ pub struct ModelSelectionSettings {
     /// Those that are worth their time only from `large-rows` training rows on.
     pub large_grids: BTreeMap<Member, Vec<Flags>>,
     pub large_rows: usize,
+    /// Whether the large grids wait for the chosen features, and so play no part in finding them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub defers_large_grids: bool,
+    /// From `many-classes` on, these take the place of a learner's other grids. Boosting grows a tree for each class.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub many_class_grids: BTreeMap<Member, Vec<Flags>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub many_classes: Option<usize>,
 
+    /// Whether a linear model gets one penalty for all folds from the start, and not one that each tunes for itself.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shares_first_penalty: bool,
+    /// The trees of a forest that scores a candidate, from `large-rows` on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub large_trial_trees: Option<usize>,
+
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screening: Option<Screening>,
     /// The share of the features that a round of elimination keeps, and the share while there are over `wide-features`.
     pub kept_share: f64,
     pub wide_kept_share: f64,
@@ -37,6 +55,9 @@ pub struct ModelSelectionSettings {
 
     /// In standard errors of the difference in loss.
     pub stopping_errors: f64,
+    /// A learner sits out the smaller sizes once its best mean trails the best of its size by more than this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trailing_errors: Option<f64>,
     /// What a smaller set may cost beside the best, and what any selection may cost beside keeping every feature.
     pub smaller_set_errors: f64,
     pub any_selection_errors: f64,
@@ -50,6 +71,31 @@ pub struct ModelSelectionSettings {
     pub min_rows_in_folds: usize,
     pub min_rows_in_split: usize,
     pub added_folds: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<Budget>,
+}
+
+/// What a trial may cost, in the training rows of all its folds. With over two classes a row counts once for each.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Budget {
+    /// Folds that would pass it are left out.
+    pub usual: usize,
+    /// It applies in place of that until `min-rows-in-folds` rows outside the largest class are held out.
+    pub most: usize,
+    /// A table that alone costs more than `most` is sampled, but to no less than this share of its rows.
+    pub least_share: f64,
+}
+
+/// How each fold narrows a wide table before any learner sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Screening {
+    /// It keeps so many features, or one for each `rows-per-feature` training rows if that is more.
+    pub features: usize,
+    pub rows_per_feature: usize,
+    /// Of a number, for its mutual information with the label.
+    pub bins: usize,
 }
 
 fn grid(rows: &[&[(&str, &str)]]) -> Vec<Flags> {
@@ -61,7 +107,23 @@ impl ModelSelectionSettings {
     /// What a new run gets. To tune a value, set it here.
     pub fn current() -> Self {
         Self {
+            defers_large_grids: true,
+            many_class_grids: BTreeMap::from([(Member::Boost, grid(&[&[("rounds", "150")]]))]),
+            many_classes: Some(10),
+            shares_first_penalty: true,
+            large_trial_trees: Some(60),
+            screening: Some(Screening {
+                features: 1000,
+                rows_per_feature: 4,
+                bins: 4,
+            }),
+            trailing_errors: Some(2.0),
             signal_errors: Some((1.5, 2.5)),
+            budget: Some(Budget {
+                usual: 32_000,
+                most: 120_000,
+                least_share: 0.4,
+            }),
             ..Self::first_release()
         }
     }
@@ -84,6 +146,12 @@ impl ModelSelectionSettings {
             ]),
             large_grids: BTreeMap::from([(Member::Boost, large_trees)]),
             large_rows: 3000,
+            defers_large_grids: false,
+            many_class_grids: BTreeMap::new(),
+            many_classes: None,
+            shares_first_penalty: false,
+            large_trial_trees: None,
+            screening: None,
             kept_share: 0.6,
             wide_kept_share: 0.3,
             wide_features: 300,
@@ -91,6 +159,7 @@ impl ModelSelectionSettings {
             relief_sizes: vec![2, 4, 8, 16],
             relief_members: vec![Member::Forest, Member::Knn],
             stopping_errors: 2.5,
+            trailing_errors: None,
             smaller_set_errors: 0.5,
             any_selection_errors: 2.0,
             signal_errors: None,
@@ -98,6 +167,7 @@ impl ModelSelectionSettings {
             min_rows_in_folds: 500,
             min_rows_in_split: 5000,
             added_folds: 5,
+            budget: None,
         }
     }
 
@@ -105,6 +175,11 @@ impl ModelSelectionSettings {
     pub fn check(&self) -> Result<()> {
         let has_grid = |member| self.grids.get(member).is_some_and(|grid| !grid.is_empty());
         let shares = [self.kept_share, self.wide_kept_share];
+        let can_screen = |screening: Screening| {
+            screening.features > 0
+                && screening.rows_per_feature > 0
+                && SCREENING_BINS.contains(&screening.bins)
+        };
         let conditions = [
             ("grids", Member::ALL.iter().all(has_grid)),
             (
@@ -115,6 +190,15 @@ impl ModelSelectionSettings {
                 "relief-members",
                 self.relief_members.is_sorted_by(|a, b| a < b),
             ),
+            (
+                "many-class-grids",
+                self.many_class_grids.values().all(|grid| !grid.is_empty()),
+            ),
+            (
+                "budget",
+                self.budget.is_none_or(|budget| budget.least_share > 0.0),
+            ),
+            ("screening", self.screening.is_none_or(can_screen)),
             ("max-rows", self.max_rows > 0),
             (
                 "added-folds",
@@ -143,7 +227,11 @@ mod tests {
         };
         assert_eq!(read(r#"{"patience": 7}"#), expected);
         assert!(ModelSelectionSettings::current().check().is_ok());
-        for json in [r#"{"kept-share": 1}"#, r#"{"grids": {}}"#] {
+        for json in [
+            r#"{"kept-share": 1}"#,
+            r#"{"grids": {}}"#,
+            r#"{"screening": {"features": 9, "rows-per-feature": 0, "bins": 4}}"#,
+        ] {
             assert!(read(json).check().is_err(), "{json}");
         }
     }
