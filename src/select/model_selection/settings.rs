@@ -122,7 +122,7 @@ impl ModelSelectionSettings {
             budget: Some(Budget {
                 usual: 32_000,
                 most: 120_000,
-                least_share: 0.4,
+                least_share: 0.3,
             }),
             ..Self::first_release()
         }
