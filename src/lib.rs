@@ -54,6 +54,7 @@ mod learn;
 mod matrix;
 mod neural;
 mod ops;
+mod ram;
 mod random;
 mod rank;
 mod render;

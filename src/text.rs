@@ -6,9 +6,11 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use crate::error::{Error, Result};
+use crate::ram;
 
-/// The largest input file, after decompression.
-pub const MAX_FILE_BYTES: u64 = 2 << 30;
+/// A packed file may unpack to this many bytes, or to [`GREATEST_RATIO`] times its size. More is taken for a bomb.
+const ALWAYS_UNPACKED: u64 = 2 << 30;
+const GREATEST_RATIO: u64 = 100;
 /// A gzip file that unpacks to more than this is measured before it is held in memory.
 const UNPACKED_ON_TRUST: u64 = 128 << 20;
 /// How much is unpacked between two looks at the stop flag.
@@ -37,25 +39,89 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |cause| unreadable(path, cause);
     let file = crate::files::open(path)?;
     let size = file.metadata().map_err(unreadable)?.len();
-    allow_size(path, size)?;
     let mut bytes = room_for(path, size)?;
-    file.take(MAX_FILE_BYTES + 1)
+    // A pipe states no size, and may never end.
+    let most = size.max(ram::limit() / 4);
+    file.take(most + 1)
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
-    allow_size(path, bytes.len() as u64)?;
+    if bytes.len() as u64 > most {
+        let cause = "is too long to be held in memory; save it to a file, and name that";
+        return Err(Error::in_file(path, cause));
+    }
     match bytes.starts_with(&GZIP_MAGIC) {
         true => gunzip(path, &bytes),
         false => Ok(bytes),
     }
 }
 
-/// Refuses a file that holds, or unpacks to, too many bytes.
-pub fn allow_size(path: &Path, bytes: u64) -> Result<()> {
-    if bytes > MAX_FILE_BYTES {
-        let cause = "is larger than the limit of 2 GiB; split it, or take a sample";
-        return Err(Error::in_file(path, cause));
+/// The first bytes of a file that can be read again, as they are stored.
+pub fn top(path: &Path, length: usize) -> Result<Vec<u8>> {
+    let (mut file, mut top) = (crate::files::open(path)?.take(length as u64), Vec::new());
+    file.read_to_end(&mut top)
+        .map_err(|cause| unreadable(path, cause))?;
+    Ok(top)
+}
+
+/// The content of such a file, plain or gzipped, and how many bytes it may have.
+pub fn stream(path: &Path) -> Result<(Box<dyn Read + Send>, u64)> {
+    let file = crate::files::open(path)?;
+    let size = file
+        .metadata()
+        .map_err(|cause| unreadable(path, cause))?
+        .len();
+    Ok(match top(path, GZIP_MAGIC.len())? == GZIP_MAGIC {
+        true => (
+            Box::new(flate2::read::MultiGzDecoder::new(file)),
+            Unpacking::of(path, size).left,
+        ),
+        false => (Box::new(file), u64::MAX),
+    })
+}
+
+/// Keeps count of what a packed file unpacks to, and refuses what is out of all proportion.
+pub struct Unpacking<'a> {
+    path: &'a Path,
+    left: u64,
+}
+
+impl<'a> Unpacking<'a> {
+    pub fn of(path: &'a Path, size: u64) -> Self {
+        let left = size.saturating_mul(GREATEST_RATIO).max(ALWAYS_UNPACKED);
+        Self { path, left }
     }
-    Ok(())
+
+    /// Whether so many more bytes could follow.
+    pub fn allow(&self, bytes: u64) -> Result<()> {
+        if bytes > self.left {
+            let cause = format!(
+                "unpacks to more than the limit of 2 GiB and of {GREATEST_RATIO} times its size; save it uncompressed"
+            );
+            return Err(Error::in_file(self.path, cause));
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, bytes: u64) -> Result<()> {
+        self.allow(bytes).map(|()| self.left -= bytes)
+    }
+
+    /// Adds what `source` gives without keeping it, and tells how many bytes those were.
+    pub fn measure(&mut self, source: impl Read) -> Result<u64> {
+        let size = copy_up_to(self.path, source, &mut std::io::sink(), self.left)?;
+        self.add(size)?;
+        allow_in_memory(self.path, size).map(|()| size)
+    }
+}
+
+fn allow_in_memory(path: &Path, size: u64) -> Result<()> {
+    let refusal = |shortage| {
+        Error::in_file(
+            path,
+            format!("must be read whole, which {shortage}; save it as plain CSV or Parquet"),
+        )
+    };
+    ram::shortage(size).map(refusal).map_or(Ok(()), Err)
 }
 
 /// Copies `source` until it ends or has given more than `limit` bytes, and tells how many it gave.
@@ -81,11 +147,12 @@ pub fn copy_up_to(
     Ok(copied)
 }
 
-fn unreadable(path: &Path, cause: std::io::Error) -> Error {
+pub fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     Error::in_file(path, format!("cannot be read: {cause}"))
 }
 
 fn room_for(path: &Path, size: u64) -> Result<Vec<u8>> {
+    allow_in_memory(path, size)?;
     let mut bytes = Vec::new();
     bytes
         .try_reserve_exact(size as usize + 1)
@@ -99,8 +166,9 @@ fn gunzip(path: &Path, packed: &[u8]) -> Result<Vec<u8>> {
         return Ok(bytes);
     }
     drop(bytes);
-    let size = gunzip_into(path, packed, &mut std::io::sink(), MAX_FILE_BYTES)?;
-    allow_size(path, size)?;
+    let unpacking = Unpacking::of(path, packed.len() as u64);
+    let size = gunzip_into(path, packed, &mut std::io::sink(), unpacking.left)?;
+    unpacking.allow(size)?;
     let mut bytes = room_for(path, size)?;
     gunzip_into(path, packed, &mut bytes, size)?;
     Ok(bytes)

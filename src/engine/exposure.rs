@@ -11,9 +11,10 @@ use super::spec::Job;
 use crate::coref::Document;
 use crate::coref::corpus::leaks;
 use crate::error::Result;
-use crate::store::tables::{CaveatRow, LabelsSeenRow};
+use crate::store::tables::{CaveatRow, ColumnFactsRow, LabelsSeenRow};
 use crate::store::{ContentKind, DataRef, RunRecord, ScoredSplit};
-use crate::table::{Split, overlap};
+use crate::table::Split;
+use crate::table::overlap::RowComparison;
 
 /// Why a held-out score is too high.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -201,16 +202,16 @@ pub fn examine_rows(
                 if !is_related {
                     memory::examine_other_table(run, split, (&seen, seen_split), &data, rows)?;
                 }
-                let earlier = lab.dataset(&seen)?;
-                let found = overlap::between(
-                    (&earlier, &earlier.labelled_rows(seen_split)),
-                    (&data, rows),
-                );
+                let features = lab.store.facts::<ColumnFactsRow>(&seen.hash)?.into_iter();
+                let names = Vec::from_iter(features.map(|feature| feature.name));
+                let comparison = RowComparison::new(&names, &data, |names| {
+                    lab.some_columns(&seen, |_, heading| names.contains(&&heading.name))
+                })?;
+                let found = comparison.overlap(seen_split, rows);
                 match is_related {
                     true => is_same_split && (found.is_total() || found.exceeds_chance()),
                     false => {
-                        found.exceeds_chance()
-                            || overlap::sources(&earlier, &data, rows).contains(&seen_split)
+                        found.exceeds_chance() || comparison.sources(rows).contains(&seen_split)
                     }
                 }
             }

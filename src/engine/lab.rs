@@ -12,6 +12,7 @@ use crate::store::records::{PICKLED, Record};
 use crate::store::tables::{ArtifactRow, SavedModelRow};
 use crate::store::{Blob, Content, DataRef, PackedBlob, RunRecord, Store};
 use crate::table::Dataset;
+use crate::table::packed::Heading;
 
 /// How far a long operation has come.
 #[derive(Debug, Clone, Copy)]
@@ -94,15 +95,19 @@ impl Lab {
         key: &str,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        let key = format!("{} {key}", std::any::type_name::<T>());
-        let slot = Arc::clone(locked(&self.memory).entry(key).or_default());
+        let slot = self.slot::<T>(key);
         let value = slot.get_or_init(|| compute().map(|value| Arc::new(value) as _));
         Ok(value.clone()?.downcast().expect("the key names the type"))
     }
 
+    fn slot<T>(&self, key: &str) -> Slot {
+        let key = format!("{} {key}", std::any::type_name::<T>());
+        Arc::clone(locked(&self.memory).entry(key).or_default())
+    }
+
     pub fn load<T: Content>(&self, data: &DataRef) -> Result<Arc<T>> {
-        self.once(&data.hash, || match self.store.blob(&data.hash)? {
-            Some(blob) => blob.decode(),
+        self.once(&data.hash, || match self.store.content(&data.hash)? {
+            Some(content) => Ok(content),
             None => Err(self.absent(data)?),
         })
     }
@@ -111,17 +116,66 @@ impl Lab {
         self.load(data)
     }
 
+    /// A dataset with its label, its units, the `wanted` columns, and perhaps others. Only names find them.
+    pub fn some_columns(
+        &self,
+        data: &DataRef,
+        wanted: impl Fn(usize, &Heading) -> bool,
+    ) -> Result<Arc<Dataset>> {
+        if self.slot::<Dataset>(&data.hash).get().is_none()
+            && let Some(narrowed) = self.store.some_columns(&data.hash, wanted)?
+        {
+            return Ok(Arc::new(narrowed));
+        }
+        self.dataset(data)
+    }
+
+    /// The same with no column wanted.
+    pub fn labels(&self, data: &DataRef) -> Result<Arc<Dataset>> {
+        let labels = self.once(&format!("labels {}", data.hash), || {
+            self.some_columns(data, |_, _| false)
+        })?;
+        Ok(Arc::clone(&*labels))
+    }
+
+    /// What a dataset's columns are, mostly without reading any.
+    pub fn headings(&self, data: &DataRef) -> Result<Arc<Vec<Heading>>> {
+        self.once(&data.hash, || {
+            if let Some(headings) = self.store.headings(&data.hash)? {
+                return Ok(headings);
+            }
+            let data = self.dataset(data)?;
+            let columns = data.columns.iter().zip(&data.roles);
+            Ok(columns
+                .map(|(column, &role)| Heading::of(column, role))
+                .collect())
+        })
+    }
+
     pub fn corpus(&self, data: &DataRef) -> Result<Arc<Corpus>> {
         self.load(data)
     }
 
     /// Lets the next run read the content of a file. Nothing is stored unless that run begins.
     pub fn offer<T: Content>(&self, file: &Path, content: T) -> Result<DataRef> {
-        let packed = Blob::of(&content).pack()?;
+        Ok(self.offer_packed(file, content.pack()?, Arc::new(content)))
+    }
+
+    /// The same for a table that the caller still needs.
+    pub fn offer_table(&self, file: &Path, data: &Arc<Dataset>) -> Result<DataRef> {
+        Ok(self.offer_packed(file, PackedBlob::of_shared_table(data)?, Arc::clone(data)))
+    }
+
+    fn offer_packed<T: Content>(
+        &self,
+        file: &Path,
+        packed: PackedBlob,
+        content: Arc<T>,
+    ) -> DataRef {
         let (name, hash) = (file.display().to_string(), packed.hash.clone());
-        self.once(&hash, || Ok(content))?;
+        self.slot::<T>(&hash).get_or_init(|| Ok(content));
         locked(&self.offered).push(packed);
-        Ok(DataRef { name, hash })
+        DataRef { name, hash }
     }
 
     pub fn take_offered(&self) -> Vec<PackedBlob> {

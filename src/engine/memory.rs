@@ -13,7 +13,7 @@ use crate::coref::corpus::leaks;
 use crate::error::Result;
 use crate::store::{DataRef, ScoredSplit};
 use crate::table::{
-    Dataset, Declarations, Feature, Identifier, Split, Subjects, leak_notes, overlap,
+    Dataset, Declarations, Feature, Identifier, Repeats, Split, Subjects, leak_notes,
 };
 
 const LEAKS_SHOWN: usize = 3;
@@ -22,10 +22,14 @@ const LEAKS_SHOWN: usize = 3;
 fn declarations(lab: &Lab, source: &DataRef) -> Result<Arc<Declarations>> {
     let data = lab.dataset(source)?;
     lab.once(&format!("{} {}", source.hash, source.name), || {
-        match lab.lineage(source)?.first().map(|made| &made.step) {
-            Some(Step::Import { options, .. }) => Declarations::new(&data, &options.roles.feature),
-            _ => Ok(Declarations::default()),
-        }
+        Declarations::new(&data, &declared_names(lab, source)?)
+    })
+}
+
+fn declared_names(lab: &Lab, source: &DataRef) -> Result<Vec<String>> {
+    Ok(match lab.lineage(source)?.first().map(|made| &made.step) {
+        Some(Step::Import { options, .. }) => options.roles.feature.clone(),
+        _ => Vec::new(),
     })
 }
 
@@ -41,19 +45,17 @@ fn examine(
     held_out: &[u32],
 ) -> Result<()> {
     let (data, declared) = (run.lab.dataset(source)?, declarations(run.lab, source)?);
-    let finding = run.lab.once(
-        &format!("memory {} {} {key}", source.hash, source.name),
-        || {
-            if overlap::are_largely_copies(&data, train, held_out, !declared.is_total) {
-                return Ok(Some((Caveat::Copies, None)));
-            }
-            let subjects = Subjects::find(&data, &declared);
-            let recalled = subjects
-                .iter()
-                .find(|subjects| subjects.are_recalled(&data, train, held_out));
-            Ok(recalled.map(|subjects| (Caveat::Subjects, Some(subjects.advice(&data)))))
-        },
-    )?;
+    let table = format!("{} {}", source.hash, source.name);
+    let repeats = run
+        .lab
+        .once(&table, || Ok(Repeats::new(&data, &declared)))?;
+    let finding = run.lab.once(&format!("memory {table} {key}"), || {
+        if repeats.are_largely_copies(&data, train, held_out) {
+            return Ok(Some((Caveat::Copies, None)));
+        }
+        let recalled = repeats.recalled(&data, train, held_out);
+        Ok(recalled.map(|subjects| (Caveat::Subjects, Some(subjects.advice(&data)))))
+    })?;
     if let Some((caveat, advice)) = &*finding {
         caveat.emit(run, split);
         advice.iter().for_each(|advice| run.remark(advice));
@@ -104,7 +106,11 @@ pub fn examine_other_table(
     scored: &Dataset,
     rows: &[u32],
 ) -> Result<()> {
-    let (data, declared) = (run.lab.dataset(source)?, declarations(run.lab, source)?);
+    let names = declared_names(run.lab, source)?;
+    let data = run
+        .lab
+        .some_columns(source, Subjects::columns_read(&names))?;
+    let declared = Declarations::new(&data, &names)?;
     let (subjects, train) = (Subjects::find(&data, &declared), data.labelled_rows(seen));
     let is_recalled = |subjects: &&Subjects| subjects.are_recalled_in(&data, &train, scored, rows);
     if let Some(subjects) = subjects.iter().find(is_recalled) {

@@ -89,7 +89,8 @@ const CORRECTIONS: &[Correction] = &[
         part: "linear",
         revision: 2,
         outputs: EVERY_OUTPUT,
-        what: "each step of the solver lowers the objective, where rare classes made it diverge",
+        what: "each step of the solver lowers the objective, where rare classes made it diverge, and the zeros of a \
+               large sparse table are left out of its sums",
     },
     Correction {
         part: "boost",

@@ -64,11 +64,42 @@ impl Output {
 
     /// Replaces the file whole, or leaves it as it was.
     pub fn write(&self, content: impl AsRef<[u8]>) -> Result<()> {
-        let written = match self.is_stream() {
-            true => std::fs::write(&self.path, content),
-            false => replace(&destination(&self.path), content.as_ref()),
+        self.write_with(|sink| sink.write_all(content.as_ref()).map_err(Error::failed))
+    }
+
+    /// The same for content that comes piece by piece.
+    pub fn write_with(
+        &self,
+        write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
+    ) -> Result<()> {
+        let unwritable = |cause| unwritable(&self.path, cause);
+        let fill = |path: &Path| {
+            let file = File::create(path).map_err(unwritable)?;
+            let mut sink = WatchedFile { file, fault: None };
+            let outcome = write(&mut sink);
+            sink.fault.map_or(outcome, |cause| Err(unwritable(cause)))?;
+            Ok(sink.file)
         };
-        written.map_err(|cause| unwritable(&self.path, cause))
+        if self.is_stream() {
+            return fill(&self.path).map(drop);
+        }
+        let target = destination(&self.path);
+        let old_permissions = target.metadata().map(|old| old.permissions()).ok();
+        if old_permissions.is_some() {
+            // A rename would replace a write-protected file, so the system is asked first.
+            File::options()
+                .append(true)
+                .open(&target)
+                .map_err(unwritable)?;
+        }
+        let draft = Draft::beside(&target).map_err(unwritable)?;
+        let file = fill(&draft.path())?;
+        if let Some(permissions) = old_permissions {
+            file.set_permissions(permissions).map_err(unwritable)?;
+        }
+        file.sync_data().map_err(unwritable)?;
+        drop(file);
+        draft.move_to(&target).map_err(unwritable)
     }
 
     /// A pipe, a device or `/dev/stdout` must be written into, and cannot be replaced.
@@ -80,21 +111,23 @@ impl Output {
     }
 }
 
-fn replace(target: &Path, content: &[u8]) -> std::io::Result<()> {
-    let old_permissions = target.metadata().map(|old| old.permissions()).ok();
-    if old_permissions.is_some() {
-        // A rename would replace a write-protected file, so the system is asked first.
-        File::options().append(true).open(target)?;
+/// Keeps the system's fault, which a format's writer would report as its own.
+struct WatchedFile {
+    file: File,
+    fault: Option<std::io::Error>,
+}
+
+impl Write for WatchedFile {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.file
+            .write_all(bytes)
+            .map_err(|cause| self.fault.insert(cause).kind())?;
+        Ok(bytes.len())
     }
-    let draft = Draft::beside(target)?;
-    let mut file = File::create(draft.path())?;
-    file.write_all(content)?;
-    if let Some(permissions) = old_permissions {
-        file.set_permissions(permissions)?;
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
     }
-    file.sync_data()?;
-    drop(file);
-    draft.move_to(target)
 }
 
 /// Refuses the files of an open store, and the side files of any other database.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{LEARNERS, Learner, Model, PLACEHOLDER};
 use crate::error::{Error, Result};
-use crate::table::Dataset;
+use crate::table::{Dataset, Feature, allow_dense};
 
 pub struct LearnerKind {
     pub name: &'static str,
@@ -146,6 +146,24 @@ fn plain(value: &Value) -> String {
 }
 
 impl LearnerSpec {
+    /// Refuses sparse features that the learner would make dense, if there is not the memory for that.
+    pub fn allow_sparse(&self, data: &Dataset, features: &[Feature]) -> Result<()> {
+        // Beside a cell's code: its bins, its coordinates, or the doubles that Python gets and copies.
+        let bytes = match self.name.as_str() {
+            "linear" => return Ok(()),
+            "knn" | "blend" => 8,
+            "python" => 16,
+            _ => 2,
+        };
+        let advice = "use --learner linear, or `rank` the features and take the best";
+        allow_dense(
+            Feature::sources(features, data),
+            bytes,
+            &format!("--learner {}", self.name),
+            advice,
+        )
+    }
+
     pub fn new(name: &str, given: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Self> {
         let kind = LEARNERS.iter().find(|kind| kind.name == name);
         let kind = kind.ok_or_else(|| {

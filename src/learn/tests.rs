@@ -102,6 +102,21 @@ fn for_each_case(check: impl Fn(&Case)) {
 }
 
 #[test]
+fn sparse_columns_give_the_model_that_dense_ones_do() {
+    for_each_case(|case| {
+        let data = &case.task.data.clone().with_sparse_features();
+        let model = case
+            .spec
+            .build()
+            .fit(Task { data, ..case.task }, case.features)
+            .unwrap();
+        assert!(model.to_bytes() == case.fit(case.features).to_bytes());
+        let predictions = |data: &Dataset| model.predict(&data.columns, case.test).unwrap();
+        assert!(predictions(data) == predictions(case.task.data));
+    });
+}
+
+#[test]
 fn any_number_of_threads_gives_the_same_bytes_and_predictions() {
     for_each_case(|case| {
         let [one, three] = [1, 3].map(|threads| {

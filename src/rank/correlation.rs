@@ -57,8 +57,9 @@ pub fn with_numbers(data: &Dataset, rows: &[u32], features: &[Feature]) -> Vec<f
     let score_run = |run: &[Feature]| {
         let column = run[0].source(data);
         let mut by_code = vec![Moments::default(); column.distinct() + 1];
+        let codes = column.codes.to_dense();
         for (&row, &label) in rows.iter().zip(&labels) {
-            by_code[column.code(row as usize) as usize].add(Moments::of(label), 1.0);
+            by_code[codes.get(row as usize) as usize].add(Moments::of(label), 1.0);
         }
         let all = Moments::total(by_code.iter());
         let indicator = |code: usize| {

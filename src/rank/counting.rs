@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::simd::{Simd, common_bits, vectorised};
-use crate::table::{Codes, with_codes};
+use crate::table::{Codes, Sparse, with_codes};
 
 /// Beyond this many values, one pass over the rows beats a bit set for each value.
 const MAX_BIT_SET_VALUES: usize = 12;
@@ -50,13 +50,71 @@ impl Variable {
         })
     }
 
-    /// Visits each cell that occurs, as (own value, `anchor`'s value, rows).
+    /// Whether its dense values would have bit sets.
+    fn is_narrow(&self) -> bool {
+        self.counts.len() <= MAX_BIT_SET_VALUES
+    }
+
+    /// Visits each cell that occurs, as (own value, `anchor`'s value, rows). The anchor is dense.
     pub fn cells_with(&self, anchor: &Self, simd: Simd, visit: impl FnMut(usize, usize, u32)) {
-        match (&self.bits, &anchor.bits) {
-            (Some(own), Some(theirs)) => self.cells_by_bits(own, anchor, theirs, simd, visit),
-            _ => {
-                with_codes!(&self.values, values => cells_by_rows(values, self.counts.len(), anchor, visit))
+        let cells = self.counts.len() * anchor.counts.len();
+        match (self.values.as_sparse(), &self.bits, &anchor.bits) {
+            (Some(sparse), ..)
+                if cells <= self.values.len() || self.is_narrow() && anchor.is_narrow() =>
+            {
+                self.cells_by_entries(sparse, anchor, visit)
             }
+            (_, Some(own), Some(theirs)) => self.cells_by_bits(own, anchor, theirs, simd, visit),
+            _ => {
+                with_codes!(&self.values.to_dense(), values => cells_by_rows(values, self.counts.len(), anchor, visit))
+            }
+        }
+    }
+
+    /// The cells come in the order that dense values would give, so that sums over them have the same bits.
+    fn cells_by_entries(
+        &self,
+        sparse: &Sparse,
+        anchor: &Self,
+        mut visit: impl FnMut(usize, usize, u32),
+    ) {
+        let (width, common) = (self.counts.len(), sparse.common() as usize);
+        // One more value stands for a common one that none of the ranked rows has.
+        let place = |value: usize, other: usize| other * (width + 1) + value.min(width);
+        let mut cells = vec![0; (width + 1) * anchor.counts.len()];
+        for (other, &count) in anchor.counts.iter().enumerate() {
+            cells[place(common, other)] = count;
+        }
+        for (position, value) in sparse.listed() {
+            let other = anchor.values.get(position as usize) as usize;
+            cells[place(common, other)] -= 1;
+            cells[place(value as usize, other)] += 1;
+        }
+        let mut drain = |value, other| match std::mem::take(&mut cells[place(value, other)]) {
+            0 => (),
+            cell => visit(value, other, cell),
+        };
+        if self.is_narrow() && anchor.is_narrow() {
+            for value in 0..width {
+                (0..anchor.counts.len()).for_each(|other| drain(value, other));
+            }
+            return;
+        }
+        let mut start = 0;
+        for (other, count) in anchor
+            .counts
+            .iter()
+            .map(|&count| count as usize)
+            .enumerate()
+        {
+            if width <= count {
+                (0..width).for_each(|value| drain(value, other));
+            } else {
+                for &position in &anchor.grouped()[start..][..count] {
+                    drain(self.values.get(position as usize) as usize, other);
+                }
+            }
+            start += count;
         }
     }
 

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::simd::Simd;
 use crate::table::binning::{equal_frequency, interval};
-use crate::table::{Codes, Column, Dataset, Feature, Patterns, with_codes};
+use crate::table::{Codes, Column, Dataset, Feature, Patterns};
 
 /// A numeric label is cut into this many bins even if the features are not cut.
 const BINS_OF_A_LABEL: usize = 10;
@@ -60,9 +60,10 @@ impl InformationRanker {
                     levels,
                 }
             });
+        let label = discretise(data.label(), rows, bins.or(Some(BINS_OF_A_LABEL)), simd).0;
         Self {
             sources: runs.collect(),
-            label: discretise(data.label(), rows, bins.or(Some(BINS_OF_A_LABEL)), simd).0,
+            label: Variable::new(label.values.into_dense(), label.counts, simd),
             features: features.len(),
             positions: (0..rows.len() as u32).collect(),
             n_ln_n: (0..TABULATED.min(rows.len() + 1) as u32)
@@ -161,11 +162,10 @@ impl InformationRanker {
             .partition_point(|source| source.start <= feature)
             - 1];
         let (all, variable) = (Patterns::new(&self.positions), &source.variable);
+        let values = variable.values.to_dense();
         match source.levels[feature - source.start] {
-            Some(level) => all.refined(&variable.values, 2, |value| {
-                u32::from(value as usize == level)
-            }),
-            None => all.refined(&variable.values, variable.counts.len(), |value| value),
+            Some(level) => all.refined(&values, 2, |value| u32::from(value as usize == level)),
+            None => all.refined(&values, variable.counts.len(), |value| value),
         }
     }
 
@@ -259,7 +259,8 @@ fn discretise(
     bins: Option<usize>,
     simd: Simd,
 ) -> (Variable, Vec<u32>) {
-    let by_code = column.counts(rows);
+    let codes = column.codes.select(rows);
+    let by_code = codes.counts(column.distinct());
     let cuts = bins
         .filter(|_| column.is_numeric())
         .map(|bins| equal_frequency(column, &by_code, bins));
@@ -276,8 +277,6 @@ fn discretise(
         counts[value] += by_code[code];
         values[code] = value as u32;
     }
-    let codes = with_codes!(&column.codes, codes => {
-        Codes::collect(counts.len() as u32, rows.iter().map(|&row| values[codes[row as usize] as usize]))
-    });
+    let codes = codes.mapped_within(counts.len() as u32, &values);
     (Variable::new(codes, counts, simd), values)
 }

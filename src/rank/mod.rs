@@ -14,7 +14,7 @@ pub use relief::relief;
 
 use crate::error::Result;
 use crate::simd::Simd;
-use crate::table::{Dataset, Feature};
+use crate::table::{Dataset, Feature, allow_dense};
 
 /// In regression, ReliefF takes this many stretches of the label as its classes.
 const CLASSES_OF_NUMBERS: usize = 5;
@@ -63,7 +63,15 @@ pub fn rank(
     let top = top.min(features.len());
     let order = match method {
         _ if rows.is_empty() => sorted(vec![0.0; features.len()], top),
-        Method::Relieff => sorted(relieff::scores(data, rows, &features, seed)?, top),
+        Method::Relieff => {
+            allow_dense(
+                Feature::sources(&features, data),
+                0,
+                "relieff",
+                "rank by mi or cor",
+            )?;
+            sorted(relieff::scores(data, rows, &features, seed)?, top)
+        }
         Method::Cor if data.is_regression() => {
             sorted(correlation::with_numbers(data, rows, &features), top)
         }

@@ -34,7 +34,8 @@ struct Row {
 
 impl<'a> Ruler<'a> {
     fn new(feature: Feature, data: &'a Dataset, rows: &[Row], classes: usize) -> Self {
-        let (column, input) = (feature.source(data), Bound::native(feature, data));
+        let (column, mut input) = (feature.source(data), Bound::native(feature, data));
+        input.codes = input.codes.dense();
         let codes = 0..=column.distinct() as u32;
         let (places, level_shares) = match column.is_numeric() || feature.level.is_some() {
             true => (scaled_numbers(&input, rows), Vec::new()),

@@ -168,3 +168,32 @@ fn correlation_uses_the_complete_rows_at_any_magnitude() {
     }
     assert_eq!(score_of(&[0.1; 6], Method::Cor, None), 0.0);
 }
+
+#[test]
+fn sparse_columns_are_ranked_to_the_bit_as_dense_ones_are() {
+    for (seed, classes) in (0..).zip([2, 20, 0, 2]) {
+        let widths = &[2, 3, 40, 1, 15];
+        let dense = synthetic::table(
+            seed,
+            Shape {
+                classes,
+                widths,
+                columns: 10,
+                ..Shape::default()
+            },
+        );
+        let sparse = dense.clone().with_sparse_features();
+        let rows = Vec::from_iter((0..300).step_by(1 + 7 * (seed as usize / 3)));
+        let features = Feature::one_hot(&dense.features()[..4], &dense, &rows);
+        let features = [&features, &dense.features()[4..]].concat();
+        for method in GREEDY
+            .into_iter()
+            .chain([Method::Mi, Method::Cor, Method::Relieff])
+        {
+            for bins in [None, Some(4)] {
+                let ranking = |data| rank(data, &rows, &features, method, bins, 8, 1);
+                assert_eq!(ranking(&sparse), ranking(&dense), "{method:?}");
+            }
+        }
+    }
+}

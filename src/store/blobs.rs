@@ -1,15 +1,18 @@
 //! Records as bytes: hashed, compressed, and stored once in chunks.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
+use super::packed_tables::{self, is_packed_table};
 use super::records::Record;
-use super::{Store, query};
+use super::{Content, Store, query};
 use crate::error::{Error, Result};
+use crate::table::Dataset;
 
 /// The plain bytes in one chunk. Each chunk is a zstd frame of its own.
-const CHUNK_SIZE: usize = if cfg!(test) { 1 << 16 } else { 1 << 26 };
+pub(super) const CHUNK_SIZE: usize = if cfg!(test) { 1 << 16 } else { 1 << 26 };
 /// A content may unpack to this many bytes, and to [`GREATEST_RATIO`] times its packed size on top.
 const ALWAYS_UNPACKED: usize = if cfg!(test) { 1 << 18 } else { 1 << 28 };
 const GREATEST_RATIO: usize = 1000;
@@ -42,11 +45,7 @@ impl Blob {
         let form = self.forms.iter().find(|(tag, _)| tag == R::TAG);
         let version = form.map_or(1, |&(_, version)| version);
         if version > R::VERSION {
-            return Err(Error::failed(format!(
-                "the stored {} {:.12} was written by a newer coreflab; upgrade",
-                R::TAG,
-                self.hash
-            )));
+            return Err(newer(R::TAG, &self.hash));
         }
         let record = match version == R::VERSION {
             true => postcard::from_bytes(&self.bytes).ok(),
@@ -71,6 +70,7 @@ impl Blob {
             hash: self.hash.clone(),
             size: self.bytes.len(),
             chunks,
+            pending: None,
             forms: self.forms.clone(),
         })
     }
@@ -85,12 +85,16 @@ fn least_packed_size(plain_size: usize) -> usize {
     excess.div_ceil(GREATEST_RATIO)
 }
 
+#[derive(Clone)]
 pub struct PackedBlob {
     pub hash: String,
-    size: usize,
+    /// Of the bytes that the hash covers.
+    pub(super) size: usize,
     /// At least one, since no record is without bytes.
-    chunks: Vec<Vec<u8>>,
-    forms: Vec<Form>,
+    pub(super) chunks: Vec<Vec<u8>>,
+    /// A table whose chunks are still to be made.
+    pub(super) pending: Option<Arc<Dataset>>,
+    pub(super) forms: Vec<Form>,
 }
 
 impl PackedBlob {
@@ -106,12 +110,12 @@ impl PackedBlob {
         let sql = "SELECT bytes FROM blob_chunks WHERE hash = ? ORDER BY part";
         let mut chunks = query(connection, sql, [hash], |row| row.get(0))?;
         chunks.insert(0, first);
-        let sql = "SELECT tag, version FROM blob_forms WHERE hash = ?";
         Ok(Some(Self {
             hash: hash.to_string(),
             size: usize::try_from(size).map_err(|_| damaged(hash))?,
             chunks,
-            forms: query(connection, sql, [hash], |row| row.try_into())?,
+            pending: None,
+            forms: forms_of(connection, hash)?,
         }))
     }
 
@@ -120,13 +124,25 @@ impl PackedBlob {
         let sql = "INSERT INTO blobs (hash, size, bytes) VALUES (?, ?, ?)
                    ON CONFLICT DO UPDATE SET size = excluded.size, bytes = excluded.bytes
                    WHERE bytes != excluded.bytes OR size != excluded.size";
-        let first = params![self.hash, self.size as i64, self.chunks[0]];
-        connection.prepare_cached(sql)?.execute(first)?;
+        let put_first = |chunk: &[u8]| {
+            connection
+                .prepare_cached(sql)?
+                .execute(params![self.hash, self.size as i64, chunk])
+        };
+        put_first(&self.chunks[0])?;
         let sql = "DELETE FROM blob_chunks WHERE hash = ?";
         connection.prepare_cached(sql)?.execute([&self.hash])?;
-        for (part, chunk) in (1i64..).zip(&self.chunks[1..]) {
+        let mut parts = 1i64..;
+        let mut add = |chunk: &[u8]| {
             let sql = "INSERT INTO blob_chunks VALUES (?, ?, ?)";
-            connection.execute(sql, params![self.hash, part, chunk])?;
+            connection
+                .prepare_cached(sql)?
+                .execute(params![self.hash, parts.next(), chunk])?;
+            Ok(())
+        };
+        self.chunks[1..].iter().try_for_each(|chunk| add(chunk))?;
+        if let Some(data) = &self.pending {
+            put_first(&packed_tables::pack(data, add)?)?;
         }
         for (tag, version) in &self.forms {
             let sql = "INSERT OR REPLACE INTO blob_forms VALUES (?, ?, ?)";
@@ -134,6 +150,14 @@ impl PackedBlob {
             connection.prepare_cached(sql)?.execute(form)?;
         }
         Ok(())
+    }
+
+    /// Fails unless it is what its hash says.
+    pub(super) fn check(self) -> Result<()> {
+        match is_packed_table(&self.hash, &self.forms)? {
+            true => self.into_table().map(drop),
+            false => self.unpack().map(drop),
+        }
     }
 
     /// Never unpacks more than the stated size, and refuses a size out of all proportion.
@@ -168,7 +192,18 @@ impl PackedBlob {
     }
 }
 
-fn damaged(hash: &str) -> Error {
+pub(super) fn forms_of(connection: &Connection, hash: &str) -> Result<Vec<Form>> {
+    let sql = "SELECT tag, version FROM blob_forms WHERE hash = ?";
+    query(connection, sql, [hash], |row| row.try_into())
+}
+
+pub(super) fn newer(tag: &str, hash: &str) -> Error {
+    Error::failed(format!(
+        "the stored {tag} {hash:.12} was written by a newer coreflab; upgrade"
+    ))
+}
+
+pub(super) fn damaged(hash: &str) -> Error {
     Error::damaged(format!(
         "the stored content {hash:.12} is damaged; import it again, or go back to a backup"
     ))
@@ -184,15 +219,26 @@ impl Store {
         has_blob(&self.connection(), hash)
     }
 
+    /// Tells whether it is here, and fails if it is damaged.
+    pub fn check_blob(&self, hash: &str) -> Result<bool> {
+        let packed = PackedBlob::read(&self.connection(), hash)?;
+        Ok(packed.map(PackedBlob::check).transpose()?.is_some())
+    }
+
     /// `None` where a bundle left it out.
+    pub fn content<T: Content>(&self, hash: &str) -> Result<Option<T>> {
+        let packed = PackedBlob::read(&self.connection(), hash)?;
+        packed.map(T::unpack).transpose()
+    }
+
+    /// The same for a record that is no [`Content`].
     pub fn blob(&self, hash: &str) -> Result<Option<Blob>> {
         let packed = PackedBlob::read(&self.connection(), hash)?;
         packed.map(|packed| packed.unpack()).transpose()
     }
 
     /// Puts back a content that a bundle left out, and that its runs or names still refer to.
-    pub fn restore(&self, blob: &Blob) -> Result<()> {
-        let packed = blob.pack()?;
+    pub fn restore(&self, packed: &PackedBlob) -> Result<()> {
         self.write(|connection| packed.insert(connection))
     }
 
@@ -211,7 +257,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(&folder.path().join("s.db")).unwrap();
         let blob = Blob::of(&HashRecord(text));
-        store.restore(&blob).unwrap();
+        store.restore(&blob.pack().unwrap()).unwrap();
         let chunks = store
             .column("SELECT count(*) FROM blob_chunks", [])
             .unwrap()[0];

@@ -6,13 +6,14 @@ use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
 use super::blobs::PackedBlob;
+use super::packed_tables::is_packed_table;
 use super::records::Record;
 use super::results::insert_rows;
 use super::tables::{ColumnFactsRow, CorpusFactsRow, DatasetFactsRow, FACTS, VectorFactsRow};
 use super::{Blob, Row, SqlTable, Store, TableRow, now, query};
 use crate::coref::Corpus;
 use crate::error::{Error, Result};
-use crate::table::{Dataset, MISSING, Split};
+use crate::table::{Dataset, Split};
 use crate::vectors::Vectors;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,10 +46,29 @@ pub trait Content: Record + Send + Sync + 'static {
 
     /// In the order of [`FACTS`] and of each table's keys.
     fn facts(&self) -> Facts;
+
+    fn pack(&self) -> Result<PackedBlob> {
+        Blob::of(self).pack()
+    }
+
+    fn unpack(packed: PackedBlob) -> Result<Self> {
+        packed.unpack()?.decode()
+    }
 }
 
 impl Content for Dataset {
     const KIND: ContentKind = ContentKind::Dataset;
+
+    fn pack(&self) -> Result<PackedBlob> {
+        PackedBlob::of_table(self)
+    }
+
+    fn unpack(packed: PackedBlob) -> Result<Self> {
+        match is_packed_table(&packed.hash, &packed.forms)? {
+            true => packed.into_table(),
+            false => packed.unpack()?.decode(),
+        }
+    }
 
     fn facts(&self) -> Facts {
         let features = self.features();
@@ -68,7 +88,7 @@ impl Content for Dataset {
                 name: column.name.clone(),
                 kind: column.kind().to_string(),
                 levels: column.distinct(),
-                missing: column.codes.iter().filter(|&code| code == MISSING).count(),
+                missing: column.codes.missing(),
             })
         });
         [whole].into_iter().chain(columns).collect()
@@ -198,9 +218,13 @@ pub struct NewVersion {
 }
 
 impl NewVersion {
-    pub fn new<T: Content>(name: &str, content: &T, origin: Origin) -> Result<Self> {
+    pub fn new<T: Content>(
+        name: &str,
+        content: &T,
+        packed: PackedBlob,
+        origin: Origin,
+    ) -> Result<Self> {
         Self::check_name(name)?;
-        let packed = Blob::of(content).pack()?;
         let data = DataRef {
             name: name.to_string(),
             hash: packed.hash.clone(),

@@ -11,6 +11,7 @@ mod lookup;
 mod open;
 mod outputs;
 mod owner;
+mod packed_tables;
 pub mod records;
 mod results;
 mod row_type;

@@ -19,6 +19,8 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(60);
 /// Long enough for an interrupted run to save its steps between other processes' commits.
 const PATIENCE_WHEN_CANCELLED: Duration = Duration::from_millis(500);
 const CACHED_STATEMENTS: usize = 192;
+/// Each page costs several system calls, which at the default size take longer than parsing a table does.
+const PAGE_BYTES: i64 = 16 << 10;
 const COPY_NAME: &str = "upgraded.db";
 
 /// Whether an old store may be upgraded where it lies.
@@ -167,6 +169,9 @@ fn connect(path: &Path, newest: usize) -> Result<(Connection, usize)> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
 
+    if found == 0 {
+        connection.pragma_update(None, "page_size", PAGE_BYTES)?;
+    }
     let wanted = std::env::var("COREFLAB_JOURNAL").unwrap_or_default();
     match wanted.to_lowercase().as_str() {
         "rollback" => set_journal(&connection, "DELETE")?,

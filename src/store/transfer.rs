@@ -343,7 +343,7 @@ impl Transfer<'_> {
         let Some(packed) = PackedBlob::read(&self.source.connection(), hash)? else {
             return Ok(());
         };
-        packed.unpack()?;
+        packed.clone().check()?;
         packed.insert(self.target)
     }
 }

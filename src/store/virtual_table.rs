@@ -29,6 +29,15 @@ pub trait VirtualTable: Send + Sync {
 
     /// `first` is the value that the query wants in the first column. SQL checks each row again, so it is only a hint.
     fn scan(&self, first: Option<Value>) -> Result<Box<dyn Iterator<Item = Result<Block>>>>;
+
+    /// The same for a query that reads only the columns that are `used`. The cells of the others may be anything.
+    fn scan_columns(
+        &self,
+        first: Option<Value>,
+        _used: &dyn Fn(usize) -> bool,
+    ) -> Result<Box<dyn Iterator<Item = Result<Block>>>> {
+        self.scan(first)
+    }
 }
 
 pub(super) fn register(
@@ -102,6 +111,7 @@ unsafe impl<'vtab> VTab<'vtab> for Adapter {
         if let Some(at) = hint {
             info.constraint_usage(at).set_argv_index(1);
         }
+        info.set_idx_str(&info.col_used().to_string());
         info.set_estimated_cost(if hint.is_some() { 1e4 } else { 1e8 });
         Ok(true)
     }
@@ -145,13 +155,19 @@ unsafe impl VTabCursor for Cursor {
     fn filter(
         &mut self,
         _: c_int,
-        _: Option<&str>,
+        used: Option<&str>,
         arguments: &Filters<'_>,
     ) -> rusqlite::Result<()> {
         let first = (!arguments.is_empty())
             .then(|| arguments.get(0))
             .transpose()?;
-        self.blocks = self.table.scan(first).map_err(module_error)?;
+        // The last bit stands for all further columns.
+        let used = used.and_then(|mask| mask.parse().ok()).unwrap_or(u64::MAX);
+        let is_used = |column: usize| (used >> column.min(63)) & 1 == 1;
+        self.blocks = self
+            .table
+            .scan_columns(first, &is_used)
+            .map_err(module_error)?;
         self.rowid = 0;
         self.next_block().map_err(module_error)
     }

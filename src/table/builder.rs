@@ -70,7 +70,7 @@ impl ColumnBuilder {
                 Cell::Level(level) => self.level_code(level),
             })
             .collect();
-        with_codes!(&column.codes, codes => codes.iter().for_each(|&code| self.codes.push(map[code as usize])));
+        with_codes!(&column.codes.to_dense(), codes => codes.iter().for_each(|&code| self.codes.push(map[code as usize])));
     }
 
     #[inline]

@@ -20,11 +20,19 @@ pub enum Cell<'a> {
     Level(&'a str),
 }
 
+impl Cell<'_> {
+    /// Whether a number is too small or too large to be shown without an exponent.
+    #[inline]
+    pub(super) fn has_exponent(number: f64) -> bool {
+        number != 0.0 && !(1e-7..1e21).contains(&number.abs())
+    }
+}
+
 impl fmt::Display for Cell<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing => Ok(()),
-            Self::Number(number) if *number != 0.0 && !(1e-7..1e21).contains(&number.abs()) => {
+            Self::Number(number) if Self::has_exponent(*number) => {
                 write!(out, "{number:e}")
             }
             Self::Number(number) => write!(out, "{number}"),
@@ -95,6 +103,10 @@ impl Column {
         }
     }
 
+    pub fn has_fractions(&self) -> bool {
+        self.numbers().iter().any(|number| number.fract() != 0.0)
+    }
+
     /// Empty for a numeric column.
     pub fn levels(&self) -> &[String] {
         match &self.dictionary {
@@ -127,8 +139,38 @@ impl Column {
         self.value(self.code(row))
     }
 
+    /// Fills `numbers` from the row `first` on, with NaN for what is no number.
+    ///
+    /// A loop that does nothing else waits for many misses of the cache at once.
+    pub(super) fn fetch_numbers(&self, first: usize, numbers: &mut [f64]) {
+        let (values, rows) = (self.numbers(), first..first + numbers.len());
+        let number = |code: u32| {
+            *values
+                .get((code as usize).wrapping_sub(1))
+                .unwrap_or(&f64::NAN)
+        };
+        let Some(sparse) = self.codes.as_sparse() else {
+            let slots = numbers.iter_mut();
+            return with_codes!(&self.codes, codes => slots.zip(&codes[rows]).for_each(|(slot, &code)| *slot = number(code.into())));
+        };
+        numbers.fill(number(sparse.common()));
+        let before = sparse.rows().partition_point(|&row| (row as usize) < first);
+        let listed = sparse
+            .rows()
+            .iter()
+            .map(|&row| row as usize)
+            .enumerate()
+            .skip(before);
+        for (entry, row) in listed.take_while(|(_, row)| rows.contains(row)) {
+            numbers[row - first] = number(sparse.entries().get(entry));
+        }
+    }
+
     /// How many of `rows` hold each code.
     pub fn counts(&self, rows: &[u32]) -> Vec<u32> {
+        if self.codes.as_sparse().is_some() {
+            return self.codes.select(rows).counts(self.distinct());
+        }
         let mut counts = vec![0; self.distinct() + 1];
         with_codes!(&self.codes, codes => rows.iter().for_each(|&row| counts[codes[row as usize] as usize] += 1));
         counts
@@ -136,7 +178,8 @@ impl Column {
 
     /// The given rows in the given order, with a dictionary of only their values.
     pub fn take(&self, rows: &[u32]) -> Self {
-        let counts = self.counts(rows);
+        let codes = self.codes.select(rows);
+        let counts = codes.counts(self.distinct());
         let kept: Vec<usize> = (0..self.distinct())
             .filter(|at| counts[at + 1] > 0)
             .collect();
@@ -152,15 +195,10 @@ impl Column {
                 Dictionary::Levels(kept.iter().map(|&at| levels[at].clone()).collect())
             }
         };
-        let codes = Codes::collect(
-            kept.len() as u32,
-            rows.iter()
-                .map(|&row| map[self.code(row as usize) as usize]),
-        );
         Self {
             name: self.name.clone(),
             dictionary,
-            codes,
+            codes: codes.mapped(&map),
         }
     }
 

@@ -3,7 +3,7 @@
 //! Where rows are equal by chance, their values are common ones, other rows differ from them in just one column or in
 //! the label, or they are one default such as all zeros. Copies have no such excuse.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Column, Dataset, MISSING, with_codes};
 
@@ -28,8 +28,18 @@ fn term(column: usize, code: u32) -> u64 {
     mixed ^ mixed >> 32
 }
 
+/// Only differences between rows matter, so a sparse column's common code adds nothing to any of them.
 fn add_terms(prints: &mut [u64], data: &Dataset, at: usize) {
-    with_codes!(&data.columns[at].codes, codes => {
+    let codes = &data.columns[at].codes;
+    if let Some(sparse) = codes.as_sparse() {
+        let common = term(at, sparse.common());
+        for (row, code) in sparse.listed() {
+            let print = &mut prints[row as usize];
+            *print = print.wrapping_add(term(at, code).wrapping_sub(common));
+        }
+        return;
+    }
+    with_codes!(codes, codes => {
         for (print, &code) in prints.iter_mut().zip(codes) {
             *print = print.wrapping_add(term(at, u32::from(code)));
         }
@@ -52,10 +62,20 @@ fn compared_columns(data: &Dataset) -> Vec<usize> {
     columns
 }
 
+/// Once all rows differ, further columns are left out.
 fn feature_prints(data: &Dataset) -> Vec<u64> {
     let mut prints = vec![0; data.len()];
+    // It is worth a look once the columns could spell far more rows than there are pairs of them.
+    let mut patterns_to_go = Some((data.len() as f64).powi(3));
     for at in compared_columns(data) {
         add_terms(&mut prints, data, at);
+        patterns_to_go =
+            patterns_to_go.map(|left| left / data.columns[at].distinct().max(1) as f64);
+        if patterns_to_go.take_if(|left| *left < 1.0).is_some()
+            && HashSet::from_iter(&prints).len() == prints.len()
+        {
+            break;
+        }
     }
     prints
 }
@@ -132,8 +152,8 @@ fn variables<'a>(data: &'a Dataset, rows: &'a [u32]) -> impl Iterator<Item = Var
     const ONE: u32 = 2;
     let is_dummy = |at: usize| data.columns[at].distinct() == ONE as usize;
     let codes = move |at: usize| {
-        rows.iter()
-            .map(move |&row| data.columns[at].code(row as usize))
+        let codes = data.columns[at].codes.select(rows).into_dense();
+        (0..rows.len()).map(move |row| codes.get(row))
     };
     let mut features = compared_columns(data).into_iter().peekable();
     std::iter::from_fn(move || {

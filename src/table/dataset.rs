@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::binning::{equal_frequency, interval};
 use super::roles::ColumnRoles;
-use super::{Column, Dictionary, Feature, MISSING, Role, with_codes};
+use super::{Column, Dictionary, Feature, MISSING, Role};
 use crate::error::{Error, Result};
 
 /// A part of a dataset or corpus: what is learnt from, what choices are made on, and what gives the final score.
@@ -118,8 +118,11 @@ impl Dataset {
 
     /// Whether any feature lacks a value in the training split.
     pub fn has_missing_in_training(&self) -> bool {
-        let rows = self.sizes[Split::Train as usize];
-        let has_missing = |feature: &Feature| with_codes!(&feature.source(self).codes, codes => codes[..rows].contains(&(MISSING as _)));
+        let rows = Vec::from_iter(self.range(Split::Train));
+        let has_missing = |feature: &Feature| {
+            let codes = &feature.source(self).codes;
+            codes.missing() > 0 && codes.select(&rows).missing() > 0
+        };
         self.features().iter().any(has_missing)
     }
 

@@ -2,8 +2,7 @@
 
 use super::read::first_few;
 use super::{
-    Column, Dataset, Declarations, Identifier, NumberedLabel, Split, Subjects, TaskKind,
-    leak_notes, overlap,
+    Column, Dataset, Declarations, Identifier, NumberedLabel, Repeats, Split, TaskKind, leak_notes,
 };
 
 /// The notes for a dataset that has just been imported, with the task that was asked for.
@@ -18,19 +17,20 @@ pub(super) fn doubts(
     notes.extend(guessed_task(data.label()).filter(|_| task.is_none()));
 
     let train = data.labelled_rows(Split::Train);
-    let subjects = Subjects::find(data, declared);
-    let mut recalled = subjects.iter().find(|subjects| subjects.is_in_doubt(data));
+    let repeats = Repeats::new(data, declared);
+    let mut recalled = repeats
+        .subjects
+        .iter()
+        .find(|subjects| subjects.is_in_doubt(data));
     for split in [Split::Dev, Split::Test] {
         let held_out = data.labelled_rows(split);
-        if overlap::are_largely_copies(data, &train, &held_out, !declared.is_total) {
+        if repeats.are_largely_copies(data, &train, &held_out) {
             let name = split.name();
             notes.push(format!(
                 "the {name} rows are largely copies of training rows, so they give no estimate"
             ));
         }
-        recalled = recalled.or(subjects
-            .iter()
-            .find(|subjects| subjects.are_recalled(data, &train, &held_out)));
+        recalled = recalled.or_else(|| repeats.recalled(data, &train, &held_out));
     }
     notes.extend(recalled.map(|subjects| subjects.advice(data)));
 

@@ -222,7 +222,7 @@ impl Identifier {
 }
 
 fn filled_rows(column: &Column) -> usize {
-    column.codes.iter().filter(|&code| code != MISSING).count()
+    column.len() - column.codes.missing()
 }
 
 fn almost_all_differ(column: &Column) -> bool {
@@ -263,7 +263,7 @@ pub(super) fn has_no_gap(numbers: &[f64]) -> bool {
 fn sign_in_numbers(data: &Dataset, at: usize) -> Option<Sign> {
     let column = &data.columns[at];
     let numbers = column.numbers();
-    if numbers.iter().any(|number| number.fract() != 0.0) {
+    if column.has_fractions() {
         return None;
     }
     // pandas gives this name to an index that was saved and read again.

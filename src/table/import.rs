@@ -103,7 +103,7 @@ fn finish(
     })?;
     let label_type = label_type.filter(|stored| *stored != ValueType::of(data.label()).into());
     if let Some(shares) = options.split {
-        data = divided(&data, shares, seed)?;
+        data = divided(data, shares, seed)?;
     }
     notes.extend(doubts(
         &data,
@@ -117,14 +117,14 @@ fn finish(
     })
 }
 
-fn divided(data: &Dataset, shares: [f64; 3], seed: u64) -> Result<Dataset> {
+fn divided(data: Dataset, shares: [f64; 3], seed: u64) -> Result<Dataset> {
     let rows: Vec<u32> = data.range(Split::Train).collect();
-    let parts = partition::deal(data, &rows, &shares, &mut Random::new(seed, "split", 0));
+    let parts = partition::deal(&data, &rows, &shares, &mut Random::new(seed, "split", 0));
     if let Some(empty) = (0..3).find(|&at| shares[at] > 0.0 && parts[at].is_empty()) {
         let name = Split::ALL[empty].name();
         return Err(Error::failed(format!(
             "there are too few rows or groups to fill the {name} split; give it a larger share"
         )));
     }
-    Ok(data.take([&parts[0], &parts[1], &parts[2]]))
+    Ok(data.into_rows([&parts[0], &parts[1], &parts[2]]))
 }

@@ -47,6 +47,9 @@ pub fn leak_notes<'a>(data: &Dataset, columns: impl Iterator<Item = &'a Column>)
 
 /// A large class whose rows are nearly just those in which the column is empty, or just those in which it is not.
 fn class_of_gaps<'a>(data: &'a Dataset, rows: &[u32], column: &Column) -> Option<&'a String> {
+    if column.codes.missing() == 0 {
+        return None;
+    }
     let empty = Vec::from_iter(
         rows.iter()
             .copied()

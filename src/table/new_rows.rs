@@ -1,10 +1,11 @@
 //! Reads a table for a trained model to predict, and writes it back with the predictions.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::read::{RawTable, ReadOptions, Treatment};
 use super::spelling::respelt;
-use super::write::{ColumnTypes, CsvColumn, TableFormat, csv};
+use super::write::{AsTyped, ColumnTypes, CsvColumn, Sink, TableFormat, csv};
 use super::{Column, ColumnBuilder, Dataset, LabelType, NameIndex, Role};
 use crate::error::{Error, Result};
 
@@ -19,10 +20,10 @@ pub struct TrainedOn<'a> {
 
 /// A file's rows as the test split of a dataset. If the file lacks the label, the dataset has an empty one.
 pub struct NewRows {
-    pub data: Dataset,
+    pub data: Arc<Dataset>,
     pub notes: Vec<String>,
     /// The file's own columns, cell for cell. They are also the first columns of `data`.
-    as_typed: Vec<CsvColumn>,
+    as_typed: Vec<AsTyped>,
     /// What a typed file says of them.
     types: ColumnTypes,
 }
@@ -68,12 +69,9 @@ impl NewRows {
                 table.set_padding(at, is_kept);
             }
         }
-        let (mut as_typed, types) = (table.as_typed(), table.stored_types());
-        let (columns, notes) = table.into_columns(&treatments)?;
-        let data = as_trained(columns, &positions, rows, trained);
-        for (typed, column) in as_typed.iter_mut().zip(&data.columns) {
-            typed.name.clone_from(&column.name);
-        }
+        let types = table.stored_types();
+        let (columns, as_typed, notes) = table.into_typed_columns(&treatments)?;
+        let data = Arc::new(as_trained(columns, &positions, rows, trained));
         let named = data.columns.iter().zip(types);
         let types = named
             .filter_map(|(column, kind)| Some((column.name.clone(), kind?)))
@@ -86,23 +84,26 @@ impl NewRows {
         })
     }
 
-    /// The file's columns and then those of `predictions`, as the content of a file.
+    /// Writes the file's columns, and then those of `predictions`.
     ///
     /// The first of those has the answers. Classes have the type `label`, unless the file gives its own another.
-    pub fn with_predictions(
+    pub fn write_with_predictions(
         &self,
         mut predictions: Vec<Column>,
         label: &LabelType,
         format: TableFormat,
-    ) -> Result<Vec<u8>> {
+        sink: Sink,
+    ) -> Result<()> {
         let names = self.data.column_names();
         for column in &mut predictions {
             column.name = unused_name(&column.name, &names);
         }
         let rows = 0..self.data.len() as u32;
         if format == TableFormat::Csv {
-            let added = Vec::from_iter(predictions.iter().map(CsvColumn::of));
-            return csv(self.as_typed.iter().chain(&added), rows);
+            let own = self.data.columns.iter().zip(&self.as_typed);
+            let own = own.map(|(column, cells)| CsvColumn::as_typed(column, cells));
+            let columns = Vec::from_iter(own.chain(predictions.iter().map(CsvColumn::of)));
+            return csv(&columns, rows, sink);
         }
         let own = &self.data.columns[..self.as_typed.len()];
         let mut types = self.types.clone();
@@ -114,6 +115,7 @@ impl NewRows {
             &Vec::from_iter(own.iter().chain(&predictions)),
             &types,
             rows,
+            sink,
         )
     }
 }

@@ -1,11 +1,13 @@
 //! Tells whether some rows are those of another split or table, though none has an id.
 
 use std::hash::BuildHasher;
+use std::ops::{Deref, Range};
 
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 
-use super::{Cell, Column, Dataset, Split, copies};
+use super::{Cell, Column, Dataset, Split};
+use crate::error::Result;
 
 /// More features than this add time, and hardly tell more rows apart.
 const MOST_FEATURES: usize = 64;
@@ -14,10 +16,8 @@ const STANDARD_ERRORS: f64 = 3.0;
 const MARGIN: f64 = 0.05;
 /// Held-out rows are largely training ones if chance falls short by this share. Real tables have some repeats.
 const LARGE_EXCESS: f64 = 0.1;
-/// Or if the training rows have copies too, and so large a share of all held-out rows, or of a class's, are among them.
-const LARGE_SHARE: f64 = 0.25;
-const LARGE_SHARE_OF_A_CLASS: f64 = 0.5;
-const FEWEST_IN_A_CLASS: u32 = 5;
+/// How many columns of a stored table are held at once.
+const FEATURES_AT_ONCE: usize = 8;
 
 pub struct Overlap {
     /// The share of the later rows that equal an earlier one.
@@ -27,7 +27,7 @@ pub struct Overlap {
     later_rows: usize,
 }
 
-fn count_prints(prints: impl IntoIterator<Item = u64>) -> HashMap<u64, usize> {
+pub(super) fn count_prints(prints: impl IntoIterator<Item = u64>) -> HashMap<u64, usize> {
     let mut times_seen = HashMap::default();
     for print in prints {
         *times_seen.entry(print).or_default() += 1;
@@ -37,7 +37,7 @@ fn count_prints(prints: impl IntoIterator<Item = u64>) -> HashMap<u64, usize> {
 
 impl Overlap {
     /// `times_seen` counts the earlier rows by their fingerprints.
-    fn of(times_seen: &HashMap<u64, usize>, later: &[u64]) -> Self {
+    pub(super) fn of(times_seen: &HashMap<u64, usize>, later: &[u64]) -> Self {
         let found = later.iter().filter(|print| times_seen.contains_key(print));
         let repeated: usize = times_seen.values().filter(|&&times| times > 1).sum();
         Self {
@@ -47,7 +47,11 @@ impl Overlap {
         }
     }
 
-    fn is_large(&self) -> bool {
+    pub(super) fn is_none(&self) -> bool {
+        self.found == 0.0
+    }
+
+    pub(super) fn is_large(&self) -> bool {
         let share = f64::midpoint(self.found, self.by_chance);
         let variance = share * (1.0 - share) / self.later_rows as f64;
         self.found > self.by_chance + STANDARD_ERRORS * variance.sqrt() + LARGE_EXCESS
@@ -63,126 +67,154 @@ impl Overlap {
     }
 }
 
-/// Whether the `held_out` rows of a table are largely its `train` rows again.
-///
-/// Unless it `may_have_copies`, the equal rows among the training ones are taken to be alike by chance.
-pub fn are_largely_copies(
-    data: &Dataset,
-    train: &[u32],
-    held_out: &[u32],
-    may_have_copies: bool,
-) -> bool {
-    if train.is_empty() || held_out.is_empty() {
-        return false;
-    }
-    let prints = copies::fingerprints(data);
-    let print = |row: &u32| prints[*row as usize];
-    let times_seen = count_prints(train.iter().map(print));
-    let overlap = Overlap::of(&times_seen, &Vec::from_iter(held_out.iter().map(print)));
-    if overlap.is_large() || overlap.found == 0.0 || !may_have_copies {
-        return overlap.is_large();
-    }
-    let are_many = |is_copy: &dyn Fn(&u32) -> bool| {
-        let (found, label) = (
-            Vec::from_iter(held_out.iter().copied().filter(is_copy)),
-            data.label(),
-        );
-        let is_large = |(found, all): (u32, u32)| {
-            all >= FEWEST_IN_A_CLASS && f64::from(found) > LARGE_SHARE_OF_A_CLASS * f64::from(all)
-        };
-        let mut classes = label.counts(&found).into_iter().zip(label.counts(held_out));
-        found.len() as f64 > LARGE_SHARE * held_out.len() as f64
-            || (!label.is_numeric() && classes.any(is_large))
-    };
-    let cross = |copies: &Column| {
-        let trained = copies.counts(train);
-        are_many(&|&row| {
-            copies.code(row as usize) != 0 && trained[copies.code(row as usize) as usize] > 0
-        })
-    };
-    match &data.copies {
-        Some(copies) => cross(copies),
-        None => {
-            are_many(&|row| times_seen.contains_key(&print(row)))
-                && copies::find(data).as_ref().is_some_and(cross)
+/// The rows of one of two tables.
+struct Side {
+    /// Of the features that both tables have, and then of the label too.
+    prints: Vec<u64>,
+    with_label: Vec<u64>,
+    ranges: [Range<u32>; 3],
+}
+
+impl Side {
+    fn new(data: &Dataset, prints: Vec<u64>) -> Self {
+        let mut with_label = prints.clone();
+        add_to_prints(&mut with_label, data.label());
+        Self {
+            prints,
+            with_label,
+            ranges: Split::ALL.map(|split| data.range(split)),
         }
     }
-}
 
-/// The features of `earlier` that `later` has too, in each.
-fn shared_columns<'a>(
-    earlier: &'a Dataset,
-    later: &'a Dataset,
-) -> (Vec<&'a Column>, Vec<&'a Column>) {
-    let by_name: HashMap<&String, &Column> = later
-        .columns
-        .iter()
-        .map(|column| (&column.name, column))
-        .collect();
-    let features = earlier
-        .features()
-        .into_iter()
-        .map(|feature| feature.source(earlier));
-    let shared = features.filter_map(|column| Some((column, *by_name.get(&column.name)?)));
-    shared.take(MOST_FEATURES).unzip()
-}
+    fn rows(&self, splits: &[Split]) -> Vec<u32> {
+        let ranges = splits
+            .iter()
+            .map(|&split| self.ranges[split as usize].clone());
+        ranges.flatten().collect()
+    }
 
-/// Compares rows by the features that both tables have.
-pub fn between(earlier: (&Dataset, &[u32]), later: (&Dataset, &[u32])) -> Overlap {
-    let (earlier_columns, later_columns) = shared_columns(earlier.0, later.0);
-    let times_seen = count_prints(fingerprints(&earlier_columns, earlier.1));
-    Overlap::of(&times_seen, &fingerprints(&later_columns, later.1))
-}
+    fn prints_of(&self, rows: &[u32]) -> Vec<u64> {
+        rows.iter().map(|&row| self.prints[row as usize]).collect()
+    }
 
-/// The splits of `earlier` that the `rows` of `later` stem from, if `later` is that table or a split of it again.
-///
-/// This holds where few columns were kept, and every row has its equal by chance: two samples never have each
-/// pattern of values equally often.
-pub fn sources(earlier: &Dataset, later: &Dataset, rows: &[u32]) -> Vec<Split> {
-    let (mut earlier_columns, mut later_columns) = shared_columns(earlier, later);
-    earlier_columns.push(earlier.label());
-    later_columns.push(later.label());
-    let sorted = |columns: &[&Column], rows: &[u32]| {
-        let mut prints = fingerprints(columns, rows);
+    fn sorted(&self, rows: &[u32]) -> Vec<u64> {
+        let mut prints = Vec::from_iter(rows.iter().map(|&row| self.with_label[row as usize]));
         prints.sort_unstable();
         prints
-    };
-    let source_of = |rows: &[u32]| {
-        use Split::{Dev, Test, Train};
-        let candidates: [&[Split]; 5] = [&[Train], &[Dev], &[Test], &[Train, Dev], &Split::ALL];
-        candidates.into_iter().find(|splits| {
-            let theirs = Vec::from_iter(splits.iter().flat_map(|&split| earlier.range(split)));
-            theirs.len() == rows.len()
-                && sorted(&earlier_columns, &theirs) == sorted(&later_columns, rows)
+    }
+}
+
+/// The rows of an earlier table and of a later one, compared by the features that both have.
+pub struct RowComparison {
+    earlier: Side,
+    later: Side,
+    /// The earlier rows of each split that have a label.
+    labelled: [Vec<u32>; 3],
+}
+
+impl RowComparison {
+    /// `read` gives the earlier table with at least those of its `features` that it is asked for.
+    ///
+    /// It is asked for a few at a time, and for no more once the tables have no row in common.
+    pub fn new<D: Deref<Target = Dataset>>(
+        features: &[String],
+        later: &Dataset,
+        read: impl Fn(&[&String]) -> Result<D>,
+    ) -> Result<Self> {
+        let by_name = HashMap::from_iter(later.columns.iter().map(|column| (&column.name, column)));
+        let shared = features.iter().filter(|name| by_name.contains_key(name));
+        let shared = Vec::from_iter(shared.take(MOST_FEATURES));
+        let labels = read(&[])?;
+        let (mut theirs, mut own) = (vec![0; labels.len()], vec![0; later.len()]);
+        for names in shared.chunks(FEATURES_AT_ONCE) {
+            let earlier = read(names)?;
+            for name in names {
+                add_to_prints(&mut theirs, earlier.column(name)?);
+                add_to_prints(&mut own, by_name[name]);
+            }
+            let seen = HashSet::from_iter(theirs.iter().copied());
+            if !own.iter().any(|print| seen.contains(print)) {
+                break;
+            }
+        }
+        Ok(Self {
+            earlier: Side::new(&labels, theirs),
+            later: Side::new(later, own),
+            labelled: Split::ALL.map(|split| labels.labelled_rows(split)),
         })
-    };
-    let whole = source_of(&Vec::from_iter(0..later.len() as u32));
-    let split = Split::ALL
-        .into_iter()
-        .find(|&split| rows.iter().all(|row| later.range(split).contains(row)));
-    let own = split.and_then(|split| source_of(&Vec::from_iter(later.range(split))));
-    whole.map_or(Vec::new(), |whole| own.unwrap_or(whole).to_vec())
+    }
+
+    fn between(&self, earlier: &[u32], later: &[u32]) -> Overlap {
+        let times_seen = count_prints(self.earlier.prints_of(earlier));
+        Overlap::of(&times_seen, &self.later.prints_of(later))
+    }
+
+    /// How far these later `rows` are the labelled ones of an earlier split.
+    pub fn overlap(&self, earlier: Split, rows: &[u32]) -> Overlap {
+        self.between(&self.labelled[earlier as usize], rows)
+    }
+
+    /// The earlier splits that these later `rows` stem from, if the later table is the earlier or a split of it again.
+    ///
+    /// This holds where few columns were kept, and every row has its equal by chance: two samples never have each
+    /// pattern of values equally often.
+    pub fn sources(&self, rows: &[u32]) -> Vec<Split> {
+        let source_of = |splits: &[Split]| {
+            use Split::{Dev, Test, Train};
+            let candidates: [&[Split]; 5] = [&[Train], &[Dev], &[Test], &[Train, Dev], &Split::ALL];
+            let own = self.later.sorted(&self.later.rows(splits));
+            candidates.into_iter().find(|splits| {
+                let theirs = self.earlier.rows(splits);
+                theirs.len() == own.len() && self.earlier.sorted(&theirs) == own
+            })
+        };
+        let Some(whole) = source_of(&Split::ALL) else {
+            return Vec::new();
+        };
+        let holds_rows = |split: &Split| {
+            rows.iter()
+                .all(|row| self.later.ranges[*split as usize].contains(row))
+        };
+        let own = Split::ALL.into_iter().find(holds_rows);
+        own.and_then(|split| source_of(&[split]))
+            .unwrap_or(whole)
+            .to_vec()
+    }
 }
 
 /// Whether two tables have rows in common.
 pub fn share_rows(earlier: &Dataset, later: &Dataset) -> bool {
+    let features = Vec::from_iter(
+        earlier
+            .features()
+            .iter()
+            .map(|feature| feature.name(earlier)),
+    );
     let [theirs, own] = [earlier, later].map(|data| Vec::from_iter(0..data.len() as u32));
-    between((earlier, &theirs), (later, &own)).exceeds_chance()
-        || !sources(earlier, later, &own).is_empty()
+    RowComparison::new(&features, later, |_| Ok(earlier)).is_ok_and(|rows| {
+        rows.between(&theirs, &own).exceeds_chance() || !rows.sources(&own).is_empty()
+    })
 }
 
-fn fingerprints(columns: &[&Column], rows: &[u32]) -> Vec<u64> {
-    let (hasher, mut prints) = (FixedState::default(), vec![0; rows.len()]);
-    for column in columns {
-        for (print, &row) in prints.iter_mut().zip(rows) {
-            *print = match column.cell(row as usize) {
-                Cell::Missing => hasher.hash_one(*print),
-                Cell::Number(number) => hasher.hash_one((*print, number.to_bits())),
-                Cell::Level(level) => hasher.hash_one((*print, level)),
+fn add_to_prints(prints: &mut [u64], column: &Column) {
+    let hasher = FixedState::default();
+    if column.is_numeric() {
+        let mut numbers = vec![0.0; prints.len()];
+        column.fetch_numbers(0, &mut numbers);
+        for (print, number) in prints.iter_mut().zip(numbers) {
+            *print = match number.is_nan() {
+                true => hasher.hash_one(*print),
+                false => hasher.hash_one((*print, number.to_bits())),
             };
         }
+        return;
     }
-    prints
+    for (print, code) in prints.iter_mut().zip(column.codes.to_dense().iter()) {
+        *print = match column.value(code) {
+            Cell::Level(level) => hasher.hash_one((*print, level)),
+            _ => hasher.hash_one(*print),
+        };
+    }
 }
 
 #[cfg(test)]
@@ -202,7 +234,8 @@ mod tests {
     }
 
     fn exceeds_chance(earlier: (Dataset, Vec<u32>), later: (Dataset, Vec<u32>)) -> bool {
-        between((&earlier.0, &earlier.1), (&later.0, &later.1)).exceeds_chance()
+        let rows = RowComparison::new(&["x".into()], &later.0, |_| Ok(&earlier.0)).unwrap();
+        rows.overlap(Split::Train, &later.1).exceeds_chance()
     }
 
     #[test]

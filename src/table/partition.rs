@@ -1,6 +1,9 @@
 //! Seeded splits, folds and samples. Each keeps the dataset's largest unit whole.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+
+use rayon::prelude::*;
 
 use super::{Column, Dataset, MISSING, Role};
 use crate::error::{Error, Result};
@@ -141,13 +144,23 @@ pub fn sample(data: &Dataset, rows: &[u32], share: f64, random: &mut Random) -> 
 impl Dataset {
     /// The given rows of train, dev and test as a dataset of their own.
     pub fn take(&self, parts: [&[u32]; 3]) -> Self {
+        self.with_rows(parts, self.columns.par_iter().map(Cow::Borrowed))
+    }
+
+    /// The same, freeing each column as it goes.
+    pub fn into_rows(mut self, parts: [&[u32]; 3]) -> Self {
+        let columns = std::mem::take(&mut self.columns);
+        self.with_rows(parts, columns.into_par_iter().map(Cow::Owned))
+    }
+
+    fn with_rows<'a>(
+        &self,
+        parts: [&[u32]; 3],
+        columns: impl ParallelIterator<Item = Cow<'a, Column>>,
+    ) -> Self {
         let rows = parts.concat();
         Self {
-            columns: self
-                .columns
-                .iter()
-                .map(|column| column.take(&rows))
-                .collect(),
+            columns: columns.map(|column| column.take(&rows)).collect(),
             roles: self.roles.clone(),
             sizes: parts.map(<[u32]>::len),
             positive: self.positive.clone(),

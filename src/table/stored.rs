@@ -1,10 +1,15 @@
-//! The frozen form of a dataset. Its postcard bytes are what a dataset's hash covers, so no table's bytes ever change.
+//! The first frozen form of a dataset. Its postcard bytes are what a dataset's hash covers, so no table's bytes ever change.
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Codes, Column, Dataset, Dictionary, Role, with_codes};
+use crate::error;
+
+/// About how many cells one thread turns into bytes at once.
+const CELLS_HASHED_AT_ONCE: usize = 1 << 17;
 
 #[derive(Serialize, Deserialize)]
 struct StoredDataset<'a> {
@@ -29,7 +34,7 @@ enum StoredValues<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-enum StoredCodes<'a> {
+pub(super) enum StoredCodes<'a> {
     U8(#[serde(with = "serde_bytes", borrow)] &'a [u8]),
     U16(Cow<'a, [u16]>),
     U32(Cow<'a, [u32]>),
@@ -82,6 +87,27 @@ impl<'de> Deserialize<'de> for Role {
     }
 }
 
+impl<'a> From<&'a Codes> for StoredCodes<'a> {
+    fn from(codes: &'a Codes) -> Self {
+        match codes {
+            Codes::U8(codes) => Self::U8(codes),
+            Codes::U16(codes) => Self::U16(codes.into()),
+            Codes::U32(codes) => Self::U32(codes.into()),
+            Codes::Sparse(_) => codes.dense().into(),
+        }
+    }
+}
+
+impl From<StoredCodes<'_>> for Codes {
+    fn from(codes: StoredCodes) -> Self {
+        match codes {
+            StoredCodes::U8(codes) => Self::U8(codes.to_vec()),
+            StoredCodes::U16(codes) => Self::U16(codes.into_owned()),
+            StoredCodes::U32(codes) => Self::U32(codes.into_owned()),
+        }
+    }
+}
+
 impl<'a> From<&'a Column> for StoredColumn<'a> {
     fn from(column: &'a Column) -> Self {
         Self {
@@ -90,11 +116,7 @@ impl<'a> From<&'a Column> for StoredColumn<'a> {
                 Dictionary::Numbers(numbers) => StoredValues::Numbers(numbers.into()),
                 Dictionary::Levels(levels) => StoredValues::Levels(levels.into()),
             },
-            codes: match &column.codes {
-                Codes::U8(codes) => StoredCodes::U8(codes),
-                Codes::U16(codes) => StoredCodes::U16(codes.into()),
-                Codes::U32(codes) => StoredCodes::U32(codes.into()),
-            },
+            codes: (&column.codes).into(),
         }
     }
 }
@@ -107,18 +129,13 @@ impl From<StoredColumn<'_>> for Column {
                 StoredValues::Numbers(numbers) => Dictionary::Numbers(numbers.into_owned()),
                 StoredValues::Levels(levels) => Dictionary::Levels(levels.into_owned()),
             },
-            codes: match column.codes {
-                StoredCodes::U8(codes) => Codes::U8(codes.to_vec()),
-                StoredCodes::U16(codes) => Codes::U16(codes.into_owned()),
-                StoredCodes::U32(codes) => Codes::U32(codes.into_owned()),
-            },
+            codes: column.codes.into(),
         }
     }
 }
 
 impl Serialize for Dataset {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let roles = self.roles.iter().map(|&role| role.into());
         let stored = StoredDataset {
             columns: self
                 .columns
@@ -126,9 +143,7 @@ impl Serialize for Dataset {
                 .chain(&self.copies)
                 .map(StoredColumn::from)
                 .collect(),
-            roles: roles
-                .chain(self.copies.iter().map(|_| StoredRole::Copies))
-                .collect(),
+            roles: self.stored_roles(),
             sizes: self.sizes,
             positive: self.positive.clone(),
         };
@@ -149,7 +164,9 @@ impl<'de> Deserialize<'de> for Dataset {
             sizes: stored.sizes,
             positive: stored.positive,
         };
-        match is_sound(&data) {
+        let rows = data.sizes.into_iter().fold(0, usize::saturating_add);
+        let mut columns = data.columns.iter().chain(&data.copies);
+        match data.has_sound_roles() && columns.all(|column| column.is_sound(rows)) {
             true => Ok(data),
             false => Err(serde::de::Error::custom(
                 "the parts of a dataset do not fit",
@@ -158,31 +175,114 @@ impl<'de> Deserialize<'de> for Dataset {
     }
 }
 
-/// A store may come from anyone, and the kernels index by what they find here.
-fn is_sound(data: &Dataset) -> bool {
-    let rows = data
-        .sizes
-        .iter()
-        .fold(0usize, |rows, &size| rows.saturating_add(size));
-    let fits = |column: &Column| {
-        let highest = with_codes!(&column.codes, codes => codes.iter().copied().max().map_or(0, |code| code as usize));
-        let is_in_order = match &column.dictionary {
+impl Column {
+    /// A store may come from anyone, and the kernels index by what they find here.
+    pub(super) fn is_sound(&self, rows: usize) -> bool {
+        let highest = with_codes!(self.codes.entries(), codes => codes.iter().copied().fold(0, Ord::max) as usize);
+        let is_in_order = match &self.dictionary {
             Dictionary::Numbers(numbers) => {
-                numbers.is_sorted() && numbers.iter().all(|number| number.is_finite())
+                let ends = numbers.first().into_iter().chain(numbers.last());
+                numbers.is_sorted() && ends.copied().all(f64::is_finite)
             }
             Dictionary::Levels(levels) => levels.is_sorted(),
         };
-        column.len() == rows && highest <= column.distinct() && is_in_order
+        let is_listed_soundly = (self.codes.as_sparse())
+            .is_none_or(|sparse| sparse.is_sound() && sparse.common() as usize <= self.distinct());
+        self.len() == rows && highest <= self.distinct() && is_in_order && is_listed_soundly
+    }
+
+    /// Appends the bytes of its [`StoredColumn`], several times faster than serde gives them.
+    fn write_stored(&self, out: &mut Vec<u8>) {
+        append(&self.name, out);
+        match &self.dictionary {
+            Dictionary::Numbers(numbers) => {
+                append(&(0u32, numbers.len()), out);
+                out.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+            }
+            Dictionary::Levels(levels) => append(&StoredValues::Levels(levels.into()), out),
+        }
+        match &*self.codes.to_dense() {
+            Codes::U16(codes) => append_varints(1, codes, out),
+            Codes::U32(codes) => append_varints(2, codes, out),
+            bytes => append(&StoredCodes::from(bytes), out),
+        }
+    }
+}
+
+fn append(value: &impl Serialize, out: &mut Vec<u8>) {
+    postcard::to_io(value, out).expect("a vector takes any bytes");
+}
+
+/// A variant of [`StoredCodes`]. Each code takes seven bits a byte, whose eighth says that more follow.
+fn append_varints<T: Copy + Into<u64>>(variant: u32, codes: &[T], out: &mut Vec<u8>) {
+    const BLOCK: usize = 512;
+    /// By the position of a code's highest bit: its bytes, and their eighth bits.
+    const LAYOUTS: [(usize, u64); 64] = {
+        let (mut layouts, mut bit) = ([(0, 0); 64], 0);
+        while bit < 32 {
+            layouts[bit] = (bit / 7 + 1, 0x8080_8080 & ((1 << (bit / 7 * 8)) - 1));
+            bit += 1;
+        }
+        layouts
     };
-    let labels = data
-        .roles
-        .iter()
-        .filter(|&&role| role == Role::Label)
-        .count();
-    labels == 1
-        && data.roles.len() == data.columns.len()
-        && data.columns.iter().chain(&data.copies).all(fits)
-        && !(data.is_regression() && data.positive.is_some())
+    append(&(variant, codes.len()), out);
+    let mut room = [0; 5 * BLOCK + 8];
+    for codes in codes.chunks(BLOCK) {
+        let mut at = 0;
+        for code in codes.iter().map(|&code| code.into()) {
+            // Adding the bits from some place up to themselves moves them one further.
+            let spread = [7, 15, 23, 31]
+                .iter()
+                .fold(code, |bits, place| bits + (bits & u64::MAX << place));
+            let (length, marks) = LAYOUTS[(code | 1).ilog2() as usize];
+            room[at..at + 8].copy_from_slice(&(spread | marks).to_le_bytes());
+            at += length;
+        }
+        out.extend_from_slice(&room[..at]);
+    }
+}
+
+impl Dataset {
+    fn stored_roles(&self) -> Vec<StoredRole> {
+        let roles = self.roles.iter().map(|&role| role.into());
+        roles
+            .chain(self.copies.iter().map(|_| StoredRole::Copies))
+            .collect()
+    }
+
+    pub(super) fn has_sound_roles(&self) -> bool {
+        let labels = self.roles.iter().filter(|&&role| role == Role::Label);
+        labels.count() == 1
+            && self.roles.len() == self.columns.len()
+            && !(self.is_regression() && self.positive.is_some())
+    }
+
+    /// The hash and the number of its postcard bytes, of which only a few columns' are held at a time.
+    pub fn hash(&self) -> error::Result<(String, usize)> {
+        let columns = Vec::from_iter(self.columns.iter().chain(&self.copies));
+        let groups = Vec::from_iter(columns.chunks(1 + CELLS_HASHED_AT_ONCE / (1 + self.len())));
+        let (mut hasher, mut bytes) = (blake3::Hasher::new(), Vec::new());
+        append(&columns.len(), &mut bytes);
+        hasher.update(&bytes);
+        let mut buffers = vec![Vec::new(); rayon::current_num_threads()];
+        for wave in groups.chunks(buffers.len()) {
+            crate::interrupt::check()?;
+            buffers.par_iter_mut().zip(wave).for_each(|(bytes, group)| {
+                bytes.clear();
+                group.iter().for_each(|column| column.write_stored(bytes));
+            });
+            for bytes in &buffers[..wave.len()] {
+                hasher.update(bytes);
+            }
+        }
+        bytes.clear();
+        append(
+            &(self.stored_roles(), self.sizes, &self.positive),
+            &mut bytes,
+        );
+        hasher.update(&bytes);
+        Ok((hasher.finalize().to_string(), hasher.count() as usize))
+    }
 }
 
 #[cfg(test)]
@@ -206,6 +306,21 @@ mod tests {
         let bytes = [&[2][..], &x, &y, &rest].concat();
         assert_eq!(postcard::to_stdvec(&sample()).unwrap(), bytes);
         assert_eq!(postcard::from_bytes::<Dataset>(&bytes).unwrap(), sample());
+    }
+
+    #[test]
+    fn codes_of_every_length_have_the_bytes_that_postcard_gives() {
+        let codes = Vec::from_iter(
+            (0..32)
+                .flat_map(|bit| [1 << bit, u32::MAX >> bit])
+                .chain([0]),
+        );
+        let mut bytes = Vec::new();
+        append_varints(2, &codes, &mut bytes);
+        assert_eq!(
+            bytes,
+            postcard::to_stdvec(&StoredCodes::U32(codes.into())).unwrap()
+        );
     }
 
     #[test]

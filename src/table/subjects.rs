@@ -6,8 +6,11 @@ use foldhash::HashMap;
 
 use super::association::Association;
 use super::identifiers::{Naming, has_no_gap};
+use super::packed::Heading;
 use super::spelling::meaning;
-use super::{Cell, Column, Dataset, Declarations, Identifier, MISSING, Role, Sign, Split};
+use super::{
+    Cell, Column, Dataset, Declarations, Identifier, MISSING, NameIndex, Role, Sign, Split,
+};
 
 /// Fewer subjects than this fill no split and five folds.
 const FEWEST_SUBJECTS: usize = 8;
@@ -82,6 +85,13 @@ impl Subjects {
         let mut found = Vec::from_iter((0..data.columns.len()).filter_map(examine));
         found.sort_unstable();
         found
+    }
+
+    /// The columns that [`Self::find`] needs, given the `declared` names. Fractions name no one.
+    pub fn columns_read(declared: &[String]) -> impl Fn(usize, &Heading) -> bool {
+        let declared = NameIndex::new(declared.iter().map(String::as_str));
+        // The first column keeps its place, since that makes a count more suspect.
+        move |at, heading| at == 0 || !heading.has_fractions || declared.has(&heading.name)
     }
 
     /// Whether a careful statistician would make it the group without asking.
@@ -187,7 +197,7 @@ fn possible_sign(data: &Dataset, at: usize) -> Option<SubjectSign> {
         let is_unit = data.unit().is_some_and(|unit| std::ptr::eq(unit, column));
         return is_unit.then_some(SubjectSign::Unit);
     }
-    if column.distinct() < 3 || column.numbers().iter().any(|number| number.fract() != 0.0) {
+    if column.distinct() < 3 || column.has_fractions() {
         return None;
     }
     let is_many = has_many_values(data, column);

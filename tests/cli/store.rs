@@ -45,7 +45,7 @@ fn deleting_and_compacting_give_the_space_back_and_reuse_no_id() {
         .status
         .success()
     );
-    assert!(size() > 3 * of_one_run);
+    assert!(size() > of_one_run * 3 / 2);
     lab.ok(&format!(
         "delete {}",
         (2..=100)

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::stats::Metric;
 use crate::stats::bootstrap::Statistic;
 use crate::store::tables::{DocumentCorpusRow, DocumentMetricRow, MetricRow};
-use crate::store::{RunRecord, ScoredSplit};
+use crate::store::{DataRef, RunRecord, ScoredSplit};
 use crate::table::{Column, Dataset, Role, partition};
 
 /// What a bootstrap draws.
@@ -121,7 +121,7 @@ impl Evidence {
             return Ok(Self::Documents(documents.into_values().collect()));
         }
         let (_, outcomes) = Outcomes::find(lab, run, Some(split))?;
-        let labelled = outcomes.labelled(&outcomes.dataset(lab)?);
+        let labelled = outcomes.labelled(&outcomes.labels(lab)?);
         if labelled.rows.is_empty() {
             return Err(Error::failed(format!(
                 "the {split} rows of run {} have no labels to score",
@@ -203,12 +203,23 @@ impl Evidence {
     }
 
     /// Why the two were not scored on the same data, if they were not.
-    pub fn mismatch(&self, other: &Self) -> Option<String> {
-        match (self, other) {
-            (Self::Rows(own), Self::Rows(other)) => rows_mismatch(own, other),
+    pub fn mismatch(&self, lab: &Lab, other: &Self) -> Result<Option<String>> {
+        Ok(match (self, other) {
+            (Self::Rows(own), Self::Rows(other)) => {
+                // The features of the same rows of one table need not be read.
+                let is_same = (&own.table, &own.rows) == (&other.table, &other.rows);
+                let read = |table: &DataRef| {
+                    if is_same {
+                        lab.labels(table)
+                    } else {
+                        lab.dataset(table)
+                    }
+                };
+                rows_mismatch(own, other, [&*read(&own.table)?, &*read(&other.table)?])
+            }
             (Self::Documents(own), Self::Documents(other)) => documents_mismatch(own, other),
             _ => Some("one has rows of a table, and the other has documents".to_string()),
-        }
+        })
     }
 }
 
@@ -251,7 +262,11 @@ fn chain_statistic(
 }
 
 /// Datasets may differ by added columns, so only the labels and the columns that both have must agree.
-fn rows_mismatch(own: &LabelledOutcomes, other: &LabelledOutcomes) -> Option<String> {
+fn rows_mismatch(
+    own: &LabelledOutcomes,
+    other: &LabelledOutcomes,
+    [data, other_data]: [&Dataset; 2],
+) -> Option<String> {
     if own.rows.len() != other.rows.len() {
         return Some(format!(
             "one has {} rows, and the other {}",
@@ -272,21 +287,20 @@ fn rows_mismatch(own: &LabelledOutcomes, other: &LabelledOutcomes) -> Option<Str
     };
     let is_learnt_from = |at: &usize| {
         matches!(
-            own.data.roles[*at],
+            data.roles[*at],
             Role::Feature | Role::Group | Role::Document
         )
     };
-    let theirs: foldhash::HashMap<&str, &Column> = other
-        .data
+    let theirs: foldhash::HashMap<&str, &Column> = other_data
         .columns
         .iter()
         .map(|c| (c.name.as_str(), c))
         .collect();
-    let shared = (0..own.data.columns.len())
+    let shared = (0..data.columns.len())
         .filter(is_learnt_from)
-        .map(|at| &own.data.columns[at]);
+        .map(|at| &data.columns[at]);
     let mut pairs = shared.filter_map(|column| Some((column, *theirs.get(column.name.as_str())?)));
-    (first_difference(own.data.label(), other.data.label()))
+    (first_difference(data.label(), other_data.label()))
         .or_else(|| pairs.find_map(|(a, b)| first_difference(a, b)))
         .or_else(|| {
             (own.positive() != other.positive())

@@ -48,6 +48,8 @@ pub struct Outcomes {
 
 /// The rows among some outcomes that have a label, with gold and predicted classes numbered alike.
 pub struct LabelledOutcomes {
+    pub table: Box<DataRef>,
+    /// Of that table, only the label and the units are sure to be here.
     pub data: Arc<Dataset>,
     pub classes: Vec<String>,
     pub rows: Vec<u32>,
@@ -186,9 +188,14 @@ impl Outcomes {
         )))
     }
 
-    pub fn dataset(&self, lab: &Lab) -> Result<Arc<Dataset>> {
+    pub fn table(&self) -> DataRef {
         let (name, hash) = ("the predicted table".to_string(), self.hash.clone());
-        let data = lab.dataset(&DataRef { name, hash })?;
+        DataRef { name, hash }
+    }
+
+    /// The table, of which only the label and the units are sure to be there.
+    pub fn labels(&self, lab: &Lab) -> Result<Arc<Dataset>> {
+        let data = lab.labels(&self.table())?;
         self.check_against(&data)?;
         Ok(data)
     }
@@ -251,6 +258,7 @@ impl Outcomes {
             }
         };
         LabelledOutcomes {
+            table: self.table().into(),
             data: Arc::clone(data),
             classes,
             rows,

@@ -111,7 +111,7 @@ impl Lab {
         let models = self.store.rows::<SavedModelRow>(run.id)?.into_iter();
         let artifacts = artifacts.map(|row| (row.name, row.hash));
         for (name, hash) in artifacts.chain(models.map(|row| (row.name, row.hash))) {
-            if !matches!(self.store.blob(&hash), Ok(Some(_))) {
+            if self.store.check_blob(&hash) != Ok(true) {
                 return Err(differs(
                     run,
                     format!("its {name} ({hash:.12}) is damaged or lost"),

@@ -24,10 +24,10 @@ impl Lab {
             None => uuid::Uuid::new_v4().to_string(),
         };
         let mode = shard.map_or(Mode::Record, Mode::Shard);
-        if let Some(record) = self
+        let begun = self
             .store
-            .begin_run(&uuid, None, &header, &self.take_offered())?
-        {
+            .begin_run(&uuid, None, &header, &self.take_offered())?;
+        if let Some(record) = begun {
             return self.execute(job, &record, mode, true);
         }
         let record = self.record(&RunRef { uuid })?;

@@ -10,7 +10,7 @@ use crate::engine::lab::Lab;
 use crate::engine::spec::read_strictly;
 use crate::error::{Error, Result};
 use crate::files::folder_of;
-use crate::store::{Blob, ContentKind, DataRef, Version};
+use crate::store::{Content, ContentKind, DataRef, PackedBlob, Version};
 use crate::table::LabelType;
 use crate::vectors::Vectors;
 
@@ -157,7 +157,7 @@ impl Lab {
     }
 
     /// Does a step again, and fails unless it gives the same content. `None` if it reads a file or an absent source.
-    fn redo(&self, made: &Made) -> Result<Option<Blob>> {
+    fn redo(&self, made: &Made) -> Result<Option<PackedBlob>> {
         let Some(source) = made.source() else {
             return Ok(None);
         };
@@ -166,13 +166,13 @@ impl Lab {
         }
         let blob = match (&made.step, made.version.kind) {
             (Step::Derive(derive), _) if derive.join.is_none() => {
-                Blob::of(&derive.apply(&*self.dataset(&source)?, true)?.0)
+                derive.apply(&*self.dataset(&source)?, true)?.0.pack()?
             }
             (Step::Subset(subset), ContentKind::Dataset) => {
-                Blob::of(&subset.of_dataset(&*self.dataset(&source)?, true)?)
+                subset.of_dataset(&*self.dataset(&source)?, true)?.pack()?
             }
             (Step::Subset(subset), ContentKind::Corpus) => {
-                Blob::of(&subset.of_corpus(&*self.corpus(&source)?, true)?)
+                subset.of_corpus(&*self.corpus(&source)?, true)?.pack()?
             }
             (
                 Step::Extract {
@@ -181,7 +181,9 @@ impl Lab {
                 _,
             ) => match &extraction.vectors {
                 Some(vectors) if !self.store.has_blob(&vectors.hash)? => return Ok(None),
-                _ => Blob::of(&extraction.pairs(self, &*self.corpus(&source)?, *seed)?),
+                _ => extraction
+                    .pairs(self, &*self.corpus(&source)?, *seed)?
+                    .pack()?,
             },
             _ => return Ok(None),
         };

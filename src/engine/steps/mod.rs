@@ -15,7 +15,9 @@ use super::lab::Lab;
 use super::words::quote;
 use crate::coref::{self, Corpus};
 use crate::error::Result;
-use crate::store::{Content, DataRef, Evaluation, NewVersion, Origin, with_integer_division};
+use crate::store::{
+    Content, DataRef, Evaluation, NewVersion, Origin, PackedBlob, with_integer_division,
+};
 use crate::table::join::{JoinOptions, join};
 use crate::table::{self, Dataset};
 use crate::vectors::EncoderOptions;
@@ -339,13 +341,24 @@ impl Step {
         content: &impl Content,
         source: Option<&DataRef>,
     ) -> Result<NewVersion> {
+        self.version_from(name, content, content.pack()?, source)
+    }
+
+    /// The same for a content that is `packed` already.
+    pub fn version_from(
+        &self,
+        name: &str,
+        content: &impl Content,
+        packed: PackedBlob,
+        source: Option<&DataRef>,
+    ) -> Result<NewVersion> {
         let origin = Origin {
             // JSON cannot hold a path that is not UTF-8. Such a step is kept as its command alone.
             step: serde_json::to_string(self).ok(),
             command: self.command(name),
             source_hash: source.map(|source| source.hash.clone()),
         };
-        Ok(NewVersion::new(name, content, origin)?.read_from(&self.paths()))
+        Ok(NewVersion::new(name, content, packed, origin)?.read_from(&self.paths()))
     }
 }
 

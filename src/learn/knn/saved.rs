@@ -96,10 +96,11 @@ fn save_column(column: &Column) -> SavedColumn {
             Dictionary::Numbers(numbers) => SavedValues::Numbers(numbers.clone()),
             Dictionary::Levels(levels) => SavedValues::Levels(levels.clone()),
         },
-        codes: match &column.codes {
-            Codes::U8(codes) => SavedCodes::U8(codes.clone()),
-            Codes::U16(codes) => SavedCodes::U16(codes.clone()),
-            Codes::U32(codes) => SavedCodes::U32(codes.clone()),
+        codes: match column.codes.to_dense().into_owned() {
+            Codes::U8(codes) => SavedCodes::U8(codes),
+            Codes::U16(codes) => SavedCodes::U16(codes),
+            Codes::U32(codes) => SavedCodes::U32(codes),
+            Codes::Sparse(_) => unreachable!("dense codes are not sparse"),
         },
     }
 }

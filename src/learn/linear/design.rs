@@ -10,16 +10,21 @@ use crate::error::Result;
 use crate::learn::Task;
 use crate::simd::Simd;
 use crate::table::inputs::present_codes;
-use crate::table::{Column, Feature, MISSING, with_codes};
+use crate::table::{Cell, Column, Feature, MISSING, allow_dense, with_codes};
 
 /// A held-out value is kept within so many deviations of the mean, so that single precision holds its square.
 const FARTHEST: f64 = 1e9;
+/// A design leaves its zeros out if it has so many numbers, and one in so many at most is no zero.
+const FEWEST_SPARSE_CELLS: usize = if cfg!(test) { 1 << 14 } else { 1 << 24 };
+const CELLS_FOR_A_NONZERO: usize = 8;
 
 pub enum Values {
     /// A number less its mean, in deviations. A missing one is 0.
     Numbers(Vec<f32>),
     /// The places of the rows in which an indicator is 1.
     Ones(Vec<u32>),
+    /// The places in which a number is not 0, and that number in deviations. A missing one is the mean.
+    Nonzero(Vec<(u32, f32)>),
 }
 
 /// A numeric feature, or one level of a categorical one.
@@ -27,9 +32,10 @@ pub struct Regressor {
     pub feature: Feature,
     /// The code of the level, for an indicator.
     pub level: Option<u32>,
-    /// The column's value is `origin + unit` times the regressor's.
+    /// The column's value is `origin + unit` times the regressor's less its `centre`.
     pub origin: f64,
     pub unit: f64,
+    pub centre: f64,
     /// Whether the penalty spares it.
     pub is_kept: bool,
     pub values: Values,
@@ -50,7 +56,21 @@ impl Design {
     pub fn new(task: Task, features: &[Feature], rows: Vec<u32>) -> Result<Arc<Self>> {
         task.check_size(super::KIND.name)?;
         let places = rows.len().next_multiple_of(LANES);
+        let is_sparse = mostly_zeros(task, features);
+        let dense = Vec::from_iter(
+            features
+                .iter()
+                .copied()
+                .filter(|feature| !is_sparse(feature.column)),
+        );
+        allow_dense(
+            Feature::sources(&dense, task.data),
+            size_of::<f32>(),
+            "--learner linear",
+            "choose fewer features",
+        )?;
         let of_run = |run: &[Feature]| match run[0].source(task.data).is_numeric() {
+            true if is_sparse(run[0].column) => Vec::from_iter(sparse_number(task, run[0], &rows)),
             true => Vec::from_iter(number(task, run[0], &rows, places)),
             false => indicators(task, run, &rows),
         };
@@ -77,7 +97,7 @@ fn numbers_of(column: &Column, rows: &[u32]) -> Vec<f64> {
         MISSING => f64::NAN,
         code => column.numbers()[code as usize - 1],
     };
-    with_codes!(&column.codes, codes => rows.iter().map(|&row| number(codes[row as usize].into())).collect())
+    with_codes!(&column.codes.to_dense(), codes => rows.iter().map(|&row| number(codes[row as usize].into())).collect())
 }
 
 /// `None` for a column that is constant in training.
@@ -111,8 +131,85 @@ fn number(task: Task, feature: Feature, rows: &[u32], places: usize) -> Option<R
         level: None,
         origin: (first * inverse + mean) * largest,
         unit: deviation * largest,
+        centre: 0.0,
         is_kept: task.kept.contains(&feature),
         values: Values::Numbers(values),
+    })
+}
+
+fn code_of_zero(column: &Column) -> Option<u32> {
+    let found = column
+        .numbers()
+        .binary_search_by(|number| number.total_cmp(&0.0));
+    found.ok().map(|at| at as u32 + 1)
+}
+
+/// Tells which columns leave out their zeros. That follows from the training rows, and not from how they are held.
+fn mostly_zeros(task: Task, features: &[Feature]) -> impl Fn(usize) -> bool + Sync + use<> {
+    let (data, rows) = (task.data, task.train.len());
+    let mut columns = Vec::from_iter(features.iter().map(|feature| feature.column));
+    columns.retain(|&at| data.columns[at].is_numeric());
+    if columns.len() * rows < FEWEST_SPARSE_CELLS {
+        columns.clear();
+    }
+    let nonzero = |&at: &usize| {
+        let column = &data.columns[at];
+        rows - code_of_zero(column)
+            .map_or(0, |zero| column.counts(task.train)[zero as usize] as usize)
+    };
+    let counts: Vec<usize> = columns.par_iter().map(nonzero).collect();
+    let is_sparse = counts.iter().sum::<usize>() * CELLS_FOR_A_NONZERO <= columns.len() * rows;
+    let counted = columns.into_iter().zip(counts);
+    let sparse = counted.filter(|(_, count)| is_sparse && count * CELLS_FOR_A_NONZERO <= rows);
+    let sparse = Vec::from_iter(sparse.map(|(at, _)| at));
+    move |column| sparse.binary_search(&column).is_ok()
+}
+
+/// As [`number`], for a column that is mostly 0. It is not centred, which the descent does for any regressor.
+fn sparse_number(task: Task, feature: Feature, rows: &[u32]) -> Option<Regressor> {
+    let column = feature.source(task.data);
+    let (counts, zero) = (column.counts(task.train), code_of_zero(column)?);
+    let known = || {
+        let counted = column.numbers().iter().zip(&counts[1..]);
+        counted
+            .filter(|(_, count)| **count > 0)
+            .map(|(&number, &count)| (number, f64::from(count)))
+    };
+    // In shares of the largest, no sum overflows.
+    let largest = known().map(|(number, _)| number.abs()).fold(0.0, f64::max);
+    let sum = |term: &dyn Fn(f64) -> f64| {
+        known()
+            .map(|(number, count)| count * term(number / largest))
+            .sum::<f64>()
+    };
+    let mean = sum(&|share| share) / sum(&|_| 1.0);
+    let squares = sum(&|share| (share - mean) * (share - mean));
+    let deviation =
+        Some((squares / task.train.len() as f64).sqrt()).filter(|&deviation| deviation > 0.0)?;
+
+    let entry = |(place, code): (u32, u32)| {
+        let share = match column.value(code) {
+            Cell::Number(number) => number / largest,
+            _ => mean,
+        };
+        (code != zero).then(|| (place, (share / deviation).clamp(-FARTHEST, FARTHEST) as f32))
+    };
+    let codes = column.codes.select(rows);
+    let entries = match codes.as_sparse().filter(|sparse| sparse.common() == zero) {
+        Some(sparse) => sparse.listed().filter_map(entry).collect(),
+        None => (0..)
+            .zip(codes.to_dense().iter())
+            .filter_map(entry)
+            .collect(),
+    };
+    Some(Regressor {
+        feature,
+        level: None,
+        origin: mean * largest,
+        unit: deviation * largest,
+        centre: mean / deviation,
+        is_kept: task.kept.contains(&feature),
+        values: Values::Nonzero(entries),
     })
 }
 
@@ -125,7 +222,7 @@ fn indicators(task: Task, run: &[Feature], rows: &[u32]) -> Vec<Regressor> {
             .into_iter()
             .map(|rows| Vec::with_capacity(rows as usize)),
     );
-    with_codes!(&column.codes, codes => for (place, &row) in (0..).zip(rows) {
+    with_codes!(&column.codes.to_dense(), codes => for (place, &row) in (0..).zip(rows) {
         by_code[codes[row as usize] as usize].push(place);
     });
     let counts = column.counts(task.train);
@@ -141,6 +238,7 @@ fn indicators(task: Task, run: &[Feature], rows: &[u32]) -> Vec<Regressor> {
         level: Some(code),
         origin: 0.0,
         unit: 1.0,
+        centre: 0.0,
         is_kept: task.kept.contains(&feature),
         values: Values::Ones(std::mem::take(&mut by_code[code as usize])),
     };
@@ -151,6 +249,11 @@ impl Values {
     pub fn dot(&self, simd: Simd, other: &[f32]) -> f64 {
         match self {
             Self::Numbers(values) => kernels::dot(simd, values, other),
+            Self::Nonzero(entries) => {
+                let product =
+                    |&(place, value): &(u32, f32)| f64::from(value * other[place as usize]);
+                entries.iter().map(product).sum()
+            }
             Self::Ones(places) => {
                 // Four sums need not wait for one another.
                 let ((fours, rest), mut sums) = (places.as_chunks::<4>(), [0.0; 4]);
@@ -169,6 +272,12 @@ impl Values {
     pub fn moments(&self, simd: Simd, weights: &[f32]) -> (f64, f64) {
         match self {
             Self::Numbers(values) => kernels::moments(simd, values, weights),
+            Self::Nonzero(entries) => {
+                let square = |&(place, value): &(u32, f32)| {
+                    f64::from(value * value * weights[place as usize])
+                };
+                (self.dot(simd, weights), entries.iter().map(square).sum())
+            }
             Self::Ones(_) => [self.dot(simd, weights); 2].into(),
         }
     }
@@ -176,6 +285,11 @@ impl Values {
     pub fn add_to(&self, simd: Simd, sums: &mut [f32], times: f64) {
         match self {
             Self::Numbers(values) => kernels::add_multiple(simd, sums, times as f32, values),
+            Self::Nonzero(entries) => {
+                for &(place, value) in entries {
+                    sums[place as usize] += times as f32 * value;
+                }
+            }
             Self::Ones(places) => places
                 .iter()
                 .for_each(|&place| sums[place as usize] += times as f32),
@@ -195,6 +309,12 @@ impl Values {
         match self {
             Self::Numbers(values) => {
                 kernels::shift(simd, changes, residuals, times, values, weights)
+            }
+            Self::Nonzero(entries) => {
+                for &(place, value) in entries {
+                    changes[place as usize] += times * value;
+                    residuals[place as usize] -= times * value * weights[place as usize];
+                }
             }
             Self::Ones(places) => {
                 for place in places.iter().map(|&place| place as usize) {

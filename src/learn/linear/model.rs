@@ -7,6 +7,7 @@ use serde_json::json;
 use super::Solved;
 use super::path::Point;
 use super::response::Family;
+use super::solver::Line;
 use crate::error::Result;
 use crate::learn::contract::retain_used;
 use crate::learn::{Coefficient, Description, Model, PathPoint, Predictions};
@@ -106,10 +107,19 @@ impl LinearModel {
                     .collect(),
             )
         };
+        // A term is measured from its column's mean, though its regressor may not be.
+        let intercept = |line: &Line| {
+            let centres = line
+                .slopes
+                .iter()
+                .map(|&(at, slope)| (slope, design.regressors[at].centre));
+            let uncentred = centres.filter(|&(_, centre)| centre != 0.0);
+            uncentred.fold(line.intercept, |sum, (slope, centre)| sum + slope * centre)
+        };
         Self {
             family: design.response.family.clone(),
             classes: data.classes().to_vec(),
-            intercepts: lines.iter().map(|line| line.intercept).collect(),
+            intercepts: lines.iter().map(intercept).collect(),
             lambda: solver.lambda,
             is_tuned: *is_tuned,
             has_converged: solver.has_converged,
@@ -223,8 +233,9 @@ impl LinearModel {
 
 /// A missing number is its training mean, and so adds nothing.
 fn add_number(scores: &mut [f64], input: &Bound, rows: &[u32], term: &Term) {
+    let codes = input.codes.to_dense();
     for (score, &row) in scores.iter_mut().zip(rows) {
-        let part = term.slope * (input.number(row as usize) - term.origin);
+        let part = term.slope * (input.number_of(codes.get(row as usize)) - term.origin);
         *score += if part.is_nan() {
             0.0
         } else {

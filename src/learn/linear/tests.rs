@@ -211,3 +211,52 @@ fn every_level_of_instructions_gives_the_same_sums() {
         assert!((sums(simd).0 / plain - 1.0).abs() < 1e-6);
     }
 }
+
+#[test]
+fn a_design_without_its_zeros_gives_the_model_of_a_dense_one() {
+    let mut random = Random::new(1, "counts", 0);
+    let mut count = |_| {
+        [f64::NAN, 1.0, 2.0, -3.0]
+            .get(random.below(50))
+            .copied()
+            .unwrap_or(0.0)
+    };
+    let counts = [(); 30].map(|()| Vec::from_iter((0..600).map(&mut count)));
+    let is_positive = |row: usize| counts[0][row] + counts[1][row] > 0.0 || row.is_multiple_of(5);
+    // A shift changes no slope, and leaves no zeros.
+    let table = |shift: f64| {
+        let column = |(at, counts): (usize, &Vec<f64>)| {
+            (
+                Role::Feature,
+                Column::from_numbers(&format!("f{at}"), counts.iter().map(|count| count + shift)),
+            )
+        };
+        let label = Column::from_levels("class", (0..600).map(|row| is_positive(row).to_string()));
+        let columns = counts
+            .iter()
+            .enumerate()
+            .map(column)
+            .chain([(Role::Label, label)]);
+        Dataset::new(columns.collect(), [600, 0, 0], Some("true".into()))
+    };
+    let rows = Vec::from_iter(0..600);
+    let outcome = |data: Dataset| {
+        let design = Design::new(task(&data, &rows), &data.features(), rows.clone()).unwrap();
+        let model = fit("linear", &[("lambda", "0.003")], &data);
+        let is_sparse = matches!(design.regressors[0].values, design::Values::Nonzero(_));
+        (
+            is_sparse,
+            model.predict(&data.columns, &rows).unwrap().scores,
+        )
+    };
+    let (sparse, dense) = (outcome(table(0.0)), outcome(table(0.5)));
+    assert!(sparse.0 && !dense.0);
+    assert!(
+        sparse
+            .1
+            .iter()
+            .zip(&dense.1)
+            .all(|(a, b)| (a - b).abs() < 1e-4)
+    );
+    assert_eq!(outcome(table(0.0).with_sparse_features()), sparse);
+}

@@ -64,7 +64,7 @@ impl<'a> Binary<'a> {
         let (mut narrow, mut bins, mut widest) = (Vec::new(), 0, 0);
         for run in features.chunk_by(|a, b| a.column == b.column) {
             let column = run[0].source(data);
-            if let Codes::U8(codes) = &column.codes {
+            if let Codes::U8(codes) = column.codes.dense() {
                 narrow.push((codes.as_slice(), bins));
                 bins += column.distinct() + 1;
             } else {
@@ -138,7 +138,7 @@ impl Splitter for Binary<'_> {
         for run in self.features.chunk_by(|a, b| a.column == b.column) {
             let column = run[0].source(self.data);
             self.cells.clear();
-            if let Codes::U8(_) = column.codes {
+            if let Codes::U8(_) = column.codes.dense() {
                 self.cells.extend(
                     (0..=column.distinct() as u32)
                         .zip(&mut bins)

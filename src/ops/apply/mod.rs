@@ -143,7 +143,7 @@ impl ApplyRequest {
         let rows = read_new_rows(workspace, &self.input, &reading, model, &classifier)?;
         let run = workspace.launch_one(Apply {
             model: model.into(),
-            data: workspace.lab.offer(&self.input, rows.data.clone())?,
+            data: workspace.lab.offer_table(&self.input, &rows.data)?,
             reading,
         })?;
         let run = run.with_notes(rows.notes.clone());
@@ -174,6 +174,7 @@ fn write_predictions(
     if with_probabilities {
         added.extend(probability_columns(outcomes)?);
     }
-    output.write(rows.with_predictions(added, label, TableFormat::of_path(output.path()))?)?;
+    let format = TableFormat::of_path(output.path());
+    output.write_with(|sink| rows.write_with_predictions(added, label, format, sink))?;
     Ok(Written::rows(rows.data.len(), &output))
 }

@@ -1,6 +1,7 @@
 //! Reads the table that `apply` is given, and computes the derived columns that it lacks.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::engine::steps::Recipe;
 use crate::error::{Error, Result};
@@ -20,7 +21,10 @@ pub fn read_new_rows(
 ) -> Result<NewRows> {
     let trained = classifier.trained_on();
     let was_padded = |name: &str| {
-        let data = workspace.lab.dataset(model.data.as_ref()?).ok()?;
+        let data = workspace
+            .lab
+            .some_columns(model.data.as_ref()?, |_, heading| heading.name == name)
+            .ok()?;
         let levels = data.column(name).ok()?.levels();
         Some(levels.iter().any(|level| level.trim() != level))
     };
@@ -47,7 +51,7 @@ pub fn read_new_rows(
     let columns = &columns;
     let mut rows = NewRows::read(path, reading, TrainedOn { columns, ..trained }, was_padded)?;
 
-    let completion = recipe.complete(&workspace.lab, &mut rows.data)?;
+    let completion = recipe.complete(&workspace.lab, Arc::make_mut(&mut rows.data))?;
     let complete = completion.require(&rows.data, &derived, "this file has neither");
     complete.map_err(|cause| Error::in_file(path, cause))?;
     rows.notes.extend(completion.note(&derived));

@@ -181,7 +181,7 @@ impl Resampling {
             .map(|run| Evidence::of(lab, run, *split))
             .collect::<Result<Vec<_>>>()?;
         for (run, other) in runs.iter().zip(&evidence).skip(1) {
-            if let Some(reason) = evidence[0].mismatch(other) {
+            if let Some(reason) = evidence[0].mismatch(lab, other)? {
                 return Err(Error::failed(format!(
                     "runs {} and {} cannot be paired, since their {split} data differ: {reason}. \
                      Score both on the same data (see --test-on), or `bootstrap` each alone",

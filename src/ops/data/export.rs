@@ -9,14 +9,15 @@ use crate::coref::score::{self, Heads};
 use crate::coref::{Document, Format, Mention, format};
 use crate::engine::Lab;
 use crate::error::{Error, Result};
+use crate::files::Output;
 use crate::ops::flags::{ArgExt, name_of};
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::tables::features::{Features, feature_list, resolve_selection};
 use crate::ops::workspace::Workspace;
 use crate::render::{Page, Table};
-use crate::store::{DataRef, Rows};
+use crate::store::{DataRef, Rows, Value};
 use crate::table::write::{ColumnTypes, TableFormat, exported_columns};
-use crate::table::{Column, Split};
+use crate::table::{Column, Split, allow_dense};
 
 /// Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored
 #[derive(Args, Debug, Clone, Default)]
@@ -74,17 +75,18 @@ impl Operation for ExportRequest {
             .as_deref()
             .map(|path| workspace.output_for_data(path, &[stored.source()], &[]));
         let output = output.transpose()?;
-        let mut exported = match stored {
-            Stored::Dataset(dataset) => self.table(workspace, &dataset)?,
-            Stored::Corpus(corpus) => Exported {
-                bytes: self.documents(&workspace.lab, &corpus.data)?.into_bytes(),
-                ..Exported::default()
-            },
+        let corpus = match stored {
+            Stored::Dataset(dataset) => return self.table(workspace, &dataset, output),
+            Stored::Corpus(corpus) => corpus,
         };
+        let mut bytes = self.documents(&workspace.lab, &corpus.data)?.into_bytes();
         if let Some(output) = output {
-            output.write(std::mem::take(&mut exported.bytes))?;
+            output.write(std::mem::take(&mut bytes))?;
         }
-        Ok(exported)
+        Ok(Exported {
+            bytes,
+            ..Exported::default()
+        })
     }
 
     fn page(&self, exported: Exported, _: &Context) -> Result<Page> {
@@ -123,7 +125,12 @@ impl ExportRequest {
         }
     }
 
-    fn table(&self, workspace: &Workspace, dataset: &Imported) -> Result<Exported> {
+    fn table(
+        &self,
+        workspace: &Workspace,
+        dataset: &Imported,
+        output: Option<Output>,
+    ) -> Result<Exported> {
         if self.heads.is_some() {
             return Err(Error::usage(
                 "--heads is for a corpus, and this is a dataset",
@@ -136,6 +143,19 @@ impl ExportRequest {
         let rows = self
             .split
             .map_or(0..data.len() as u32, |split| data.range(split));
+        if output.is_none() {
+            let bytes = if self.as_rows {
+                size_of::<Value>()
+            } else {
+                ",0".len()
+            };
+            allow_dense(
+                columns.iter().copied(),
+                bytes,
+                "printing",
+                "give a file to --out",
+            )?;
+        }
         let format = match &self.out {
             Some(path) => TableFormat::of_path(path),
             None if self.as_rows => {
@@ -149,8 +169,13 @@ impl ExportRequest {
         // A class such as `TRUE` stays a string, since it would come back as `True`.
         let label = Some(dataset.label_type()).filter(|label| label.values.keeps(data.classes()));
         let types = ColumnTypes::from_iter(label.map(|kind| (data.label().name.clone(), kind)));
+        let mut bytes = Vec::new();
+        match output {
+            Some(output) => output.write_with(|sink| format.write(&columns, &types, rows, sink))?,
+            None => format.write(&columns, &types, rows, &mut bytes)?,
+        }
         Ok(Exported {
-            bytes: format.write(&columns, &types, rows)?,
+            bytes,
             rows: None,
             note: (format == TableFormat::Csv)
                 .then(|| padding_note(&columns))

@@ -1,6 +1,7 @@
 //! `import`: a table, read from files and stored.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
@@ -13,7 +14,7 @@ use crate::ops::flags::{ArgExt, Names, check_shares, names, shares};
 use crate::ops::operation::{Context, Operation};
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
-use crate::store::NewVersion;
+use crate::store::{NewVersion, PackedBlob};
 use crate::table::TaskKind;
 use crate::table::import::{self, ImportOptions};
 use crate::table::read::{self, Roles};
@@ -139,9 +140,17 @@ impl Operation for ImportRequest {
             reader: read::REVISION,
             label_type: read.label_type.clone(),
         };
-        let source = workspace.lab.put(&self.name, &read.data, &step, None)?;
+        let data = Arc::new(read.data);
+        let version = step.version_from(
+            &self.name,
+            &*data,
+            PackedBlob::of_shared_table(&data)?,
+            None,
+        )?;
+        workspace.store().put(&version)?;
+        let source = version.data().clone();
         workspace.lab.retype_label(&source, read.label_type)?;
-        Ok(Imported::new(source, read.data, read.notes))
+        Ok(Imported::new(source, data, read.notes))
     }
 
     fn page(&self, imported: Imported, _: &Context) -> Result<Page> {

@@ -31,7 +31,7 @@ pub fn confusion(lab: &Lab, run: &RunRecord, metrics: &[MetricRow]) -> Result<Op
     let Some(outcomes) = Outcomes::load(lab, run, split)? else {
         return Ok(None);
     };
-    let labelled = outcomes.labelled(&outcomes.dataset(lab)?);
+    let labelled = outcomes.labelled(&outcomes.labels(lab)?);
     let Some(scored) = labelled.scored.classes() else {
         return Ok(None);
     };

@@ -24,7 +24,7 @@ pub fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>>
         let Some(outcomes) = Outcomes::load(lab, run, split)? else {
             continue;
         };
-        let labelled = outcomes.labelled(&outcomes.dataset(lab)?);
+        let labelled = outcomes.labelled(&outcomes.labels(lab)?);
         let titled = |(name, subject, curves): (&str, &str, Curves)| {
             let is_drawn = curves.series.iter().any(|series| !series.points.is_empty());
             is_drawn.then(|| {

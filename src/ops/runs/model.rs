@@ -214,9 +214,12 @@ fn with_columns_and_label(page: Page, lab: &Lab, run: &RunRecord) -> Page {
         .columns
         .iter()
         .filter(|(_, role, _)| *role == Role::Feature);
-    let offered = lab
-        .dataset(source)
-        .map(|data| Vec::from_iter(data.features().iter().map(|feature| feature.name(&data))));
+    let offered = lab.headings(source).map(|headings| {
+        let features = headings
+            .iter()
+            .filter(|heading| heading.role == Role::Feature);
+        Vec::from_iter(features.map(|heading| heading.name.clone()))
+    });
     let page = page
         .field(
             "columns",

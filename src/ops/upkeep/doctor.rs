@@ -56,7 +56,7 @@ impl Operation for DoctorRequest {
             (
                 "content hashes",
                 faults(store.blob_hashes()?, |hash: String| {
-                    store.blob(&hash).map(drop)
+                    store.check_blob(&hash).map(drop)
                 })?,
             ),
             (

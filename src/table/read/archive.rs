@@ -6,7 +6,7 @@ use std::path::Path;
 use super::foreign::refusal;
 use super::guard::damaged;
 use crate::error::{Error, Result};
-use crate::text::{MAX_FILE_BYTES, allow_size, copy_up_to};
+use crate::text::Unpacking;
 
 pub(super) fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
@@ -16,7 +16,7 @@ pub(super) fn is_zip(bytes: &[u8]) -> bool {
 pub(super) fn check_workbook(path: &Path, bytes: &[u8]) -> Result<()> {
     let damaged = |cause| damaged(path, "a workbook or zip archive", cause);
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    let (mut names, mut size) = (Vec::new(), 0);
+    let (mut names, mut unpacking) = (Vec::new(), Unpacking::of(path, bytes.len() as u64));
     for at in 0..archive.len() {
         let part = archive.by_index_raw(at).map_err(damaged)?;
         names.push(String::from_utf8_lossy(part.name_raw()).to_lowercase());
@@ -27,9 +27,8 @@ pub(super) fn check_workbook(path: &Path, bytes: &[u8]) -> Result<()> {
     // The sizes that an archive states may be false, so its parts are measured.
     for at in 0..archive.len() {
         let part = archive.by_index(at).map_err(damaged)?;
-        allow_size(path, part.size().saturating_add(size))?;
-        size += copy_up_to(path, part, &mut std::io::sink(), MAX_FILE_BYTES - size)?;
-        allow_size(path, size)?;
+        unpacking.allow(part.size())?;
+        unpacking.measure(part)?;
     }
     Ok(())
 }

@@ -1,13 +1,14 @@
 //! Weka's ARFF, with dense and sparse rows. Strings and dates are categorical, and only a bare `?` is missing.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashSet;
 
 use super::RawTable;
 use super::raw_column::{Declared, Field, Form};
-use super::raw_table::allow_size;
+use super::raw_table::allow_sparse_size;
 use crate::error::{Error, Result};
 
 /// What parts two words.
@@ -66,12 +67,18 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
             .map(|a| (a.name.clone(), a.declared))
             .collect(),
     )?;
-    allow_size(path, lines.clone().count(), attributes.len())?;
+    allow_sparse_size(path, lines.clone().count(), attributes.len(), 0)?;
+    let absent = |attribute: &Attribute| attribute.value(attribute.absent.clone().into_owned());
+    let absent = Vec::from_iter(
+        attributes
+            .iter()
+            .map(|attribute| absent(attribute).unwrap_or(Field::EMPTY)),
+    );
     for (number, line) in lines {
         let cells = row(line, &attributes).map_err(|cause| Error::at_line(path, number, cause))?;
-        table.push_row(number, &cells)?;
+        table.push_sparse_row(number, &cells, &absent)?;
     }
-    Ok(())
+    table.end_sparse_rows(&absent)
 }
 
 fn attribute(declaration: &str) -> Result<Attribute<'_>, String> {
@@ -106,51 +113,45 @@ fn attribute(declaration: &str) -> Result<Attribute<'_>, String> {
     })
 }
 
-fn row<'a>(line: &'a str, attributes: &'a [Attribute]) -> Result<Vec<Field<'a>>, String> {
+/// The cells that a row lists, each with its attribute's position.
+fn row<'a>(line: &'a str, attributes: &[Attribute]) -> Result<Vec<(usize, Field<'a>)>, String> {
     let mut words = Words(line);
     let is_sparse = words.skip('{');
-    let mut cells = words.all()?;
+    let cells = words.all()?;
     if is_sparse && !words.skip('}') {
         return Err("a sparse row lacks its closing brace".to_string());
     }
     if words.0.trim_start_matches(GAPS).starts_with('{') {
         return Err("rows with weights are not supported; remove the {weight}".to_string());
     }
-    if is_sparse {
-        cells = dense_row(&cells, attributes)?;
-    }
-    if cells.len() != attributes.len() {
+    if !is_sparse && cells.len() != attributes.len() {
         return Err(format!(
             "has {} values, but {} attributes are declared",
             cells.len(),
             attributes.len()
         ));
     }
-    let declared = cells.into_iter().zip(attributes);
-    declared
-        .map(|(cell, attribute)| attribute.value(cell))
-        .collect()
+    let listed = match is_sparse {
+        true => indexed(&cells, attributes.len())?,
+        false => cells.into_iter().enumerate().collect(),
+    };
+    let value = |(at, cell): (usize, Field<'a>)| Ok((at, attributes[at].value(cell)?));
+    listed.into_iter().map(value).collect()
 }
 
-/// `entries` are indices and values in turn.
-fn dense_row<'a>(
-    entries: &[Field<'a>],
-    attributes: &'a [Attribute],
-) -> Result<Vec<Field<'a>>, String> {
-    let absent =
-        |attribute: &'a Attribute| Field::new(&*attribute.absent.text, attribute.absent.form);
-    let mut cells: Vec<Field> = attributes.iter().map(absent).collect();
+/// `entries` are indices and values in turn. Of two values for one index, the later holds.
+fn indexed<'a>(entries: &[Field<'a>], width: usize) -> Result<Vec<(usize, Field<'a>)>, String> {
+    let mut cells = BTreeMap::new();
     for entry in entries.chunks(2) {
         let index = &entry[0].text;
-        let cell = index.parse().ok().and_then(|at: usize| cells.get_mut(at));
-        let cell =
-            cell.ok_or_else(|| format!("'{index}' is not an index below {}", attributes.len()))?;
+        let at = index.parse().ok().filter(|&at: &usize| at < width);
+        let at = at.ok_or_else(|| format!("'{index}' is not an index below {width}"))?;
         let value = entry
             .get(1)
             .ok_or_else(|| format!("index {index} has no value"))?;
-        *cell = value.clone();
+        cells.insert(at, value.clone());
     }
-    Ok(cells)
+    Ok(cells.into_iter().collect())
 }
 
 impl Attribute<'_> {

@@ -119,7 +119,12 @@ pub fn assemble_with(
     let mut data = Dataset::new(roles.iter().copied().zip(columns).collect(), sizes, None);
     let revisions = revise(&mut data)?;
     for at in (0..roles.len()).filter(|&at| data.roles[at] != roles[at]) {
-        data.columns[at] = table.retyped(&mut typing, at, treatment(&data.roles[at]))?;
+        data.columns[at] = table.retyped(
+            &mut typing,
+            at,
+            &data.columns[at],
+            treatment(&data.roles[at]),
+        )?;
     }
     let notes = [table.into_notes(typing), revisions].concat();
     data.positive = match &wanted.positive {

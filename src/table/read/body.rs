@@ -11,8 +11,10 @@ use crate::table::spelling::composed;
 
 /// How many repeated headers get a note each.
 const REPEATS_NOTED: usize = 3;
+const CELLS_FOR_A_THREAD: usize = if cfg!(test) { 64 } else { 12_000 };
+const FEWEST_IN_A_BATCH: usize = 32;
 
-pub(super) struct TableBody<'a, 'text> {
+pub(super) struct TableBody<'a> {
     path: &'a Path,
     table: &'a mut RawTable,
     names: Vec<String>,
@@ -22,12 +24,12 @@ pub(super) struct TableBody<'a, 'text> {
     lines: RangeInclusive<usize>,
     repeated_headers: usize,
     /// Records that are footnotes or totals if no ordinary row follows.
-    trailing: Vec<Record<'text>>,
+    trailing: Vec<Record<'static>>,
 }
 
-impl<'a, 'text> TableBody<'a, 'text> {
+impl<'a> TableBody<'a> {
     /// Finds the header in a sample of the first records, and takes those below it.
-    pub fn open(path: &'a Path, table: &'a mut RawTable, sample: &[Record<'text>]) -> Result<Self> {
+    pub fn open(path: &'a Path, table: &'a mut RawTable, sample: &[Record]) -> Result<Self> {
         let heading = header::find(path, table, sample)?;
         let names = heading
             .header
@@ -44,26 +46,56 @@ impl<'a, 'text> TableBody<'a, 'text> {
             repeated_headers: 0,
             trailing: Vec::new(),
         };
-        for record in &sample[heading.first_row..] {
-            body.push(record)?;
-        }
+        body.push(&sample[heading.first_row..])?;
         Ok(body)
     }
 
-    pub fn push(&mut self, record: &Record<'text>) -> Result<()> {
-        let stands_apart = record.after_gap || !self.trailing.is_empty();
-        let may_be_footnote = stands_apart && self.names.len() > 2 && record.filled() == 1;
-        if may_be_footnote || says_total(record) {
-            self.trailing.push(record.clone());
-            return Ok(());
-        }
-        for held in std::mem::take(&mut self.trailing) {
-            self.take(&held)?;
-        }
-        self.take(record)
+    /// Says that the file has so many lines and bytes.
+    pub fn expect(&mut self, lines: usize, bytes: usize) {
+        self.table
+            .expect_rows(lines.min(bytes / self.names.len().max(1)));
     }
 
-    fn take(&mut self, record: &Record) -> Result<()> {
+    /// How many records are best pushed at once: few enough to stay in the cache, and enough for each column's turn.
+    pub fn batch(&self) -> usize {
+        (CELLS_FOR_A_THREAD * rayon::current_num_threads() / self.names.len().max(1))
+            .max(FEWEST_IN_A_BATCH)
+    }
+
+    pub fn push(&mut self, records: &[Record]) -> Result<()> {
+        let mut held = std::mem::take(&mut self.trailing);
+        // How many of the records come up to the last ordinary row.
+        let mut taken = 0;
+        for (at, record) in records.iter().enumerate() {
+            let follows_held = taken < at || taken == 0 && !held.is_empty();
+            let stands_apart = record.after_gap || follows_held;
+            let may_be_footnote = stands_apart && self.names.len() > 2 && record.filled() == 1;
+            if !may_be_footnote && !says_total(record) {
+                taken = at + 1;
+            }
+        }
+        if taken > 0 {
+            self.take(&Vec::from_iter(held.iter().chain(&records[..taken])))?;
+            held.clear();
+        }
+        held.extend(records[taken..].iter().map(Record::to_owned_fields));
+        self.trailing = held;
+        Ok(())
+    }
+
+    fn take(&mut self, records: &[&Record]) -> Result<()> {
+        let mut rows = Vec::with_capacity(records.len());
+        for record in records {
+            match self.is_row(record) {
+                Ok(is_row) => rows.extend(is_row.then_some(*record)),
+                // An earlier row's fault comes first.
+                Err(fault) => return self.table.push_rows(&rows).and(Err(fault)),
+            }
+        }
+        self.table.push_rows(&rows)
+    }
+
+    fn is_row(&mut self, record: &Record) -> Result<bool> {
         let (expected, found) = (self.names.len(), record.width());
         let fits = match found >= expected {
             true => record.fields[expected..]
@@ -86,10 +118,10 @@ impl<'a, 'text> TableBody<'a, 'text> {
                 self.table
                     .note(self.path, record.line, "a repeated header is left out");
             }
-            return Ok(());
+            return Ok(false);
         }
         self.lines = *self.lines.start()..=record.line;
-        self.table.push_row(record.line, &record.fields)
+        Ok(true)
     }
 
     /// Settles the last records, and gives the lines that the table takes up.
@@ -103,7 +135,7 @@ impl<'a, 'text> TableBody<'a, 'text> {
             if record.filled() == 1 || is_near_the_end && self.holds_a_sum(record) {
                 left_out.get_or_insert(record.line);
             } else {
-                self.take(record)?;
+                self.take(&[record])?;
             }
         }
         if let Some(line) = left_out {

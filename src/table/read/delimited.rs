@@ -1,66 +1,220 @@
 //! CSV, TSV and their relatives.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::path::Path;
 
+use rayon::prelude::*;
+
+use super::blocks::Blocks;
 use super::body::TableBody;
 use super::quoting::Separated;
 use super::raw_table::allow_size;
 use super::records::{Quoting, Record, Records, SAMPLE, SAMPLE_BYTES, usual_width};
-use super::{Quote, RawTable};
+use super::{Quote, RawTable, ReadOptions};
 use crate::error::{Error, Result};
 use crate::table::formula;
 
 /// Most telling first: a file of semicolons may hold a comma in every number.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
-pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> {
-    // Counting lines is quick, so a file with too many is refused before it is parsed.
-    let lines = text.bytes().filter(|&byte| byte == b'\n').count();
-    allow_size(path, lines.saturating_sub(SAMPLE), table.columns.len())?;
-    let (announced, quote) = (announced_separator(text), table.options.quote);
+/// A longer file is read in blocks, of which the first holds all that decides its dialect.
+const HEAD_BYTES: usize = if cfg!(test) {
+    1 << 14
+} else {
+    SAMPLE_BYTES + (1 << 20)
+};
+const SURVEYED_AT_ONCE: usize = if cfg!(test) { 1 << 10 } else { 1 << 18 };
+const LARGEST_BLOCK: usize = 16 << 20;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// How a whole file is to be read, and how large it is.
+#[derive(Clone, Copy)]
+struct Dialect {
+    separator: u8,
+    quoting: Quoting,
+    lines: usize,
+    bytes: usize,
+}
+
+fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+fn separator(text: &str, options: &ReadOptions) -> Result<u8> {
     let top = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-    let separator = match table.options.separator {
-        Some(given) if given.is_ascii() => given as u8,
-        Some(_) => return Err(Error::usage("the separator must be an ASCII character")),
-        None => announced.unwrap_or_else(|| guess_separator(top, quote)),
-    };
+    match options.separator {
+        Some(given) if given.is_ascii() => Ok(given as u8),
+        Some(_) => Err(Error::usage("the separator must be an ASCII character")),
+        None => {
+            Ok(announced_separator(text).unwrap_or_else(|| guess_separator(top, options.quote)))
+        }
+    }
+}
+
+pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> {
+    let separator = separator(text, &table.options)?;
     let file = Separated {
         path,
         text,
         separator,
     };
-    let (quoting, doubt) = file.quoting(quote)?;
+    let (quoting, doubt) = file.quoting(table.options.quote)?;
     if let Some((line, remark)) = doubt {
         table.note(path, line, remark);
     }
-    let mut records = file.records(quoting);
-    let mut sample = records.sample();
-    if announced.is_some() && !sample.is_empty() {
-        sample.remove(0);
-    }
-    let sample = Vec::from_iter(sample.iter().map(unescaped).map(Cow::into_owned));
-    let mut body = TableBody::open(path, table, &sample)?;
-    let may_have_escapes = text.contains('\'');
-    while let Some(record) = records.next() {
-        match may_have_escapes {
-            true => body.push(&unescaped(record))?,
-            false => body.push(record)?,
-        }
-    }
-    body.finish().map(drop)
+    let dialect = Dialect {
+        separator,
+        quoting,
+        lines: count_lines(text),
+        bytes: text.len(),
+    };
+    read_head(path, text, dialect, table)?.0.finish().map(drop)
 }
 
-/// The record without the apostrophes that kept formulas from running.
-fn unescaped<'r, 'text>(record: &'r Record<'text>) -> Cow<'r, Record<'text>> {
-    let mut plain = Cow::Borrowed(record);
-    for (at, field) in record.texts().enumerate() {
-        if let Some(text) = formula::unescaped(field) {
-            plain.to_mut().fields[at].text = text.to_string().into();
+/// Reads a file's first lines, which may be all. Also tells how many they were, and whether the last were blank.
+fn read_head<'a>(
+    path: &'a Path,
+    text: &str,
+    dialect: Dialect,
+    table: &'a mut RawTable,
+) -> Result<(TableBody<'a>, (usize, bool))> {
+    // A file with too many lines is refused before it is parsed.
+    allow_size(
+        path,
+        dialect.lines.saturating_sub(SAMPLE),
+        table.columns.len(),
+    )?;
+    let mut records = Records::new(text, dialect.separator, dialect.quoting);
+    let mut batch = records.sample();
+    if announced_separator(text).is_some() && !batch.is_empty() {
+        batch.remove(0);
+    }
+    unescape(&mut batch);
+    let mut body = TableBody::open(path, table, &batch)?;
+    body.expect(dialect.lines, dialect.bytes);
+    let may_have_escapes = may_have_escapes(text);
+    loop {
+        batch = records.take(body.batch());
+        if batch.is_empty() {
+            return Ok((body, records.lines_and_gap()));
+        }
+        if may_have_escapes {
+            unescape(&mut batch);
+        }
+        body.push(&batch)?;
+    }
+}
+
+/// Takes a file's first block, without its byte-order mark.
+fn head(blocks: &mut Blocks) -> std::io::Result<String> {
+    let mut head = blocks.next(HEAD_BYTES)?.unwrap_or_default();
+    if head.starts_with(BYTE_ORDER_MARK) {
+        head.drain(..BYTE_ORDER_MARK.len());
+    }
+    Ok(head)
+}
+
+/// Goes through a file once. `None` unless it is long, delimited UTF-8 text in which each line is a record by itself.
+fn survey(path: &Path, table: &RawTable) -> Option<Dialect> {
+    let mut blocks = Blocks::open(path).ok()?;
+    let head = head(&mut blocks).ok()?;
+    if head.len() < HEAD_BYTES / 2 || !head.trim_end().contains('\n') || !table.is_delimited(&head)
+    {
+        return None;
+    }
+    let (separator, quote) = (separator(&head, &table.options).ok()?, table.options.quote);
+    let examine = |text: &String| {
+        let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+        let quoting = Separated {
+            path,
+            text,
+            separator,
+        }
+        .plain_quoting(quote)?;
+        (!has("\0") && !has(BYTE_ORDER_MARK)).then(|| (quoting, count_lines(text), text.len()))
+    };
+    let (quoting, mut lines, mut bytes) = examine(&head)?;
+    loop {
+        let wave = blocks
+            .wave(SURVEYED_AT_ONCE)
+            .ok()
+            .filter(|_| !crate::interrupt::raised())?;
+        if wave.is_empty() {
+            // The records that decide the header must all be in the first block.
+            let sample = Records::new(&head, separator, quoting).sample();
+            let is_sampled = sample.len() == SAMPLE || head.len() > SAMPLE_BYTES;
+            return is_sampled.then_some(Dialect {
+                separator,
+                quoting,
+                lines,
+                bytes,
+            });
+        }
+        for (_, more_lines, more_bytes) in
+            wave.par_iter().map(examine).collect::<Option<Vec<_>>>()?
+        {
+            (lines, bytes) = (lines + more_lines, bytes + more_bytes);
         }
     }
-    plain
+}
+
+/// Reads a file in blocks, unless it must be held whole to be understood. Tells whether it did.
+pub(super) fn stream(path: &Path, table: &mut RawTable) -> Result<bool> {
+    let Some(dialect) = survey(path, table) else {
+        return Ok(false);
+    };
+    let unreadable = |cause| crate::text::unreadable(path, cause);
+    let mut blocks = Blocks::open(path)?;
+    let head = head(&mut blocks).map_err(unreadable)?;
+    let mut bytes = head.len();
+    let (mut body, (mut lines, mut has_gap)) = read_head(path, &head, dialect, table)?;
+    drop(head);
+    let size = (body.batch() * dialect.bytes.div_ceil(dialect.lines))
+        .div_ceil(rayon::current_num_threads());
+    loop {
+        let wave = blocks.wave(size.min(LARGEST_BLOCK)).map_err(unreadable)?;
+        if wave.is_empty() {
+            break;
+        }
+        let split = wave.par_iter().map(|text| {
+            let mut records = Records::new(text, dialect.separator, dialect.quoting);
+            let mut all = records.take(usize::MAX);
+            if may_have_escapes(text) {
+                unescape(&mut all);
+            }
+            (all, records.lines_and_gap(), text.len())
+        });
+        let mut batch = Vec::new();
+        for (mut records, (own_lines, ends_in_gap), length) in split.collect::<Vec<_>>() {
+            records.iter_mut().for_each(|record| record.line += lines);
+            if let Some(first) = records.first_mut() {
+                first.after_gap |= has_gap;
+            }
+            (lines, has_gap, bytes) = (lines + own_lines, ends_in_gap, bytes + length);
+            batch.append(&mut records);
+        }
+        body.push(&batch)?;
+    }
+    match (lines, bytes) == (dialect.lines, dialect.bytes) {
+        true => body.finish().map(|_| true),
+        false => Err(Error::in_file(
+            path,
+            "changed while it was being read; try again",
+        )),
+    }
+}
+
+fn may_have_escapes(text: &str) -> bool {
+    memchr::memchr(b'\'', text.as_bytes()).is_some()
+}
+
+/// Takes off the apostrophes that kept formulas from running.
+fn unescape(records: &mut [Record]) {
+    for field in records.iter_mut().flat_map(|record| &mut record.fields) {
+        if let Some(text) = formula::unescaped(&field.text) {
+            field.text = text.to_string().into();
+        }
+    }
 }
 
 /// Excel's `sep=;` on the first line.

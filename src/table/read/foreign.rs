@@ -101,7 +101,7 @@ const TEXTUAL: [(&str, &str, &str); 16] = [
 ];
 
 /// How much of a file's top is examined.
-const TOP: usize = 4096;
+pub(super) const TOP: usize = 4096;
 
 pub(super) fn refusal(format: &str, advice: &str) -> String {
     format!("is {format}, and cannot be read as a table; {advice}")

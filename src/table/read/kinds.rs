@@ -11,10 +11,14 @@ use super::raw_column::{Declared, Spelling};
 use super::text_table::{Presence, TextColumn};
 use super::{Decimal, TextTable};
 use crate::error::{Error, Result};
+use crate::table::write::AsTyped;
 use crate::table::{Column, MISSING, NumberedLabel, TaskKind};
 
 /// With more different words than this among numbers, only the first is named.
 const STRAYS_LISTED: usize = 6;
+/// A sparse column stays so if it lists one row in so many at most, and its table has so many cells.
+const ROWS_FOR_A_LISTED_ONE: usize = 8;
+const FEWEST_SPARSE_CELLS: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
 
 /// What a column is for, which decides whether its numbers are values or names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,23 +55,35 @@ impl TextTable {
         Ok((std::mem::take(&mut typing.columns), self.into_notes(typing)))
     }
 
+    /// The same, and also each column's cells as they were typed.
+    pub fn into_typed_columns(
+        mut self,
+        treatments: &[Treatment],
+    ) -> Result<(Vec<Column>, Vec<AsTyped>, Vec<String>)> {
+        let mut typing = self.type_columns(treatments)?;
+        let columns = std::mem::take(&mut typing.columns);
+        Ok((columns, self.take_as_typed(), self.into_notes(typing)))
+    }
+
     pub(super) fn into_notes(mut self, typing: Typing) -> Vec<String> {
         self.notes
             .extend(summarised(typing.notes.into_iter().flatten()));
         self.notes
     }
 
-    /// One column under another treatment. Of its notes, only that on a stray word still matters.
+    /// The column that was `typed`, under another treatment. Of its notes, only that on a stray word still matters.
     pub(super) fn retyped(
         &self,
         typing: &mut Typing,
         at: usize,
+        typed: &Column,
         treatment: Treatment,
     ) -> Result<Column> {
-        let style = number_style((&self.columns[at], &treatment));
+        let mut column = self.columns[at].spelt_out(Some(typed));
+        let style = number_style((&column, &treatment));
         typing.notes[at].retain(|(topic, _)| *topic == Topic::NotNumeric);
         Ok(self
-            .typed(&self.columns[at], treatment, style, typing.convention)?
+            .typed(&mut column, treatment, style, typing.convention)?
             .0)
     }
 
@@ -78,10 +94,21 @@ impl TextTable {
         let treated = self.columns.par_iter().zip(treatments);
         let styles: Vec<Option<NumberStyle>> = treated.map(number_style).collect();
         let convention = self.convention(&styles);
-        let treated = self.columns.par_iter().zip(treatments).zip(styles);
-        let typed: Vec<Result<(Column, Vec<Note>)>> = treated
-            .map(|((column, &treatment), style)| self.typed(column, treatment, style, convention))
-            .collect();
+        let mut texts = std::mem::take(&mut self.columns);
+        let width = texts.len();
+        let treated = texts.par_iter_mut().zip(treatments).zip(styles);
+        let typed = treated.map(|((column, &treatment), style)| {
+            let (mut typed, notes) = self.typed(column, treatment, style, convention)?;
+            let rows = typed.len();
+            if typed.codes.entries().len() * ROWS_FOR_A_LISTED_ONE > rows
+                || rows * width < FEWEST_SPARSE_CELLS
+            {
+                typed.codes = typed.codes.into_dense();
+            }
+            Ok((typed, notes))
+        });
+        let typed: Vec<Result<(Column, Vec<Note>)>> = typed.collect();
+        self.columns = texts;
         let (columns, notes): (Vec<Column>, Vec<Vec<Note>>) =
             typed.into_iter().collect::<Result<_>>()?;
         Ok(Typing {
@@ -110,7 +137,7 @@ impl TextTable {
 
     fn typed(
         &self,
-        column: &TextColumn,
+        column: &mut TextColumn,
         treatment: Treatment,
         style: Option<NumberStyle>,
         convention: Option<Decimal>,
@@ -149,9 +176,23 @@ impl TextTable {
             },
         };
         let decimal = decimal.filter(|&mark| !holds_names(column, treatment, mark, &mut notes));
+        let is_measured = column.is_measured();
         let values = match decimal {
-            Some(decimal) => numeric(column, decimal),
             None if treatment == Treatment::Number => return Err(self.not_all_numbers(column)),
+            // Which keys a number would merge is not told by the shapes of their numerals.
+            Some(decimal)
+                if is_measured
+                    && treatment != Treatment::NumericKey
+                    && column.has_values_by(decimal) =>
+            {
+                let by_code =
+                    Vec::from_iter([f64::NAN].into_iter().chain(numbers(column, decimal)));
+                column.take_measurements(&by_code)
+            }
+            _ if is_measured => {
+                return self.typed(&mut column.spelt_out(None), treatment, style, convention);
+            }
+            Some(decimal) => numeric(column, decimal),
             None => {
                 notes.extend(self.missing_words(column, treatment));
                 categorical(column, treatment, self.options.merge_spellings, &mut notes)
@@ -159,6 +200,9 @@ impl TextTable {
         };
         if treatment == Treatment::PassThrough {
             notes.retain(|(topic, _)| *topic == Topic::Unreadable);
+        }
+        if is_measured {
+            return Ok((values, notes));
         }
         let map: Vec<u32> = [MISSING].into_iter().chain(values.codes.iter()).collect();
         let codes = column.codes.mapped(&map);
@@ -202,7 +246,9 @@ impl TextTable {
             NumberStyle::Only(own) => own,
             _ => self.options.decimal.unwrap_or(Decimal::Point),
         };
-        NumberedLabel::new(numeric(column, decimal).numbers(), column.codes.len()).default_task()
+        let spelt = column.is_measured().then(|| column.spelt_out(None));
+        let values = numeric(spelt.as_ref().unwrap_or(column), decimal);
+        NumberedLabel::new(values.numbers(), column.codes.len()).default_task()
     }
 
     /// Names the cell that keeps a column of numbers from being numeric.
@@ -345,11 +391,15 @@ fn merges_keys(column: &TextColumn, decimal: Decimal) -> bool {
     numeric(column, decimal).distinct() < meanings.len()
 }
 
-/// A column with a row for each spelling.
-fn numeric(column: &TextColumn, decimal: Decimal) -> Column {
-    let number = |(spelling, presence): &(Spelling, Presence)| {
+/// The value of each spelling, or NaN.
+fn numbers(column: &TextColumn, decimal: Decimal) -> impl Iterator<Item = f64> {
+    column.spellings.iter().map(move |(spelling, presence)| {
         let number = decimal.read(&spelling.text, spelling.form);
         number.filter(|_| presence.is_value()).unwrap_or(f64::NAN)
-    };
-    Column::from_numbers(&column.name, column.spellings.iter().map(number))
+    })
+}
+
+/// A column with a row for each spelling.
+fn numeric(column: &TextColumn, decimal: Decimal) -> Column {
+    Column::from_numbers(&column.name, numbers(column, decimal))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::RawTable;
 use super::raw_column::{Declared, Field, Form};
-use super::raw_table::{Header, allow_size, allow_width};
+use super::raw_table::{Header, allow_width};
 use super::records::SAMPLE;
 use crate::error::{Error, Result};
 use crate::table::spelling::meaning;
@@ -95,7 +95,6 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
         .max();
     let (first, last) = (usize::from(!is_zero_based), last.unwrap_or(0));
     allow_width(path, 0, last)?;
-    allow_size(path, table.rows() + columns.labels.len(), last)?;
     columns.features.resize(last + 1, Vec::new());
 
     let feature = |index| (format!("f{index}"), Declared::Numeric);
@@ -117,7 +116,10 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
         columns.labels.iter().map(|&(line, _)| table.place(line)),
     );
     let (places, nowhere): (Vec<_>, _) = (places.collect(), table.place(0));
-    table.push_columns(places.len(), |position, column| {
+    let unlisted = columns.features[first..]
+        .iter()
+        .map(|cells| places.len() - cells.len());
+    table.push_columns(places.len(), unlisted.sum(), |position, column| {
         if position == label_position {
             for (&(_, label), &place) in columns.labels.iter().zip(&places) {
                 let form = if label.parse().is_ok_and(f64::is_nan) {
@@ -134,10 +136,10 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
             false => (&columns.queries, &Field::EMPTY),
         };
         for &(row, value) in cells {
-            column.fill_to(start + row, absent, nowhere);
+            column.skip_to(start + row, absent, nowhere);
             column.push(&value_field(value), places[row]);
         }
-        column.fill_to(start + places.len(), absent, nowhere);
+        column.skip_to(start + places.len(), absent, nowhere);
         Ok(())
     })
 }

@@ -6,6 +6,7 @@
 mod archive;
 mod arff;
 mod assemble;
+mod blocks;
 mod body;
 mod columnar;
 mod delimited;
@@ -17,6 +18,7 @@ mod kinds;
 mod levels;
 mod libsvm;
 mod matlab;
+mod measurements;
 mod notes;
 mod numbers;
 mod options;
@@ -38,10 +40,12 @@ use std::path::Path;
 pub use assemble::Roles;
 pub(super) use assemble::{assemble, assemble_with, find_class};
 pub(super) use kinds::Treatment;
+pub(super) use measurements::Measurements;
 pub(super) use notes::first_few;
 pub(super) use numbers::is_number;
 pub use options::{Decimal, Quote, ReadOptions};
 pub(super) use raw_table::RawTable;
+pub use raw_table::is_within_limits;
 pub(super) use text_table::{TextTable, is_default_missing_word};
 
 use crate::error::{Error, Result};
@@ -50,15 +54,37 @@ use crate::text;
 /// Raised whenever a file that was read wrongly is read otherwise, and so gets another hash.
 pub const REVISION: u32 = 3;
 
+enum TextFormat {
+    Arff,
+    Rseslib,
+    Libsvm,
+    Delimited,
+    /// With the reason.
+    Refused(String),
+}
+
 impl RawTable {
     /// Adds the rows of a file, or of a folder of Parquet parts, below those already here. Tells how many they were.
     pub fn read(&mut self, path: &Path) -> Result<usize> {
-        if !path.is_dir() {
+        let before = self.rows();
+        if path.is_dir() {
+            columnar::read_folder(path, self)?;
+        } else if !(path.is_file() && self.stream(path)?) {
             return self.parse(path, text::read_bytes(path)?);
         }
-        let before = self.rows();
-        columnar::read_folder(path, self)?;
         self.rows_since(before, path)
+    }
+
+    /// Reads a file piece by piece if its format allows, and tells whether it did.
+    fn stream(&mut self, path: &Path) -> Result<bool> {
+        let top = text::top(path, foreign::TOP)?;
+        if foreign::is_binary(&top) && columnar::is_parquet(&top) {
+            return columnar::read_parquet(path, || crate::files::open(path), &[], self)
+                .map(|()| true);
+        }
+        Ok(self.options.encoding.is_none()
+            && !matlab::recognises(&top)
+            && delimited::stream(path, self)?)
     }
 
     /// As `read`, for the bytes of a file that `path` only names.
@@ -70,7 +96,8 @@ impl RawTable {
         } else if matlab::recognises(&bytes) {
             matlab::read(path, &bytes, self)?;
         } else if is_binary && columnar::is_parquet(&bytes) {
-            columnar::read_parquet(path, bytes, &[], self)?;
+            let bytes = bytes::Bytes::from(bytes);
+            columnar::read_parquet(path, || Ok(bytes.clone()), &[], self)?;
         } else if is_binary && columnar::is_arrow(&bytes) {
             columnar::read_arrow(path, bytes, self)?;
         } else {
@@ -90,23 +117,34 @@ impl RawTable {
         }
     }
 
-    fn decode(&self, path: &Path, bytes: Vec<u8>) -> Result<String> {
+    /// For text that is not simply UTF-8, and for bytes that are no text.
+    fn transcode(&self, path: &Path, bytes: &[u8]) -> Result<String> {
         let encoding = self.options.encoding.as_deref();
-        let decoded = text::decode(path, &bytes, encoding);
+        let decoded = text::decode(path, bytes, encoding);
         let is_text = decoded.as_ref().is_ok_and(|text| !text.contains('\0'));
         if !is_text {
-            if let Some(refusal) = foreign::binary_format(&bytes) {
+            if let Some(refusal) = foreign::binary_format(bytes) {
                 return Err(Error::in_file(path, refusal));
             }
-            let is_declared =
-                encoding.is_some() || encoding_rs::Encoding::for_bom(&bytes).is_some();
+            let is_declared = encoding.is_some() || encoding_rs::Encoding::for_bom(bytes).is_some();
             if decoded.is_ok() || !is_declared && bytes.contains(&0) {
-                let (line, cause) = foreign::why_not_text(&bytes);
+                let (line, cause) = foreign::why_not_text(bytes);
                 return Err(raw_table::fault_at(path, line, cause));
             }
         }
-        drop(bytes);
-        let text = text::with_line_feeds(decoded?);
+        decoded
+    }
+
+    fn decode(&self, path: &Path, bytes: Vec<u8>) -> Result<String> {
+        let is_plain = |text: &str| {
+            self.options.encoding.is_none() && !text.starts_with('\u{feff}') && !text.contains('\0')
+        };
+        let text = match String::from_utf8(bytes) {
+            Ok(text) if is_plain(&text) => text,
+            Ok(text) => self.transcode(path, text.as_bytes())?,
+            Err(fault) => self.transcode(path, fault.as_bytes())?,
+        };
+        let text = text::with_line_feeds(text);
         // Files that were joined each bring their own byte-order mark.
         Ok(match text.contains("\n\u{feff}") {
             true => text.replace("\n\u{feff}", "\n"),
@@ -114,25 +152,36 @@ impl RawTable {
         })
     }
 
-    fn parse_text(&mut self, path: &Path, text: &str) -> Result<()> {
+    fn format_of(&self, text: &str) -> TextFormat {
+        let may_be_other = !self.options.describes_delimited_text();
         if arff::recognises(text) {
-            return arff::read(path, text, self);
-        }
-        if rseslib::recognises(text) || self.rseslib_header.is_some() {
-            return rseslib::read(path, text, self.rseslib_header.clone().as_ref(), self);
-        }
-        if rseslib::RseslibHeader::alone(text).is_some() {
+            TextFormat::Arff
+        } else if rseslib::recognises(text) || self.rseslib_header.is_some() {
+            TextFormat::Rseslib
+        } else if rseslib::RseslibHeader::alone(text).is_some() {
             let cause = "is an Rseslib header with no rows; give it to --names, beside its data";
-            return Err(Error::in_file(path, cause));
+            TextFormat::Refused(cause.into())
+        } else if may_be_other && libsvm::recognises(text) {
+            TextFormat::Libsvm
+        } else {
+            let refusal = foreign::text_format(text).filter(|_| may_be_other);
+            refusal.map_or(TextFormat::Delimited, TextFormat::Refused)
         }
-        if !self.options.describes_delimited_text() {
-            if libsvm::recognises(text) {
-                return libsvm::read(path, text, self);
+    }
+
+    fn is_delimited(&self, text: &str) -> bool {
+        matches!(self.format_of(text), TextFormat::Delimited)
+    }
+
+    fn parse_text(&mut self, path: &Path, text: &str) -> Result<()> {
+        match self.format_of(text) {
+            TextFormat::Arff => arff::read(path, text, self),
+            TextFormat::Rseslib => {
+                rseslib::read(path, text, self.rseslib_header.clone().as_ref(), self)
             }
-            if let Some(refusal) = foreign::text_format(text) {
-                return Err(Error::in_file(path, refusal));
-            }
+            TextFormat::Libsvm => libsvm::read(path, text, self),
+            TextFormat::Delimited => delimited::read(path, text, self),
+            TextFormat::Refused(cause) => Err(Error::in_file(path, cause)),
         }
-        delimited::read(path, text, self)
     }
 }

@@ -44,14 +44,31 @@ impl<'a> Separated<'a> {
         Records::new(self.text, self.separator, quoting)
     }
 
-    pub fn quoting(self, given: Option<Quote>) -> Result<Verdict> {
-        let mark = match given {
-            Some(Quote::None) => return Ok((Quoting::None, None)),
+    /// `None` if quotation marks are text.
+    fn mark(self, given: Option<Quote>) -> Result<Option<u8>> {
+        match given {
+            Some(Quote::None) => Ok(None),
             Some(Quote::Mark(mark)) if mark == self.separator => {
-                return Err(Error::usage("--quote cannot be the separator"));
+                Err(Error::usage("--quote cannot be the separator"))
             }
-            Some(Quote::Mark(mark)) => mark,
-            None => USUAL_MARK,
+            Some(Quote::Mark(mark)) => Ok(Some(mark)),
+            None => Ok(Some(USUAL_MARK)),
+        }
+    }
+
+    /// For some lines of a file: its quoting, if they are records by themselves and nothing in them casts a doubt.
+    pub fn plain_quoting(self, given: Option<Quote>) -> Option<Quoting> {
+        let Some(mark) = self.mark(given).ok()? else {
+            return Some(Quoting::None);
+        };
+        let has_mark = memchr::memchr(mark, self.text.as_bytes()).is_some();
+        (!has_mark || self.is_plainly_csv(mark) && !self.has_two_lone_marks(mark))
+            .then_some(Quoting::Doubled(mark))
+    }
+
+    pub fn quoting(self, given: Option<Quote>) -> Result<Verdict> {
+        let Some(mark) = self.mark(given)? else {
+            return Ok((Quoting::None, None));
         };
         if self.is_plainly_csv(mark) {
             return Ok((Quoting::Doubled(mark), None));

@@ -1,13 +1,24 @@
 //! One column as a file spells it: each distinct spelling once, and a code for each row.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::Decimal;
+use super::measurements::{Cells, Measurements};
+use super::records::Record;
 use crate::error::Error;
+use crate::table::numeral::{Numeral, widened};
 use crate::table::{Codes, LabelType, MISSING};
 
 const UNSEEN: u32 = u32::MAX;
+/// A column is measured once it has so many spellings. Fewer do if they are long, and most rows have their own.
+const MANY_SPELLINGS: usize = 200;
+const MANY_LONG_SPELLINGS: usize = 6;
+const LONG_SPELLING: usize = 5;
+/// A larger whole number may be an id, whose digits matter.
+const LARGEST_MEASUREMENT: f64 = 1e15;
 
 /// What a file's own header says of a column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -79,8 +90,36 @@ impl<'a> Field<'a> {
         Self::new(number.to_string(), Form::Number)
     }
 
+    pub fn into_owned(self) -> Field<'static> {
+        Field::new(self.text.into_owned(), self.form)
+    }
+
     pub fn is_blank(&self) -> bool {
         self.form.value_of(&self.text).is_empty()
+    }
+}
+
+/// A number as a typed file stores it.
+pub(super) trait Stored: Copy + ToString {
+    /// The double that is spelt as it is, if it is no huge integer.
+    fn as_double(self) -> f64;
+}
+
+macro_rules! stored_exactly {
+    ($($kind:ty),*) => {$(
+        impl Stored for $kind {
+            #[inline(always)]
+            fn as_double(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+stored_exactly!(i8, i16, i32, i64, u8, u16, u32, u64, f64);
+
+impl Stored for f32 {
+    fn as_double(self) -> f64 {
+        widened(self)
     }
 }
 
@@ -94,11 +133,12 @@ pub(super) struct Place {
 }
 
 /// One of the distinct cells of a column, with the place where it first stood.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Spelling {
     pub text: Box<str>,
     pub form: Form,
     pub place: Place,
+    pub cells: Cells,
 }
 
 pub(super) struct RawColumn {
@@ -114,6 +154,25 @@ pub(super) struct RawColumn {
     /// One-byte cells of the first such cell's form skip the hash map: most features are flags and small counts.
     short: Vec<u32>,
     short_form: Option<Form>,
+    /// The codes of a typed file's numbers, which then need not be spelt.
+    by_bits: HashMap<u64, u32>,
+    measuring: Option<Box<Measuring>>,
+    /// How many rows it is likely to get.
+    pub expected_rows: usize,
+    /// The numbers that the user has declared missing, which only some of their spellings may be.
+    pub missing_numbers: Arc<[f64]>,
+}
+
+/// What a column needs once it has many different numbers.
+#[derive(Default)]
+struct Measuring {
+    measurements: Measurements,
+    /// The spellings that stand for measurements, each with its code.
+    examples: Vec<(u32, Spelling)>,
+    /// The codes of numerals, by their file, form and shape.
+    by_shape: HashMap<u64, u32>,
+    /// The latest file of typed numbers, and their code.
+    typed: Option<(u32, u32)>,
 }
 
 impl RawColumn {
@@ -127,11 +186,55 @@ impl RawColumn {
             known: Default::default(),
             short: Vec::new(),
             short_form: None,
+            by_bits: HashMap::default(),
+            measuring: None,
+            expected_rows: 0,
+            missing_numbers: Arc::default(),
         }
     }
 
-    #[inline]
+    /// Adds the field at one position of each row.
+    pub fn push_rows(&mut self, rows: &[&Record], position: Option<usize>, file: u32) {
+        for row in rows {
+            let line = row.line as u32;
+            match position.and_then(|position| row.fields.get(position)) {
+                Some(field) => self.push_inline(field, Place { file, line }),
+                None => self.codes.push(MISSING),
+            }
+        }
+    }
+
     pub fn push(&mut self, field: &Field, place: Place) {
+        self.push_inline(field, place);
+    }
+
+    #[inline(always)]
+    fn push_inline(&mut self, field: &Field, place: Place) {
+        if let Some(measuring) = &mut self.measuring
+            && let Some(numeral) = Numeral::parse(&field.text)
+            && !self.missing_numbers.contains(&numeral.value)
+        {
+            let entry = self.codes.entries().len();
+            (measuring.measurements).set(entry, numeral.value, numeral.residual());
+            let key =
+                u64::from(place.file) << 35 | (field.form as u64) << 32 | u64::from(numeral.shape);
+            let known = measuring.by_shape.get(&key).copied();
+            let code = known.unwrap_or_else(|| {
+                let code = self.add_example(field, place, Cells::Shaped);
+                self.measuring
+                    .get_or_insert_default()
+                    .by_shape
+                    .insert(key, code);
+                code
+            });
+            return self.codes.push(code);
+        }
+        self.push_spelt(field, place);
+    }
+
+    /// Adds a cell under a spelling of its own.
+    #[inline]
+    pub fn push_spelt(&mut self, field: &Field, place: Place) {
         let code = match field.text.as_bytes() {
             [] => MISSING,
             &[byte] if self.short_form == Some(field.form) => match self.short[byte as usize] {
@@ -143,11 +246,99 @@ impl RawColumn {
         self.codes.push(code);
     }
 
+    /// As pushing its [`Field::number`].
+    #[inline(always)]
+    pub fn push_number(&mut self, stored: impl Stored, place: Place) {
+        let number = stored.as_double();
+        if let Some(measuring) = &mut self.measuring
+            && is_measurable(number)
+            && !self.missing_numbers.contains(&number)
+        {
+            (measuring.measurements).set(self.codes.entries().len(), number, None);
+            let known = measuring.typed.filter(|&(file, _)| file == place.file);
+            let (_, code) = known.unwrap_or_else(|| {
+                let code = self.add_example(&Field::number(number), place, Cells::Shortest);
+                *self
+                    .measuring
+                    .get_or_insert_default()
+                    .typed
+                    .insert((place.file, code))
+            });
+            return self.codes.push(code);
+        }
+        let known = self.by_bits.get(&number.to_bits()).copied();
+        let code = known.unwrap_or_else(|| {
+            let code = self.code(&Field::number(stored), place);
+            if is_measurable(number) || !number.is_finite() {
+                self.by_bits.insert(number.to_bits(), code);
+            }
+            code
+        });
+        self.codes.push(code);
+    }
+
+    /// The same for many. Most stretches of them need no decision for each.
+    pub fn push_numbers<T: Stored>(&mut self, stored: &[T], place: Place) {
+        const STRETCH: usize = 64;
+        for stored in stored.chunks(STRETCH) {
+            let mut numbers = [0.0; STRETCH];
+            if let Some(measuring) = &mut self.measuring
+                && let Some((_, code)) = measuring.typed.filter(|&(file, _)| file == place.file)
+                && let Codes::U8(codes) = &mut self.codes
+                && self.missing_numbers.is_empty()
+                && (numbers.iter_mut().zip(stored)).fold(true, |all, (number, stored)| {
+                    *number = stored.as_double();
+                    all & is_measurable(*number)
+                })
+            {
+                measuring
+                    .measurements
+                    .extend(codes.len(), numbers[..stored.len()].iter().copied());
+                codes.resize(codes.len() + stored.len(), code as u8);
+            } else {
+                stored
+                    .iter()
+                    .for_each(|&number| self.push_number(number, place));
+            }
+        }
+    }
+
+    #[cold]
+    fn add_example(&mut self, field: &Field, place: Place, cells: Cells) -> u32 {
+        let (code, text, form) = (
+            self.distinct() as u32 + 1,
+            field.text.as_ref().into(),
+            field.form,
+        );
+        let measuring = self.measuring.get_or_insert_default();
+        measuring.examples.push((
+            code,
+            Spelling {
+                text,
+                form,
+                place,
+                cells,
+            },
+        ));
+        if self.codes.as_sparse().is_none() {
+            measuring.measurements.reserve(self.expected_rows);
+        }
+        code
+    }
+
     /// Adds the same cell until the column has `rows` rows.
     pub fn fill_to(&mut self, rows: usize, field: &Field, place: Place) {
         if self.codes.len() < rows {
             let code = self.code(field, place);
             (self.codes.len()..rows).for_each(|_| self.codes.push(code));
+        }
+    }
+
+    /// The same for the cell that a sparse file leaves out, which takes no room.
+    pub fn skip_to(&mut self, rows: usize, absent: &Field, place: Place) {
+        if self.codes.len() < rows {
+            let code = self.code(absent, place);
+            self.codes.skip_to(rows, code);
         }
     }
 
@@ -159,7 +350,8 @@ impl RawColumn {
         if field.is_blank() {
             return MISSING;
         }
-        let code = self.distinct() as u32 + 1;
+        let distinct = self.distinct() + 1;
+        let code = distinct as u32;
         self.known[field.form as usize].insert(text.into(), (code, place));
         if let &[byte] = text.as_bytes()
             && *self.short_form.get_or_insert(field.form) == field.form
@@ -167,31 +359,98 @@ impl RawColumn {
             self.short.resize(128, UNSEEN);
             self.short[byte as usize] = code;
         }
+        let mostly_differ =
+            text.len() >= LONG_SPELLING && 2 * distinct > self.codes.entries().len();
+        if distinct
+            >= if mostly_differ {
+                MANY_LONG_SPELLINGS
+            } else {
+                MANY_SPELLINGS
+            }
+            && is_measuring_on()
+        {
+            self.measuring.get_or_insert_default();
+        }
         code
     }
 
     pub fn distinct(&self) -> usize {
-        self.known.iter().map(HashMap::len).sum()
+        let examples = self
+            .measuring
+            .as_ref()
+            .map_or(0, |measuring| measuring.examples.len());
+        examples + self.known.iter().map(HashMap::len).sum::<usize>()
     }
 
-    /// The code, text and form of each spelling, in no order.
-    pub fn spellings(&self) -> impl Iterator<Item = (u32, &str, Form)> {
-        let by_form = self.known.iter().zip(Form::ALL);
-        by_form.flat_map(|(known, form)| {
-            let entries = known.iter();
-            entries.map(move |(text, &(code, _))| (code, &**text, form))
-        })
+    /// The number in each row from `first` on, where there is one under this decimal mark.
+    pub fn numbers_from(&self, first: usize, decimal: Decimal) -> Vec<f64> {
+        // For a spelling that stands for measurements, this is their factor.
+        let mut by_code = vec![None; self.distinct() + 1];
+        for (known, form) in self.known.iter().zip(Form::ALL) {
+            for (text, &(code, _)) in known {
+                by_code[code as usize] = decimal.read(text, form);
+            }
+        }
+        let none = Measuring::default();
+        let measuring = self.measuring.as_deref().unwrap_or(&none);
+        for (code, example) in &measuring.examples {
+            by_code[*code as usize] = example.factor(decimal);
+        }
+        let mut measured = vec![0.0; self.codes.len() - first];
+        measuring
+            .measurements
+            .fetch(&self.codes, None, first, &mut measured);
+        let number = |(row, measured): (usize, f64)| {
+            Some(
+                by_code[self.codes.get(row) as usize]?
+                    * if measured.is_nan() { 1.0 } else { measured },
+            )
+        };
+        (first..).zip(measured).filter_map(number).collect()
+    }
+
+    pub fn take_measurements(&mut self) -> Measurements {
+        self.measuring.take().unwrap_or_default().measurements
     }
 
     /// Takes out the spellings in the order of their codes, which is that of their first appearance.
     pub fn take_spellings(&mut self) -> Vec<Spelling> {
-        let mut ordered: Vec<Option<Spelling>> = Vec::new();
-        ordered.resize_with(self.distinct(), || None);
+        let mut ordered: Vec<Option<Spelling>> = vec![None; self.distinct()];
         for (known, form) in std::mem::take(&mut self.known).into_iter().zip(Form::ALL) {
             for (text, (code, place)) in known {
-                ordered[code as usize - 1] = Some(Spelling { text, form, place });
+                let cells = Cells::Equal;
+                ordered[code as usize - 1] = Some(Spelling {
+                    text,
+                    form,
+                    place,
+                    cells,
+                });
             }
+        }
+        for (code, example) in self
+            .measuring
+            .iter_mut()
+            .flat_map(|measuring| measuring.examples.drain(..))
+        {
+            ordered[code as usize - 1] = Some(example);
         }
         ordered.into_iter().flatten().collect()
     }
+}
+
+/// A column's numbers lose the sign of a zero.
+#[inline(always)]
+fn is_measurable(number: f64) -> bool {
+    (number.abs() < LARGEST_MEASUREMENT) & ((number != 0.0) | number.is_sign_positive())
+}
+
+#[cfg(not(test))]
+fn is_measuring_on() -> bool {
+    true
+}
+
+/// The tests also read each table the plain way, with a spelling for every different cell.
+#[cfg(test)]
+fn is_measuring_on() -> bool {
+    !super::tests::measurements::IS_PLAIN.get()
 }

@@ -1,21 +1,28 @@
 //! Columns of text, gathered from one or more files before their kinds are known.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::raw_column::{Declared, Field, Form, Place, RawColumn};
+use super::records::Record;
 use super::rseslib::RseslibHeader;
 use super::{Decimal, ReadOptions};
 use crate::error::{Error, Result};
 use crate::table::NameIndex;
+use crate::table::numeral::Numeral;
 use crate::table::spelling::composed;
 use crate::text;
 
 pub(super) const MAX_COLUMNS: usize = 200_000;
 const MAX_ROWS: usize = 50_000_000;
 const MAX_CELLS: usize = 2_000_000_000;
+/// The cells that a sparse file leaves out take no memory, but the hash covers them.
+const MAX_SPARSE_CELLS: usize = 100_000_000_000;
+/// Fewer cells are not worth handing to another thread.
+const CELLS_IN_A_TASK: usize = 4096;
 pub(super) const MAX_FIELD_BYTES: usize = 1 << 20;
 /// The target of a field that has no column.
 const NO_COLUMN: usize = usize::MAX;
@@ -46,12 +53,32 @@ pub(super) fn allow_width(path: &Path, line: usize, columns: usize) -> Result<()
 }
 
 pub(super) fn allow_size(path: &Path, rows: usize, columns: usize) -> Result<()> {
-    if rows > MAX_ROWS || rows.saturating_mul(columns) > MAX_CELLS {
-        let cause =
-            format!("is over the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; take a sample");
-        return Err(Error::in_file(path, cause));
-    }
-    Ok(())
+    allow_sparse_size(path, rows, columns, rows.saturating_mul(columns))
+}
+
+/// The same for a table of which only so many cells are `listed`.
+pub(super) fn allow_sparse_size(
+    path: &Path,
+    rows: usize,
+    columns: usize,
+    listed: usize,
+) -> Result<()> {
+    let limit = if rows > MAX_ROWS || listed > MAX_CELLS {
+        format!("{MAX_ROWS} rows or {MAX_CELLS} cells")
+    } else if !is_within_limits(rows, columns) {
+        format!("{MAX_SPARSE_CELLS} cells for a sparse table")
+    } else {
+        return Ok(());
+    };
+    Err(Error::in_file(
+        path,
+        format!("is over the limit of {limit}; take a sample"),
+    ))
+}
+
+/// Whether a table may have so many rows and columns, however sparse it is.
+pub fn is_within_limits(rows: usize, columns: usize) -> bool {
+    rows.saturating_mul(columns) <= MAX_SPARSE_CELLS
 }
 
 pub struct RawTable {
@@ -64,7 +91,12 @@ pub struct RawTable {
     pub(super) columns: Vec<RawColumn>,
     /// For each field of the file being read, its column.
     targets: Vec<usize>,
+    /// For each column, its field in that file.
+    positions: Vec<Option<usize>>,
     rows: usize,
+    /// The cells that sparse files have left out.
+    unlisted: usize,
+    missing_numbers: Arc<[f64]>,
     /// What was taken for granted, for the user to check.
     pub(super) notes: Vec<String>,
 }
@@ -77,14 +109,27 @@ impl RawTable {
             options.names = text::split_names(&listed);
             rseslib_header = RseslibHeader::alone(&listed).filter(|_| listed.contains('\n'));
         }
+        let missing = options
+            .missing
+            .iter()
+            .chain(options.missing_only.iter().flatten());
+        // A typed file spells a tiny number with more zeros than a numeral has.
+        let number = |word: &String| {
+            word.parse()
+                .ok()
+                .or(Numeral::parse(word).map(|numeral| numeral.value))
+        };
         Ok(Self {
+            missing_numbers: missing.filter_map(number).collect(),
             options,
             rseslib_header,
             expected: Vec::new(),
             files: Vec::new(),
             columns: Vec::new(),
             targets: Vec::new(),
+            positions: Vec::new(),
             rows: 0,
+            unlisted: 0,
             notes: Vec::new(),
         })
     }
@@ -116,7 +161,7 @@ impl RawTable {
             has_bare_fields: false,
         });
         if self.files.len() > 1 {
-            self.targets = self.align(&header).map_err(fault)?;
+            self.aim_at(self.align(&header).map_err(fault)?);
             // A column that was empty so far may have had no type.
             for ((_, declared), &at) in header.iter().zip(&self.targets) {
                 if let Some(column) = self.columns.get_mut(at)
@@ -128,10 +173,33 @@ impl RawTable {
             }
             return Ok(());
         }
-        self.targets = (0..header.len()).collect();
-        let column = |(name, declared)| RawColumn::new(name, declared);
+        let column = |(name, declared)| self.new_column(name, declared);
         self.columns = header.into_iter().map(column).collect();
+        self.aim_at((0..self.columns.len()).collect());
         Ok(())
+    }
+
+    fn new_column(&self, name: String, declared: Declared) -> RawColumn {
+        let mut column = RawColumn::new(name, declared);
+        column.missing_numbers = Arc::clone(&self.missing_numbers);
+        column
+    }
+
+    fn aim_at(&mut self, targets: Vec<usize>) {
+        self.positions = vec![None; self.columns.len()];
+        for (position, &target) in targets.iter().enumerate() {
+            if let Some(own) = self.positions.get_mut(target) {
+                *own = Some(position);
+            }
+        }
+        self.targets = targets;
+    }
+
+    /// Says that about so many more rows will come, so that no column need grow by steps.
+    pub(super) fn expect_rows(&mut self, rows: usize) {
+        for column in &mut self.columns {
+            column.expected_rows = self.rows + rows;
+        }
     }
 
     /// Gives the earlier files the columns of `header` that they lack, filled with `absent`.
@@ -149,9 +217,10 @@ impl RawTable {
         let mut old: HashMap<String, RawColumn> =
             old.map(|column| (column.name.clone(), column)).collect();
         for (name, declared) in header {
-            let new = || RawColumn::new(name.clone(), *declared);
+            let new = || self.new_column(name.clone(), *declared);
             let mut column = old.remove(name).unwrap_or_else(new);
-            column.fill_to(self.rows, absent, Place { file: 0, line: 0 });
+            self.unlisted += self.rows - column.codes.len();
+            column.skip_to(self.rows, absent, Place { file: 0, line: 0 });
             self.columns.push(column);
         }
     }
@@ -193,64 +262,137 @@ impl RawTable {
         }
     }
 
-    /// Adds a row of at most the header's width.
-    pub(super) fn push_row(&mut self, line: usize, fields: &[Field]) -> Result<()> {
-        let place = self.place(line);
+    fn path(&self) -> &Path {
+        &self.files[self.files.len() - 1].path
+    }
+
+    /// Counts so many more rows, in which a sparse file leaves out `unlisted` cells.
+    fn grow(&mut self, rows: usize, unlisted: usize) -> Result<()> {
+        crate::interrupt::check()?;
+        self.rows = self.rows.saturating_add(rows);
+        self.unlisted = self.unlisted.saturating_add(unlisted);
+        let listed = self
+            .rows
+            .saturating_mul(self.columns.len())
+            .saturating_sub(self.unlisted);
+        allow_sparse_size(self.path(), self.rows, self.columns.len(), listed)
+    }
+
+    /// Checks a field at a position of the header.
+    #[inline]
+    fn allow_field(&self, line: usize, position: usize, field: &Field) -> Result<()> {
+        let cause = if field.text.len() > MAX_FIELD_BYTES {
+            "a field is over the limit of 1 MiB; is a quote left open?".to_string()
+        } else if self.targets.get(position) == Some(&NO_COLUMN) && !field.is_blank() {
+            format!("'{}' stands in a column that has no name", field.text)
+        } else {
+            return Ok(());
+        };
+        Err(Error::at_line(self.path(), line, cause))
+    }
+
+    /// Adds rows, of which no field is read beyond the header's width.
+    pub(super) fn push_rows(&mut self, rows: &[&Record]) -> Result<()> {
+        let (width, place) = (self.targets.len(), self.place(0));
+        let allow_row = |row: &&Record| {
+            let mut fields = row.fields.iter().take(width).enumerate();
+            fields
+                .try_for_each(|(position, field)| self.allow_field(row.line, position, field))
+                .err()
+        };
+        let checked = rows
+            .par_iter()
+            .with_min_len(CELLS_IN_A_TASK.div_ceil(width.max(1)));
+        checked.find_map_first(allow_row).map_or(Ok(()), Err)?;
+        self.grow(rows.len(), 0)?;
         let file = &mut self.files[place.file as usize];
         let is_bare = |field: &Field| field.form == Form::Bare && !field.is_blank();
-        file.has_bare_fields = file.has_bare_fields || fields.iter().any(is_bare);
-        let mut filled = 0;
-        for (field, &target) in fields.iter().zip(&self.targets) {
-            if field.text.len() > MAX_FIELD_BYTES {
-                let cause = "a field is over the limit of 1 MiB; is a quote left open?";
-                return Err(Error::at_line(&file.path, line, cause));
-            }
-            if let Some(column) = self.columns.get_mut(target) {
+        file.has_bare_fields =
+            file.has_bare_fields || rows.iter().any(|row| row.fields.iter().any(is_bare));
+        let columns = self.columns.par_iter_mut().zip(&self.positions);
+        let columns = columns.with_min_len(CELLS_IN_A_TASK.div_ceil(rows.len().max(1)));
+        columns.for_each(|(column, &position)| column.push_rows(rows, position, place.file));
+        Ok(())
+    }
+
+    /// Adds a row that lists some fields, each once and with its position. `absent` has what the others mean.
+    ///
+    /// A column is filled only when it is next listed, so [`Self::end_sparse_rows`] must follow the last row.
+    pub(super) fn push_sparse_row(
+        &mut self,
+        line: usize,
+        listed: &[(usize, Field)],
+        absent: &[Field],
+    ) -> Result<()> {
+        let (row, place) = (self.rows, self.place(line));
+        self.grow(1, absent.len() - listed.len())?;
+        for (position, field) in listed {
+            self.allow_field(line, *position, field)?;
+            if let Some(column) = self.columns.get_mut(self.targets[*position]) {
+                column.skip_to(row, &absent[*position], place);
                 column.push(field, place);
-                filled += 1;
-            } else if !field.is_blank() {
-                let cause = format!("'{}' stands in a column that has no name", field.text);
-                return Err(Error::at_line(&file.path, line, cause));
             }
         }
-        self.rows += 1;
-        if filled < self.columns.len() {
-            for column in &mut self.columns {
-                column.fill_to(self.rows, &Field::EMPTY, place);
-            }
-        }
-        crate::interrupt::check()?;
-        allow_size(&file.path, self.rows, self.columns.len())
+        Ok(())
+    }
+
+    pub(super) fn end_sparse_rows(&mut self, absent: &[Field]) -> Result<()> {
+        let (rows, place) = (self.rows, self.place(0));
+        self.push_columns(0, 0, |position, column| {
+            column.skip_to(rows, &absent[position], place);
+            Ok(())
+        })
     }
 
     /// Adds `rows` rows, a column at a time. `fill` is given a position in the header, and that column to add to.
+    ///
+    /// It skips `unlisted` cells in all.
     pub(super) fn push_columns(
         &mut self,
         rows: usize,
+        unlisted: usize,
         fill: impl Fn(usize, &mut RawColumn) -> Result<()> + Sync,
     ) -> Result<()> {
-        let (place, total) = (self.place(0), self.rows.saturating_add(rows));
-        let path = &self.files[place.file as usize].path;
-        allow_size(path, total, self.columns.len())?;
-        let mut positions = vec![None; self.columns.len()];
-        for (position, &target) in self.targets.iter().enumerate() {
-            if let Some(own) = positions.get_mut(target) {
-                *own = Some(position);
-            }
-        }
-        let fill_one = |(column, position): (&mut RawColumn, Option<usize>)| {
-            crate::interrupt::check()?;
-            position.map_or(Ok(()), |position| fill(position, column))?;
+        self.push_groups(rows, unlisted, 1, |group| {
+            group
+                .iter_mut()
+                .try_for_each(|(position, column)| fill(*position, column))
+        })
+    }
+
+    /// The same, where `fill` is given up to `width` columns at a time, in the order of their positions.
+    pub(super) fn push_groups(
+        &mut self,
+        rows: usize,
+        unlisted: usize,
+        width: usize,
+        fill: impl Fn(&mut [(usize, &mut RawColumn)]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.grow(rows, unlisted)?;
+        let placed = self.positions.iter().zip(&mut self.columns);
+        let mut placed =
+            Vec::from_iter(placed.filter_map(|(position, column)| Some(((*position)?, column))));
+        placed.sort_unstable_by_key(|&(position, _)| position);
+        let fill = |group: &mut _| crate::interrupt::check().and_then(|()| fill(group)).err();
+        placed
+            .par_chunks_mut(width)
+            .find_map_first(fill)
+            .map_or(Ok(()), Err)?;
+        let (place, total) = (self.place(0), self.rows);
+        for column in &mut self.columns {
             column.fill_to(total, &Field::EMPTY, place);
-            match column.codes.len() == total {
-                true => Ok(()),
-                false => Err(Error::in_file(path, "is damaged: a column is too long")),
-            }
-        };
-        let columns = self.columns.par_iter_mut().zip(positions);
-        let outcomes: Vec<Result<()>> = columns.map(fill_one).collect();
-        self.rows = total;
-        outcomes.into_iter().collect()
+        }
+        match self
+            .columns
+            .iter()
+            .all(|column| column.codes.len() == total)
+        {
+            true => Ok(()),
+            false => Err(Error::in_file(
+                self.path(),
+                "is damaged: a column is too long",
+            )),
+        }
     }
 
     /// Whether the rows from `first` on add up to `total` in one field of the file being read.
@@ -260,13 +402,8 @@ impl RawTable {
             return false;
         };
         let adds_up = |decimal: Decimal| {
-            let mut numbers = vec![0.0; column.distinct() + 1];
-            for (code, text, form) in column.spellings() {
-                numbers[code as usize] = decimal.read(text, form).unwrap_or(0.0);
-            }
-            let codes = column.codes.iter().skip(first);
-            let terms = codes.map(|code| numbers[code as usize]);
-            let terms: Vec<f64> = terms.filter(|&number| number != 0.0).collect();
+            let mut terms = column.numbers_from(first, decimal);
+            terms.retain(|&number| number != 0.0);
             let is_sum = |total: f64| (terms.iter().sum::<f64>() / total - 1.0).abs() < 1e-6;
             terms.len() > 1 && decimal.read(&total.text, total.form).is_some_and(is_sum)
         };

@@ -33,6 +33,13 @@ impl Record<'_> {
         self.fields.get(at).map_or("", |field| &field.text)
     }
 
+    pub fn to_owned_fields(&self) -> Record<'static> {
+        Record {
+            fields: self.fields.iter().cloned().map(Field::into_owned).collect(),
+            ..*self
+        }
+    }
+
     pub fn filled(&self) -> usize {
         self.fields.iter().filter(|field| !field.is_blank()).count()
     }
@@ -74,6 +81,27 @@ pub(super) struct QuoteSigns {
     pub holds_separator: Option<usize>,
 }
 
+/// A bit for each of at most 64 bytes, which is set where the byte is `wanted`.
+#[inline(always)]
+fn places_of(wanted: u8, bytes: &[u8]) -> u64 {
+    let mut padded = [!wanted; 64];
+    match bytes.first_chunk() {
+        Some(whole) => padded = *whole,
+        None => padded[..bytes.len()].copy_from_slice(bytes),
+    }
+    let flags = padded.map(|byte| u8::from(byte == wanted));
+    // The product gathers the lowest bit of each of eight bytes in its highest byte.
+    let gather =
+        |&eight: &[u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let words = flags
+        .as_chunks()
+        .0
+        .iter()
+        .map(gather)
+        .zip((0..64).step_by(8));
+    words.fold(0, |places, (bits, shift)| places | bits << shift)
+}
+
 /// The records that are not blank, with their true line numbers.
 pub(super) struct Records<'a> {
     text: &'a str,
@@ -83,6 +111,7 @@ pub(super) struct Records<'a> {
     at: usize,
     line: usize,
     record: Record<'a>,
+    ends_in_gap: bool,
     pub signs: QuoteSigns,
 }
 
@@ -95,6 +124,7 @@ impl<'a> Records<'a> {
             at: 0,
             line: 1,
             record: Record::default(),
+            ends_in_gap: false,
             signs: QuoteSigns::default(),
         }
     }
@@ -102,6 +132,24 @@ impl<'a> Records<'a> {
     pub fn sample(&mut self) -> Vec<Record<'a>> {
         let next = || (self.at < SAMPLE_BYTES).then(|| self.next().cloned())?;
         std::iter::from_fn(next).take(SAMPLE).collect()
+    }
+
+    /// The next `most` records, or all that are left.
+    pub fn take(&mut self, most: usize) -> Vec<Record<'a>> {
+        let next = || {
+            let room = Vec::with_capacity(self.next()?.width());
+            let fields = std::mem::replace(&mut self.record.fields, room);
+            Some(Record {
+                fields,
+                ..self.record
+            })
+        };
+        std::iter::from_fn(next).take(most).collect()
+    }
+
+    /// How many lines have been read, and whether blank ones were the last that a search for a record met.
+    pub fn lines_and_gap(&self) -> (usize, bool) {
+        (self.line - 1, self.ends_in_gap)
     }
 
     pub fn next(&mut self) -> Option<&Record<'a>> {
@@ -113,9 +161,11 @@ impl<'a> Records<'a> {
                 break;
             }
             if self.record.fields.iter().any(|field| !field.is_blank()) {
+                self.ends_in_gap = false;
                 return Some(&self.record);
             }
             self.record.after_gap = true;
+            self.ends_in_gap = true;
         }
         None
     }
@@ -123,7 +173,7 @@ impl<'a> Records<'a> {
     /// The next record that holds `mark`. Line numbers mean nothing after this.
     pub fn next_with(&mut self, mark: u8) -> Option<&Record<'a>> {
         let rest = &self.text[self.at..];
-        let before = &rest[..rest.find(char::from(mark))?];
+        let before = &rest[..memchr::memchr(mark, rest.as_bytes())?];
         self.at += before.rfind('\n').map_or(0, |end| end + 1);
         self.next()
     }
@@ -154,6 +204,9 @@ impl<'a> Records<'a> {
             self.at = self.after_spaces(self.at);
         }
         loop {
+            if !by_spaces && self.record.width() <= MAX_COLUMNS {
+                self.plain_fields();
+            }
             let field = self.quoted_field().unwrap_or_else(|| self.bare_field());
             // One field past the limit is enough to refuse the record.
             if self.record.width() <= MAX_COLUMNS {
@@ -178,6 +231,31 @@ impl<'a> Records<'a> {
             self.at += 1;
             self.line += 1;
         }
+    }
+
+    /// The quick way for all fields that a separator ends before the next quote or line break.
+    #[inline]
+    fn plain_fields(&mut self) {
+        let (text, start) = (self.text, self.at);
+        let mark = match self.quoting {
+            Quoting::Doubled(mark) | Quoting::Backslash(mark) => mark,
+            Quoting::None => b'\n',
+        };
+        let rest = &text.as_bytes()[start..];
+        if rest.first() == Some(&mark) {
+            return;
+        }
+        let plain = &rest[..memchr::memchr3(b'\n', b'\r', mark, rest).unwrap_or(rest.len())];
+        let (fields, mut from) = (&mut self.record.fields, start);
+        for (offset, stretch) in (start..).step_by(64).zip(plain.chunks(64)) {
+            let mut found = places_of(self.separator, stretch);
+            while found != 0 && fields.len() <= MAX_COLUMNS {
+                let end = offset + found.trailing_zeros() as usize;
+                fields.push(Field::bare(&text[from..end]));
+                (from, found) = (end + 1, found & (found - 1));
+            }
+        }
+        self.at = from;
     }
 
     #[inline]

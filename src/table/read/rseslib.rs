@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::RawTable;
 use super::raw_column::{Declared, Field};
+use super::records::Record;
 use crate::error::{Error, Result};
 
 const KINDS: [(&str, Declared); 5] = [
@@ -129,8 +130,11 @@ pub(super) fn read(
             true => Field::EMPTY,
             false => Field::bare(cell),
         };
-        let fields: Vec<Field> = cells.into_iter().map(field).collect();
-        table.push_row(number, &fields)?;
+        table.push_rows(&[&Record {
+            line: number,
+            after_gap: false,
+            fields: cells.into_iter().map(field).collect(),
+        }])?;
     }
     Ok(())
 }

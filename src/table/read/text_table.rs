@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::measurements::{Cells, Measurements};
 use super::numbers::is_number;
 use super::placeholders::is_placeholder;
 use super::raw_column::{Declared, Form, Place, RawColumn, Spelling};
@@ -10,7 +11,7 @@ use super::raw_table::{SourceFile, fault_at};
 use super::{RawTable, ReadOptions};
 use crate::error::Error;
 use crate::table::spelling::composed;
-use crate::table::write::CsvColumn;
+use crate::table::write::{AsTyped, CsvField};
 use crate::table::{Codes, LabelType, NameIndex};
 
 /// Whether `text` means a missing value if neither the file nor the user says otherwise.
@@ -46,6 +47,7 @@ pub(super) struct TextColumn {
     pub codes: Codes,
     /// One for each code from 1 up.
     pub spellings: Vec<(Spelling, Presence)>,
+    pub measurements: Measurements,
 }
 
 impl TextColumn {
@@ -63,10 +65,7 @@ impl TextColumn {
 
     /// How many rows have each spelling.
     pub fn counted(&self) -> impl Iterator<Item = (&(Spelling, Presence), u32)> {
-        let mut by_code = vec![0; self.spellings.len() + 1];
-        self.codes
-            .iter()
-            .for_each(|code| by_code[code as usize] += 1);
+        let by_code = self.codes.counts(self.spellings.len());
         self.spellings.iter().zip(by_code.into_iter().skip(1))
     }
 
@@ -117,7 +116,7 @@ fn with_missing_values(
     options: &ReadOptions,
     files: &[SourceFile],
 ) -> TextColumn {
-    let spellings = column.take_spellings();
+    let (spellings, measurements) = (column.take_spellings(), column.take_measurements());
     let asked = options.missing.iter();
     let asked = asked.chain(options.missing_only.iter().flatten());
     let asked: Vec<_> = asked.map(|word| composed(word)).collect();
@@ -156,6 +155,7 @@ fn with_missing_values(
         stored_as: column.stored_as,
         codes: column.codes,
         spellings: spellings.into_iter().zip(presences).collect(),
+        measurements,
     }
 }
 
@@ -200,16 +200,26 @@ impl TextTable {
         Vec::from_iter(self.columns.iter().map(|column| column.stored_as.clone()))
     }
 
-    /// Each column with its cells as they were typed.
-    pub fn as_typed(&self) -> Vec<CsvColumn> {
-        let spell = |column: &TextColumn| {
-            let spellings = column.spellings.iter();
-            let values = spellings.map(|(spelling, presence)| {
-                (spelling.form.value_of(&spelling.text), presence.is_value())
-            });
-            CsvColumn::new(&column.name, values, &column.codes)
+    /// Takes out each column, with its cells as they were typed.
+    pub(super) fn take_as_typed(&mut self) -> Vec<AsTyped> {
+        let field = |(spelling, presence): (Spelling, Presence)| {
+            let text = spelling.form.value_of(&spelling.text);
+            let measured = match spelling.cells {
+                Cells::Equal => None,
+                Cells::Shaped => CsvField::like(text),
+                Cells::Shortest => Some(CsvField::Shortest),
+            };
+            measured.unwrap_or_else(|| CsvField::text(text, presence.is_value()))
         };
-        self.columns.par_iter().map(spell).collect()
+        let as_typed = |column: TextColumn| AsTyped {
+            fields: [CsvField::text("", false)]
+                .into_iter()
+                .chain(column.spellings.into_iter().map(field))
+                .collect(),
+            codes: column.codes,
+            measurements: column.measurements,
+        };
+        self.columns.par_drain(..).map(as_typed).collect()
     }
 
     pub(super) fn fault(&self, place: Place, cause: String) -> Error {

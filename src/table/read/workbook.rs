@@ -86,7 +86,7 @@ pub(super) fn read(path: &Path, bytes: &[u8], table: &mut RawTable) -> Result<()
     });
     let sample: Vec<Record> = records.by_ref().take(SAMPLE).collect();
     let mut body = TableBody::open(path, table, &sample)?;
-    records.try_for_each(|record| body.push(&record))?;
+    records.try_for_each(|record| body.push(&[record]))?;
     let lines = body.finish()?;
 
     let doubts = [

@@ -5,20 +5,25 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, BooleanArray, Float32Array, Float64Array, Int64Array, RecordBatch, StringArray,
+    ArrayRef, BooleanArray, Float32Array, Float64Array, Int32RunArray, Int64Array, RecordBatch,
+    StringArray,
 };
 use arrow_ipc::writer::FileWriter;
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
+use rayon::prelude::*;
 
-use super::ColumnTypes;
+use super::{ColumnTypes, Sink};
 use crate::error::{Error, Result};
 use crate::table::spelling::meaning;
-use crate::table::{Cell, Column, LabelType, ValueType};
+use crate::table::{Cell, Codes, Column, LabelType, Sparse, ValueType};
 
-const ROWS_IN_A_BATCH: u32 = 1 << 16;
+const ROWS_IN_A_BATCH: usize = 1 << 16;
+/// A wide table's batches have fewer rows, and a Parquet file's groups of rows are held until they are whole.
+const CELLS_IN_A_BATCH: usize = 1 << 22;
+const BYTES_IN_A_ROW_GROUP: usize = 64 << 20;
 /// Up to here a float holds every whole number.
 const LARGEST_INTEGER: f64 = (1u64 << 53) as f64;
 
@@ -26,24 +31,33 @@ pub(super) fn parquet(
     columns: &[&Column],
     types: &ColumnTypes,
     rows: Range<u32>,
-) -> Result<Vec<u8>> {
-    let schema = schema(columns, types);
+    sink: Sink,
+) -> Result<()> {
+    let schema = schema(columns, types, false);
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
-    let mut writer = ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties.build()))
-        .map_err(unwritable)?;
+    let mut writer =
+        ArrowWriter::try_new(sink, schema.clone(), Some(properties.build())).map_err(unwritable)?;
     for batch in batches(&schema, columns, rows) {
         writer.write(&batch?).map_err(unwritable)?;
+        if writer.in_progress_size() > BYTES_IN_A_ROW_GROUP {
+            writer.flush().map_err(unwritable)?;
+        }
     }
-    writer.into_inner().map_err(unwritable)
+    writer.close().map(drop).map_err(unwritable)
 }
 
-pub(super) fn arrow(columns: &[&Column], types: &ColumnTypes, rows: Range<u32>) -> Result<Vec<u8>> {
-    let schema = schema(columns, types);
-    let mut writer = FileWriter::try_new(Vec::new(), &schema).map_err(unwritable)?;
+pub(super) fn arrow(
+    columns: &[&Column],
+    types: &ColumnTypes,
+    rows: Range<u32>,
+    sink: Sink,
+) -> Result<()> {
+    let schema = schema(columns, types, true);
+    let mut writer = FileWriter::try_new_buffered(sink, &schema).map_err(unwritable)?;
     for batch in batches(&schema, columns, rows) {
         writer.write(&batch?).map_err(unwritable)?;
     }
-    writer.into_inner().map_err(unwritable)
+    writer.finish().map_err(unwritable)
 }
 
 fn unwritable(cause: impl Display) -> Error {
@@ -79,13 +93,15 @@ fn data_type(column: &Column, wanted: Option<&LabelType>) -> DataType {
     }
 }
 
-fn schema(columns: &[&Column], types: &ColumnTypes) -> SchemaRef {
+/// Where the format `has_runs`, a sparse column goes as runs of equal values.
+fn schema(columns: &[&Column], types: &ColumnTypes, has_runs: bool) -> SchemaRef {
     let field = |column: &&Column| {
-        Field::new(
-            &column.name,
-            data_type(column, types.get(&column.name)),
-            true,
-        )
+        let mut kind = data_type(column, types.get(&column.name));
+        if has_runs && column.codes.as_sparse().is_some() {
+            let ends = Field::new("run_ends", DataType::Int32, false);
+            kind = DataType::RunEndEncoded(ends.into(), Field::new("values", kind, true).into());
+        }
+        Field::new(&column.name, kind, true)
     };
     Arc::new(Schema::new(columns.iter().map(field).collect::<Vec<_>>()))
 }
@@ -96,17 +112,51 @@ fn batches(
     rows: Range<u32>,
 ) -> impl Iterator<Item = Result<RecordBatch>> {
     let end = rows.end;
-    rows.step_by(ROWS_IN_A_BATCH as usize).map(move |start| {
+    let has_runs = |field: &&Arc<Field>| matches!(field.data_type(), DataType::RunEndEncoded(..));
+    let width = columns.len() - schema.fields().iter().filter(has_runs).count();
+    let height = (CELLS_IN_A_BATCH / width.max(1)).clamp(1, ROWS_IN_A_BATCH);
+    rows.step_by(height).map(move |start| {
         crate::interrupt::check()?;
-        let rows = start..end.min(start + ROWS_IN_A_BATCH);
-        let typed = columns.iter().zip(schema.fields());
-        let arrays = typed.map(|(column, field)| array(column, field.data_type(), rows.clone()));
-        RecordBatch::try_new(schema.clone(), arrays.collect()).map_err(unwritable)
+        let rows = Vec::from_iter(start..end.min(start + height as u32));
+        let arrays = columns
+            .par_iter()
+            .zip(&schema.fields()[..])
+            .map(|(column, field)| {
+                let codes = column.codes.select(&rows);
+                match (field.data_type(), codes.as_sparse()) {
+                    (DataType::RunEndEncoded(_, values), Some(sparse)) => {
+                        runs(column, values.data_type(), sparse)
+                    }
+                    (kind, _) => Ok(array(column, kind, &codes.into_dense())),
+                }
+            });
+        RecordBatch::try_new(schema.clone(), arrays.collect::<Result<_>>()?).map_err(unwritable)
     })
 }
 
-fn array(column: &Column, kind: &DataType, rows: Range<u32>) -> ArrayRef {
-    let cells = rows.map(|row| column.cell(row as usize));
+fn runs(column: &Column, kind: &DataType, sparse: &Sparse) -> Result<ArrayRef> {
+    let (mut ends, mut values) = (Vec::new(), Vec::new());
+    let mut extend_to = |end: u32, code: u32| {
+        if end as i32 > ends.last().copied().unwrap_or(0) {
+            if values.pop_if(|last| *last == code).is_some() {
+                ends.pop();
+            }
+            ends.push(end as i32);
+            values.push(code);
+        }
+    };
+    for (row, code) in sparse.listed() {
+        extend_to(row, sparse.common());
+        extend_to(row + 1, code);
+    }
+    extend_to(sparse.len() as u32, sparse.common());
+    let runs = Int32RunArray::try_new(&ends.into(), &array(column, kind, &Codes::U32(values)));
+    Ok(Arc::new(runs.map_err(unwritable)?))
+}
+
+/// The column's values for these codes.
+fn array(column: &Column, kind: &DataType, codes: &Codes) -> ArrayRef {
+    let cells = (0..codes.len()).map(|row| column.value(codes.get(row)));
     let numbers = cells.clone().map(|cell| match cell {
         Cell::Number(number) => Some(number),
         Cell::Level(level) => float(level),

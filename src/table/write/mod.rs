@@ -6,12 +6,16 @@ mod delimited;
 use std::ops::Range;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(super) use delimited::{CsvColumn, csv};
+pub(super) use delimited::{AsTyped, CsvColumn, CsvField, csv};
 
 use super::{Column, Dataset, LabelType, Role};
 use crate::error::Result;
+
+/// Where a file's bytes go.
+pub type Sink<'a> = &'a mut (dyn std::io::Write + Send);
 
 /// The types that some columns have outside coreflab, by name.
 pub type ColumnTypes = foldhash::HashMap<String, LabelType>;
@@ -35,20 +39,22 @@ impl TableFormat {
         }
     }
 
-    /// The content of a file of these rows.
+    /// Writes a file of these rows.
     pub fn write(
         self,
         columns: &[&Column],
         types: &ColumnTypes,
         rows: Range<u32>,
-    ) -> Result<Vec<u8>> {
+        sink: Sink,
+    ) -> Result<()> {
         match self {
             Self::Csv => {
-                let spelt: Vec<CsvColumn> = columns.iter().copied().map(CsvColumn::of).collect();
-                csv(&spelt, rows)
+                let spelt: Vec<CsvColumn> =
+                    columns.par_iter().copied().map(CsvColumn::of).collect();
+                csv(&spelt, rows, sink)
             }
-            Self::Parquet => columnar::parquet(columns, types, rows),
-            Self::Arrow => columnar::arrow(columns, types, rows),
+            Self::Parquet => columnar::parquet(columns, types, rows, sink),
+            Self::Arrow => columnar::arrow(columns, types, rows, sink),
         }
     }
 }

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::coref::Corpus;
 use crate::engine::Spec;
 use crate::error::Result;
 use crate::learn::python;
@@ -18,7 +17,7 @@ use crate::ops::workspace::Workspace;
 use crate::render::{Page, Table};
 use crate::store::tables::PackageRow;
 use crate::store::{BundledData, ContentKind, DataRef, row};
-use crate::table::{Dataset, Role};
+use crate::table::Role;
 use crate::vectors::Vectors;
 use needs::{choosers_of_other_data, extraction_repeated_by};
 
@@ -145,19 +144,20 @@ impl Operation for BundleRequest {
 
 /// A file that one run read has no version to give its kind, so each kind is tried.
 fn bundled_content(workspace: &Workspace, data: &DataRef) -> Result<Option<BundledContent>> {
-    let Some(blob) = workspace.store().blob(&data.hash)? else {
+    if !workspace.store().check_blob(&data.hash)? {
         return Ok(None);
-    };
+    }
+    let lab = workspace.lab.fresh();
     let mut ignored_columns = Vec::new();
-    let (kind, size) = if let Ok(dataset) = blob.decode::<Dataset>() {
+    let (kind, size) = if let Ok(dataset) = lab.dataset(data) {
         let columns = dataset.columns.iter().zip(dataset.roles.iter());
         let ignored = columns.filter(|&(_, &role)| role == Role::Carried);
         ignored_columns.extend(ignored.map(|(column, _)| column.name.clone()));
         (ContentKind::Dataset, dataset.len())
-    } else if let Ok(corpus) = blob.decode::<Corpus>() {
+    } else if let Ok(corpus) = lab.corpus(data) {
         (ContentKind::Corpus, corpus.documents().count())
     } else {
-        (ContentKind::Vectors, blob.decode::<Vectors>()?.documents())
+        (ContentKind::Vectors, lab.load::<Vectors>(data)?.documents())
     };
     let name = data.name.clone();
     Ok(Some(BundledContent {

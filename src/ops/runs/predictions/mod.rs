@@ -92,7 +92,7 @@ impl PredictionsRequest {
     fn kept(
         &self,
         workspace: &Workspace,
-        columns: impl FnOnce() -> Vec<Column>,
+        columns: impl FnOnce() -> Result<Vec<Column>>,
         count: usize,
     ) -> Result<Vec<u32>> {
         let Some(condition) = &self.condition else {
@@ -102,7 +102,7 @@ impl PredictionsRequest {
             seed: workspace.seed_if(false)?,
             is_stored: false,
         };
-        rows_where(condition, &Vec::from_iter(&columns()), count, evaluation)
+        rows_where(condition, &Vec::from_iter(&columns()?), count, evaluation)
     }
 
     fn listed_mentions(
@@ -121,7 +121,7 @@ impl PredictionsRequest {
         }
         let mut kept = self.kept(
             workspace,
-            || listing.columns.clone(),
+            || Ok(listing.columns.clone()),
             listing.is_mistake.len(),
         )?;
         kept.retain(|&row| !self.errors || listing.is_mistake[row as usize]);
@@ -131,14 +131,28 @@ impl PredictionsRequest {
     fn predicted_rows(&self, workspace: &Workspace, run: &RunRecord) -> Result<Rows> {
         let (_, outcomes) = Outcomes::find(&workspace.lab, run, self.split)?;
         let listing = PredictionRows::new(&workspace.lab, outcomes)?;
-        let mut kept = self.kept(workspace, || listing.as_columns(), listing.rows.len())?;
+        let mut kept = self.kept(
+            workspace,
+            || listing.as_columns(&workspace.lab),
+            listing.rows.len(),
+        )?;
         kept.retain(|&at| !self.errors || listing.is_error(at as usize));
 
-        let extra = self.columns.iter().map(|name| listing.data.column(name));
+        let table = listing.outcomes.table();
+        let is_shown =
+            |name: &String| self.columns.contains(name) || CONTEXT.contains(&name.as_str());
+        let mut data = workspace
+            .lab
+            .some_columns(&table, |_, heading| is_shown(&heading.name))?;
+        if self.columns.iter().any(|name| data.column(name).is_err()) {
+            // The fault then suggests the nearest of all columns.
+            data = workspace.lab.dataset(&table)?;
+        }
+        let extra = self.columns.iter().map(|name| data.column(name));
         let mut extra: Vec<&Column> = extra.collect::<Result<_>>()?;
         let context: Vec<&Column> = CONTEXT
             .iter()
-            .filter_map(|name| listing.data.column(name).ok())
+            .filter_map(|name| data.column(name).ok())
             .collect();
         let mut fields = listing.fields();
         if self.is_brief && !context.is_empty() {

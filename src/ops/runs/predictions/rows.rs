@@ -96,7 +96,7 @@ pub fn probability_columns(outcomes: &Outcomes) -> Result<Vec<Column>> {
 impl PredictionRows {
     pub fn new(lab: &Lab, outcomes: Outcomes) -> Result<Self> {
         Ok(Self {
-            data: outcomes.dataset(lab)?,
+            data: outcomes.labels(lab)?,
             rows: outcomes.rows.to_vec(),
             outcomes,
         })
@@ -151,15 +151,17 @@ impl PredictionRows {
     }
 
     /// The fields, then those of the dataset's columns that have other names.
-    pub fn as_columns(&self) -> Vec<Column> {
+    pub fn as_columns(&self, lab: &Lab) -> Result<Vec<Column>> {
         let fields = self.fields();
         let own = fields.iter().map(|&field| {
             let values = (0..self.rows.len()).map(|at| self.value(at, field));
             column_of(field.name(), values.collect())
         });
         let is_other = |column: &&Column| fields.iter().all(|field| field.name() != column.name);
-        let others = self.data.columns.iter().filter(is_other);
-        own.chain(others.map(|column| column.take(&self.rows)))
-            .collect()
+        let data = lab.dataset(&self.outcomes.table())?;
+        let others = data.columns.iter().filter(is_other);
+        Ok(own
+            .chain(others.map(|column| column.take(&self.rows)))
+            .collect())
     }
 }

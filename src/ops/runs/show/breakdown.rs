@@ -16,7 +16,7 @@ use crate::table::{Role, find_column};
 
 pub fn breakdown(lab: &Lab, run: &RunRecord, split: ScoredSplit, by: &str) -> Result<Table> {
     let mut table = match Evidence::of(lab, run, split)? {
-        Evidence::Rows(labelled) => by_column(&labelled, by)?,
+        Evidence::Rows(labelled) => by_column(lab, &labelled, by)?,
         Evidence::Documents(documents) => by_document(&documents, by)?,
     };
     let mark = if_selected_on_test(lab, run, ", selected on test")?;
@@ -24,22 +24,17 @@ pub fn breakdown(lab: &Lab, run: &RunRecord, split: ScoredSplit, by: &str) -> Re
     Ok(table)
 }
 
-fn by_column(labelled: &LabelledOutcomes, by: &str) -> Result<Table> {
-    let data = &labelled.data;
-    let names: Vec<&str> = data
-        .columns
-        .iter()
-        .map(|column| column.name.as_str())
-        .collect();
+fn by_column(lab: &Lab, labelled: &LabelledOutcomes, by: &str) -> Result<Table> {
+    let headings = lab.headings(&labelled.table)?;
+    let names = Vec::from_iter(headings.iter().map(|heading| heading.name.as_str()));
+    let found = find_column(&names, by);
+    let data = lab.some_columns(&labelled.table, |at, _| found == Ok(at))?;
     let by_role = [("document", Role::Document), ("group", Role::Group)]
         .into_iter()
         .find(|(name, _)| *name == by);
-    let column = match (
-        find_column(&names, by),
-        by_role.and_then(|(_, role)| data.with_role(role)),
-    ) {
+    let column = match (found, by_role.and_then(|(_, role)| data.with_role(role))) {
         (Err(_), Some(column)) => column,
-        (found, _) => &data.columns[found?],
+        (found, _) => data.column(names[found?])?,
     };
     let mut slices: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
     for (at, &row) in (0..).zip(&labelled.rows) {

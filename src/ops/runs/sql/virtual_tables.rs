@@ -7,7 +7,10 @@ use crate::engine::Lab;
 use crate::engine::results::outcomes::{ARTIFACT_PREFIX, Outcomes};
 use crate::error::Result;
 use crate::ops::runs::predictions::rows::{Field, PredictionRows};
-use crate::store::{Block, ContentKind, Reader, SchemaEntry, ScoredSplit, Value, VirtualTable};
+use crate::store::{
+    Block, ContentKind, DataRef, Reader, SchemaEntry, ScoredSplit, Value, VirtualTable,
+};
+use crate::table::packed::Heading;
 use crate::table::{Dataset, Split};
 
 pub type Blocks = Box<dyn Iterator<Item = Result<Block>>>;
@@ -210,10 +213,20 @@ impl VirtualTable for Cells {
 
 struct WholeDataset(Arc<Lab>, String);
 
+impl WholeDataset {
+    fn source(&self) -> Result<DataRef> {
+        self.0.store.find::<Dataset>(&self.1)
+    }
+
+    fn headings(&self) -> Result<Arc<Vec<Heading>>> {
+        self.0.headings(&self.source()?)
+    }
+}
+
 impl VirtualTable for WholeDataset {
     fn columns(&self) -> Result<Vec<String>> {
-        let data = dataset(&self.0, &self.1)?;
-        if data.columns.len() > WIDEST_TABLE {
+        let headings = self.headings()?;
+        if headings.len() > WIDEST_TABLE {
             return Err(crate::error::Error::failed(format!(
                 "'{}' is too wide for one SQL table; use dataset_rows",
                 self.1
@@ -221,26 +234,46 @@ impl VirtualTable for WholeDataset {
         }
         Ok(names(&["split", "row"])
             .into_iter()
-            .chain(data.columns.iter().map(|column| column.name.clone()))
+            .chain(headings.iter().map(|heading| heading.name.clone()))
             .collect())
     }
 
     fn is_text(&self, column: usize) -> bool {
         column >= 2
-            && dataset(&self.0, &self.1).is_ok_and(|data| !data.columns[column - 2].is_numeric())
+            && self
+                .headings()
+                .is_ok_and(|headings| !headings[column - 2].is_numeric)
     }
 
-    fn scan(&self, _: Option<Value>) -> Result<Blocks> {
-        let data = dataset(&self.0, &self.1)?;
+    fn scan(&self, first: Option<Value>) -> Result<Blocks> {
+        self.scan_columns(first, &|_| true)
+    }
+
+    fn scan_columns(&self, _: Option<Value>, used: &dyn Fn(usize) -> bool) -> Result<Blocks> {
+        let (source, headings) = (self.source()?, self.headings()?);
+        let wanted = Vec::from_iter((0..headings.len()).filter(|at| used(at + 2)));
+        // A join scans the table again for each row of another.
+        let read = self.0.once(&format!("{} {wanted:?}", source.hash), || {
+            let data = self.0.some_columns(&source, |at, _| used(at + 2))?;
+            let names = data.column_names();
+            let place = |heading: &Heading| names.position(&heading.name);
+            Ok((
+                Vec::from_iter(headings.iter().map(place)),
+                Arc::clone(&data),
+            ))
+        })?;
         let block = move |split: Split| {
-            let (data, range) = (Arc::clone(&data), data.range(split));
+            let (read, range) = (Arc::clone(&read), read.1.range(split));
             let rows = range.len();
             let cell = move |at: usize, column: usize| match column {
                 0 => split.name().into(),
                 1 => (at + 1).into(),
-                _ => data.columns[column - 2]
-                    .cell(range.start as usize + at)
-                    .into(),
+                _ => {
+                    let (places, data) = &*read;
+                    places[column - 2]
+                        .map(|place| data.columns[place].cell(range.start as usize + at))
+                        .into()
+                }
             };
             Ok(Block {
                 rows,

@@ -235,6 +235,7 @@ impl Training {
             rows.folds(count.max(2), 0)?;
         }
         let features = usable(&rows)?;
+        self.learner.allow_sparse(data, &features)?;
         if let Some(other) = &self.test_on {
             let tested = lab.dataset(other)?;
             if tested.is_regression() != data.is_regression() {

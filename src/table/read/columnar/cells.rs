@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
-use arrow_array::{Array, ArrowPrimitiveType};
+use arrow_array::{Array, ArrowPrimitiveType, Int32RunArray};
 use arrow_schema::{DataType, TimeUnit};
 use chrono::{DateTime, TimeDelta};
 use uuid::Uuid;
 
-use crate::table::read::raw_column::{Declared, Field, Form};
+use crate::table::read::raw_column::{Declared, Field, Form, Place, RawColumn, Stored};
 use crate::table::read::raw_table::MAX_FIELD_BYTES;
 use crate::table::read::times;
 use crate::table::{LabelType, ValueType};
@@ -24,6 +24,9 @@ const MILLISECONDS_IN_A_DAY: i64 = 86_400_000;
 
 /// What a type says of its column.
 pub(super) fn declared(kind: &DataType) -> Declared {
+    if let DataType::RunEndEncoded(_, values) = kind {
+        return declared(values.data_type());
+    }
     match *kind == DataType::Null || kind.is_numeric() {
         true => Declared::Nothing,
         false => Declared::Categorical,
@@ -47,6 +50,7 @@ pub(super) fn stored_as(array: &dyn Array, is_ordered: bool) -> Option<LabelType
                 ..stored_as(dictionary, false)?
             });
         }
+        DataType::RunEndEncoded(..) => return stored_as(runs_of(array)?.values(), false),
         DataType::Boolean => ValueType::Bool,
         kind if kind.is_integer() => ValueType::Int,
         kind if kind.is_numeric() => ValueType::Float,
@@ -77,8 +81,89 @@ fn dtype(kind: &DataType) -> Option<String> {
     })
 }
 
+/// A sparse column comes as runs of equal values.
+fn runs_of(array: &dyn Array) -> Option<&Int32RunArray> {
+    array.as_any().downcast_ref()
+}
+
+/// The end of each run, and its value.
+fn runs(array: &Int32RunArray) -> Result<impl Iterator<Item = (usize, Field<'_>)>, Fault> {
+    let (values, spell) = (array.values(), speller(array.values())?);
+    let field = |at| {
+        if values.is_null(at) {
+            Ok(Field::EMPTY)
+        } else {
+            spell(at)
+        }
+    };
+    let fields: Vec<Field> = (0..values.len()).map(field).collect::<Result<_, _>>()?;
+    let ends = array.run_ends().values().iter();
+    Ok(ends.map(|&end| (end as usize).min(array.len())).zip(fields))
+}
+
+fn is_zero(field: &Field) -> bool {
+    field.form == Form::Number && field.text == "0"
+}
+
+/// How many cells [`push_all`] will skip.
+pub(super) fn zeros_in_runs(array: &dyn Array) -> usize {
+    let mut start = 0;
+    let runs = runs_of(array).and_then(|array| runs(array).ok());
+    let length = |(end, field): (usize, Field)| {
+        end.saturating_sub(std::mem::replace(&mut start, end)) * usize::from(is_zero(&field))
+    };
+    runs.into_iter().flatten().map(length).sum()
+}
+
+/// Adds each cell to a column.
+pub(super) fn push_all(
+    array: &dyn Array,
+    column: &mut RawColumn,
+    place: Place,
+) -> Result<(), Fault> {
+    use DataType::*;
+    if let Some(array) = runs_of(array) {
+        let start = column.codes.len();
+        for (end, field) in runs(array)? {
+            match is_zero(&field) {
+                true => column.skip_to(start + end, &field, place),
+                false => (column.codes.len()..start + end).for_each(|_| column.push(&field, place)),
+            }
+        }
+        return Ok(());
+    }
+    match array.data_type() {
+        Int8 => push_numbers::<Int8Type>(array, column, place),
+        Int16 => push_numbers::<Int16Type>(array, column, place),
+        Int32 => push_numbers::<Int32Type>(array, column, place),
+        Int64 => push_numbers::<Int64Type>(array, column, place),
+        UInt8 => push_numbers::<UInt8Type>(array, column, place),
+        Float32 => push_numbers::<Float32Type>(array, column, place),
+        Float64 => push_numbers::<Float64Type>(array, column, place),
+        _ => for_each(array, &mut |field| column.push(field, place))?,
+    }
+    Ok(())
+}
+
+fn push_numbers<T: ArrowPrimitiveType<Native: Stored>>(
+    array: &dyn Array,
+    column: &mut RawColumn,
+    place: Place,
+) {
+    let numbers = array.as_primitive::<T>();
+    if numbers.null_count() == 0 {
+        return column.push_numbers(numbers.values(), place);
+    }
+    for number in numbers {
+        match number {
+            Some(number) => column.push_number(number, place),
+            None => column.push_spelt(&Field::EMPTY, place),
+        }
+    }
+}
+
 /// Hands over each cell in turn.
-pub(super) fn for_each(array: &dyn Array, take: &mut dyn FnMut(&Field)) -> Result<(), Fault> {
+fn for_each(array: &dyn Array, take: &mut dyn FnMut(&Field)) -> Result<(), Fault> {
     let spell = speller(array)?;
     for row in 0..array.len() {
         let field = if array.is_null(row) {

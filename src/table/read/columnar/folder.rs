@@ -49,7 +49,7 @@ fn read_parts(
             read_parts(top, &path, &[partition, key.as_slice()].concat(), table)?;
             continue;
         }
-        let bytes = text::read_bytes(&path)?;
+        let bytes = bytes::Bytes::from(text::read_bytes(&path)?);
         if !is_parquet(&bytes) {
             let cause = format!(
                 "is a folder, which must hold only Parquet parts, and {} is none; move it, or name one file",
@@ -57,7 +57,7 @@ fn read_parts(
             );
             return Err(Error::in_file(top, cause));
         }
-        read_parquet(&path, bytes, partition, table)?;
+        read_parquet(&path, || Ok(bytes.clone()), partition, table)?;
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use arrow_schema::SchemaRef;
 use super::ARROW;
 use crate::error::{Error, Result};
 use crate::table::read::guard::damaged;
-use crate::text::allow_size;
+use crate::text::Unpacking;
 
 pub(super) const FILE_MAGIC: &[u8] = b"ARROW1";
 /// What stands before the length of each message.
@@ -30,7 +30,7 @@ pub(super) struct IpcFile<'a> {
     /// Where the messages that are still to be read start.
     starts: std::vec::IntoIter<usize>,
     dictionaries: HashMap<i64, ArrayRef>,
-    unpacked_bytes: u64,
+    unpacking: Unpacking<'a>,
 }
 
 /// A message's description, and where its body lies.
@@ -52,11 +52,11 @@ impl<'a> IpcFile<'a> {
             layout.ok_or_else(|| damaged(path, ARROW, "its list of contents is not whole"))?;
         Ok(Self {
             path,
+            unpacking: Unpacking::of(path, bytes.len() as u64),
             bytes: Buffer::from_vec(bytes),
             schema,
             starts: starts.into_iter(),
             dictionaries: HashMap::new(),
-            unpacked_bytes: 0,
         })
     }
 
@@ -73,8 +73,7 @@ impl<'a> IpcFile<'a> {
                 .or_else(|| dictionary?.data());
             let batch = batch.ok_or_else(broken)?;
             let size = unpacked_size(batch, &body).ok_or_else(broken)?;
-            self.unpacked_bytes = self.unpacked_bytes.saturating_add(size);
-            allow_size(path, self.unpacked_bytes)?;
+            self.unpacking.add(size)?;
             if let Some(dictionary) = dictionary {
                 read_dictionary(
                     &body,

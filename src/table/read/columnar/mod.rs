@@ -8,19 +8,23 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use parquet::file::reader::ChunkReader;
 
 pub(super) use self::folder::read_folder;
 use super::RawTable;
 use super::guard::{damaged, guarded};
-use super::raw_column::{Declared, Field};
+use super::raw_column::{Declared, Field, Place, RawColumn};
 use super::raw_table::{Header, allow_size};
 use crate::error::{Error, Result};
+use crate::text::Unpacking;
 
 const PARQUET: &str = "a Parquet file";
 const ARROW: &str = "an Arrow file";
-/// About how many cells of a Parquet file are decoded at once.
-const CELLS_IN_A_BATCH: usize = 1 << 22;
+/// A Parquet file's columns are decoded in about so many groups, since starting each takes a pass over all of them.
+const GROUPS_OF_COLUMNS: usize = 128;
+const ROWS_IN_A_BATCH: usize = 8192;
 
 /// The name and value of each column that only a part's folders hold, as `year=2024` does.
 type Partition = [(String, String)];
@@ -33,9 +37,10 @@ pub(super) fn is_arrow(bytes: &[u8]) -> bool {
     bytes.starts_with(ipc::FILE_MAGIC) || bytes.starts_with(&ipc::CONTINUATION)
 }
 
-pub(super) fn read_parquet(
+/// `open` gives a reader of the file that shares its position with no other.
+pub(super) fn read_parquet<R: ChunkReader + 'static>(
     path: &Path,
-    bytes: Vec<u8>,
+    open: impl Fn() -> Result<R> + Sync,
     partition: &Partition,
     table: &mut RawTable,
 ) -> Result<()> {
@@ -47,16 +52,18 @@ pub(super) fn read_parquet(
         cause => damaged(path, PARQUET, cause),
     };
     guarded(path, PARQUET, || {
-        let file = ParquetRecordBatchReaderBuilder::try_new(bytes::Bytes::from(bytes));
+        let source = open()?;
+        let mut unpacking = Unpacking::of(path, source.len());
+        let file = ArrowReaderMetadata::load(&source, Default::default());
         let file = file.map_err(|cause| damaged(&cause))?;
         let width = file.schema().fields().len();
         let stated_rows = file.metadata().file_metadata().num_rows();
-        allow_size(path, stated_rows.max(0) as usize, width)?;
-        let mut unpacked: u64 = 0;
+        let miscounted = || damaged(&"it has not as many rows as it states");
+        let rows = usize::try_from(stated_rows).map_err(|_| miscounted())?;
+        allow_size(path, rows, width)?;
         for group in file.metadata().row_groups() {
-            unpacked = unpacked.saturating_add(group.total_byte_size().max(0) as u64);
+            unpacking.add(group.total_byte_size().max(0) as u64)?;
         }
-        crate::text::allow_size(path, unpacked)?;
         let mut schema = Schema::clone(file.schema());
         let notes = file
             .metadata()
@@ -72,22 +79,42 @@ pub(super) fn read_parquet(
         let mut partition = partition.to_vec();
         partition.retain(|(name, _)| schema.field_with_name(name).is_err());
         begin(path, &schema, &partition, table)?;
-        let before = table.rows();
-        let batches = file
-            .with_batch_size((CELLS_IN_A_BATCH / width.max(1)).min(1 << 16))
-            .build();
-        for batch in batches.map_err(|cause| damaged(&cause))? {
-            push_batch(
-                path,
-                &batch.map_err(|cause| damaged(&cause))?,
-                &partition,
-                table,
-            )?;
-        }
-        match (table.rows() - before) as i64 == stated_rows {
-            true => Ok(()),
-            false => Err(damaged(&"it has not as many rows as it states")),
-        }
+        table.expect_rows(rows);
+        let (place, total) = (table.place(0), table.rows() + rows);
+        let fill = |group: &mut [(usize, &mut RawColumn)]| {
+            let (stored, constant) =
+                group.split_at_mut(group.partition_point(|&(position, _)| position < width));
+            for (position, column) in constant {
+                column.fill_to(total, &Field::bare(&partition[*position - width].1), place);
+            }
+            if stored.is_empty() {
+                return Ok(());
+            }
+            let mask = ProjectionMask::roots(
+                file.parquet_schema(),
+                stored.iter().map(|&(position, _)| position),
+            );
+            let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(open()?, file.clone());
+            let batches = batches
+                .with_projection(mask)
+                .with_batch_size(ROWS_IN_A_BATCH)
+                .build();
+            let mut left = rows;
+            for batch in batches.map_err(|cause| damaged(&cause))? {
+                crate::interrupt::check()?;
+                let batch = batch.map_err(|cause| damaged(&cause))?;
+                left = left.checked_sub(batch.num_rows()).ok_or_else(miscounted)?;
+                for (at, (_, column)) in stored.iter_mut().enumerate() {
+                    push_array(path, &batch, at, column, place);
+                }
+            }
+            (left == 0).then_some(()).ok_or_else(miscounted)
+        };
+        // Other threads do this, which the guard of this one does not quieten.
+        let group = width.div_ceil(GROUPS_OF_COLUMNS).max(1);
+        table.push_groups(rows, 0, group, |group| {
+            guarded(path, PARQUET, || fill(group))
+        })
     })
 }
 
@@ -96,7 +123,23 @@ pub(super) fn read_arrow(path: &Path, bytes: Vec<u8>, table: &mut RawTable) -> R
         let mut file = ipc::IpcFile::open(path, bytes)?;
         begin(path, &file.schema, &[], table)?;
         while let Some(batch) = file.next_batch()? {
-            push_batch(path, &batch, &[], table)?;
+            let (place, unlisted) = (
+                table.place(0),
+                batch
+                    .columns()
+                    .iter()
+                    .map(|array| cells::zeros_in_runs(array)),
+            );
+            table.push_columns(
+                batch.num_rows(),
+                unlisted.fold(0, usize::saturating_add),
+                |at, column| {
+                    guarded(path, ARROW, || {
+                        push_array(path, &batch, at, column, place);
+                        Ok(())
+                    })
+                },
+            )?;
         }
         Ok(())
     })
@@ -145,31 +188,15 @@ fn pandas_index(schema: &Schema) -> Vec<String> {
         .collect()
 }
 
-fn push_batch(
-    path: &Path,
-    batch: &RecordBatch,
-    partition: &Partition,
-    table: &mut RawTable,
-) -> Result<()> {
-    let (place, rows) = (table.place(0), table.rows() + batch.num_rows());
-    table.push_columns(batch.num_rows(), |position, column| {
-        if let Some(at) = position.checked_sub(batch.num_columns()) {
-            column.fill_to(rows, &Field::bare(&partition[at].1), place);
-            return Ok(());
-        }
-        // This runs on other threads, which the caller's guard does not quieten.
-        guarded(path, "a table", || {
-            let array = batch.column(position);
-            if column.stored_as.is_none() {
-                let is_ordered = batch.schema_ref().field(position).dict_is_ordered();
-                column.stored_as = cells::stored_as(array, is_ordered == Some(true));
-            }
-            if let Err(cause) = cells::for_each(array, &mut |field| column.push(field, place)) {
-                let name = &column.name;
-                let cause = format!("the column '{name}' {cause}; drop it, or give it to --ignore");
-                column.fault = Some(Error::in_file(path, cause));
-            }
-            Ok(())
-        })
-    })
+fn push_array(path: &Path, batch: &RecordBatch, at: usize, column: &mut RawColumn, place: Place) {
+    let array = batch.column(at);
+    if column.stored_as.is_none() {
+        let is_ordered = batch.schema_ref().field(at).dict_is_ordered();
+        column.stored_as = cells::stored_as(array, is_ordered == Some(true));
+    }
+    if let Err(cause) = cells::push_all(array, column, place) {
+        let name = &column.name;
+        let cause = format!("the column '{name}' {cause}; drop it, or give it to --ignore");
+        column.fault = Some(Error::in_file(path, cause));
+    }
 }

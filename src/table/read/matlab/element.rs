@@ -1,6 +1,6 @@
 //! The tagged elements of which a MATLAB file is made, and the numbers in them.
 
-use crate::table::read::raw_column::Field;
+use crate::table::read::raw_column::{Field, Place, RawColumn};
 
 /// What is wrong with the bytes.
 pub(super) type Fault = &'static str;
@@ -147,6 +147,15 @@ impl Numbers<'_> {
     /// All of them, as sizes, indices or character codes.
     pub fn unsigned(&self) -> Vec<usize> {
         (0..self.len()).map(|at| self.bits(at) as usize).collect()
+    }
+
+    /// Adds one to a column.
+    pub fn push_to(&self, column: &mut RawColumn, at: usize, place: Place) {
+        match self.element.kind {
+            Kind::DOUBLE => column.push_number(f64::from_bits(self.bits(at)), place),
+            Kind::SINGLE => column.push_number(f32::from_bits(self.bits(at) as u32), place),
+            _ => column.push(&self.field(at), place),
+        }
     }
 
     pub fn field(&self, at: usize) -> Field<'static> {

@@ -11,9 +11,9 @@ use element::{ByteOrder, Elements, Kind};
 use super::RawTable;
 use super::guard::damaged;
 use super::raw_column::{Declared, Field, Form, Place, RawColumn};
-use super::raw_table::{Header, allow_size, allow_width};
+use super::raw_table::{Header, allow_width};
 use crate::error::{Error, Result};
-use crate::text::{self, MAX_FILE_BYTES};
+use crate::text::{self, Unpacking};
 
 const FORMAT: &str = "a MATLAB file";
 const HEADER_BYTES: usize = 128;
@@ -77,16 +77,18 @@ pub(super) fn read(path: &Path, bytes: &[u8], table: &mut RawTable) -> Result<()
         features.columns
     };
     allow_width(path, 0, width)?;
-    allow_size(path, rows, width)?;
     let header = header(path, width, &table.options.names)?;
     table.begin(path, 0, header)?;
     let place = table.place(0);
-    table.push_columns(rows, |position, column| {
+    let unlisted = match &features.content {
+        Content::Sparse(sparse) => (rows * width).saturating_sub(sparse.column_starts[width]),
+        _ => 0,
+    };
+    table.push_columns(rows, unlisted, |position, column| {
         match &features.content {
             _ if position == width => push_labels(labels, column, place),
             Content::Dense(numbers) if is_transposed => {
-                (0..rows)
-                    .for_each(|row| column.push(&numbers.field(row * width + position), place));
+                (0..rows).for_each(|row| numbers.push_to(column, row * width + position, place));
             }
             _ => push_column(features, position, column, place),
         }
@@ -101,7 +103,7 @@ fn variables<'a>(
     order: ByteOrder,
 ) -> Result<Vec<std::borrow::Cow<'a, [u8]>>> {
     let damaged = |cause| damaged(path, FORMAT, cause);
-    let (mut variables, mut size) = (Vec::new(), 0);
+    let (mut variables, mut unpacking) = (Vec::new(), Unpacking::of(path, bytes.len() as u64));
     let mut elements = Elements::new(bytes, order);
     while !elements.is_empty() {
         let element = elements.next().map_err(damaged)?;
@@ -110,13 +112,7 @@ fn variables<'a>(
         } else if element.kind == Kind::COMPRESSED {
             // Each variable is measured first, so that a small file cannot fill the memory.
             let unpacker = || flate2::bufread::ZlibDecoder::new(element.bytes);
-            size += text::copy_up_to(
-                path,
-                unpacker(),
-                &mut std::io::sink(),
-                MAX_FILE_BYTES - size,
-            )?;
-            text::allow_size(path, size)?;
+            let size = unpacking.measure(unpacker())?;
             let mut unpacked = Vec::new();
             text::copy_up_to(path, unpacker(), &mut unpacked, size)?;
             let inner = Elements::new(&unpacked, order).next().map_err(damaged)?;
@@ -199,15 +195,15 @@ fn push_column(matrix: &Array, at: usize, column: &mut RawColumn, place: Place) 
     match &matrix.content {
         Content::Dense(numbers) => {
             let cells = at * matrix.rows..(at + 1) * matrix.rows;
-            cells.for_each(|cell| column.push(&numbers.field(cell), place));
+            cells.for_each(|cell| numbers.push_to(column, cell, place));
         }
         Content::Sparse(sparse) => {
             let (start, zero) = (column.codes.len(), Field::number(0));
             for entry in sparse.column_starts[at]..sparse.column_starts[at + 1] {
-                column.fill_to(start + sparse.rows[entry], &zero, place);
-                column.push(&sparse.values.field(entry), place);
+                column.skip_to(start + sparse.rows[entry], &zero, place);
+                sparse.values.push_to(column, entry, place);
             }
-            column.fill_to(start + matrix.rows, &zero, place);
+            column.skip_to(start + matrix.rows, &zero, place);
         }
         Content::Texts(_) | Content::Unsupported(_) => {}
     }

@@ -23,13 +23,16 @@ const LABELS: [f64; 4] = [1.0, -1.0, 1.0, -1.0];
 
 pub(super) fn written(format: TableFormat) -> Vec<u8> {
     let data = read(MIXED).unwrap();
+    let mut bytes = Vec::new();
     format
         .write(
-            &data.columns.iter().collect::<Vec<_>>(),
+            &Vec::from_iter(&data.columns),
             &Default::default(),
             0..3,
+            &mut bytes,
         )
-        .unwrap()
+        .unwrap();
+    bytes
 }
 
 fn stream(batch: &RecordBatch, compression: Option<CompressionType>) -> Vec<u8> {
@@ -162,10 +165,16 @@ fn a_column_of_lists_or_of_bytes_is_named_unless_it_is_ignored() {
 }
 
 fn parquet(columns: &[Column]) -> Vec<u8> {
-    let rows = 0..columns[0].len() as u32;
+    let (rows, mut bytes) = (0..columns[0].len() as u32, Vec::new());
     TableFormat::Parquet
-        .write(&Vec::from_iter(columns), &Default::default(), rows)
-        .unwrap()
+        .write(
+            &Vec::from_iter(columns),
+            &Default::default(),
+            rows,
+            &mut bytes,
+        )
+        .unwrap();
+    bytes
 }
 
 #[test]

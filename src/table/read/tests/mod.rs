@@ -2,6 +2,7 @@
 
 mod binary;
 mod damage;
+pub mod measurements;
 mod quotes;
 mod text;
 mod values;
