@@ -95,7 +95,9 @@ class Model:
 
     def _named(self, X: Any) -> Any:
         """A matrix that is as wide as the dataset's features has them in order."""
-        matrix = np.array(X, object) if isinstance(X, list) else X.toarray() if hasattr(X, "toarray") else X
+        matrix = np.array(X, object) if isinstance(X, list) else X
+        if _tables.is_sparse(matrix) and matrix.shape[1:] == (self.n_features_in_,):
+            return _tables.from_sparse(matrix, self.feature_names_in_)
         if isinstance(matrix, np.ndarray) and matrix.shape[1:] == (self.n_features_in_,):
             return pd.DataFrame(matrix, columns=self.feature_names_in_).infer_objects()
         return matrix
@@ -103,4 +105,4 @@ class Model:
     def _answers(self, X: Table, *, probabilities: bool) -> pd.DataFrame:
         """The table, then the answer, and for classes its score and any probabilities. They are read by place."""
         arguments = {"run": self._run, "input": self._named(X), "probabilities": probabilities, "trust": self._trust}
-        return self._store._written(PREDICT, arguments, "answers.arrow", _tables.read)
+        return self._store._written(PREDICT, arguments, "answers.arrow", lambda path: _tables.read(path, with_sparse=False))

@@ -121,7 +121,7 @@ class Selector(SelectorMixin, BaseEstimator):
             y = column_or_1d(y, warn=True)
             check_consistent_length(X, y)
         else:
-            X, y = validate_data(self, X, y, ensure_all_finite=False, ensure_min_samples=2)
+            X, y = validate_data(self, X, y, accept_sparse=True, ensure_all_finite=False, ensure_min_samples=2)
         if len(set(y.tolist())) < 2:
             raise ValueError("y has only one class or value, so no feature can tell anything about it")
         return X, y
@@ -143,5 +143,6 @@ class Selector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         tags.target_tags.required = True
         return tags

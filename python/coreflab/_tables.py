@@ -1,6 +1,7 @@
 """Tables on their way to the program and back, as Arrow files."""
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,33 @@ def is_table(value: Any) -> bool:
     return len(getattr(value, "shape", ())) == 2
 
 
+def is_sparse(value: Any) -> bool:
+    """Whether this is one of SciPy's sparse matrices or arrays."""
+    return hasattr(value, "tocsc")
+
+
+def from_sparse(matrix: Any, names: Iterable[str]) -> pa.Table:
+    if matrix.dtype == bool:
+        matrix = matrix.astype(np.int8)
+    matrix = matrix.tocsc(copy=True)
+    matrix.sum_duplicates()
+    entries = [slice(start, end) for start, end in zip(matrix.indptr, matrix.indptr[1:], strict=False)]
+    return pa.table([runs(matrix.indices[own], matrix.data[own], matrix.shape[0]) for own in entries], names=list(names))
+
+
+def runs(rows: np.ndarray, numbers: np.ndarray, length: int) -> pa.Array:
+    """A column that is 0 but in `rows`, which ascend. Each of those is a run, and so is each gap."""
+    ends, values = np.zeros(2 * len(rows) + 2, np.int32), np.zeros(2 * len(rows) + 1, numbers.dtype)
+    ends[1:-1:2], ends[2:-1:2], ends[-1], values[1::2] = rows, rows + 1, length, numbers
+    is_filled = ends[1:] > ends[:-1]
+    return pa.RunEndEncodedArray.from_arrays(pa.array(ends[1:][is_filled]), pa.array(values[is_filled], from_pandas=True))
+
+
 def to_arrow(table: Any) -> pa.Table:
     if isinstance(table, tuple):
         return with_column(to_arrow(table[0]), getattr(table[1], "name", None) or "y", table[1])
-    if hasattr(table, "toarray"):
-        table = table.toarray()
+    if is_sparse(table):
+        return from_sparse(table, [f"x{place}" for place in range(table.shape[1])])
     if isinstance(table, np.ndarray):
         table = pd.DataFrame(table).infer_objects().add_prefix("x")
     if isinstance(table, pd.DataFrame):
@@ -35,6 +58,11 @@ def to_arrow(table: Any) -> pa.Table:
 def to_column(name: str, values: Any) -> pa.Array:
     """Intervals, as `pd.cut` makes them, go as their text."""
     kind = getattr(values, "dtype", None)
+    if isinstance(kind, pd.SparseDtype):
+        values = pd.arrays.SparseArray(values)
+        if kind.fill_value == 0 and kind.subtype.kind in "iuf":
+            return runs(values.sp_index.to_int_index().indices, values.sp_values, len(values))
+        values = values.to_dense()
     if isinstance(kind.categories.dtype if isinstance(kind, pd.CategoricalDtype) else kind, pd.IntervalDtype):
         values = pd.Categorical(values).rename_categories(str)
     try:
@@ -60,6 +88,20 @@ def write(table: Any, path: Path) -> Path:
     return path
 
 
-def read(path: Path) -> pd.DataFrame:
+def read(path: Path, *, with_sparse: bool = True) -> pd.DataFrame:
+    """The columns of a large sparse table come as pandas' sparse ones, or are left out."""
     with pa.OSFile(str(path)) as file:
-        return pyarrow.ipc.open_file(file).read_pandas()
+        table = pyarrow.ipc.open_file(file).read_all()
+    names = table.column_names
+    dense = [place for place, field in enumerate(table.schema) if not pa.types.is_run_end_encoded(field.type)]
+    frame = table.select(dense).to_pandas()
+    if len(dense) == len(names) or not with_sparse:
+        return frame
+    return pd.DataFrame({name: frame[name] if name in frame else sparse_column(column)
+                         for name, column in zip(names, table.columns, strict=True)})
+
+
+def sparse_column(column: pa.ChunkedArray) -> Any:
+    cells = np.concatenate([np.repeat(chunk.values.to_numpy(zero_copy_only=False), np.diff(chunk.run_ends, prepend=0))
+                            for chunk in column.chunks] or [np.zeros(0)])
+    return pd.arrays.SparseArray(cells, fill_value=None if cells.dtype == object else 0)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import scipy.sparse
 
 
 def test_the_methods_are_those_of_the_programs_grammar():
@@ -121,3 +122,19 @@ def test_a_querys_parameters_are_keywords(lab):
 def test_a_score_that_is_no_estimate_is_marked(lab):
     caveats = lab.select("d", search="greedy").metrics.set_index("split").caveat
     assert (caveats["dev"], caveats["test"]) == ("searched", None)
+
+
+def test_a_sparse_matrix_is_the_table_that_a_dense_one_is_and_comes_back_sparse(tmp_path):
+    matrix = scipy.sparse.random(4200, 1000, density=0.01, format="csr", random_state=1)
+    y = (matrix[:, :30].sum(axis=1).A1 > 0).astype(int)
+    lab = coreflab.open(tmp_path / "sparse.db", quiet=True)
+    lab.import_table("dense", (matrix.toarray(), y))
+    lab.import_table("sparse", (matrix, y))
+    assert lab.sql("SELECT count(DISTINCT hash) AS n FROM datasets").n[0] == 1
+    model = lab.fit("sparse", learner="linear", lambda_=0.003).model()
+    assert (model.predict(matrix) == model.predict(matrix.toarray())).all()
+    assert model.score(matrix, y) > 0.9
+    frame = lab.frame("sparse")
+    assert (frame.drop(columns="y").sparse.to_coo() != matrix).nnz == 0
+    lab.import_table("frame", frame)
+    assert lab.sql("SELECT count(DISTINCT hash) AS n FROM datasets").n[0] == 1
