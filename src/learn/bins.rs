@@ -1,6 +1,8 @@
 //! Each column as one byte a row, for boosting and forests. Bin 0 holds missing values, and levels that are rare or unseen.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -248,7 +250,17 @@ pub fn binners<'a>(binnings: &[Binning], inputs: Vec<Bound<'a>>) -> Vec<Binner<'
 /// The bins of a few thousand rows, column by column.
 pub struct Block {
     pub rows: usize,
+    /// Those of the dense columns.
     bins: Vec<u8>,
+    /// Those of the sparse columns in the rows that they list, with its row.
+    listed: Vec<(u32, u8)>,
+    /// Empty where all columns are dense.
+    layouts: Vec<Layout>,
+}
+
+enum Layout {
+    Dense { start: usize },
+    Sparse { common: u8, listed: Range<usize> },
 }
 
 impl Block {
@@ -256,20 +268,31 @@ impl Block {
     pub const ROWS: usize = 4096;
     pub const FILLED_TOGETHER: usize = 16;
 
+    /// Every column is dense, as [`Self::bin`] needs.
     pub fn new(binners: &[Binner], rows: &[u32]) -> Self {
-        Self::of_each(binners, &[rows]).remove(0)
+        let mut bins = Vec::with_capacity(binners.len() * rows.len());
+        binners
+            .iter()
+            .for_each(|binner| binner.add_bins(rows, &mut bins));
+        Self::of_bins(rows.len(), bins)
     }
 
     /// A block for each list of rows. Several are filled side by side, so that a column's bins by code stay in cache.
     pub fn of_each(binners: &[Binner], lists: &[&[u32]]) -> Vec<Self> {
+        let dense = binners
+            .iter()
+            .filter(|binner| binner.codes.as_sparse().is_none())
+            .count();
         let fill = |lists: &[&[u32]]| {
-            let empty = |rows: &&[u32]| {
-                Self::of_bins(rows.len(), Vec::with_capacity(binners.len() * rows.len()))
-            };
+            let empty =
+                |rows: &&[u32]| Self::of_bins(rows.len(), Vec::with_capacity(dense * rows.len()));
             let mut blocks = Vec::from_iter(lists.iter().map(empty));
             for binner in binners {
                 for (block, rows) in blocks.iter_mut().zip(lists) {
-                    binner.add_bins(rows, &mut block.bins);
+                    let layout = block.add(binner, rows);
+                    block
+                        .layouts
+                        .extend((dense < binners.len()).then_some(layout));
                 }
             }
             blocks
@@ -280,8 +303,32 @@ impl Block {
             .collect()
     }
 
+    fn add(&mut self, binner: &Binner, rows: &[u32]) -> Layout {
+        let Some(sparse) = binner.codes.as_sparse() else {
+            let start = self.bins.len();
+            binner.add_bins(rows, &mut self.bins);
+            return Layout::Dense { start };
+        };
+        let (start, bin) = (self.listed.len(), |code: u32| binner.by_code[code as usize]);
+        self.listed.extend(
+            sparse
+                .select(rows)
+                .listed()
+                .map(|(row, code)| (row, bin(code))),
+        );
+        Layout::Sparse {
+            common: bin(sparse.common()),
+            listed: start..self.listed.len(),
+        }
+    }
+
     pub fn of_bins(rows: usize, bins: Vec<u8>) -> Self {
-        Self { rows, bins }
+        Self {
+            rows,
+            bins,
+            listed: Vec::new(),
+            layouts: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -289,8 +336,27 @@ impl Block {
         self.bins[column * self.rows + row]
     }
 
-    pub fn column(&self, column: usize) -> &[u8] {
-        &self.bins[column * self.rows..][..self.rows]
+    /// For a sparse column: its common bin, and the rows that it lists with theirs.
+    pub fn listed(&self, column: usize) -> Option<(u8, &[(u32, u8)])> {
+        match self.layouts.get(column)? {
+            Layout::Sparse { common, listed } => Some((*common, &self.listed[listed.clone()])),
+            Layout::Dense { .. } => None,
+        }
+    }
+
+    pub fn column(&self, column: usize) -> Cow<'_, [u8]> {
+        if let Some((common, listed)) = self.listed(column) {
+            let mut bins = vec![common; self.rows];
+            listed
+                .iter()
+                .for_each(|&(row, bin)| bins[row as usize] = bin);
+            return bins.into();
+        }
+        let start = match self.layouts.get(column) {
+            Some(&Layout::Dense { start }) => start,
+            _ => column * self.rows,
+        };
+        self.bins[start..][..self.rows].into()
     }
 }
 

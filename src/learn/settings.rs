@@ -150,12 +150,12 @@ impl LearnerSpec {
     pub fn allow_sparse(&self, data: &Dataset, features: &[Feature]) -> Result<()> {
         // Beside a cell's code: its bins, its coordinates, or the doubles that Python gets and copies.
         let bytes = match self.name.as_str() {
-            "linear" => return Ok(()),
+            "linear" | "boost" => return Ok(()),
             "knn" | "blend" => 8,
             "python" => 16,
             _ => 2,
         };
-        let advice = "use --learner linear, or `rank` the features and take the best";
+        let advice = "use --learner linear or boost, or `rank` the features and take the best";
         allow_dense(
             Feature::sources(features, data),
             bytes,

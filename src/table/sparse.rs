@@ -124,7 +124,7 @@ impl Sparse {
     }
 
     /// Within each ascending run of `rows`, the shorter list is looked up in the longer.
-    pub(super) fn select(&self, rows: &[u32]) -> Self {
+    pub fn select(&self, rows: &[u32]) -> Self {
         let (mut positions, mut entries, mut start) = (Vec::new(), Vec::new(), 0);
         while start < rows.len() {
             let run = &rows[start..][..ascending_prefix(&rows[start..])];

@@ -61,10 +61,14 @@ pub fn grow(sample: &Sample, settings: &Boost, simd: Simd) -> Tree {
             &sample.panels[split.place / LANES].bins,
             split.place % LANES,
         );
+        let own = &mut rows[parent.rows.clone()];
         let middle = parent.rows.start
-            + partition(&mut rows[parent.rows.clone()], &mut spare, |row| {
-                split.left.has(bins[row as usize][lane])
-            });
+            + match sample.listed.bins(&sample.panels, split.place) {
+                Some(bin) => partition(own, &mut spare, |row| split.left.has(bin(row))),
+                None => partition(own, &mut spare, |row| {
+                    split.left.has(bins[row as usize][lane])
+                }),
+            };
         let first = nodes.len();
         nodes[parent.node] = Node::Fork {
             column: sample.columns[split.place].index as u32,

@@ -18,7 +18,8 @@ pub struct Histogram(Vec<Line>);
 impl Histogram {
     pub fn of(sample: &Sample, rows: &[u32]) -> Self {
         let lines = sample.panels.last().map_or(0, |panel| panel.lines.end);
-        if rows.len() * sample.columns.len() > SERIAL_CELLS.max(64 * LANES * lines) {
+        let dense = sample.columns.len() - sample.listed.columns();
+        if rows.len() * dense > SERIAL_CELLS.max(64 * LANES * lines) {
             let (first, second) = rows.split_at(rows.len() / 2);
             let (mut first, second) =
                 rayon::join(|| Self::of(sample, first), || Self::of(sample, second));
@@ -31,7 +32,7 @@ impl Histogram {
         let gradients = Vec::from_iter(rows.iter().map(|&row| sample.gradients[row as usize]));
         let mut histogram = vec![[0; LANES]; lines];
         let mut fetched = Vec::with_capacity(rows.len().min(FETCHED_ROWS));
-        for panel in &sample.panels {
+        for panel in sample.panels.iter().filter(|panel| !panel.bins.is_empty()) {
             let lines = &mut histogram[panel.lines.clone()];
             let batches = rows.chunks(FETCHED_ROWS);
             for (rows, gradients) in batches.zip(gradients.chunks(FETCHED_ROWS)) {
@@ -40,6 +41,9 @@ impl Histogram {
                 count(lines, &fetched, gradients);
             }
         }
+        sample
+            .listed
+            .count(&mut histogram, &sample.panels, rows, &gradients);
         Self(histogram)
     }
 

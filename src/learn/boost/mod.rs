@@ -5,6 +5,7 @@
 mod chunk;
 mod grow;
 mod histogram;
+mod listed;
 mod model;
 mod objective;
 mod sample;

@@ -8,6 +8,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::chunk::Chunk;
+use super::listed::{Listed, common_bins};
 use crate::learn::bins::Binning;
 use crate::random::Random;
 use crate::simd::vectorised;
@@ -31,6 +32,7 @@ pub struct SampledColumn {
 
 /// Columns whose bins lie together, row by row. The last panel repeats a column in its spare lanes.
 pub struct Panel {
+    /// Empty if all its columns are sparse.
     pub bins: Vec<[u8; LANES]>,
     /// Where it lies in a histogram: a line for each bin of its widest column.
     pub lines: Range<usize>,
@@ -40,6 +42,7 @@ pub struct Sample {
     /// Panel by panel. Like ones lie together, so that little of a histogram is empty.
     pub columns: Vec<SampledColumn>,
     pub panels: Vec<Panel>,
+    pub listed: Listed,
     pub gradients: Vec<Packed>,
     /// The value of one step of a packed gradient and curvature.
     pub units: [f64; 2],
@@ -113,7 +116,8 @@ fn gather(chunks: &[Chunk], taken: &[Taken], columns: &[SampledColumn]) -> Vec<[
         .zip(chunks)
         .for_each(|((bins, taken), chunk)| {
             let source = |lane: usize| chunk.block.column(columns[lane % columns.len()].index);
-            let words = interleave(chunk.simd, std::array::from_fn(source));
+            let sources: [_; LANES] = std::array::from_fn(source);
+            let words = interleave(chunk.simd, sources.each_ref().map(|bins| &**bins));
             for (bins, &row) in bins.iter_mut().zip(&taken.rows) {
                 *bins = words[row as usize].to_le_bytes();
             }
@@ -167,12 +171,22 @@ impl Sample {
             let start = end;
             end += columns.iter().map(|column| column.width).max().unwrap_or(0);
             Panel {
-                bins: gather(chunks, &taken, columns),
+                bins: match common_bins(chunks, columns) {
+                    Some(_) => Vec::new(),
+                    None => gather(chunks, &taken, columns),
+                },
                 lines: start..end,
             }
         };
+        let panels = Vec::from_iter(columns.chunks(LANES).map(panel));
         Self {
-            panels: columns.chunks(LANES).map(panel).collect(),
+            listed: Listed::new(
+                chunks,
+                taken.iter().map(|taken| &taken.rows[..]),
+                &columns,
+                &panels,
+            ),
+            panels,
             columns,
             gradients,
             units,

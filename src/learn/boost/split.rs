@@ -260,6 +260,7 @@ mod tests {
         Sample {
             columns: indexes.into_iter().map(column).collect(),
             panels: bins.chunks(LANES).enumerate().map(panel).collect(),
+            listed: Default::default(),
             gradients: (0..rows).map(&mut pair).collect(),
             units: [1.0 / 1_234_567.0, 0.25 / f64::from(1 << 20)],
         }

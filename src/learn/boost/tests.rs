@@ -190,3 +190,33 @@ fn competing_rows_are_ranked_against_one_another_and_against_none() {
         assert!(scores[top] < 0.5 || is_right(group, group[top]));
     }
 }
+
+#[test]
+fn panels_of_sparse_columns_grow_the_trees_of_dense_ones() {
+    for classes in [2, 3, 0] {
+        let dense = synthetic::table(
+            5,
+            Shape {
+                rows: 5000,
+                columns: 45,
+                classes,
+                ..Shape::default()
+            },
+        );
+        let mut mixed = dense.clone().with_sparse_features();
+        mixed.columns[7] = dense.columns[7].clone();
+        let rows = Vec::from_iter(0..dense.len() as u32);
+        let outcome = |data: &crate::table::Dataset| {
+            let model = fit(
+                "boost",
+                &[("trees", "6"), ("column-share", "0.9"), ("patience", "0")],
+                data,
+            );
+            (
+                model.to_bytes(),
+                model.predict(&data.columns, &rows).unwrap(),
+            )
+        };
+        assert!(outcome(&mixed) == outcome(&dense));
+    }
+}

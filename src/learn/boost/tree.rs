@@ -77,7 +77,7 @@ impl Tree {
                     ..
                 } => {
                     let (bins, children) = (
-                        block.column(column as usize),
+                        &*block.column(column as usize),
                         [first_child as u8, first_child as u8 + 1],
                     );
                     let mut runs = left.runs();
