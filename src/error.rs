@@ -92,13 +92,18 @@ impl Error {
         given: &str,
         known: impl IntoIterator<Item = S>,
     ) -> Self {
-        const LISTED: usize = 12;
         let known: Vec<S> = known.into_iter().collect();
         let names: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-        let advice = match nearest(given, &names) {
+        Self::not_among(what, given, &names)
+    }
+
+    /// Apart from `unknown`, so that it is compiled once.
+    fn not_among(what: &str, given: &str, names: &[&str]) -> Self {
+        const LISTED: usize = 12;
+        let advice = match nearest(given, names) {
             Some(name) => format!("did you mean '{name}'?"),
             None if names.is_empty() => "there is none yet".to_string(),
-            None => format!("choose from {}", first_of(&names, LISTED)),
+            None => format!("choose from {}", first_of(names, LISTED)),
         };
         Self::NotFound {
             what: what.into(),
