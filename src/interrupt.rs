@@ -9,6 +9,9 @@ use crate::error::{Error, Result};
 /// A caller that sets this variable holds the program's standard input open for as long as it lives.
 pub const LIFELINE: &str = "COREFLAB_EXIT_ON_EOF";
 
+/// Whether the last signal was a hangup or SIGTERM, and not Ctrl-C.
+pub static TERMINATED: AtomicBool = AtomicBool::new(false);
+
 /// Stops the operations of the workspaces that hold it. Clones share one flag, so any thread can raise it.
 #[derive(Debug, Clone, Default)]
 pub struct CancelToken(Arc<AtomicBool>);
@@ -36,6 +39,10 @@ impl CancelToken {
     pub(crate) fn of_this_thread() -> Self {
         WATCHED.with(|watched| watched.get().cloned().unwrap_or_default())
     }
+}
+
+pub fn was_terminated() -> bool {
+    TERMINATED.load(Ordering::Relaxed)
 }
 
 pub fn raised() -> bool {

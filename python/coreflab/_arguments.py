@@ -45,6 +45,8 @@ class Common(TypedDict, total=False):
     seed: int | Iterable[int]
     threads: int
     shard: str
+    cluster: str
+    sbatch: str
     trust: bool
     limit: int
 

@@ -16,7 +16,7 @@ class Lab(Commands):
     """A store. Each command is a method, each flag a keyword, and a failure raises `coreflab.Error`.
 
     A list stands for a comma list, a `Run` for its id, a frame or a matrix for a file, and an estimator for a learner.
-    The global flags `seed`, `threads`, `shard`, `trust` and `limit` go with any method.
+    The global flags `seed`, `threads`, `shard`, `cluster`, `sbatch`, `trust` and `limit` go with any method.
     """
 
     def run(self, run: int | str) -> Run:

@@ -15,6 +15,7 @@ import pandas as pd
 from . import _process, _tables
 from ._arguments import Command, Printing, is_estimator
 from ._error import Error
+from ._executor import Executor, serving
 from ._labels import Label
 from ._model import MODEL
 from ._results import SHOW, SQL, Result, Run
@@ -24,12 +25,19 @@ T = TypeVar("T")
 DESCRIBE, EXPORT = (Command(name, ("name",)) for name in ("describe", "export"))
 # These exit with 1 when they have found a fault, and their verdicts are then what the user wants to see.
 JUDGES = ("reproduce", "doctor")
+MOST_JOBS = 10_000
 PAGE_COLUMNS = 100
 UNWRAPPED_COLUMNS = 1000
 
 
 class Store:
-    def __init__(self, path: str | os.PathLike[str], *, quiet: bool = False) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], *, quiet: bool = False, executor: Executor | None = None, jobs: int | None = None,
+    ) -> None:
+        if jobs is not None and (executor is None or not 1 <= jobs <= MOST_JOBS):
+            raise Error(f"`jobs` is the number of shards for an `executor`, from 1 to {MOST_JOBS}")
+        self.executor = executor
+        self.jobs = jobs or os.cpu_count() or 1
         self.path = Path(path).expanduser().absolute()
         self.quiet = quiet
 
@@ -75,8 +83,11 @@ class Store:
 
     def _run(self, command: Command, arguments: Mapping[str, Any]) -> Run:
         is_own_code = is_estimator(arguments.get("learner")) or arguments.get("estimator") is not None
-        is_trusted = is_own_code or arguments.get("common", {}).get("trust", False)
-        return Run(self, self._text(command, arguments), is_trusted)
+        common = arguments.get("common", {})
+        with contextlib.ExitStack() as stack:
+            if self.executor is not None and not common.keys() & {"shard", "cluster"}:
+                arguments = {**arguments, "cluster": stack.enter_context(serving(self.executor, self.jobs))}
+            return Run(self, self._text(command, arguments), is_own_code or common.get("trust", False))
 
     def _frame(self, command: Command, arguments: Mapping[str, Any]) -> pd.DataFrame:
         if rows := json.loads(self._text(command, arguments)):

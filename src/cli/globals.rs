@@ -8,6 +8,7 @@ use clap::Args;
 use super::output::terminal_width;
 use crate::engine::limits::Limit;
 use crate::engine::values::Part;
+use crate::engine::{Cluster, Placement};
 use crate::ops::DEFAULT_SEED;
 use crate::ops::flags::{ArgExt, name_of, within};
 use crate::render::format::{Format, Style};
@@ -34,6 +35,17 @@ pub struct Globals {
     /// Run one part of a sweep, benchmark or study
     #[arg(long, global = true, value_name = "I/N")]
     pub shard: Option<Part>,
+    /// Run a sweep, benchmark, ablation or study as a job array of N shards, and merge them
+    #[arg(long, global = true, value_name = "slurm:N")]
+    pub cluster: Option<Cluster>,
+    /// Options for sbatch, such as '--time=2:00:00 --cpus-per-task=8'
+    #[arg(
+        long,
+        global = true,
+        value_name = "OPTIONS",
+        allow_hyphen_values = true
+    )]
+    pub sbatch: Option<String>,
     /// Let Python code that the store holds run, as a stored estimator needs
     #[arg(long, global = true)]
     pub trust: bool,
@@ -60,11 +72,28 @@ impl Globals {
             seed: self.seed.or_else(|| defaults.seed.clone()),
             threads: self.threads.or(defaults.threads),
             shard: self.shard.or(defaults.shard),
+            cluster: self.cluster.or_else(|| defaults.cluster.clone()),
+            sbatch: self.sbatch.or_else(|| defaults.sbatch.clone()),
             trust: self.trust || defaults.trust,
             require_trust: self.require_trust,
             digits: self.digits.or(defaults.digits),
             percent: self.percent || defaults.percent,
             limit: self.limit.or(defaults.limit),
+        }
+    }
+
+    pub fn placement(&self) -> crate::error::Result<Placement> {
+        let options = self.sbatch.as_deref();
+        match (self.shard, self.cluster.clone(), options) {
+            (None, None, None) => Ok(Placement::Here),
+            (Some(part), None, None) => Ok(Placement::Shard(part)),
+            (None, Some(cluster), _) => Ok(Placement::Cluster(
+                cluster.with_options(options.unwrap_or_default()),
+            )),
+            (Some(_), Some(_), _) => Err(crate::Error::usage(
+                "--cluster makes its own shards; leave out --shard",
+            )),
+            (_, None, Some(_)) => Err(crate::Error::usage("--sbatch is for --cluster slurm:N")),
         }
     }
 

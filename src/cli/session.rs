@@ -141,7 +141,7 @@ impl Session {
             .workspace(globals)?
             .with_seeds(globals.seed.iter().flatten().copied())
             .with_threads(globals.threads.unwrap_or_default())
-            .with_shard(globals.shard)
+            .with_placement(globals.placement()?)
             .with_trust(globals.trust)
             .with_progress(move |progress| shown.show(progress));
         let page = signals::while_working(|token| {

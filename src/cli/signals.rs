@@ -1,4 +1,4 @@
-//! Ctrl-C, and a scheduler's SIGTERM or a hangup, which look the same. So does the end of a Python caller.
+//! Ctrl-C, a scheduler's SIGTERM, a hangup and the end of a Python caller, which all stop a command.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -22,7 +22,7 @@ pub fn listen() {
         _ => std::process::exit(1),
     };
     // This fails only if a program that embeds us has its own handler, which then decides.
-    keeping_ignored_hangup(|| drop(ctrlc::set_handler(on_signal)));
+    telling_terminations(|| ctrlc::set_handler(on_signal).is_ok());
     if std::env::var_os(LIFELINE).is_some() {
         let outlive_no_caller = move || {
             let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
@@ -34,24 +34,36 @@ pub fn listen() {
     }
 }
 
-/// `nohup` makes a process ignore hangups, and setting a handler would undo that.
+/// The handler cannot tell signals apart, so a hangup or SIGTERM is noted before it goes on as Ctrl-C.
 #[cfg(unix)]
-fn keeping_ignored_hangup(set_handler: impl FnOnce()) {
+fn telling_terminations(set_handler: impl FnOnce() -> bool) {
+    extern "C" fn on_termination(_: libc::c_int) {
+        crate::interrupt::TERMINATED.store(true, std::sync::atomic::Ordering::Relaxed);
+        // SAFETY: `kill` and `getpid` may be called in a signal handler.
+        unsafe { libc::kill(libc::getpid(), libc::SIGINT) };
+    }
     // SAFETY: an all-zero `sigaction` is valid, and with a null new action the call only reads the old one.
     let was_ignored = unsafe {
         let mut old: libc::sigaction = std::mem::zeroed();
         libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut old) == 0
             && old.sa_sigaction == libc::SIG_IGN
     };
-    set_handler();
-    if was_ignored {
-        // SAFETY: ignoring a signal runs no code of ours.
-        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    if set_handler() {
+        let noted = on_termination as *const () as libc::sighandler_t;
+        // SAFETY: the handler only stores a flag and sends a signal.
+        unsafe {
+            libc::signal(libc::SIGTERM, noted);
+            // `nohup` makes a process ignore hangups, which setting the handler has undone.
+            libc::signal(
+                libc::SIGHUP,
+                if was_ignored { libc::SIG_IGN } else { noted },
+            );
+        }
     }
 }
 
 #[cfg(not(unix))]
-fn keeping_ignored_hangup(set_handler: impl FnOnce()) {
+fn telling_terminations(set_handler: impl FnOnce() -> bool) {
     set_handler();
 }
 

@@ -22,7 +22,11 @@ pub enum Argument {
 impl Argument {
     /// A number, a word or an enum's name, spelt as its spec spells it. `None` for no value.
     pub fn of(value: &impl Serialize) -> Option<Self> {
-        match serde_json::to_value(value).ok()? {
+        Self::of_json(serde_json::to_value(value).ok()?)
+    }
+
+    fn of_json(value: serde_json::Value) -> Option<Self> {
+        match value {
             serde_json::Value::Null => None,
             serde_json::Value::String(text) => Some(Self::Text(text)),
             number => Some(Self::Text(number.to_string())),

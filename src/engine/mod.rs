@@ -2,6 +2,7 @@
 //!
 //! A run is a pure function of a spec, its inputs' contents and a seed, and emits rows as it goes.
 
+mod cluster;
 pub mod command_line;
 mod experiment;
 pub mod exposure;
@@ -18,8 +19,9 @@ pub mod values;
 pub mod vectors;
 pub mod words;
 
+pub use cluster::Cluster;
 pub use command_line::CommandLine;
 pub use experiment::{Children, Experiment, Kind, Scores};
 pub use lab::{Lab, Progress, locked};
-pub use run::{Run, Verdict, thread_pool};
+pub use run::{Placement, Run, Verdict, thread_pool};
 pub use spec::{Job, RunRef, Spec};

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::answers::Recorded;
 use super::flags::RunName;
 use super::sweep::{Lists, Sweep};
+use crate::engine::Placement;
 use crate::engine::limits::allow_sweep;
-use crate::engine::values::Part;
+
 use crate::engine::{Job, Lab, Progress, Spec, thread_pool};
 use crate::error::{Error, Result};
 use crate::interrupt::CancelToken;
@@ -33,7 +34,7 @@ type Task<'a> = Box<dyn FnOnce(&Workspace) -> Result<()> + Send + 'a>;
 struct Settings {
     seeds: Vec<u64>,
     threads: usize,
-    shard: Option<Part>,
+    placement: Placement,
     cancel: CancelToken,
     /// Whether Python code that the store holds may run.
     trusts_stored_code: bool,
@@ -63,7 +64,7 @@ impl Workspace {
         let settings = Settings {
             seeds: vec![DEFAULT_SEED],
             threads: 0,
-            shard: None,
+            placement: Placement::Here,
             cancel: CancelToken::default(),
             trusts_stored_code: false,
         };
@@ -114,9 +115,13 @@ impl Workspace {
         self
     }
 
-    pub(crate) fn with_shard(mut self, shard: Option<Part>) -> Self {
-        self.settings.shard = shard;
+    pub(crate) fn with_placement(mut self, placement: Placement) -> Self {
+        self.settings.placement = placement;
         self
+    }
+
+    pub(super) fn placement(&self) -> &Placement {
+        &self.settings.placement
     }
 
     /// Does one operation. It gets threads that heed the token, and what it loads is dropped when it ends.
@@ -205,7 +210,9 @@ impl Workspace {
 
     /// Records one run or, for several specs or seeds, a sweep. `lists` are those that the specs were made from.
     pub(super) fn launch(&self, specs: Vec<Spec>, lists: Lists) -> Result<Recorded> {
-        let Settings { seeds, shard, .. } = &self.settings;
+        let Settings {
+            seeds, placement, ..
+        } = &self.settings;
         allow_sweep(&[specs.len(), seeds.len()])?;
         let mut jobs = Vec::new();
         for spec in specs {
@@ -215,12 +222,18 @@ impl Workspace {
             1 => jobs.remove(0),
             _ => Job::new(Sweep::of(jobs, lists.with("seed", seeds)), seeds[0]),
         };
-        if shard.is_some() && !job.spec.can_be_sharded()? {
-            return Err(Error::usage(
-                "--shard needs a study, an ablation, a benchmark or a sweep, such as --cp 0.01,0.001",
-            ));
-        }
-        Ok(self.lab.launch(&job, *shard)?.into())
+        let flag = match placement {
+            Placement::Shard(_) if !job.spec.can_be_sharded()? => "--shard",
+            Placement::Cluster(cluster)
+                if cluster.insists() && job.spec.children(0)?.jobs.is_empty() =>
+            {
+                "--cluster"
+            }
+            _ => return Ok(self.lab.launch(&job, placement)?.into()),
+        };
+        Err(Error::usage(format!(
+            "{flag} needs a study, an ablation, a benchmark or a sweep, such as --cp 0.01,0.001"
+        )))
     }
 }
 

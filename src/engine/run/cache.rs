@@ -18,10 +18,19 @@ impl RunCache {
         Self(runs.into_iter().map(keyed).collect())
     }
 
+    fn find(&self, job: &Job) -> Option<&RunRecord> {
+        let header = job.header();
+        self.0.get(&(header.spec, header.seed, header.revision))
+    }
+
+    /// Whether a job is likely to need no computing. A user's Python code may have changed since.
+    pub fn has(&self, job: &Job) -> bool {
+        job.spec.estimator().is_none() && self.find(job).is_some()
+    }
+
     /// Ends a run with the results of an equal one. Tells whether there is one that can be relied on.
     pub fn finish(&self, lab: &Lab, job: &Job, run: &RunRecord) -> Result<bool> {
-        let header = job.header();
-        let Some(cached) = self.0.get(&(header.spec, header.seed, header.revision)) else {
+        let Some(cached) = self.find(job) else {
             return Ok(false);
         };
         // A user's Python code may have changed since, and the cached run's children would not come with it.

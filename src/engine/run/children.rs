@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::Placement;
 use super::cache::RunCache;
 use super::{Mode, Run, child_uuid};
 use crate::engine::lab::locked;
@@ -27,11 +28,25 @@ impl Run<'_> {
     /// Runs the children that the spec declares side by side, and gives them finished, in order.
     pub fn children(&self) -> Result<Vec<RunRecord>> {
         let children = self.job.spec.children(self.seed)?;
-        if !children.may_fail {
-            return self.children_under(Demand::Strict, &children.jobs);
+        let earlier = children.may_fail.then(|| self.lab.store.benchmarked_runs());
+        let earlier = earlier.transpose()?.map(RunCache::among);
+        let demand = earlier.as_ref().map_or(Demand::Strict, Demand::Lenient);
+        if let Mode::Record(Placement::Cluster(cluster)) = self.mode
+            && !children.jobs.is_empty()
+        {
+            for (position, job) in children.jobs.iter().enumerate() {
+                if earlier.as_ref().is_some_and(|earlier| earlier.has(job)) {
+                    self.finish_child(job, &self.begin_child(job, position, demand)?, demand)?;
+                }
+            }
+            // The check of the spec has shown that its estimators may run.
+            let trust = children
+                .jobs
+                .iter()
+                .any(|job| job.spec.estimator().is_some());
+            cluster.run(self.lab, self.record, &children, trust)?;
         }
-        let earlier = RunCache::among(self.lab.store.benchmarked_runs()?);
-        self.children_under(Demand::Lenient(&earlier), &children.jobs)
+        self.children_under(demand, &children.jobs)
     }
 
     /// The same for a later batch, which follows from the results of those. Shards do not divide it.
@@ -45,7 +60,7 @@ impl Run<'_> {
         }
         let first = self.state().children;
         let is_mine = |at: &usize| match self.mode {
-            Mode::Shard(part) if first == 0 => at % part.of + 1 == part.index,
+            Mode::Record(Placement::Shard(part)) if first == 0 => at % part.of + 1 == part.index,
             _ => true,
         };
         let mine: Vec<usize> = (0..jobs.len()).filter(is_mine).collect();
@@ -89,7 +104,7 @@ impl Run<'_> {
         children.retain(|child| demand.is_met_by(child));
         let mut state = self.state();
         if children.len() < jobs.len() {
-            state.awaits_other_shards = matches!(self.mode, Mode::Shard(_));
+            state.awaits_other_shards = matches!(self.mode, Mode::Record(Placement::Shard(_)));
             return Err(Error::Interrupted);
         }
         state.children += children.len();
@@ -138,7 +153,8 @@ impl Run<'_> {
                 .push((child.position, verdict.clone()));
             return verdict.or_fail();
         }
-        let execute = || self.lab.execute(job, child, Mode::Record, false).map(drop);
+        let here = Mode::Record(&Placement::Here);
+        let execute = || self.lab.execute(job, child, here, false).map(drop);
         match demand {
             _ if child.status == Status::Done => Ok(()),
             Demand::Strict => execute(),

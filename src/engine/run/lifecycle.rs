@@ -2,28 +2,30 @@
 
 use std::time::Instant;
 
+use super::Placement;
 use super::{Mode, Run, derived_uuid};
+use crate::engine::Cluster;
 use crate::engine::lab::Lab;
 use crate::engine::revision::Revisions;
 use crate::engine::spec::{Job, RunRef};
-use crate::engine::values::Part;
+
 use crate::error::{Error, Result};
 use crate::store::tables::StepRow;
 use crate::store::{Ending, RunRecord, Status, TableRow};
 
 impl Lab {
     /// Records a new run. A shard's parent and children get UUIDs that every other shard derives too.
-    pub fn launch(&self, job: &Job, shard: Option<Part>) -> Result<RunRecord> {
+    pub fn launch(&self, job: &Job, placement: &Placement) -> Result<RunRecord> {
         job.spec.check(self)?;
         let header = job.header();
-        let uuid = match shard {
-            Some(shard) => {
+        let uuid = match placement {
+            Placement::Shard(shard) => {
                 let (spec, seed, revision) = (&header.spec, header.seed, &header.revision);
                 derived_uuid(&format!("{spec} {seed} {revision} {}", shard.of))
             }
-            None => uuid::Uuid::new_v4().to_string(),
+            _ => uuid::Uuid::new_v4().to_string(),
         };
-        let mode = shard.map_or(Mode::Record, Mode::Shard);
+        let mode = Mode::Record(placement);
         let begun = self
             .store
             .begin_run(&uuid, None, &header, &self.take_offered())?;
@@ -46,8 +48,8 @@ impl Lab {
         }
     }
 
-    /// Finishes a run, leaning on its stored steps and finished children.
-    pub fn resume(&self, record: &RunRecord) -> Result<RunRecord> {
+    /// Finishes a run, leaning on its stored steps and finished children. One that was sent to a cluster goes on there.
+    pub fn resume(&self, record: &RunRecord, placement: &Placement) -> Result<RunRecord> {
         if record.status == Status::Done {
             return Ok(record.clone());
         }
@@ -56,7 +58,16 @@ impl Lab {
         let job = Job::of(record)?;
         job.spec.check(self)?;
         self.take_over(&job, record)?;
-        self.execute(&job, record, Mode::Record, true)
+        let earlier = Cluster::of_run(self, record).map(Placement::Cluster);
+        let earlier = earlier
+            .as_ref()
+            .filter(|_| matches!(placement, Placement::Here));
+        self.execute(
+            &job,
+            record,
+            Mode::Record(earlier.unwrap_or(placement)),
+            true,
+        )
     }
 
     /// A benchmark's digest and ranks rest on which of its runs failed.

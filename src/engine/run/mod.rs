@@ -18,6 +18,7 @@ use super::exposure;
 use super::lab::{Lab, locked};
 use super::spec::Job;
 use super::values::Part;
+use crate::engine::Cluster;
 use crate::error::Result;
 use crate::interrupt::CancelToken;
 use crate::learn::python::Python;
@@ -32,11 +33,19 @@ pub use reproduce::Verdict;
 
 const COMMIT_INTERVAL: Duration = Duration::from_millis(250);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Mode {
-    Record,
-    /// Records one part of the first batch of children.
+/// Where the first batch of a run's children is computed.
+#[derive(Debug, Clone, Default)]
+pub enum Placement {
+    #[default]
+    Here,
+    /// Only this part of it is, and other processes have the rest.
     Shard(Part),
+    Cluster(Cluster),
+}
+
+#[derive(Clone, Copy)]
+enum Mode<'a> {
+    Record(&'a Placement),
     Reproduce,
 }
 
@@ -45,7 +54,7 @@ pub struct Run<'a> {
     pub seed: u64,
     pub job: &'a Job,
     record: &'a RunRecord,
-    mode: Mode,
+    mode: Mode<'a>,
     /// Only the run that the user waits for shows its progress.
     watched: bool,
     python: Python,
@@ -90,7 +99,13 @@ fn child_uuid(parent: &RunRecord, position: usize) -> String {
 }
 
 impl<'a> Run<'a> {
-    fn new(lab: &'a Lab, job: &'a Job, record: &'a RunRecord, mode: Mode, watched: bool) -> Self {
+    fn new(
+        lab: &'a Lab,
+        job: &'a Job,
+        record: &'a RunRecord,
+        mode: Mode<'a>,
+        watched: bool,
+    ) -> Self {
         Self {
             lab,
             seed: record.seed,
@@ -117,16 +132,20 @@ impl<'a> Run<'a> {
 
     /// Whether its rows go to the store, as they do unless it is being reproduced.
     pub fn is_recorded(&self) -> bool {
-        self.mode != Mode::Reproduce
+        matches!(self.mode, Mode::Record(_))
     }
 
     /// Adds a row, or replaces the one with the same key.
     pub fn emit<R: TableRow>(&self, row: R) {
-        let (values, mut state) = (row.into_values(), self.state());
+        self.emit_values(R::TABLE, row.into_values());
+    }
+
+    fn emit_values(&self, table: &'static SqlTable, values: Row) {
+        let mut state = self.state();
         if self.is_recorded() {
-            state.unwritten.rows.push((R::TABLE, values.clone()));
+            state.unwritten.rows.push((table, values.clone()));
         }
-        state.emitted.push((R::TABLE, values));
+        state.emitted.push((table, values));
     }
 
     pub fn metric(&self, split: impl Into<ScoredSplit>, name: &str, value: f64) {

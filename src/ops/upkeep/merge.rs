@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::engine::Placement;
 use crate::engine::{Children, Spec};
 use crate::error::Result;
 use crate::ops::operation::{Context, Operation, requires};
@@ -41,7 +42,7 @@ impl Operation for MergeRequest {
             };
             // Its Python may not run unasked, so it then waits for `resume --trust`.
             if spec.check(lab).is_ok() && is_whole(spec.children(parent.seed)?) {
-                lab.resume(&parent)?;
+                lab.resume(&parent, &Placement::Here)?;
                 continue;
             }
             let (id, words) = (parent.id, spec.words());

@@ -31,7 +31,7 @@ impl Operation for ResumeRequest {
         let stored = workspace.run(&self.run)?;
         let note = (stored.status == Status::Done)
             .then(|| format!("run {} was already finished", stored.id));
-        Ok(Recorded::from(workspace.lab.resume(&stored)?).with_notes(note))
+        Ok(Recorded::from(workspace.lab.resume(&stored, workspace.placement())?).with_notes(note))
     }
 
     fn page(&self, run: Recorded, context: &Context) -> Result<Page> {
