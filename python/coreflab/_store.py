@@ -7,6 +7,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,7 +35,7 @@ class Store:
     def __init__(
         self, path: str | os.PathLike[str], *, quiet: bool = False, executor: Executor | None = None, jobs: int | None = None,
     ) -> None:
-        if jobs is not None and (executor is None or not 1 <= jobs <= MOST_JOBS):
+        if jobs is not None and (executor is None or not isinstance(jobs, Integral) or not 1 <= jobs <= MOST_JOBS):
             raise Error(f"`jobs` is the number of shards for an `executor`, from 1 to {MOST_JOBS}")
         self.executor = executor
         self.jobs = jobs or os.cpu_count() or 1

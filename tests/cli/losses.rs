@@ -81,3 +81,27 @@ fn a_run_under_nohup_outlives_a_hangup() {
     assert!(kill.args(["-c", &hangup]).status().unwrap().success());
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn the_slurm_script_goes_on_with_its_own_shard_and_stops_at_anothers() {
+    let lab = Lab::with_pairs();
+    symlink(BINARY, lab.path("coreflab")).unwrap();
+    let script = crate::lab::repository("docs/examples/slurm-array.sh");
+    let path = std::env::var("PATH").unwrap();
+    let submit = |cps: &str| {
+        let mut task = lab.program("sh");
+        task.arg(&script).args(["fit", "pairs", "--cp", cps]);
+        task.env("PATH", format!("{}:{path}", lab.path(".").display()));
+        task.envs([("SLURM_ARRAY_TASK_ID", "1"), ("SHARDS", "1")]);
+        task.output().unwrap().status.code()
+    };
+    lab.ok("backup base.db");
+    assert_eq!(submit("0.1,0.01"), Some(0));
+    assert_eq!(submit("0.1,0.01"), Some(0));
+    assert_eq!(submit("0.2,0.02"), Some(1));
+
+    lab.ok("import pairs pairs.csv --split 50,50");
+    std::fs::remove_file(lab.path("base.db")).unwrap();
+    lab.ok("backup base.db");
+    assert_eq!(submit("0.1,0.01"), Some(1));
+}

@@ -72,6 +72,15 @@ fn an_ablation_and_a_benchmark_are_the_runs_that_their_commands_make() {
         typed
     );
 
+    ablate.full.resolve.on = Some(ScoredUpTo::Dev);
+    let on_dev = workspace.ablate(&ablate).unwrap().id;
+    let scored =
+        format!("SELECT DISTINCT split FROM metrics WHERE run_id > {on_dev} AND name = 'conll_f'");
+    assert_eq!(
+        workspace.sql(&scored).unwrap().rows,
+        [[Value::Text("dev".into())]]
+    );
+
     let methods = vec!["tree=fit --learner tree".parse().unwrap()];
     let benchmark = workspace
         .benchmark(&BenchmarkRequest::new(["demo_pairs".into()], methods))

@@ -128,3 +128,4 @@ def test_after_a_lost_login_the_jobs_go_on_and_resume_collects_them(store, unbro
 def test_a_refusal_by_sbatch_is_passed_on(store):
     process = store.start("fit", "demo_pairs", "--cp", "0.1,0.01", *CLUSTER, "--sbatch", "--partition=absent")
     assert "invalid partition" in process.communicate(timeout=60)[1].lower()
+    assert not list(store.path.parent.glob("*.shards-*"))

@@ -123,8 +123,12 @@ pub struct RuleChoices {
     /// What becomes of entities with one mention, on both sides
     #[arg(long, ignore_case = true)]
     pub singletons: Option<Singletons>,
-    /// Where heads come from; unless it is given, from the file
-    #[arg(long, ignore_case = true)]
+    /// Where heads come from.
+    #[arg(
+        long,
+        ignore_case = true,
+        help = "Where heads come from [default: file]"
+    )]
     pub heads: Option<Heads>,
 }
 

@@ -73,8 +73,8 @@ trait Scheduler {
 impl Cluster {
     /// Adds the options of `--sbatch`.
     pub fn with_options(mut self, options: &str) -> Self {
-        if let Backend::Slurm(own) = &mut self.backend {
-            *own = slurm::Options::Given(options.to_string());
+        if let Backend::Slurm(given) = &mut self.backend {
+            *given = slurm::Options::Given(options.to_string());
         }
         self
     }
@@ -128,6 +128,10 @@ impl Cluster {
             Ok(()) => drop(std::fs::remove_dir_all(&folder)),
             // After a lost login the shards go on, and `resume` collects them.
             Err(Error::Interrupted) if !interrupt::was_terminated() => scheduler.cancel()?,
+            // Nothing was ever submitted.
+            Err(_) if self.insists() && slurm::recall(&folder).is_none() => {
+                drop(std::fs::remove_dir_all(&folder))
+            }
             Err(_) => {}
         }
         outcome
@@ -201,8 +205,7 @@ impl Rounds<'_> {
             // It is asked first, since a shard writes its store before it ends.
             let is_busy = scheduler.is_busy()?;
             for shard in files_in(self.folder, "db") {
-                self.lab.store.merge(&[&shard])?;
-                std::fs::remove_file(&shard).map_err(|cause| Error::in_file(&shard, cause))?;
+                self.collect(&shard)?;
                 left = self.left()?;
                 self.fail_with_a_child(scheduler)?;
             }
@@ -211,6 +214,22 @@ impl Rounds<'_> {
             }
             std::thread::sleep(POLL);
         }
+    }
+
+    /// A shard that cannot be merged is set aside, and counts as lost.
+    fn collect(&self, shard: &Path) -> Result<()> {
+        let merged = self.lab.store.merge(&[shard]);
+        interrupt::check()?;
+        let cleared = match merged {
+            Ok(_) => std::fs::remove_file(shard),
+            Err(fault) => {
+                self.lab.tell(&format!(
+                    "a shard is set aside, since it cannot be merged ({fault})"
+                ));
+                std::fs::rename(shard, shard.with_extension("unmerged"))
+            }
+        };
+        cleared.map_err(|cause| Error::in_file(shard, cause))
     }
 
     fn left(&self) -> Result<BTreeSet<usize>> {
@@ -260,8 +279,8 @@ impl Rounds<'_> {
         });
         let lines = Vec::from_iter(log.lines());
         Error::Transient(format!(
-            "{FRUITLESS_ROUNDS} rounds of shards have finished none of the last {left} runs; if they need more time or \
-             memory, give them that, and `resume {}`. Shard {shard} said: {}",
+            "{FRUITLESS_ROUNDS} rounds of shards have finished none of the last {left} runs; once the cause is \
+             mended, `resume {}` goes on. Shard {shard} said: {}",
             self.parent.id,
             lines[lines.len().saturating_sub(LOG_LINES_SHOWN)..].join("\n")
         ))

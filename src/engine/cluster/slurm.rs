@@ -67,7 +67,15 @@ impl<'a> Slurm<'a> {
             unanswered: 0,
         };
         // Without Slurm, no folder is left behind that would send `resume` to it.
-        slurm.is_queued()?;
+        slurm
+            .is_queued()
+            .map_err(|fault| match slurm.folder.exists() {
+                true => Error::failed(format!(
+                    "{fault}; or, to finish the run here, remove {}",
+                    slurm.folder.display()
+                )),
+                false => fault,
+            })?;
         std::fs::create_dir_all(&slurm.folder)
             .map_err(|cause| Error::in_file(&slurm.folder, cause))?;
         Ok(slurm)
@@ -104,7 +112,7 @@ impl Scheduler for Slurm<'_> {
         let unclosed = || Error::usage("a quote in --sbatch is not closed");
         let program = std::env::current_exe()
             .map_err(|cause| Error::failed(format!("cannot find coreflab itself: {cause}")))?;
-        self.write(SETTINGS, &format!("{}\n{options}\n", self.count))?;
+
         self.write(SCRIPT, include_str!("shard.sh"))?;
         let array = Vec::from_iter(shards.iter().map(usize::to_string)).join(",");
         let logs = self.folder.display().to_string().replace('%', "%%");
@@ -125,7 +133,7 @@ impl Scheduler for Slurm<'_> {
                 .args(words),
         )?;
         self.started = Instant::now();
-        Ok(())
+        self.write(SETTINGS, &format!("{}\n{options}\n", self.count))
     }
 
     fn is_busy(&mut self) -> Result<bool> {

@@ -59,9 +59,11 @@ impl Lab {
         job.spec.check(self)?;
         self.take_over(&job, record)?;
         let earlier = Cluster::of_run(self, record).map(Placement::Cluster);
-        let earlier = earlier
-            .as_ref()
-            .filter(|_| matches!(placement, Placement::Here));
+        let earlier = earlier.as_ref().filter(|_| match placement {
+            Placement::Here => true,
+            Placement::Cluster(cluster) => !cluster.insists(),
+            Placement::Shard(_) => false,
+        });
         self.execute(
             &job,
             record,

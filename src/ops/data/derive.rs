@@ -20,7 +20,7 @@ use crate::table::join::JoinOptions;
 /// Make a dataset with features of your own
 #[derive(Args, Debug, Clone, Default)]
 #[command(
-    after_help = "Example:\n  derive pairs --as mine --add 'near=sent_dist = 0 AND cand_ord < 3'"
+    after_help = "5 / 2 is 2.5. With //, two whole numbers drop the remainder, as in SQLite.\n\nExample:\n  derive pairs --as mine --add 'near=sent_dist = 0 AND cand_ord < 3'"
 )]
 #[non_exhaustive]
 pub struct DeriveRequest {

@@ -53,7 +53,7 @@ pub struct CorpusReading {
     /// Such as windows-1250 or gbk
     #[arg(long, usual(USUAL_ENCODING))]
     pub encoding: Option<String>,
-    /// In JSON, the key of the chains; in `score`, of the response's alone
+    /// In JSON, the key of the chains. Beside gold documents, it is for the response alone
     #[arg(long, value_name = "KEY", usual("that of the file's layout"))]
     pub clusters_key: Option<String>,
 }

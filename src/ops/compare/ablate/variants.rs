@@ -107,7 +107,8 @@ impl AblateRequest {
                 "--layers is for a corpus, and '{name}' is a dataset; use --groups"
             )));
         }
-        asked.training.metric = self.metric.as_deref().map(Metric::named).transpose()?;
+        let metric = self.metric.as_deref().map(Metric::named).transpose()?;
+        asked.training.metric = metric.or(asked.training.metric);
         let mut full = the_only(asked.fits(workspace)?.0)?;
         let (on, unit) = self.comparison_of_fits(workspace, &full)?;
         if on == On::Cv {
@@ -171,7 +172,9 @@ impl AblateRequest {
                 "resolvers are compared by whole documents, --on dev or --on test",
             ));
         }
-        asked.on = (self.on == Some(On::Dev)).then_some(ScoredUpTo::Dev);
+        asked.on = (self.on == Some(On::Dev))
+            .then_some(ScoredUpTo::Dev)
+            .or(asked.on);
         let resolver = |asked: &ResolveRequest| the_only(asked.resolvers(workspace)?.0);
         let full = resolver(&asked)?;
         let on = self.comparison_of_resolvers(workspace, &full)?;
@@ -201,7 +204,9 @@ impl AblateRequest {
 
     fn comparison_of_resolvers(&self, workspace: &Workspace, full: &Resolve) -> Result<On> {
         for (on, split) in [(On::Test, Split::Test), (On::Dev, Split::Dev)] {
-            if self.on.is_none_or(|asked| asked == on)
+            let is_scored = on == On::Dev || full.corpora.on != Some(ScoredUpTo::Dev);
+            if is_scored
+                && self.on.is_none_or(|asked| asked == on)
                 && full.corpora.selection(&workspace.lab, split)?.has_links()
             {
                 return Ok(on);

@@ -23,11 +23,11 @@ pub struct MethodRequest {
     pub(super) name: String,
     /// As it was typed, which is how a method that runs nowhere is stored.
     pub(super) command: String,
-    pub(super) model: ModelRequest,
+    pub(super) model: MethodKind,
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum ModelRequest {
+pub(super) enum MethodKind {
     Fit(Box<FitRequest>),
     Select(Box<SelectRequest>),
     Resolve(Box<ResolveRequest>),
@@ -62,9 +62,9 @@ impl FromStr for MethodRequest {
             .split_first()
             .map(|(first, flags)| (first.as_str(), flags))
         {
-            Some(("fit", flags)) => parse("fit", flags).map(ModelRequest::Fit),
-            Some(("select", flags)) => parse("select", flags).map(ModelRequest::Select),
-            Some(("resolve", flags)) => parse("resolve", flags).map(ModelRequest::Resolve),
+            Some(("fit", flags)) => parse("fit", flags).map(MethodKind::Fit),
+            Some(("select", flags)) => parse("select", flags).map(MethodKind::Select),
+            Some(("resolve", flags)) => parse("resolve", flags).map(MethodKind::Resolve),
             _ => return Err(malformed()),
         };
         // The parser's advice on usage would be about another command.
@@ -114,16 +114,16 @@ fn for_dataset(training: &mut TrainingRequest, name: &str, metric: Option<Metric
 pub(super) fn entry_spec(
     workspace: &Workspace,
     benchmark: &Benchmark,
-    model: ModelRequest,
+    model: MethodKind,
     data: &str,
 ) -> Result<Spec> {
     let metric = Metric::find(&benchmark.metric);
     let specs = match model {
-        ModelRequest::Fit(mut fit) => {
+        MethodKind::Fit(mut fit) => {
             for_dataset(&mut fit.training, data, metric)?;
             specs_of(fit.fits(workspace)?.0)
         }
-        ModelRequest::Select(select)
+        MethodKind::Select(select)
             if select.on == Some(On::Test)
                 || select.metric_of_chains().is_some()
                 || select.resamples.is_some() =>
@@ -132,11 +132,11 @@ pub(super) fn entry_spec(
                 "a search here cannot have --on test, --resamples or a metric of chains",
             ));
         }
-        ModelRequest::Select(mut select) => {
+        MethodKind::Select(mut select) => {
             for_dataset(&mut select.training, data, metric)?;
             specs_of(select.selects(workspace)?.0)
         }
-        ModelRequest::Resolve(resolve)
+        MethodKind::Resolve(resolve)
             if resolve.out.is_some()
                 || resolve.dev_out.is_some()
                 || resolve.test_on.is_some()
@@ -146,7 +146,7 @@ pub(super) fn entry_spec(
                 "a resolver here cannot have --out, --dev-out, --on or --test-on",
             ));
         }
-        ModelRequest::Resolve(mut resolve) => {
+        MethodKind::Resolve(mut resolve) => {
             resolve.corpus = data.to_string();
             specs_of(resolve.resolvers(workspace)?.0)
         }

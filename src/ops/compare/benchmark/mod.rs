@@ -19,7 +19,7 @@ use crate::render::Page;
 use crate::stats::Metric;
 use crate::store::{ContentKind, DataRef};
 use crate::table::Split;
-use entries::{MethodRequest, ModelRequest, entry_spec};
+use entries::{MethodKind, MethodRequest, entry_spec};
 use method::{Entry, Method};
 use spec::Benchmark;
 
@@ -77,7 +77,7 @@ impl Operation for BenchmarkRequest {
             model,
         } in &self.methods
         {
-            if matches!(model, ModelRequest::Resolve(_)) != (kind == ContentKind::Corpus) {
+            if matches!(model, MethodKind::Resolve(_)) != (kind == ContentKind::Corpus) {
                 return Err(Error::usage(format!(
                     "the method '{name}' does not suit its data: a dataset needs fit or select, and a corpus resolve"
                 )));

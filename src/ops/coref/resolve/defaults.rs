@@ -102,6 +102,10 @@ impl ResolveRequest {
             "Yang's and Zhang's systems have their own features, learner and linking"
         } else if !self.is_logical() && self.min_accuracy.is_some() {
             "--min-accuracy is for --system yang or zhang"
+        } else if self.pairs.is_some()
+            && (self.features.is_some() || self.test_on.is_some() || self.window.is_some())
+        {
+            "--pairs has its own pairs and test documents, so it cannot go with --features, --window or --test-on"
         } else if !self.has_window() && self.window.is_some() {
             "--window is for --features soon or --system yang"
         } else if !self.detects() && self.mention_above.is_some() {
@@ -110,8 +114,6 @@ impl ResolveRequest {
             "--zero-above is for --zeros predict"
         } else if self.detects() && self.pairs.is_some() {
             "--pairs holds gold mentions, so it cannot go with --mentions detect or spans"
-        } else if self.pairs.is_some() && (self.features.is_some() || self.test_on.is_some()) {
-            "--pairs has its own features and test documents, so it cannot go with --features or --test-on"
         } else {
             return Ok(());
         };

@@ -84,7 +84,7 @@ pub struct ResolveRequest {
     pub mentions: Option<Mentions>,
     /// The least score of a detected mention
     #[arg(long, value_name = "X", value_parser = within(limits::SCORE))]
-    #[arg(usual(format!("{MENTION_ABOVE}; {SPAN_ABOVE} with vectors, else {MENTION_ABOVE_WITH_ZEROS} with --zeros predict")))]
+    #[arg(usual(format!("{MENTION_ABOVE}; with vectors, {SPAN_ABOVE}; with --zeros predict, {MENTION_ABOVE_WITH_ZEROS}")))]
     pub mention_above: Option<f64>,
     /// Where the empty nodes of dropped pronouns come from
     #[arg(long, ignore_case = true, usual(name_of(&Zeros::Given)))]

@@ -59,7 +59,7 @@ pub struct SelectRequest {
     /// Where candidates are scored; `test` is Dušek's protocol, and marks the run
     #[arg(long, ignore_case = true, usual("dev, else cv"))]
     pub on: Option<On>,
-    /// What sets are judged by. Those that end in _f score the dev chains of extracted pairs
+    /// What sets are judged by. Those that end in _f score the dev chains of extracted pairs, and the others rows
     #[arg(long = "metric", value_name = "METRIC", ignore_case = true, value_parser = search_metrics(), usual(usual_metrics()))]
     pub chain_metric: Option<String>,
     /// The ranking for `ranked` and --start-top; a comma list makes a sweep
