@@ -174,11 +174,11 @@ fn add_tiles<const COLUMNS: usize>(sum: &mut Matrix, left: Left, right: &Matrix)
             }
             for (tile, lefts) in lefts.chunks_exact(inner.len()).enumerate() {
                 let products = tile_product(lefts, &rights);
-                for (row, own) in (tile * TILE_ROWS..sum.rows).zip(&products) {
+                for (row, product) in (tile * TILE_ROWS..sum.rows).zip(&products) {
                     let cells = &mut sum.row_mut(row)[first_column..];
                     match cells.first_chunk_mut::<COLUMNS>() {
-                        Some(whole) => add_scaled(whole, 1.0, own),
-                        None => add_scaled(cells, 1.0, own),
+                        Some(whole) => add_scaled(whole, 1.0, product),
+                        None => add_scaled(cells, 1.0, product),
                     }
                 }
             }

@@ -99,7 +99,7 @@ pub fn labels_seen(lab: &Lab, run: &RunRecord) -> Result<Seen> {
         .collect())
 }
 
-fn own(job: &Job) -> Seen {
+fn used_by(job: &Job) -> Seen {
     let used = job.spec.labels_used().into_iter();
     used.map(|(data, split)| (data.hash.clone(), split))
         .collect()
@@ -123,7 +123,7 @@ pub fn selected_on_test(lab: &Lab, run: &RunRecord) -> Result<bool> {
 }
 
 pub fn emit_labels_seen(run: &Run) -> Result<()> {
-    let seen = &own(run.job) | &inherited(run.lab, run.job)?;
+    let seen = &used_by(run.job) | &inherited(run.lab, run.job)?;
     if has_test(&seen) {
         Caveat::SelectedOnTest.emit(run, Split::Test);
     }
@@ -139,7 +139,7 @@ pub fn is_rightly_marked(lab: &Lab, run: &RunRecord, job: &Job) -> Result<bool> 
     if run.digest.is_none() {
         return Ok(true);
     }
-    let mut is_due = has_test(&own(job));
+    let mut is_due = has_test(&used_by(job));
     for input in lab.store.inputs(run.id)? {
         is_due |= selected_on_test(lab, &input)?;
     }
@@ -152,7 +152,7 @@ pub fn is_rightly_marked(lab: &Lab, run: &RunRecord, job: &Job) -> Result<bool> 
 fn suspects(run: &Run, scored: &DataRef, is_own_data: bool) -> Result<Vec<(DataRef, Split)>> {
     let mut seen = inherited(run.lab, run.job)?;
     if !is_own_data {
-        seen.extend(own(run.job));
+        seen.extend(used_by(run.job));
     }
     let suspect = |(hash, split): (String, Split)| {
         let name = scored.name.clone();
@@ -163,7 +163,7 @@ fn suspects(run: &Run, scored: &DataRef, is_own_data: bool) -> Result<Vec<(DataR
 
 /// Whether nothing needs to be looked for: caveats are not rerun, and a choice on test already has its own.
 fn is_settled(run: &Run, split: ScoredSplit) -> Result<bool> {
-    let seen = &own(run.job) | &inherited(run.lab, run.job)?;
+    let seen = &used_by(run.job) | &inherited(run.lab, run.job)?;
     Ok(!run.is_recorded() || (split == ScoredSplit::Test && has_test(&seen)))
 }
 
@@ -188,8 +188,8 @@ pub fn examine_rows(
     if rows.is_empty() || is_settled(run, split)? {
         return Ok(());
     }
-    if let Some(own) = split.of_data().filter(|_| is_own_data) {
-        memory::examine_split(run, scored, own)?;
+    if let Some(part) = split.of_data().filter(|_| is_own_data) {
+        memory::examine_split(run, scored, part)?;
     }
     let (lab, data) = (run.lab, run.lab.dataset(scored)?);
     for (seen, seen_split) in suspects(run, scored, is_own_data)? {

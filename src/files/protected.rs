@@ -41,8 +41,8 @@ impl ProtectedStore {
 impl Drop for ProtectedStore {
     fn drop(&mut self) {
         let mut stores = open_stores();
-        if let Some(own) = stores.iter().position(|path| *path == self.path) {
-            stores.swap_remove(own);
+        if let Some(at) = stores.iter().position(|path| *path == self.path) {
+            stores.swap_remove(at);
         }
     }
 }

@@ -66,10 +66,10 @@ fn without_needless_rules(
         .flat_map(|rule| matcher.matches(rule, concept))
         .for_each(|block| coverers[block] += 1);
     rules.retain(|rule| {
-        let own = matcher.matches(rule, concept);
-        let needed = own.iter().any(|&block| coverers[block] == 1);
+        let covered = matcher.matches(rule, concept);
+        let needed = covered.iter().any(|&block| coverers[block] == 1);
         if !needed {
-            own.iter().for_each(|&block| coverers[block] -= 1);
+            covered.iter().for_each(|&block| coverers[block] -= 1);
         }
         needed
     });

@@ -135,9 +135,9 @@ fn find_core(
         length => {
             let middle = attributes.start + length / 2;
             let (first, second) = (attributes.start..middle, middle..attributes.end);
-            for (own, other) in [(first.clone(), second.clone()), (second, first)] {
+            for (one, other) in [(first.clone(), second.clone()), (second, first)] {
                 let left = refiner.refine_all(conflicts, other);
-                find_core(refiner, &left, own, core)?;
+                find_core(refiner, &left, one, core)?;
             }
         }
     }

@@ -50,11 +50,11 @@ impl Blocks {
         }
         let column = |at: usize| {
             let (values, codes) = (by_code(at), inputs[at].codes);
-            let own = patterns
+            let of_patterns = patterns
                 .firsts()
                 .iter()
                 .map(|&row| values[codes.get(row as usize) as usize]);
-            Codes::collect(widths[at] as u32, own)
+            Codes::collect(widths[at] as u32, of_patterns)
         };
         Ok((
             Self {
@@ -93,10 +93,10 @@ impl DecisionTable {
         let (blocks, patterns) = Blocks::new(&attributes, Feature::sources(features, data), rows)?;
         let mut classes = vec![Vec::<(u32, u32)>::new(); blocks.len()];
         for (&block, class) in patterns.ids().iter().zip(data.classes_of(rows)) {
-            let own = &mut classes[block as usize];
-            match own.iter_mut().find(|cell| cell.0 == class) {
+            let of_block = &mut classes[block as usize];
+            match of_block.iter_mut().find(|cell| cell.0 == class) {
                 Some(cell) => cell.1 += 1,
-                None => own.push((class, 1)),
+                None => of_block.push((class, 1)),
             }
         }
         Ok(Self {

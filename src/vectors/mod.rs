@@ -125,11 +125,11 @@ impl Vectors {
 
     /// The vectors of these passages alone, if it has them all.
     pub fn only(&self, passages: &[Passage]) -> Option<Self> {
-        let own = |passage: &Passage| Some((passage.key(), self.of(passage)?.bytes));
+        let vectors_of = |passage: &Passage| Some((passage.key(), self.of(passage)?.bytes));
         Some(Self {
             encoding: self.encoding.clone(),
             projection: self.projection.clone(),
-            documents: passages.iter().map(own).collect::<Option<_>>()?,
+            documents: passages.iter().map(vectors_of).collect::<Option<_>>()?,
         })
     }
 }

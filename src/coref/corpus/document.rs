@@ -123,9 +123,9 @@ impl Document {
 
     /// The document with a vector for each word, if `vectors` has those of its words.
     pub fn with_vectors(&self, vectors: &Vectors) -> Option<Self> {
-        let own = vectors.of(&self.passage())?;
+        let of_words = vectors.of(&self.passage())?;
         let mut document = self.clone();
-        document.text.vectors = Some(own);
+        document.text.vectors = Some(of_words);
         Some(document)
     }
 

@@ -35,15 +35,19 @@ impl<'a> Example<'a> {
     }
 
     /// The example with found mentions in place of its own. `own` says which of those each stands for, if any.
-    pub fn with_spans(&self, spans: Vec<Span>, own: &[Option<usize>]) -> Self {
+    pub fn with_spans(&self, spans: Vec<Span>, gold_positions: &[Option<usize>]) -> Self {
         let first_unused = self.entities.iter().max().map_or(0, |last| last + 1);
         let entity =
             |(gold, fresh): (&Option<usize>, u32)| gold.map_or(fresh, |at| self.entities[at]);
         Self {
             text: self.text,
             spans,
-            entities: own.iter().zip(first_unused..).map(entity).collect(),
-            types: own
+            entities: gold_positions
+                .iter()
+                .zip(first_unused..)
+                .map(entity)
+                .collect(),
+            types: gold_positions
                 .iter()
                 .map(|gold| gold.map_or("", |at| self.types[at]))
                 .collect(),

@@ -39,10 +39,13 @@ impl std::fmt::Display for Leak<'_> {
 
 /// The held-out documents of which more than half the runs of words stand in training documents.
 pub fn leaks<'a>(train: &[&'a Document], held_out: &[&'a Document]) -> Vec<Leak<'a>> {
-    let own = Vec::from_iter(held_out.iter().map(|document| shingles(document)));
-    let mut sources: HashMap<u64, Option<&Document>> =
-        own.iter().flatten().map(|&run| (run, None)).collect();
-    for &document in train.iter().filter(|_| !own.is_empty()) {
+    let held_out_shingles = Vec::from_iter(held_out.iter().map(|document| shingles(document)));
+    let mut sources: HashMap<u64, Option<&Document>> = held_out_shingles
+        .iter()
+        .flatten()
+        .map(|&run| (run, None))
+        .collect();
+    for &document in train.iter().filter(|_| !held_out_shingles.is_empty()) {
         for run in shingles(document) {
             if let Some(source) = sources.get_mut(&run) {
                 source.get_or_insert(document);
@@ -56,7 +59,11 @@ pub fn leaks<'a>(train: &[&'a Document], held_out: &[&'a Document]) -> Vec<Leak<
             trained: found[0],
         })
     };
-    held_out.iter().zip(&own).filter_map(leak).collect()
+    held_out
+        .iter()
+        .zip(&held_out_shingles)
+        .filter_map(leak)
+        .collect()
 }
 
 /// Whether these leaks among the `held_out` documents are enough to spoil their score.

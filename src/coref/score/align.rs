@@ -79,15 +79,17 @@ fn check_lengths(key: &[Document], response: &[Document]) -> Result<()> {
 
 /// CorefUD's rule: the same documents, sentences and words, in the same order.
 fn as_corefud<'a>(key: &'a [Document], response: &'a [Document]) -> Result<Vec<Pairing<'a>>> {
-    for ((own, other), number) in key.iter().zip(response).zip(1..) {
-        if composed(&own.name) != composed(&other.name) {
+    for ((in_key, other), number) in key.iter().zip(response).zip(1..) {
+        if composed(&in_key.name) != composed(&other.name) {
             return Err(differ(format!(
                 "document {number} is '{}' in the key and '{}' in the response",
-                own.name, other.name
+                in_key.name, other.name
             )));
         }
-        if let Some(difference) = first_difference(&own.text, &other.text, word_in_named_sentence) {
-            return Err(differ(format!("in document '{}', {difference}", own.id)));
+        if let Some(difference) =
+            first_difference(&in_key.text, &other.text, word_in_named_sentence)
+        {
+            return Err(differ(format!("in document '{}', {difference}", in_key.id)));
         }
     }
     check_lengths(key, response)?;
@@ -121,12 +123,12 @@ fn first_difference<'a, T: PartialEq>(
     response: &'a Text,
     identity: fn(&'a Text, usize) -> T,
 ) -> Option<String> {
-    let (mut own, mut other) = (key.words(), response.words());
+    let (mut in_key, mut other) = (key.words(), response.words());
     loop {
-        match (own.next(), other.next()) {
+        match (in_key.next(), other.next()) {
             (None, None) => return None,
-            (Some(own), Some(other)) if identity(key, own) == identity(response, other) => {}
-            (own, other) => return Some(places::parting([key, response], [own, other])),
+            (Some(in_key), Some(other)) if identity(key, in_key) == identity(response, other) => {}
+            (in_key, other) => return Some(places::parting([key, response], [in_key, other])),
         }
     }
 }
@@ -286,14 +288,14 @@ fn by_name<'a>(
             }
         }
     }
-    for (own, _) in key
+    for (in_key, _) in key
         .iter()
         .zip(&partners)
         .filter(|(_, partner)| partner.is_none())
     {
         warnings.push(format!(
             "the response has no document '{}', so all of its mentions count as missed",
-            own.name
+            in_key.name
         ));
     }
     for (other, _) in response.iter().zip(is_free).filter(|(_, is_free)| *is_free) {
@@ -306,13 +308,13 @@ fn by_name<'a>(
 }
 
 fn unequal_counts(key: &Document, response: &Document) -> Option<String> {
-    let (own, other) = (key.text.words().count(), response.text.words().count());
-    if own == other {
+    let (in_key, other) = (key.text.words().count(), response.text.words().count());
+    if in_key == other {
         return None;
     }
     let difference = first_difference(&key.text, &response.text, form)?;
     Some(format!(
-        "document '{}' has {own} tokens in the key and {other} in the response; {difference}",
+        "document '{}' has {in_key} tokens in the key and {other} in the response; {difference}",
         key.id
     ))
 }

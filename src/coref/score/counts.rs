@@ -60,8 +60,8 @@ pub struct Counts([(f64, f64); COUNT_NAMES.len()]);
 
 impl AddAssign<&Counts> for Counts {
     fn add_assign(&mut self, other: &Self) {
-        for (own, other) in self.0.iter_mut().zip(other.0) {
-            *own = (own.0 + other.0, own.1 + other.1);
+        for (total, other) in self.0.iter_mut().zip(other.0) {
+            *total = (total.0 + other.0, total.1 + other.1);
         }
     }
 }
@@ -86,8 +86,8 @@ impl Counts {
         let zeros = zero_fractions(sides, matches);
         let mut counts = Self::default();
         for (side, overlap) in overlaps.iter().enumerate() {
-            let own = sizes[side];
-            let (mentions, entities) = (own.iter().sum::<usize>(), own.len());
+            let of_side = sizes[side];
+            let (mentions, entities) = (of_side.iter().sum::<usize>(), of_side.len());
             let muc = overlap.sum(|_, shared| (shared - 1) as f64);
             let bcub = overlap.sum(|sizes, shared| (shared * shared) as f64 / sizes[side] as f64);
             let lea = overlap.sum(|sizes, shared| match sizes[side] {
@@ -102,8 +102,8 @@ impl Counts {
                 (ceafe, entities as f64),
                 (lea, mentions as f64),
                 (overlap.mentions() as f64, mentions as f64),
-                (shared_links, all_links(own)),
-                (shared_nonlinks, links(mentions) - all_links(own)),
+                (shared_links, all_links(of_side)),
+                (shared_nonlinks, links(mentions) - all_links(of_side)),
                 zeros[side],
             ];
             for (measure, fraction) in fractions.into_iter().enumerate() {

@@ -26,8 +26,8 @@ pub fn match_mentions<'a>(
     matching: Matching,
 ) -> Vec<Match<'a>> {
     let mut sentences: BTreeMap<u32, [Vec<&ScoredMention>; 2]> = BTreeMap::new();
-    for (side, own) in [key, response].into_iter().enumerate() {
-        for mention in &own.mentions {
+    for (side, entities) in [key, response].into_iter().enumerate() {
+        for mention in &entities.mentions {
             let [sentence, ..] = mention.places[0];
             sentences.entry(sentence).or_default()[side].push(mention);
         }

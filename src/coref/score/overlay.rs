@@ -70,8 +70,12 @@ impl<'a> Overlay<'a> {
                 }
                 if node < sentence.nodes.end {
                     self.key_nodes[node] = text.nodes().len();
-                    let own = key.text.nodes()[node];
-                    text.push((own.word, own.empty), own.head, key.text.fields_of(node));
+                    let token = key.text.nodes()[node];
+                    text.push(
+                        (token.word, token.empty),
+                        token.head,
+                        key.text.fields_of(node),
+                    );
                 }
             }
             text.end_sentence(Sentence::clone(sentence));
@@ -165,9 +169,9 @@ fn word_counterparts(answer: &Answer) -> Vec<Option<(usize, usize)>> {
     for (at, node) in text.words().enumerate() {
         let (first, last) = match &answer.places {
             [Places::Counted(key), Places::Counted(response)] => {
-                let own = &response[node];
-                let first = key_words.partition_point(|&word| key[word].end <= own.start);
-                let end = key_words.partition_point(|&word| key[word].start < own.end);
+                let extent = &response[node];
+                let first = key_words.partition_point(|&word| key[word].end <= extent.start);
+                let end = key_words.partition_point(|&word| key[word].start < extent.end);
                 (first, end.saturating_sub(1).max(first))
             }
             _ => (at, at),
@@ -197,8 +201,8 @@ fn empty_counterparts(answer: &Answer) -> Vec<(usize, usize)> {
         singletons: Singletons::Keep,
         ..Rules::EXACT
     };
-    let [own, other] = answer.sides(rules);
-    let zeros = match_mentions(&own, &other, rules.matching).into_iter();
+    let [of_key, other] = answer.sides(rules);
+    let zeros = match_mentions(&of_key, &other, rules.matching).into_iter();
     let zeros = zeros.map(|pair| pair.map(|mention| mention.head));
     let namesakes = empty_nodes(texts[0]).map(|node| [Places::of_node(texts[0], node); 2]);
     let pair = |[first, other]: [Place; 2]| {

@@ -62,25 +62,26 @@ pub fn link(
     let mut scores = vec![None; voices.len()];
     let mut entities: Vec<u32> = (0..voices.len() as u32).collect();
     let (mut odds, mut entity_voices) = (vec![0.0; voices.len()], voices.to_vec());
-    for own in scored_pairs.chunk_by(|a, b| a.anaphor == b.anaphor) {
-        let voice = voices[own[0].anaphor as usize];
+    for of_anaphor in scored_pairs.chunk_by(|a, b| a.anaphor == b.anaphor) {
+        let voice = voices[of_anaphor[0].anaphor as usize];
         let entity = |pair: &ScoredPair| entities[pair.candidate as usize] as usize;
-        let mut accepted = own
+        let mut accepted = of_anaphor
             .iter()
             .filter(|pair| above.map_or(pair.positive, |least| pair.score > least));
         let chosen = match how {
             Link::Closest => accepted.next(),
             Link::Best => accepted.rev().max_by(|a, b| a.score.total_cmp(&b.score)),
             Link::Entity => {
-                own.iter().for_each(|pair| odds[entity(pair)] = 0.0);
-                own.iter()
+                of_anaphor.iter().for_each(|pair| odds[entity(pair)] = 0.0);
+                of_anaphor
+                    .iter()
                     .for_each(|pair| odds[entity(pair)] += odds_of(pair.score));
                 let fits = |pair: &&ScoredPair| {
                     voice
                         .zip(entity_voices[entity(pair)])
                         .is_none_or(|(voice, its)| voice == its)
                 };
-                let best = own
+                let best = of_anaphor
                     .iter()
                     .filter(fits)
                     .rev()

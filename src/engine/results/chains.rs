@@ -53,13 +53,13 @@ impl OwnResponses {
     ) -> Result<Self> {
         let with_zeros = predicts_zeros.then(|| load_with_zeros(lab, run, split, keys));
         let link_scores = lab.artifact(run, &link_scores_name(split))?;
-        let own = Self {
+        let loaded = Self {
             mentions,
             link_scores: link_scores.map_or(Vec::new(), |LinkScoresRecord(scores)| scores),
             with_zeros: with_zeros.transpose()?,
         };
-        crate::coref::check_responses(&own.documents(keys.to_vec()), &own.mentions)?;
-        Ok(own)
+        crate::coref::check_responses(&loaded.documents(keys.to_vec()), &loaded.mentions)?;
+        Ok(loaded)
     }
 
     fn documents<'a>(&'a self, keys: Vec<&'a Document>) -> Vec<&'a Document> {
@@ -154,7 +154,7 @@ impl Chains {
     /// The score with which each mention of one answer was linked, as far as the run kept them.
     pub fn link_scores(&self, document: usize) -> &[Option<f32>] {
         match &self.responses {
-            Responses::Own(own) => own.link_scores.get(document).map_or(&[], Vec::as_slice),
+            Responses::Own(stored) => stored.link_scores.get(document).map_or(&[], Vec::as_slice),
             Responses::Outside { .. } => &[],
         }
     }
@@ -162,9 +162,10 @@ impl Chains {
     /// Each document as the system had it, with the predicted mentions.
     pub fn documents(&self) -> Vec<(&Document, &[Mention])> {
         match &self.responses {
-            Responses::Own(own) => {
-                let mentions = own.mentions.iter().map(Vec::as_slice);
-                own.documents(self.keys())
+            Responses::Own(stored) => {
+                let mentions = stored.mentions.iter().map(Vec::as_slice);
+                stored
+                    .documents(self.keys())
                     .into_iter()
                     .zip(mentions)
                     .collect()

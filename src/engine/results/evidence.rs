@@ -205,9 +205,9 @@ impl Evidence {
     /// Why the two were not scored on the same data, if they were not.
     pub fn mismatch(&self, lab: &Lab, other: &Self) -> Result<Option<String>> {
         Ok(match (self, other) {
-            (Self::Rows(own), Self::Rows(other)) => {
+            (Self::Rows(one), Self::Rows(other)) => {
                 // The features of the same rows of one table need not be read.
-                let is_same = (&own.table, &own.rows) == (&other.table, &other.rows);
+                let is_same = (&one.table, &one.rows) == (&other.table, &other.rows);
                 let read = |table: &DataRef| {
                     if is_same {
                         lab.labels(table)
@@ -215,9 +215,9 @@ impl Evidence {
                         lab.dataset(table)
                     }
                 };
-                rows_mismatch(own, other, [&*read(&own.table)?, &*read(&other.table)?])
+                rows_mismatch(one, other, [&*read(&one.table)?, &*read(&other.table)?])
             }
-            (Self::Documents(own), Self::Documents(other)) => documents_mismatch(own, other),
+            (Self::Documents(one), Self::Documents(other)) => documents_mismatch(one, other),
             _ => Some("one has rows of a table, and the other has documents".to_string()),
         })
     }
@@ -263,14 +263,14 @@ fn chain_statistic(
 
 /// Datasets may differ by added columns, so only the labels and the columns that both have must agree.
 fn rows_mismatch(
-    own: &LabelledOutcomes,
+    one: &LabelledOutcomes,
     other: &LabelledOutcomes,
     [data, other_data]: [&Dataset; 2],
 ) -> Option<String> {
-    if own.rows.len() != other.rows.len() {
+    if one.rows.len() != other.rows.len() {
         return Some(format!(
             "one has {} rows, and the other {}",
-            own.rows.len(),
+            one.rows.len(),
             other.rows.len()
         ));
     }
@@ -282,7 +282,7 @@ fn rows_mismatch(
         Some(format!(
             "'{}' differs in row {}",
             a.name,
-            own.rows.iter().zip(&other.rows).position(differ)? + 1
+            one.rows.iter().zip(&other.rows).position(differ)? + 1
         ))
     };
     let is_learnt_from = |at: &usize| {
@@ -303,16 +303,16 @@ fn rows_mismatch(
     (first_difference(data.label(), other_data.label()))
         .or_else(|| pairs.find_map(|(a, b)| first_difference(a, b)))
         .or_else(|| {
-            (own.positive() != other.positive())
+            (one.positive() != other.positive())
                 .then(|| "their positive classes differ".to_string())
         })
 }
 
-fn documents_mismatch(own: &[ScoredDocument], other: &[ScoredDocument]) -> Option<String> {
-    if own.len() != other.len() {
+fn documents_mismatch(one: &[ScoredDocument], other: &[ScoredDocument]) -> Option<String> {
+    if one.len() != other.len() {
         return Some(format!(
             "one has {} documents, and the other {}",
-            own.len(),
+            one.len(),
             other.len()
         ));
     }
@@ -325,7 +325,7 @@ fn documents_mismatch(own: &[ScoredDocument], other: &[ScoredDocument]) -> Optio
             .map(|row| row.2)
             .collect()
     };
-    own.iter()
+    one.iter()
         .zip(other)
         .find_map(|(a, b)| match a.name == b.name {
             false => Some(format!(

@@ -81,18 +81,18 @@ impl Outcomes {
         if let Some(PredictionDetailsRecord {
             probabilities: cells,
             width,
-            folds: own,
+            folds: stored_folds,
         }) = details
         {
             if width > record.classes.len()
                 || cells.len() != rows * width
-                || ![0, rows].contains(&own.len())
+                || ![0, rows].contains(&stored_folds.len())
             {
                 return Err(Error::damaged(
                     "stored probabilities do not fit their predictions; run `doctor`",
                 ));
             }
-            (answers.probabilities, folds) = (Probabilities { width, cells }, own);
+            (answers.probabilities, folds) = (Probabilities { width, cells }, stored_folds);
         }
         Ok(Self {
             hash: record.dataset_hash,
@@ -290,45 +290,45 @@ impl LabelledOutcomes {
         for &(name, value) in &metrics {
             run.metric(split, name, value);
         }
-        let Some(own) = self.scored.classes() else {
+        let Some(of_classes) = self.scored.classes() else {
             return;
         };
-        let has_scores = !own.scores.is_empty() || !own.probabilities.is_empty();
+        let has_scores = !of_classes.scores.is_empty() || !of_classes.probabilities.is_empty();
         for metric in [Metric::Auc, Metric::LogLoss] {
             if has_scores && metrics.iter().all(|&(name, _)| name != metric.name()) {
                 run.remark(format!("{split}: {}", self.scored.why_undefined(metric)));
             }
         }
-        let positive = own.positive.filter(|_| own.has_answers());
+        let positive = of_classes.positive.filter(|_| of_classes.has_answers());
         let Some((positive, class)) = positive.map(|class| class as u32).zip(self.positive())
         else {
             return;
         };
-        if !own.gold.contains(&positive) {
+        if !of_classes.gold.contains(&positive) {
             run.remark(format!(
                 "the {split} split has no row of the positive class '{class}', so F is 0 there for any model"
             ));
-        } else if !own.predicted.contains(&positive) {
+        } else if !of_classes.predicted.contains(&positive) {
             run.remark(format!(
                 "no {split} row is predicted as '{class}', so precision, recall and F are 0"
             ));
         }
-        if one_per_group && let Some(accuracy) = self.anaphor_accuracy(own, positive) {
+        if one_per_group && let Some(accuracy) = self.anaphor_accuracy(of_classes, positive) {
             run.metric(split, "anaphor_accuracy", accuracy);
         }
     }
 
     /// Of the groups that have a positive row, the share in which the chosen row is one.
-    fn anaphor_accuracy(&self, own: &ScoredClasses, positive: u32) -> Option<f64> {
+    fn anaphor_accuracy(&self, scored: &ScoredClasses, positive: u32) -> Option<f64> {
         let (mut answerable, mut right) = (0u32, 0u32);
         for group in partition::groups(&self.data, &self.rows) {
             let true_rows = || {
                 group
                     .iter()
-                    .filter(|&&at| own.gold[at as usize] == positive)
+                    .filter(|&&at| scored.gold[at as usize] == positive)
             };
             answerable += u32::from(true_rows().next().is_some());
-            right += u32::from(true_rows().any(|&at| own.predicted[at as usize] == positive));
+            right += u32::from(true_rows().any(|&at| scored.predicted[at as usize] == positive));
         }
         (answerable > 0).then(|| f64::from(right) / f64::from(answerable))
     }

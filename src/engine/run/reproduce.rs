@@ -177,17 +177,17 @@ impl Lab {
             ]
             .concat(),
         };
-        let own = comparison.judge(state.take_outputs(), &state.child_digests)?;
+        let verdict_on_rows = comparison.judge(state.take_outputs(), &state.child_digests)?;
         self.audit_contents(record)?;
         // A correction excuses a model that is not today's, and no run's digest covers its model.
-        if own != Verdict::Identical
+        if verdict_on_rows != Verdict::Identical
             && !record.withheld
             && job.spec.estimator().is_none()
             && !job.spec.has_true_model(self, record)?
         {
             return Err(differs(record, "its model does not give its predictions"));
         }
-        Ok(Verdict::of_all([own, of_children]))
+        Ok(Verdict::of_all([verdict_on_rows, of_children]))
     }
 
     /// A bundle without data has no models, so a run that reads one gets it as it is trained today.

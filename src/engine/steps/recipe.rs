@@ -110,10 +110,15 @@ impl Recipe {
 }
 
 impl Completion {
-    fn add(&mut self, own: &Definition, trained: &Dataset, rows: &mut Dataset) -> Result<()> {
-        let (name, evaluation) = (&own.name, own.expressions.evaluation(true));
+    fn add(
+        &mut self,
+        definition: &Definition,
+        trained: &Dataset,
+        rows: &mut Dataset,
+    ) -> Result<()> {
+        let (name, evaluation) = (&definition.name, definition.expressions.evaluation(true));
         let visible: Vec<&Column> = expressions::all_but_the_label(rows);
-        let values = match evaluation.values(&own.expression, name, &visible, rows.len()) {
+        let values = match evaluation.values(&definition.expression, name, &visible, rows.len()) {
             Ok(values) => values,
             Err(ExpressionFault::Other(error)) => return Err(error),
             Err(ExpressionFault::UnknownColumn { name: absent, .. }) => {

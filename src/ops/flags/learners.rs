@@ -145,16 +145,19 @@ fn list_flag(name: &'static str) -> Arg {
 fn setting_flag(setting: &'static Setting) -> Arg {
     let mut owners: Vec<(Vec<&str>, &Setting)> = Vec::new();
     for kind in LEARNERS {
-        let Some(own) = kind
+        let Some(of_learner) = kind
             .settings
             .iter()
             .find(|known| known.name == setting.name)
         else {
             continue;
         };
-        match owners.iter_mut().find(|(_, known)| known.help == own.help) {
+        match owners
+            .iter_mut()
+            .find(|(_, known)| known.help == of_learner.help)
+        {
             Some((learners, _)) => learners.push(kind.name),
-            None => owners.push((vec![kind.name], own)),
+            None => owners.push((vec![kind.name], of_learner)),
         }
     }
     let help = |(learners, declared): &(Vec<&str>, &Setting)| {

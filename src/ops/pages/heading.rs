@@ -71,12 +71,16 @@ fn remarks(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
 }
 
 /// The commonest of those that the parent has not made itself.
-fn remarks_of_children(lab: &Lab, children: &[RunRecord], own: &[String]) -> Result<Vec<String>> {
+fn remarks_of_children(
+    lab: &Lab,
+    children: &[RunRecord],
+    of_parent: &[String],
+) -> Result<Vec<String>> {
     let mut made_by: Vec<(String, Vec<i64>)> = Vec::new();
     for child in children {
         for text in remarks(lab, child)?
             .into_iter()
-            .filter(|text| !own.contains(text))
+            .filter(|text| !of_parent.contains(text))
         {
             match made_by.iter_mut().find(|(known, _)| *known == text) {
                 Some((_, ids)) => ids.push(child.id),

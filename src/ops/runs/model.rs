@@ -178,7 +178,7 @@ fn outline(nodes: &[TreeNodeRow], is_regression: bool) -> String {
         .collect();
     while let Some((node, branch, below)) = stack.pop() {
         let (test, rows) = (node.test.as_deref().unwrap_or("all rows"), node.n);
-        let Some(own) = children.remove(&node.node) else {
+        let Some(branches) = children.remove(&node.node) else {
             text += &match is_regression {
                 true => format!(
                     "{branch}{test} → {} ({rows} rows)\n",
@@ -192,7 +192,7 @@ fn outline(nodes: &[TreeNodeRow], is_regression: bool) -> String {
             continue;
         };
         text += &format!("{branch}{test} ({rows} rows)\n");
-        for (from_last, &child) in own.iter().rev().enumerate() {
+        for (from_last, &child) in branches.iter().rev().enumerate() {
             let (joint, line) = if from_last == 0 {
                 ("└─ ", "   ")
             } else {

@@ -102,10 +102,10 @@ fn series(grid: &Grid, along: usize, title: &str) -> Option<Panels> {
             .iter()
             .position(|step| step == value)
             .map_or(number(value), |at| at as f64);
-        let own = point(&seeds).map(|placed| Point { x, ..placed });
+        let placed_point = point(&seeds).map(|placed| Point { x, ..placed });
         match lines.iter_mut().find(|(known, _)| *known == label) {
-            Some((_, line)) => line.extend(own),
-            None => lines.push((label, Vec::from_iter(own))),
+            Some((_, line)) => line.extend(placed_point),
+            None => lines.push((label, Vec::from_iter(placed_point))),
         }
     }
     lines

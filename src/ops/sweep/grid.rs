@@ -119,10 +119,10 @@ impl Grid {
         };
         let mut groups: Vec<(Settings, Vec<&GridPoint>)> = Vec::new();
         for point in &self.points {
-            let own = settings(point, None);
-            match groups.iter_mut().find(|(known, _)| *known == own) {
+            let of_point = settings(point, None);
+            match groups.iter_mut().find(|(known, _)| *known == of_point) {
                 Some((_, points)) => points.push(point),
-                None => groups.push((own, vec![point])),
+                None => groups.push((of_point, vec![point])),
             }
         }
         let labels = telling_labels(&Vec::from_iter(

@@ -100,13 +100,14 @@ impl Sweep {
         if flag.shape == Shape::Setting && flag.values.is_empty() {
             return flag.typed.clone();
         }
-        let own: Vec<Option<&Flag>> = children.iter().map(|child| child.flag(flag.name)).collect();
-        let is_same_in_all = own
+        let in_children: Vec<Option<&Flag>> =
+            children.iter().map(|child| child.flag(flag.name)).collect();
+        let is_same_in_all = in_children
             .iter()
             .all(|child| child.is_some_and(|child| child.values == flag.values));
         let is_swept = match flag.shape {
             Shape::Setting => is_one_list_for_all_learners(flag, children),
-            _ => SWEPT.contains(&flag.name) && own.iter().all(Option::is_some),
+            _ => SWEPT.contains(&flag.name) && in_children.iter().all(Option::is_some),
         };
         if is_swept {
             let asked = self.repeating.get(flag.name)?.iter().cloned();
@@ -128,12 +129,12 @@ impl Sweep {
 fn is_one_list_for_all_learners(setting: &Flag, children: &[CommandLine]) -> bool {
     let mut lists: Vec<(&[Argument], Vec<Argument>)> = Vec::new();
     for child in children {
-        let Some((learner, own)) = child.flag("learner").zip(child.flag(setting.name)) else {
+        let Some((learner, in_child)) = child.flag("learner").zip(child.flag(setting.name)) else {
             continue;
         };
         match lists.iter_mut().find(|(known, _)| *known == learner.values) {
-            Some((_, values)) => push_new(values, &own.values),
-            None => lists.push((&learner.values, own.values.clone())),
+            Some((_, values)) => push_new(values, &in_child.values),
+            None => lists.push((&learner.values, in_child.values.clone())),
         }
     }
     lists.iter().all(|(_, values)| *values == setting.values)
@@ -147,8 +148,8 @@ impl Experiment for Sweep {
             line.words = child.words;
             for flag in &child.flags {
                 match line.flags.iter_mut().find(|known| known.name == flag.name) {
-                    Some(own) if own.values == flag.values => {}
-                    Some(own) => push_new(&mut own.values, &flag.values),
+                    Some(merged) if merged.values == flag.values => {}
+                    Some(merged) => push_new(&mut merged.values, &flag.values),
                     None => line.flags.push(flag.clone()),
                 }
             }

@@ -93,7 +93,7 @@ fn line(lab: &Lab, point: &GridPoint, scores: &[MetricRow]) -> Result<Vec<Cell>>
     let mut row: Vec<Cell> = vec![point.run.id.into()];
     row.extend(point.settings.iter().map(Cell::from));
     row.push(point.features.into());
-    let own = |score: &MetricRow| {
+    let value_of = |score: &MetricRow| {
         MetricRow::find(
             &point.scores,
             ScoredSplit::named(&score.split)?,
@@ -103,7 +103,7 @@ fn line(lab: &Lab, point: &GridPoint, scores: &[MetricRow]) -> Result<Vec<Cell>>
     row.extend(
         scores
             .iter()
-            .map(|score| Cell::of_metric(&score.name, own(score))),
+            .map(|score| Cell::of_metric(&score.name, value_of(score))),
     );
 
     let (low, high) = point.ends().unzip();

@@ -71,12 +71,12 @@ impl Subwords {
                 .iter()
                 .take_while(|word| word.start < owned_end)
                 .count();
-            let (own, rest) = left.split_at(count);
+            let (inner, rest) = left.split_at(count);
             let inside =
                 |word: &Range<usize>| 1 + word.start - start..1 + word.end.min(end) - start;
             windows.push(Window {
                 ids: [&self.ends[..1], &ids[start..end], &self.ends[1..]].concat(),
-                words: own.iter().map(inside).collect(),
+                words: inner.iter().map(inside).collect(),
             });
             left = rest;
         }

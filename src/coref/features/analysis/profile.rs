@@ -274,7 +274,7 @@ impl<'a> Profile<'a> {
 
     /// What has no gender of its own and is not a person is neuter.
     pub fn gender_agreement(&self, other: &Self) -> Agreement {
-        let [own, other] = [self, other].map(|mention| match mention.class {
+        let [first, other] = [self, other].map(|mention| match mention.class {
             Some(class)
                 if mention.gender == 0 && !["person", "per", "PER", "PERSON"].contains(&class) =>
             {
@@ -282,12 +282,12 @@ impl<'a> Profile<'a> {
             }
             _ => mention.gender,
         });
-        Agreement::between(own, other)
+        Agreement::between(first, other)
     }
 
     pub fn class_agreement(&self, other: &Self) -> Agreement {
         match (self.class, other.class) {
-            (Some(own), Some(other)) => Agreement::of(own == other),
+            (Some(first), Some(other)) => Agreement::of(first == other),
             _ if self.same_head(other) => Agreement::Yes,
             _ => Agreement::Unknown,
         }

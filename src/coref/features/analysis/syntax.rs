@@ -180,7 +180,7 @@ impl<'a> Syntax<'a> {
 
 /// A node's parent and relation: from HEAD for a word, and from the first of DEPS for an empty node.
 fn attachment(text: &Text, node: usize) -> (Option<usize>, &str) {
-    let own = text.nodes()[node];
+    let token = text.nodes()[node];
     let (id, deprel) = if text.is_empty_node(node) {
         let link = text
             .get(node, Field::Deps)
@@ -194,9 +194,9 @@ fn attachment(text: &Text, node: usize) -> (Option<usize>, &str) {
             deprel,
         )
     } else {
-        ((own.head, 0), text.get(node, Field::Deprel))
+        ((token.head, 0), text.get(node, Field::Deprel))
     };
-    let sentence = &text.sentences()[own.sentence as usize].nodes;
+    let sentence = &text.sentences()[token.sentence as usize].nodes;
     let found =
         text.nodes()[sentence.clone()].binary_search_by_key(&id, |node| (node.word, node.empty));
     (found.ok().map(|at| sentence.start + at), deprel)

@@ -13,12 +13,13 @@ impl<'a> NodeVectors<'a> {
     /// `None` for a text that was given no vectors.
     pub fn new(syntax: &Syntax<'a>) -> Option<Self> {
         let (text, vectors) = (syntax.text, syntax.text.vectors.as_ref()?);
-        let mut own = vec![None; text.nodes().len()];
+        let mut word_of_node = vec![None; text.nodes().len()];
         for (word, node) in text.words().enumerate() {
-            own[node] = Some(word);
+            word_of_node[node] = Some(word);
         }
-        let word_of = |node: usize| own[node].or_else(|| own[syntax.words[node].parent?]);
-        let words = (0..own.len()).map(word_of).collect();
+        let word_of =
+            |node: usize| word_of_node[node].or_else(|| word_of_node[syntax.words[node].parent?]);
+        let words = (0..word_of_node.len()).map(word_of).collect();
         Some(Self { vectors, words })
     }
 

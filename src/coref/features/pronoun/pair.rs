@@ -166,10 +166,10 @@ pub const FEATURES: &[Feature] = &[
 
 impl<'a> Pair<'a> {
     fn agrees_in(&self, feature: &str) -> bool {
-        let [own, other] =
+        let [of_anaphor, other] =
             [self.anaphor, self.candidate].map(|nominal| nominal.word.referent_feature(feature));
         let is_shared = |value: &str| other.split(',').any(|its| its == value);
-        own.is_empty() || other.is_empty() || own.split(',').any(is_shared)
+        of_anaphor.is_empty() || other.is_empty() || of_anaphor.split(',').any(is_shared)
     }
 
     fn parents(&self) -> Option<(&'a Word<'a>, &'a Word<'a>)> {

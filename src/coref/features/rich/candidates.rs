@@ -151,16 +151,16 @@ pub fn sources() -> impl Iterator<Item = Source> {
     SEARCHES.iter().map(|search| search.source)
 }
 
-fn is_name(own: &InText) -> bool {
-    !own.core.is_pronominal() && !own.core.name.is_empty()
+fn is_name(mention: &InText) -> bool {
+    !mention.core.is_pronominal() && !mention.core.name.is_empty()
 }
 
 /// Whom a first- or second-person pronoun stands for. Participants with no name count as one.
-fn parties(own: &InText) -> impl Iterator<Item = Symbol> {
-    let party = match own.core.person {
-        _ if own.core.kind != Kind::Pronoun => None,
-        FIRST_PERSON => Some(own.mention.setting.speaker),
-        SECOND_PERSON => Some(own.mention.setting.addressee),
+fn parties(mention: &InText) -> impl Iterator<Item = Symbol> {
+    let party = match mention.core.person {
+        _ if mention.core.kind != Kind::Pronoun => None,
+        FIRST_PERSON => Some(mention.mention.setting.speaker),
+        SECOND_PERSON => Some(mention.mention.setting.addressee),
         _ => None,
     };
     party.map(Option::unwrap_or_default).into_iter()

@@ -38,9 +38,9 @@ pub fn describe(mentions: &[InText], pass: &FirstPass, usage: &Usage) -> Pairs {
         .map(|mention| Ranked { pass, mention })
         .collect();
     for (side, rows) in sides(&pairs) {
-        let mut own = side.columns(section::features(mention::SECTIONS), usage, mentions);
-        own.extend(side.columns(scores::OF_MENTION, usage, &ranked));
-        columns.extend(spread(own, &rows));
+        let mut described = side.columns(section::features(mention::SECTIONS), usage, mentions);
+        described.extend(side.columns(scores::OF_MENTION, usage, &ranked));
+        columns.extend(spread(described, &rows));
     }
 
     let plain: Vec<Pair> = pairs

@@ -35,12 +35,12 @@ pub fn rankings(
         interrupt::check()?;
         let mut shares = fold.network.probabilities(Simd::chosen()?, text);
         if let Some((ranker, vectors)) = fold.ranker.as_ref().zip(discourse.vectors.as_ref()) {
-            let own = ranker.probabilities(text, vectors, usage)?;
+            let probabilities = ranker.probabilities(text, vectors, usage)?;
             shares
                 .iter_mut()
-                .zip(&own)
+                .zip(&probabilities)
                 .for_each(|(shares, of_ranker)| combine(shares, of_ranker));
-            add_to_mean(&mut of_rankers, own, folds.len());
+            add_to_mean(&mut of_rankers, probabilities, folds.len());
         }
         add_to_mean(&mut whole, shares, folds.len());
     }

@@ -89,14 +89,16 @@ impl Training<'_> {
         };
         let learn_fold = |fold: usize| {
             // A single document has to rank itself.
-            let (others, own): (Vec<usize>, Vec<usize>) = documents
+            let (others, held_out): (Vec<usize>, Vec<usize>) = documents
                 .clone()
                 .partition(|at| folds == 1 || at % folds != fold);
             let read_afresh;
             let texts: Vec<&Encoded> = match &read_once {
                 Some(all) => others.iter().map(|&at| &all[at]).collect(),
                 None => {
-                    let lexicon = self.lexicon.less(own.iter().map(|&at| &self.facts[at]));
+                    let lexicon = self
+                        .lexicon
+                        .less(held_out.iter().map(|&at| &self.facts[at]));
                     read_afresh = self.encode(&others, &lexicon, vocabulary)?;
                     read_afresh.iter().collect()
                 }

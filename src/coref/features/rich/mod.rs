@@ -127,9 +127,9 @@ impl Extractor {
         };
         let pass = FirstPass::new(rankings, &voices);
         let mut table = columns::describe(&mentions, &pass, &self.usage);
-        if let Some(own) = &discourse.vectors {
+        if let Some(of_text) = &discourse.vectors {
             let columns =
-                vectors::columns::describe(own, &pass, &by_vectors, &table.pairs, &self.usage);
+                vectors::columns::describe(of_text, &pass, &by_vectors, &table.pairs, &self.usage);
             table.columns.extend(columns);
         }
         Ok(table)

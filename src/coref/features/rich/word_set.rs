@@ -82,8 +82,8 @@ impl SetRelation {
             (0, 0, _) => Self::BothEmpty,
             (_, 0, _) => Self::OnlyAnaphorHasAny,
             (0, _, _) => Self::OnlyCandidateHasAny,
-            (own, other, shared) if shared == own && shared == other => Self::Equal,
-            (own, _, shared) if shared == own => Self::AnaphorWithinCandidate,
+            (size, other, shared) if shared == size && shared == other => Self::Equal,
+            (size, _, shared) if shared == size => Self::AnaphorWithinCandidate,
             (_, other, shared) if shared == other => Self::CandidateWithinAnaphor,
             (_, _, 0) => Self::Disjoint,
             _ => Self::Overlapping,
@@ -105,13 +105,13 @@ mod tests {
     fn the_signature_changes_no_count() {
         let mut random = Random::new(1, "word sets", 0);
         for _ in 0..2000 {
-            let [own, other] = [(); 2].map(|()| {
+            let [one, other] = [(); 2].map(|()| {
                 let size = random.below(25);
                 Vec::from_iter((0..size).map(|_| Symbol(random.below(300) as u64)))
             });
-            let plain = own.iter().filter(|word| other.contains(word)).count();
-            let [own, other] = [own, other].map(|words| WordSet::with_repeats(words.into_iter()));
-            assert_eq!(own.shared_with(&other), plain);
+            let plain = one.iter().filter(|word| other.contains(word)).count();
+            let [one, other] = [one, other].map(|words| WordSet::with_repeats(words.into_iter()));
+            assert_eq!(one.shared_with(&other), plain);
         }
     }
 }

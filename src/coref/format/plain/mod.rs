@@ -60,8 +60,8 @@ fn document(
     let (mut lines, mut first, mut number) = (format!("# newdoc id = {name}\n"), 0, 0);
     for sentence in starts.chunk_by(|_, next| *next == Start::Word) {
         interrupt::check()?;
-        let own = first..first + sentence.len();
-        (first, number) = (own.end, number + 1);
+        let word_range = first..first + sentence.len();
+        (first, number) = (word_range.end, number + 1);
         if sentence[0] == Start::Paragraph {
             lines.push_str("# newpar\n");
         }
@@ -70,7 +70,7 @@ fn document(
                 .get(at + 1)
                 .is_some_and(|next| next.start == words[at].end)
         };
-        let spaced = own.clone().flat_map(|at| {
+        let spaced = word_range.clone().flat_map(|at| {
             [
                 &text[words[at].clone()],
                 if is_joined(at) { "" } else { " " },
@@ -83,7 +83,7 @@ fn document(
             String::from_iter(spaced).trim_end()
         )
         .ok();
-        for (at, word) in own.zip(1..) {
+        for (at, word) in word_range.zip(1..) {
             let (form, Range { start, end }) = (&text[words[at].clone()], &places[at]);
             let space = if is_joined(at) { "SpaceAfter=No|" } else { "" };
             writeln!(

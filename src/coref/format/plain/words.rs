@@ -41,7 +41,7 @@ fn joined<'a>(unbroken: &'a str, conventions: &Conventions) -> Vec<&'a str> {
     let address = address(&pieces);
     while !left.is_empty() {
         let count = match &address {
-            Some(own) if own.start == pieces.len() - left.len() => own.len(),
+            Some(chunk) if chunk.start == pieces.len() - left.len() => chunk.len(),
             _ => pieces_of_word(left, conventions),
         };
         let (word, after) = rest.split_at(left[..count].iter().map(|piece| piece.len()).sum());

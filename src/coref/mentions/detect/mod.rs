@@ -218,10 +218,10 @@ impl Detector {
     fn relabelled<'a>(&self, example: &Example<'a>) -> Result<Example<'a>> {
         let (syntax, spans) = (Syntax::new(example.text), self.detect(example.text)?);
         let gold = gold_by_head(&syntax, example);
-        let own: Vec<Option<usize>> = spans
+        let gold_positions: Vec<Option<usize>> = spans
             .iter()
             .map(|span| gold.get(&MentionHead::of(&syntax, span)).copied())
             .collect();
-        Ok(example.with_spans(spans, &own))
+        Ok(example.with_spans(spans, &gold_positions))
     }
 }

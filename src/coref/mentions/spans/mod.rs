@@ -252,7 +252,7 @@ fn without_crossing(mut likely: Vec<((usize, usize), f32)>) -> Vec<(Span, f32)> 
 fn gold_of(found: &[Span], gold: &[Span]) -> Vec<Option<usize>> {
     let mut matches = Vec::from_iter(found.iter().map(|span| gold.binary_search(span).ok()));
     let mut is_taken = Vec::from_iter(gold.iter().map(|span| found.binary_search(span).is_ok()));
-    for (span, own) in found
+    for (span, position) in found
         .iter()
         .zip(&mut matches)
         .filter(|(_, gold)| gold.is_none())
@@ -271,7 +271,7 @@ fn gold_of(found: &[Span], gold: &[Span]) -> Vec<Option<usize>> {
             .filter(|scored| scored.1 >= NEAR_MISS)
             .max_by(|a, b| a.1.total_cmp(&b.1));
         if let Some((at, _)) = best {
-            (*own, is_taken[at]) = (Some(at), true);
+            (*position, is_taken[at]) = (Some(at), true);
         }
     }
     matches

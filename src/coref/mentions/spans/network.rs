@@ -205,15 +205,16 @@ impl<'a> Pass<'a> {
         layers.ends.add_gradient(gradient, &self.units, &of_ends);
         let mut gradients = layers.ends.input_gradients(weights, &of_ends, UNITS);
         UNITS_DROPPED.pass_back(&mut gradients.cells, &self.units.cells);
-        for (layer, own) in layers.recurrent.iter().zip(&self.recurred).rev() {
-            let of_sums = recurrence::sum_gradients(&own.sums, &own.states, &gradients, &self.rows);
-            layer.add_gradient(gradient, &own.inputs, &of_sums);
+        for (layer, recurred) in layers.recurrent.iter().zip(&self.recurred).rev() {
+            let of_sums =
+                recurrence::sum_gradients(&recurred.sums, &recurred.states, &gradients, &self.rows);
+            layer.add_gradient(gradient, &recurred.inputs, &of_sums);
             add_scaled(
                 &mut gradients.cells,
                 1.0,
                 &layer.input_gradients(weights, &of_sums, UNITS).cells,
             );
-            UNITS_DROPPED.pass_back(&mut gradients.cells, &own.inputs.cells);
+            UNITS_DROPPED.pass_back(&mut gradients.cells, &recurred.inputs.cells);
         }
         layers.word.add_gradient(gradient, &self.inputs, &gradients);
         for (row, cues) in self

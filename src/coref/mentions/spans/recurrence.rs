@@ -63,12 +63,12 @@ pub fn sum_gradients(
                 0 => &[0.0; HALF],
                 _ => &states.row(rows[step - 1])[first..][..HALF],
             };
-            let own = &gradients.row(row)[first..][..HALF];
+            let of_output = &gradients.row(row)[first..][..HALF];
             let (of_gates, of_values) = of_sums.row_mut(row)[first..].split_at_mut(UNITS);
             let (of_gates, of_values) = (&mut of_gates[..HALF], &mut of_values[..HALF]);
             for unit in 0..HALF {
                 let (derivative, (share, steepness)) =
-                    (own[unit] + carried[unit], gate(gates[unit]));
+                    (of_output[unit] + carried[unit], gate(gates[unit]));
                 of_gates[unit] = derivative * (values[unit] - before[unit]) * steepness;
                 of_values[unit] = derivative * share;
                 carried[unit] = derivative * (1.0 - share);

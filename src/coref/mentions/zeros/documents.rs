@@ -17,9 +17,9 @@ pub fn without_zeros(document: &Document) -> Document {
             .clone()
             .filter(|&node| !old.is_empty_node(node))
         {
-            let (own, mut fields) = (old.nodes()[node], old.fields_of(node));
+            let (token, mut fields) = (old.nodes()[node], old.fields_of(node));
             fields[Field::Deps as usize] = "";
-            text.push((own.word, 0), own.head, fields);
+            text.push((token.word, 0), token.head, fields);
         }
         text.end_sentence(sentence.clone());
     }
@@ -74,11 +74,11 @@ pub(super) fn with_zeros_in(
     let (mut mentions, mut places) = (Vec::new(), Vec::new());
     for sentence in old.sentences() {
         for word in sentence.nodes.clone() {
-            let own = old.nodes()[word];
+            let token = old.nodes()[word];
             while let Some((Zero { relation, look, .. }, entity)) =
                 waiting.next_if(|(zero, _)| zero.parent == word)
             {
-                let (node, deps) = (text.nodes().len(), format!("{}:{relation}", own.word));
+                let (node, deps) = (text.nodes().len(), format!("{}:{relation}", token.word));
                 text.push_empty_node([
                     &look.form,
                     &look.lemma,
@@ -95,7 +95,7 @@ pub(super) fn with_zeros_in(
                 });
             }
             places.push(text.nodes().len());
-            text.push((own.word, 0), own.head, old.fields_of(word));
+            text.push((token.word, 0), token.head, old.fields_of(word));
         }
         text.end_sentence(sentence.clone());
     }

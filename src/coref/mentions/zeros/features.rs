@@ -290,12 +290,15 @@ impl<'a> Gaps<'a> {
 
     /// How many words of each role stand before and after the word in its sentence, and in the sentence before.
     fn describe_company(&self, node: usize, agreement: Agreement<'a>, row: &mut Columns) {
-        let (sentences, own) = (
+        let (sentences, sentence_at) = (
             self.syntax.text.sentences(),
             self.syntax.words[node].sentence,
         );
-        let (start, end) = (sentences[own].nodes.start, sentences[own].nodes.end);
-        let earlier = sentences[own.saturating_sub(1)].nodes.start;
+        let (start, end) = (
+            sentences[sentence_at].nodes.start,
+            sentences[sentence_at].nodes.end,
+        );
+        let earlier = sentences[sentence_at.saturating_sub(1)].nodes.start;
         let count = |company: Company<'a>, from: usize, to: usize| {
             let words = self.company.get(&company).map_or(&[][..], Vec::as_slice);
             words.partition_point(|&word| word < to) - words.partition_point(|&word| word < from)

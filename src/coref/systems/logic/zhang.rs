@@ -55,18 +55,18 @@ pub struct MarkovLogic {
 
 fn scored_pairs(mentions: &[Profile]) -> Vec<(usize, usize)> {
     let (mut index, mut pairs): (HashMap<Symbol, Vec<usize>>, _) = (HashMap::default(), Vec::new());
-    for (anaphor, own) in mentions.iter().enumerate() {
+    for (anaphor, later) in mentions.iter().enumerate() {
         let mut found: Vec<usize> = (anaphor.saturating_sub(NEAR)..anaphor).collect();
-        for key in own
+        for key in later
             .name
             .iter()
             .copied()
-            .chain(own.initials)
-            .chain([own.word.lemma_symbol])
+            .chain(later.initials)
+            .chain([later.word.lemma_symbol])
         {
             let earlier = index.entry(key).or_default();
             let matches = |&at: &usize| {
-                at != anaphor && (own.same_head(&mentions[at]) || own.is_alias(&mentions[at]))
+                at != anaphor && (later.same_head(&mentions[at]) || later.is_alias(&mentions[at]))
             };
             found.extend(
                 earlier

@@ -83,8 +83,8 @@ fn allow(groups: usize) -> Result<()> {
 
 fn groups_of(word: &str, members: &[Member]) -> Result<Vec<Group>> {
     let group = |name: &str, is_in: &[bool]| {
-        let own = members.iter().zip(is_in).filter(|&(_, &is_in)| is_in);
-        let features = own.map(|(member, _)| member.name.clone()).collect();
+        let chosen = members.iter().zip(is_in).filter(|&(_, &is_in)| is_in);
+        let features = chosen.map(|(member, _)| member.name.clone()).collect();
         vec![Group {
             name: name.to_string(),
             features,

@@ -54,8 +54,8 @@ impl AblateRequest {
         let mut variants = Vec::new();
         for &mode in self.modes().each() {
             for Group { name, features } in &groups {
-                let own = foldhash::HashSet::from_iter(features);
-                let stays = |feature: &String| own.contains(feature) == (mode == Mode::Only);
+                let in_group = foldhash::HashSet::from_iter(features);
+                let stays = |feature: &String| in_group.contains(feature) == (mode == Mode::Only);
                 let all = members.iter().map(|member| member.name.clone());
                 let (kept, removed): (Vec<String>, Vec<String>) = all.partition(stays);
                 if kept.is_empty() {

@@ -80,8 +80,8 @@ pub fn summaries(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Ve
         let scored = Vec::from_iter(row.iter_mut().filter(|summary| !summary.mean.is_nan()));
         let loss = |summary: &&mut Summary| Approximate::loss(&benchmark.metric, summary.mean);
         let ranks = shared_ranks(&Vec::from_iter(scored.iter().map(loss)));
-        for (own, rank) in scored.into_iter().zip(&ranks) {
-            own.is_best = ranks.iter().all(|other| rank <= other);
+        for (candidate, rank) in scored.into_iter().zip(&ranks) {
+            candidate.is_best = ranks.iter().all(|other| rank <= other);
         }
         Ok(row)
     };

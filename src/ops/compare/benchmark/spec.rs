@@ -289,13 +289,13 @@ impl Experiment for Benchmark {
         line.texts("against", &self.against);
         let typed = |method: &Method| format!("{}={}", method.name, method.command());
         line.texts("method", &Vec::from_iter(self.methods.iter().map(typed)));
-        for own in self
+        for child in self
             .specs()
             .map(|spec| Job::new(spec.clone(), 0).command_line())
         {
-            line.revisions.add_all(&own.revisions);
-            push_new(&mut line.inputs, &own.inputs);
-            push_new(&mut line.data, &own.data);
+            line.revisions.add_all(&child.revisions);
+            push_new(&mut line.inputs, &child.inputs);
+            push_new(&mut line.data, &child.data);
         }
     }
 

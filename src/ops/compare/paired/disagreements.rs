@@ -115,8 +115,8 @@ fn identity<'a>(link: &'a Link) -> &'a str {
 /// In the order of the documents' ids, and then of the text.
 pub fn disagreements<'a>(systems: &'a [Links]) -> Vec<Disagreement<'a>> {
     let mut by_mention: HashMap<&str, Vec<Option<&Link>>> = HashMap::default();
-    for (system, own) in systems.iter().enumerate() {
-        for link in &own.links {
+    for (system, of_system) in systems.iter().enumerate() {
+        for link in &of_system.links {
             let links = by_mention
                 .entry(identity(link))
                 .or_insert_with(|| vec![None; systems.len()]);

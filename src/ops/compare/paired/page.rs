@@ -169,8 +169,8 @@ fn settings(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
     }
     let mut tuned = Vec::new();
     for run in runs {
-        let own = lab.store.rows::<TunedRow>(run.id)?;
-        let chosen: Vec<String> = own
+        let tuned_rows = lab.store.rows::<TunedRow>(run.id)?;
+        let chosen: Vec<String> = tuned_rows
             .iter()
             .map(|row| format!("{} {}", row.name, row.value))
             .collect();
@@ -198,28 +198,28 @@ pub fn features(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
     }
     let is_shared = |feature: &String| chosen.iter().all(|set| set.contains(feature));
     let part = |set: &Vec<String>| set.iter().cloned().partition::<Vec<String>, _>(is_shared);
-    let (shared, own) = chosen
+    let (shared, unshared) = chosen
         .iter()
         .map(part)
         .map(|(shared, rest)| (Cell::List(shared), Cell::List(rest)))
         .unzip();
-    Ok(vec![("all".into(), shared), ("not all".into(), own)])
+    Ok(vec![("all".into(), shared), ("not all".into(), unshared)])
 }
 
 /// What each set has that not all have, and how many they all share.
 fn differences_of(sets: &[Vec<String>]) -> (Vec<Cell>, usize) {
     let is_shared = |item: &&String| sets.iter().all(|set| set.contains(item));
-    let own = |set: &Vec<String>| {
-        let own = Vec::from_iter(set.iter().filter(|item| !is_shared(item)).cloned());
-        let own = first_items(own, FEATURES_SHOWN, "");
-        if own.is_empty() {
+    let unshared = |set: &Vec<String>| {
+        let unshared = Vec::from_iter(set.iter().filter(|item| !is_shared(item)).cloned());
+        let unshared = first_items(unshared, FEATURES_SHOWN, "");
+        if unshared.is_empty() {
             "(none)".into()
         } else {
-            Cell::List(own)
+            Cell::List(unshared)
         }
     };
     (
-        sets.iter().map(own).collect(),
+        sets.iter().map(unshared).collect(),
         sets[0].iter().filter(is_shared).count(),
     )
 }
@@ -236,7 +236,7 @@ fn without_shared_items((flag, cells): Line) -> Line {
         .collect::<Option<Vec<_>>>()
         .map(|lists| differences_of(&lists))
     {
-        Some((own, shared @ 1..)) => (format!("{flag}, beyond {shared} shared"), own),
+        Some((unshared, shared @ 1..)) => (format!("{flag}, beyond {shared} shared"), unshared),
         _ => (flag, cells),
     }
 }
@@ -258,7 +258,7 @@ fn feature_differences(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
             _ => return Ok(Vec::new()),
         });
     }
-    let (own, shared) = differences_of(&sets);
+    let (unshared, shared) = differences_of(&sets);
     if sets.iter().all(|set| set.len() == shared) {
         return Ok(Vec::new());
     }
@@ -267,7 +267,7 @@ fn feature_differences(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
         .map(|set| format!("{}, of which {shared} shared", set.len()).into());
     Ok(vec![
         ("number".into(), sizes.collect()),
-        ("not shared".into(), own),
+        ("not shared".into(), unshared),
     ])
 }
 

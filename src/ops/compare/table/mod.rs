@@ -210,18 +210,18 @@ fn resample(
             scored.iter().map(alone).collect::<Result<_>>()?
         }
     };
-    for (own, values) in scored.iter_mut().zip(&drawn) {
+    for (entry, values) in scored.iter_mut().zip(&drawn) {
         let interval = percentile_interval(values, how.level);
-        own.scores[metric].interval = Some((interval.low, interval.high));
+        entry.scores[metric].interval = Some((interval.low, interval.high));
     }
     if paired.is_some() && has_first {
         let against_first = Vec::from_iter((1..drawn.len()).map(|other| (0, other)));
-        for (own, test) in
+        for (entry, test) in
             scored[1..]
                 .iter_mut()
                 .zip(paired_tests(&drawn, &against_first, how.level))
         {
-            own.scores[metric].p_holm = Some(test.p_holm);
+            entry.scores[metric].p_holm = Some(test.p_holm);
         }
     } else if runs.len() > 1 && has_first {
         table.notes.push("these runs were not scored on the same data by the same rules, so their differences are not tested".to_string());

@@ -183,8 +183,8 @@ pub fn error_types(chains: &Chains) -> Result<Vec<TypeCount>> {
         .filter(|(source, _)| scored.contains(source))
     {
         let part = source.filter(|_| is_averaged(chains.split));
-        for (total, own) in corpora.entry(part).or_default().iter_mut().zip(errors) {
-            total.add(own);
+        for (total, of_document) in corpora.entry(part).or_default().iter_mut().zip(errors) {
+            total.add(of_document);
         }
     }
     let total = |(at, error): (usize, ErrorType)| {

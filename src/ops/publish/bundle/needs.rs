@@ -21,8 +21,8 @@ fn runs_used_by(workspace: &Workspace, ids: &[i64]) -> Result<Vec<RunRecord>> {
         let (run, children) = (workspace.store().run(id)?, workspace.store().children(id)?);
         let mut inputs = workspace.store().inputs(id)?;
         // A parent lists its children's inputs too. A run that is also used is listed once more, or by a child.
-        for own in children.iter().chain([&run]) {
-            for chooser in Spec::of(own)?.choosers() {
+        for reader in children.iter().chain([&run]) {
+            for chooser in Spec::of(reader)?.choosers() {
                 if let Some(at) = inputs.iter().position(|input| input.uuid == chooser.uuid) {
                     inputs.remove(at);
                 }
@@ -42,9 +42,10 @@ pub fn choosers_of_other_data(workspace: &Workspace, ids: &[i64]) -> Result<BTre
     let mut choosers = BTreeSet::new();
     for run in workspace.store().runs_needed_by(ids)? {
         if !used.contains(&run.id) {
-            let own = data_of(&runs_used_by(workspace, &[run.id])?)?;
+            let its_data = data_of(&runs_used_by(workspace, &[run.id])?)?;
             choosers.extend(
-                own.iter()
+                its_data
+                    .iter()
                     .any(|data| !read.contains(&data.hash))
                     .then_some(run.id),
             );

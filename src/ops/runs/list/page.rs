@@ -79,12 +79,12 @@ pub fn in_brief(lab: &Lab, runs: &[RunSummary], are_compared: bool) -> Result<Ta
             .to_string();
         what.extend((listed.children > 0).then(|| format!(" ({} runs)", listed.children)));
         let given = metric_of(lab, run)?;
-        let own = lab
+        let as_asked = lab
             .store
             .estimates(run.id)?
             .into_iter()
             .find(|estimate| !are_compared && estimate.metric == given);
-        let (metric, value) = own.map_or((listed.metric.clone(), listed.score), |estimate| {
+        let (metric, value) = as_asked.map_or((listed.metric.clone(), listed.score), |estimate| {
             (Some(estimate.metric), Some(estimate.value))
         });
         let estimate = metric.zip(value).map(|(metric, value)| Printed {

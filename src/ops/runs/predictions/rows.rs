@@ -153,14 +153,14 @@ impl PredictionRows {
     /// The fields, then those of the dataset's columns that have other names.
     pub fn as_columns(&self, lab: &Lab) -> Result<Vec<Column>> {
         let fields = self.fields();
-        let own = fields.iter().map(|&field| {
+        let of_fields = fields.iter().map(|&field| {
             let values = (0..self.rows.len()).map(|at| self.value(at, field));
             column_of(field.name(), values.collect())
         });
         let is_other = |column: &&Column| fields.iter().all(|field| field.name() != column.name);
         let data = lab.dataset(&self.outcomes.table())?;
         let others = data.columns.iter().filter(is_other);
-        Ok(own
+        Ok(of_fields
             .chain(others.map(|column| column.take(&self.rows)))
             .collect())
     }

@@ -52,8 +52,8 @@ fn by_column(lab: &Lab, labelled: &LabelledOutcomes, by: &str) -> Result<Table> 
     let mut table = Table::new("breakdown", "", &[&column.name, "rows"]);
     for (&code, positions) in &slices {
         let values = match (labelled.scored.take(positions), &whole) {
-            (Scored::Classes(own), Some(whole)) => of_one_class(&own, whole),
-            (Scored::Classes(own), None) => named_metrics(&own.tally(), own.positive),
+            (Scored::Classes(slice), Some(whole)) => of_one_class(&slice, whole),
+            (Scored::Classes(slice), None) => named_metrics(&slice.tally(), slice.positive),
             (numbers, _) => numbers.metrics(),
         };
         if table.rows.is_empty() {
@@ -73,13 +73,13 @@ fn by_column(lab: &Lab, labelled: &LabelledOutcomes, by: &str) -> Result<Table> 
 }
 
 /// A class's precision counts other classes' rows too. Only its accuracy is that of its own rows.
-fn of_one_class(own: &ScoredClasses, whole: &[f64]) -> Vec<(&'static str, f64)> {
-    let mut values = named_metrics(whole, Some(own.gold[0] as usize));
+fn of_one_class(slice: &ScoredClasses, whole: &[f64]) -> Vec<(&'static str, f64)> {
+    let mut values = named_metrics(whole, Some(slice.gold[0] as usize));
     for (_, value) in values
         .iter_mut()
         .filter(|(name, _)| *name == Metric::Accuracy.name())
     {
-        *value = Metric::Accuracy.of(&own.tally(), None);
+        *value = Metric::Accuracy.of(&slice.tally(), None);
     }
     values
 }

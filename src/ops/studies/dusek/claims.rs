@@ -53,16 +53,20 @@ const CLAIMS: [(&str, Check); 13] = [
         },
     ),
     ("mRMR is the best method for trees", |pass| {
-        let (own, others) = pass.against_others(Family::Tree, "mrmr", |method| {
+        let (claimed, others) = pass.against_others(Family::Tree, "mrmr", |method| {
             pass.best_f(Family::Tree, method)
         })?;
-        Some(higher(own, others.into_iter().fold(f64::MIN, f64::max)))
+        Some(higher(claimed, others.into_iter().fold(f64::MIN, f64::max)))
     }),
     ("Mutual information is the worst method for trees", |pass| {
-        let (own, others) = pass.against_others(Family::Tree, "mi", |method| {
+        let (claimed, others) = pass.against_others(Family::Tree, "mi", |method| {
             pass.best_f(Family::Tree, method)
         })?;
-        Some(lower(own, others.into_iter().fold(f64::MAX, f64::min), 3))
+        Some(lower(
+            claimed,
+            others.into_iter().fold(f64::MAX, f64::min),
+            3,
+        ))
     }),
     ("mRMR gives kNN the fewest features (mean over k)", |pass| {
         let mean_size = |method: &str| {
@@ -71,8 +75,12 @@ const CLAIMS: [(&str, Check); 13] = [
                 series.iter().map(|search| search.size as f64).sum::<f64>() / series.len() as f64
             })
         };
-        let (own, others) = pass.against_others(Family::Knn, "mrmr", mean_size)?;
-        Some(lower(own, others.into_iter().fold(f64::MAX, f64::min), 1))
+        let (claimed, others) = pass.against_others(Family::Knn, "mrmr", mean_size)?;
+        Some(lower(
+            claimed,
+            others.into_iter().fold(f64::MAX, f64::min),
+            1,
+        ))
     }),
     ("mRMR is the steadiest over k (range of F)", |pass| {
         pass.mrmr_is_steadiest(Family::Knn)
@@ -189,21 +197,21 @@ fn verdict(holds: bool, evidence: String) -> String {
     format!("{}: {evidence}", if holds { "yes" } else { "no" })
 }
 
-fn compared(own: f64, other: f64, holds: bool, digits: usize) -> String {
-    let evidence = format!("{own:.digits$} vs {other:.digits$}");
-    if (own - other).abs() < TIE {
+fn compared(claimed: f64, other: f64, holds: bool, digits: usize) -> String {
+    let evidence = format!("{claimed:.digits$} vs {other:.digits$}");
+    if (claimed - other).abs() < TIE {
         format!("tie: {evidence}")
     } else {
         verdict(holds, evidence)
     }
 }
 
-fn higher(own: f64, other: f64) -> String {
-    compared(own, other, own > other, 3)
+fn higher(claimed: f64, other: f64) -> String {
+    compared(claimed, other, claimed > other, 3)
 }
 
-fn lower(own: f64, other: f64, digits: usize) -> String {
-    compared(own, other, own < other, digits)
+fn lower(claimed: f64, other: f64, digits: usize) -> String {
+    compared(claimed, other, claimed < other, digits)
 }
 
 fn range(values: impl Iterator<Item = f64> + Clone) -> Option<f64> {
@@ -237,15 +245,15 @@ impl Pass<'_> {
     fn against_others(
         &self,
         family: Family,
-        own: &str,
+        claimed: &str,
         figure: impl Fn(&str) -> Option<f64>,
     ) -> Option<(f64, Vec<f64>)> {
         let others = family
             .methods()
             .iter()
-            .filter(|&&method| method != own)
+            .filter(|&&method| method != claimed)
             .map(|method| figure(method));
-        Some((figure(own)?, others.collect::<Option<_>>()?))
+        Some((figure(claimed)?, others.collect::<Option<_>>()?))
     }
 
     fn mrmr_is_steadiest(&self, family: Family) -> Option<String> {
@@ -257,7 +265,11 @@ impl Pass<'_> {
                     .map(|search| search.trial.test_f),
             )
         };
-        let (own, others) = self.against_others(family, "mrmr", spread)?;
-        Some(lower(own, others.into_iter().fold(f64::MAX, f64::min), 3))
+        let (claimed, others) = self.against_others(family, "mrmr", spread)?;
+        Some(lower(
+            claimed,
+            others.into_iter().fold(f64::MAX, f64::min),
+            3,
+        ))
     }
 }

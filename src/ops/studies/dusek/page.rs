@@ -238,19 +238,19 @@ fn grid(findings: &Findings, family: Family) -> Table {
     );
     table.columns.push("all".to_string());
     for &on in &findings.protocols {
-        let own: Vec<&Finding> = findings
+        let of_family: Vec<&Finding> = findings
             .searches
             .iter()
             .filter(|s| s.trial.spec.on == on && s.family == family)
             .collect();
-        let firsts = own.iter().enumerate().filter(|(at, search)| {
-            own[..*at]
+        let firsts = of_family.iter().enumerate().filter(|(at, search)| {
+            of_family[..*at]
                 .iter()
                 .all(|earlier| earlier.setting != search.setting)
         });
         for setting in firsts.map(|(_, search)| &search.setting) {
             let cells = family.methods().iter().flat_map(|method| {
-                let search = own
+                let search = of_family
                     .iter()
                     .find(|search| search.method == *method && search.setting == *setting);
                 [

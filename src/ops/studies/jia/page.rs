@@ -368,10 +368,10 @@ fn claims(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
             .as_ref()
             .map_or(Ok(None), |run| Resolve::training_seconds(lab, run))
     };
-    if let Some((own, zhang)) = seconds(Variant::WithoutDistance)?.zip(seconds(Variant::Zhang)?) {
+    if let Some((jia, zhang)) = seconds(Variant::WithoutDistance)?.zip(seconds(Variant::Zhang)?) {
         table.rows.push(without_interval(
             "far faster than Zhang",
-            verdict(zhang > FAR_FASTER * own, own > FAR_FASTER * zhang),
+            verdict(zhang > FAR_FASTER * jia, jia > FAR_FASTER * zhang),
         ));
     }
     Ok(table)

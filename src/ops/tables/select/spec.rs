@@ -468,9 +468,9 @@ impl Select {
         problem: &Problem,
         choice: &Choice,
     ) -> Result<Vec<(&'static str, f64)>> {
-        let own = (self.metric.name(), self.metric.merit(choice.score));
+        let selection_score = (self.metric.name(), self.metric.merit(choice.score));
         if !self.search.only_scores_sets() || self.training.learner.is_placeholder() {
-            return Ok(vec![own]);
+            return Ok(vec![selection_score]);
         }
         let learner = choice.learner.build();
         let scorer = problem.scorer(learner.as_ref(), &choice.features)?;
@@ -480,7 +480,7 @@ impl Select {
         let tallies = scorer.tallies(&choice.features)?;
         // With repeats, the first one's value replaces their mean, as it is the one that the counts are of.
         Ok([
-            vec![own],
+            vec![selection_score],
             named_metrics(&tallies[0], problem.data.positive_class()),
         ]
         .concat())

@@ -100,9 +100,9 @@ pub const FEATURES: &[Feature] = &[
         Values::Mean,
         |fit| {
             fit.mean(|later, earlier| {
-                let (own, other) = (&later.mention.content, &earlier.mention.content);
+                let (of_later, other) = (&later.mention.content, &earlier.mention.content);
                 are_full(later, earlier)
-                    .then(|| own.shared_with(other) as f32 / own.size().max(1) as f32)
+                    .then(|| of_later.shared_with(other) as f32 / of_later.size().max(1) as f32)
             })
         },
     ),
@@ -155,8 +155,8 @@ pub const FEATURES: &[Feature] = &[
         Values::Mean,
         |fit| {
             fit.share(|later, earlier| {
-                let (own, other) = (&later.mention.modifiers, &earlier.mention.modifiers);
-                are_full(later, earlier).then(|| SetRelation::of(own, other).is_clash())
+                let (of_later, other) = (&later.mention.modifiers, &earlier.mention.modifiers);
+                are_full(later, earlier).then(|| SetRelation::of(of_later, other).is_clash())
             })
         },
     ),
@@ -229,8 +229,8 @@ impl<'a> Fit<'a> {
     }
 }
 
-fn agree(own: u8, other: u8) -> Option<bool> {
-    match Agreement::between(own, other) {
+fn agree(first: u8, other: u8) -> Option<bool> {
+    match Agreement::between(first, other) {
         Agreement::Unknown => None,
         known => Some(known == Agreement::Yes),
     }
@@ -240,12 +240,12 @@ fn stands_for(pronoun: &InText, participant: Option<Symbol>) -> Option<bool> {
     Some(participant? == pronoun.mention.party()?)
 }
 
-fn is_name(own: &InText) -> bool {
-    !own.core.name.is_empty()
+fn is_name(mention: &InText) -> bool {
+    !mention.core.name.is_empty()
 }
 
-fn are_full(own: &InText, other: &InText) -> bool {
-    !own.core.is_pronominal() && !other.core.is_pronominal()
+fn are_full(mention: &InText, other: &InText) -> bool {
+    !mention.core.is_pronominal() && !other.core.is_pronominal()
 }
 
 /// The share of the pronouns that refer to the other's head in training which are of this one's class.

@@ -49,11 +49,11 @@ vectorised! {
 
 vectorised! {
     /// `own` is the sum of the anaphor's rows, and `candidates` has that of each mention as a candidate.
-    fn forward(network: &Network, text: &Encoded, own: &Row, candidates: &[Row], pairs: &[u32], choices: &mut Choices) {
+    fn forward(network: &Network, text: &Encoded, anaphor_sum: &Row, candidates: &[Row], pairs: &[u32], choices: &mut Choices) {
         choices.hidden.clear();
         choices.scores.clear();
         for &pair in pairs {
-            let mut sum = *own;
+            let mut sum = *anaphor_sum;
             sum.add(&candidates[text.pair_candidates[pair as usize] as usize]);
             let sum = sum.plus_rows(&network.rows, text.pair_inputs.get(pair as usize));
             choices.hidden.push(sum.gated(&sum));
@@ -61,7 +61,7 @@ vectorised! {
         for hidden in &choices.hidden {
             choices.scores.push(hidden.dot(network.output(Output::Link)));
         }
-        let mut sum = *own;
+        let mut sum = *anaphor_sum;
         sum.add(network.output(Output::NewBias));
         let hidden = sum.gated(&sum);
         choices.scores.push(hidden.dot(network.output(Output::New)));
@@ -114,9 +114,17 @@ impl Network {
         let candidates: Vec<Row> = (0..text.mentions()).map(as_candidate).collect();
         let mut choices = Choices::default();
         let ranked = (0..text.mentions()).map(|anaphor| {
-            let own = self.sum(simd, self.anaphor_rows(), text.anaphors.get(anaphor));
+            let anaphor_sum = self.sum(simd, self.anaphor_rows(), text.anaphors.get(anaphor));
             let pairs: Vec<u32> = text.pairs_of(anaphor).map(|pair| pair as u32).collect();
-            forward(simd, self, text, &own, &candidates, &pairs, &mut choices);
+            forward(
+                simd,
+                self,
+                text,
+                &anaphor_sum,
+                &candidates,
+                &pairs,
+                &mut choices,
+            );
             softmax(&mut choices.scores);
             choices.scores.clone()
         });

@@ -57,7 +57,7 @@ impl Row {
     #[inline(always)]
     pub fn dot(&self, other: &Self) -> f32 {
         let mut lanes = [0.0; 8];
-        for (own, other) in self
+        for (cell, other) in self
             .0
             .as_chunks::<8>()
             .0
@@ -65,7 +65,7 @@ impl Row {
             .zip(other.0.as_chunks::<8>().0)
         {
             for lane in 0..8 {
-                lanes[lane] += own[lane] * other[lane];
+                lanes[lane] += cell[lane] * other[lane];
             }
         }
         lanes.iter().sum()

@@ -237,13 +237,13 @@ impl Trainer {
             (self.simd, example.text, self.descent.network.anaphor_rows());
         let mut inputs = Vec::new();
         self.thin(text.anaphors.get(anaphor), &mut inputs);
-        let mut own = self.descent.network.sum(simd, first_row, &inputs);
-        self.drop_units(&mut own);
+        let mut anaphor_sum = self.descent.network.sum(simd, first_row, &inputs);
+        self.drop_units(&mut anaphor_sum);
         forward(
             simd,
             &self.descent.network,
             text,
-            &own,
+            &anaphor_sum,
             &self.candidates,
             pairs,
             &mut self.choices,

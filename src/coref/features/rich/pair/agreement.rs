@@ -73,23 +73,26 @@ const WORDS: &[Single] = &[Single::new(
     |pair| Some(in_brief(pair.anaphor).and(in_brief(pair.candidate))),
 )];
 
-fn in_brief(own: &InText) -> Symbol {
-    if own.core.is_pronominal() {
-        return own.core.word.lemma_symbol;
+fn in_brief(mention: &InText) -> Symbol {
+    if mention.core.is_pronominal() {
+        return mention.core.word.lemma_symbol;
     }
-    own.meaning.type_symbol().and(Symbol(own.core.kind as u64))
+    mention
+        .meaning
+        .type_symbol()
+        .and(Symbol(mention.core.kind as u64))
 }
 
 impl Pair<'_> {
     fn synonym_votes(&self) -> u32 {
-        let (own, other) = (self.anaphor, self.candidate);
+        let (anaphor, other) = (self.anaphor, self.candidate);
         // An unknown head has no synonym, which saves many look-ups.
-        let are_known = own.meaning.familiarity > 0 && other.meaning.familiarity > 0;
+        let are_known = anaphor.meaning.familiarity > 0 && other.meaning.familiarity > 0;
         match are_known && self.has_no_pronoun() {
-            true => own
+            true => anaphor
                 .interpretation
                 .knowledge
-                .votes(synonyms(own.core, other.core)),
+                .votes(synonyms(anaphor.core, other.core)),
             false => 0,
         }
     }

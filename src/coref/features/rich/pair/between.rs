@@ -108,9 +108,13 @@ const FEATURES: &[Feature] = &[
 ];
 
 /// The first mention inside another is mostly its possessor or its first modifier.
-fn inner_head(own: &InText) -> Option<Symbol> {
-    let next = own.interpretation.discourse.mentions.get(own.at + 1)?;
-    (next.outer == Some(own.at)).then_some(next.core.word.lemma_symbol)
+fn inner_head(mention: &InText) -> Option<Symbol> {
+    let next = mention
+        .interpretation
+        .discourse
+        .mentions
+        .get(mention.at + 1)?;
+    (next.outer == Some(mention.at)).then_some(next.core.word.lemma_symbol)
 }
 
 impl Pair<'_> {

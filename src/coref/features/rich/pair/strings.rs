@@ -29,9 +29,9 @@ const FEATURES: &[Feature] = &[
         "In what their heads are the same",
         &["nothing", "lemma or form", "lemma and form"],
         |pair| {
-            let (own, other) = (pair.anaphor.core, pair.candidate.core);
-            usize::from(own.same_head(other))
-                + usize::from(own.word.form_symbol == other.word.form_symbol)
+            let (anaphor, other) = (pair.anaphor.core, pair.candidate.core);
+            usize::from(anaphor.same_head(other))
+                + usize::from(anaphor.word.form_symbol == other.word.form_symbol)
         },
     ),
     Feature::flag(
@@ -61,11 +61,12 @@ const FEATURES: &[Feature] = &[
         Group::Strings,
         "One head ends in the other, as lifeboat does in boat",
         |pair| {
-            let (own, other) = (
+            let (anaphor, other) = (
                 &pair.anaphor.core.word.lemma,
                 &pair.candidate.core.word.lemma,
             );
-            pair.has_no_pronoun() && (is_compound_of(own, other) || is_compound_of(other, own))
+            pair.has_no_pronoun()
+                && (is_compound_of(anaphor, other) || is_compound_of(other, anaphor))
         },
     ),
     Feature::share(
@@ -73,13 +74,14 @@ const FEATURES: &[Feature] = &[
         Group::Strings,
         "How many of their three-letter sequences the heads share; 0 with a pronoun",
         |pair| {
-            let (own, other) = (
+            let (anaphor, other) = (
                 &pair.anaphor.mention.trigrams,
                 &pair.candidate.mention.trigrams,
             );
             match pair.has_no_pronoun() {
                 true => {
-                    (2 * own.shared_with(other)) as f32 / (own.size() + other.size()).max(1) as f32
+                    (2 * anaphor.shared_with(other)) as f32
+                        / (anaphor.size() + other.size()).max(1) as f32
                 }
                 false => 0.0,
             }
@@ -161,8 +163,8 @@ const FEATURES: &[Feature] = &[
         Group::Names,
         "One name spells the other's initials",
         |pair| {
-            let (own, other) = (pair.anaphor.core, pair.candidate.core);
-            own.is_acronym_of(other) || other.is_acronym_of(own)
+            let (anaphor, other) = (pair.anaphor.core, pair.candidate.core);
+            anaphor.is_acronym_of(other) || other.is_acronym_of(anaphor)
         },
     ),
 ];

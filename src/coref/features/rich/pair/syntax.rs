@@ -20,9 +20,9 @@ const FEATURES: &[Feature] = &[
         "Whether the candidate lies around the anaphor",
         &["no", "with another head", "with the same head"],
         |pair| {
-            let (own, other) = (pair.anaphor.core, pair.candidate.core);
-            match other.span.encloses(own.span) {
-                true => 1 + usize::from(own.head == other.head),
+            let (anaphor, other) = (pair.anaphor.core, pair.candidate.core);
+            match other.span.encloses(anaphor.span) {
+                true => 1 + usize::from(anaphor.head == other.head),
                 false => 0,
             }
         },
@@ -38,8 +38,8 @@ const FEATURES: &[Feature] = &[
         Group::Syntax,
         "A copula joins them",
         |pair| {
-            let (own, other) = (pair.anaphor.core, pair.candidate.core);
-            own.is_predicate_of(other) || other.is_predicate_of(own)
+            let (anaphor, other) = (pair.anaphor.core, pair.candidate.core);
+            anaphor.is_predicate_of(other) || other.is_predicate_of(anaphor)
         },
     ),
     Feature::flag(
@@ -119,9 +119,9 @@ const WORDS: &[Single] = &[
             "cand_relation",
         ],
         |pair| {
-            let [own, other] = pair.steps;
-            let is_short = (1..=LONGEST_PATH).contains(&(own + other));
-            is_short.then(|| relations(pair.anaphor, own).and(relations(pair.candidate, other)))
+            let [up, other] = pair.steps;
+            let is_short = (1..=LONGEST_PATH).contains(&(up + other));
+            is_short.then(|| relations(pair.anaphor, up).and(relations(pair.candidate, other)))
         },
     ),
     Single::new(
@@ -133,27 +133,28 @@ const WORDS: &[Single] = &[
 ];
 
 /// The steps from each head up to the lowest word above both.
-pub fn steps(own: &InText, other: &InText) -> Option<[usize; 2]> {
-    if own.core.word.sentence != other.core.word.sentence {
+pub fn steps(mention: &InText, other: &InText) -> Option<[usize; 2]> {
+    if mention.core.word.sentence != other.core.word.sentence {
         return None;
     }
     let from_other = |node| {
-        own.syntax
+        mention
+            .syntax
             .ancestry(other.core.head)
             .position(|above| above == node)
     };
-    let mut ancestry = own.syntax.ancestry(own.core.head).enumerate();
+    let mut ancestry = mention.syntax.ancestry(mention.core.head).enumerate();
     ancestry.find_map(|(steps, node)| Some([steps, from_other(node)?]))
 }
 
-fn governor(own: &InText) -> Option<Symbol> {
-    Some(own.parent()?.lemma_symbol)
+fn governor(mention: &InText) -> Option<Symbol> {
+    Some(mention.parent()?.lemma_symbol)
 }
 
 /// Those of the first steps up from the head.
-fn relations(own: &InText, steps: usize) -> Symbol {
-    let nodes = own.syntax.ancestry(own.core.head).take(steps);
-    Symbol::sequence(nodes.map(|node| Symbol::of(own.syntax.words[node].relation)))
+fn relations(mention: &InText, steps: usize) -> Symbol {
+    let nodes = mention.syntax.ancestry(mention.core.head).take(steps);
+    Symbol::sequence(nodes.map(|node| Symbol::of(mention.syntax.words[node].relation)))
         .unwrap_or_default()
 }
 

@@ -95,16 +95,20 @@ impl Pass<'_> {
                 candidate,
                 at: in_text,
             } = self.batch.pairs[at];
-            let own = self.back_from_score(LINK, self.hidden.row(at), derivative, gradient);
-            of_hidden.row_mut(row).copy_from_slice(&own);
+            let of_pair = self.back_from_score(LINK, self.hidden.row(at), derivative, gradient);
+            of_hidden.row_mut(row).copy_from_slice(&of_pair);
             for &flag in self.text.flags.pair_inputs.get(in_text) {
-                add_scaled(gradient[layers.flags].row_mut(flag as usize), 1.0, &own);
+                add_scaled(gradient[layers.flags].row_mut(flag as usize), 1.0, &of_pair);
             }
-            add_scaled(&mut gradients.roles.row_mut(anaphor)[AS_ANAPHOR], 1.0, &own);
+            add_scaled(
+                &mut gradients.roles.row_mut(anaphor)[AS_ANAPHOR],
+                1.0,
+                &of_pair,
+            );
             add_scaled(
                 &mut gradients.roles.row_mut(candidate)[AS_CANDIDATE],
                 1.0,
-                &own,
+                &of_pair,
             );
             let of_fit = SOUGHT_SCALE * derivative;
             add_scaled(
@@ -129,15 +133,15 @@ impl Pass<'_> {
                 anaphor, candidate, ..
             } = self.batch.pairs[at];
             let (of_codes, of_means) = of_inputs.row(row).split_at(CODE);
-            for (own, other) in [(anaphor, candidate), (candidate, anaphor)] {
+            for (of_pair, other) in [(anaphor, candidate), (candidate, anaphor)] {
                 add_products(
-                    gradients.codes.row_mut(own),
+                    gradients.codes.row_mut(of_pair),
                     of_codes,
                     self.codes.row(other),
                 );
                 for ((band, scale), derivative) in self.bands.iter().zip(of_means) {
                     add_scaled(
-                        &mut gradients.means.row_mut(own)[band.clone()],
+                        &mut gradients.means.row_mut(of_pair)[band.clone()],
                         scale * derivative,
                         &self.pooled[other].mean[band.clone()],
                     );
@@ -172,12 +176,12 @@ impl Pass<'_> {
             .code
             .input_gradients(weights, &of_codes, layers.shape.width());
         for (row, &at) in longer.iter().enumerate() {
-            let own = of_means.row_mut(row);
-            INPUTS_DROPPED.pass_back(own, self.inputs.row(at));
-            add_scaled(own, 1.0, gradients.means.row(at));
+            let of_mean = of_means.row_mut(row);
+            INPUTS_DROPPED.pass_back(of_mean, self.inputs.row(at));
+            add_scaled(of_mean, 1.0, gradients.means.row(at));
             layers
                 .attention
-                .add_gradient(gradient, &self.pooled[at], own);
+                .add_gradient(gradient, &self.pooled[at], of_mean);
         }
     }
 }

@@ -275,9 +275,9 @@ impl<'a> Pass<'a> {
             let (means, cosines) = rest.split_at_mut(self.bands.len());
             add_products(codes, self.codes.row(anaphor), self.codes.row(candidate));
             for ((band, scale), cell) in self.bands.iter().zip(means) {
-                let [own, other] =
+                let [of_anaphor, other] =
                     [anaphor, candidate].map(|at| &self.pooled[at].mean[band.clone()]);
-                *cell = scale * dot(own, other);
+                *cell = scale * dot(of_anaphor, other);
             }
             for aspect in Aspect::ALL
                 .into_iter()
