@@ -49,7 +49,7 @@ class Dispatcher:
                 try:
                     self.advance(task)
                 # Whatever a lost worker raises, the program must learn that the shard has ended.
-                except BaseException as failure:
+                except BaseException as failure:  # noqa: BLE001
                     self.end(task, f"{type(failure).__name__}: {failure}")
         for future in self.futures.values():
             future.cancel()
