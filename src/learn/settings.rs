@@ -195,17 +195,17 @@ impl LearnerSpec {
     pub fn with(mut self, flag: &str, text: &str) -> Result<Self> {
         let settings = self.kind().settings;
         let setting = self.kind().setting(flag).ok_or_else(|| {
-            let own: Vec<String> = settings
+            let flags: Vec<String> = settings
                 .iter()
                 .map(|setting| format!("--{}", setting.name))
                 .collect();
-            let own = if own.is_empty() {
+            let flags = if flags.is_empty() {
                 "none".to_string()
             } else {
-                own.join(", ")
+                flags.join(", ")
             };
             Error::usage(format!(
-                "--{flag} is not a setting of --learner {}, which takes {own}",
+                "--{flag} is not a setting of --learner {}, which takes {flags}",
                 self.name
             ))
         })?;

@@ -151,7 +151,7 @@ fn a_saved_model_predicts_the_same_on_a_table_coded_otherwise() {
         let predictions = loaded
             .predict(&recoded, &[0, 1, 2, 3, 4, 5, 6, 7, 8])
             .unwrap();
-        let own = model.predict(columns, few).unwrap();
+        let expected = model.predict(columns, few).unwrap();
         assert_eq!(
             (
                 &predictions.classes,
@@ -159,7 +159,12 @@ fn a_saved_model_predicts_the_same_on_a_table_coded_otherwise() {
                 &predictions.probabilities,
                 &predictions.numbers
             ),
-            (&own.classes, &own.scores, &own.probabilities, &own.numbers)
+            (
+                &expected.classes,
+                &expected.scores,
+                &expected.probabilities,
+                &expected.numbers
+            )
         );
         assert!(
             predictions

@@ -64,7 +64,9 @@ impl Variable {
             {
                 self.cells_by_entries(sparse, anchor, visit)
             }
-            (_, Some(own), Some(theirs)) => self.cells_by_bits(own, anchor, theirs, simd, visit),
+            (_, Some(own_bits), Some(theirs)) => {
+                self.cells_by_bits(own_bits, anchor, theirs, simd, visit)
+            }
             _ => {
                 with_codes!(&self.values.to_dense(), values => cells_by_rows(values, self.counts.len(), anchor, visit))
             }
@@ -120,7 +122,7 @@ impl Variable {
 
     fn cells_by_bits(
         &self,
-        own: &[u64],
+        own_bits: &[u64],
         anchor: &Self,
         theirs: &[u64],
         simd: Simd,
@@ -130,7 +132,7 @@ impl Variable {
         let mut anchor_left = [0; MAX_BIT_SET_VALUES];
         anchor_left[..anchor.counts.len()].copy_from_slice(&anchor.counts);
         for (value, &count) in self.counts.iter().enumerate() {
-            let (set, mut left) = (own.get(value * words..(value + 1) * words), count);
+            let (set, mut left) = (own_bits.get(value * words..(value + 1) * words), count);
             for (other, other_left) in anchor_left[..anchor.counts.len()].iter_mut().enumerate() {
                 let cell = match (set, theirs.get(other * words..(other + 1) * words)) {
                     (Some(set), Some(other_set)) => common_bits(simd, set, other_set),
@@ -156,10 +158,10 @@ fn cells_by_rows<T: Copy + Into<u32>>(
     for (other, &count) in anchor.counts.iter().enumerate() {
         let group;
         (group, rest) = rest.split_at(count as usize);
-        let own = group
+        let in_group = group
             .iter()
             .map(|&position| values[position as usize].into() as usize);
-        own.clone().for_each(|value| cells[value] += 1);
+        in_group.clone().for_each(|value| cells[value] += 1);
         let drain = |value: usize| match std::mem::take(&mut cells[value]) {
             0 => (),
             cell => visit(value, other, cell),
@@ -167,7 +169,7 @@ fn cells_by_rows<T: Copy + Into<u32>>(
         if width <= group.len() {
             (0..width).for_each(drain)
         } else {
-            own.for_each(drain)
+            in_group.for_each(drain)
         }
     }
 }

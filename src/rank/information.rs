@@ -76,13 +76,13 @@ impl InformationRanker {
     pub fn rank(&self, method: Method, top: usize) -> Result<Vec<(usize, f64)>> {
         let mut taken = vec![false; self.features];
         let constant = self.variable(&Patterns::new(&self.positions));
-        let (own, class) = (
+        let (entropies, class) = (
             self.joint_entropies(&constant, &taken),
             self.entropy(&self.label),
         );
         let with_class = self.joint_entropies(&self.label, &taken);
         let relevance: Vec<f64> = (0..self.features)
-            .map(|x| (own[x] + class - with_class[x]).max(0.0))
+            .map(|x| (entropies[x] + class - with_class[x]).max(0.0))
             .collect();
         if method == Method::Mi {
             return Ok(sorted(relevance, top));
@@ -96,7 +96,7 @@ impl InformationRanker {
         while order.len() < top {
             interrupt::check()?;
             if let Some(&(last, _)) = order.last() {
-                self.update(method, last, &own, &relevance, &taken, &mut running);
+                self.update(method, last, &entropies, &relevance, &taken, &mut running);
             }
             let score = |x: usize| match method {
                 _ if order.is_empty() => relevance[x],
@@ -125,7 +125,7 @@ impl InformationRanker {
         &self,
         method: Method,
         last: usize,
-        own: &[f64],
+        marginal: &[f64],
         relevance: &[f64],
         taken: &[bool],
         running: &mut [f64],
@@ -136,7 +136,7 @@ impl InformationRanker {
             running
                 .iter_mut()
                 .enumerate()
-                .for_each(|(x, sum)| *sum += own[x] + own[last] - pair[x]);
+                .for_each(|(x, sum)| *sum += marginal[x] + marginal[last] - pair[x]);
             return;
         }
         let with_class =
@@ -203,10 +203,10 @@ impl InformationRanker {
         );
         let mut rest = &mut entropies[..];
         for source in &self.sources {
-            let own;
-            (own, rest) = rest.split_at_mut(source.levels.len());
-            if taken[source.start..][..own.len()].contains(&false) {
-                work.push((source, own));
+            let of_source;
+            (of_source, rest) = rest.split_at_mut(source.levels.len());
+            if taken[source.start..][..of_source.len()].contains(&false) {
+                work.push((source, of_source));
             }
         }
         work.into_par_iter()

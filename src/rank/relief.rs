@@ -156,9 +156,9 @@ vectorised! {
         for columns in columns.chunks(256) {
             let mut sums = vec![0u16; distances.len()];
             for Bytes { is_level, values, .. } in columns {
-                let (is_level, own) = (*is_level, values[row]);
+                let (is_level, of_probe) = (*is_level, values[row]);
                 for (sum, &value) in sums.iter_mut().zip(values) {
-                    *sum += u16::from(difference(is_level, own, value));
+                    *sum += u16::from(difference(is_level, of_probe, value));
                 }
             }
             distances.iter_mut().zip(sums).for_each(|(distance, sum)| *distance += u32::from(sum));

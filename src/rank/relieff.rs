@@ -82,9 +82,9 @@ impl<'a> Ruler<'a> {
         }
         for (&probe, distances) in probes.iter().zip(distances) {
             if self.level_shares.is_empty() {
-                let own = self.place(probe);
+                let of_probe = self.place(probe);
                 for (distance, &place) in distances.iter_mut().zip(&places) {
-                    *distance += apart(own, place);
+                    *distance += apart(of_probe, place);
                 }
             } else {
                 for (distance, &other) in distances.iter_mut().zip(others) {

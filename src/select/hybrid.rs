@@ -148,12 +148,16 @@ fn rankings(
 }
 
 /// For each size and ranking, the user's own features and that many from the top. Repeated sets are left out.
-fn starting_sets(own: &[Feature], rankings: &[Vec<Feature>], sizes: &[usize]) -> Vec<Vec<Feature>> {
+fn starting_sets(
+    given: &[Feature],
+    rankings: &[Vec<Feature>],
+    sizes: &[usize],
+) -> Vec<Vec<Feature>> {
     let mut sets: Vec<Vec<Feature>> = Vec::new();
     for &size in sizes {
         for set in rankings
             .iter()
-            .map(|ranking| union(own, &ranking[..size.min(ranking.len())]))
+            .map(|ranking| union(given, &ranking[..size.min(ranking.len())]))
         {
             if !sets.iter().any(|known| {
                 known.len() == set.len() && set.iter().all(|feature| known.contains(feature))

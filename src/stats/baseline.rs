@@ -22,8 +22,8 @@ impl Scored {
     /// of a positive class, that class; and for numbers the mean or, for `mae`, the median.
     pub fn baselines(&self) -> Vec<(Metric, f64)> {
         let rows = self.len() as f64;
-        let own = match self {
-            Self::Classes(own) => own,
+        let of_classes = match self {
+            Self::Classes(of_classes) => of_classes,
             Self::Numbers(pairs) => {
                 let mut gold = Vec::from_iter(pairs.iter().map(|&(gold, _)| gold));
                 let (centre, middle) = (mean(&gold), gold.len() / 2);
@@ -42,11 +42,11 @@ impl Scored {
                 ];
             }
         };
-        let shares = Vec::from_iter(own.counts().iter().map(|count| count / rows));
+        let shares = Vec::from_iter(of_classes.counts().iter().map(|count| count / rows));
         let present = || shares.iter().copied().filter(|&share| share > 0.0);
         let (classes, largest) = (present().count() as f64, present().fold(0.0, f64::max));
         // A macro average has one class right, and scores 0 on the others.
-        let (share, averaged) = own
+        let (share, averaged) = of_classes
             .positive
             .map_or((largest, classes), |class| (shares[class], 1.0));
         let gini = 1.0 - present().map(|share| share * share).sum::<f64>();
@@ -63,12 +63,19 @@ impl Scored {
             ),
             (
                 Metric::Brier,
-                if own.classes <= 2 { gini / 2.0 } else { gini },
+                if of_classes.classes <= 2 {
+                    gini / 2.0
+                } else {
+                    gini
+                },
             ),
         ];
         if classes > 1.0 {
             baselines.push((Metric::Auc, 0.5));
-            baselines.push((Metric::PrAuc, own.positive.map_or(1.0 / classes, |_| share)));
+            baselines.push((
+                Metric::PrAuc,
+                of_classes.positive.map_or(1.0 / classes, |_| share),
+            ));
         }
         baselines
     }
@@ -76,17 +83,17 @@ impl Scored {
     /// Whether the predictions go with the gold labels more than chance would make them.
     pub fn beats_chance(&self) -> bool {
         let rows = self.len() as f64;
-        let own = match self {
-            Self::Classes(own) => own,
+        let of_classes = match self {
+            Self::Classes(of_classes) => of_classes,
             Self::Numbers(pairs) => return correlation(pairs) * rows.sqrt() > STANDARD_ERRORS,
         };
         let by_answers = self.value(Metric::Mcc).unwrap_or(0.0) * rows.sqrt();
         // Mann and Whitney's variance of each class against the rest, and then that of their mean.
         let variance = |&count: &f64| (rows + 1.0) / (12.0 * count * (rows - count));
-        let mut counts = own.counts();
+        let mut counts = of_classes.counts();
         counts.retain(|&count| count > 0.0);
-        let variance = match own.positive {
-            Some(class) => variance(&own.counts()[class]),
+        let variance = match of_classes.positive {
+            Some(class) => variance(&of_classes.counts()[class]),
             None => {
                 counts.iter().map(variance).sum::<f64>()
                     / (counts.len() * (counts.len() - 1)) as f64

@@ -28,12 +28,14 @@ impl<'a> Formula<'a> {
     pub fn of(scored: &'a Scored, metric: Metric) -> Option<Self> {
         match (scored, metric.basis()) {
             (Scored::Numbers(pairs), Basis::Numbers) => Some(Self::of_errors(pairs, metric)),
-            (Scored::Classes(own), Basis::Counts) if own.has_answers() => {
-                Some(Self::of_counts(own, metric))
+            (Scored::Classes(of_classes), Basis::Counts) if of_classes.has_answers() => {
+                Some(Self::of_counts(of_classes, metric))
             }
-            (Scored::Classes(own), Basis::Order) => Self::of_order(own, metric),
-            (Scored::Classes(own), Basis::Probabilities) if own.has_probabilities() => {
-                Some(Self::of_losses(own, metric))
+            (Scored::Classes(of_classes), Basis::Order) => Self::of_order(of_classes, metric),
+            (Scored::Classes(of_classes), Basis::Probabilities)
+                if of_classes.has_probabilities() =>
+            {
+                Some(Self::of_losses(of_classes, metric))
             }
             _ => None,
         }
@@ -80,12 +82,13 @@ impl<'a> Formula<'a> {
         }
     }
 
-    fn of_counts(own: &'a ScoredClasses, metric: Metric) -> Self {
-        let positive = own.positive;
+    fn of_counts(scored: &'a ScoredClasses, metric: Metric) -> Self {
+        let positive = scored.positive;
         Self {
-            width: TALLY_WIDTH * own.classes,
+            width: TALLY_WIDTH * scored.classes,
             terms: Box::new(|row, add| {
-                for place in tally_places(own.gold[row] as usize, own.predicted[row] as usize) {
+                for place in tally_places(scored.gold[row] as usize, scored.predicted[row] as usize)
+                {
                     add(place, 1.0);
                 }
             }),
@@ -112,10 +115,10 @@ impl<'a> Formula<'a> {
         })
     }
 
-    fn of_losses(own: &'a ScoredClasses, metric: Metric) -> Self {
+    fn of_losses(scored: &'a ScoredClasses, metric: Metric) -> Self {
         let loss = move |row| match metric {
-            Metric::LogLoss => own.surprise(row),
-            _ => own.squared_error(row),
+            Metric::LogLoss => scored.surprise(row),
+            _ => scored.squared_error(row),
         };
         Self::of_sums(move |row| [1.0, loss(row)], |[rows, losses]| losses / rows)
     }
@@ -124,17 +127,17 @@ impl<'a> Formula<'a> {
     ///
     /// Where a fold lacks a class or has no other, AUC comes from the other folds. Precision depends on the rows that
     /// this would leave out, so average precision pools the folds.
-    fn of_order(own: &'a ScoredClasses, metric: Metric) -> Option<Self> {
-        let fold_of = |row: usize| own.folds.get(row).copied().unwrap_or(0);
-        let mut rows = Vec::from_iter(0..own.gold.len());
+    fn of_order(scored: &'a ScoredClasses, metric: Metric) -> Option<Self> {
+        let fold_of = |row: usize| scored.folds.get(row).copied().unwrap_or(0);
+        let mut rows = Vec::from_iter(0..scored.gold.len());
         rows.sort_by_key(|&row| fold_of(row));
         let folds = Vec::from_iter(rows.chunk_by(|&a, &b| fold_of(a) == fold_of(b)));
 
         // For each class, the place of each row, and its ladders.
         let (mut places, mut ladders, mut width) = (Vec::new(), Vec::<Vec<Range<usize>>>::new(), 0);
         let mut is_complete = true;
-        for (class, scores) in own.contests() {
-            let is_own = |row: usize| own.gold[row] == class;
+        for (class, scores) in scored.contests() {
+            let is_own = |row: usize| scored.gold[row] == class;
             let share = share_in_mixed_folds(&folds, is_own);
             is_complete &= share == [1.0; 2];
             let parts = match metric {
@@ -196,8 +199,8 @@ impl<'a> Formula<'a> {
 fn share_in_mixed_folds(folds: &[&[usize]], is_own: impl Fn(usize) -> bool) -> [f64; 2] {
     let (mut mixed, mut all) = ([0; 2], [0; 2]);
     for fold in folds {
-        let own = fold.iter().filter(|&&row| is_own(row)).count();
-        let counts = [fold.len() - own, own];
+        let positives = fold.iter().filter(|&&row| is_own(row)).count();
+        let counts = [fold.len() - positives, positives];
         for side in 0..2 {
             all[side] += counts[side];
             mixed[side] += if counts.contains(&0) { 0 } else { counts[side] };
@@ -232,8 +235,8 @@ impl ScoredClasses {
 
     /// One row's part of the Brier score. Of two classes only one counts, since the other's error is the same.
     pub fn squared_error(&self, row: usize) -> f64 {
-        let own = self.probability_of_gold(row);
-        let missed = (1.0 - own) * (1.0 - own);
+        let of_gold = self.probability_of_gold(row);
+        let missed = (1.0 - of_gold) * (1.0 - of_gold);
         if self.classes <= 2 {
             return missed;
         }
@@ -243,6 +246,6 @@ impl ScoredClasses {
             .iter()
             .map(|probability| probability * probability)
             .sum();
-        missed + (squares - own * own)
+        missed + (squares - of_gold * of_gold)
     }
 }

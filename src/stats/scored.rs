@@ -104,8 +104,8 @@ impl Scored {
         let (mut classes, mut numbers) = (Vec::new(), Vec::new());
         for fold in folds {
             match fold {
-                Self::Classes(own) => classes.push(own),
-                Self::Numbers(own) => numbers.extend(own),
+                Self::Classes(part) => classes.push(part),
+                Self::Numbers(part) => numbers.extend(part),
             }
         }
         match classes.is_empty() {
@@ -134,8 +134,8 @@ impl Scored {
     /// `None` where the metric is undefined.
     pub fn value(&self, metric: Metric) -> Option<f64> {
         match (self, metric.basis()) {
-            (Self::Classes(own), Basis::Counts) if own.has_answers() => {
-                Some(metric.of(&own.tally(), own.positive))
+            (Self::Classes(of_classes), Basis::Counts) if of_classes.has_answers() => {
+                Some(metric.of(&of_classes.tally(), of_classes.positive))
             }
             _ => Formula::of(self, metric)?.value(self.len()),
         }
@@ -169,14 +169,20 @@ impl Scored {
             (None, _) => "it is for classes, and the label is a number",
             (_, Basis::Numbers) => "it is for regression, and the label has classes",
             (_, Basis::Counts) => "the predictions have scores and no classes",
-            (Some(own), _) if own.contests().is_empty() => "the predictions have no probabilities",
-            (Some(own), Basis::Order)
-                if own.gold.iter().any(|&class| class != own.gold[0]) && !own.folds.is_empty() =>
+            (Some(of_classes), _) if of_classes.contests().is_empty() => {
+                "the predictions have no probabilities"
+            }
+            (Some(of_classes), Basis::Order)
+                if of_classes
+                    .gold
+                    .iter()
+                    .any(|&class| class != of_classes.gold[0])
+                    && !of_classes.folds.is_empty() =>
             {
                 "too few folds have rows of two classes, and the scores of different models cannot be ranked together"
             }
             (_, Basis::Order) => "it needs gold rows of two classes",
-            (Some(own), _) if own.is_binary() => "some scores are not from 0 to 1",
+            (Some(of_classes), _) if of_classes.is_binary() => "some scores are not from 0 to 1",
             _ => "the predictions have no probability for each class",
         };
         format!("there is no {}, since {cause}", metric.name())

@@ -37,9 +37,10 @@ fn the_area_is_the_share_of_pairs_in_the_right_order() {
         let rows = Vec::from_iter((0..41).map(row));
         let of_class = |class| rows.iter().filter(move |row| row.0 == class);
         let mut wins = Vec::new();
-        for (_, own) in of_class(1) {
-            let won =
-                |(_, other): &(u32, f64)| f64::from(own > other) + f64::from(own == other) / 2.0;
+        for (_, positive_score) in of_class(1) {
+            let won = |(_, other): &(u32, f64)| {
+                f64::from(positive_score > other) + f64::from(positive_score == other) / 2.0
+            };
             wins.extend(of_class(0).map(won));
         }
         assert_near(&binary(&rows), Metric::Auc, mean(&wins));

@@ -134,16 +134,16 @@ struct Findings {
 impl Findings {
     fn gathered_on(connection: &mut Connection, expression: &str) -> Result<Arc<Self>> {
         let findings = Arc::new(Self::default());
-        let (own, names_now) = (Arc::clone(&findings), sql_text::names_now(expression));
+        let (noted, names_now) = (Arc::clone(&findings), sql_text::names_now(expression));
         connection.authorizer(Some(move |context: AuthContext| {
             match context.action {
-                AuthAction::Recursive => own.is_recursive.store(true, Ordering::Relaxed),
+                AuthAction::Recursive => noted.is_recursive.store(true, Ordering::Relaxed),
                 AuthAction::Function {
                     function_name: name,
                 } if UNREPEATABLE.contains(&name)
                     || (names_now && DATE_FUNCTIONS.contains(&name)) =>
                 {
-                    own.is_unrepeatable.store(true, Ordering::Relaxed);
+                    noted.is_unrepeatable.store(true, Ordering::Relaxed);
                 }
                 _ => {}
             }

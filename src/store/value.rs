@@ -59,8 +59,8 @@ impl Value {
     /// SQL's order, in which 1 and 1.0 are equal.
     pub(crate) fn order(&self, other: &Self) -> Ordering {
         match (self.number(), other.number()) {
-            (Some(own), Some(others)) => own.total_cmp(&others),
-            (own, others) => (self.text(), own.is_some()).cmp(&(other.text(), others.is_some())),
+            (Some(one), Some(others)) => one.total_cmp(&others),
+            (one, others) => (self.text(), one.is_some()).cmp(&(other.text(), others.is_some())),
         }
     }
 }

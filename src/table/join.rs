@@ -41,15 +41,15 @@ pub fn join(data: &mut Dataset, options: &JoinOptions) -> Result<Vec<String>> {
         false => Treatment::FeatureOrId,
     };
     let mut treatments: Vec<Treatment> = table.names().map(treatment).collect();
-    for (&own, &other) in own_keys.iter().zip(&other_keys) {
-        treatments[other] = match data.columns[own].is_numeric() {
+    for (&in_table, &other) in own_keys.iter().zip(&other_keys) {
+        treatments[other] = match data.columns[in_table].is_numeric() {
             true => Treatment::NumericKey,
             false => Treatment::Level,
         };
     }
     let (mut other, mut notes) = table.into_columns(&treatments)?;
-    for (&own, &at) in own_keys.iter().zip(&other_keys) {
-        other[at] = respelt(other[at].clone(), data.columns[own].levels());
+    for (&in_table, &at) in own_keys.iter().zip(&other_keys) {
+        other[at] = respelt(other[at].clone(), data.columns[in_table].levels());
     }
     let own_key = Key::new(&data.columns, &own_keys, data.len());
     let other_key = Key::new(&other, &other_keys, rows);
@@ -96,7 +96,7 @@ impl<'a> Key<'a> {
 }
 
 /// For each of the dataset's rows, the file's row that has its key.
-fn matching_rows(own: &Key, other: &Key) -> Result<Vec<Option<usize>>> {
+fn matching_rows(table_key: &Key, other: &Key) -> Result<Vec<Option<usize>>> {
     let mut rows_by_key = HashMap::default();
     for row in 0..other.rows {
         if let Some(first) = rows_by_key.insert(other.of(row), row) {
@@ -108,15 +108,15 @@ fn matching_rows(own: &Key, other: &Key) -> Result<Vec<Option<usize>>> {
             )));
         }
     }
-    let matching = |row| rows_by_key.get(&own.of(row)).copied();
-    Ok((0..own.rows).map(matching).collect())
+    let matching = |row| rows_by_key.get(&table_key.of(row)).copied();
+    Ok((0..table_key.rows).map(matching).collect())
 }
 
-fn unmatched_rows(own: &Key, matches: &[Option<usize>]) -> Result<Option<String>> {
+fn unmatched_rows(table_key: &Key, matches: &[Option<usize>]) -> Result<Option<String>> {
     let Some(first) = matches.iter().position(Option::is_none) else {
         return Ok(None);
     };
-    let (example, rows) = (own.shown(first), own.rows);
+    let (example, rows) = (table_key.shown(first), table_key.rows);
     let unmatched = matches.iter().filter(|row| row.is_none()).count();
     if unmatched == rows {
         return Err(Error::failed(format!(

@@ -100,19 +100,19 @@ impl NewRows {
         }
         let rows = 0..self.data.len() as u32;
         if format == TableFormat::Csv {
-            let own = self.data.columns.iter().zip(&self.as_typed);
-            let own = own.map(|(column, cells)| CsvColumn::as_typed(column, cells));
-            let columns = Vec::from_iter(own.chain(predictions.iter().map(CsvColumn::of)));
+            let given = self.data.columns.iter().zip(&self.as_typed);
+            let given = given.map(|(column, cells)| CsvColumn::as_typed(column, cells));
+            let columns = Vec::from_iter(given.chain(predictions.iter().map(CsvColumn::of)));
             return csv(&columns, rows, sink);
         }
-        let own = &self.data.columns[..self.as_typed.len()];
+        let given = &self.data.columns[..self.as_typed.len()];
         let mut types = self.types.clone();
         let labels = [self.data.label(), &predictions[0]].into_iter();
         for column in labels.filter(|column| !column.is_numeric()) {
             types.entry(column.name.clone()).or_insert(label.clone());
         }
         format.write(
-            &Vec::from_iter(own.iter().chain(&predictions)),
+            &Vec::from_iter(given.iter().chain(&predictions)),
             &types,
             rows,
             sink,

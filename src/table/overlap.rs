@@ -125,21 +125,21 @@ impl RowComparison {
         let shared = features.iter().filter(|name| by_name.contains_key(name));
         let shared = Vec::from_iter(shared.take(MOST_FEATURES));
         let labels = read(&[])?;
-        let (mut theirs, mut own) = (vec![0; labels.len()], vec![0; later.len()]);
+        let (mut theirs, mut of_later) = (vec![0; labels.len()], vec![0; later.len()]);
         for names in shared.chunks(FEATURES_AT_ONCE) {
             let earlier = read(names)?;
             for name in names {
                 add_to_prints(&mut theirs, earlier.column(name)?);
-                add_to_prints(&mut own, by_name[name]);
+                add_to_prints(&mut of_later, by_name[name]);
             }
             let seen = HashSet::from_iter(theirs.iter().copied());
-            if !own.iter().any(|print| seen.contains(print)) {
+            if !of_later.iter().any(|print| seen.contains(print)) {
                 break;
             }
         }
         Ok(Self {
             earlier: Side::new(&labels, theirs),
-            later: Side::new(later, own),
+            later: Side::new(later, of_later),
             labelled: Split::ALL.map(|split| labels.labelled_rows(split)),
         })
     }
@@ -162,10 +162,10 @@ impl RowComparison {
         let source_of = |splits: &[Split]| {
             use Split::{Dev, Test, Train};
             let candidates: [&[Split]; 5] = [&[Train], &[Dev], &[Test], &[Train, Dev], &Split::ALL];
-            let own = self.later.sorted(&self.later.rows(splits));
+            let of_later = self.later.sorted(&self.later.rows(splits));
             candidates.into_iter().find(|splits| {
                 let theirs = self.earlier.rows(splits);
-                theirs.len() == own.len() && self.earlier.sorted(&theirs) == own
+                theirs.len() == of_later.len() && self.earlier.sorted(&theirs) == of_later
             })
         };
         let Some(whole) = source_of(&Split::ALL) else {
@@ -175,8 +175,9 @@ impl RowComparison {
             rows.iter()
                 .all(|row| self.later.ranges[*split as usize].contains(row))
         };
-        let own = Split::ALL.into_iter().find(holds_rows);
-        own.and_then(|split| source_of(&[split]))
+        let of_later = Split::ALL.into_iter().find(holds_rows);
+        of_later
+            .and_then(|split| source_of(&[split]))
             .unwrap_or(whole)
             .to_vec()
     }
@@ -190,9 +191,9 @@ pub fn share_rows(earlier: &Dataset, later: &Dataset) -> bool {
             .iter()
             .map(|feature| feature.name(earlier)),
     );
-    let [theirs, own] = [earlier, later].map(|data| Vec::from_iter(0..data.len() as u32));
+    let [theirs, of_later] = [earlier, later].map(|data| Vec::from_iter(0..data.len() as u32));
     RowComparison::new(&features, later, |_| Ok(earlier)).is_ok_and(|rows| {
-        rows.between(&theirs, &own).exceeds_chance() || !rows.sources(&own).is_empty()
+        rows.between(&theirs, &of_later).exceeds_chance() || !rows.sources(&of_later).is_empty()
     })
 }
 

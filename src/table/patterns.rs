@@ -104,11 +104,11 @@ impl<'a> Patterns<'a> {
                 .collect();
             let mut others: HashMap<(u32, u32), u32> = HashMap::default();
             for (id, &row) in ids.iter_mut().zip(self.rows) {
-                let ((first, slot), own) = (&mut leading[*id as usize], value(row));
-                let slot = if *first == own {
+                let ((first, slot), code) = (&mut leading[*id as usize], value(row));
+                let slot = if *first == code {
                     slot
                 } else {
-                    others.entry((*id, own)).or_insert(UNUSED)
+                    others.entry((*id, code)).or_insert(UNUSED)
                 };
                 *id = number(slot, row, &mut firsts);
             }

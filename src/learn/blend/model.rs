@@ -65,13 +65,13 @@ pub fn joint_importances(
     of_models: impl Iterator<Item = Vec<(String, f64)>>,
 ) -> Option<Vec<(String, f64)>> {
     let mut shares: HashMap<String, f64> = HashMap::default();
-    for own in of_models {
-        let total = own
+    for of_member in of_models {
+        let total = of_member
             .iter()
             .map(|(_, importance)| importance)
             .sum::<f64>()
             .max(f64::MIN_POSITIVE);
-        for (name, importance) in own {
+        for (name, importance) in of_member {
             *shares.entry(name).or_default() += importance / total;
         }
     }

@@ -61,11 +61,11 @@ pub fn grow(sample: &Sample, settings: &Boost, simd: Simd) -> Tree {
             &sample.panels[split.place / LANES].bins,
             split.place % LANES,
         );
-        let own = &mut rows[parent.rows.clone()];
+        let in_parent = &mut rows[parent.rows.clone()];
         let middle = parent.rows.start
             + match sample.listed.bins(&sample.panels, split.place) {
-                Some(bin) => partition(own, &mut spare, |row| split.left.has(bin(row))),
-                None => partition(own, &mut spare, |row| {
+                Some(bin) => partition(in_parent, &mut spare, |row| split.left.has(bin(row))),
+                None => partition(in_parent, &mut spare, |row| {
                     split.left.has(bins[row as usize][lane])
                 }),
             };

@@ -116,8 +116,9 @@ impl Listed {
         let (common, lines) = (self.panels[found.ok()?].1[lane], &panels[at].lines);
         Some(move |row: u32| {
             let mut cells = self.cells[row as usize].iter().map(|&cell| cell as usize);
-            let own = cells.find(|cell| lines.contains(&(cell / LANES)) && cell % LANES == lane);
-            own.map_or(common, |cell| (cell / LANES - lines.start) as u8)
+            let listed_cell =
+                cells.find(|cell| lines.contains(&(cell / LANES)) && cell % LANES == lane);
+            listed_cell.map_or(common, |cell| (cell / LANES - lines.start) as u8)
         })
     }
 }

@@ -275,9 +275,9 @@ impl Histogram for Counts<'_> {
     #[inline(always)]
     fn move_left(&mut self, bin: u8) -> Gain {
         let draws = &self.draws[usize::from(bin) * self.weights.len()..];
-        for own in &mut self.at_node {
-            let mass = f64::from(draws[own.class]) * self.weights[own.class];
-            own.left += mass;
+        for present in &mut self.at_node {
+            let mass = f64::from(draws[present.class]) * self.weights[present.class];
+            present.left += mass;
             self.left_mass += mass;
         }
         let excesses = self

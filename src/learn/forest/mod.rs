@@ -158,9 +158,9 @@ impl Learner for Forest {
                 .collect::<Result<_>>()?,
         };
         let (mut trees, mut gains) = (Vec::new(), vec![0.0; features.len()]);
-        for (tree, own) in grown {
+        for (tree, tree_gains) in grown {
             trees.push(tree);
-            for (feature, gain) in own {
+            for (feature, gain) in tree_gains {
                 gains[feature as usize] += gain;
             }
         }

@@ -86,12 +86,12 @@ impl Boxes {
                     low.node(child)
                 };
                 let words = words.iter().enumerate().map(|(at, lanes)| {
-                    let own = lanes[..size].iter().copied();
+                    let in_node = lanes[..size].iter().copied();
                     match (at < layout.bit_words, upper) {
-                        (true, true) => own.fold(0, |any, word| any | word),
-                        (true, false) => own.fold(u32::MAX, |all, word| all & word),
-                        (false, true) => own.fold(0, u32::max),
-                        (false, false) => own.fold(u32::MAX, u32::min),
+                        (true, true) => in_node.fold(0, |any, word| any | word),
+                        (true, false) => in_node.fold(u32::MAX, |all, word| all & word),
+                        (false, true) => in_node.fold(0, u32::max),
+                        (false, false) => in_node.fold(u32::MAX, u32::min),
                     }
                 });
                 let extreme = if upper { f64::max } else { f64::min };
@@ -259,17 +259,17 @@ fn widest_cut(layout: Layout, sample: &[Point; SAMPLE]) -> Option<Cut> {
 #[inline(always)]
 fn point_distances(points: &Lanes, leaf: usize, query: Point) -> [f64; LANES] {
     let ((words, numbers), mut whole) = (points.node(leaf), [0; LANES]);
-    for (at, (lanes, &own)) in words.iter().zip(query.words).enumerate() {
+    for (at, (lanes, &query_word)) in words.iter().zip(query.words).enumerate() {
         if at < points.layout.bit_words {
-            (0..LANES).for_each(|lane| whole[lane] += (lanes[lane] ^ own).count_ones());
+            (0..LANES).for_each(|lane| whole[lane] += (lanes[lane] ^ query_word).count_ones());
         } else {
-            (0..LANES).for_each(|lane| whole[lane] += level_distance(lanes[lane], own));
+            (0..LANES).for_each(|lane| whole[lane] += level_distance(lanes[lane], query_word));
         }
     }
     let mut sums = widened(whole);
-    for (lanes, own) in numbers.iter().zip(query.numbers) {
+    for (lanes, query_word) in numbers.iter().zip(query.numbers) {
         for lane in 0..LANES {
-            sums[lane] += square(lanes[lane] - own);
+            sums[lane] += square(lanes[lane] - query_word);
         }
     }
     sums
@@ -279,7 +279,7 @@ fn point_distances(points: &Lanes, leaf: usize, query: Point) -> [f64; LANES] {
 fn box_distances(boxes: &Boxes, node: usize, query: Point) -> [f64; LANES] {
     let ((low_words, lows), (high_words, highs)) = (boxes.low.node(node), boxes.high.node(node));
     let mut whole = [0; LANES];
-    for (at, ((low, high), &own)) in low_words
+    for (at, ((low, high), &query_word)) in low_words
         .iter()
         .zip(high_words)
         .zip(query.words)
@@ -287,24 +287,30 @@ fn box_distances(boxes: &Boxes, node: usize, query: Point) -> [f64; LANES] {
     {
         if at < boxes.low.layout.bit_words {
             (0..LANES).for_each(|lane| {
-                whole[lane] += ((own & !high[lane]) | (!own & low[lane])).count_ones()
+                whole[lane] += ((query_word & !high[lane]) | (!query_word & low[lane])).count_ones()
             });
         } else {
-            let outside = |lane: usize| u32::from((own < low[lane]) | (own > high[lane]));
-            (0..LANES)
-                .for_each(|lane| whole[lane] += outside(lane) * (own.min(1) + low[lane].min(1)));
+            let outside =
+                |lane: usize| u32::from((query_word < low[lane]) | (query_word > high[lane]));
+            (0..LANES).for_each(|lane| {
+                whole[lane] += outside(lane) * (query_word.min(1) + low[lane].min(1))
+            });
         }
     }
     let mut sums = widened(whole);
-    for ((low, high), &own) in lows.iter().zip(highs).zip(query.numbers) {
+    for ((low, high), &query_word) in lows.iter().zip(highs).zip(query.numbers) {
         for lane in 0..LANES {
-            let raised = if own > low[lane] { own } else { low[lane] };
+            let raised = if query_word > low[lane] {
+                query_word
+            } else {
+                low[lane]
+            };
             sums[lane] += square(
                 if raised < high[lane] {
                     raised
                 } else {
                     high[lane]
-                } - own,
+                } - query_word,
             );
         }
     }

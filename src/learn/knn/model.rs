@@ -32,7 +32,7 @@ impl KnnModel {
         simd: Simd,
     ) -> Result<Predictions> {
         let wanted = || self.axes.iter().map(|axis| &axis.input);
-        let (own, inputs) = (
+        let (trained, inputs) = (
             inputs::bind(wanted(), &self.columns)?,
             inputs::bind(wanted(), columns)?,
         );
@@ -45,7 +45,7 @@ impl KnnModel {
         let voters: Vec<u32> = (0..self.voters.weights.len() as u32).collect();
         let (known, queries) = (
             Rows {
-                inputs: &own,
+                inputs: &trained,
                 rows: &voters,
             },
             Rows {

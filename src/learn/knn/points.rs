@@ -182,8 +182,8 @@ impl Points {
         let next = |counter: &mut usize, size: usize| std::mem::replace(counter, *counter + size);
         let places: Vec<Place> = (axes.iter().enumerate())
             .map(|(at, axis)| match &axis.input.kind {
-                InputKind::Levels(own) if own.len() <= MAX_LEVELS_AS_BITS => {
-                    Place::Bits(next(&mut bits, own.len()))
+                InputKind::Levels(known_levels) if known_levels.len() <= MAX_LEVELS_AS_BITS => {
+                    Place::Bits(next(&mut bits, known_levels.len()))
                 }
                 InputKind::Levels(_) => Place::Level(next(&mut levels, 1)),
                 _ if is_flag(at) => Place::Flag(next(&mut bits, 1)),

@@ -96,12 +96,12 @@ impl<'a> Scan<'a> {
         let count = self.panels.len();
         let mut distances = vec![[0; PANEL]; TILE * count];
         for (place, panel) in self.panels.iter().enumerate() {
-            for (query, own) in products(simd, &panel.pairs, &queries.pairs)
+            for (query, of_query) in products(simd, &panel.pairs, &queries.pairs)
                 .iter()
                 .enumerate()
             {
                 let distance =
-                    |lane: usize| queries.lengths[query] + panel.lengths[lane] - 2 * own[lane];
+                    |lane: usize| queries.lengths[query] + panel.lengths[lane] - 2 * of_query[lane];
                 distances[query * count + place] = std::array::from_fn(distance);
             }
         }
@@ -175,11 +175,11 @@ impl<'a> Scan<'a> {
 fn extremes(points: &Points, is_beyond: impl Fn(f64, f64) -> bool) -> Vec<f64> {
     let mut extremes = points.get(0).numbers.to_vec();
     for point in 1..points.len {
-        for (own, &number) in extremes.iter_mut().zip(points.get(point).numbers) {
-            *own = if is_beyond(number, *own) {
+        for (extreme, &number) in extremes.iter_mut().zip(points.get(point).numbers) {
+            *extreme = if is_beyond(number, *extreme) {
                 number
             } else {
-                *own
+                *extreme
             };
         }
     }

@@ -92,14 +92,14 @@ impl RuleModel {
             .chunks_mut(votes.width.max(1))
             .zip(blocks)
         {
-            let own = votes.row(block as usize);
-            let own = if own.iter().any(|&votes| votes > 0.0) {
-                own
+            let of_block = votes.row(block as usize);
+            let of_block = if of_block.iter().any(|&votes| votes > 0.0) {
+                of_block
             } else {
                 &prior
             };
-            let total: f64 = own.iter().sum();
-            for (probability, votes) in cells.iter_mut().zip(own) {
+            let total: f64 = of_block.iter().sum();
+            for (probability, votes) in cells.iter_mut().zip(of_block) {
                 *probability = votes / total;
             }
         }

@@ -143,9 +143,9 @@ impl LinearModel {
                 self.inputs[terms[0].input].levels(),
             );
             for (output, scores) in scores.iter_mut().enumerate() {
-                let own = terms.iter().filter(|term| term.output == output);
+                let of_output = terms.iter().filter(|term| term.output == output);
                 let mut by_level = vec![0.0; levels.len() + 1];
-                for term in own {
+                for term in of_output {
                     match term.level {
                         Some(level) => by_level[level as usize] = term.slope,
                         None => add_number(scores, input, rows, term),
@@ -208,8 +208,8 @@ impl LinearModel {
         let mut all = Vec::new();
         for (output, intercept) in intercepts.into_iter().enumerate() {
             all.push(self.coefficient(output, INTERCEPT.to_string(), intercept + shift));
-            let own = self.terms.iter().filter(|term| term.output == output);
-            all.extend(own.map(|term| self.coefficient(output, self.name(term), term.slope)));
+            let of_output = self.terms.iter().filter(|term| term.output == output);
+            all.extend(of_output.map(|term| self.coefficient(output, self.name(term), term.slope)));
         }
         all
     }

@@ -207,21 +207,21 @@ pub struct Derivatives<'a> {
 impl<'a> Derivatives<'a> {
     pub fn new(response: &'a Response, weights: &'a [f32], scores: &[&[f32]]) -> Self {
         let (ceilings, exponentials) = (Vec::new(), Vec::new());
-        let mut own = Self {
+        let mut built = Self {
             response,
             weights,
             ceilings,
             exponentials,
         };
         let Family::Classes { present, .. } = &response.family else {
-            return own;
+            return built;
         };
         let zeros = vec![0.0; weights.len()];
         let unscored = (scores.len() < present.len()).then_some(&zeros[..]);
         let all = Vec::from_iter(unscored.into_iter().chain(scores.iter().copied()));
-        own.ceilings = vec![f32::MIN; weights.len()];
+        built.ceilings = vec![f32::MIN; weights.len()];
         for scores in &all {
-            for (ceiling, score) in own.ceilings.iter_mut().zip(*scores) {
+            for (ceiling, score) in built.ceilings.iter_mut().zip(*scores) {
                 *ceiling = if score + HEADROOM > *ceiling {
                     score + HEADROOM
                 } else {
@@ -229,11 +229,11 @@ impl<'a> Derivatives<'a> {
                 };
             }
         }
-        own.exponentials = all
+        built.exponentials = all
             .iter()
-            .map(|scores| own.exponentials_of(scores))
+            .map(|scores| built.exponentials_of(scores))
             .collect();
-        own
+        built
     }
 
     fn exponentials_of(&self, scores: &[f32]) -> Vec<f32> {

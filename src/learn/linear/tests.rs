@@ -69,14 +69,14 @@ fn the_solution_meets_the_conditions_of_a_minimum() {
                 rows.iter()
                     .map(|&row| column.numbers()[column.code(row as usize) as usize - 1]),
             );
-            let own = stored.iter().find(|coefficient| {
+            let of_column = stored.iter().find(|coefficient| {
                 coefficient.feature == column.name
                     && coefficient
                         .class
                         .as_deref()
                         .is_none_or(|class| class == "1")
             });
-            let slope = own.map_or(0.0, |coefficient| coefficient.value) * deviation(&values);
+            let slope = of_column.map_or(0.0, |coefficient| coefficient.value) * deviation(&values);
             let gradient = values
                 .iter()
                 .zip(&residuals)

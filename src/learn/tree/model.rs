@@ -66,8 +66,8 @@ impl Test {
                 cut_text(*cut)
             ),
             (Self::Levels(sides), _) => {
-                let own = sides.iter().filter(|side| side.1 == side_a);
-                match own
+                let on_side = sides.iter().filter(|side| side.1 == side_a);
+                match on_side
                     .map(|side| input.levels()[side.0 as usize - 1].as_str())
                     .collect::<Vec<_>>()[..]
                 {
@@ -111,8 +111,8 @@ impl Branch {
                     != surrogate.is_flipped,
             )
         };
-        let own = self.test.is_side_a(&inputs[self.input], row as usize);
-        own.or_else(|| self.surrogates.iter().find_map(by_surrogate))
+        let primary = self.test.is_side_a(&inputs[self.input], row as usize);
+        primary.or_else(|| self.surrogates.iter().find_map(by_surrogate))
     }
 
     fn tests_mut(&mut self) -> impl Iterator<Item = (usize, &mut Test)> {
@@ -187,12 +187,13 @@ impl TreeModel {
             let Test::Levels(sides) = test else {
                 continue;
             };
-            let (all, own) = (
+            let (all, trained_levels) = (
                 features[input].source(task.data).levels(),
                 inputs[input].levels(),
             );
             for (code, _) in sides {
-                *code = own.partition_point(|level| *level <= all[*code as usize - 1]) as u32;
+                *code = trained_levels.partition_point(|level| *level <= all[*code as usize - 1])
+                    as u32;
             }
         }
         Self {
@@ -277,7 +278,7 @@ impl Model for TreeModel {
     }
 
     fn describe(&self) -> Description {
-        let own = &self.tree.nodes;
+        let stored_nodes = &self.tree.nodes;
         let shown = |(at, node): (usize, &Node)| TreeNode {
             node: at + 1,
             parent: None,
@@ -290,9 +291,9 @@ impl Model for TreeModel {
             errors: node.errors.into(),
             prediction: self.answer(node),
         };
-        let mut nodes: Vec<TreeNode> = own.iter().enumerate().map(shown).collect();
-        let (mut depths, mut used) = (vec![0; own.len()], Vec::new());
-        for (at, branch) in own
+        let mut nodes: Vec<TreeNode> = stored_nodes.iter().enumerate().map(shown).collect();
+        let (mut depths, mut used) = (vec![0; stored_nodes.len()], Vec::new());
+        for (at, branch) in stored_nodes
             .iter()
             .enumerate()
             .filter_map(|(at, node)| Some((at, node.branch.as_ref()?)))
@@ -304,7 +305,7 @@ impl Model for TreeModel {
                 depths[child] = depths[at] + 1;
             }
         }
-        let leaves = own.len() - used.len();
+        let leaves = stored_nodes.len() - used.len();
         used.sort_unstable();
         used.dedup();
         let used: Vec<String> = used

@@ -151,13 +151,13 @@ impl<'a> Candidates<'a> {
                     })
                     .collect()
             }
-            Scored::Classes(own) => {
+            Scored::Classes(of_classes) => {
                 let weights = self.class_weight.by_class(problem.data, problem.train);
                 let loss = |row: usize| match problem.metric {
-                    Metric::LogLoss => own.surprise(row),
-                    _ => weights[own.gold[row] as usize] * own.squared_error(row),
+                    Metric::LogLoss => of_classes.surprise(row),
+                    _ => weights[of_classes.gold[row] as usize] * of_classes.squared_error(row),
                 };
-                (0..own.gold.len()).map(loss).collect()
+                (0..of_classes.gold.len()).map(loss).collect()
             }
         }
     }
@@ -175,9 +175,9 @@ impl<'a> Candidates<'a> {
     }
 
     /// Whether one candidate costs at most so many standard errors beside a better one.
-    pub fn is_within(&self, errors: f64, own: usize, best: usize) -> bool {
-        let (own, best) = (&self.all[own], &self.all[best]);
-        own.loss - best.loss <= errors * self.error_of_difference(own, best)
+    pub fn is_within(&self, errors: f64, trial: usize, best: usize) -> bool {
+        let (trial, best) = (&self.all[trial], &self.all[best]);
+        trial.loss - best.loss <= errors * self.error_of_difference(trial, best)
     }
 
     pub fn is_clearly_worse(&self, size: usize) -> bool {
@@ -205,11 +205,11 @@ impl<'a> Candidates<'a> {
         };
         let (best, best_ranking) = (best_with(&|_| true), best_with(&Member::has_importances));
         let contends = |&member: &Member| {
-            let own = best_with(&|other| other == member);
-            let is_close = own
+            let best_of_member = best_with(&|other| other == member);
+            let is_close = best_of_member
                 .zip(best)
-                .is_some_and(|(own, best)| self.is_within(errors, own, best));
-            is_close || own == best_ranking || member == Member::Knn
+                .is_some_and(|(best_of_member, best)| self.is_within(errors, best_of_member, best));
+            is_close || best_of_member == best_ranking || member == Member::Knn
         };
         members.iter().copied().filter(contends).collect()
     }
@@ -261,14 +261,15 @@ impl<'a> Candidates<'a> {
 
 /// For two classes and a metric that peaks away from one half, finds the cutoff and answers by it.
 fn apply_cutoff(scored: &mut Scored, metric: Metric) -> Option<f64> {
-    let Scored::Classes(own) = scored else {
+    let Scored::Classes(of_classes) = scored else {
         return None;
     };
-    let positive = own.positive.filter(|_| own.classes == 2)? as u32;
+    let positive = of_classes.positive.filter(|_| of_classes.classes == 2)? as u32;
     let rows = || {
-        own.scores
+        of_classes
+            .scores
             .iter()
-            .zip(&own.gold)
+            .zip(&of_classes.gold)
             .map(|(&score, &gold)| (score, gold == positive))
             .collect()
     };
@@ -284,6 +285,6 @@ fn apply_cutoff(scored: &mut Scored, metric: Metric) -> Option<f64> {
             1 - positive
         }
     };
-    own.predicted = own.scores.iter().map(class).collect();
+    of_classes.predicted = of_classes.scores.iter().map(class).collect();
     Some(cutoff)
 }

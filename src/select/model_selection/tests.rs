@@ -124,10 +124,10 @@ fn a_trailing_learner_and_a_large_grid_wait_for_the_chosen_features() {
         [1, 4].map(Feature::whole)
     );
     let sizes = |learner: &str| {
-        let own = trials
+        let of_learner = trials
             .iter()
             .filter(|trial| trial.learner.starts_with(learner) && trial.features > 0);
-        Vec::from_iter(own.map(|trial| trial.features))
+        Vec::from_iter(of_learner.map(|trial| trial.features))
     };
     assert!(sizes("linear").iter().all(|size| [6, 2].contains(size)));
     assert!(sizes("knn").contains(&3));

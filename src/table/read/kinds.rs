@@ -243,7 +243,7 @@ impl TextTable {
         let decimal = match NumberStyle::of(numbers) {
             _ if column.declared == Declared::Categorical => return TaskKind::Classification,
             NumberStyle::Text => return TaskKind::Classification,
-            NumberStyle::Only(own) => own,
+            NumberStyle::Only(mark) => mark,
             _ => self.options.decimal.unwrap_or(Decimal::Point),
         };
         let spelt = column.is_measured().then(|| column.spelt_out(None));

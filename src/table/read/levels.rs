@@ -110,12 +110,12 @@ fn settle_twins(column: &TextColumn, merge: bool, levels: &mut Vec<String>) -> O
         *levels = merged;
         return None;
     }
-    let (own, twin) = levels
+    let (spelling, twin) = levels
         .iter()
         .zip(&merged)
         .find(|(level, twin)| level != twin)?;
     let note = format!(
-        "'{own}' and '{twin}' are two levels of '{}'; if they are one, add --merge-spellings",
+        "'{spelling}' and '{twin}' are two levels of '{}'; if they are one, add --merge-spellings",
         column.name
     );
     Some((Topic::Spellings, note))

@@ -188,8 +188,8 @@ impl RawTable {
     fn aim_at(&mut self, targets: Vec<usize>) {
         self.positions = vec![None; self.columns.len()];
         for (position, &target) in targets.iter().enumerate() {
-            if let Some(own) = self.positions.get_mut(target) {
-                *own = Some(position);
+            if let Some(slot) = self.positions.get_mut(target) {
+                *slot = Some(position);
             }
         }
         self.targets = targets;

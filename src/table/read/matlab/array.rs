@@ -161,7 +161,7 @@ fn cell_texts(
             continue;
         }
         texts.push(match Array::parse_at(bytes, order, true)?.content {
-            Content::Texts(mut own) if own.len() <= 1 => own.pop().unwrap_or_default(),
+            Content::Texts(mut inner) if inner.len() <= 1 => inner.pop().unwrap_or_default(),
             Content::Dense(numbers) if numbers.len() == 0 => String::new(),
             Content::Dense(numbers) if numbers.len() == 1 => numbers.field(0).text.into_owned(),
             _ => {
