@@ -10,6 +10,7 @@ pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/0001_store.sql"),
     include_str!("../../migrations/0002_proof.sql"),
     include_str!("../../migrations/0003_baselines.sql"),
+    include_str!("../../migrations/0004_answers.sql"),
 ];
 
 /// Everything that a run emits, in the order in which it is made and `reproduce` compares it.

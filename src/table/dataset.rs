@@ -96,6 +96,13 @@ impl Dataset {
         rows.iter().map(number).collect()
     }
 
+    /// The weight of each of `rows`, if the table has weights.
+    pub fn weights_of(&self, rows: &[u32]) -> Option<Vec<f64>> {
+        let weight = self.with_role(Role::Weight)?;
+        let number = |&row: &u32| weight.numbers()[weight.code(row as usize) as usize - 1];
+        Some(rows.iter().map(number).collect())
+    }
+
     /// For a method that needs classes: the label or, in regression, `parts` stretches of it with equal shares of `rows`.
     pub fn label_as_classes(&self, rows: &[u32], parts: usize) -> Cow<'_, Column> {
         let label = self.label();

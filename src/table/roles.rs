@@ -11,6 +11,10 @@ pub enum Role {
     Group,
     /// A larger unit than the group.
     Document,
+    /// The rows' order in time.
+    Time,
+    /// How many rows each counts as: numbers, none missing or negative.
+    Weight,
     /// Kept and exported, and never learnt from.
     Carried,
 }

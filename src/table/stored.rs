@@ -49,6 +49,8 @@ enum StoredRole {
     Carried,
     /// Of a last column that holds [`Dataset::copies`].
     Copies,
+    Time,
+    Weight,
 }
 
 impl From<Role> for StoredRole {
@@ -58,6 +60,8 @@ impl From<Role> for StoredRole {
             Role::Label => Self::Label,
             Role::Group => Self::Group,
             Role::Document => Self::Document,
+            Role::Time => Self::Time,
+            Role::Weight => Self::Weight,
             Role::Carried => Self::Carried,
         }
     }
@@ -70,6 +74,8 @@ impl From<StoredRole> for Role {
             StoredRole::Label => Self::Label,
             StoredRole::Group => Self::Group,
             StoredRole::Document => Self::Document,
+            StoredRole::Time => Self::Time,
+            StoredRole::Weight => Self::Weight,
             StoredRole::Carried | StoredRole::Copies => Self::Carried,
         }
     }

@@ -266,6 +266,8 @@ impl Step {
                 line.texts("positive", &options.roles.positive);
                 line.texts("group", &options.roles.group);
                 line.texts("document", &options.roles.document);
+                line.texts("time", &options.roles.time);
+                line.texts("weight", &options.roles.weight);
                 line.list("ignore", &options.roles.ignore);
                 line.list("categorical", &options.roles.categorical);
                 line.list("feature", &options.roles.feature);

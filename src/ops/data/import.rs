@@ -66,6 +66,12 @@ pub struct ImportRequest {
     /// Marks a larger unit than the group
     #[arg(long, value_name = "COLUMN")]
     pub document: Option<String>,
+    /// The rows' order in time, or none
+    #[arg(long, value_name = "COLUMN")]
+    pub time: Option<String>,
+    /// How many rows each row counts as, in every learner, ranking and score
+    #[arg(long, value_name = "COLUMN")]
+    pub weight: Option<String>,
     /// Columns to keep, but never to learn from
     #[arg(long, value_name = "COLUMNS", value_parser = names, optional())]
     pub ignore: Names,
@@ -105,6 +111,8 @@ impl ImportRequest {
             positive: self.positive.clone(),
             group: self.group.clone(),
             document: self.document.clone(),
+            time: self.time.clone(),
+            weight: self.weight.clone(),
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
             feature: [self.feature.clone(), self.typed_features.concat()].concat(),

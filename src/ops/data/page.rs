@@ -151,6 +151,8 @@ pub fn named_columns(data: &Dataset, first: usize, legend: &Legend) -> Table {
             Role::Label => "label",
             Role::Group => "group",
             Role::Document => "document",
+            Role::Time => "time",
+            Role::Weight => "weight",
             Role::Carried => "ignored",
         };
         row![

@@ -17,6 +17,10 @@ pub struct Roles {
     pub positive: Option<String>,
     pub group: Option<String>,
     pub document: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
     pub ignore: Vec<String>,
     pub categorical: Vec<String>,
     /// Columns that are neither ids nor subjects, whatever they look like.
@@ -101,7 +105,8 @@ pub fn assemble_with(
         Role::Label if task == TaskKind::Regression => Treatment::Number,
         Role::Label => Treatment::Class,
         Role::Group | Role::Document => Treatment::Level,
-        Role::Carried => Treatment::Carried,
+        Role::Weight => Treatment::Number,
+        Role::Time | Role::Carried => Treatment::Carried,
     };
     let mut treatments: Vec<Treatment> = roles.iter().map(treatment).collect();
     let names = table.column_names();
@@ -147,6 +152,8 @@ fn roles(table: &TextTable, wanted: &Roles) -> Result<Vec<Role>> {
         (wanted.label.as_slice(), Role::Label),
         (wanted.group.as_slice(), Role::Group),
         (wanted.document.as_slice(), Role::Document),
+        (wanted.time.as_slice(), Role::Time),
+        (wanted.weight.as_slice(), Role::Weight),
         (wanted.ignore.as_slice(), Role::Carried),
     ];
     for (listed, role) in assignments {
@@ -154,7 +161,7 @@ fn roles(table: &TextTable, wanted: &Roles) -> Result<Vec<Role>> {
             let earlier = std::mem::replace(&mut roles[names.find(name)?], role);
             if !matches!(earlier, Role::Feature | Role::Carried) {
                 return Err(Error::usage(format!(
-                    "'{name}' cannot have two of the roles label, group, document and ignored"
+                    "'{name}' cannot have two of the roles label, group, document, time, weight and ignored"
                 )));
             }
         }
