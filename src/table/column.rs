@@ -4,6 +4,9 @@ use std::fmt;
 
 use super::{Codes, ColumnBuilder, MISSING, with_codes};
 
+/// Sums of such weights, and of their squares, are far from overflowing.
+pub(super) const LARGEST_WEIGHT: f64 = 1e15;
+
 /// A column's distinct values over all splits. Comparing codes compares the values.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Dictionary {
@@ -105,6 +108,12 @@ impl Column {
 
     pub fn has_fractions(&self) -> bool {
         self.numbers().iter().any(|number| number.fract() != 0.0)
+    }
+
+    /// The first row whose cell can be no weight: it is missing, no number, negative or too large.
+    pub(super) fn first_bad_weight(&self) -> Option<usize> {
+        let is_weight = |code| matches!(self.value(code), Cell::Number(0.0..=LARGEST_WEIGHT));
+        self.codes.iter().position(|code| !is_weight(code))
     }
 
     /// Empty for a numeric column.

@@ -103,6 +103,30 @@ impl Dataset {
         Some(rows.iter().map(number).collect())
     }
 
+    /// Refuses a split whose labelled rows all have the weight 0.
+    pub fn check_total_weights(&self) -> Result<()> {
+        let Some(column) = self.with_role(Role::Weight) else {
+            return Ok(());
+        };
+        for split in Split::ALL {
+            let weights = self.weights_of(&self.labelled_rows(split));
+            if weights.and_then(|all| all.into_iter().reduce(f64::max)) == Some(0.0) {
+                return Err(Error::failed(format!(
+                    "every weight in '{}' is 0 in the {} rows, so none of them would count; give some a positive weight",
+                    column.name,
+                    split.name()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// If the rows are ordered in time, the rank of each of `rows`: a later row's is higher, and equal times share one.
+    pub fn time_ranks(&self, rows: &[u32]) -> Option<Vec<u32>> {
+        let time = self.with_role(Role::Time)?;
+        Some(rows.iter().map(|&row| time.code(row as usize)).collect())
+    }
+
     /// For a method that needs classes: the label or, in regression, `parts` stretches of it with equal shares of `rows`.
     pub fn label_as_classes(&self, rows: &[u32], parts: usize) -> Cow<'_, Column> {
         let label = self.label();

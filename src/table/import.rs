@@ -105,6 +105,7 @@ fn finish(
     if let Some(shares) = options.split {
         data = divided(data, shares, seed)?;
     }
+    data.check_total_weights()?;
     notes.extend(doubts(
         &data,
         roles.task,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::read::{RawTable, ReadOptions, Treatment};
+use super::read::{RawTable, ReadOptions, TextTable, Treatment};
 use super::spelling::respelt;
 use super::write::{AsTyped, ColumnTypes, CsvColumn, Sink, TableFormat, csv};
 use super::{Column, ColumnBuilder, Dataset, LabelType, NameIndex, Role};
@@ -70,8 +70,17 @@ impl NewRows {
             }
         }
         let types = table.stored_types();
-        let (columns, as_typed, notes) = table.into_typed_columns(&treatments)?;
-        let data = Arc::new(as_trained(columns, &positions, rows, trained));
+        let mut typing = table.type_columns(&treatments)?;
+        let mut data = as_trained(
+            std::mem::take(&mut typing.columns),
+            &positions,
+            rows,
+            trained,
+        );
+        let weight_note = settle_roles(&mut data, &table, trained)?;
+        let (data, as_typed) = (Arc::new(data), table.take_as_typed());
+        let mut notes = table.into_notes(typing);
+        notes.extend(weight_note);
         let named = data.columns.iter().zip(types);
         let types = named
             .filter_map(|(column, kind)| Some((column.name.clone(), kind?)))
@@ -118,6 +127,34 @@ impl NewRows {
             sink,
         )
     }
+}
+
+/// Weights and times matter only to scores, so rows that are just predicted need none. Tells if weights are absent.
+fn settle_roles(
+    data: &mut Dataset,
+    table: &TextTable,
+    trained: TrainedOn,
+) -> Result<Option<String>> {
+    let is_scored = data.label().codes.missing() < data.len();
+    if let Some(at) = data.roles.first_with(Role::Time)
+        && data.columns[at].codes.missing() > 0
+    {
+        data.roles.set(at, Role::Carried);
+    }
+    match data.roles.first_with(Role::Weight) {
+        Some(at) if is_scored => table.check_weights(at, &data.columns[at])?,
+        Some(at) => data.roles.set(at, Role::Carried),
+        None => {
+            let weight = trained
+                .columns
+                .iter()
+                .find(|(_, role, _)| *role == Role::Weight);
+            return Ok(weight.filter(|_| is_scored).map(|(name, ..)| {
+                format!("the file lacks the weights '{name}', so each of its rows counts once")
+            }));
+        }
+    }
+    data.check_total_weights().map(|()| None)
 }
 
 fn unused_name(wanted: &str, names: &NameIndex) -> String {

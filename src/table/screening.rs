@@ -49,7 +49,7 @@ impl Declarations {
             |&&at: &&usize| !matches!(data.roles[at], Role::Feature | Role::Carried);
         match self.columns.iter().find(has_other_role) {
             Some(&at) => Err(Error::usage(format!(
-                "'{}' is the label, the group or the document, so it cannot be a --feature",
+                "'{}' is the label, the group, the document, the time or the weight, so it cannot be a --feature",
                 data.columns[at].name
             ))),
             None => Ok(()),

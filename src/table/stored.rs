@@ -172,7 +172,7 @@ impl<'de> Deserialize<'de> for Dataset {
         };
         let rows = data.sizes.into_iter().fold(0, usize::saturating_add);
         let mut columns = data.columns.iter().chain(&data.copies);
-        match data.has_sound_roles() && columns.all(|column| column.is_sound(rows)) {
+        match columns.all(|column| column.is_sound(rows)) && data.has_sound_roles() {
             true => Ok(data),
             false => Err(serde::de::Error::custom(
                 "the parts of a dataset do not fit",
@@ -256,10 +256,14 @@ impl Dataset {
             .collect()
     }
 
+    /// For a dataset whose columns are sound.
     pub(super) fn has_sound_roles(&self) -> bool {
         let labels = self.roles.iter().filter(|&&role| role == Role::Label);
+        let is_complete = |time: &Column| time.is_numeric() && time.codes.missing() == 0;
         labels.count() == 1
             && self.roles.len() == self.columns.len()
+            && self.with_role(Role::Time).is_none_or(is_complete)
+            && (self.with_role(Role::Weight)).is_none_or(|all| all.first_bad_weight().is_none())
             && !(self.is_regression() && self.positive.is_some())
     }
 
@@ -312,6 +316,19 @@ mod tests {
         let bytes = [&[2][..], &x, &y, &rest].concat();
         assert_eq!(postcard::to_stdvec(&sample()).unwrap(), bytes);
         assert_eq!(postcard::from_bytes::<Dataset>(&bytes).unwrap(), sample());
+    }
+
+    #[test]
+    fn a_stored_weight_is_a_number_that_is_not_negative() {
+        let is_read = |weights: Column| {
+            let mut data = sample();
+            data.columns.push(weights);
+            data.roles.push(Role::Weight);
+            postcard::from_bytes::<Dataset>(&postcard::to_stdvec(&data).unwrap()).is_ok()
+        };
+        let found = [0.0, -1.0, f64::NAN, 1e300].map(|odd| Column::from_numbers("w", [2.5, odd]));
+        assert_eq!(found.map(is_read), [true, false, false, false]);
+        assert!(!is_read(Column::from_levels("w", ["1", "2"])));
     }
 
     #[test]

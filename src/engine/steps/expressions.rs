@@ -131,7 +131,9 @@ pub fn subset(data: &Dataset, condition: &str, evaluation: Evaluation) -> Result
         )
     };
     let [train, dev, test] = Split::ALL.map(kept_in);
-    Ok(data.take([&train, &dev, &test]))
+    let subset = data.take([&train, &dev, &test]);
+    subset.check_total_weights()?;
+    Ok(subset)
 }
 
 /// The documents for which `condition` holds, each in its split.

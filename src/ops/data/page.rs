@@ -44,6 +44,11 @@ pub fn dataset_page(source: &Imported) -> Page {
                 .map(|column| format!("; {name}: {} ({} values)", column.name, column.distinct())),
         );
     }
+    for (role, name) in [(Role::Time, "time"), (Role::Weight, "weight")] {
+        let named =
+            |column: &Column| format!("; {name}: {} ({})", column.name, values(column, &[]));
+        title.extend(data.with_role(role).map(named));
+    }
     let mut page = Page::titled(title)
         .field("dataset", &source.name)
         .field("hash", &source.hash);
@@ -54,6 +59,11 @@ pub fn dataset_page(source: &Imported) -> Page {
         .field("n_features", features.len())
         .field("label", &data.label().name)
         .field("positive", data.positive.as_ref())
+        .field("time", data.with_role(Role::Time).map(|time| &time.name))
+        .field(
+            "weight",
+            data.with_role(Role::Weight).map(|weight| &weight.name),
+        )
         .field(
             "task",
             if data.is_regression() {

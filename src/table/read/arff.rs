@@ -1,4 +1,4 @@
-//! Weka's ARFF, with dense and sparse rows. Strings and dates are categorical, and only a bare `?` is missing.
+//! Weka's ARFF, with dense and sparse rows and their weights. In a string, only a bare `?` is missing.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 
 /// What parts two words.
 const GAPS: [char; 3] = [' ', '\t', ','];
+/// The column that the rows' weights become.
+const WEIGHT_COLUMN: &str = "row_weight";
 
 struct Attribute<'a> {
     name: String,
@@ -59,20 +61,34 @@ pub(super) fn read(path: &Path, text: &str, table: &mut RawTable) -> Result<()> 
             return Err(Error::at_line(path, number, "expected @attribute or @data"));
         }
     };
-    table.begin(
-        path,
-        data_line,
-        attributes
+    let mut header = Vec::from_iter(attributes.iter().map(|a| (a.name.clone(), a.declared)));
+    let has_weight = |(_, line): (usize, &str)| {
+        line.rfind('{').is_some_and(|at| at > 0)
+            && row(line, &attributes)
+                .is_ok_and(|cells| cells.last().is_some_and(|cell| cell.0 == attributes.len()))
+    };
+    let is_weighted = lines.clone().any(has_weight)
+        || (table.columns.iter()).any(|column| column.declared == Declared::Weight);
+    let unit_weight = is_weighted.then(|| Field::bare("1"));
+    if let Some(weight) = &unit_weight {
+        let mut name = WEIGHT_COLUMN.to_string();
+        while header
             .iter()
-            .map(|a| (a.name.clone(), a.declared))
-            .collect(),
-    )?;
+            .any(|(taken, _)| taken.eq_ignore_ascii_case(&name))
+        {
+            name.push('_');
+        }
+        header.push((name, Declared::Weight));
+        table.widen(&header, weight);
+    }
+    table.begin(path, data_line, header)?;
     allow_sparse_size(path, lines.clone().count(), attributes.len(), 0)?;
     let absent = |attribute: &Attribute| attribute.value(attribute.absent.clone().into_owned());
     let absent = Vec::from_iter(
         attributes
             .iter()
-            .map(|attribute| absent(attribute).unwrap_or(Field::EMPTY)),
+            .map(|attribute| absent(attribute).unwrap_or(Field::EMPTY))
+            .chain(unit_weight),
     );
     for (number, line) in lines {
         let cells = row(line, &attributes).map_err(|cause| Error::at_line(path, number, cause))?;
@@ -113,7 +129,7 @@ fn attribute(declaration: &str) -> Result<Attribute<'_>, String> {
     })
 }
 
-/// The cells that a row lists, each with its attribute's position.
+/// The cells that a row lists, each with its attribute's position. Its weight, as in `,{3}`, comes after the last.
 fn row<'a>(line: &'a str, attributes: &[Attribute]) -> Result<Vec<(usize, Field<'a>)>, String> {
     let mut words = Words(line);
     let is_sparse = words.skip('{');
@@ -121,8 +137,12 @@ fn row<'a>(line: &'a str, attributes: &[Attribute]) -> Result<Vec<(usize, Field<
     if is_sparse && !words.skip('}') {
         return Err("a sparse row lacks its closing brace".to_string());
     }
-    if words.0.trim_start_matches(GAPS).starts_with('{') {
-        return Err("rows with weights are not supported; remove the {weight}".to_string());
+    words.0 = words.0.trim_start_matches(GAPS);
+    let mut weight = None;
+    if words.skip('{') {
+        let word = words.next()?.filter(|_| words.skip('}'));
+        let word = word.ok_or("a row's weight is one number in braces, as in {3}")?;
+        weight = Some(Ok((attributes.len(), Field::bare(word.text))));
     }
     if !is_sparse && cells.len() != attributes.len() {
         return Err(format!(
@@ -136,7 +156,7 @@ fn row<'a>(line: &'a str, attributes: &[Attribute]) -> Result<Vec<(usize, Field<
         false => cells.into_iter().enumerate().collect(),
     };
     let value = |(at, cell): (usize, Field<'a>)| Ok((at, attributes[at].value(cell)?));
-    listed.into_iter().map(value).collect()
+    listed.into_iter().map(value).chain(weight).collect()
 }
 
 /// `entries` are indices and values in turn. Of two values for one index, the later holds.

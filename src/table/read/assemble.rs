@@ -105,15 +105,21 @@ pub fn assemble_with(
         Role::Label if task == TaskKind::Regression => Treatment::Number,
         Role::Label => Treatment::Class,
         Role::Group | Role::Document => Treatment::Level,
-        Role::Weight => Treatment::Number,
-        Role::Time | Role::Carried => Treatment::Carried,
+        Role::Time | Role::Weight => Treatment::Number,
+        Role::Carried => Treatment::Carried,
     };
     let mut treatments: Vec<Treatment> = roles.iter().map(treatment).collect();
     let names = table.column_names();
     for name in &wanted.categorical {
         let at = names.find(name)?;
-        if roles[at] != Role::Label {
-            treatments[at] = Treatment::Level;
+        match roles[at] {
+            Role::Label => {}
+            Role::Time | Role::Weight => {
+                return Err(Error::usage(format!(
+                    "'{name}' is the time or the weight, so it cannot be --categorical"
+                )));
+            }
+            _ => treatments[at] = Treatment::Level,
         }
     }
     for name in &wanted.numeric {
@@ -122,6 +128,9 @@ pub fn assemble_with(
     let mut typing = table.type_columns(&treatments)?;
     let columns = std::mem::take(&mut typing.columns);
     let mut data = Dataset::new(roles.iter().copied().zip(columns).collect(), sizes, None);
+    if let Some(at) = data.roles.first_with(Role::Weight) {
+        table.check_weights(at, &data.columns[at])?;
+    }
     let revisions = revise(&mut data)?;
     for at in (0..roles.len()).filter(|&at| data.roles[at] != roles[at]) {
         data.columns[at] = table.retyped(
@@ -144,7 +153,7 @@ fn roles(table: &TextTable, wanted: &Roles) -> Result<Vec<Role>> {
     let names = table.column_names();
     let declarations = || table.columns.iter().map(|column| column.declared);
     let role = |declared| match declared {
-        Declared::Skipped => Role::Carried,
+        Declared::Skipped | Declared::Weight => Role::Carried,
         _ => Role::Feature,
     };
     let mut roles: Vec<Role> = declarations().map(role).collect();
@@ -165,6 +174,12 @@ fn roles(table: &TextTable, wanted: &Roles) -> Result<Vec<Role>> {
                 )));
             }
         }
+    }
+    let weight = declarations().position(|declared| declared == Declared::Weight);
+    if let Some(at) = weight.filter(|&at| wanted.weight.is_none() && roles[at] == Role::Carried)
+        && !(wanted.ignore.iter()).any(|name| names.position(name) == Some(at))
+    {
+        roles[at] = Role::Weight;
     }
     if wanted.label.is_none() {
         let declared = declarations().position(|declared| declared == Declared::Label);
@@ -193,11 +208,15 @@ fn default_positive(data: &Dataset) -> Option<&String> {
     let affirms = |class: &&String| {
         class.parse() == Ok(1.0) || ["true", "yes"].contains(&class.to_lowercase().as_str())
     };
-    let counts = data.label().counts(&data.labelled_rows(Split::Train));
     match data.classes() {
         [only] => Some(only).filter(affirms),
         both @ [first, second] => {
-            let rarer = if counts[1] < counts[2] { first } else { second };
+            let (rows, mut totals) = (data.labelled_rows(Split::Train), [0.0; 2]);
+            let weights = data.weights_of(&rows);
+            for (at, class) in data.classes_of(&rows).into_iter().enumerate() {
+                totals[class as usize] += weights.as_ref().map_or(1.0, |weights| weights[at]);
+            }
+            let rarer = if totals[0] < totals[1] { first } else { second };
             both.iter().find(affirms).or(Some(rarer))
         }
         _ => None,

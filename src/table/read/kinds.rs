@@ -11,7 +11,6 @@ use super::raw_column::{Declared, Spelling};
 use super::text_table::{Presence, TextColumn};
 use super::{Decimal, TextTable};
 use crate::error::{Error, Result};
-use crate::table::write::AsTyped;
 use crate::table::{Column, MISSING, NumberedLabel, TaskKind};
 
 /// With more different words than this among numbers, only the first is named.
@@ -42,7 +41,7 @@ pub enum Treatment {
 }
 
 /// A table's typed columns, with the notes on each.
-pub(super) struct Typing {
+pub struct Typing {
     pub columns: Vec<Column>,
     notes: Vec<Vec<Note>>,
     convention: Option<Decimal>,
@@ -55,17 +54,7 @@ impl TextTable {
         Ok((std::mem::take(&mut typing.columns), self.into_notes(typing)))
     }
 
-    /// The same, and also each column's cells as they were typed.
-    pub fn into_typed_columns(
-        mut self,
-        treatments: &[Treatment],
-    ) -> Result<(Vec<Column>, Vec<AsTyped>, Vec<String>)> {
-        let mut typing = self.type_columns(treatments)?;
-        let columns = std::mem::take(&mut typing.columns);
-        Ok((columns, self.take_as_typed(), self.into_notes(typing)))
-    }
-
-    pub(super) fn into_notes(mut self, typing: Typing) -> Vec<String> {
+    pub fn into_notes(mut self, typing: Typing) -> Vec<String> {
         self.notes
             .extend(summarised(typing.notes.into_iter().flatten()));
         self.notes
@@ -87,7 +76,7 @@ impl TextTable {
             .0)
     }
 
-    pub(super) fn type_columns(&mut self, treatments: &[Treatment]) -> Result<Typing> {
+    pub fn type_columns(&mut self, treatments: &[Treatment]) -> Result<Typing> {
         let only_typed = self.options.missing_only.is_some();
         let treated = self.columns.par_iter_mut().zip(treatments);
         treated.for_each(|(column, &treatment)| column.mark_placeholders(treatment, only_typed));

@@ -173,6 +173,7 @@ impl TextColumn {
             fault: self.fault.clone(),
             stored_as: None,
             codes: column.codes,
+            first_empty_line: self.first_empty_line,
             measurements: Measurements::default(),
         }
     }

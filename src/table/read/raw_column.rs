@@ -28,6 +28,7 @@ pub(super) enum Declared {
     Numeric,
     Categorical,
     Label,
+    Weight,
     Skipped,
 }
 
@@ -149,6 +150,8 @@ pub(super) struct RawColumn {
     /// In a format that has types.
     pub stored_as: Option<LabelType>,
     pub codes: Codes,
+    /// The line of its first empty cell, which has no spelling.
+    pub first_empty_line: Option<u32>,
     /// For each form, the code and first place of each text.
     known: [HashMap<Box<str>, (u32, Place)>; Form::ALL.len()],
     /// One-byte cells of the first such cell's form skip the hash map: most features are flags and small counts.
@@ -183,6 +186,7 @@ impl RawColumn {
             fault: None,
             stored_as: None,
             codes: Codes::default(),
+            first_empty_line: None,
             known: Default::default(),
             short: Vec::new(),
             short_form: None,
@@ -199,7 +203,7 @@ impl RawColumn {
             let line = row.line as u32;
             match position.and_then(|position| row.fields.get(position)) {
                 Some(field) => self.push_inline(field, Place { file, line }),
-                None => self.codes.push(MISSING),
+                None => self.push_spelt(&Field::EMPTY, Place { file, line }),
             }
         }
     }
@@ -236,7 +240,7 @@ impl RawColumn {
     #[inline]
     pub fn push_spelt(&mut self, field: &Field, place: Place) {
         let code = match field.text.as_bytes() {
-            [] => MISSING,
+            [] => self.empty_code(place),
             &[byte] if self.short_form == Some(field.form) => match self.short[byte as usize] {
                 UNSEEN => self.code(field, place),
                 code => code,
@@ -342,13 +346,19 @@ impl RawColumn {
         }
     }
 
+    #[inline]
+    fn empty_code(&mut self, place: Place) -> u32 {
+        self.first_empty_line.get_or_insert(place.line);
+        MISSING
+    }
+
     fn code(&mut self, field: &Field, place: Place) -> u32 {
         let text: &str = &field.text;
         if let Some(&(code, _)) = self.known[field.form as usize].get(text) {
             return code;
         }
         if field.is_blank() {
-            return MISSING;
+            return self.empty_code(place);
         }
         let distinct = self.distinct() + 1;
         let code = distinct as u32;

@@ -32,6 +32,8 @@ pub(super) type Header = Vec<(String, Declared)>;
 
 pub(super) struct SourceFile {
     pub path: PathBuf,
+    /// The table's rows before it.
+    pub earlier_rows: usize,
     /// Whether any filled field is without quotes. If none is, quotes say nothing of a field.
     pub has_bare_fields: bool,
 }
@@ -158,6 +160,7 @@ impl RawTable {
         check_distinct_names(&header).map_err(fault)?;
         self.files.push(SourceFile {
             path: path.to_path_buf(),
+            earlier_rows: self.rows,
             has_bare_fields: false,
         });
         if self.files.len() > 1 {

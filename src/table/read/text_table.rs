@@ -9,10 +9,11 @@ use super::placeholders::is_placeholder;
 use super::raw_column::{Declared, Form, Place, RawColumn, Spelling};
 use super::raw_table::{SourceFile, fault_at};
 use super::{RawTable, ReadOptions};
-use crate::error::Error;
+use crate::error::{Error, Result};
+use crate::table::column::LARGEST_WEIGHT;
 use crate::table::spelling::composed;
 use crate::table::write::{AsTyped, CsvField};
-use crate::table::{Codes, LabelType, NameIndex};
+use crate::table::{Cell, Codes, Column, LabelType, NameIndex};
 
 /// Whether `text` means a missing value if neither the file nor the user says otherwise.
 pub fn is_default_missing_word(text: &str) -> bool {
@@ -45,6 +46,7 @@ pub(super) struct TextColumn {
     pub fault: Option<Error>,
     pub stored_as: Option<LabelType>,
     pub codes: Codes,
+    pub first_empty_line: Option<u32>,
     /// One for each code from 1 up.
     pub spellings: Vec<(Spelling, Presence)>,
     pub measurements: Measurements,
@@ -154,6 +156,7 @@ fn with_missing_values(
         fault: column.fault,
         stored_as: column.stored_as,
         codes: column.codes,
+        first_empty_line: column.first_empty_line,
         spellings: spellings.into_iter().zip(presences).collect(),
         measurements,
     }
@@ -201,7 +204,7 @@ impl TextTable {
     }
 
     /// Takes out each column, with its cells as they were typed.
-    pub(super) fn take_as_typed(&mut self) -> Vec<AsTyped> {
+    pub fn take_as_typed(&mut self) -> Vec<AsTyped> {
         let field = |(spelling, presence): (Spelling, Presence)| {
             let text = spelling.form.value_of(&spelling.text);
             let measured = match spelling.cells {
@@ -220,6 +223,42 @@ impl TextTable {
             measurements: column.measurements,
         };
         self.columns.par_drain(..).map(as_typed).collect()
+    }
+
+    /// An error at a cell, which is the first of its kind in its column.
+    pub(super) fn fault_in_row(&self, column: usize, row: usize, cause: String) -> Error {
+        let column = &self.columns[column];
+        let line = match (column.codes.get(row) as usize).checked_sub(1) {
+            Some(at) => column.spellings[at].0.place.line,
+            None => column.first_empty_line.unwrap_or(0),
+        };
+        let file = &self.files[self.files.partition_point(|file| file.earlier_rows <= row) - 1];
+        let cause = match line {
+            0 => format!("in row {}, {cause}", row + 1 - file.earlier_rows),
+            _ => cause,
+        };
+        fault_at(&file.path, line as usize, cause)
+    }
+
+    /// Refuses the first cell of the column at this place that can be no weight. `weights` is what was made of it.
+    pub fn check_weights(&self, at: usize, weights: &Column) -> Result<()> {
+        let Some(row) = weights.first_bad_weight() else {
+            return Ok(());
+        };
+        let name = &weights.name;
+        let cause = match weights.cell(row) {
+            Cell::Number(weight) if weight < 0.0 => format!(
+                "the weight {} in '{name}' is negative; a weight says how many rows this one counts as",
+                weights.cell(row)
+            ),
+            Cell::Number(_) => format!(
+                "a weight in '{name}' is over the limit of {LARGEST_WEIGHT:e}; divide them all by one number"
+            ),
+            _ => format!(
+                "the weight in '{name}' is missing; give every row one, or 0 for a row that is not to count"
+            ),
+        };
+        Err(self.fault_in_row(at, row, cause))
     }
 
     pub(super) fn fault(&self, place: Place, cause: String) -> Error {

@@ -61,7 +61,7 @@ impl TableFormat {
 
 /// The columns to export, in the dataset's order. Without `features` they are all.
 ///
-/// Otherwise they are the label, the group, the document and those that are named. An indicator brings its whole column.
+/// Otherwise they are the label, the group, the document, the time, the weight and those that are named. An indicator brings its whole column.
 pub fn exported_columns<'a>(
     data: &'a Dataset,
     features: Option<&[String]>,

@@ -6,6 +6,7 @@ pub mod measurements;
 mod quotes;
 mod text;
 mod values;
+mod weights;
 mod workbooks;
 
 use std::path::Path;
