@@ -18,7 +18,7 @@ INDENT = " " * 8
 ONLY_AT_THE_PROMPT = {"set", "source", "completions", "quit"}
 METHOD_NAMES = {"import": "import_table"}
 GIVE_A_RUN = {"select", "rank", "fit", "ablate", "reduct", "resolve", "score", "apply", "bootstrap", "compare",
-              "benchmark", "evaluate", "study dusek", "study jia", "resume"}
+              "benchmark", "evaluate", "explain", "study dusek", "study jia", "resume"}
 GIVE_A_FRAME = {"datasets", "runs", "steps", "predictions", "sql", "reproduce"}
 TAKE_A_TABLE = {"import": {"file", "train", "dev", "test"}, "derive": {"join"}, "apply": {"input"},
                 "predict": {"input"}, "evaluate": {"file"}}

@@ -60,6 +60,7 @@ mod rank;
 mod render;
 mod rough;
 mod select;
+mod shapley;
 mod simd;
 mod stats;
 mod store;

@@ -33,6 +33,8 @@ pub const REDUCTS: Limit<usize> = limit(1, 1_000_000);
 pub const INTERVALS: Limit<usize> = limit(2, 10_000);
 pub const WINDOW: Limit<usize> = limit(1, MAX_WINDOW);
 pub const REPEATS: Limit<usize> = limit(1, 100);
+pub const BACKGROUND: Limit<usize> = limit(1, 2000);
+pub const EXPLAINED_FEATURES: Limit<usize> = limit(1, 5000);
 /// Each is trained twice, and Holm's correction leaves little power beyond this.
 pub const MOST_ABLATED_GROUPS: usize = 250;
 pub const MOST_CHILDREN: usize = 10_000;

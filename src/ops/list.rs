@@ -47,6 +47,7 @@ pub use super::runs::sql::query::{QueryAnswer, QueryRequest};
 pub use super::runs::steps::StepsRequest;
 pub use super::studies::demo::{DemoRequest, Tour};
 pub use super::studies::{StudyRequest, dusek::DusekRequest, jia::JiaRequest};
+pub use super::tables::explain::ExplainRequest;
 pub use super::tables::select::{SelectRequest, spec::On};
 pub use super::tables::{
     features::Features, fit::FitRequest, rank::RankRequest, reduct::ReductRequest,
@@ -170,6 +171,7 @@ operations! {
         Apply(ApplyRequest) => apply: Applied,
             runs apply::table::Apply["apply", "apply"],
             runs apply::documents::ApplyDocuments["apply-documents", "apply"];
+        Explain(ExplainRequest) => explain: Recorded, runs tables::explain::spec::Explain["explain", "explain"];
         Predict(PredictRequest) => predict: Written;
     }
     "Compare" {

@@ -94,7 +94,7 @@ impl Record for FeaturesRecord {
     const TAG: &'static str = "features";
 }
 
-/// The hash of a dataset that a run made.
+/// The hash of a dataset or of contributions that a run made.
 #[derive(Serialize, Deserialize)]
 pub struct HashRecord(pub String);
 
@@ -161,6 +161,46 @@ impl Record for PredictionsRecord {
         (self.predicted.len() == rows || (self.predicted.is_empty() && self.scores.len() == rows))
             && [0, rows].contains(&self.scores.len())
             && self.predicted.iter().all(is_class)
+    }
+}
+
+/// The Shapley values of some rows of a dataset.
+#[derive(Serialize, Deserialize)]
+pub struct ContributionsRecord {
+    pub dataset_hash: String,
+    pub rows: Vec<u32>,
+    /// Each row's number within its split.
+    pub numbers: Vec<u32>,
+    /// The model's. In regression there are none, and `predicted` is empty too.
+    pub classes: Vec<String>,
+    pub positive: Option<usize>,
+    pub predicted: Vec<u32>,
+    pub features: Vec<String>,
+    /// For each row and each output: the base value, and then each feature's contribution.
+    pub values: Vec<f64>,
+}
+
+impl ContributionsRecord {
+    /// One for a number or for the positive class of two, and else one for each class.
+    pub fn outputs(&self) -> usize {
+        match self.classes.len() {
+            ..=2 if self.positive.is_some() => 1,
+            classes => classes.max(1),
+        }
+    }
+}
+
+impl Record for ContributionsRecord {
+    const TAG: &'static str = "contributions";
+
+    fn is_sound(&self) -> bool {
+        let (rows, classes) = (self.rows.len(), self.classes.len());
+        let named = self.predicted.iter().map(|&class| class as usize);
+        rows > 0
+            && self.numbers.len() == rows
+            && self.predicted.len() == rows * classes.min(1)
+            && named.chain(self.positive).all(|class| class < classes)
+            && self.values.len() == rows * self.outputs() * (1 + self.features.len())
     }
 }
 

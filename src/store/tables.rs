@@ -45,6 +45,7 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     BenchmarkTestRow::TABLE,
     FrequencyRow::TABLE,
     ImportanceRow::TABLE,
+    EffectRow::TABLE,
     ArtifactRow::TABLE,
     SavedModelRow::TABLE,
     RemarkRow::TABLE,
@@ -336,6 +337,19 @@ row_type! {
     split: String,
     loss: f64,
     deviation: f64,
+}
+
+row_type! {
+    /// Its features are whole columns, so it names no level.
+    EffectRow = SqlTable::new("effects", 1);
+    position: usize,
+    feature: String,
+    importance: f64,
+    low: Option<f64>,
+    high: Option<f64>,
+    direction: String,
+    of_class: Option<String>,
+    stand_ins: Option<String>,
 }
 
 row_type! {

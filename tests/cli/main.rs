@@ -13,6 +13,7 @@ mod docs;
 mod downloads;
 mod edits;
 mod errors;
+mod explanations;
 mod features;
 mod files;
 mod formats;

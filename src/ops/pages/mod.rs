@@ -52,9 +52,12 @@ pub fn page_of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
 
 /// The main figure comes first. The text with its chains is apart, since a report sets it as HTML.
 pub fn figures_of_run(lab: &Lab, run: &RunRecord) -> Result<Vec<Figure>> {
+    Spec::of(run)?.figures(lab, run, &caption_of_run(lab, run)?)
+}
+
+pub fn caption_of_run(lab: &Lab, run: &RunRecord) -> Result<String> {
     let mark = if_selected_on_test(lab, run, " (selected on test)")?;
-    let caption = format!("{}{mark}", labels::caption(lab, run)?);
-    Spec::of(run)?.figures(lab, run, &caption)
+    Ok(format!("{}{mark}", labels::caption(lab, run)?))
 }
 
 /// The name of the metric that the run was given, or nothing.

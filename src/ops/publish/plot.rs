@@ -10,6 +10,7 @@ use crate::ops::coref::score::Score;
 use crate::ops::flags::{ArgExt, RunName};
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::pages::figures_of_run;
+use crate::ops::tables::explain;
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
 use crate::render::charts::picture::Layout;
@@ -32,6 +33,12 @@ pub struct PlotRequest {
     /// The document whose chains are drawn
     #[arg(long, value_name = "NAME", usual("the first"))]
     pub document: Option<String>,
+    /// Of an explain run: draw how this feature's contribution depends on its value
+    #[arg(long, value_name = "NAME", conflicts_with = "row")]
+    pub feature: Option<String>,
+    /// Of an explain run: draw the contributions in this row
+    #[arg(long, value_name = "N")]
+    pub row: Option<u32>,
     /// In place of the figure's own
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub title: Option<String>,
@@ -95,7 +102,15 @@ impl Operation for PlotRequest {
     fn perform(&self, workspace: &Workspace) -> Result<Plotted> {
         let (format, run) = (FigureFormat::of_path(&self.out)?, workspace.run(&self.run)?);
         let output = workspace.output_for_runs(&self.out, &[run.id], &[])?;
-        let figures = with_chains(&workspace.lab, &run, self.document.as_deref())?;
+        let figures = match explain::figures::chosen(
+            &workspace.lab,
+            &run,
+            self.feature.as_deref(),
+            self.row,
+        )? {
+            Some(figure) => vec![figure],
+            None => with_chains(&workspace.lab, &run, self.document.as_deref())?,
+        };
         let names: Vec<String> = figures.iter().map(|figure| figure.name.clone()).collect();
         let none = || {
             Error::failed(format!(

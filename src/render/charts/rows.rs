@@ -1,10 +1,16 @@
 //! A chart with one labelled row for each item: bars, a forest plot, a search's rounds. Its labels cannot collide.
 
+use std::collections::BTreeMap;
+
 use super::frame::{FOOT, Frame};
 use super::picture::{Drawing, Picture};
 use super::svg::{Axis, Canvas, FONT_SIZE, INK, MUTED, colour, shortened, text_width};
 
 const ROW_HEIGHT: f64 = 20.0;
+const SWARM_HEIGHT: f64 = 30.0;
+/// Dots that lie within so much of one another are stacked.
+const DOT_WIDTH: f64 = 2.5;
+const KEY_HEIGHT: f64 = 18.0;
 const PLOT_WIDTH: f64 = 420.0;
 /// In a narrow figure the printed values give way, so that the plot keeps this much.
 const NARROWEST_PLOT: f64 = 170.0;
@@ -18,6 +24,10 @@ pub struct ChartRow {
     pub interval: Option<(f64, f64)>,
     /// Drawn as small ticks.
     pub others: Vec<f64>,
+    /// Drawn as a swarm, each with its shade from 0 to 1.
+    pub dots: Vec<(f64, Option<f64>)>,
+    /// Makes the row a step of a waterfall, from here to the value.
+    pub start: Option<f64>,
 }
 
 impl ChartRow {
@@ -35,6 +45,9 @@ impl ChartRow {
     }
 
     fn figures(&self, digits: usize) -> String {
+        if let Some((start, end)) = self.start.zip(self.value) {
+            return format!("{:+.digits$}", end - start);
+        }
         let interval = self.interval.map_or(String::new(), |(low, high)| {
             format!(" [{low:.digits$}, {high:.digits$}]")
         });
@@ -44,7 +57,9 @@ impl ChartRow {
 
     fn values(&self) -> impl Iterator<Item = f64> {
         let ends = self.interval.into_iter().flat_map(<[f64; 2]>::from);
-        self.others.iter().copied().chain(self.value).chain(ends)
+        let dots = self.dots.iter().map(|&(value, _)| value);
+        let others = self.others.iter().copied().chain(dots).chain(self.start);
+        others.chain(self.value).chain(ends)
     }
 }
 
@@ -119,8 +134,10 @@ fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> D
         left,
         left + plot_width,
     );
-    let (mut canvas, bottom) = (Canvas::default(), ROW_HEIGHT * rows.len() as f64);
-    let middle = |at: usize| ROW_HEIGHT * (at as f64 + 0.5);
+    let dots = || rows.iter().flat_map(|row| &row.dots);
+    let row_height = dots().next().map_or(ROW_HEIGHT, |_| SWARM_HEIGHT);
+    let (mut canvas, bottom) = (Canvas::default(), row_height * rows.len() as f64);
+    let middle = |at: usize| row_height * (at as f64 + 0.5);
     let frame = Frame {
         left,
         top: 0.0,
@@ -155,6 +172,7 @@ fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> D
         let y = middle(at);
         canvas.text(left - 12.0, y, "end", INK, label);
         canvas.text(left + plot_width + 16.0, y, "start", INK, &figures[at]);
+        draw_swarm(&mut canvas, &row.dots, &axis, y);
         let mut ticks: Vec<i64> = row
             .others
             .iter()
@@ -170,6 +188,13 @@ fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> D
                 "none",
             )
         });
+        if let Some((from, to)) = row.start.zip(row.value) {
+            let (from, to) = (axis.place(from), axis.place(to));
+            canvas.line(&[(from, y - row_height), (from, y)], MUTED, 1.0, "none");
+            let fill = colour(usize::from(to < from));
+            canvas.rectangle(from.min(to), y - 6.0, (to - from).abs(), 12.0, fill, "none");
+            continue;
+        }
         if let Some((low, high)) = row
             .interval
             .map(|(low, high)| (axis.place(low), axis.place(high)))
@@ -206,9 +231,43 @@ fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> D
             (None, _) => {}
         }
     }
+    let mut height = bottom + FOOT;
+    if dots().any(|(_, shade)| shade.is_some()) {
+        draw_key(&mut canvas, title_at, height + 2.0);
+        height += KEY_HEIGHT;
+    }
     Drawing {
         canvas,
         width,
-        height: bottom + FOOT,
+        height,
     }
+}
+
+/// Dots that would hide one another go above and below in turn, so the swarm's outline is their density.
+fn draw_swarm(canvas: &mut Canvas, dots: &[(f64, Option<f64>)], axis: &Axis, y: f64) {
+    let mut stacks: BTreeMap<i64, Vec<(f64, Option<f64>)>> = BTreeMap::new();
+    for &(value, shade) in dots.iter().filter(|(value, _)| value.is_finite()) {
+        let x = axis.place(value);
+        stacks
+            .entry((x / DOT_WIDTH) as i64)
+            .or_default()
+            .push((x, shade));
+    }
+    let tallest = stacks.values().map(Vec::len).max().unwrap_or(1);
+    let step = ((SWARM_HEIGHT - 7.0) / tallest as f64).min(DOT_WIDTH);
+    for stack in stacks.into_values() {
+        for (at, (x, shade)) in stack.into_iter().enumerate() {
+            let side = if at % 2 == 0 { step } else { -step };
+            canvas.shaded_dot(x, y + side * at.div_ceil(2) as f64, shade);
+        }
+    }
+}
+
+fn draw_key(canvas: &mut Canvas, middle: f64, y: f64) {
+    canvas.text(middle - 30.0, y, "end", MUTED, "low value");
+    for step in 0..=16 {
+        let shade = f64::from(step) / 16.0;
+        canvas.shaded_dot(middle + 48.0 * (shade - 0.5), y, Some(shade));
+    }
+    canvas.text(middle + 30.0, y, "start", MUTED, "high value");
 }

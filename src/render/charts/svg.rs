@@ -13,6 +13,10 @@ pub const RULE: &str = "#dcdcdc";
 const COLOURS: [&str; 6] = [
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#1a1a1a", "#e69f00",
 ];
+/// From viridis, whose order survives printing in grey.
+const SHADES: [&str; 7] = [
+    "#dde318", "#86d549", "#35b779", "#21918c", "#31688e", "#443983", "#440154",
+];
 const DASHES: [&str; 5] = ["none", "6 3", "2 3", "8 3 2 3", "12 3"];
 
 /// Each series has a style, by its number. The lists differ in length, so that thirty series all differ.
@@ -126,6 +130,14 @@ impl Canvas {
         self.add(
             html! { circle cx=(at(x)) cy=(at(y)) r="1.8" fill=(colour(0)) fill-opacity="0.5" {} },
         );
+    }
+
+    /// A dot from pale, at 0, to dark, at 1. One without a shade is grey.
+    pub fn shaded_dot(&mut self, x: f64, y: f64, shade: Option<f64>) {
+        let fill = shade.map_or("#9a9a9a", |shade| {
+            SHADES[((shade * SHADES.len() as f64) as usize).min(SHADES.len() - 1)]
+        });
+        self.add(html! { circle cx=(at(x)) cy=(at(y)) r="1.8" fill=(fill) {} });
     }
 
     pub fn rectangle(&mut self, x: f64, y: f64, width: f64, height: f64, fill: &str, stroke: &str) {

@@ -55,6 +55,17 @@ pub struct PredictionRows {
     pub outcomes: Outcomes,
 }
 
+/// Counted from 1 within its split.
+pub fn row_number(data: &Dataset, row: u32) -> u32 {
+    let mut starts = Split::ALL
+        .iter()
+        .rev()
+        .map(|&split| data.range(split).start);
+    1 + starts
+        .find_map(|start| row.checked_sub(start))
+        .unwrap_or(row)
+}
+
 /// `predicted` and, for classes, `score`.
 pub fn answer_columns(
     Outcomes {
@@ -112,16 +123,7 @@ impl PredictionRows {
                 .into()
         };
         match field {
-            Field::Row => {
-                let mut starts = Split::ALL
-                    .iter()
-                    .rev()
-                    .map(|&split| self.data.range(split).start);
-                starts
-                    .find_map(|start| row.checked_sub(start))
-                    .map(|offset| offset + 1)
-                    .into()
-            }
+            Field::Row => row_number(&self.data, row).into(),
             Field::Gold => of_role(Role::Label),
             Field::Predicted => match self.outcomes.answers.classes.get(at) {
                 Some(&class) => (&self.outcomes.classes[class as usize]).into(),

@@ -2,7 +2,7 @@
 
 mod chains_table;
 pub mod query;
-mod virtual_tables;
+pub mod virtual_tables;
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The tables that exist only inside `sql`: predictions, chains and datasets' rows.
+//! The tables that exist only inside `sql`: predictions, contributions, chains and datasets' rows.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use crate::engine::Lab;
 use crate::engine::results::outcomes::{ARTIFACT_PREFIX, Outcomes};
 use crate::error::Result;
 use crate::ops::runs::predictions::rows::{Field, PredictionRows};
+use crate::ops::tables::explain::contributions::ContributionsTable;
 use crate::store::{
     Block, ContentKind, DataRef, Reader, SchemaEntry, ScoredSplit, Value, VirtualTable,
 };
@@ -20,12 +21,16 @@ const WIDEST_TABLE: usize = 1998;
 
 type Named = (String, Arc<dyn VirtualTable>);
 
-fn fixed_tables(lab: &Arc<Lab>) -> [Named; 4] {
+fn fixed_tables(lab: &Arc<Lab>) -> [Named; 5] {
     [
         ("predictions".into(), Arc::new(Predictions(Arc::clone(lab)))),
         (
             "probabilities".into(),
             Arc::new(Probabilities(Arc::clone(lab))),
+        ),
+        (
+            "contributions".into(),
+            Arc::new(ContributionsTable(Arc::clone(lab))),
         ),
         ("chains".into(), Arc::new(ChainsTable(Arc::clone(lab)))),
         ("dataset_rows".into(), Arc::new(Cells(Arc::clone(lab)))),

@@ -140,8 +140,8 @@ fn rounds(steps: &[StepRow]) -> Vec<ChartRow> {
                 step_label(step) + &more
             }),
             value: accepted.map(|step| step.score),
-            interval: None,
             others: rejected.map(|step| step.score).collect(),
+            ..ChartRow::default()
         }
     };
     steps
