@@ -81,7 +81,7 @@ pub use rank::Method;
 pub use select::Strategy;
 pub use stats::Metric;
 pub use store::{Basis, DataRef, Estimate, Rows, RunOrder, ScoredSplit, Status, Value};
-pub use table::read::{Decimal, Quote};
+pub use table::read::{DateOrder, Decimal, Quote};
 pub use table::{Split, TaskKind};
 pub use vectors::Precision;
 

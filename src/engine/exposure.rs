@@ -33,10 +33,12 @@ pub enum Caveat {
     Subjects,
     /// The model reads a row counter, and the order of the rows tells of the label.
     RowOrder,
+    /// The model has learnt from rows that are not earlier than these.
+    Future,
 }
 
 impl Caveat {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::SelectedOnTest,
         Self::Searched,
         Self::Tuned,
@@ -44,6 +46,7 @@ impl Caveat {
         Self::Copies,
         Self::Subjects,
         Self::RowOrder,
+        Self::Future,
     ];
 
     /// As the table `caveats` holds it.
@@ -56,6 +59,7 @@ impl Caveat {
             Self::Copies => "copies",
             Self::Subjects => "subjects",
             Self::RowOrder => "row order",
+            Self::Future => "future",
         }
     }
 

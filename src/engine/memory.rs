@@ -67,6 +67,10 @@ fn examine(
 pub fn examine_split(run: &Run, source: &DataRef, split: Split) -> Result<()> {
     let data = run.lab.dataset(source)?;
     let [train, held_out] = [Split::Train, split].map(|split| data.labelled_rows(split));
+    if let Some(advice) = data.overlap_in_time(split) {
+        Caveat::Future.emit(run, split);
+        run.remark(advice);
+    }
     match run.is_recorded() && !held_out.is_empty() {
         true => examine(run, split.into(), source, split.name(), &train, &held_out),
         false => Ok(()),
@@ -112,6 +116,9 @@ pub fn examine_other_table(
         .some_columns(source, Subjects::columns_read(&names))?;
     let declared = Declarations::new(&data, &names)?;
     let (subjects, train) = (Subjects::find(&data, &declared), data.labelled_rows(seen));
+    if data.time_seen_beyond(&train, scored, rows).is_some() {
+        Caveat::Future.emit(run, split);
+    }
     let is_recalled = |subjects: &&Subjects| subjects.are_recalled_in(&data, &train, scored, rows);
     if let Some(subjects) = subjects.iter().find(is_recalled) {
         let name = &data.columns[subjects.column].name;

@@ -43,6 +43,9 @@ impl CommandLine {
         self.texts("separator", &separator);
         self.texts("quote", &options.quote.map(String::from));
         self.value("decimal", &options.decimal);
+        if options.dates.is_some() {
+            self.value("dates", &options.dates);
+        }
         self.texts("names", &names);
         self.value("header-line", &options.header_line);
         self.list("missing", &options.missing);

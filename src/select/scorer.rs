@@ -61,6 +61,13 @@ impl<'a> Problem<'a> {
         partition::folds(self.data, rows, count, &mut random).unwrap_or_default()
     }
 
+    /// The rows that any fold scores, ascending.
+    pub fn held_out(&self) -> Vec<u32> {
+        let mut rows = Vec::from_iter(self.folds.iter().flat_map(|fold| &fold.held_out).copied());
+        rows.sort_unstable();
+        rows
+    }
+
     pub fn names(&self, features: &[Feature]) -> Vec<String> {
         features
             .iter()

@@ -221,7 +221,20 @@ impl Evaluation {
         let lower = expression.to_lowercase();
         let is_named =
             |column: &&Column| lower.contains(&column.name.to_lowercase().replace('"', "\"\""));
-        let columns = Arc::new(visible.iter().copied().filter(is_named).cloned().collect());
+        let named = visible.iter().copied().filter(is_named);
+        // SQLite would take the year of each.
+        let is_misused =
+            |column: &&Column| column.is_date && sql_text::computes_with(expression, &column.name);
+        if let Some(Column { name, .. }) = named.clone().find(is_misused) {
+            return Err(Error::failed(format!(
+                "in SQL the dates of '{name}' are text; to compute with them, write julianday({name}), which counts days"
+            )));
+        }
+        let columns = Arc::new(
+            named
+                .map(|column| column.with_dates_as_text().into_owned())
+                .collect(),
+        );
         reader.offer("rows", Arc::new(Columns { columns, rows }))?;
         Ok(reader)
     }

@@ -42,7 +42,7 @@ pub use results::Batch;
 pub use row_type::{Proof, SqlTable, TableRow};
 pub use runs::{Ending, RunHeader, RunRecord, Status};
 pub use scored_split::ScoredSplit;
-pub use sql_text::with_integer_division;
+pub use sql_text::{Token, tokens, with_integer_division};
 pub use transfer::{BundledData, Merged};
 pub use upkeep::Compacted;
 pub use user_sql::{Reader, is_whole_statement};

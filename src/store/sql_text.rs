@@ -33,6 +33,78 @@ fn pieces(mut sql: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// A word, a number, a string, a quoted name or a sign.
+#[derive(Debug, Clone, Copy)]
+pub struct Token<'a> {
+    pub text: &'a str,
+    /// In bytes.
+    pub start: usize,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// Whether it is this keyword or sign.
+    pub fn is(&self, word: &str) -> bool {
+        self.text.eq_ignore_ascii_case(word)
+    }
+
+    /// Whether it is this name, bare or quoted.
+    pub fn names(&self, name: &str) -> bool {
+        let Some(quoted) = self.text.strip_prefix(['"', '`', '[']) else {
+            return self.is(name);
+        };
+        let inside = quoted.strip_suffix(['"', '`', ']']);
+        inside.is_some_and(|inside| inside.replace("\"\"", "\"").eq_ignore_ascii_case(name))
+    }
+}
+
+/// All but spaces and comments.
+pub fn tokens(sql: &str) -> Vec<Token<'_>> {
+    let is_word = |text: &str| {
+        text.starts_with(|first: char| {
+            first.is_ascii_alphanumeric() || first == '_' || !first.is_ascii()
+        })
+    };
+    let (mut tokens, mut end) = (Vec::<Token>::new(), 0);
+    for piece in pieces(sql) {
+        let start = end;
+        end += piece.len();
+        let continues = |last: &&mut Token| {
+            last.end() == start
+                && (is_word(last.text) && is_word(piece)
+                    || last.text.starts_with('"') && piece.starts_with('"'))
+        };
+        if let Some(last) = tokens.last_mut().filter(continues) {
+            last.text = &sql[last.start..end];
+        } else if !(piece.trim_ascii().is_empty()
+            || piece.starts_with("--")
+            || piece.starts_with("/*"))
+        {
+            tokens.push(Token { text: piece, start });
+        }
+    }
+    tokens
+}
+
+/// Whether the column is a bare operand of arithmetic.
+pub(super) fn computes_with(sql: &str, column: &str) -> bool {
+    let tokens = tokens(sql);
+    let is = |at: usize, signs: &[&str]| {
+        tokens
+            .get(at)
+            .is_some_and(|token| signs.contains(&token.text))
+    };
+    let is_operator = |at| is(at, &["+", "-", "*", "/", "%", INTEGER_DIVISION]);
+    (0..tokens.len()).any(|at| {
+        tokens[at].names(column)
+            && !is(at + 1, &["("])
+            && (is_operator(at + 1) || is_operator(at.wrapping_sub(1)))
+    })
+}
+
 /// `real` and `integer` take the places of `/` and `//`.
 fn with_divisions(sql: &str, real: &str, integer: &str) -> String {
     let spelt = |piece| match piece {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 
-use crate::table::Cell;
+use crate::table::{Cell, Column};
 
 /// One cell of the answer to an SQL query.
 #[derive(Debug, Clone, PartialEq)]
@@ -125,6 +125,20 @@ impl From<&str> for Value {
 impl<T: Into<Value>> From<Option<T>> for Value {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Null, Into::into)
+    }
+}
+
+impl Value {
+    /// A column's value as users see it, in which a date is text.
+    pub(crate) fn of_code(column: &Column, code: u32) -> Self {
+        match column.value(code) {
+            Cell::Number(_) if column.is_date => column.text(code).into(),
+            cell => cell.into(),
+        }
+    }
+
+    pub(crate) fn of_row(column: &Column, row: usize) -> Self {
+        Self::of_code(column, column.code(row))
     }
 }
 

@@ -10,6 +10,7 @@ const SMALL: usize = 64;
 pub struct ColumnBuilder {
     name: String,
     numeric: bool,
+    is_date: bool,
     /// Numbered in order of first appearance until `finish` sorts the values.
     codes: Codes,
     levels: HashMap<Box<str>, u32>,
@@ -29,6 +30,7 @@ impl ColumnBuilder {
         Self {
             name: name.to_string(),
             numeric: false,
+            is_date: false,
             codes: Codes::default(),
             levels: HashMap::default(),
             numbers: HashMap::default(),
@@ -40,6 +42,7 @@ impl ColumnBuilder {
     pub fn like(column: &Column) -> Self {
         Self {
             numeric: column.is_numeric(),
+            is_date: column.is_date,
             ..Self::categorical(&column.name)
         }
     }
@@ -132,6 +135,7 @@ impl ColumnBuilder {
             name: self.name,
             dictionary,
             codes: self.codes.mapped(&map),
+            is_date: self.is_date,
         }
     }
 }

@@ -1,8 +1,9 @@
 //! One column: its distinct values in order, and a code for each row.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use super::{Codes, ColumnBuilder, MISSING, with_codes};
+use super::{Codes, ColumnBuilder, MISSING, dates, with_codes};
 
 /// Sums of such weights, and of their squares, are far from overflowing.
 pub(super) const LARGEST_WEIGHT: f64 = 1e15;
@@ -49,6 +50,8 @@ pub struct Column {
     pub name: String,
     pub dictionary: Dictionary,
     pub codes: Codes,
+    /// Whether its numbers are days since 1970, which users see as dates.
+    pub is_date: bool,
 }
 
 impl Column {
@@ -83,10 +86,10 @@ impl Column {
     }
 
     pub fn kind(&self) -> &'static str {
-        if self.is_numeric() {
-            "numeric"
-        } else {
-            "categorical"
+        match self.dictionary {
+            _ if self.is_date => "date",
+            Dictionary::Numbers(_) => "numeric",
+            Dictionary::Levels(_) => "categorical",
         }
     }
 
@@ -146,6 +149,28 @@ impl Column {
 
     pub fn cell(&self, row: usize) -> Cell<'_> {
         self.value(self.code(row))
+    }
+
+    /// A value as users see it.
+    pub fn text(&self, code: u32) -> String {
+        match self.value(code) {
+            Cell::Number(days) if self.is_date => dates::spelt(dates::moment(days)),
+            cell => cell.to_string(),
+        }
+    }
+
+    /// With any dates as levels, whose order is the same.
+    pub fn with_dates_as_text(&self) -> Cow<'_, Self> {
+        if !self.is_date {
+            return Cow::Borrowed(self);
+        }
+        let levels = (1..=self.distinct() as u32).map(|code| self.text(code));
+        Cow::Owned(Self {
+            name: self.name.clone(),
+            dictionary: Dictionary::Levels(levels.collect()),
+            codes: self.codes.clone(),
+            is_date: false,
+        })
     }
 
     /// Fills `numbers` from the row `first` on, with NaN for what is no number.
@@ -208,6 +233,7 @@ impl Column {
             name: self.name.clone(),
             dictionary,
             codes: codes.mapped(&map),
+            is_date: self.is_date,
         }
     }
 

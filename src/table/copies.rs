@@ -59,6 +59,8 @@ fn compared_columns(data: &Dataset) -> Vec<usize> {
     if count(0.9..2.0) == 1 && count(0.1..0.9) > 1 {
         columns.retain(|at| share(at) < 0.9);
     }
+    // Equal rows at different times are no copies.
+    columns.extend(data.roles.first_with(super::Role::Time));
     columns
 }
 

@@ -144,6 +144,7 @@ impl Dataset {
             codes: label
                 .codes
                 .mapped(&Vec::from_iter([MISSING].into_iter().chain(stretches))),
+            is_date: false,
         })
     }
 

@@ -1,20 +1,20 @@
 //! Signs that a table is not what its owner thinks.
 
-use super::read::first_few;
+use super::read::{Roles, first_few};
 use super::{
-    Column, Dataset, Declarations, Identifier, NumberedLabel, Repeats, Split, TaskKind, leak_notes,
+    Column, Dataset, Declarations, Identifier, NumberedLabel, Repeats, Role, Split, leak_notes,
 };
 
-/// The notes for a dataset that has just been imported, with the task that was asked for.
-pub(super) fn doubts(
-    data: &Dataset,
-    task: Option<TaskKind>,
-    declared: &Declarations,
-) -> Vec<String> {
+/// The notes for a dataset that has just been imported, with the roles that were asked for.
+pub(super) fn doubts(data: &Dataset, roles: &Roles, declared: &Declarations) -> Vec<String> {
     let mut notes: Vec<String> = Vec::new();
     let unit = data.unit().filter(|_| data.copies.is_none());
-    notes.extend(unit.and_then(|unit| units_across_splits(unit, data)));
-    notes.extend(guessed_task(data.label()).filter(|_| task.is_none()));
+    notes.extend(match data.panel() {
+        Some(unit) => Some(panel_note(unit)),
+        None => unit.and_then(|unit| units_across_splits(unit, data)),
+    });
+    notes.extend(dates_note(data).filter(|_| roles.time.is_none()));
+    notes.extend(guessed_task(data.label()).filter(|_| roles.task.is_none()));
 
     let train = data.labelled_rows(Split::Train);
     let repeats = Repeats::new(data, declared);
@@ -30,6 +30,7 @@ pub(super) fn doubts(
                 "the {name} rows are largely copies of training rows, so they give no estimate"
             ));
         }
+        notes.extend(data.overlap_in_time(split));
         recalled = recalled.or_else(|| repeats.recalled(data, &train, &held_out));
     }
     notes.extend(recalled.map(|subjects| subjects.advice(data)));
@@ -46,6 +47,25 @@ pub(super) fn doubts(
         columns.iter().map(|&at| &data.columns[at]),
     ));
     notes
+}
+
+fn panel_note(unit: &Column) -> String {
+    format!(
+        "the values of '{}' recur through the whole period, so time alone divides the rows, and scores are of the future \
+         of those that are known; for new ones, add --time none",
+        unit.name
+    )
+}
+
+fn dates_note(data: &Dataset) -> Option<String> {
+    let dates = data.columns.iter().find(|column| column.is_date)?;
+    data.with_role(Role::Time).is_none().then(|| {
+        format!(
+            "the dates in '{}' are read as numbers, of days since 1970; if later rows are to be predicted from earlier ones, add --time {}",
+            dates.name,
+            dates.as_typed()
+        )
+    })
 }
 
 fn units_across_splits(unit: &Column, data: &Dataset) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Features that name a row instead of describing it. A learner can only memorise them.
 
 use super::association::Association;
-use super::{Column, Dataset, MISSING, Split};
+use super::{Column, Dataset, MISSING, Role, Split};
 
 /// In fewer rows than this, an honest feature may well differ in each.
 const FEWEST_ROWS: usize = 20;
@@ -207,7 +207,10 @@ impl Identifier {
     pub fn tells_row_order(&self, data: &Dataset) -> bool {
         let agreement =
             || Association::new(data, 0..data.len() as u32).of_values(&data.columns[self.column]);
-        self.sign == Sign::CountsRows && agreement().reaches(0.0, STANDARD_ERRORS)
+        // Under a time it is a trend, which a model must carry beyond the rows that it has seen.
+        self.sign == Sign::CountsRows
+            && data.with_role(Role::Time).is_none()
+            && agreement().reaches(0.0, STANDARD_ERRORS)
     }
 
     /// For one that is a feature all the same.
@@ -263,7 +266,7 @@ pub(super) fn has_no_gap(numbers: &[f64]) -> bool {
 fn sign_in_numbers(data: &Dataset, at: usize) -> Option<Sign> {
     let column = &data.columns[at];
     let numbers = column.numbers();
-    if column.has_fractions() {
+    if column.is_date || column.has_fractions() {
         return None;
     }
     // pandas gives this name to an index that was saved and read again.

@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::doubts::doubts;
-use super::read::{RawTable, ReadOptions, Roles, assemble_with};
-use super::screening::{EVERY_FEATURE, screen};
+use super::read::{DateOrder, RawTable, ReadOptions, Roles, assemble_with};
+use super::screening::{EVERY_FEATURE, screen, screen_series};
 use super::{
-    Dataset, Declarations, LabelType, NumberedLabel, Split, TaskKind, ValueType, partition,
+    Dataset, Declarations, LabelType, NumberedLabel, Role, Split, TaskKind, Timeline, ValueType,
+    dates, partition,
 };
 use crate::error::{Error, Result};
 use crate::random::Random;
+
+const FIRST_SCREENING_READER: u32 = 3;
 
 /// What to import, and how.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,8 +30,15 @@ pub struct ImportOptions {
 }
 
 impl ImportOptions {
-    /// Adds the flags that an import needs to give `data`, which it gave under other defaults, and which may be absent.
-    pub fn ask_for(&mut self, data: Option<&Dataset>) {
+    /// Adds the flags that an import needs to give `data`, which may be absent, and which it gave under the defaults of
+    /// an earlier `reader`.
+    pub fn ask_for(&mut self, data: Option<&Dataset>, reader: u32) {
+        if data.is_none_or(Dataset::may_have_dates_as_text) {
+            self.reading.dates = Some(DateOrder::Text);
+        }
+        if reader >= FIRST_SCREENING_READER {
+            return;
+        }
         let label = data.and_then(|data| NumberedLabel::of_classes(data.label()));
         if label.is_some_and(|label| label.default_task() == TaskKind::Regression) {
             self.roles.task = Some(TaskKind::Classification);
@@ -39,12 +49,30 @@ impl ImportOptions {
     }
 }
 
+impl Dataset {
+    /// Whether a column that is no dates would be read as such, or would be the time, unless `--dates text` is given.
+    pub fn may_have_dates_as_text(&self) -> bool {
+        let mut columns = self.columns.iter().zip(&self.roles);
+        columns.any(|(column, role)| {
+            let is_date = |level: &String| dates::Reading::of(level).is_some();
+            let is_compact = column
+                .numbers()
+                .last()
+                .is_some_and(|&number| dates::is_compact(number));
+            matches!(role, Role::Feature | Role::Carried)
+                && (is_compact || column.levels().iter().any(is_date))
+        })
+    }
+}
+
 /// A dataset, and what its owner should check.
 #[derive(Debug, Clone)]
 pub struct Imported {
     pub data: Dataset,
     /// If the file gives the label another type than its values spell.
     pub label_type: Option<LabelType>,
+    /// If its dates show one, or it was given.
+    pub date_order: Option<DateOrder>,
     pub notes: Vec<String>,
 }
 
@@ -94,37 +122,57 @@ fn finish(
     options: &ImportOptions,
     seed: u64,
 ) -> Result<Imported> {
-    let (table, roles) = (table.finish(), &options.roles);
-    let label_type = roles.label_type_in(&table)?;
-    let (mut data, mut notes) = assemble_with(table, sizes, roles, |data| {
+    let (table, mut roles) = (table.finish(), options.roles.clone());
+    let (label_type, date_order) = (roles.label_type_in(&table)?, table.date_order());
+    let noticed = roles.notice_time(&table, sizes)?;
+    let (mut data, mut notes) = assemble_with(table, sizes, &roles, |data| {
         let declared = Declarations::new(data, &roles.feature)?;
         declared.check(data)?;
-        Ok(screen(data, &declared.and(data, &roles.categorical)?))
+        let kept = declared.and(data, &roles.categorical)?;
+        Ok(match noticed {
+            Some(dates) => screen_series(data, &kept, &dates),
+            None => screen(data, &kept),
+        })
     })?;
     let label_type = label_type.filter(|stored| *stored != ValueType::of(data.label()).into());
     if let Some(shares) = options.split {
+        let rows = data.len();
         data = divided(data, shares, seed)?;
+        if let Some(unit) = data.unit().filter(|_| data.len() < rows) {
+            notes.push(format!(
+                "{} of the {rows} rows are left out, since their '{}' began in one split and they lie in the time of a later one",
+                rows - data.len(),
+                unit.name
+            ));
+        }
     }
     data.check_total_weights()?;
     notes.extend(doubts(
         &data,
-        roles.task,
+        &options.roles,
         &Declarations::new(&data, &roles.feature)?,
     ));
     Ok(Imported {
         data,
         label_type,
+        date_order,
         notes,
     })
 }
 
 fn divided(data: Dataset, shares: [f64; 3], seed: u64) -> Result<Dataset> {
     let rows: Vec<u32> = data.range(Split::Train).collect();
-    let parts = partition::deal(&data, &rows, &shares, &mut Random::new(seed, "split", 0));
+    let (parts, units) = match Timeline::new(&data, &rows) {
+        Some(timeline) => (timeline.deal(&shares), "different times"),
+        None => (
+            partition::deal(&data, &rows, &shares, &mut Random::new(seed, "split", 0)),
+            "rows or groups",
+        ),
+    };
     if let Some(empty) = (0..3).find(|&at| shares[at] > 0.0 && parts[at].is_empty()) {
         let name = Split::ALL[empty].name();
         return Err(Error::failed(format!(
-            "there are too few rows or groups to fill the {name} split; give it a larger share"
+            "there are too few {units} to fill the {name} split; give it a larger share"
         )));
     }
     Ok(data.into_rows([&parts[0], &parts[1], &parts[2]]))

@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::dates::Reading;
 use super::spelling::meaning;
 use super::{Cell, Codes, Column, Dataset, Dictionary, Feature, MISSING};
 use crate::error::{Error, Result};
@@ -149,7 +150,10 @@ impl<'a> LevelFinder<'a> {
         let column = self.column;
         // A table whose levels all look like numbers is read as numeric.
         if let Dictionary::Numbers(numbers) = &column.dictionary {
-            let number = level.parse::<f64>().ok()? + 0.0;
+            let number = match column.is_date.then(|| Reading::of(level)).flatten() {
+                Some(Reading::Sure(days)) => days,
+                _ => level.parse::<f64>().ok()? + 0.0,
+            };
             let found = numbers.binary_search_by(|known| known.total_cmp(&number));
             return found.ok().map(|at| at as u32 + 1);
         }

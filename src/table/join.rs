@@ -43,6 +43,7 @@ pub fn join(data: &mut Dataset, options: &JoinOptions) -> Result<Vec<String>> {
     let mut treatments: Vec<Treatment> = table.names().map(treatment).collect();
     for (&in_table, &other) in own_keys.iter().zip(&other_keys) {
         treatments[other] = match data.columns[in_table].is_numeric() {
+            true if data.columns[in_table].is_date => Treatment::NumberOrDate,
             true => Treatment::NumericKey,
             false => Treatment::Level,
         };
@@ -86,8 +87,11 @@ impl<'a> Key<'a> {
     }
 
     fn of(&self, row: usize) -> Vec<String> {
-        let cells = self.columns.iter().map(|column| column.cell(row));
-        cells.map(|cell| cell.to_string()).collect()
+        Vec::from_iter(
+            self.columns
+                .iter()
+                .map(|column| column.text(column.code(row))),
+        )
     }
 
     fn shown(&self, row: usize) -> String {

@@ -8,6 +8,7 @@ mod codes;
 mod column;
 mod copies;
 mod dataset;
+mod dates;
 mod doubts;
 mod feature;
 pub mod formula;
@@ -36,6 +37,7 @@ mod subjects;
 #[cfg(any(test, feature = "bench"))]
 pub mod synthetic;
 mod task;
+mod timeline;
 pub mod write;
 
 pub use builder::ColumnBuilder;
@@ -55,3 +57,4 @@ pub use screening::Declarations;
 pub use sparse::{Sparse, allow_dense};
 pub use subjects::Subjects;
 pub use task::{NumberedLabel, TaskKind};
+use timeline::{FEWEST_BLOCKS, Timeline};

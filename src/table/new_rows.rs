@@ -48,7 +48,8 @@ impl NewRows {
             let position = names.position(name);
             if let Some(at) = position {
                 treatments[at] = match role {
-                    _ if *numeric => Treatment::Number,
+                    Role::Label | Role::Weight if *numeric => Treatment::Number,
+                    _ if *numeric => Treatment::NumberOrDate,
                     Role::Label => Treatment::Class,
                     _ => Treatment::Level,
                 };

@@ -1,11 +1,11 @@
-//! Seeded splits, folds and samples. Each keeps the dataset's largest unit whole.
+//! Seeded splits, folds and samples. Each keeps the dataset's largest unit whole, and follows its time if it has one.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Column, Dataset, MISSING, Role};
+use super::{Column, Dataset, FEWEST_BLOCKS, MISSING, Role, Timeline};
 use crate::error::{Error, Result};
 use crate::random::Random;
 
@@ -69,8 +69,36 @@ fn strata(data: &Dataset, rows: &[u32], random: &mut Random) -> Vec<Vec<Vec<u32>
     strata.into_values().collect()
 }
 
-/// Deals `rows` into parts of the given shares, stratified by class. Each part is ascending.
+/// Rows of one single time have no order.
+fn in_time<'a>(data: &'a Dataset, rows: &[u32]) -> Option<Timeline<'a>> {
+    Timeline::new(data, rows).filter(|timeline| timeline.times() > 1)
+}
+
+/// As `units`, for the blocks of time in which ascending `rows` are resampled, if they have a time.
+pub fn blocks(data: &Dataset, rows: &[u32]) -> Option<Vec<Vec<u32>>> {
+    let mut blocks = Timeline::new(data, rows)?.blocks();
+    for row in blocks.iter_mut().flatten() {
+        *row = rows.partition_point(|other| other < row) as u32;
+    }
+    Some(blocks)
+}
+
+/// Whether `rows` have enough different times to be resampled in blocks.
+pub fn fill_blocks(data: &Dataset, rows: &[u32]) -> bool {
+    Timeline::new(data, rows).is_some_and(|timeline| timeline.times() >= FEWEST_BLOCKS)
+}
+
+/// As `units`, for what may be drawn independently: blocks of time, or else the largest unit.
+pub fn independent_units(data: &Dataset, rows: &[u32]) -> Vec<Vec<u32>> {
+    let blocks = blocks(data, rows).filter(|blocks| blocks.len() >= FEWEST_BLOCKS);
+    blocks.unwrap_or_else(|| units(data.unit(), rows))
+}
+
+/// Deals `rows` into parts of the given shares, stratified by class or else one after another in time. Each is ascending.
 pub fn deal(data: &Dataset, rows: &[u32], shares: &[f64], random: &mut Random) -> Vec<Vec<u32>> {
+    if let Some(timeline) = in_time(data, rows) {
+        return timeline.deal(shares);
+    }
     let total: f64 = shares.iter().sum();
     let mut parts = vec![Vec::new(); shares.len()];
     let mut dealt = 0;
@@ -94,7 +122,27 @@ pub struct Fold {
     pub held_out: Vec<u32>,
 }
 
+/// As `folds`, but never fewer than `count`.
+pub fn outer_folds(
+    data: &Dataset,
+    rows: &[u32],
+    count: usize,
+    random: &mut Random,
+) -> Result<Vec<Fold>> {
+    match Timeline::new(data, rows).map(|timeline| timeline.times()) {
+        Some(times) if times <= count => Err(Error::failed(format!(
+            "{times} different training times do not fill {count} folds and a stretch before them; \
+             ask for fewer folds, or import with --time none"
+        ))),
+        _ => folds(data, rows, count, random),
+    }
+}
+
+/// Under a time, the earliest rows are in no fold's held-out part, and few times give fewer folds.
 pub fn folds(data: &Dataset, rows: &[u32], count: usize, random: &mut Random) -> Result<Vec<Fold>> {
+    if let Some(timeline) = in_time(data, rows) {
+        return Ok(timeline.folds(count));
+    }
     let parts = deal(data, rows, &vec![1.0; count], random);
     if parts.iter().any(Vec::is_empty) {
         let unit = match data.unit() {
@@ -137,6 +185,20 @@ pub fn sample(data: &Dataset, rows: &[u32], share: f64, random: &mut Random) -> 
         .take(wanted)
         .flat_map(|(_, unit)| unit)
         .collect();
+    taken.sort_unstable();
+    taken
+}
+
+/// Half of `rows`, to see how far a result depends on them. Neighbours in time tell the same, so they go together.
+pub fn half(data: &Dataset, rows: &[u32], random: &mut Random) -> Vec<u32> {
+    let Some(timeline) =
+        Timeline::new(data, rows).filter(|timeline| timeline.times() >= FEWEST_BLOCKS)
+    else {
+        return sample(data, rows, 0.5, random);
+    };
+    let mut blocks = timeline.blocks();
+    random.shuffle(&mut blocks);
+    let mut taken = blocks[..blocks.len() / 2].concat();
     taken.sort_unstable();
     taken
 }

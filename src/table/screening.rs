@@ -1,7 +1,8 @@
 //! What `import` does to a table unasked, so that no model can score by memory: ids, subjects and copies.
 
 use super::identifiers::ids_of_units;
-use super::subjects::{self, Subjects};
+use super::read::{SortedDates, Sorting};
+use super::subjects::{self, SubjectSign, Subjects};
 use super::{Column, Dataset, Identifier, Role, Sign, Split, copies, identifiers};
 use crate::error::{Error, Result, first_of};
 
@@ -70,6 +71,37 @@ pub(super) fn screen(data: &mut Dataset, kept: &Declarations) -> Vec<String> {
     notes.into_iter().flatten().collect()
 }
 
+/// The same for a table whose time is the sorted `dates`, which no one asked for. They yield to groups where those are
+/// the surer unit.
+pub(super) fn screen_series(
+    data: &mut Dataset,
+    kept: &Declarations,
+    dates: &SortedDates,
+) -> Vec<String> {
+    // Whole groups were asked for, and the time would divide them.
+    if data.panel().is_none() {
+        let (roles, width) = (data.roles.clone(), data.columns.len());
+        let notes = screen(data, kept);
+        let is_fixed =
+            |subjects: &Subjects| subjects.sign == SubjectSign::Unit && subjects.fixes_label;
+        let yields = data.panel().is_some()
+            && (dates.sorting == Sorting::InRuns
+                || Subjects::find(data, kept).iter().any(is_fixed));
+        if !yields {
+            let note = format!(
+                "the rows are in the order of the dates in '{}', so it is the time, and a model is scored on later rows \
+                 than it learns from; if their order does not matter, add --time none",
+                data.columns[dates.column].name
+            );
+            return [vec![note], notes].concat();
+        }
+        data.roles = roles;
+        data.columns.truncate(width);
+    }
+    data.roles.set(dates.column, dates.role);
+    screen(data, kept)
+}
+
 fn as_ids(columns: impl IntoIterator<Item = usize>) -> Vec<Identifier> {
     let sign = Sign::Id;
     Vec::from_iter(
@@ -96,7 +128,12 @@ fn find_units(
     left_out: &mut Vec<Identifier>,
 ) -> Option<String> {
     // Copies repeat every id, and make every column of many values look like subjects.
-    let copies = copies::find(data);
+    // Those of one time stay together anyway.
+    let copies = data
+        .with_role(Role::Time)
+        .is_none()
+        .then(|| copies::find(data))
+        .flatten();
     let originals = copies.as_ref().map(|copies| data.originals(copies));
     if let Some(originals) = &originals {
         left_out.extend(leave_out(data, kept, identifiers(originals)));
@@ -110,7 +147,7 @@ fn find_units(
     if let Some(&at) = groups.iter().find(|&&at| data.roles[at] == Role::Carried) {
         data.roles.set(at, Role::Group);
         left_out.retain(|id| id.column != at);
-        return Some(group_note(&data.columns[at]));
+        return Some(group_note(data, &data.columns[at]));
     }
     if copies.is_some() {
         data.copies = copies;
@@ -166,12 +203,16 @@ fn left_out_note(data: &Dataset, left_out: &[Identifier]) -> Option<String> {
     ))
 }
 
-fn group_note(column: &Column) -> String {
+fn group_note(data: &Dataset, column: &Column) -> String {
     format!(
-        "'{}' names {} subjects with repeated rows, so it is the group, and each subject is held out whole; \
-         if it is a category, add --feature {}",
+        "'{}' names {} subjects with repeated rows, so it is the group{}; if it is a category, add --feature {}",
         column.name,
         column.distinct(),
+        if data.is_panel_of(column) {
+            ""
+        } else {
+            ", and each subject is held out whole"
+        },
         column.as_typed()
     )
 }

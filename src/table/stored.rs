@@ -31,6 +31,7 @@ struct StoredColumn<'a> {
 enum StoredValues<'a> {
     Numbers(Cow<'a, [f64]>),
     Levels(Cow<'a, [String]>),
+    Dates(Cow<'a, [f64]>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -119,6 +120,7 @@ impl<'a> From<&'a Column> for StoredColumn<'a> {
         Self {
             name: &column.name,
             values: match &column.dictionary {
+                Dictionary::Numbers(days) if column.is_date => StoredValues::Dates(days.into()),
                 Dictionary::Numbers(numbers) => StoredValues::Numbers(numbers.into()),
                 Dictionary::Levels(levels) => StoredValues::Levels(levels.into()),
             },
@@ -131,8 +133,11 @@ impl From<StoredColumn<'_>> for Column {
     fn from(column: StoredColumn) -> Self {
         Self {
             name: column.name.to_string(),
+            is_date: matches!(column.values, StoredValues::Dates(_)),
             dictionary: match column.values {
-                StoredValues::Numbers(numbers) => Dictionary::Numbers(numbers.into_owned()),
+                StoredValues::Numbers(numbers) | StoredValues::Dates(numbers) => {
+                    Dictionary::Numbers(numbers.into_owned())
+                }
                 StoredValues::Levels(levels) => Dictionary::Levels(levels.into_owned()),
             },
             codes: column.codes.into(),
@@ -202,7 +207,7 @@ impl Column {
         append(&self.name, out);
         match &self.dictionary {
             Dictionary::Numbers(numbers) => {
-                append(&(0u32, numbers.len()), out);
+                append(&(if self.is_date { 2u32 } else { 0 }, numbers.len()), out);
                 out.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
             }
             Dictionary::Levels(levels) => append(&StoredValues::Levels(levels.into()), out),

@@ -21,6 +21,9 @@ const FEWEST_FOR_A_CLASS: f64 = 1.5;
 const OF_AN_ID: (f64, f64) = (0.3, 3.0);
 /// The same for any other column, of which a wide table has thousands.
 const OF_UNNAMED: (f64, f64) = (0.7, 4.0);
+/// Under a time, a subject's past is fair evidence of its future. Only a class or a number that stays is recalled.
+const OF_A_LASTING_CLASS: (f64, f64) = (0.9, 4.0);
+const OF_A_LASTING_NUMBER: (f64, f64) = (0.9999, 4.0);
 /// Where adjacent numbers agree more than this, the label is a smooth function of a measurement.
 const SMOOTH: f64 = 0.5;
 /// The share of rows that must repeat a value of their own split, and of held-out rows that must have a trained one.
@@ -35,7 +38,7 @@ pub struct Subjects {
     count: usize,
     /// An index into the dataset's columns.
     pub column: usize,
-    fixes_label: bool,
+    pub(super) fixes_label: bool,
 }
 
 /// The surest first.
@@ -63,7 +66,10 @@ impl Subjects {
             let column = &data.columns[at];
             let sign = possible_sign(data, at).filter(|_| !declared.has(at))?;
             let agreements = association.of_repeats(column);
+            let is_timed = data.with_role(Role::Time).is_some();
             let (least, standard_errors) = match sign {
+                _ if is_timed && data.is_regression() => OF_A_LASTING_NUMBER,
+                _ if is_timed => OF_A_LASTING_CLASS,
                 SubjectSign::Unnamed => OF_UNNAMED,
                 _ => OF_AN_ID,
             };
@@ -178,6 +184,10 @@ impl Subjects {
         let (name, typed) = (&column.name, column.as_typed());
         let start = format!("rows with one value of '{name}' mostly have one label");
         match self.sign {
+            _ if data.is_panel_of(column) => format!(
+                "{start} at all times, which a model would only recall, so there is no estimate until you import with \
+                 --time none --group {typed} to hold out whole subjects"
+            ),
             SubjectSign::Unit => format!(
                 "{start}, and the same values stand in training and held-out rows, so there is no estimate; \
                  import all rows as one file, with --split"

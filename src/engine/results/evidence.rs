@@ -27,17 +27,19 @@ pub enum Unit {
     Group,
     /// Whole documents
     Document,
+    /// Stretches of time, with their groups whole
+    Block,
 }
 
 impl Unit {
     /// Fails if the rows of `data` cannot be drawn by this unit.
     pub(crate) fn check_in(self, data: &Dataset) -> Result<()> {
-        let role = match self {
+        let (role, name) = match self {
             Self::Row => return Ok(()),
-            Self::Group => Role::Group,
-            Self::Document => Role::Document,
+            Self::Group => (Role::Group, "group"),
+            Self::Document => (Role::Document, "document"),
+            Self::Block => (Role::Time, "time"),
         };
-        let name = self.name();
         let absent = || {
             Error::failed(format!(
                 "these data have no {name}s; import them with --{name} COLUMN"
@@ -46,8 +48,10 @@ impl Unit {
         data.with_role(role).map(drop).ok_or_else(absent)
     }
 
-    pub(crate) fn largest_of(data: &Dataset) -> Self {
+    /// For these rows of `data`.
+    pub(crate) fn largest_of(data: &Dataset, rows: &[u32]) -> Self {
         match (data.with_role(Role::Group), data.with_role(Role::Document)) {
+            _ if partition::fill_blocks(data, rows) => Self::Block,
             (None, None) => Self::Row,
             (_, None) => Self::Group,
             _ => Self::Document,
@@ -55,7 +59,7 @@ impl Unit {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        ["row", "group", "document"][self as usize]
+        ["row", "group", "document", "block"][self as usize]
     }
 }
 
@@ -157,7 +161,7 @@ impl Evidence {
 
     pub fn largest_unit(&self) -> Unit {
         match self {
-            Self::Rows(labelled) => Unit::largest_of(&labelled.data),
+            Self::Rows(labelled) => Unit::largest_of(&labelled.data, &labelled.rows),
             Self::Documents(_) => Unit::Document,
         }
     }
@@ -177,6 +181,7 @@ impl Evidence {
                     Unit::Row => partition::units(data.copies.as_ref(), rows),
                     Unit::Group => partition::groups(data, rows),
                     Unit::Document => partition::units(data.with_role(Role::Document), rows),
+                    Unit::Block => partition::blocks(data, rows).unwrap_or_default(),
                 })
             }
         }

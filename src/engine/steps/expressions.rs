@@ -1,5 +1,6 @@
 //! A user's own columns and slices, written as SQL expressions.
 
+use super::lags::without_lags;
 use crate::coref::{Corpus, Document};
 use crate::error::{Error, Result};
 use crate::store::{Evaluation, ExpressionFault, Value};
@@ -64,10 +65,35 @@ pub fn split_definition(definition: &str) -> Result<(&str, &str)> {
 }
 
 /// What a feature may be computed from.
-pub fn all_but_the_label(data: &Dataset) -> Vec<&Column> {
+fn all_but_the_label(data: &Dataset) -> Vec<&Column> {
     let label = &data.label().name;
     let columns = data.columns.iter();
     columns.filter(|column| column.name != *label).collect()
+}
+
+/// The value of the feature `name` in each row.
+pub(super) fn feature_values(
+    data: &Dataset,
+    name: &str,
+    expression: &str,
+    evaluation: Evaluation,
+) -> Result<Vec<Value>, ExpressionFault> {
+    let visible = all_but_the_label(data);
+    let (expression, lags) = without_lags(expression, data);
+    let mut lagged = Vec::new();
+    for lag in lags {
+        let numbered = |keys| {
+            evaluation.values(
+                &format!("dense_rank() OVER (ORDER BY {keys})"),
+                name,
+                &visible,
+                data.len(),
+            )
+        };
+        lagged.push(lag.column(data, lag.partition.map(numbered).transpose()?));
+    }
+    let visible = Vec::from_iter(visible.into_iter().chain(&lagged));
+    evaluation.values(&expression, name, &visible, data.len())
 }
 
 /// Adds the feature `name=expression`.
@@ -84,21 +110,26 @@ pub fn add_feature(data: &mut Dataset, definition: &str, evaluation: Evaluation)
     }
     let label = &data.label().name;
     let visible = all_but_the_label(data);
+    let advice = match data.with_role(Role::Time) {
+        Some(time) => format!(
+            ", except as lag({label}, N) OVER ([PARTITION BY …] ORDER BY {}), where N is 1 or more",
+            time.name
+        ),
+        None => String::new(),
+    };
     let explain = |fault| match fault {
         ExpressionFault::UnknownColumn {
             name: unknown,
             place,
         } if unknown.eq_ignore_ascii_case(label) => Error::failed(format!(
-            "in '{name}': {place}\n'{label}' is the label, which a feature must not see"
+            "in '{name}': {place}\n'{label}' is the label, which a feature must not see{advice}"
         )),
         other => match other.among(&visible) {
             Error::Interrupted => Error::Interrupted,
             cause => Error::failed(format!("in '{name}': {cause}")),
         },
     };
-    let values = evaluation
-        .values(expression, name, &visible, data.len())
-        .map_err(explain)?;
+    let values = feature_values(data, name, expression, evaluation).map_err(explain)?;
     data.columns.push(column_of(name, values));
     data.roles.push(Role::Feature);
     Ok(())

@@ -3,10 +3,12 @@
 pub mod expressions;
 mod extraction;
 mod format_1;
+mod lags;
 mod lineage;
 mod recipe;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +21,7 @@ use crate::store::{
     Content, DataRef, Evaluation, NewVersion, Origin, PackedBlob, with_integer_division,
 };
 use crate::table::join::{JoinOptions, join};
+use crate::table::read::DateOrder;
 use crate::table::{self, Dataset};
 use crate::vectors::EncoderOptions;
 
@@ -38,6 +41,9 @@ pub enum Step {
         reader: u32,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         label_type: Option<table::LabelType>,
+        /// That of its dates, by which new rows are read too.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        date_order: Option<DateOrder>,
     },
     ImportCorpus {
         options: coref::format::load::ImportOptions,
@@ -368,16 +374,30 @@ impl Lab {
     /// The line that makes a version again. An import that had other defaults may need the flags that say so.
     pub fn command_for_today(&self, made: &Made) -> Result<String> {
         let (mut step, source) = (made.step.clone(), &made.version.data);
-        if let Step::Import {
-            options, reader, ..
-        } = &mut step
-            && *reader < table::read::REVISION
-        {
-            let data = self
-                .store
+        let data = || {
+            self.store
                 .has_blob(&source.hash)?
-                .then(|| self.dataset(source));
-            options.ask_for(data.transpose()?.as_deref());
+                .then(|| self.dataset(source))
+                .transpose()
+        };
+        match &mut step {
+            Step::Import {
+                options, reader, ..
+            } if *reader < table::read::REVISION => {
+                options.ask_for(data()?.as_deref(), *reader);
+            }
+            Step::Derive(Derive {
+                join: Some(join), ..
+            }) => {
+                let has_only_text = |data: Arc<Dataset>| {
+                    data.may_have_dates_as_text()
+                        && !data.columns.iter().any(|column| column.is_date)
+                };
+                if data()?.is_some_and(has_only_text) {
+                    join.reading.dates = Some(DateOrder::Text);
+                }
+            }
+            _ => {}
         }
         Ok(step.command(&source.name))
     }

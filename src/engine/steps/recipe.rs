@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::expressions::{self, column_of, levels_of, split_definition};
+use super::lags::LaggedColumns;
 use super::{Expressions, Step, Subset, format_1};
 use crate::engine::lab::Lab;
 use crate::error::{Error, Result};
-use crate::store::{ContentKind, DataRef, ExpressionFault};
+use crate::store::{ContentKind, DataRef, ExpressionFault, tokens};
 use crate::table::{Column, Dataset, Role};
 
 enum Instruction {
@@ -33,6 +34,8 @@ pub struct Completion {
     computed: Vec<String>,
     /// For each column that could not be computed, the absent one that it rests on.
     lacking: BTreeMap<String, String>,
+    /// For each column that reads earlier labels, the rows for which there are none.
+    gaps: BTreeMap<String, usize>,
 }
 
 impl Recipe {
@@ -95,18 +98,73 @@ impl Recipe {
             .any(|definition| definition.expression.to_lowercase().contains(&column))
     }
 
+    /// Those of its columns that read earlier labels. `data` is its result.
+    fn lagged(&self, data: &Dataset) -> LaggedColumns {
+        let mut lagged = LaggedColumns::default();
+        for definition in self.definitions() {
+            // Each was admitted when it was made.
+            let _ = lagged.admit(&definition.name, &definition.expression, data);
+        }
+        lagged
+    }
+
+    /// Refuses further definitions by which a row of `data`, its result, would see its own or a later label.
+    pub fn admit(&self, definitions: &[String], data: &Dataset) -> Result<()> {
+        let mut lagged = self.lagged(data);
+        definitions.iter().try_for_each(|definition| {
+            let (name, expression) = split_definition(definition)?;
+            lagged.admit(name, expression, data)
+        })
+    }
+
     /// Repeats the steps on `rows`. A column that they already have is kept as it is.
     pub fn complete(&self, lab: &Lab, rows: &mut Dataset) -> Result<Completion> {
         let (trained, mut completion) = (self.result(lab)?, Completion::default());
+        let lagged = self.lagged(&trained);
         for instruction in &self.instructions {
             match instruction {
                 Instruction::Keep(subset) => *rows = subset.of_dataset(rows, true)?,
                 Instruction::Add(definition) if rows.column_names().has(&definition.name) => {}
-                Instruction::Add(definition) => completion.add(definition, &trained, rows)?,
+                Instruction::Add(definition) => {
+                    completion.add(definition, &trained, rows, lagged.has(&definition.name))?
+                }
             }
         }
         Ok(completion)
     }
+}
+
+/// The rows of `trained` that are earlier than all new `rows`, and then those, with what `expression` may read of them.
+fn with_history(trained: &Dataset, rows: &Dataset, expression: &str) -> Result<Dataset> {
+    let time = trained
+        .with_role(Role::Time)
+        .expect("a lag is ordered by the time");
+    let new_time = rows
+        .with_role(Role::Time)
+        .filter(|new| new.is_date == time.is_date);
+    let Some(&start) = new_time.and_then(|time| time.numbers().first()) else {
+        return Err(Error::failed(format!(
+            "the model reads earlier labels, so each new row needs its time in '{}', of the kind that it had in training",
+            time.name
+        )));
+    };
+    let last = time.numbers().partition_point(|&earlier| earlier < start) as u32;
+    let earlier =
+        Vec::from_iter((0..trained.len() as u32).filter(|&row| time.code(row as usize) <= last));
+    let tokens = tokens(expression);
+    let extended = |(column, &role): (&Column, &Role)| {
+        let is_read = matches!(role, Role::Label | Role::Time)
+            || tokens.iter().any(|token| token.names(&column.name));
+        let old = is_read.then(|| trained.column(&column.name).ok())??;
+        (old.is_numeric() == column.is_numeric())
+            .then(|| (role, Column::concat(&[&old.take(&earlier), column])))
+    };
+    let columns = rows.columns.iter().zip(&rows.roles).filter_map(extended);
+    Ok(Dataset::new(
+        columns.collect(),
+        [earlier.len() + rows.len(), 0, 0],
+        None,
+    ))
 }
 
 impl Completion {
@@ -115,24 +173,33 @@ impl Completion {
         definition: &Definition,
         trained: &Dataset,
         rows: &mut Dataset,
+        is_lagged: bool,
     ) -> Result<()> {
         let (name, evaluation) = (&definition.name, definition.expressions.evaluation(true));
-        let visible: Vec<&Column> = expressions::all_but_the_label(rows);
-        let values = match evaluation.values(&definition.expression, name, &visible, rows.len()) {
-            Ok(values) => values,
-            Err(ExpressionFault::Other(error)) => return Err(error),
-            Err(ExpressionFault::UnknownColumn { name: absent, .. }) => {
-                let first_absent = self.lacking.get(&absent).cloned().unwrap_or(absent);
-                self.lacking.insert(name.clone(), first_absent);
-                return Ok(());
-            }
-        };
+        let series = is_lagged
+            .then(|| with_history(trained, rows, &definition.expression))
+            .transpose()?;
+        let visible = series.as_ref().unwrap_or(rows);
+        let values =
+            match expressions::feature_values(visible, name, &definition.expression, evaluation) {
+                Ok(mut values) => values.split_off(visible.len() - rows.len()),
+                Err(ExpressionFault::Other(error)) => return Err(error),
+                Err(ExpressionFault::UnknownColumn { name: absent, .. }) => {
+                    let first_absent = self.lacking.get(&absent).cloned().unwrap_or(absent);
+                    self.lacking.insert(name.clone(), first_absent);
+                    return Ok(());
+                }
+            };
         // A few rows may give only the numbers of a column that also had words.
         rows.columns.push(match trained.column(name)?.is_numeric() {
             true => column_of(name, values),
             false => levels_of(name, &values),
         });
         rows.roles.push(Role::Feature);
+        let gaps = rows.column(name)?.codes.missing();
+        if is_lagged && gaps > 0 {
+            self.gaps.insert(name.clone(), gaps);
+        }
         self.computed.push(name.clone());
         Ok(())
     }
@@ -140,7 +207,11 @@ impl Completion {
     /// Says which of the `needed` columns were computed.
     pub fn note(&self, needed: &[String]) -> Option<String> {
         let is_needed = |name: &&String| needed.contains(name);
-        let names = Vec::from_iter(self.computed.iter().filter(is_needed).cloned());
+        let named = |name: &String| match self.gaps.get(name) {
+            Some(rows) => format!("{name} (missing in {rows} rows, which lack the earlier label)"),
+            None => name.clone(),
+        };
+        let names = Vec::from_iter(self.computed.iter().filter(is_needed).map(named));
         (!names.is_empty()).then(|| format!("computed as in `derive --add`: {}", names.join(", ")))
     }
 

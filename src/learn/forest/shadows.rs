@@ -21,7 +21,7 @@ const FEW_LEVELS: usize = 8;
 pub struct ShadowForests {
     forest: Forest,
     binned: Binned,
-    /// The rows of each group or document, which are drawn and shuffled together. Empty where each row stands alone.
+    /// The rows of each group, document or block of time, which are drawn and shuffled together. Empty where each row stands alone.
     units: Vec<Vec<u32>>,
     seed: u64,
 }
@@ -39,7 +39,7 @@ impl ShadowForests {
             true => Forest::new(learner),
             false => Forest::new(&LearnerSpec::defaults(KIND.name)?),
         };
-        let mut units = partition::units(task.data.unit(), task.train);
+        let mut units = partition::independent_units(task.data, task.train);
         if [1, task.train.len()].contains(&units.len()) {
             units.clear();
         }

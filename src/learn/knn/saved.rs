@@ -180,6 +180,7 @@ fn load_axis(saved: SavedAxis) -> Result<Axis> {
 
 fn load_column(saved: SavedColumn, rows: usize) -> Result<Column> {
     let column = Column {
+        is_date: false,
         name: saved.name,
         dictionary: match saved.values {
             SavedValues::Numbers(numbers) => Dictionary::Numbers(numbers),

@@ -3,16 +3,56 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::engine::steps::Recipe;
+use crate::engine::steps::{Recipe, Step};
 use crate::error::{Error, Result};
 use crate::ops::tables::training::classifier::Classifier;
 use crate::ops::workspace::Workspace;
 use crate::store::RunRecord;
+use crate::store::tables::ColumnFactsRow;
 use crate::table::Role;
 use crate::table::new_rows::{NewRows, TrainedOn};
 use crate::table::read::ReadOptions;
 
 pub fn read_new_rows(
+    workspace: &Workspace,
+    path: &Path,
+    reading: &ReadOptions,
+    model: &RunRecord,
+    classifier: &Classifier,
+) -> Result<NewRows> {
+    let Some(data) = &model.data else {
+        return read_and_complete(workspace, path, reading, model, classifier);
+    };
+    let mut reading = reading.clone();
+    if let Some(Step::Import { date_order, .. }) =
+        workspace.lab.lineage(data)?.first().map(|made| &made.step)
+    {
+        reading.dates = reading.dates.or(*date_order);
+    }
+    let rows = read_and_complete(workspace, path, &reading, model, classifier)?;
+    let facts = workspace.store().facts::<ColumnFactsRow>(&data.hash)?;
+    let kinds = foldhash::HashMap::from_iter(facts.iter().map(|fact| (&fact.name, &fact.kind)));
+    for column in rows
+        .data
+        .features()
+        .iter()
+        .map(|feature| feature.source(&rows.data))
+    {
+        if let Some(kind) = kinds
+            .get(&column.name)
+            .filter(|kind| column.distinct() > 0 && column.is_date != (**kind == "date"))
+        {
+            let (name, example) = (&column.name, column.text(1));
+            let cause = format!(
+                "'{name}' was a {kind} column in training, and here holds values such as {example}"
+            );
+            return Err(Error::in_file(path, cause));
+        }
+    }
+    Ok(rows)
+}
+
+fn read_and_complete(
     workspace: &Workspace,
     path: &Path,
     reading: &ReadOptions,

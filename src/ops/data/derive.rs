@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::page::{dataset_page, named_columns};
 use super::stored::Imported;
-use crate::engine::steps::{Derive, Expressions, Step};
+use crate::engine::steps::{Derive, Expressions, Recipe, Step};
 use crate::error::{Error, Result};
 use crate::ops::flags::reading::TableReading;
 use crate::ops::flags::{ArgExt, Names, names};
@@ -14,8 +14,8 @@ use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::pages::legend::Legend;
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
-use crate::table::Dataset;
 use crate::table::join::JoinOptions;
+use crate::table::{Dataset, Role};
 
 /// Make a dataset with features of your own
 #[derive(Args, Debug, Clone, Default)]
@@ -29,7 +29,7 @@ pub struct DeriveRequest {
     /// The new dataset's name
     #[arg(long = "as", value_name = "NAME")]
     pub name: String,
-    /// A feature computed by SQL from any column but the label; may be repeated
+    /// A feature computed by SQL from any column but the label, which only lag(LABEL) OVER (ORDER BY TIME) reads; may be repeated
     #[arg(long, value_name = "NAME=EXPRESSION", required_unless_present = "join")]
     pub add: Vec<String>,
     /// A table whose further columns become features, before any --add
@@ -79,6 +79,9 @@ impl Operation for DeriveRequest {
             add: self.add.clone(),
         };
         let old = workspace.lab.dataset(&source)?;
+        if old.with_role(Role::Time).is_some() {
+            Recipe::of(&workspace.lab, &source)?.admit(&self.add, &old)?;
+        }
         let (data, mut notes) = derive.apply(&old, false)?;
         let old_columns = old.columns.len();
         for column in data.columns[old_columns..]

@@ -189,7 +189,7 @@ pub fn rows_of(columns: &[&Column], rows: impl Iterator<Item = u32>) -> Rows {
     let values = |row: u32| {
         columns
             .iter()
-            .map(|column| column.cell(row as usize).into())
+            .map(|column| Value::of_row(column, row as usize))
             .collect()
     };
     Rows {

@@ -39,7 +39,7 @@ pub struct ImportRequest {
     /// The rows of the final score
     #[arg(long, value_name = "FILE")]
     pub test: Option<PathBuf>,
-    /// Divide one file by seed, in equal shares of each class, keeping groups whole
+    /// Divide one file by seed, in equal shares of each class, keeping groups whole; under a time, the latest rows are the test
     #[arg(long, value_name = "70,15,15", value_parser = shares, conflicts_with_all = ["dev", "test"])]
     pub split: Option<[f64; 3]>,
     /// What is to be predicted
@@ -66,8 +66,12 @@ pub struct ImportRequest {
     /// Marks a larger unit than the group
     #[arg(long, value_name = "COLUMN")]
     pub document: Option<String>,
-    /// The rows' order in time, or none
-    #[arg(long, value_name = "COLUMN")]
+    /// The rows' order in time: dates or numbers. Models are then scored on later rows than they learn from
+    #[arg(
+        long,
+        value_name = "COLUMN|none",
+        usual("a column of dates that the file is sorted by")
+    )]
     pub time: Option<String>,
     /// How many rows each row counts as, in every learner, ranking and score
     #[arg(long, value_name = "COLUMN")]
@@ -147,6 +151,7 @@ impl Operation for ImportRequest {
             seed,
             reader: read::REVISION,
             label_type: read.label_type.clone(),
+            date_order: read.date_order,
         };
         let data = Arc::new(read.data);
         let version = step.version_from(

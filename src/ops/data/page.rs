@@ -198,7 +198,7 @@ fn named_values(column: &Column, legend: &Legend) -> Option<String> {
 fn values(column: &Column, counts: &[u32]) -> String {
     let mut codes: Vec<u32> = (1..=column.distinct() as u32).collect();
     if let (true, Some(&last)) = (column.is_numeric(), codes.last()) {
-        return format!("{} to {}", column.value(1), column.value(last));
+        return format!("{} to {}", column.text(1), column.text(last));
     }
     codes.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
     let shown = codes.iter().take(LEVELS_SHOWN).map(|&code| {

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{ArgExt, Names, names};
 use crate::error::Result;
-use crate::table::read::{Decimal, Quote, ReadOptions};
+use crate::table::read::{DateOrder, Decimal, Quote, ReadOptions};
 use crate::text::{split_list, split_names};
 
 /// How a table's file is read, where its content does not say.
@@ -26,6 +26,9 @@ pub struct TableReading {
     /// The decimal mark
     #[arg(long, ignore_case = true, usual(FOUND))]
     pub decimal: Option<Decimal>,
+    /// Whether the day or the month comes first, or that dates are mere text
+    #[arg(long, ignore_case = true, usual(FOUND))]
+    pub dates: Option<DateOrder>,
     /// Column names for a file without a header, or a file that lists them, such as an Rseslib .hdr
     #[arg(long, value_name = "A,B,…|FILE")]
     pub names: Option<String>,
@@ -83,6 +86,7 @@ impl TableReading {
             separator: self.separator,
             quote: self.quote,
             decimal: self.decimal,
+            dates: self.dates,
             names: split_names(listed),
             names_file,
             header_line: self.header_line,

@@ -15,6 +15,7 @@ fn sentence(split: ScoredSplit, caveat: Caveat, has_estimate: bool) -> String {
         Caveat::SeenBefore => "the training, or a run that chose the features, has seen these rows",
         Caveat::Copies => "they are largely of copies of the training data",
         Caveat::Subjects => "their subjects are in the training rows too",
+        Caveat::Future => "the model has learnt from the same or a later time",
         Caveat::RowOrder => {
             "the model reads a row counter, and the rows are in the order of their labels"
         }
@@ -31,6 +32,7 @@ fn sentence(split: ScoredSplit, caveat: Caveat, has_estimate: bool) -> String {
         }
         Caveat::Copies => " For an estimate, hold out data before any is copied.",
         Caveat::Subjects => " For an estimate, hold out whole subjects.",
+        Caveat::Future => " For an estimate, hold out the latest rows.",
         Caveat::RowOrder => " For an estimate, leave the counter out.",
         Caveat::Searched | Caveat::Tuned => {
             " For an estimate, add --outer 5, or import a test split."

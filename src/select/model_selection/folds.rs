@@ -3,6 +3,7 @@
 use super::settings::{Budget, ModelSelectionSettings};
 use crate::random::Random;
 use crate::select::Problem;
+use crate::table::Role;
 use crate::table::partition::{self, Fold};
 
 /// Boosting and linear models do their work once for each.
@@ -51,9 +52,19 @@ pub fn steady<'a>(
     } else {
         settings.min_rows_in_folds
     };
-    if folds.iter().map(|fold| fold.held_out.len()).sum::<usize>() < enough {
-        folds.extend(given.added_folds(train, settings.added_folds));
+    let is_timed = given.data.with_role(Role::Time).is_some();
+    // Other folds in time would be nearly the same ones.
+    let may_add = !is_timed || folds.len() == 1;
+    let mut added = Vec::new();
+    if may_add && folds.iter().map(|fold| fold.held_out.len()).sum::<usize>() < enough {
+        added = given.added_folds(train, settings.added_folds);
     }
+    if is_timed {
+        // The latest are the most like the final model, so a budget spares those.
+        folds.reverse();
+        added.reverse();
+    }
+    folds.extend(added);
     folds.truncate(within_budget(given, settings, &folds));
     Problem {
         train,

@@ -29,6 +29,12 @@ enum PackedValues<'a> {
         first: u64,
     },
     Levels(Cow<'a, [String]>),
+    /// As `Numbers`.
+    Dates {
+        count: usize,
+        decimals: Option<u8>,
+        first: u64,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +66,7 @@ fn unpack_gaps<T>(
     })
 }
 
-fn pack_numbers<'a>(numbers: &[f64], bits: &mut Vec<u8>) -> PackedValues<'a> {
+fn pack_numbers<'a>(numbers: &[f64], are_dates: bool, bits: &mut Vec<u8>) -> PackedValues<'a> {
     let decimals = decimals_of(numbers);
     let integer = |number: f64| match decimals {
         Some(decimals) => digits_of(number, decimals) as i64 as u64,
@@ -68,10 +74,18 @@ fn pack_numbers<'a>(numbers: &[f64], bits: &mut Vec<u8>) -> PackedValues<'a> {
     };
     let first = numbers.first().copied().map_or(0, integer);
     pack_gaps(numbers, first, integer, bits);
-    PackedValues::Numbers {
-        count: numbers.len(),
-        decimals,
-        first,
+    let count = numbers.len();
+    match are_dates {
+        true => PackedValues::Dates {
+            count,
+            decimals,
+            first,
+        },
+        false => PackedValues::Numbers {
+            count,
+            decimals,
+            first,
+        },
     }
 }
 
@@ -82,9 +96,10 @@ fn has_runs<T: PartialEq>(codes: &[T]) -> bool {
 }
 
 impl<'a> PackedColumn<'a> {
-    pub fn new(dictionary: &'a Dictionary, codes: &'a Codes, bits: &mut Vec<u8>) -> Self {
-        let values = match dictionary {
-            Dictionary::Numbers(numbers) => pack_numbers(numbers, bits),
+    /// `codes` are those of the column, dense or sparse.
+    pub fn new(column: &'a Column, codes: &'a Codes, bits: &mut Vec<u8>) -> Self {
+        let values = match &column.dictionary {
+            Dictionary::Numbers(numbers) => pack_numbers(numbers, column.is_date, bits),
             Dictionary::Levels(levels) => PackedValues::Levels(levels.into()),
         };
         let sparse = codes.as_sparse().map(|sparse| {
@@ -111,9 +126,15 @@ impl<'a> PackedColumn<'a> {
 
     /// `None` if the bits run out, or the column is not sound.
     pub fn unpack(self, name: &str, rows: usize, bits: &mut &[u8]) -> Option<Column> {
+        let is_date = matches!(self.values, PackedValues::Dates { .. });
         let dictionary = match self.values {
             PackedValues::Levels(levels) => Dictionary::Levels(levels.into_owned()),
             PackedValues::Numbers {
+                count,
+                decimals,
+                first,
+            }
+            | PackedValues::Dates {
                 count,
                 decimals,
                 first,
@@ -138,6 +159,7 @@ impl<'a> PackedColumn<'a> {
         let column = Column {
             name: name.to_string(),
             dictionary,
+            is_date,
             codes: match listed {
                 Some((common, listed)) => Sparse::new(rows, common, listed, entries).into(),
                 None => entries,

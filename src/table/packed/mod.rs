@@ -26,6 +26,7 @@ const GREATEST_RATIO: usize = 1000;
 pub struct Heading {
     pub name: String,
     pub role: Role,
+    /// As SQL sees it, for which dates are text.
     pub is_numeric: bool,
     pub has_fractions: bool,
 }
@@ -35,7 +36,7 @@ impl Heading {
         Self {
             name: column.name.clone(),
             role,
-            is_numeric: column.is_numeric(),
+            is_numeric: column.is_numeric() && !column.is_date,
             has_fractions: column.has_fractions(),
         }
     }
@@ -116,7 +117,7 @@ pub fn pack(data: &Dataset, mut keep: impl FnMut(&[u8]) -> Result<()>) -> Result
                 _ => Cow::Borrowed(&column.codes),
             }));
         let packed = (group.iter().zip(&codes))
-            .map(|((column, _), codes)| PackedColumn::new(&column.dictionary, codes, bits));
+            .map(|((column, _), codes)| PackedColumn::new(column, codes, bits));
         sealed(&Vec::from_iter(packed), bits)
     };
     let (mut bits, mut parts) = (vec![Vec::new(); rayon::current_num_threads()], Vec::new());
@@ -330,7 +331,7 @@ mod tests {
             Column::from_numbers("x", [0.25, -0.5, f64::NAN]),
             Vec::new(),
         );
-        let packed = PackedColumn::new(&column.dictionary, &column.codes, &mut bits);
+        let packed = PackedColumn::new(&column, &column.codes, &mut bits);
         let minus_fifty = [&[0xce][..], &[0xff; 8], &[1]].concat();
         let expected = [&[0, 2, 1, 2][..], &minus_fifty, &[0, 0, 0, 3, 2, 1, 0]].concat();
         assert_eq!(postcard::to_stdvec(&packed).unwrap(), expected);

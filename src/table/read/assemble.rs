@@ -3,10 +3,22 @@
 use serde::{Deserialize, Serialize};
 
 use super::raw_column::Declared;
-use super::{TextTable, Treatment};
+use super::{DateOrder, Sorting, TextTable, Treatment};
 use crate::error::{Error, Result};
+use crate::table::screening::EVERY_FEATURE;
 use crate::table::spelling::composed;
 use crate::table::{Dataset, LabelType, Role, Split, TaskKind, find_column};
+
+/// Given to `--time`, it says that the rows' order does not matter.
+const NO_TIME: &str = "none";
+
+/// A column of dates that the rows are sorted by.
+pub struct SortedDates {
+    pub column: usize,
+    pub sorting: Sorting,
+    /// What it is if it is not the time.
+    pub role: Role,
+}
 
 /// Which column is what, by name.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +51,45 @@ impl Roles {
             .iter()
             .position(|&role| role == Role::Label);
         Ok(label.expect("one column is the label"))
+    }
+
+    /// Makes the dates that the rows are sorted by the time, unless the user has settled the matter.
+    pub fn notice_time(
+        &mut self,
+        table: &TextTable,
+        sizes: [usize; 3],
+    ) -> Result<Option<SortedDates>> {
+        if self.time.is_some()
+            || table.options.dates == Some(DateOrder::Text)
+            || self.feature.iter().any(|name| name == EVERY_FEATURE)
+        {
+            return Ok(None);
+        }
+        let (roles, names) = (roles(table, self)?, table.column_names());
+        let declared = self.feature.iter().chain(&self.categorical);
+        let declared =
+            foldhash::HashSet::from_iter(declared.filter_map(|name| names.position(name)));
+        let is_open = |at: &usize| {
+            matches!(roles[*at], Role::Feature | Role::Carried) && !declared.contains(at)
+        };
+        let sorted = |at| Some((table.sorting_by_dates(at, sizes)?, at));
+        let Some((sorting, column)) = (0..roles.len()).filter(is_open).filter_map(sorted).min()
+        else {
+            return Ok(None);
+        };
+        self.ignore
+            .retain(|name| names.position(name) != Some(column));
+        self.time = Some(table.columns[column].name.clone());
+        let role = if column == 0 && table.has_row_names {
+            Role::Carried
+        } else {
+            roles[column]
+        };
+        Ok(Some(SortedDates {
+            column,
+            sorting,
+            role,
+        }))
     }
 
     /// The label's type, if its file has types.
@@ -105,7 +156,8 @@ pub fn assemble_with(
         Role::Label if task == TaskKind::Regression => Treatment::Number,
         Role::Label => Treatment::Class,
         Role::Group | Role::Document => Treatment::Level,
-        Role::Time | Role::Weight => Treatment::Number,
+        Role::Time => Treatment::NumberOrDate,
+        Role::Weight => Treatment::Number,
         Role::Carried => Treatment::Carried,
     };
     let mut treatments: Vec<Treatment> = roles.iter().map(treatment).collect();
@@ -140,6 +192,9 @@ pub fn assemble_with(
             treatment(&data.roles[at]),
         )?;
     }
+    if let Some(at) = data.roles.first_with(Role::Time) {
+        table.check_times(at, &data.columns[at])?;
+    }
     let notes = [table.into_notes(typing), revisions].concat();
     data.positive = match &wanted.positive {
         Some(wanted) => Some(find_class(data.classes(), wanted)?),
@@ -157,11 +212,15 @@ fn roles(table: &TextTable, wanted: &Roles) -> Result<Vec<Role>> {
         _ => Role::Feature,
     };
     let mut roles: Vec<Role> = declarations().map(role).collect();
+    let time = wanted
+        .time
+        .clone()
+        .filter(|name| !name.eq_ignore_ascii_case(NO_TIME));
     let assignments = [
         (wanted.label.as_slice(), Role::Label),
         (wanted.group.as_slice(), Role::Group),
         (wanted.document.as_slice(), Role::Document),
-        (wanted.time.as_slice(), Role::Time),
+        (time.as_slice(), Role::Time),
         (wanted.weight.as_slice(), Role::Weight),
         (wanted.ignore.as_slice(), Role::Carried),
     ];

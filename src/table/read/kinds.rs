@@ -9,9 +9,9 @@ use super::numbers::{NumberStyle, is_number};
 use super::placeholders::is_placeholder;
 use super::raw_column::{Declared, Spelling};
 use super::text_table::{Presence, TextColumn};
-use super::{Decimal, TextTable};
+use super::{DateOrder, Decimal, TextTable};
 use crate::error::{Error, Result};
-use crate::table::{Column, MISSING, NumberedLabel, TaskKind};
+use crate::table::{Column, NumberedLabel, TaskKind};
 
 /// With more different words than this among numbers, only the first is named.
 const STRAYS_LISTED: usize = 6;
@@ -22,7 +22,7 @@ const FEWEST_SPARSE_CELLS: usize = if cfg!(test) { 1 << 10 } else { 1 << 22 };
 /// What a column is for, which decides whether its numbers are values or names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Treatment {
-    /// Numeric if its values are numbers.
+    /// Numeric if its values are numbers or dates.
     Feature,
     /// The same, unless some are padded or long, as `007` is.
     FeatureOrId,
@@ -38,6 +38,14 @@ pub enum Treatment {
     Class,
     /// Always numeric. A value that is no number is a fault.
     Number,
+    /// The same, unless it holds dates.
+    NumberOrDate,
+}
+
+impl Treatment {
+    pub(super) fn is_always_numeric(self) -> bool {
+        matches!(self, Self::Number | Self::NumberOrDate)
+    }
 }
 
 /// A table's typed columns, with the notes on each.
@@ -145,9 +153,20 @@ impl TextTable {
             )),
             None => {}
         }
+        let may_be_dates = match treatment {
+            Treatment::Feature | Treatment::FeatureOrId => {
+                self.options.dates != Some(DateOrder::Text)
+            }
+            _ => treatment == Treatment::NumberOrDate,
+        };
+        if may_be_dates
+            && let Some(dates) = self.dates_in(column, treatment.is_always_numeric(), &mut notes)?
+        {
+            return Ok((dates, notes));
+        }
         let decimal = match style {
             None => None,
-            Some(NumberStyle::Text) if treatment == Treatment::Number => {
+            Some(NumberStyle::Text) if treatment.is_always_numeric() => {
                 return Err(self.not_all_numbers(column));
             }
             Some(NumberStyle::Text) => {
@@ -167,7 +186,7 @@ impl TextTable {
         let decimal = decimal.filter(|&mark| !holds_names(column, treatment, mark, &mut notes));
         let is_measured = column.is_measured();
         let values = match decimal {
-            None if treatment == Treatment::Number => return Err(self.not_all_numbers(column)),
+            None if treatment.is_always_numeric() => return Err(self.not_all_numbers(column)),
             // Which keys a number would merge is not told by the shapes of their numerals.
             Some(decimal)
                 if is_measured
@@ -190,12 +209,14 @@ impl TextTable {
         if treatment == Treatment::PassThrough {
             notes.retain(|(topic, _)| *topic == Topic::Unreadable);
         }
-        if is_measured {
-            return Ok((values, notes));
-        }
-        let map: Vec<u32> = [MISSING].into_iter().chain(values.codes.iter()).collect();
-        let codes = column.codes.mapped(&map);
-        Ok((Column { codes, ..values }, notes))
+        Ok((
+            if is_measured {
+                values
+            } else {
+                column.spread(values)
+            },
+            notes,
+        ))
     }
 
     /// With no other evidence `1.234` is a fraction, and `1,234` is in doubt.
@@ -325,7 +346,7 @@ impl TextTable {
 /// `None` for a column that is categorical whatever it holds.
 fn number_style((column, treatment): (&TextColumn, &Treatment)) -> Option<NumberStyle> {
     let is_declared_text = matches!(column.declared, Declared::Categorical | Declared::Label);
-    if (is_declared_text && *treatment != Treatment::Number)
+    if (is_declared_text && !treatment.is_always_numeric())
         || matches!(treatment, Treatment::Level | Treatment::Class)
     {
         return None;
@@ -358,7 +379,7 @@ fn holds_names(
             });
             example.is_some()
         }
-        Treatment::Number => false,
+        Treatment::Number | Treatment::NumberOrDate => false,
         Treatment::FeatureOrId if is_id() => true,
         Treatment::NumericKey if merges_keys(column, decimal) => true,
         _ => {

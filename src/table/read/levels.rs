@@ -13,6 +13,7 @@ use crate::table::{Column, ColumnBuilder};
 /// A column of at most this many levels is taken to hold keywords.
 const KEYWORDS: usize = 60;
 
+/// Stored models know levels by their text, so this list never grows.
 const DATE_FORMS: [&str; 10] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -40,6 +41,7 @@ pub(super) fn categorical(
     match readings.len() {
         0 => notes.extend(settle_twins(column, merge_spellings, &mut levels)),
         1 => levels = readings.remove(0),
+        _ if notes.iter().any(|(topic, _)| *topic == Topic::Dates) => {}
         _ => {
             let note = format!(
                 "'{}' in '{}' may have its day or its month first, so the dates stay as typed",

@@ -133,6 +133,7 @@ impl TextColumn {
         Column {
             name: self.name.clone(),
             dictionary: Dictionary::Numbers(values),
+            is_date: false,
             codes,
         }
     }

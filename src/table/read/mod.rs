@@ -9,6 +9,7 @@ mod assemble;
 mod blocks;
 mod body;
 mod columnar;
+mod date_columns;
 mod delimited;
 mod digits;
 mod foreign;
@@ -38,12 +39,13 @@ mod workbook;
 use std::path::Path;
 
 pub use assemble::Roles;
-pub(super) use assemble::{assemble, assemble_with, find_class};
+pub(super) use assemble::{SortedDates, assemble, assemble_with, find_class};
+pub(super) use date_columns::Sorting;
 pub(super) use kinds::Treatment;
 pub(super) use measurements::Measurements;
 pub(super) use notes::first_few;
 pub(super) use numbers::is_number;
-pub use options::{Decimal, Quote, ReadOptions};
+pub use options::{DateOrder, Decimal, Quote, ReadOptions};
 pub(super) use raw_table::RawTable;
 pub use raw_table::is_within_limits;
 pub(super) use text_table::{TextTable, is_default_missing_word};
@@ -52,7 +54,7 @@ use crate::error::{Error, Result};
 use crate::text;
 
 /// Raised whenever a file that was read wrongly is read otherwise, and so gets another hash.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;
 
 enum TextFormat {
     Arff,

@@ -14,6 +14,8 @@ pub struct ReadOptions {
     pub separator: Option<char>,
     pub quote: Option<Quote>,
     pub decimal: Option<Decimal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dates: Option<DateOrder>,
     /// Column names for a file without a header.
     pub names: Vec<String>,
     /// A file that lists such names, or an Rseslib header, in place of `names`.
@@ -43,6 +45,18 @@ impl ReadOptions {
 pub enum Decimal {
     Point,
     Comma,
+}
+
+/// How dates are read, where they do not show it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    /// 01/02/2024 is in February
+    Dmy,
+    /// 01/02/2024 is in January
+    Mdy,
+    /// Dates are levels, and no time
+    Text,
 }
 
 /// What encloses a field. It is typed and stored as `none`, or as the character itself.

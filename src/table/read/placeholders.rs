@@ -72,7 +72,7 @@ impl TextColumn {
         if treatment == Treatment::Level {
             return false;
         }
-        if treatment == Treatment::Number || self.declared == Declared::Numeric {
+        if treatment.is_always_numeric() || self.declared == Declared::Numeric {
             return true;
         }
         let is_surely_numeric =

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::table::column::LARGEST_WEIGHT;
 use crate::table::spelling::composed;
 use crate::table::write::{AsTyped, CsvField};
-use crate::table::{Cell, Codes, Column, LabelType, NameIndex};
+use crate::table::{Cell, Codes, Column, LabelType, MISSING, NameIndex};
 
 /// Whether `text` means a missing value if neither the file nor the user says otherwise.
 pub fn is_default_missing_word(text: &str) -> bool {
@@ -71,6 +71,13 @@ impl TextColumn {
         self.spellings.iter().zip(by_code.into_iter().skip(1))
     }
 
+    /// Gives each row the value of its spelling. `values` has a row for each spelling.
+    pub fn spread(&self, values: Column) -> Column {
+        let map: Vec<u32> = [MISSING].into_iter().chain(values.codes.iter()).collect();
+        let codes = self.codes.mapped(&map);
+        Column { codes, ..values }
+    }
+
     pub fn first_with(&self, presence: Presence) -> Option<&Spelling> {
         let found = self.spellings.iter().find(|(_, known)| *known == presence);
         found.map(|(spelling, _)| spelling)
@@ -103,8 +110,14 @@ impl RawTable {
                 }
             }
         }
+        let mut orders = Vec::from_iter(columns.iter().filter_map(TextColumn::shown_order));
+        orders.dedup();
+        let dates = (self.options.dates).or(orders.pop().filter(|_| orders.is_empty()));
         TextTable {
-            options: self.options,
+            options: ReadOptions {
+                dates,
+                ..self.options
+            },
             files: self.files,
             columns,
             has_row_names,
@@ -258,6 +271,18 @@ impl TextTable {
                 "the weight in '{name}' is missing; give every row one, or 0 for a row that is not to count"
             ),
         };
+        Err(self.fault_in_row(at, row, cause))
+    }
+
+    /// The same for times.
+    pub(super) fn check_times(&self, at: usize, times: &Column) -> Result<()> {
+        let Some(row) = times.codes.iter().position(|code| code == MISSING) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "the time in '{}' is missing; give every row one, or add --time none if their order does not matter",
+            times.name
+        );
         Err(self.fault_in_row(at, row, cause))
     }
 

@@ -1,14 +1,8 @@
 //! One spelling for the times that binary formats store as numbers.
 
-use chrono::{NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::TimeDelta;
 
-/// A date alone if the time is midnight.
-pub(super) fn moment(time: NaiveDateTime) -> String {
-    match time.time() == NaiveTime::MIN {
-        true => time.date().to_string(),
-        false => time.to_string(),
-    }
-}
+pub(super) use crate::table::dates::spelt as moment;
 
 /// Such as `03:00:00` or `-36:30:00.25`. A time of day is the duration since midnight.
 pub(super) fn duration(length: TimeDelta) -> String {

@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, BooleanArray, Float32Array, Float64Array, Int32RunArray, Int64Array, RecordBatch,
-    StringArray,
+    ArrayRef, BooleanArray, Date32Array, Float32Array, Float64Array, Int32RunArray, Int64Array,
+    RecordBatch, StringArray, TimestampMicrosecondArray,
 };
 use arrow_ipc::writer::FileWriter;
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use arrow_schema::{DataType, Field, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use super::{ColumnTypes, Sink};
 use crate::error::{Error, Result};
 use crate::table::spelling::meaning;
-use crate::table::{Cell, Codes, Column, LabelType, Sparse, ValueType};
+use crate::table::{Cell, Codes, Column, LabelType, Sparse, ValueType, dates};
 
 const ROWS_IN_A_BATCH: usize = 1 << 16;
 /// A wide table's batches have fewer rows, and a Parquet file's groups of rows are held until they are whole.
@@ -81,6 +81,8 @@ fn data_type(column: &Column, wanted: Option<&LabelType>) -> DataType {
     let is_integer = |number: &f64| number.fract() == 0.0 && number.abs() <= LARGEST_INTEGER;
     let all = |fits: fn(&str) -> bool| column.levels().iter().all(|level| fits(level));
     match wanted.map(|wanted| (wanted.values, wanted.dtype.as_deref())) {
+        _ if column.is_date && !column.has_fractions() => DataType::Date32,
+        _ if column.is_date => DataType::Timestamp(TimeUnit::Microsecond, None),
         Some((ValueType::Float, dtype)) if all(|level| float(level).is_some()) => match dtype {
             Some("float32") => DataType::Float32,
             _ => DataType::Float64,
@@ -171,6 +173,15 @@ fn array(column: &Column, kind: &DataType, codes: &Codes) -> ArrayRef {
         DataType::Float32 => Arc::new(Float32Array::from_iter(
             numbers.map(|number| Some(number? as f32)),
         )),
+        DataType::Date32 => Arc::new(Date32Array::from_iter(
+            numbers.map(|days| Some(days? as i32)),
+        )),
+        DataType::Timestamp(..) => {
+            let count = |days| dates::moment(days).and_utc().timestamp_micros();
+            Arc::new(TimestampMicrosecondArray::from_iter(
+                numbers.map(|days| days.map(count)),
+            ))
+        }
         DataType::Boolean => Arc::new(BooleanArray::from_iter(levels.map(|level| truth(level?)))),
         DataType::Int64 if !column.is_numeric() => {
             Arc::new(Int64Array::from_iter(levels.map(|level| integer(level?))))

@@ -66,15 +66,16 @@ impl<'a> CsvColumn<'a> {
     pub fn of(column: &'a Column) -> Self {
         let spell = |code| match column.value(code) {
             Cell::Level(level) => field(level, true),
-            cell => cell.to_string(),
+            _ => column.text(code),
         };
-        let spelling =
-            match column.numbers().len() * ROWS_OF_A_COMMON_NUMBER > column.codes.entries().len() {
-                true => Spelling::ByNumber(
-                    decimals_of(column.numbers()).filter(|&decimals| decimals <= 7),
-                ),
-                false => Spelling::ByCode((0..=column.distinct() as u32).map(spell).collect()),
-            };
+        let spelling = match !column.is_date
+            && column.numbers().len() * ROWS_OF_A_COMMON_NUMBER > column.codes.entries().len()
+        {
+            true => {
+                Spelling::ByNumber(decimals_of(column.numbers()).filter(|&decimals| decimals <= 7))
+            }
+            false => Spelling::ByCode((0..=column.distinct() as u32).map(spell).collect()),
+        };
         Self { column, spelling }
     }
 

@@ -157,7 +157,10 @@ impl AblateRequest {
                 )));
             }
         };
-        let unit = Unit::largest_of(&scored);
+        let unit = Unit::largest_of(
+            &scored,
+            &scored.labelled_rows(on.split().unwrap_or(Split::Train)),
+        );
         self.unit.map_or(Ok(()), |asked| asked.check_in(&scored))?;
         Ok((on, unit))
     }

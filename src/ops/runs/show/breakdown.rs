@@ -61,7 +61,10 @@ fn by_column(lab: &Lab, labelled: &LabelledOutcomes, by: &str) -> Result<Table> 
                 .columns
                 .extend(values.iter().map(|(name, _)| name.to_string()));
         }
-        let mut row = vec![column.value(code).into(), positions.len().into()];
+        let mut row = vec![
+            crate::store::Value::of_code(column, code).into(),
+            positions.len().into(),
+        ];
         row.extend(
             values
                 .into_iter()

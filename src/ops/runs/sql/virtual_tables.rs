@@ -198,9 +198,7 @@ impl VirtualTable for Cells {
                 1 => split.name().into(),
                 2 => (at / width + 1).into(),
                 3 => (&data.columns[at % width].name).into(),
-                _ => data.columns[at % width]
-                    .cell(range.start as usize + at / width)
-                    .into(),
+                _ => Value::of_row(&data.columns[at % width], range.start as usize + at / width),
             };
             Ok(Block {
                 rows,
@@ -276,7 +274,7 @@ impl VirtualTable for WholeDataset {
                 _ => {
                     let (places, data) = &*read;
                     places[column - 2]
-                        .map(|place| data.columns[place].cell(range.start as usize + at))
+                        .map(|place| Value::of_row(&data.columns[place], range.start as usize + at))
                         .into()
                 }
             };

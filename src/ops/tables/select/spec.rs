@@ -388,7 +388,7 @@ impl Select {
     }
 
     fn folds(&self, rows: &TrainingData, seed: u64) -> Result<Vec<Fold>> {
-        let Some(split) = self.on.split() else {
+        let Some(split) = self.on.split().filter(|_| !rows.is_fold_in_time()) else {
             return rows.folds(self.training.folds, seed);
         };
         let (train, held_out) = (rows.train.clone(), rows.data.labelled_rows(split));
@@ -456,8 +456,13 @@ impl Select {
             for (name, value) in self.scores_in_folds(problem, choice)? {
                 run.metric(ScoredSplit::Cv, name, value);
             }
-            let (data, rows) = (problem.data, problem.train);
-            emit_for_folds(run, data, rows, self.metric, choice.score);
+            emit_for_folds(
+                run,
+                problem.data,
+                &problem.held_out(),
+                self.metric,
+                choice.score,
+            );
         }
         Ok(())
     }

@@ -68,7 +68,7 @@ impl FinalFit<'_> {
     fn train(&mut self, run: &Run) -> Result<Classifier> {
         let data = &*self.rows.data;
         let task = Task {
-            validation: &data.labelled_rows(Split::Dev),
+            validation: &self.rows.validation(),
             kept: self.kept,
             ..Task::new(data, &self.rows.train, run.seed)
         };

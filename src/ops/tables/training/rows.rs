@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::store::DataRef;
 use crate::table::partition::{self, Fold};
-use crate::table::{Dataset, Feature, Split};
+use crate::table::{Dataset, Feature, Role, Split};
 
 const MAX_CLASSES: usize = 500;
 
@@ -71,6 +71,19 @@ impl TrainingData {
                 self.data.label().name
             ))),
             false => Ok(self),
+        }
+    }
+
+    /// Whether the dev and test rows lie in the future of the rows that are held out, and so must decide nothing.
+    pub fn is_fold_in_time(&self) -> bool {
+        !self.held_out.is_empty() && self.data.with_role(Role::Time).is_some()
+    }
+
+    /// The rows that may decide where training stops, and a cutoff.
+    pub fn validation(&self) -> Vec<u32> {
+        match self.is_fold_in_time() {
+            true => Vec::new(),
+            false => self.data.labelled_rows(Split::Dev),
         }
     }
 

@@ -179,7 +179,7 @@ impl Training {
             );
         }
         if let Some(part) = self.hold_out {
-            let mut folds = partition::folds(
+            let mut folds = partition::outer_folds(
                 &data,
                 &rows.train,
                 part.of,
@@ -191,10 +191,9 @@ impl Training {
             } = folds.swap_remove(part.index - 1);
         }
         if let Some(index) = self.resample {
-            rows.train = partition::sample(
+            rows.train = partition::half(
                 &data,
                 &rows.train,
-                0.5,
                 &mut Random::new(seed, "resample", index),
             );
         }
@@ -232,7 +231,12 @@ impl Training {
             )));
         }
         if let Some(count) = self.outer.or(self.hold_out.map(|part| part.of)) {
-            rows.folds(count.max(2), 0)?;
+            partition::outer_folds(
+                data,
+                &rows.train,
+                count.max(2),
+                &mut Random::new(0, "folds", 0),
+            )?;
         }
         let features = usable(&rows)?;
         self.learner.allow_sparse(data, &features)?;
