@@ -28,7 +28,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ._arguments import Command, Common, Estimator, Printing, Table, Value
+from ._arguments import Command, Common, Estimator, Printing, SupportsSelection, Table, Value
 from ._results import Result, Run
 from ._store import Store
 
@@ -62,6 +62,8 @@ def parameter(command: str, argument: Json) -> str:
     kind = "Table" if name in TAKE_A_TABLE.get(command, ()) else "Value"
     if name in ("learner", "estimator"):
         kind = "Value | Estimator"
+    if name in ("search", "selector"):
+        kind = "Value | SupportsSelection"
     return f"{name}: {kind}" if argument["is_required"] else f"{name}: {kind} | None = None"
 
 

@@ -30,6 +30,12 @@ class Estimator(Protocol):
     def predict(self, X: Any, /) -> Any: ...
 
 
+class SupportsSelection(Protocol):
+    def fit(self, X: Any, y: Any, /) -> Any: ...
+
+    def get_support(self) -> Any: ...
+
+
 class Shaped(Protocol):
     @property
     def shape(self) -> Any: ...
@@ -122,6 +128,13 @@ def with_estimator_defined(arguments: Mapping[str, Any]) -> dict[str, Any]:
     for name in ("learner", "estimator"):
         if is_estimator(given.get(name)):
             given |= {"learner": "python", "estimator": definition(given[name])}
+    searches = given["search"] if isinstance(given.get("search"), (list, tuple)) else [given.get("search")]
+    selectors = [own for own in (*searches, given.get("selector")) if is_estimator(own)]
+    if len(selectors) > 1:
+        raise Error("a run takes one selector; to compare several, make each a method of `benchmark`")
+    if selectors:
+        given["search"] = ["python" if own is None or is_estimator(own) else own for own in searches]
+        given["selector"] = definition(selectors[0])
     return given
 
 

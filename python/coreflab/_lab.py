@@ -15,8 +15,9 @@ from ._results import SHOW, Run
 class Lab(Commands):
     """A store. Each command is a method, each flag a keyword, and a failure raises `coreflab.Error`.
 
-    A list stands for a comma list, a `Run` for its id, a frame or a matrix for a file, and an estimator for a learner.
-    The global flags `seed`, `threads`, `shard`, `cluster`, `sbatch`, `trust` and `limit` go with any method.
+    A list stands for a comma list, a `Run` for its id, a frame or a matrix for a file, an estimator for a learner, and a
+    selector for a search. The global flags `seed`, `threads`, `shard`, `cluster`, `sbatch`, `trust` and `limit` go with any
+    method.
     """
 
     def run(self, run: int | str) -> Run:

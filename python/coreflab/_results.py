@@ -17,7 +17,7 @@ from ._model import Model
 if TYPE_CHECKING:
     from ._store import Store
 
-SHOW, STEPS, REPORT, PLOT = (Command(name, ("run",)) for name in ("show", "steps", "report", "plot"))
+SHOW, STEPS, REPORT, PLOT, EXPLAIN = (Command(name, ("run",)) for name in ("show", "steps", "report", "plot", "explain"))
 SQL = Command("sql", ("words",))
 
 
@@ -108,6 +108,19 @@ class Run(Result):
     def model(self, *, trust: bool = False) -> Model:
         """The run's model. One that is Python code needs `trust`, unless this run came from your own estimator."""
         return Model(self._store, self.id, trust=trust or self._is_trusted)
+
+    def explain(self, **flags: Any) -> Run:
+        """The Shapley values of the run's model, as a run with `effects` and `contributions`. It takes the flags of `explain`."""
+        return self._store._run(EXPLAIN, {"run": self.id, "trust": self._is_trusted, **flags})
+
+    @property
+    def contributions(self) -> pd.DataFrame:
+        """Of an explanation: a column for `(base)` and each feature, and a row for each row and, of over two, each class."""
+        values = self._store._frame(SQL, {"words": f"SELECT * FROM contributions WHERE run_id = {self.id}"})
+        if values.empty:
+            raise Error(f"run {self.id} has no contributions; `explain` makes them")
+        index = ["row", "class"] if values["class"].notna().any() else "row"
+        return values.pivot(index=index, columns="feature", values="value")[values["feature"].unique()]
 
     def figure(self, name: str | None = None, **flags: Any) -> Figure:
         """One of the run's figures. It takes the flags of `plot`."""

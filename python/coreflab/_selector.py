@@ -19,7 +19,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from . import _tables
-from ._arguments import Estimator
+from ._arguments import Estimator, SupportsSelection
 from ._lab import Lab
 
 
@@ -60,7 +60,7 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        search: str | None = None,
+        search: str | SupportsSelection | None = None,
         learner: str | Estimator | None = None,
         *,
         metric: str | None = None,

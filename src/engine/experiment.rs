@@ -60,6 +60,11 @@ pub trait Experiment: Kind {
         None
     }
 
+    /// A user's own selector that it fits.
+    fn selector(&self) -> Option<LearnerSpec> {
+        None
+    }
+
     /// Whether the stored model gives the stored predictions. No digest covers a model.
     fn has_true_model(&self, _lab: &Lab, _run: &RunRecord) -> Result<bool> {
         Ok(true)

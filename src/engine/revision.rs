@@ -76,6 +76,20 @@ const CORRECTIONS: &[Correction] = &[
         what: "an estimator gets classes in their own type or as 0 to n - 1, a pipeline's first step decides on a \
                frame, and one-against-one margins are no class scores",
     },
+    Correction {
+        part: "pipeline features",
+        revision: 2,
+        outputs: &[
+            "models",
+            "selected",
+            "saved_models",
+            "frequencies",
+            "metrics.stability",
+            "benchmark_scores",
+            "benchmark_stability",
+        ],
+        what: "a pipeline has only the features that reach its last step",
+    },
     exact_cuts("tree", &["tree_nodes"]),
     exact_cuts("c45", &["tree_nodes"]),
     exact_cuts("lem2", &["rules"]),

@@ -117,6 +117,15 @@ impl Spec {
             .filter(|learner| learner.name() == python::KIND.name)
     }
 
+    /// Its estimator and its selector, of those that it has.
+    pub fn python_objects(&self) -> impl Iterator<Item = LearnerSpec> + use<> {
+        self.estimator().cloned().into_iter().chain(self.selector())
+    }
+
+    pub fn runs_python(&self) -> bool {
+        self.python_objects().next().is_some()
+    }
+
     pub fn of(run: &RunRecord) -> Result<Self> {
         read_strictly(&run.spec).map_err(|cause| {
             let (id, version) = (run.id, &run.version);
@@ -129,7 +138,8 @@ impl Spec {
 
     /// Refuses what cannot work or may not run, before anything is stored.
     pub fn check(&self, lab: &Lab) -> Result<()> {
-        self.estimator().map_or(Ok(()), python::check)?;
+        self.python_objects()
+            .try_for_each(|object| python::check(&object))?;
         self.0.check(lab)
     }
 

@@ -13,6 +13,8 @@ pub struct Description {
     pub rules: Vec<Rule>,
     pub coefficients: Vec<Coefficient>,
     pub path: Vec<PathPoint>,
+    /// The places of the features that a selector inside it keeps, ascending. Only a model that was just fitted knows.
+    pub kept: Option<Vec<usize>>,
     /// Each setting that the learner chose for itself, with its value.
     pub tuned: Vec<(&'static str, String)>,
     /// For the user, such as why a tree is only a root.

@@ -354,6 +354,7 @@ mod tests {
             min_gain: 0.005,
             tune: true,
             model_selection: ModelSelectionSettings::current(),
+            selector: None,
         };
         select(
             strategy,

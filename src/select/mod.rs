@@ -9,6 +9,7 @@ mod journal;
 mod lasso;
 pub mod model_selection;
 mod penalty;
+mod python;
 mod rfe;
 mod scorer;
 mod search;
@@ -52,12 +53,14 @@ pub enum Strategy {
     Rfe,
     /// Find every feature that tells a forest more than shuffled copies do
     Boruta,
+    /// Keep the features that your own --selector keeps
+    Python,
 }
 
 impl Strategy {
     /// Whether it only asks for the scores of sets, and so can serve any judge.
     pub(crate) fn only_scores_sets(self) -> bool {
-        !matches!(self, Self::Lasso | Self::Rfe | Self::Boruta)
+        !matches!(self, Self::Lasso | Self::Rfe | Self::Boruta | Self::Python)
     }
 }
 
@@ -75,6 +78,8 @@ pub struct Plan {
     pub tune: bool,
     /// For `--learner auto`.
     pub model_selection: ModelSelectionSettings,
+    /// For `--search python`.
+    pub selector: Option<LearnerSpec>,
 }
 
 impl Plan {
@@ -148,6 +153,7 @@ fn run_search(
         Strategy::Floating => sequential::floating,
         Strategy::Auto => return hybrid::hybrid(problem, learner, plan, journal),
         Strategy::Lasso => return lasso::lasso(problem, learner, plan, journal),
+        Strategy::Python => return python::python(problem, learner, plan, journal),
         Strategy::Rfe => return rfe::rfe(problem, learner, plan, journal),
         Strategy::Boruta => return boruta::boruta(problem, learner, plan, journal),
     };

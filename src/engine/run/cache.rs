@@ -25,7 +25,7 @@ impl RunCache {
 
     /// Whether a job is likely to need no computing. A user's Python code may have changed since.
     pub fn has(&self, job: &Job) -> bool {
-        job.spec.estimator().is_none() && self.find(job).is_some()
+        !job.spec.runs_python() && self.find(job).is_some()
     }
 
     /// Ends a run with the results of an equal one. Tells whether there is one that can be relied on.
@@ -34,8 +34,7 @@ impl RunCache {
             return Ok(false);
         };
         // A user's Python code may have changed since, and the cached run's children would not come with it.
-        let stands_alone =
-            job.spec.estimator().is_none() && lab.store.children(cached.id)?.is_empty();
+        let stands_alone = !job.spec.runs_python() && lab.store.children(cached.id)?.is_empty();
         if !stands_alone || lab.audit(cached).is_err() {
             return Ok(false);
         }

@@ -40,10 +40,7 @@ impl Run<'_> {
                 }
             }
             // The check of the spec has shown that its estimators may run.
-            let trust = children
-                .jobs
-                .iter()
-                .any(|job| job.spec.estimator().is_some());
+            let trust = children.jobs.iter().any(|job| job.spec.runs_python());
             cluster.run(self.lab, self.record, &children, trust)?;
         }
         self.children_under(demand, &children.jobs)

@@ -14,7 +14,7 @@ impl Run<'_> {
     /// Stores what the run's estimator has loaded so far. It comes before each result that outlasts a failure.
     pub fn emit_packages(&self) {
         let count = self.python.package_count();
-        if self.job.spec.estimator().is_some() && self.state().packages < count {
+        if self.job.spec.runs_python() && self.state().packages < count {
             for (name, version) in self.python.packages() {
                 self.emit(PackageRow { name, version });
             }
@@ -40,11 +40,12 @@ impl Lab {
         while let Some(run) = waiting.pop() {
             waiting.extend(self.store.children(run.id)?);
             let then: Vec<PackageRow> = self.store.rows(run.id)?;
-            if !then.is_empty()
-                && let Some(learner) = Spec::of(&run)?.estimator()
-            {
+            if then.is_empty() {
+                continue;
+            }
+            for object in Spec::of(&run)?.python_objects() {
                 let names = Vec::from_iter(then.iter().map(|row| row.name.as_str()));
-                if let Some(changes) = changes(&then, &current_versions(learner, &names)?) {
+                if let Some(changes) = changes(&then, &current_versions(&object, &names)?) {
                     return Err(Error::failed(format!(
                         "run {} has results from another version of its estimator: {changes}; \
                          restore that version, or start the run anew",

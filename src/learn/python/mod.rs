@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::table::{Column, Feature};
 
 pub const ESTIMATOR: &str = "estimator";
+pub const SELECTOR: &str = "selector";
 pub const LABEL_TYPE: &str = "label-type";
 
 pub const KIND: LearnerKind = LearnerKind {
@@ -102,6 +103,27 @@ pub fn check(learner: &LearnerSpec) -> Result<()> {
     }
 }
 
+/// A selector is defined, allowed and fitted as an estimator is.
+pub fn selector(text: &str) -> Result<LearnerSpec> {
+    if definition(text).is_none_or(|text| text == NO_ESTIMATOR) {
+        return Err(Error::usage(
+            "--selector takes module:callable, as in sklearn.feature_selection:SelectFdr",
+        ));
+    }
+    LearnerSpec::defaults(KIND.name)?.with(ESTIMATOR, text)
+}
+
+/// Fits a selector, and gives the features of which it keeps any column.
+pub fn support(selector: &LearnerSpec, task: Task, features: &[Feature]) -> Result<Vec<Feature>> {
+    if bare_root(task, features).is_some() {
+        return Ok(Vec::new());
+    }
+    let (_, mut request) = PythonLearner(selector.clone()).request(task, features)?;
+    request.only_support();
+    let kept = request.send()?.kept(features.len())?;
+    Ok(kept.into_iter().map(|at| features[at]).collect())
+}
+
 struct PythonLearner(LearnerSpec);
 
 impl PythonLearner {
@@ -131,10 +153,11 @@ impl Learner for PythonLearner {
             return Ok(Box::new(PythonModel::Root(tree.fit(task, &[])?)));
         }
         let (estimator, request) = self.request(task, features)?;
-        let pickle = request.send()?.pickle()?;
+        let reply = request.send()?;
         Ok(Box::new(PythonModel::Fitted {
             estimator,
-            pickle,
+            kept: Some(reply.kept(features.len())?),
+            pickle: reply.pickle()?,
             is_from_store: false,
         }))
     }

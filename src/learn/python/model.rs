@@ -34,6 +34,8 @@ pub enum PythonModel {
     Fitted {
         estimator: Estimator,
         pickle: Vec<u8>,
+        /// As [`Description::kept`].
+        kept: Option<Vec<usize>>,
         is_from_store: bool,
     },
     /// A tree with no split.
@@ -147,6 +149,7 @@ impl PythonModel {
                     facts,
                 },
                 pickle: pickle.into_vec(),
+                kept: None,
                 is_from_store: true,
             },
         })
@@ -161,12 +164,13 @@ impl Model for PythonModel {
                 estimator,
                 pickle,
                 is_from_store,
+                ..
             } => {
                 if *is_from_store {
                     Python::of_this_thread().check_allowed(None)?;
                 }
                 let mut request = estimator.request();
-                request.restore(pickle);
+                request.restore(pickle, !is_from_store);
                 estimator.predict(request, columns, rows, false)
             }
         }
@@ -175,7 +179,10 @@ impl Model for PythonModel {
     fn describe(&self) -> Description {
         match self {
             Self::Root(root) => root.describe(),
-            Self::Fitted { estimator, .. } => Description {
+            Self::Fitted {
+                estimator, kept, ..
+            } => Description {
+                kept: kept.clone(),
                 size: 1,
                 summary: json!({ "estimator": estimator.facts.name }),
                 ..Description::default()

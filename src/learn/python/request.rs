@@ -15,7 +15,7 @@ use crate::learn::{LearnerSpec, Task};
 use crate::table::inputs::{self, Bound, Input, InputKind, UNSEEN};
 use crate::table::{Column, MISSING, ValueType, with_codes};
 
-/// A process that holds more than this forgets it all, since `apply` and resolvers bring ever new tables.
+/// A process that holds more than this forgets it all, since resolvers bring ever new tables.
 const MOST_HELD_BYTES: usize = 1 << 31;
 const MOST_HELD_ARRAYS: usize = 100_000;
 
@@ -64,6 +64,8 @@ pub struct Request {
     header: Value,
     arrays: Vec<Encoded>,
     patience: Duration,
+    /// Whether the process keeps the table for later requests.
+    keeps_table: bool,
 }
 
 #[derive(Deserialize)]
@@ -85,6 +87,7 @@ impl Request {
             header,
             arrays: Vec::new(),
             patience: Duration::from_secs(seconds),
+            keeps_table: true,
         }
     }
 
@@ -99,7 +102,8 @@ impl Request {
         json!({ "columns": columns, "rows": self.attach(Encoded::of_rows(rows)) })
     }
 
-    /// Asks for a new estimator to be fitted. Unless predictions are asked for too, the answer is its pickle.
+    /// Asks for a new estimator to be fitted. Unless predictions are asked for too, the answer is the inputs that it
+    /// keeps, and its pickle.
     pub fn fit(&mut self, learner: &LearnerSpec, task: Task, columns: Vec<Encoded>) {
         let label_type = match learner.text(LABEL_TYPE).as_str() {
             "auto" => ValueType::of(task.data.label()).name().to_string(),
@@ -120,7 +124,13 @@ impl Request {
         });
     }
 
-    pub fn restore(&mut self, pickle: &[u8]) {
+    /// Says that what is fitted is a selector, of which only the kept inputs are wanted.
+    pub fn only_support(&mut self) {
+        self.header["fit"]["is_selector"] = true.into();
+    }
+
+    pub fn restore(&mut self, pickle: &[u8], keeps_table: bool) {
+        self.keeps_table = keeps_table;
         self.header["fitted"] = self.attach(Encoded::new(pickle.to_vec())).into();
     }
 
@@ -136,11 +146,14 @@ impl Request {
         }
         self.arrays
             .retain(|array| worker.held.insert(array.key.clone()));
-        worker.held_bytes += self
-            .arrays
-            .iter()
-            .map(|array| array.bytes.len())
-            .sum::<usize>();
+        let mut passing = Vec::new();
+        for Encoded { key, bytes } in &self.arrays {
+            match self.keeps_table || self.header["fitted"] == *key {
+                true => worker.held_bytes += bytes.len(),
+                false => passing.extend(worker.held.take(key)),
+            }
+        }
+        self.header["passing"] = passing.into();
         self.header["forget"] = is_full.into();
         self.header["arrays"] =
             Value::from_iter(self.arrays.iter().map(|array| array.key.as_str()));
@@ -197,6 +210,16 @@ pub fn garbled() -> Error {
 impl Reply {
     pub fn pickle(mut self) -> Result<Vec<u8>> {
         self.0.pop().ok_or_else(garbled)
+    }
+
+    /// The places, among so many inputs, of those that a fitted estimator or selector keeps.
+    pub fn kept(&self, inputs: usize) -> Result<Vec<usize>> {
+        let places = Vec::from_iter(self.numbers(0).into_iter().map(|place| place as usize));
+        places
+            .iter()
+            .all(|&place| place < inputs)
+            .then_some(places)
+            .ok_or_else(garbled)
     }
 
     /// The array at a place, which is empty if there is none.

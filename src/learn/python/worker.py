@@ -22,6 +22,8 @@ from types import ModuleType
 from typing import Any, BinaryIO
 
 Json = dict[str, Any]
+# The columns that a step is given: each one's name, and the places of the inputs that it is made from.
+Columns = list[tuple[str, frozenset[int]]]
 
 # A step of one of these classes, or with one of these parameters, reads categories itself.
 ENCODERS = {"ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder", "TableVectorizer"}
@@ -103,10 +105,13 @@ def asks_for_frame(estimator: Any) -> bool:
 
 
 @functools.cache
-def seeded(definition: str, seed: int) -> tuple[Any, bool]:
+def seeded(definition: str, seed: int, is_selector: bool) -> tuple[Any, bool]:
     """The estimator with the seed in each `random_state` that has none, and whether it reads categories itself."""
     estimator = copy.deepcopy(prototype(definition))
-    if not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
+    last_step = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+    if is_selector and not (hasattr(estimator, "fit") and hasattr(last_step, "get_support")):
+        raise TypeError(f"{type(last_step).__name__} is no selector, since it lacks `fit` or `get_support`")
+    if not is_selector and not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise TypeError(f"{type(estimator).__name__} is no estimator, since it lacks `fit` or `predict`")
     given = parameters(estimator)
     unseeded = {name: seed for name, value in given.items() if name.endswith("random_state") and value is None}
@@ -158,7 +163,7 @@ def fit(request: Json) -> tuple[Any, bool, dict[Any, int]]:
     import numpy as np
 
     asked, seed = request["fit"], request["fit"]["seed"] % 2**32
-    unfitted, reads_categories = seeded(asked["definition"], seed)
+    unfitted, reads_categories = seeded(asked["definition"], seed, "is_selector" in asked)
     as_frame = {"auto": reads_categories, "frame": True, "matrix": False}[request["input_as"]]
 
     def fitted_to(labels: Any) -> Any:
@@ -236,6 +241,62 @@ def predict(request: Json, estimator: Any, as_frame: bool, places: dict[Any, int
         yield probabilities(estimator, table, answers, places, len(request["classes"]))
 
 
+def made_from(name: str, sources: dict[str, frozenset[int]]) -> frozenset[int] | None:
+    """Reads the names that scikit-learn gives, such as `scaler__age`, `colour_red` and `age^2 dose`."""
+    factors = [factor.partition("^")[0] for factor in name.split(" ")]
+    if name in sources:
+        return sources[name]
+    if "__" in name and (inner := made_from(name.partition("__")[2], sources)) is not None:
+        return inner
+    if all(factor in sources for factor in factors):
+        return frozenset().union(*map(sources.__getitem__, factors))
+    while name := name.rpartition("_")[0]:
+        if name in sources:
+            return sources[name]
+    return None
+
+
+def all_sources(columns: Columns) -> frozenset[int]:
+    return frozenset().union(*{sources for _, sources in columns})
+
+
+def passed_on(step: Any, columns: Columns) -> Columns:
+    """What a fitted step makes of its columns. A column of unknown origin, such as a principal component, is made from all."""
+    import numpy as np
+
+    everything = all_sources(columns)
+    if (width := getattr(step, "n_features_in_", len(columns))) != len(columns):
+        columns = [(f"x{at}", everything) for at in range(width)]
+    if hasattr(step, "get_support"):
+        return [columns[at] for at in np.arange(len(columns))[step.get_support()]]
+    if hasattr(step, "steps"):
+        return functools.reduce(lambda given, part: passed_on(part, given), estimators_in(step.steps), columns)
+    for held in estimators_in([getattr(step, name, None) for name in ("best_estimator_", "regressor_")]):
+        return passed_on(held, columns)
+    names = list(getattr(step, "feature_names_in_", [name for name, _ in columns]))
+    try:
+        made = list(map(str, step.get_feature_names_out(names)))
+    except (AttributeError, TypeError, ValueError):
+        return columns
+    by_name = {name: sources for name, (_, sources) in zip(names, columns)}
+    return [(name, made_from(name, by_name) or everything) for name in made]
+
+
+def kept_inputs(request: Json, estimator: Any, as_frame: bool) -> bytes:
+    """The places of the inputs that a selector keeps, or that reach a pipeline's last step."""
+    import numpy as np
+
+    widths = [1 if as_frame or own["levels"] is None else len(own["levels"]) for own in request["inputs"]]
+    owners = [place for place, width in enumerate(widths) for _ in range(width)]
+    columns = [(request["inputs"][place]["name"] if as_frame else f"x{at}", frozenset([place])) for at, place in enumerate(owners)]
+    # An estimator whose steps cannot be followed is no worse for that.
+    with contextlib.suppress(*(() if "is_selector" in request["fit"] else (Exception,))):
+        columns = passed_on(estimator, columns)
+    kept = all_sources(columns)
+    # A column without levels is in no matrix, and nothing has dropped it.
+    return np.array(sorted(kept) if kept != set(owners) else range(len(widths)), "<f8").tobytes()
+
+
 def pickled(fitted: Any) -> bytes:
     """Only cloudpickle can save a class that was defined in a notebook."""
     try:
@@ -260,7 +321,8 @@ def answer(request: Json) -> list[bytes]:
         return []
     fitted = fit(request) if "fit" in request else restored(request["fitted"])
     if "predict" not in request:
-        return [pickled(fitted)]
+        kept = kept_inputs(request, *fitted[:2])
+        return [kept] if "is_selector" in request["fit"] else [kept, pickled(fitted)]
     return [array.astype("<f8").tobytes() for array in predict(request, *fitted)]
 
 
@@ -317,6 +379,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
             error = "".join(report.format())
             if isinstance(fault, ImportError):
                 error += f"Install it for {sys.executable}, or name another interpreter in COREFLAB_PYTHON."
+        for key in request["passing"]:
+            del arrays[key]
         header = {"error": error, "is_transient": is_transient(error or ""), "packages": new_packages()}
         reply.insert(0, json.dumps(header).encode())
         replies.write(len(reply).to_bytes(8, "little"))

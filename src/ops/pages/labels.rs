@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::engine::Lab;
 use crate::error::Result;
-use crate::learn::python::short_name;
+use crate::learn::python::{SELECTOR, short_name};
 use crate::store::RunRecord;
 use crate::store::tables::{ParamRow, TunedRow};
 
@@ -32,7 +32,15 @@ fn settings_of(lab: &Lab, run: &RunRecord) -> Result<Settings> {
     settings
         .entry("estimator".to_string())
         .and_modify(|definition| *definition = short_name(definition).to_string());
+    name_search_by_selector(&mut settings);
     Ok(settings)
+}
+
+/// A user's own search is called as its selector is.
+pub fn name_search_by_selector(settings: &mut Settings) {
+    if let Some(definition) = settings.remove(SELECTOR) {
+        settings.insert("search".to_string(), short_name(&definition).to_string());
+    }
 }
 
 fn phrase(flag: &str, value: &str) -> String {

@@ -11,7 +11,7 @@ use crate::engine::steps::{Made, Step};
 use crate::engine::words::split_words;
 use crate::engine::{Lab, RunRef};
 use crate::error::Result;
-use crate::learn::python::ESTIMATOR;
+use crate::learn::python::{ESTIMATOR, SELECTOR};
 use crate::ops::compare::benchmark::method::Method;
 use crate::ops::compare::benchmark::spec::Benchmark;
 use crate::ops::coref::extract::Extract;
@@ -97,13 +97,17 @@ fn as_text(lines: &[String]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-/// Whether the line has `--estimator`, by itself or inside a benchmark's `--method`.
+/// Whether the line has `--estimator` or `--selector`, by itself or inside a benchmark's `--method`.
 fn names_an_estimator(line: &str) -> bool {
     let words = |text: &str| split_words(text).unwrap_or_default();
-    let flag = format!("--{ESTIMATOR}");
+    let has_flag = |word: &String| {
+        [ESTIMATOR, SELECTOR]
+            .iter()
+            .any(|flag| word.contains(&format!("--{flag}")))
+    };
     words(line).iter().any(|word| {
         let method = word.split_once('=').map_or("", |(_, command)| command);
-        word.contains(&flag) || words(method).iter().any(|inner| inner.contains(&flag))
+        has_flag(word) || words(method).iter().any(has_flag)
     })
 }
 struct Script<'a> {

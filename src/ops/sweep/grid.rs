@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::{Lab, Spec};
 use crate::error::Result;
-use crate::ops::pages::labels::{Settings, telling_labels};
+use crate::ops::pages::labels::{Settings, name_search_by_selector, telling_labels};
 use crate::store::tables::{IntervalRow, MetricRow, ModelRow, ParamRow};
 use crate::store::{RunRecord, ScoredSplit};
 
@@ -83,7 +83,9 @@ impl Grid {
         let mut params: Vec<BTreeMap<String, String>> = Vec::new();
         for run in &runs {
             let rows = lab.store.rows::<ParamRow>(run.id)?.into_iter();
-            params.push(rows.map(|param| (param.name, param.value)).collect());
+            let mut settings = rows.map(|param| (param.name, param.value)).collect();
+            name_search_by_selector(&mut settings);
+            params.push(settings);
         }
         let all_flags: BTreeSet<&String> = params.iter().flat_map(BTreeMap::keys).collect();
         let differs = |flag: &&String| {

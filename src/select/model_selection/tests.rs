@@ -89,6 +89,7 @@ fn select(data: &Dataset, kept: &[Feature]) -> (Choice, Vec<LearnerTrial>) {
         top: usize::MAX,
         min_gain: 0.0,
         tune: false,
+        selector: None,
         model_selection: quick_settings(),
     };
     let choice = select_learner_and_features(&problem(data, &train, kept), &plan, &log);

@@ -98,7 +98,10 @@ impl Operation for BundleRequest {
         for run in &verifiable {
             let spec = Spec::of(run)?;
             read.extend(extraction_repeated_by(workspace, &spec)?);
-            local_modules.extend(spec.estimator().and_then(python::module));
+            local_modules.extend(
+                spec.python_objects()
+                    .filter_map(|object| python::module(&object)),
+            );
             let rows = workspace.store().rows(run.id)?.into_iter();
             packages.extend(rows.map(|PackageRow { name, version }| (name, version)));
         }

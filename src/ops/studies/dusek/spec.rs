@@ -189,6 +189,7 @@ impl Dusek {
         };
         Select {
             chains: None,
+            selector: None,
             search: if method.is_some() {
                 Strategy::Ranked
             } else {

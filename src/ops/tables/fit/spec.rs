@@ -9,9 +9,11 @@ use crate::engine::{
     Children, CommandLine, Experiment, Job, Lab, Run, RunRef, Scores, Spec, limits,
 };
 use crate::error::{Error, Result};
-use crate::learn::LearnerSpec;
+use crate::learn::{LearnerSpec, python};
 use crate::ops::pages::figures::Figures;
 use crate::ops::pages::scores::{add_model, add_scores, add_tuned};
+use crate::ops::tables::select::page::add_selected;
+use crate::ops::tables::select::spec::{emit_selected, stored_selected};
 use crate::ops::tables::training::classifier::Classifier;
 use crate::ops::tables::training::final_fit::FinalFit;
 use crate::ops::tables::training::journal::RunJournal;
@@ -153,6 +155,7 @@ impl Experiment for Fit {
             .is_placeholder()
             .then(|| self.choose_learner(run, rows, &features));
         let choice = choice.transpose()?;
+        let given = features.len();
         let fit = FinalFit {
             training,
             rows,
@@ -166,11 +169,20 @@ impl Experiment for Fit {
             score_train: true,
             drops_unused_features: false,
         };
-        fit.run(run).map(drop)
+        let kept = fit.run(run)?;
+        if kept.len() < given {
+            emit_selected(run, &rows.data, &kept);
+        }
+        Ok(())
     }
 
     fn page(&self, page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         add_learner_trials(page, lab, run)?;
+        if !run.withheld
+            && let Some(kept) = self.chosen_features(lab, run)?
+        {
+            add_selected(page, kept);
+        }
         add_tuned(page, lab, run)?;
         add_scores(page, lab, run)?;
         add_model(page, lab, run)
@@ -198,6 +210,14 @@ impl Experiment for Fit {
             ..self.training.clone()
         };
         Some(self.with(training).into())
+    }
+
+    /// Those that a user's estimator kept, if it left any out.
+    fn chosen_features(&self, lab: &Lab, run: &RunRecord) -> Result<Option<Vec<String>>> {
+        if self.training.learner.name() != python::KIND.name {
+            return Ok(None);
+        }
+        Ok(Some(stored_selected(lab, run)?).filter(|kept| !kept.is_empty()))
     }
 
     fn choosers(&self) -> &[RunRef] {

@@ -2,7 +2,7 @@
 
 pub mod chains;
 mod figures;
-mod page;
+pub mod page;
 pub mod spec;
 pub mod stability;
 
@@ -19,6 +19,7 @@ use crate::engine::limits::{self, allow_sweep};
 use crate::engine::steps::PairSource;
 use crate::engine::values::Bins;
 use crate::error::{Error, Result};
+use crate::learn::python;
 use crate::ops::answers::Recorded;
 use crate::ops::coref::resolve::ResolveRequest;
 use crate::ops::coref::resolve::spec::Resolve;
@@ -56,6 +57,9 @@ pub struct SelectRequest {
     /// A comma list makes a sweep
     #[arg(long = "search", value_name = "SEARCH", value_delimiter = ',', ignore_case = true, usual(name_of(&DEFAULT_SEARCH)))]
     pub searches: Vec<Strategy>,
+    /// What makes your own selector, which has `fit` and `get_support`. It implies --search python
+    #[arg(long, value_name = "MODULE:CALLABLE")]
+    pub selector: Option<String>,
     /// Where candidates are scored; `test` is Dušek's protocol, and marks the run
     #[arg(long, ignore_case = true, usual("dev, else cv"))]
     pub on: Option<On>,
@@ -140,7 +144,9 @@ impl SelectRequest {
         match self.metric_of_chains() {
             Some(metric) => self.chain_searches(workspace, metric),
             None => {
-                let is_bare = self.searches.is_empty() && !self.training.learners.is_given();
+                let is_bare = self.searches.is_empty()
+                    && self.selector.is_none()
+                    && !self.training.learners.is_given();
                 let learner = if is_bare {
                     LEARNER_OF_BARE_SELECT
                 } else {
@@ -214,7 +220,18 @@ impl SelectRequest {
         let may_tune = self.tune || !self.training.learners.has_settings();
 
         let mut specs = Vec::new();
-        for search in or_default(&self.searches, DEFAULT_SEARCH) {
+        let implied = self
+            .selector
+            .as_ref()
+            .map_or(DEFAULT_SEARCH, |_| Strategy::Python);
+        let searches = or_default(&self.searches, implied);
+        if let Some(definition) = &self.selector {
+            python::allow_as_typed(&python::selector(definition)?);
+        }
+        for &search in &searches {
+            // Where no search takes the selector, the check of each refuses it.
+            let takes_selector =
+                search == Strategy::Python || !searches.contains(&Strategy::Python);
             let usual_start_top =
                 (search == Strategy::Ranked && start.is_empty()).then_some(RANKED_START);
             for by in or_default(&self.by, DEFAULT_RANKING) {
@@ -225,6 +242,7 @@ impl SelectRequest {
                             ..training.clone()
                         },
                         search,
+                        selector: self.selector.clone().filter(|_| takes_selector),
                         on,
                         metric,
                         by,

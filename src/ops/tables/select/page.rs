@@ -59,18 +59,22 @@ fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> R
     match select.search {
         Strategy::Lasso | Strategy::Rfe => page.table(sizes(&lab.store.rows(run.id)?, &metric)),
         Strategy::Boruta => page.table(shadow_tests(lab.store.rows(run.id)?)),
+        Strategy::Python => {}
         Strategy::Auto if select.training.learner.is_placeholder() => {}
         _ => page.table(path.with_values_of(&metric, &["score", "gain"])),
     }
     if run.digest.is_some() && !run.withheld {
-        let selected = lab.features_of(run)?;
-        page.paragraph(match selected.len() {
-            0 => "Selected (0): none".to_string(),
-            count => format!("Selected ({count}): {}", selected.join(", ")),
-        });
-        page.fields.push(("selected".to_string(), selected.into()));
+        add_selected(page, lab.features_of(run)?);
     }
     Ok(())
+}
+
+pub fn add_selected(page: &mut Page, selected: Vec<String>) {
+    page.paragraph(match selected.len() {
+        0 => "Selected (0): none".to_string(),
+        count => format!("Selected ({count}): {}", selected.join(", ")),
+    });
+    page.fields.push(("selected".to_string(), selected.into()));
 }
 
 /// A spread of the sizes, with the best and the chosen one.

@@ -15,7 +15,7 @@ use crate::engine::{
     Children, CommandLine, Experiment, Job, Lab, Run, RunRef, Scores, Spec, limits,
 };
 use crate::error::{Error, Result};
-use crate::learn::LearnerSpec;
+use crate::learn::{LearnerSpec, python};
 use crate::ops::pages::figures::Figures;
 use crate::ops::tables::rank::emit_ranking;
 use crate::ops::tables::training::classifier::Classifier;
@@ -87,6 +87,9 @@ pub struct Select {
     #[serde(flatten)]
     pub training: Training,
     pub search: Strategy,
+    /// The definition of a user's own, for the search `python`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
     pub on: On,
     pub metric: Metric,
     pub by: Method,
@@ -120,6 +123,7 @@ impl Experiment for Select {
     fn describe(&self, line: &mut CommandLine) {
         self.training.describe(line);
         line.value("search", &self.search);
+        line.texts(python::SELECTOR, &self.selector);
         line.value("on", &self.on);
         match &self.chains {
             Some(chains) => chains.describe(line),
@@ -174,6 +178,7 @@ impl Experiment for Select {
         };
         gains.check("min-gain", self.min_gain)?;
         limits::RESAMPLES.check("resamples", self.resamples)?;
+        self.check_selector()?;
         lab.check_chosen(&self.start, &self.start_from)?;
         lab.check_chosen(&self.pool, &self.pool_from)?;
         lab.check_chosen(&self.keep, &self.keep_from)?;
@@ -190,7 +195,7 @@ impl Experiment for Select {
         if let Some(chains) = &self.chains {
             if !self.search.only_scores_sets() {
                 return Err(Error::usage(
-                    "lasso, rfe and boruta judge pairs and not chains; use another --search, or --metric f1",
+                    "lasso, rfe, boruta and selectors judge pairs and not chains; use another --search, or --metric f1",
                 ));
             }
             chains.check(lab, self)?;
@@ -283,6 +288,10 @@ impl Experiment for Select {
         Some(&self.training.learner)
     }
 
+    fn selector(&self) -> Option<LearnerSpec> {
+        python::selector(self.selector.as_ref()?).ok()
+    }
+
     fn has_true_model(&self, lab: &Lab, run: &RunRecord) -> Result<bool> {
         Classifier::gives_stored_predictions(lab, run, &self.training)
     }
@@ -300,15 +309,7 @@ impl Experiment for Select {
     }
 
     fn chosen_features(&self, lab: &Lab, run: &RunRecord) -> Result<Option<Vec<String>>> {
-        let selected = lab.store.rows::<SelectedRow>(run.id)?;
-        // A bundle without data leaves out the names of one-hot levels.
-        if run.withheld
-            && selected.is_empty()
-            && let Some(FeaturesRecord(names)) = lab.saved_model(run, CHOSEN_FEATURES)?
-        {
-            return Ok(Some(names));
-        }
-        Ok(Some(selected.into_iter().map(|row| row.feature).collect()))
+        stored_selected(lab, run).map(Some)
     }
 
     fn is_whole_search(&self) -> bool {
@@ -333,6 +334,26 @@ impl Select {
         }
     }
 
+    fn check_selector(&self) -> Result<()> {
+        let fault = match (self.search == Strategy::Python, &self.selector) {
+            (true, None) => {
+                "--search python needs --selector module:callable, as in sklearn.feature_selection:SelectFdr"
+            }
+            (true, _) if self.top.is_some() => {
+                "a selector decides how many features it keeps; leave out --top"
+            }
+            (false, Some(_)) => "--selector is for --search python",
+            (_, selector) => {
+                return selector
+                    .as_deref()
+                    .map(python::selector)
+                    .transpose()
+                    .map(drop);
+            }
+        };
+        Err(Error::usage(fault))
+    }
+
     /// The features that it could choose among, or none for all, and those that it was told to have.
     pub fn offered_and_given(&self) -> (Vec<String>, Vec<String>) {
         let (mut pool, mut given) = (self.pool.clone(), self.keep.clone());
@@ -349,10 +370,10 @@ impl Select {
         self.search == Strategy::Ranked || self.start_top.is_some_and(|top| top > 0)
     }
 
-    /// Boruta tells what is relevant, whatever a model makes of it, and the papers' searches keep their sets.
+    /// Boruta tells what is relevant, whatever a model makes of it, and the papers' searches and a user's keep their sets.
     fn drops_unused_features(&self) -> bool {
         match self.search {
-            Strategy::Boruta => false,
+            Strategy::Boruta | Strategy::Python => false,
             Strategy::Lasso | Strategy::Rfe => true,
             _ => !PAPERS_LEARNERS.contains(&self.training.learner.name()),
         }
@@ -443,6 +464,7 @@ impl Select {
             min_gain,
             tune,
             model_selection: self.training.auto_settings(),
+            selector: self.selector(),
         })
     }
 
@@ -499,6 +521,18 @@ pub fn emit_selected(run: &Run, data: &Dataset, features: &[Feature]) {
         run.emit(SelectedRow { position, feature });
     }
     run.save_model(CHOSEN_FEATURES, &FeaturesRecord(names));
+}
+
+pub fn stored_selected(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
+    let selected = lab.store.rows::<SelectedRow>(run.id)?;
+    // A bundle without data leaves out the names of one-hot levels.
+    if run.withheld
+        && selected.is_empty()
+        && let Some(FeaturesRecord(names)) = lab.saved_model(run, CHOSEN_FEATURES)?
+    {
+        return Ok(names);
+    }
+    Ok(selected.into_iter().map(|row| row.feature).collect())
 }
 
 fn note_outside_pool<'a>(run: &Run, data: &Dataset, outside: impl Iterator<Item = &'a Feature>) {

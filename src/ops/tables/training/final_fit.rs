@@ -37,13 +37,13 @@ fn emit_cutoff(run: &Run, cutoff: f64) {
 }
 
 impl FinalFit<'_> {
-    /// Gives the features that are left, in column order.
+    /// Gives the features that are left, in column order. A user's pipeline still reads those that it then drops.
     pub fn run(mut self, run: &Run) -> Result<Vec<Feature>> {
         self.features.sort_unstable();
-        let classifier = self.train(run)?;
+        let (classifier, left) = self.train(run)?;
         classifier.save(run);
         self.score(run, &classifier)?;
-        Ok(self.features)
+        Ok(left)
     }
 
     fn score(&self, run: &Run, classifier: &Classifier) -> Result<()> {
@@ -65,7 +65,7 @@ impl FinalFit<'_> {
         }
     }
 
-    fn train(&mut self, run: &Run) -> Result<Classifier> {
+    fn train(&mut self, run: &Run) -> Result<(Classifier, Vec<Feature>)> {
         let data = &*self.rows.data;
         let task = Task {
             validation: &self.rows.validation(),
@@ -83,18 +83,17 @@ impl FinalFit<'_> {
                     || self.kept.contains(feature)
             });
         }
-        emit_model(
-            run,
-            self.learner.name(),
-            self.features.len(),
-            model.describe(),
-        );
+        let (description, mut left) = (model.describe(), self.features.clone());
+        if let Some(kept) = &description.kept {
+            left = kept.iter().map(|&at| self.features[at]).collect();
+        }
+        emit_model(run, self.learner.name(), left.len(), description);
         let cutoff = match self.training.cutoff {
             None => self.cutoff.inspect(|&cutoff| emit_cutoff(run, cutoff)),
             Some(Cutoff::Fixed(cutoff)) => Some(cutoff),
             Some(Cutoff::Tune) => Some(self.tuned_cutoff(run, task, model.as_ref())?),
         };
-        Ok(self.classifier(model, cutoff))
+        Ok((self.classifier(model, cutoff), left))
     }
 
     pub fn classifier(&self, model: Box<dyn Model>, cutoff: Option<f64>) -> Classifier {

@@ -10,7 +10,7 @@ use crate::engine::shared_flags::is_default;
 use crate::engine::values::{Cutoff, Part};
 use crate::engine::{CommandLine, Lab, RunRef, limits};
 use crate::error::{Error, Result};
-use crate::learn::LearnerSpec;
+use crate::learn::{LearnerSpec, python};
 use crate::random::Random;
 use crate::select::ModelSelectionSettings;
 use crate::stats::{Basis, Metric};
@@ -83,6 +83,9 @@ impl Training {
         line.learner(&self.learner);
         if !self.keeps_class_counts && ["tree", "c45"].contains(&self.learner.name()) {
             line.revisions.add_latest("class counts");
+        }
+        if self.learner.name() == python::KIND.name {
+            line.revisions.add_latest("pipeline features");
         }
         line.switch("one-hot", self.one_hot);
         line.value("folds", &self.folds);
