@@ -25,3 +25,22 @@ CREATE TABLE effects (
     stand_ins  TEXT,
     PRIMARY KEY (run_id, position)
 ) STRICT, WITHOUT ROWID;
+
+-- A bootstrap may have several metrics, so the metric joins the key.
+CREATE TEMP TABLE intervals_of_format_3 AS SELECT * FROM interval_values;
+DROP TABLE interval_values;
+CREATE TABLE interval_values (
+    run_id   INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    input    INTEGER NOT NULL,
+    metric   TEXT NOT NULL,
+    estimate REAL,
+    low      REAL,
+    high     REAL,
+    level    REAL NOT NULL,
+    reps     INTEGER NOT NULL,
+    size     INTEGER NOT NULL,
+    unit     TEXT NOT NULL,
+    PRIMARY KEY (run_id, input, metric)
+) STRICT, WITHOUT ROWID;
+INSERT INTO interval_values SELECT * FROM intervals_of_format_3;
+DROP TABLE intervals_of_format_3;

@@ -44,6 +44,17 @@ def positional(X: Any) -> Any:
     return X
 
 
+def checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape not in ((), (rows,)):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, and needs one number for each of {rows} rows")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("sample_weight has a negative, missing or infinite value")
+    if not weights.any():
+        raise ValueError("every sample_weight is zero, so no row would count")
+    return np.full(rows, weights)
+
+
 class Selector(SelectorMixin, BaseEstimator):
     """Keeps the columns that `select` chooses. It sees only the rows given to `fit`, and scores on folds of them.
 
@@ -83,8 +94,8 @@ class Selector(SelectorMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.options = options
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Selector:
-        """Rows of one of `groups` stay in one fold."""
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Selector:
+        """Rows of one of `groups` stay in one fold. A row counts as `sample_weight` rows, and is drawn as one."""
         X, y = self._validated(X, y)
         table = _tables.to_arrow(X)
         names = table.column_names
@@ -97,6 +108,9 @@ class Selector(SelectorMixin, BaseEstimator):
         if groups is not None:
             table = _tables.with_column(table, "group", groups)
             roles["group"] = table.column_names[-1]
+        if sample_weight is not None:
+            table = _tables.with_column(table, "sample_weight", checked_weights(sample_weight, len(y)))
+            roles["weight"] = table.column_names[-1]
 
         with tempfile.TemporaryDirectory() as scratch:
             lab = Lab(self.store or Path(scratch, "store.db"), quiet=True)

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::limits;
 use crate::error::Result;
+use crate::stats::{Basis, Metric};
 
 macro_rules! stored_as_typed {
     ($($name:ident),*) => {$(
@@ -84,16 +85,30 @@ pub enum Cutoff {
     Fixed(f64),
     /// Chosen on dev or, without one, by cross-validation.
     Tune,
+    /// Chosen on the same rows, so that a metric of counts reaches a bound there at the least cost.
+    AtLeast(Metric, f64),
 }
 
 impl FromStr for Cutoff {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some((name, bound)) = text.split_once(">=") {
+            let metric = Metric::find(name.trim()).filter(|metric| metric.basis() == Basis::Counts);
+            return match (metric, bound.trim().parse()) {
+                (Some(metric), Ok(bound @ 0.0..=1.0)) => Ok(Self::AtLeast(metric, bound)),
+                (Some(_), _) => Err("expected a bound from 0 to 1, as in 'recall>=0.9'"),
+                (None, _) => Err(
+                    "expected a metric that a cutoff changes: recall, specificity, precision, npv, accuracy, balanced_accuracy, f1 or mcc",
+                ),
+            };
+        }
         match text.parse() {
             Ok(cutoff @ 0.0..=1.0) => Ok(Self::Fixed(cutoff)),
             _ if text.eq_ignore_ascii_case("tune") => Ok(Self::Tune),
-            _ => Err("expected a number from 0 to 1, or tune"),
+            _ => Err(
+                "expected a number from 0 to 1, tune, or a bound in quotes, such as 'recall>=0.9'",
+            ),
         }
     }
 }
@@ -103,6 +118,7 @@ impl fmt::Display for Cutoff {
         match self {
             Self::Fixed(cutoff) => cutoff.fmt(out),
             Self::Tune => out.write_str("tune"),
+            Self::AtLeast(metric, bound) => write!(out, "{}>={bound}", metric.name()),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `--class-weight`, which several learners share.
 
 use super::{Allowed, LearnerSpec, Origin, Setting};
-use crate::table::Dataset;
+use crate::table::{Dataset, Multiplicities};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ClassWeight {
@@ -26,15 +26,16 @@ impl ClassWeight {
         }
     }
 
-    /// What one row of each of the dataset's classes weighs among `rows`. Their mean over the rows is 1.
+    /// For each of the dataset's classes, what its rows' own weights are multiplied by. Their weighted mean over `rows` is 1.
     pub fn by_class(self, data: &Dataset, rows: &[u32]) -> Vec<f64> {
         let classes = data.classes().len();
         if self == Self::None {
             return vec![1.0; classes];
         }
-        let counts = &data.label().counts(rows)[1..=classes];
+        let counts = &Multiplicities::new(data, rows).counts(data.label(), rows)[1..=classes];
+        let total = f64::from(counts.iter().sum::<u32>());
         let present = counts.iter().filter(|&&count| count > 0).count();
-        let weight = |&count: &u32| rows.len() as f64 / (present as f64 * f64::from(count.max(1)));
+        let weight = |&count: &u32| total / (present as f64 * f64::from(count.max(1)));
         counts.iter().map(weight).collect()
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::saving::is_moderate;
+use crate::table::RowWeights;
 
 /// This is also its frozen form.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -14,8 +15,12 @@ pub struct LabelScale {
 
 impl LabelScale {
     pub fn of(labels: &[f64]) -> Self {
+        Self::weighted(labels, &RowWeights::default())
+    }
+
+    pub fn weighted(labels: &[f64], weights: &RowWeights) -> Self {
         let mean_of = |term: &dyn Fn(f64) -> f64| {
-            labels.iter().map(|&label| term(label)).sum::<f64>() / labels.len() as f64
+            weights.sum(labels.iter().map(|&label| term(label))) / weights.total(labels.len())
         };
         // Measured from one of the labels, the mean of equal ones is exact.
         let mean = labels[0] + mean_of(&|label| label - labels[0]);

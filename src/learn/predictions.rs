@@ -1,7 +1,7 @@
 //! What a model says of some rows.
 
 use crate::stats::{Probabilities, Scored, ScoredClasses, taken};
-use crate::table::Dataset;
+use crate::table::{Dataset, RowWeights};
 
 /// It has either `numbers`, or `classes` with their `scores`.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -81,12 +81,14 @@ impl Predictions {
 
     /// Sets them beside the labels of `rows`, which are rows of the training dataset.
     pub fn scored(self, data: &Dataset, rows: &[u32]) -> Scored {
+        let weights = RowWeights::of(data, rows);
         if data.is_regression() {
             return Scored::Numbers(
                 data.numbers_of(rows)
                     .into_iter()
                     .zip(self.numbers)
                     .collect(),
+                weights,
             );
         }
         let positive = data.positive_class();
@@ -98,6 +100,7 @@ impl Predictions {
             scores: positive.map_or(Vec::new(), |_| self.scores),
             probabilities: self.probabilities,
             folds: Vec::new(),
+            weights,
         })
     }
 }

@@ -46,6 +46,30 @@ pub fn from_bytes_with<T: DeserializeOwned, A: DeserializeOwned>(
     Ok((first, additions.transpose()?))
 }
 
+/// For a model whose counts are multiplicities, with the `unit` that stands for one row. That comes last, unless it is 1.
+pub fn to_bytes_with_unit<A: Serialize>(
+    saved: &impl Serialize,
+    additions: &[A],
+    unit: u32,
+) -> Vec<u8> {
+    match unit {
+        1 => to_bytes_with(saved, (!additions.is_empty()).then_some(additions)),
+        _ => to_bytes(&(saved, additions, unit)),
+    }
+}
+
+pub fn from_bytes_with_unit<T: DeserializeOwned, A: DeserializeOwned>(
+    bytes: &[u8],
+) -> Result<(T, Vec<A>, u32)> {
+    let (first, rest) = postcard::take_from_bytes(bytes).map_err(unreadable)?;
+    let (additions, unit) = match rest {
+        [] => (Vec::new(), None),
+        _ => from_bytes_with(rest)?,
+    };
+    require(unit != Some(0), "its rows weigh nothing")?;
+    Ok((first, additions, unit.unwrap_or(1)))
+}
+
 fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::damaged(format!("the stored model cannot be read: {cause}"))
 }

@@ -6,7 +6,7 @@ use super::{
 use crate::random::Random;
 use crate::stats::{Confusion, Metric, mean};
 use crate::table::synthetic::{self, Shape, spelt};
-use crate::table::{Column, Dataset, Feature, Role, Split};
+use crate::table::{Column, Dataset, Feature, Role, RowWeights, Split};
 
 pub fn task<'a>(data: &'a Dataset, train: &'a [u32]) -> Task<'a> {
     Task::new(data, train, 7)
@@ -23,14 +23,14 @@ pub fn fit(learner: &str, settings: &[(&str, &str)], data: &Dataset) -> Box<dyn 
 }
 
 /// Those that fit a model by themselves. The Python package has the tests of `python`.
-fn learners() -> impl Iterator<Item = &'static LearnerKind> {
+pub fn learners() -> impl Iterator<Item = &'static LearnerKind> {
     LEARNERS
         .iter()
         .filter(|kind| ![PLACEHOLDER.name, super::python::KIND.name].contains(&kind.name))
 }
 
 /// With few trees, which keep the contract as well as many.
-fn quick(kind: &LearnerKind, trees: &str) -> LearnerSpec {
+pub fn quick(kind: &LearnerKind, trees: &str) -> LearnerSpec {
     let spec = LearnerSpec::defaults(kind.name).unwrap();
     match kind.name {
         "forest" => spec.with("trees", trees).unwrap(),
@@ -234,6 +234,7 @@ fn trials_equal_fitting_and_predicting() {
                     data.classes().len(),
                     &data.classes_of(case.test),
                     &predicted,
+                    &RowWeights::of(data, case.test),
                 );
                 assert_eq!(
                     trials.confusions(features).unwrap()[0],

@@ -66,6 +66,8 @@ pub struct Results {
 pub struct Interval {
     /// The run whose score it is of.
     pub of_run: i64,
+    /// The name of that score.
+    pub metric: String,
     /// The score itself.
     pub estimate: f64,
     /// The lower end.
@@ -111,6 +113,7 @@ impl Interval {
             Ok((
                 Self {
                     of_run,
+                    metric: row.metric.clone(),
                     estimate,
                     low,
                     high,

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::table::{Column, Dataset, Feature};
+use crate::table::{Column, Dataset, Feature, Multiplicities, RowWeights};
 
 /// |r| of each feature. A whole categorical column gets the score of its best indicator.
 pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature]) -> Result<Vec<f64>> {
@@ -28,17 +28,18 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature]) -> Result<Vec<
         .copied()
         .filter(|&row| label.code(row as usize) == positive)
         .collect();
+    let weights = Multiplicities::new(data, rows);
+    let totals = [rows, &positives].map(|rows| weights.total(rows));
     let scores = features
         .par_chunk_by(|a, b| a.column == b.column)
         .flat_map_iter(|run| {
             let column = run[0].source(data);
-            let (all, hits) = (column.counts(rows), column.counts(&positives));
+            let (all, hits) = (
+                weights.counts(column, rows),
+                weights.counts(column, &positives),
+            );
             let indicator = |code: usize| {
-                let rest = (
-                    0.0,
-                    rows.len() as u32 - all[code],
-                    positives.len() as u32 - hits[code],
-                );
+                let rest = (0.0, totals[0] - all[code], totals[1] - hits[code]);
                 correlation(&[rest, (1.0, all[code], hits[code])])
             };
             let score = |feature: &Feature| match feature.level {
@@ -53,13 +54,13 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature]) -> Result<Vec<
 
 /// The same for a numeric label.
 pub fn with_numbers(data: &Dataset, rows: &[u32], features: &[Feature]) -> Vec<f64> {
-    let labels = scaled(&data.numbers_of(rows));
+    let (labels, weights) = (scaled(&data.numbers_of(rows)), RowWeights::of(data, rows));
     let score_run = |run: &[Feature]| {
         let column = run[0].source(data);
         let mut by_code = vec![Moments::default(); column.distinct() + 1];
         let codes = column.codes.to_dense();
-        for (&row, &label) in rows.iter().zip(&labels) {
-            by_code[codes.get(row as usize) as usize].add(Moments::of(label), 1.0);
+        for (at, (&row, &label)) in rows.iter().zip(&labels).enumerate() {
+            by_code[codes.get(row as usize) as usize].add(Moments::of(label), weights.at(at));
         }
         let all = Moments::total(by_code.iter());
         let indicator = |code: usize| {

@@ -1,5 +1,6 @@
 //! Contingency counts of two variables: by bit sets where both have few values, else by one pass over the rows.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::simd::{Simd, common_bits, vectorised};
@@ -17,6 +18,15 @@ pub struct Variable {
     bits: Option<Vec<u64>>,
     /// The rows' positions, in order of value.
     grouped: OnceLock<Vec<u32>>,
+}
+
+/// A dense variable that many others are counted against.
+pub struct Anchor<'a> {
+    pub variable: &'a Variable,
+    /// By position, or nothing.
+    pub multiplicities: &'a [u32],
+    /// Their sum for each value.
+    pub totals: &'a [u32],
 }
 
 impl Variable {
@@ -55,20 +65,44 @@ impl Variable {
         self.counts.len() <= MAX_BIT_SET_VALUES
     }
 
-    /// Visits each cell that occurs, as (own value, `anchor`'s value, rows). The anchor is dense.
-    pub fn cells_with(&self, anchor: &Self, simd: Simd, visit: impl FnMut(usize, usize, u32)) {
-        let cells = self.counts.len() * anchor.counts.len();
-        match (self.values.as_sparse(), &self.bits, &anchor.bits) {
+    /// The sum of each value's multiplicities, which are by position. Without any, its rows.
+    pub fn totals(&self, multiplicities: &[u32]) -> Cow<'_, [u32]> {
+        if multiplicities.is_empty() {
+            return Cow::Borrowed(&self.counts);
+        }
+        let mut totals = vec![0; self.counts.len()];
+        for (value, multiplicity) in self.values.iter().zip(multiplicities) {
+            totals[value as usize] += multiplicity;
+        }
+        totals.into()
+    }
+
+    /// Visits each cell that occurs, as (own value, `anchor`'s value, rows).
+    pub fn cells_with(&self, anchor: &Anchor, simd: Simd, visit: impl FnMut(usize, usize, u32)) {
+        let (
+            width,
+            Anchor {
+                variable: other,
+                multiplicities,
+                ..
+            },
+        ) = (self.counts.len(), anchor);
+        let cells = width * other.counts.len();
+        match (self.values.as_sparse(), &self.bits, &other.bits) {
             (Some(sparse), ..)
-                if cells <= self.values.len() || self.is_narrow() && anchor.is_narrow() =>
+                if cells <= self.values.len() || self.is_narrow() && other.is_narrow() =>
             {
                 self.cells_by_entries(sparse, anchor, visit)
             }
+            _ if !multiplicities.is_empty() => {
+                let weight = |position: u32| multiplicities[position as usize];
+                with_codes!(&self.values.to_dense(), values => cells_by_rows(values, width, other, weight, visit))
+            }
             (_, Some(own_bits), Some(theirs)) => {
-                self.cells_by_bits(own_bits, anchor, theirs, simd, visit)
+                self.cells_by_bits(own_bits, other, theirs, simd, visit)
             }
             _ => {
-                with_codes!(&self.values.to_dense(), values => cells_by_rows(values, self.counts.len(), anchor, visit))
+                with_codes!(&self.values.to_dense(), values => cells_by_rows(values, width, other, |_| 1, visit))
             }
         }
     }
@@ -77,26 +111,31 @@ impl Variable {
     fn cells_by_entries(
         &self,
         sparse: &Sparse,
-        anchor: &Self,
+        Anchor {
+            variable: anchor,
+            multiplicities,
+            totals,
+        }: &Anchor,
         mut visit: impl FnMut(usize, usize, u32),
     ) {
         let (width, common) = (self.counts.len(), sparse.common() as usize);
         // One more value stands for a common one that none of the ranked rows has.
         let place = |value: usize, other: usize| other * (width + 1) + value.min(width);
         let mut cells = vec![0; (width + 1) * anchor.counts.len()];
-        for (other, &count) in anchor.counts.iter().enumerate() {
+        for (other, &count) in totals.iter().enumerate() {
             cells[place(common, other)] = count;
         }
         for (position, value) in sparse.listed() {
             let other = anchor.values.get(position as usize) as usize;
-            cells[place(common, other)] -= 1;
-            cells[place(value as usize, other)] += 1;
+            let weight = multiplicities.get(position as usize).unwrap_or(&1);
+            cells[place(common, other)] -= weight;
+            cells[place(value as usize, other)] += weight;
         }
         let mut drain = |value, other| match std::mem::take(&mut cells[place(value, other)]) {
             0 => (),
             cell => visit(value, other, cell),
         };
-        if self.is_narrow() && anchor.is_narrow() {
+        if self.is_narrow() && anchor.is_narrow() && multiplicities.is_empty() {
             for value in 0..width {
                 (0..anchor.counts.len()).for_each(|other| drain(value, other));
             }
@@ -152,6 +191,7 @@ fn cells_by_rows<T: Copy + Into<u32>>(
     values: &[T],
     width: usize,
     anchor: &Variable,
+    weight: impl Fn(u32) -> u32,
     mut visit: impl FnMut(usize, usize, u32),
 ) {
     let (mut cells, mut rest) = (vec![0; width], anchor.grouped());
@@ -161,7 +201,9 @@ fn cells_by_rows<T: Copy + Into<u32>>(
         let in_group = group
             .iter()
             .map(|&position| values[position as usize].into() as usize);
-        in_group.clone().for_each(|value| cells[value] += 1);
+        for (value, &position) in in_group.clone().zip(group) {
+            cells[value] += weight(position);
+        }
         let drain = |value: usize| match std::mem::take(&mut cells[value]) {
             0 => (),
             cell => visit(value, other, cell),

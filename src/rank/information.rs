@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::counting::Variable;
+use super::counting::{Anchor, Variable};
 use super::{Method, rounded, sorted};
 use crate::error::Result;
 use crate::interrupt;
 use crate::simd::Simd;
 use crate::table::binning::{equal_frequency, interval};
-use crate::table::{Codes, Column, Dataset, Feature, Patterns};
+use crate::table::{Codes, Column, Dataset, Feature, Multiplicities, Patterns};
 
 /// A numeric label is cut into this many bins even if the features are not cut.
 const BINS_OF_A_LABEL: usize = 10;
@@ -34,6 +34,10 @@ pub struct InformationRanker {
     label: Variable,
     features: usize,
     positions: Vec<u32>,
+    /// By position, or nothing.
+    multiplicities: Vec<u32>,
+    /// Their sum, or the number of rows.
+    total: u32,
     n_ln_n: Vec<f64>,
     simd: Simd,
 }
@@ -46,10 +50,12 @@ impl InformationRanker {
         bins: Option<usize>,
         simd: Simd,
     ) -> Self {
+        let weights = Multiplicities::new(data, rows);
         let runs = features
             .par_chunk_by(|a, b| a.column == b.column)
             .map(|run| {
-                let (variable, by_code) = discretise(run[0].source(data), rows, bins, simd);
+                let (variable, by_code) =
+                    discretise(run[0].source(data), rows, &weights, bins, simd);
                 let levels = run
                     .iter()
                     .map(|feature| feature.level.map(|code| by_code[code as usize] as usize))
@@ -60,12 +66,21 @@ impl InformationRanker {
                     levels,
                 }
             });
-        let label = discretise(data.label(), rows, bins.or(Some(BINS_OF_A_LABEL)), simd).0;
+        let label = discretise(
+            data.label(),
+            rows,
+            &weights,
+            bins.or(Some(BINS_OF_A_LABEL)),
+            simd,
+        )
+        .0;
         Self {
             sources: runs.collect(),
             label: Variable::new(label.values.into_dense(), label.counts, simd),
             features: features.len(),
             positions: (0..rows.len() as u32).collect(),
+            multiplicities: weights.by_position(rows),
+            total: weights.total(rows),
             n_ln_n: (0..TABULATED.min(rows.len() + 1) as u32)
                 .map(n_ln_n)
                 .collect(),
@@ -183,10 +198,10 @@ impl InformationRanker {
     }
 
     fn entropy(&self, variable: &Variable) -> f64 {
-        let rows = self.positions.len() as u32;
+        let rows = self.total;
         (self.term(rows)
             - variable
-                .counts
+                .totals(&self.multiplicities)
                 .iter()
                 .map(|&count| self.term(count))
                 .sum::<f64>())
@@ -195,8 +210,13 @@ impl InformationRanker {
 
     /// H(X, anchor) for each feature X. The entries of features that are taken mean nothing.
     fn joint_entropies(&self, anchor: &Variable, taken: &[bool]) -> Vec<f64> {
-        let (rows, alone) = (self.positions.len() as f64, self.entropy(anchor));
-        let all = self.term(self.positions.len() as u32);
+        let (rows, alone) = (f64::from(self.total), self.entropy(anchor));
+        let (all, totals) = (self.term(self.total), anchor.totals(&self.multiplicities));
+        let anchor = &Anchor {
+            variable: anchor,
+            multiplicities: &self.multiplicities,
+            totals: &totals,
+        };
         let (mut entropies, mut work) = (
             vec![0.0; self.features],
             Vec::with_capacity(self.sources.len()),
@@ -229,8 +249,8 @@ impl InformationRanker {
                         let term = self.term(cell);
                         whole += term;
                         if indicated {
-                            changes[value] += term + self.term(anchor.counts[other] - cell)
-                                - self.term(anchor.counts[other]);
+                            changes[value] += term + self.term(anchor.totals[other] - cell)
+                                - self.term(anchor.totals[other]);
                         }
                     });
                 for (entropy, level) in entropies.iter_mut().zip(&source.levels) {
@@ -256,6 +276,7 @@ fn n_ln_n(count: u32) -> f64 {
 fn discretise(
     column: &Column,
     rows: &[u32],
+    weights: &Multiplicities,
     bins: Option<usize>,
     simd: Simd,
 ) -> (Variable, Vec<u32>) {
@@ -263,7 +284,10 @@ fn discretise(
     let by_code = codes.counts(column.distinct());
     let cuts = bins
         .filter(|_| column.is_numeric())
-        .map(|bins| equal_frequency(column, &by_code, bins));
+        .map(|bins| match weights.is_empty() {
+            true => equal_frequency(column, &by_code, bins),
+            false => equal_frequency(column, &weights.counts(column, rows), bins),
+        });
     let (mut values, mut counts, mut previous) = (vec![u32::MAX; by_code.len()], Vec::new(), None);
     for code in (0..by_code.len()).filter(|&code| by_code[code] > 0) {
         let category = match &cuts {

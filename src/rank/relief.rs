@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::random::Random;
 use crate::simd::{Simd, vectorised};
-use crate::table::{Dataset, Feature, MISSING};
+use crate::table::{Dataset, Feature, MISSING, RowWeights};
 
 /// The most rows that are compared with one another, shared equally among the classes.
 const MAX_ROWS: usize = 2000;
@@ -19,6 +19,9 @@ const KEPT: usize = 8;
 const MANY: usize = 512;
 /// Stands in for a missing number.
 const MIDDLE_RANK: usize = 128;
+
+/// What a neighbour adds to the integer sums, where all rows weigh the same.
+const SHARE: f64 = 1024.0;
 
 /// A feature over the sampled rows: a number's rank spread over 0 to 255, or a level's code.
 struct Bytes {
@@ -83,13 +86,14 @@ pub fn relief(
         std::mem::replace(room, room.saturating_sub(1)) > 0
     });
     let classes = Vec::from_iter(rows.iter().map(|&row| label.code(row as usize)));
+    let row_weights = RowWeights::of(data, &rows);
     let mut columns: Vec<Bytes> = features
         .par_iter()
         .map(|&feature| Bytes::new(feature, data, &rows))
         .collect();
     let mut active = columns.len();
     while active > 0 {
-        let weights = weigh(&columns[..active], &classes, simd)?;
+        let weights = weigh(&columns[..active], &classes, &row_weights, simd)?;
         let mut weighed: Vec<(i64, Bytes)> =
             weights.into_iter().zip(columns.drain(..active)).collect();
         weighed.sort_by_key(|(weight, bytes)| (-weight, bytes.feature));
@@ -113,7 +117,13 @@ fn difference(is_level: bool, a: u8, b: u8) -> u8 {
 }
 
 /// How much more each column differs to a row's nearest rows of other classes than to those of its own.
-fn weigh(columns: &[Bytes], classes: &[u32], simd: Simd) -> Result<Vec<i64>> {
+fn weigh(
+    columns: &[Bytes],
+    classes: &[u32],
+    row_weights: &RowWeights,
+    simd: Simd,
+) -> Result<Vec<i64>> {
+    let usual = row_weights.total(classes.len()) / classes.len() as f64;
     let add_row = |mut weights: Vec<i64>, row: usize| {
         interrupt::check()?;
         let (distances, mut sides) = (distances_from(simd, columns, row), [Vec::new(), Vec::new()]);
@@ -125,10 +135,18 @@ fn weigh(columns: &[Bytes], classes: &[u32], simd: Simd) -> Result<Vec<i64>> {
         let count = NEIGHBOURS.min(sides[0].len()).min(sides[1].len());
         for (side, sign) in sides.iter_mut().zip([-1, 1]).filter(|_| count > 0) {
             side.select_nth_unstable(count - 1);
-            for other in side[..count]
+            let others = side[..count]
                 .iter()
-                .map(|&key| (row + key as u32 as usize) % classes.len())
-            {
+                .map(|&key| (row + key as u32 as usize) % classes.len());
+            let of_side = others
+                .clone()
+                .map(|other| row_weights.at(other))
+                .sum::<f64>()
+                / count as f64;
+            for other in others {
+                let share = sign
+                    * (SHARE * row_weights.at(row) / usual * row_weights.at(other) / of_side)
+                        .round() as i64;
                 for (
                     weight,
                     Bytes {
@@ -136,7 +154,7 @@ fn weigh(columns: &[Bytes], classes: &[u32], simd: Simd) -> Result<Vec<i64>> {
                     },
                 ) in weights.iter_mut().zip(columns)
                 {
-                    *weight += sign * i64::from(difference(*is_level, values[row], values[other]));
+                    *weight += share * i64::from(difference(*is_level, values[row], values[other]));
                 }
             }
         }

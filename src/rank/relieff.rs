@@ -1,4 +1,6 @@
 //! Kononenko's ReliefF: how much more a feature differs to a row's neighbours of other classes than of its own.
+//!
+//! Its means and shares are weighted. A row is one neighbour whatever it weighs, and never its own.
 
 use rayon::prelude::*;
 
@@ -7,7 +9,7 @@ use crate::interrupt;
 use crate::random::Random;
 use crate::simd::widely;
 use crate::table::inputs::Bound;
-use crate::table::{Dataset, Feature, MISSING};
+use crate::table::{Dataset, Feature, MISSING, Multiplicities};
 
 /// The most rows whose neighbours are looked for.
 const MAX_PROBES: usize = 2000;
@@ -25,11 +27,12 @@ struct Ruler<'a> {
     level_shares: Vec<Vec<f64>>,
 }
 
-/// A row of the table, with its class.
+/// A row of the table, with its class and its multiplicity.
 #[derive(Clone, Copy)]
 struct Row {
     index: usize,
-    class: usize,
+    class: u32,
+    weight: u32,
 }
 
 impl<'a> Ruler<'a> {
@@ -57,7 +60,7 @@ impl<'a> Ruler<'a> {
     }
 
     fn difference(&self, a: Row, b: Row) -> f64 {
-        let shares = |row: Row| &self.level_shares[row.class];
+        let shares = |row: Row| &self.level_shares[row.class as usize];
         match [a, b].map(|row| self.input.codes.get(row.index)) {
             _ if self.level_shares.is_empty() => apart(self.place(a), self.place(b)),
             [MISSING, MISSING] => {
@@ -104,11 +107,18 @@ fn apart(a: f64, b: f64) -> f64 {
 /// A missing number is the training mean.
 fn scaled_numbers(input: &Bound, rows: &[Row]) -> Vec<f64> {
     // Halves cannot overflow when they are subtracted.
-    let halves = rows.iter().map(|row| input.number(row.index) / 2.0);
-    let known = Vec::from_iter(halves.filter(|half| !half.is_nan()));
+    let halves = rows
+        .iter()
+        .map(|row| (input.number(row.index) / 2.0, f64::from(row.weight)));
+    let (known, weights): (Vec<f64>, Vec<f64>) = halves.filter(|(half, _)| !half.is_nan()).unzip();
     let low = known.iter().copied().fold(f64::INFINITY, f64::min);
     let range = known.iter().copied().fold(f64::NEG_INFINITY, f64::max) - low;
-    let mean = known.iter().map(|half| (half - low) / range).sum::<f64>() / known.len() as f64;
+    let places = known.iter().map(|half| (half - low) / range);
+    let mean = places
+        .zip(&weights)
+        .map(|(place, weight)| place * weight)
+        .sum::<f64>()
+        / weights.iter().sum::<f64>();
     let place = |code: u32| match input.number_of(code) / 2.0 {
         _ if range <= 0.0 => 0.0,
         half if half.is_nan() => mean,
@@ -123,7 +133,7 @@ fn level_shares(input: &Bound, rows: &[Row], classes: usize) -> Vec<Vec<f64>> {
     }
     let mut shares = vec![vec![0.0; input.distinct + 1]; classes];
     for row in rows {
-        shares[row.class][input.level(row.index) as usize] += 1.0;
+        shares[row.class as usize][input.level(row.index) as usize] += f64::from(row.weight);
     }
     for of_class in &mut shares {
         of_class[MISSING as usize] = 0.0;
@@ -171,7 +181,7 @@ fn neighbours(
         for ((probe, nearest), distances) in probes.iter().zip(&mut nearest).zip(&distances) {
             for (&other, &distance) in others.iter().zip(distances) {
                 if other.index != probe.index {
-                    nearest[other.class].offer(distance, other);
+                    nearest[other.class as usize].offer(distance, other);
                 }
             }
         }
@@ -181,11 +191,13 @@ fn neighbours(
 
 pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> Result<Vec<f64>> {
     let label = data.label_as_classes(rows, super::CLASSES_OF_NUMBERS);
-    let counts = label.counts(rows);
+    let weights = Multiplicities::new(data, rows);
+    let (counts, total) = (weights.counts(&label, rows), weights.total(rows));
     let classes = counts.len();
     let rows = Vec::from_iter(rows.iter().map(|&row| Row {
         index: row as usize,
-        class: label.code(row as usize) as usize,
+        class: label.code(row as usize),
+        weight: weights.of(row),
     }));
     let ruler = |&feature: &Feature| Ruler::new(feature, data, &rows, classes);
     let rulers: Vec<Ruler> = features.par_iter().map(ruler).collect();
@@ -195,9 +207,11 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> 
         probes.truncate(MAX_PROBES);
     }
 
-    let weight = |probe: Row, class: usize| match class == probe.class {
+    let weight = |probe: Row, class: u32| match class == probe.class {
         true => -1.0,
-        false => f64::from(counts[class]) / (rows.len() as f64 - f64::from(counts[probe.class])),
+        false => {
+            f64::from(counts[class as usize]) / f64::from(total - counts[probe.class as usize])
+        }
     };
     let weigh = |probes: &[Row]| {
         let mut sums = vec![0.0; rulers.len()];
@@ -206,8 +220,10 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> 
             .zip(neighbours(&rulers, probes, &rows, classes)?)
         {
             for Nearest(found) in of_probe {
+                let of_found: u32 = found.iter().map(|(_, other)| other.weight).sum();
                 for &(_, other) in &found {
-                    let share = weight(probe, other.class) / found.len() as f64;
+                    let of_pair = f64::from(probe.weight) * f64::from(other.weight);
+                    let share = weight(probe, other.class) * of_pair / f64::from(of_found);
                     for (sum, ruler) in sums.iter_mut().zip(&rulers) {
                         *sum += share * ruler.difference(probe, other);
                     }
@@ -220,7 +236,8 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> 
         .par_chunks(PROBES_AT_ONCE)
         .map(weigh)
         .collect::<Result<_>>()?;
-    let score = |at: usize| parts.iter().map(|sums| sums[at]).sum::<f64>() / probes.len() as f64;
+    let of_probes = f64::from(probes.iter().map(|probe| probe.weight).sum::<u32>());
+    let score = |at: usize| parts.iter().map(|sums| sums[at]).sum::<f64>() / of_probes;
     Ok((0..features.len()).map(score).collect())
 }
 

@@ -197,3 +197,61 @@ fn sparse_columns_are_ranked_to_the_bit_as_dense_ones_are() {
         }
     }
 }
+
+#[test]
+fn whole_weights_rank_as_repeated_rows_do() {
+    use Method::*;
+    for (classes, one_hot) in [(2, false), (2, true), (0, false)] {
+        let shape = Shape {
+            classes,
+            ..Shape::default()
+        };
+        let [weighted, repeated] = synthetic::weighted_and_repeated(&synthetic::table(3, shape));
+        let sparse = weighted.clone().with_sparse_features();
+        for method in [Cor, Mi, Mrmr, Jmi, Cmim, Jmim, Disr] {
+            let [a, b, c] = [&weighted, &repeated, &sparse].map(|data| {
+                let (rows, mut features) = (data.labelled_rows(Split::Train), data.features());
+                if one_hot {
+                    features = Feature::one_hot(&features, data, &rows);
+                }
+                rank(data, &rows, &features, method, Some(5), 6, 1).unwrap()
+            });
+            assert_eq!(a, c, "{method:?}");
+            for (a, b) in a.iter().zip(&b) {
+                assert!(
+                    a.0 == b.0 && (a.1 - b.1).abs() < 1e-9,
+                    "{method:?}: {a:?}, {b:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_feature_that_heavy_rows_follow_leads() {
+    let mut random = crate::random::Random::new(1, "test", 0);
+    let xs = [(); 2].map(|()| Vec::from_iter((0..300).map(|_| random.unit())));
+    let is_heavy = |row: usize| row.is_multiple_of(3);
+    let class = |row: usize| (xs[usize::from(is_heavy(row))][row] > 0.5).to_string();
+    let columns = vec![
+        (
+            Role::Feature,
+            Column::from_numbers("light", xs[0].iter().copied()),
+        ),
+        (
+            Role::Feature,
+            Column::from_numbers("heavy", xs[1].iter().copied()),
+        ),
+        (Role::Label, Column::from_levels("y", (0..300).map(class))),
+    ];
+    let plain = Dataset::new(columns, [300, 0, 0], None);
+    let weighted = synthetic::weighted(&plain, |row| if is_heavy(row) { 20.5 } else { 0.5 });
+    for (data, leader) in [(&plain, 0), (&weighted, 1)] {
+        let (rows, features) = (data.labelled_rows(Split::Train), data.features());
+        for method in [Method::Cor, Method::Mi, Method::Relieff] {
+            let ranking = rank(data, &rows, &features, method, Some(5), 1, 1).unwrap();
+            assert_eq!(ranking[0].0.column, leader, "{method:?}");
+        }
+        assert_eq!(relief(data, &rows, &features, 1).unwrap()[0].column, leader);
+    }
+}

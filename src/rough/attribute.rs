@@ -2,7 +2,7 @@
 
 use crate::table::binning::{equal_frequency, interval, minimum_description_length};
 use crate::table::inputs::{Bound, Input, InputKind, UNSEEN, cut_text, present_codes};
-use crate::table::{Dataset, Feature, MISSING};
+use crate::table::{Dataset, Feature, MISSING, Multiplicities};
 
 /// What becomes of a numeric column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,12 +36,22 @@ pub struct Attribute {
 }
 
 impl Attribute {
-    pub fn new(feature: Feature, data: &Dataset, rows: &[u32], discretize: Discretize) -> Self {
+    pub fn new(
+        feature: Feature,
+        data: &Dataset,
+        rows: &[u32],
+        multiplicities: &Multiplicities,
+        discretize: Discretize,
+    ) -> Self {
         let column = feature.source(data);
         let cuts = match discretize {
             _ if !column.is_numeric() => Vec::new(),
-            Discretize::Frequency(bins) => equal_frequency(column, &column.counts(rows), bins),
-            Discretize::Mdl => minimum_description_length(column, data.label(), rows),
+            Discretize::Frequency(bins) => {
+                equal_frequency(column, &multiplicities.counts(column, rows), bins)
+            }
+            Discretize::Mdl => {
+                minimum_description_length(column, data.label(), rows, multiplicities)
+            }
             Discretize::None => {
                 let mut codes: Vec<u32> = present_codes(&column.counts(rows)).collect();
                 codes.sort_by_cached_key(|&code| column.value(code).to_string());

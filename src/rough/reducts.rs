@@ -27,7 +27,9 @@ pub enum Wanted {
 pub struct Reducts {
     pub distinct_rows: usize,
     /// In rows.
-    pub positive_region: u64,
+    pub positive_region: f64,
+    /// Its share of all rows.
+    pub dependency: f64,
     pub core: Vec<Feature>,
     /// At least one. Shortest first, then in column order.
     pub reducts: Vec<Vec<Feature>>,
@@ -86,7 +88,9 @@ pub(super) fn reducts_within(
     let named = |attributes: &Vec<usize>| attributes.iter().map(|&at| features[at]).collect();
     let mut reducts = Reducts {
         distinct_rows: table.blocks.len(),
-        positive_region: table.positive_region(),
+        positive_region: table.multiplicities.in_rows(table.positive_region()),
+        dependency: f64::from(table.positive_region())
+            / f64::from(table.multiplicities.total(rows)),
         core: named(&core),
         reducts: found.iter().map(named).collect(),
         cut_short,
@@ -100,7 +104,7 @@ impl Reducts {
     fn caveat(&self, wanted: Wanted) -> Option<String> {
         let listed = self.reducts.len();
         Some(match wanted {
-            _ if self.positive_region == 0 => {
+            _ if self.positive_region == 0.0 => {
                 "the positive region is empty: every row has an equal one of another class, so the only reduct is \
                  the empty set; add features that tell such rows apart"
                     .to_string()

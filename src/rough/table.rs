@@ -4,7 +4,7 @@ use super::{Attribute, Discretize};
 use crate::error::{Error, Result};
 use crate::interrupt;
 use crate::table::inputs;
-use crate::table::{Codes, Column, Dataset, Feature, Patterns};
+use crate::table::{Codes, Column, Dataset, Feature, Multiplicities, Patterns};
 
 /// The most distinct rows times attributes.
 const MAX_CELLS: usize = 100_000_000;
@@ -76,6 +76,8 @@ pub struct DecisionTable {
     pub blocks: Blocks,
     /// For each block, the classes that occur in it and their rows.
     pub classes: Vec<Vec<(u32, u32)>>,
+    /// All its numbers of rows are sums of these.
+    pub multiplicities: Multiplicities,
 }
 
 impl DecisionTable {
@@ -86,23 +88,27 @@ impl DecisionTable {
         features: &[Feature],
         discretize: Discretize,
     ) -> Result<Self> {
+        let multiplicities = Multiplicities::new(data, rows);
         let attributes: Vec<_> = features
             .iter()
-            .map(|&feature| Attribute::new(feature, data, rows, discretize))
+            .map(|&feature| Attribute::new(feature, data, rows, &multiplicities, discretize))
             .collect();
-        let (blocks, patterns) = Blocks::new(&attributes, Feature::sources(features, data), rows)?;
+        let (mut blocks, patterns) =
+            Blocks::new(&attributes, Feature::sources(features, data), rows)?;
+        blocks.sizes = multiplicities.sizes(&patterns, rows);
         let mut classes = vec![Vec::<(u32, u32)>::new(); blocks.len()];
-        for (&block, class) in patterns.ids().iter().zip(data.classes_of(rows)) {
+        for ((&block, class), &row) in patterns.ids().iter().zip(data.classes_of(rows)).zip(rows) {
             let of_block = &mut classes[block as usize];
             match of_block.iter_mut().find(|cell| cell.0 == class) {
-                Some(cell) => cell.1 += 1,
-                None => of_block.push((class, 1)),
+                Some(cell) => cell.1 += multiplicities.of(row),
+                None => of_block.push((class, multiplicities.of(row))),
             }
         }
         Ok(Self {
             attributes,
             blocks,
             classes,
+            multiplicities,
         })
     }
 
@@ -119,8 +125,8 @@ impl DecisionTable {
     }
 
     /// The number of rows in pure blocks.
-    pub fn positive_region(&self) -> u64 {
+    pub fn positive_region(&self) -> u32 {
         let pure = (0..self.blocks.len()).filter(|&block| self.pure_class(block).is_some());
-        pure.map(|block| u64::from(self.blocks.sizes[block])).sum()
+        pure.map(|block| self.blocks.sizes[block]).sum()
     }
 }

@@ -217,3 +217,15 @@ fn limits_are_stated_and_johnson_is_offered() {
         some.cut_short && some.reducts.len() == 3 && some.remarks[0].contains("cut short at 3")
     );
 }
+
+#[test]
+fn whole_weights_give_the_reducts_of_repeated_rows() {
+    let tables = synthetic::weighted_and_repeated(&synthetic::table(1, Shape::default()));
+    for discretize in [Discretize::None, Discretize::Frequency(3), Discretize::Mdl] {
+        let [a, b] = tables.each_ref().map(|data| {
+            let rows = data.labelled_rows(Split::Train);
+            reducts(data, &rows, &data.features(), discretize, Wanted::All(50)).unwrap()
+        });
+        assert_eq!(a, b);
+    }
+}

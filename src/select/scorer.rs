@@ -7,7 +7,7 @@ use crate::learn::{Learner, Predictions, Task, Trials};
 use crate::random::Random;
 use crate::stats::{Basis, Confusion, Metric, Scored, standard_error};
 use crate::table::partition::{self, Fold};
-use crate::table::{Dataset, Feature};
+use crate::table::{Dataset, Feature, RowWeights};
 
 /// A single held-out split is dealt into so many parts, to see how far its score would vary.
 const PARTS_OF_A_SPLIT: usize = 5;
@@ -170,6 +170,7 @@ impl Scorer<'_> {
                         data.classes().len(),
                         &data.classes_of(&fold.held_out),
                         &predicted,
+                        &RowWeights::of(data, &fold.held_out),
                     )]
                 }
             };

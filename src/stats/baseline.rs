@@ -1,6 +1,7 @@
 //! The constant model, which gives every row one answer, and whether predictions do better than chance.
 
-use super::{Metric, Scored, ScoredClasses, mean};
+use super::{Metric, Scored, ScoredClasses};
+use crate::table::RowWeights;
 
 /// One-sided, at the 5% level.
 const STANDARD_ERRORS: f64 = 1.645;
@@ -8,9 +9,9 @@ const STANDARD_ERRORS: f64 = 1.645;
 impl ScoredClasses {
     fn counts(&self) -> Vec<f64> {
         let mut counts = vec![0.0; self.classes];
-        self.gold
-            .iter()
-            .for_each(|&class| counts[class as usize] += 1.0);
+        for (row, &class) in self.gold.iter().enumerate() {
+            counts[class as usize] += self.weights.at(row);
+        }
         counts
     }
 }
@@ -19,25 +20,19 @@ impl Scored {
     /// What the best constant answer for each metric scores on these rows, in closed form.
     ///
     /// That answer is the commonest class, with the classes' shares as probabilities; for the precision, recall and F
-    /// of a positive class, that class; and for numbers the mean or, for `mae`, the median.
+    /// of a positive class, that class; for its specificity and NPV, any other; and for numbers the mean or, for `mae`, the median.
     pub fn baselines(&self) -> Vec<(Metric, f64)> {
-        let rows = self.len() as f64;
+        let rows = self.weights().total(self.len());
         let of_classes = match self {
             Self::Classes(of_classes) => of_classes,
-            Self::Numbers(pairs) => {
-                let mut gold = Vec::from_iter(pairs.iter().map(|&(gold, _)| gold));
-                let (centre, middle) = (mean(&gold), gold.len() / 2);
-                let squares: f64 = gold.iter().map(|gold| (gold - centre).powi(2)).sum();
-                let deviations = |median: f64| {
-                    pairs
-                        .iter()
-                        .map(|(gold, _)| (gold - median).abs())
-                        .sum::<f64>()
-                };
-                let median = *gold.select_nth_unstable_by(middle, f64::total_cmp).1;
+            Self::Numbers(pairs, weights) => {
+                let gold = Vec::from_iter(pairs.iter().map(|&(gold, _)| gold));
+                let (centre, median) = (weights.mean(&gold), median(&gold, weights));
+                let squares = weights.sum(gold.iter().map(|gold| (gold - centre).powi(2)));
+                let deviations = weights.sum(gold.iter().map(|gold| (gold - median).abs()));
                 return vec![
                     (Metric::Rmse, (squares / rows).sqrt()),
-                    (Metric::Mae, deviations(median) / rows),
+                    (Metric::Mae, deviations / rows),
                     (Metric::R2, 0.0),
                 ];
             }
@@ -50,6 +45,13 @@ impl Scored {
             .positive
             .map_or((largest, classes), |class| (shares[class], 1.0));
         let gini = 1.0 - present().map(|share| share * share).sum::<f64>();
+        let (specificity, npv) = match of_classes.positive {
+            Some(_) => (f64::from(share < 1.0), 1.0 - share),
+            None => (
+                (classes - 1.0) / classes,
+                (classes - 2.0 + largest) / classes,
+            ),
+        };
         let mut baselines = vec![
             (Metric::Accuracy, largest),
             (Metric::Precision, share / averaged),
@@ -57,6 +59,8 @@ impl Scored {
             (Metric::F1, 2.0 * share / (1.0 + share) / averaged),
             (Metric::BalancedAccuracy, 1.0 / classes),
             (Metric::Mcc, 0.0),
+            (Metric::Specificity, specificity),
+            (Metric::Npv, npv),
             (
                 Metric::LogLoss,
                 0.0 - present().map(|share| share * libm::log(share)).sum::<f64>(),
@@ -82,21 +86,30 @@ impl Scored {
 
     /// Whether the predictions go with the gold labels more than chance would make them.
     pub fn beats_chance(&self) -> bool {
-        let rows = self.len() as f64;
+        let rows = self.weights().effective_size(0..self.len());
         let of_classes = match self {
             Self::Classes(of_classes) => of_classes,
-            Self::Numbers(pairs) => return correlation(pairs) * rows.sqrt() > STANDARD_ERRORS,
+            Self::Numbers(pairs, weights) => {
+                return correlation(pairs, weights) * rows.sqrt() > STANDARD_ERRORS;
+            }
         };
         let by_answers = self.value(Metric::Mcc).unwrap_or(0.0) * rows.sqrt();
         // Mann and Whitney's variance of each class against the rest, and then that of their mean.
-        let variance = |&count: &f64| (rows + 1.0) / (12.0 * count * (rows - count));
-        let mut counts = of_classes.counts();
-        counts.retain(|&count| count > 0.0);
+        let variance = |class: usize| {
+            let [own, others] = [true, false].map(|side| {
+                let is_on_side = |&row: &usize| (of_classes.gold[row] as usize == class) == side;
+                self.weights()
+                    .effective_size((0..self.len()).filter(is_on_side))
+            });
+            (own + others + 1.0) / (12.0 * own * others)
+        };
+        let counts = of_classes.counts();
+        let present = Vec::from_iter((0..counts.len()).filter(|&class| counts[class] > 0.0));
         let variance = match of_classes.positive {
-            Some(class) => variance(&of_classes.counts()[class]),
+            Some(class) => variance(class),
             None => {
-                counts.iter().map(variance).sum::<f64>()
-                    / (counts.len() * (counts.len() - 1)) as f64
+                present.iter().copied().map(variance).sum::<f64>()
+                    / (present.len() * (present.len() - 1)) as f64
             }
         };
         let by_scores = self
@@ -106,14 +119,29 @@ impl Scored {
     }
 }
 
-fn correlation(pairs: &[(f64, f64)]) -> f64 {
+/// The lowest of the values that has more than half of the weight at or below it.
+fn median(values: &[f64], weights: &RowWeights) -> f64 {
+    if weights.is_empty() {
+        return *values
+            .to_vec()
+            .select_nth_unstable_by(values.len() / 2, f64::total_cmp)
+            .1;
+    }
+    let mut rows = Vec::from_iter(values.iter().copied().zip(0..));
+    rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let mut to_half = weights.total(values.len()) / 2.0;
+    let middle = rows.into_iter().find(|&(_, row)| {
+        to_half -= weights.at(row);
+        to_half < 0.0
+    });
+    middle.map_or(f64::NAN, |(value, _)| value)
+}
+
+fn correlation(pairs: &[(f64, f64)], weights: &RowWeights) -> f64 {
     let (xs, ys): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
-    let (x, y) = (mean(&xs), mean(&ys));
+    let (x, y) = (weights.mean(&xs), weights.mean(&ys));
     let sum = |term: &dyn Fn(f64, f64) -> f64| {
-        pairs
-            .iter()
-            .map(|pair| term(pair.0 - x, pair.1 - y))
-            .sum::<f64>()
+        weights.sum(pairs.iter().map(|pair| term(pair.0 - x, pair.1 - y)))
     };
     sum(&|x, y| x * y) / sum(&|x, _| x * x).sqrt() / sum(&|_, y| y * y).sqrt()
 }
@@ -142,7 +170,7 @@ mod tests {
                         width: classes as usize,
                         cells: shares.repeat(60),
                     },
-                    folds: Vec::new(),
+                    ..ScoredClasses::default()
                 })
             };
             for (metric, baseline) in constant(0).baselines() {
@@ -155,7 +183,10 @@ mod tests {
                 );
             }
         }
-        let numbers = Scored::Numbers([1.0, 2.0, 9.0].map(|gold| (gold, 0.0)).to_vec());
+        let numbers = Scored::Numbers(
+            [1.0, 2.0, 9.0].map(|gold| (gold, 0.0)).to_vec(),
+            RowWeights::default(),
+        );
         let expected = [
             (Metric::Rmse, (38.0f64 / 3.0).sqrt()),
             (Metric::Mae, 8.0 / 3.0),

@@ -3,6 +3,8 @@
 //! All follow from a ladder, which has a rung for each distinct score from the highest down.
 //! A rung counts the rows with that score which are not of the class, and those which are.
 
+use crate::table::RowWeights;
+
 /// The places of a rung's two counts.
 const OTHER: usize = 0;
 const OWN: usize = 1;
@@ -22,11 +24,11 @@ pub fn ladder_places(scores: &[f64], is_own: impl Fn(usize) -> bool) -> (Vec<u32
     (places, length)
 }
 
-pub fn ladder(scores: &[f64], is_own: impl Fn(usize) -> bool) -> Vec<f64> {
+pub fn ladder(scores: &[f64], is_own: impl Fn(usize) -> bool, weights: &RowWeights) -> Vec<f64> {
     let (places, length) = ladder_places(scores, is_own);
     let mut ladder = vec![0.0; length];
-    for place in places {
-        ladder[place as usize] += 1.0;
+    for (row, place) in places.into_iter().enumerate() {
+        ladder[place as usize] += weights.at(row);
     }
     ladder
 }
@@ -84,13 +86,19 @@ pub fn precision_recall(ladder: &[f64]) -> Option<Vec<(f64, f64)>> {
 }
 
 /// For each of `bins` equal stretches of the scores that has rows: their mean score, and the class's share of them.
-pub fn calibration(scores: &[f64], is_own: impl Fn(usize) -> bool, bins: usize) -> Vec<(f64, f64)> {
+pub fn calibration(
+    scores: &[f64],
+    is_own: impl Fn(usize) -> bool,
+    weights: &RowWeights,
+    bins: usize,
+) -> Vec<(f64, f64)> {
     let mut sums = vec![(0.0, 0.0, 0.0); bins];
     for (row, &score) in scores.iter().enumerate() {
         let (rows, believed, own) = &mut sums[((score * bins as f64) as usize).min(bins - 1)];
-        *rows += 1.0;
-        *believed += score;
-        *own += f64::from(is_own(row));
+        let weight = weights.at(row);
+        *rows += weight;
+        *believed += weight * score;
+        *own += weight * f64::from(is_own(row));
     }
     sums.retain(|&(rows, ..)| rows > 0.0);
     let point = |(rows, believed, observed): (f64, f64, f64)| (believed / rows, observed / rows);

@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::bootstrap::{Score, Statistic};
 use super::curves::{area_under_roc, average_precision, ladder_places};
 use super::{Basis, Metric, Scored, ScoredClasses, TALLY_WIDTH, mean, tally_places};
+use crate::table::RowWeights;
 
-/// Gives a function the places that one row adds to, and how much it adds.
+/// Gives a function the places that one row adds to, and how much it adds for each unit of its weight.
 type Terms<'a> = dyn Fn(usize, &mut dyn FnMut(usize, f64)) + 'a;
 
 /// A spread that is this small a part of its own squares is only rounding.
@@ -27,7 +28,7 @@ impl<'a> Formula<'a> {
     /// `None` if the predictions lack what the metric needs.
     pub fn of(scored: &'a Scored, metric: Metric) -> Option<Self> {
         match (scored, metric.basis()) {
-            (Scored::Numbers(pairs), Basis::Numbers) => Some(Self::of_errors(pairs, metric)),
+            (Scored::Numbers(pairs, _), Basis::Numbers) => Some(Self::of_errors(pairs, metric)),
             (Scored::Classes(of_classes), Basis::Counts) if of_classes.has_answers() => {
                 Some(Self::of_counts(of_classes, metric))
             }
@@ -41,19 +42,23 @@ impl<'a> Formula<'a> {
         }
     }
 
-    pub fn value(&self, rows: usize) -> Option<f64> {
+    pub fn value(&self, rows: usize, weights: &RowWeights) -> Option<f64> {
         let mut sums = vec![0.0; self.width];
         for row in 0..rows {
-            (self.terms)(row, &mut |place, amount| sums[place] += amount);
+            let weight = weights.at(row);
+            (self.terms)(row, &mut |place, amount| sums[place] += weight * amount);
         }
         Some((self.score)(&sums)).filter(|value| !value.is_nan())
     }
 
-    pub fn over(self, units: &[Vec<u32>]) -> Statistic {
+    pub fn over(self, units: &[Vec<u32>], weights: &RowWeights) -> Statistic {
         let sums_of = |unit: &Vec<u32>| {
             let mut sums: BTreeMap<u32, f64> = BTreeMap::new();
-            let mut add = |place: usize, amount| *sums.entry(place as u32).or_default() += amount;
             for &row in unit {
+                let weight = weights.at(row as usize);
+                let mut add = |place: usize, amount: f64| {
+                    *sums.entry(place as u32).or_default() += weight * amount
+                };
                 (self.terms)(row as usize, &mut add);
             }
             sums.into_iter().collect()

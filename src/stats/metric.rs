@@ -22,6 +22,10 @@ pub enum Metric {
     BalancedAccuracy,
     /// Matthews' correlation of the predicted and the gold classes
     Mcc,
+    /// The share of the other classes' rows that are not taken for a class
+    Specificity,
+    /// Negative predictive value: the share of the rows not taken for a class that are not of it
+    Npv,
     /// The area under the ROC curve
     Auc,
     /// Average precision
@@ -51,13 +55,15 @@ pub enum Basis {
 }
 
 impl Metric {
-    pub(crate) const ALL: [Self; 13] = [
+    pub(crate) const ALL: [Self; 15] = [
         Self::Accuracy,
         Self::Precision,
         Self::Recall,
         Self::F1,
         Self::BalancedAccuracy,
         Self::Mcc,
+        Self::Specificity,
+        Self::Npv,
         Self::Auc,
         Self::PrAuc,
         Self::LogLoss,
@@ -75,6 +81,8 @@ impl Metric {
             Self::F1 => "f1",
             Self::BalancedAccuracy => "balanced_accuracy",
             Self::Mcc => "mcc",
+            Self::Specificity => "specificity",
+            Self::Npv => "npv",
             Self::Auc => "auc",
             Self::PrAuc => "pr_auc",
             Self::LogLoss => "log_loss",

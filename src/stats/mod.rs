@@ -17,10 +17,10 @@ mod tally;
 mod tests;
 
 pub use confusion::Confusion;
-pub use cutoff::{best_cutoff, cutoff_for_f};
+pub use cutoff::{best_cutoff, constrained_cutoff, cutoff_for_f};
 pub use metric::{Basis, Metric};
 pub use probabilities::Probabilities;
 pub use scored::{Scored, ScoredClasses, taken};
 pub use stability::stability_index;
-pub use summary::{deviation, mean, quantile, standard_error};
+pub use summary::{deviation, mean, quantile, standard_error, weighted_standard_error};
 pub use tally::{TALLY_WIDTH, named_metrics, ratio, tally, tally_places};

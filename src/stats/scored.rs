@@ -3,12 +3,13 @@
 use super::bootstrap::Statistic;
 use super::formula::Formula;
 use super::{Basis, Metric, Probabilities, named_metrics, tally};
+use crate::table::RowWeights;
 
 #[derive(Debug, Clone)]
 pub enum Scored {
     Classes(ScoredClasses),
     /// For each row, the gold and the predicted number.
-    Numbers(Vec<(f64, f64)>),
+    Numbers(Vec<(f64, f64)>, RowWeights),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -23,6 +24,7 @@ pub struct ScoredClasses {
     pub probabilities: Probabilities,
     /// The fold of each row, where several models made the predictions. Otherwise empty.
     pub folds: Vec<u16>,
+    pub weights: RowWeights,
 }
 
 /// The items at some positions, or none of none.
@@ -38,7 +40,11 @@ impl ScoredClasses {
 
     pub fn tally(&self) -> Vec<f64> {
         let pairs = self.gold.iter().zip(&self.predicted);
-        tally(self.classes, pairs.map(|(&gold, &guess)| (gold, guess)))
+        tally(
+            self.classes,
+            pairs.map(|(&gold, &guess)| (gold, guess)),
+            &self.weights,
+        )
     }
 
     /// Each class that is set against the rest, with its score in each row.
@@ -78,6 +84,7 @@ impl ScoredClasses {
             all.gold.extend(&fold.gold);
             all.predicted.extend(&fold.predicted);
             all.scores.extend(&fold.scores);
+            all.weights.extend(&fold.weights);
             all.folds.resize(all.gold.len(), number);
         }
         all
@@ -88,35 +95,48 @@ impl Scored {
     pub fn len(&self) -> usize {
         match self {
             Self::Classes(classes) => classes.gold.len(),
-            Self::Numbers(pairs) => pairs.len(),
+            Self::Numbers(pairs, _) => pairs.len(),
+        }
+    }
+
+    pub fn weights(&self) -> &RowWeights {
+        match self {
+            Self::Classes(classes) => &classes.weights,
+            Self::Numbers(_, weights) => weights,
         }
     }
 
     pub fn classes(&self) -> Option<&ScoredClasses> {
         match self {
             Self::Classes(classes) => Some(classes),
-            Self::Numbers(_) => None,
+            Self::Numbers(..) => None,
         }
     }
 
     /// The rows of several folds of one table together.
     pub fn pooled(folds: &[Self]) -> Self {
-        let (mut classes, mut numbers) = (Vec::new(), Vec::new());
+        let (mut classes, mut numbers, mut weights) =
+            (Vec::new(), Vec::new(), RowWeights::default());
         for fold in folds {
             match fold {
                 Self::Classes(part) => classes.push(part),
-                Self::Numbers(part) => numbers.extend(part),
+                Self::Numbers(part, of_part) => {
+                    numbers.extend(part);
+                    weights.extend(of_part);
+                }
             }
         }
         match classes.is_empty() {
-            true => Self::Numbers(numbers),
+            true => Self::Numbers(numbers, weights),
             false => Self::Classes(ScoredClasses::pooled(&classes)),
         }
     }
 
     pub fn take(&self, positions: &[u32]) -> Self {
         match self {
-            Self::Numbers(pairs) => Self::Numbers(taken(pairs, positions)),
+            Self::Numbers(pairs, weights) => {
+                Self::Numbers(taken(pairs, positions), weights.take(positions))
+            }
             Self::Classes(all) => Self::Classes(ScoredClasses {
                 classes: all.classes,
                 positive: all.positive,
@@ -127,6 +147,7 @@ impl Scored {
                     .probabilities
                     .take(positions.iter().map(|&at| at as usize)),
                 folds: taken(&all.folds, positions),
+                weights: all.weights.take(positions),
             }),
         }
     }
@@ -137,7 +158,7 @@ impl Scored {
             (Self::Classes(of_classes), Basis::Counts) if of_classes.has_answers() => {
                 Some(metric.of(&of_classes.tally(), of_classes.positive))
             }
-            _ => Formula::of(self, metric)?.value(self.len()),
+            _ => Formula::of(self, metric)?.value(self.len(), self.weights()),
         }
     }
 
@@ -159,8 +180,8 @@ impl Scored {
     /// The metric as a function of sums over `units`, each of which lists its rows' positions.
     pub fn statistic(&self, metric: Metric, units: &[Vec<u32>]) -> Option<Statistic> {
         let formula = Formula::of(self, metric)?;
-        formula.value(self.len())?;
-        Some(formula.over(units))
+        formula.value(self.len(), self.weights())?;
+        Some(formula.over(units, self.weights()))
     }
 
     /// Says why [`Self::value`] gives nothing.

@@ -1,5 +1,6 @@
 use super::*;
 use crate::random::Random;
+use crate::table::RowWeights;
 
 fn binary(rows: &[(u32, f64)]) -> Scored {
     Scored::Classes(ScoredClasses {
@@ -135,12 +136,21 @@ fn errors_of_numbers_keep_their_digits_far_from_zero() {
         pairs
             .map(|(gold, predicted)| (gold + 1e12, predicted + 1e12))
             .to_vec(),
+        RowWeights::default(),
     );
     assert_near(&scored, Metric::Mae, 1.0);
     assert_near(&scored, Metric::Rmse, (5.0f64 / 3.0).sqrt());
     assert_near(&scored, Metric::R2, 1.0 - 5.0 / 14.0);
-    assert_near(&Scored::Numbers(vec![(0.1, 0.1); 3]), Metric::R2, 1.0);
-    assert_near(&Scored::Numbers(vec![(0.1, 0.2); 3]), Metric::R2, 0.0);
+    assert_near(
+        &Scored::Numbers(vec![(0.1, 0.1); 3], RowWeights::default()),
+        Metric::R2,
+        1.0,
+    );
+    assert_near(
+        &Scored::Numbers(vec![(0.1, 0.2); 3], RowWeights::default()),
+        Metric::R2,
+        0.0,
+    );
 }
 
 #[test]
@@ -153,4 +163,59 @@ fn a_statistic_over_units_has_the_metric_as_its_estimate() {
             None => assert!(metric.is_for_regression()),
         }
     }
+}
+
+#[test]
+fn a_weighted_row_scores_as_its_copies_do_in_any_unit() {
+    let mut random = Random::new(1, "weights", 0);
+    let times = Vec::from_iter((0..60).map(|_| 1 + random.below(4)));
+    let copies = Vec::from_iter((0..).zip(&times).flat_map(|(row, &times)| vec![row; times]));
+    let rows =
+        Vec::from_iter((0..60).map(|_| (random.below(2) as u32, random.below(9) as f64 / 8.0)));
+    let numbers = Vec::from_iter((0..60).map(|_| (random.unit(), random.unit())));
+    for plain in [
+        binary(&rows),
+        Scored::Numbers(numbers, RowWeights::default()),
+    ] {
+        let repeated = plain.take(&copies);
+        for unit in [1.0, 0.37, 1534.2] {
+            let mut weighted = plain.clone();
+            let (Scored::Classes(ScoredClasses { weights, .. }) | Scored::Numbers(_, weights)) =
+                &mut weighted;
+            *weights = times.iter().map(|&times| unit * times as f64).collect();
+            for ((metric, baseline), (_, expected)) in
+                weighted.baselines().into_iter().zip(repeated.baselines())
+            {
+                assert!((baseline - expected).abs() < 1e-9, "{metric:?}");
+                assert_near(&weighted, metric, repeated.value(metric).unwrap());
+                let units = Vec::from_iter((0..60).map(|row| vec![row]));
+                assert_near(
+                    &weighted,
+                    metric,
+                    weighted.statistic(metric, &units).unwrap().estimate(),
+                );
+            }
+            assert_eq!(weighted.beats_chance(), plain.beats_chance());
+        }
+    }
+}
+
+#[test]
+fn rounded_sums_of_weights_leave_no_true_negative_where_there_is_none() {
+    let Scored::Classes(mut all_called) = binary(&[(1, 0.9), (0, 0.8), (1, 0.7), (0, 0.6)]) else {
+        unreachable!()
+    };
+    all_called.weights = [0.1, 0.7, 0.2, 0.3].into_iter().collect();
+    let metrics = Scored::Classes(all_called).metrics();
+    for name in ["tn", "specificity", "npv", "mcc"] {
+        assert!(metrics.contains(&(name, 0.0)), "{metrics:?}");
+    }
+}
+
+#[test]
+fn a_standard_error_grows_with_uneven_weights_and_not_with_large_ones() {
+    let values = [1.0, 4.0, 2.0, 7.0, 3.0, 7.0];
+    let with = |weights: [f64; 6]| weighted_standard_error(&values, &weights.into_iter().collect());
+    assert!((with([1000.0; 6]) - standard_error(&values)).abs() < 1e-12);
+    assert!(with([9.0, 1.0, 1.0, 9.0, 1.0, 1.0]) > standard_error(&values));
 }

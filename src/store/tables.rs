@@ -244,7 +244,7 @@ row_type! {
 }
 
 row_type! {
-    IntervalRow = SqlTable::new("interval_values", 1);
+    IntervalRow = SqlTable::new("interval_values", 2);
     /// A position among the run's inputs.
     input: usize,
     metric: String,

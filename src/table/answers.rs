@@ -23,6 +23,8 @@ pub struct AnswerOptions {
     pub positive: Option<String>,
     pub group: Option<String>,
     pub document: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
     pub reading: ReadOptions,
 }
 
@@ -47,6 +49,7 @@ pub fn read_answers(options: &AnswerOptions) -> Result<Answers> {
     let roles = roles(options, &table)?;
     let (mut data, mut notes) = assemble(table, [rows, 0, 0], &roles)?;
     data.sizes = [0, 0, rows];
+    data.check_total_weights()?;
     if options.task.is_none() && data.is_regression() {
         notes.extend(guessed_task(data.label()));
     }
@@ -80,6 +83,7 @@ fn roles(options: &AnswerOptions, table: &TextTable) -> Result<Roles> {
         positive: options.positive.clone(),
         group: options.group.clone(),
         document: options.document.clone(),
+        weight: options.weight.clone(),
         ignore: [predicted, score].concat(),
         task: options
             .task
@@ -87,7 +91,7 @@ fn roles(options: &AnswerOptions, table: &TextTable) -> Result<Roles> {
         ..Roles::default()
     };
     let is_named = |name: &str| {
-        [&roles.label, &roles.group, &roles.document]
+        [&roles.label, &roles.group, &roles.document, &roles.weight]
             .iter()
             .any(|role| role.as_deref() == Some(name))
     };

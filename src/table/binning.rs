@@ -1,6 +1,6 @@
 //! Cuts that turn a numeric column into intervals.
 
-use super::{Column, MISSING};
+use super::{Column, MISSING, Multiplicities};
 
 /// The cut between two neighbouring values: `low < cut <= high`, even where their mean rounds to `low`.
 pub fn cut_between(low: f64, high: f64) -> f64 {
@@ -54,16 +54,25 @@ pub fn equal_frequency(column: &Column, counts: &[u32], bins: usize) -> Vec<f64>
 }
 
 /// Fayyad and Irani's cuts: the one of highest information gain, again on each side, while it pays for its description.
-pub fn minimum_description_length(column: &Column, label: &Column, rows: &[u32]) -> Vec<f64> {
-    let cells = rows
-        .iter()
-        .map(|&row| (column.code(row as usize), label.code(row as usize)));
-    let mut cells: Vec<(u32, u32)> = cells.filter(|cell| cell.0 != MISSING).collect();
+pub fn minimum_description_length(
+    column: &Column,
+    label: &Column,
+    rows: &[u32],
+    multiplicities: &Multiplicities,
+) -> Vec<f64> {
+    let cells = rows.iter().map(|&row| {
+        (
+            column.code(row as usize),
+            label.code(row as usize),
+            multiplicities.of(row),
+        )
+    });
+    let mut cells: Vec<Observation> = cells.filter(|cell| cell.0 != MISSING).collect();
     cells.sort_unstable();
     let number = |code: u32| column.numbers()[code as usize - 1];
     let (mut cuts, mut waiting) = (Vec::new(), vec![&cells[..]]);
     while let Some(cells) = waiting.pop() {
-        if let Some(at) = paying_cut(cells, label.distinct() + 1) {
+        if let Some(at) = paying_cut(cells, label.distinct() + 1, multiplicities.unit.into()) {
             cuts.push(cut_between(number(cells[at - 1].0), number(cells[at].0)));
             waiting.extend([&cells[..at], &cells[at..]]);
         }
@@ -71,6 +80,9 @@ pub fn minimum_description_length(column: &Column, label: &Column, rows: &[u32])
     cuts.sort_by(f64::total_cmp);
     cuts
 }
+
+/// A row's value, class and multiplicity.
+type Observation = (u32, u32, u32);
 
 /// The class counts of some rows, with the sum of n·log₂ n over them.
 #[derive(Clone)]
@@ -91,11 +103,11 @@ fn n_log_n(count: i64) -> f64 {
 
 impl Mixture {
     /// Adds or, with a `sign` of -1, removes rows that are sorted by value and class.
-    fn change(&mut self, cells: &[(u32, u32)], sign: i64) {
-        for alike in cells.chunk_by(|a, b| a == b) {
+    fn change(&mut self, cells: &[Observation], sign: i64) {
+        for alike in cells.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let (count, step) = (
                 &mut self.counts[alike[0].1 as usize],
-                sign * alike.len() as i64,
+                sign * alike.iter().map(|cell| i64::from(cell.2)).sum::<i64>(),
             );
             self.sum += n_log_n(*count + step) - n_log_n(*count);
             self.classes += i64::from(*count + step > 0) - i64::from(*count > 0);
@@ -115,7 +127,7 @@ impl Mixture {
 }
 
 /// The number of rows below the best cut, if that cut is accepted.
-fn paying_cut(cells: &[(u32, u32)], classes: usize) -> Option<usize> {
+fn paying_cut(cells: &[Observation], classes: usize, unit: f64) -> Option<usize> {
     let mut below = Mixture {
         counts: vec![0; classes],
         rows: 0,
@@ -125,16 +137,18 @@ fn paying_cut(cells: &[(u32, u32)], classes: usize) -> Option<usize> {
     let mut all = below.clone();
     all.change(cells, 1);
     let (mut above, mut lowest, mut best) = (all.clone(), f64::INFINITY, None);
+    let mut passed = 0;
     for value in cells.chunk_by(|a, b| a.0 == b.0) {
+        passed += value.len();
         below.change(value, 1);
         above.change(value, -1);
         // The margin lets the lowest of equal cuts win, whatever the rounding.
         let bits = below.bits() + above.bits();
-        if above.rows > 0 && bits < lowest - 1e-11 * cells.len() as f64 {
+        if above.rows > 0 && bits < lowest - 1e-11 * all.rows as f64 {
             (lowest, best) = (
                 bits,
                 Some((
-                    below.rows,
+                    passed,
                     below.classes_times_entropy() + above.classes_times_entropy(),
                 )),
             );
@@ -143,9 +157,10 @@ fn paying_cut(cells: &[(u32, u32)], classes: usize) -> Option<usize> {
     let ((rows_below, sides), k) = (best.filter(|_| all.classes > 1)?, all.classes as f64);
     // log₂(3ᵏ − 2), in a form that cannot overflow.
     let codebook = k * libm::log2(3.0) + libm::log2(1.0 - 2.0 * libm::pow(3.0, -k));
-    let cost =
-        libm::log2(cells.len() as f64 - 1.0) + codebook - all.classes_times_entropy() + sides;
-    (all.bits() - lowest > cost).then_some(rows_below as usize)
+    let cost = libm::log2((all.rows as f64 / unit - 1.0).max(1.0)) + codebook
+        - all.classes_times_entropy()
+        + sides;
+    (all.bits() - lowest > cost * unit).then_some(rows_below)
 }
 
 #[cfg(test)]
@@ -184,6 +199,7 @@ mod tests {
                 &Column::from_numbers("x", rows.iter().map(|&row| f64::from(row))),
                 &label,
                 &rows,
+                &Multiplicities::default(),
             )
         };
         assert_eq!(cuts("aaaaaabbbbbbcccccc"), [5.5, 11.5]);

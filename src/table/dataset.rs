@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::binning::{equal_frequency, interval};
 use super::roles::ColumnRoles;
-use super::{Column, Dictionary, Feature, MISSING, Role};
+use super::{Cell, Column, Dictionary, Feature, MISSING, Role};
 use crate::error::{Error, Result};
 
 /// A part of a dataset or corpus: what is learnt from, what choices are made on, and what gives the final score.
@@ -69,12 +69,18 @@ impl Dataset {
         start as u32..(start + self.sizes[split as usize]) as u32
     }
 
-    /// The rows of a split that have a label: those that can train or score a model.
+    /// The rows of a split that can train or score a model.
     pub fn labelled_rows(&self, split: Split) -> Vec<u32> {
-        let label = self.label();
-        self.range(split)
-            .filter(|&row| label.code(row as usize) != MISSING)
-            .collect()
+        self.range(split).filter(self.is_labelled()).collect()
+    }
+
+    /// Tells whether a row has a label. One of weight 0 counts as no row, and so as unlabelled.
+    pub fn is_labelled(&self) -> impl Fn(&u32) -> bool {
+        let (label, weight) = (self.label(), self.with_role(Role::Weight));
+        move |&row| {
+            let is_positive = |weight: &Column| matches!(weight.cell(row as usize), Cell::Number(weight) if weight > 0.0);
+            label.code(row as usize) != MISSING && weight.is_none_or(is_positive)
+        }
     }
 
     pub fn with_role(&self, role: Role) -> Option<&Column> {
@@ -109,8 +115,8 @@ impl Dataset {
             return Ok(());
         };
         for split in Split::ALL {
-            let weights = self.weights_of(&self.labelled_rows(split));
-            if weights.and_then(|all| all.into_iter().reduce(f64::max)) == Some(0.0) {
+            let has_label = |row: u32| self.label().code(row as usize) != MISSING;
+            if self.range(split).any(has_label) && self.labelled_rows(split).is_empty() {
                 return Err(Error::failed(format!(
                     "every weight in '{}' is 0 in the {} rows, so none of them would count; give some a positive weight",
                     column.name,

@@ -81,6 +81,30 @@ pub fn table(seed: u64, shape: Shape) -> Dataset {
     )
 }
 
+/// The table with a weight for each row.
+#[cfg(test)]
+pub fn weighted(data: &Dataset, weight: impl Fn(usize) -> f64) -> Dataset {
+    let mut data = data.clone();
+    data.columns
+        .push(Column::from_numbers("weight", (0..data.len()).map(weight)));
+    data.roles.push(Role::Weight);
+    data
+}
+
+/// The table with weights from 0 to 4, and the table that has each row so many times.
+#[cfg(test)]
+pub fn weighted_and_repeated(data: &Dataset) -> [Dataset; 2] {
+    let times = |row: usize| row * row % 7;
+    let [train, dev, test] = super::Split::ALL.map(|split| {
+        let copies = |row: u32| std::iter::repeat_n(row, times(row as usize));
+        Vec::from_iter(data.range(split).flat_map(copies))
+    });
+    [
+        weighted(data, |row| times(row) as f64),
+        data.take([&train, &dev, &test]),
+    ]
+}
+
 /// A table of categorical columns from lines such as `"a,x,yes"`, each with its number of copies. The label is last.
 #[cfg(test)]
 pub fn spelt(header: &str, lines: &[(&str, usize)]) -> Dataset {

@@ -5,7 +5,7 @@ use crate::select::FOUND_NOTHING;
 use crate::stats::{Metric, Scored, ScoredClasses};
 use crate::store::ScoredSplit;
 use crate::store::tables::BaselineRow;
-use crate::table::Dataset;
+use crate::table::{Dataset, RowWeights};
 
 fn emit_rows(run: &Run, split: ScoredSplit, baselines: &[(Metric, f64)]) {
     for &(metric, value) in baselines {
@@ -32,25 +32,30 @@ pub fn emit(run: &Run, split: ScoredSplit, scored: &Scored) {
 
 /// For a search that has only its own `merit` in folds of these `rows`.
 pub fn emit_for_folds(run: &Run, data: &Dataset, rows: &[u32], metric: Metric, merit: f64) {
+    let weights = RowWeights::of(data, rows);
     let gold = match data.is_regression() {
         true => Scored::Numbers(
             data.numbers_of(rows)
                 .into_iter()
                 .map(|gold| (gold, gold))
                 .collect(),
+            weights,
         ),
         false => Scored::Classes(ScoredClasses {
             classes: data.classes().len(),
             positive: data.positive_class(),
             gold: data.classes_of(rows),
+            weights,
             ..ScoredClasses::default()
         }),
     };
     let baselines = gold.baselines();
     emit_rows(run, ScoredSplit::Cv, &baselines);
-    // No model has a higher recall than one that always says yes.
+    // No model has a higher recall than one that always says yes, nor a higher specificity than one that never does.
     let is_unbeaten = |&(baseline, value): &(Metric, f64)| {
-        baseline == metric && baseline != Metric::Recall && baseline.merit(value) >= merit
+        baseline == metric
+            && ![Metric::Recall, Metric::Specificity].contains(&metric)
+            && baseline.merit(value) >= merit
     };
     if is_silent_search(run) && baselines.iter().any(is_unbeaten) {
         run.remark(format!(

@@ -74,7 +74,7 @@ pub struct ScoredDocument {
 }
 
 pub enum Evidence {
-    Rows(LabelledOutcomes),
+    Rows(Box<LabelledOutcomes>),
     /// In order of name.
     Documents(Vec<ScoredDocument>),
 }
@@ -132,7 +132,7 @@ impl Evidence {
                 run.id
             )));
         }
-        Ok(Self::Rows(labelled))
+        Ok(Self::Rows(labelled.into()))
     }
 
     pub fn row_metrics() -> Vec<String> {
@@ -175,7 +175,8 @@ impl Evidence {
             (Self::Documents(_), _) => Err(Error::failed(
                 "chain scores can only be resampled with --unit document",
             )),
-            (Self::Rows(LabelledOutcomes { data, rows, .. }), _) => {
+            (Self::Rows(labelled), _) => {
+                let LabelledOutcomes { data, rows, .. } = &**labelled;
                 unit.check_in(data)?;
                 Ok(match unit {
                     Unit::Row => partition::units(data.copies.as_ref(), rows),
@@ -193,8 +194,8 @@ impl Evidence {
 
     pub fn statistic_over(&self, name: &str, units: &[Vec<u32>]) -> Result<Statistic> {
         match self {
-            Self::Rows(LabelledOutcomes { scored, .. }) => {
-                let metric = Metric::named(name)?;
+            Self::Rows(labelled) => {
+                let (scored, metric) = (&labelled.scored, Metric::named(name)?);
                 let undefined = || {
                     Error::failed(format!(
                         "{}; choose another --metric",
@@ -266,7 +267,7 @@ fn chain_statistic(
     })
 }
 
-/// Datasets may differ by added columns, so only the labels and the columns that both have must agree.
+/// Datasets may differ by added columns, so only the labels, the weights and the columns that both have must agree.
 fn rows_mismatch(
     one: &LabelledOutcomes,
     other: &LabelledOutcomes,
@@ -307,6 +308,11 @@ fn rows_mismatch(
     let mut pairs = shared.filter_map(|column| Some((column, *theirs.get(column.name.as_str())?)));
     (first_difference(data.label(), other_data.label()))
         .or_else(|| pairs.find_map(|(a, b)| first_difference(a, b)))
+        .or_else(|| {
+            let [a, b] = [one, other].map(|labelled| labelled.scored.weights());
+            let row = (0..one.rows.len()).find(|&at| a.at(at) != b.at(at))?;
+            Some(format!("the weight differs in row {}", row + 1))
+        })
         .or_else(|| {
             (one.positive() != other.positive())
                 .then(|| "their positive classes differ".to_string())

@@ -10,7 +10,7 @@ use crate::learn::Predictions;
 use crate::stats::{Metric, Probabilities, Scored, ScoredClasses, taken};
 use crate::store::records::{PredictionDetailsRecord, PredictionsRecord, RowsRecord};
 use crate::store::{DataRef, RunRecord, ScoredSplit};
-use crate::table::{Dataset, MISSING, Split, partition};
+use crate::table::{Dataset, RowWeights, Split, partition};
 
 pub const ARTIFACT_PREFIX: &str = "predictions.";
 const DETAILS_PREFIX: &str = "details.";
@@ -48,8 +48,8 @@ pub struct Outcomes {
 
 /// The rows among some outcomes that have a label, with gold and predicted classes numbered alike.
 pub struct LabelledOutcomes {
-    pub table: Box<DataRef>,
-    /// Of that table, only the label and the units are sure to be here.
+    pub table: DataRef,
+    /// Of that table, only the label, the weights and the units are sure to be here.
     pub data: Arc<Dataset>,
     pub classes: Vec<String>,
     pub rows: Vec<u32>,
@@ -193,7 +193,7 @@ impl Outcomes {
         DataRef { name, hash }
     }
 
-    /// The table, of which only the label and the units are sure to be there.
+    /// The table, of which only the label, the weights and the units are sure to be there.
     pub fn labels(&self, lab: &Lab) -> Result<Arc<Dataset>> {
         let data = lab.labels(&self.table())?;
         self.check_against(&data)?;
@@ -220,7 +220,8 @@ impl Outcomes {
     }
 
     pub fn labelled(&self, data: &Arc<Dataset>) -> LabelledOutcomes {
-        let has_label = |&(_, row): &(u32, u32)| data.label().code(row as usize) != MISSING;
+        let is_labelled = data.is_labelled();
+        let has_label = |(_, row): &(u32, u32)| is_labelled(row);
         let (positions, rows): (Vec<u32>, Vec<u32>) =
             (0..).zip(self.rows.to_vec()).filter(has_label).unzip();
         let mut classes = [data.classes(), &self.classes, self.positive.as_slice()].concat();
@@ -254,11 +255,12 @@ impl Outcomes {
                         .probabilities
                         .renumbered(classes.len(), |class| of_own[class] as usize),
                     folds: taken(&self.folds, &positions),
+                    weights: RowWeights::of(data, &rows),
                 })
             }
         };
         LabelledOutcomes {
-            table: self.table().into(),
+            table: self.table(),
             data: Arc::clone(data),
             classes,
             rows,
@@ -320,16 +322,21 @@ impl LabelledOutcomes {
 
     /// Of the groups that have a positive row, the share in which the chosen row is one.
     fn anaphor_accuracy(&self, scored: &ScoredClasses, positive: u32) -> Option<f64> {
-        let (mut answerable, mut right) = (0u32, 0u32);
+        let (mut answerable, mut right) = (0.0, 0.0);
         for group in partition::groups(&self.data, &self.rows) {
             let true_rows = || {
                 group
                     .iter()
                     .filter(|&&at| scored.gold[at as usize] == positive)
             };
-            answerable += u32::from(true_rows().next().is_some());
-            right += u32::from(true_rows().any(|&at| scored.predicted[at as usize] == positive));
+            // A group weighs what its first positive row does.
+            let weight = true_rows()
+                .next()
+                .map_or(0.0, |&at| scored.weights.at(at as usize));
+            answerable += weight;
+            right += weight
+                * f64::from(true_rows().any(|&at| scored.predicted[at as usize] == positive));
         }
-        (answerable > 0).then(|| f64::from(right) / f64::from(answerable))
+        (answerable > 0.0).then(|| right / answerable)
     }
 }

@@ -23,6 +23,8 @@ pub struct Chunk {
     pub labels: Vec<f32>,
     /// Empty where all weigh the same. Otherwise each row is a contest.
     pub row_weights: Vec<f32>,
+    /// How many rows it counts as, in a table that has weights.
+    pub weight: Option<f64>,
     pub scores: Vec<f32>,
     /// The loss's gradient and curvature at each score.
     pub gradients: Vec<[f32; 2]>,
@@ -88,18 +90,23 @@ impl Chunk {
     /// `None` if there are no rows.
     pub fn mean_loss(chunks: &[Self]) -> Option<f64> {
         let sums: Vec<f64> = chunks.par_iter().map(Self::loss).collect();
-        let contests: usize = chunks.iter().map(Self::contest_count).sum();
-        (contests > 0).then(|| sums.iter().sum::<f64>() / contests as f64)
+        let contests = |chunk: &Self| chunk.weight.unwrap_or(chunk.contest_count() as f64);
+        let contests: f64 = chunks.iter().map(contests).sum();
+        (contests > 0.0).then(|| sums.iter().sum::<f64>() / contests)
     }
 
     fn loss(&self) -> f64 {
+        let weight = |row: usize| self.row_weights.get(row).copied().unwrap_or(1.0);
         if !self.labels.is_empty() {
             let errors = self
                 .scores
                 .iter()
                 .zip(&self.labels)
                 .map(|(score, label)| f64::from(score - label));
-            return errors.map(|error| error * error).sum();
+            return errors
+                .enumerate()
+                .map(|(row, error)| f64::from(weight(row)) * error * error)
+                .sum();
         }
         let Weights {
             none, all, rightly, ..
@@ -107,9 +114,8 @@ impl Chunk {
         let mut loss = 0.0;
         for (contest, ((none, all), rightly)) in none.into_iter().zip(all).zip(rightly).enumerate()
         {
-            let weight = self.row_weights.get(contest).copied().unwrap_or(1.0);
             let likelihood = if rightly > 0.0 { rightly } else { none } / all;
-            loss -= f64::from(weight * libm::logf(likelihood));
+            loss -= f64::from(weight(contest) * libm::logf(likelihood));
         }
         loss
     }

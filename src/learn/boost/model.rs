@@ -46,12 +46,8 @@ impl BoostModel {
         {
             return Ok(None);
         }
-        let is_positive = data
-            .classes_of(rows)
-            .into_iter()
-            .map(|class| Some(class) == positive);
-        let scores = self.predict(&data.columns, rows)?.scores;
-        Ok(cutoff_for_f(scores.into_iter().zip(is_positive).collect()))
+        let scored = self.predict(&data.columns, rows)?.scored(data, rows);
+        Ok(scored.classes().and_then(cutoff_for_f))
     }
 
     /// Takes the scores of each row in turn.

@@ -11,7 +11,7 @@ use crate::learn::label_scale::LabelScale;
 use crate::learn::{ClassWeight, Task};
 use crate::simd::Simd;
 use crate::table::inputs::present_codes;
-use crate::table::{MISSING, Role};
+use crate::table::{MISSING, Multiplicities, Role, RowWeights};
 
 pub struct Objective {
     /// The training classes. Of two, the one that is scored comes last. In regression there are none.
@@ -31,6 +31,14 @@ fn groups<'a>(task: Task<'a>, rows: &'a [u32]) -> impl Iterator<Item = &'a [u32]
     rows.chunk_by(move |&a, &b| group(a) != MISSING && group(a) == group(b))
 }
 
+/// Competing rows share one loss, so they have no weights of their own.
+fn multiplicities(task: Task, rows: &[u32]) -> Multiplicities {
+    match task.competing {
+        true => Multiplicities::default(),
+        false => Multiplicities::new(task.data, rows),
+    }
+}
+
 impl Objective {
     pub fn new(task: Task, class_weight: ClassWeight) -> Self {
         if task.data.is_regression() {
@@ -38,7 +46,10 @@ impl Objective {
                 classes: Vec::new(),
                 positive: None,
                 base: vec![0.0],
-                label_scale: Some(LabelScale::of(&task.data.numbers_of(task.train))),
+                label_scale: Some(LabelScale::weighted(
+                    &task.data.numbers_of(task.train),
+                    &RowWeights::of(task.data, task.train),
+                )),
                 class_weights: Vec::new(),
             };
         }
@@ -56,12 +67,16 @@ impl Objective {
             task.data.label(),
             task.data.positive_class().map(|class| class as u32),
         );
-        let (counts, rows) = (label.counts(task.train), task.train.len() as f64);
+        let weights = multiplicities(task, task.train);
+        let (counts, rows) = (
+            weights.counts(label, task.train),
+            weights.in_rows(weights.total(task.train)),
+        );
         let mut classes: Vec<u32> = present_codes(&counts).map(|code| code - 1).collect();
         if classes.len() != 2 {
             let base = classes
                 .iter()
-                .map(|&class| libm::log(f64::from(counts[class as usize + 1]) / rows) as f32);
+                .map(|&class| libm::log(weights.in_rows(counts[class as usize + 1]) / rows) as f32);
             return Self {
                 base: base.collect(),
                 classes,
@@ -80,7 +95,7 @@ impl Objective {
                 &mut linked
             } else {
                 &mut unlinked
-            } += 1.0;
+            } += weights.in_rows(weights.of(group[0]));
         }
         let mean_size = rows / (linked + unlinked - 1.0);
         Self {
@@ -99,7 +114,7 @@ impl Objective {
             self.label_scale.is_some() || self.classes.contains(&(label.code(*row as usize) - 1))
         };
         let rows: Vec<u32> = rows.iter().copied().filter(known).collect();
-        let mut ends = vec![0];
+        let (weights, mut ends) = (multiplicities(task, &rows), vec![0]);
         groups(task, &rows).fold(0, |start, group| {
             let end = start + group.len();
             if end - ends[ends.len() - 1] >= Block::ROWS || end == rows.len() {
@@ -110,15 +125,25 @@ impl Objective {
         let lists = Vec::from_iter(ends.windows(2).map(|ends| &rows[ends[0]..ends[1]]));
         let blocks = Block::of_each(binners, &lists).into_par_iter().zip(lists);
         blocks
-            .map(|(block, rows)| self.chunk(task, rows, block, simd))
+            .map(|(block, rows)| self.chunk(task, rows, &weights, block, simd))
             .collect()
     }
 
-    fn chunk(&self, task: Task, rows: &[u32], block: Block, simd: Simd) -> Chunk {
+    fn chunk(
+        &self,
+        task: Task,
+        rows: &[u32],
+        weights: &Multiplicities,
+        block: Block,
+        simd: Simd,
+    ) -> Chunk {
         let outputs = self.base.len();
         let scored = &self.classes[self.classes.len().saturating_sub(outputs)..];
         let gold = task.data.classes_of(rows);
-        let weight = |&class: &u32| Some(*self.class_weights.get(class as usize)? as f32);
+        let weight = |(&row, &class): (&u32, &u32)| {
+            let of_class = self.class_weights.get(class as usize).unwrap_or(&1.0);
+            (of_class * weights.in_rows(weights.of(row))) as f32
+        };
         let standardised = |scale: LabelScale| {
             let labels = task.data.numbers_of(rows).into_iter();
             labels
@@ -142,7 +167,11 @@ impl Objective {
                 .flat_map(|gold| scored.iter().map(move |class| class == gold))
                 .collect(),
             labels: self.label_scale.map_or(Vec::new(), standardised),
-            row_weights: gold.iter().filter_map(weight).collect(),
+            row_weights: match weights.is_empty() && self.class_weights.is_empty() {
+                true => Vec::new(),
+                false => rows.iter().zip(&gold).map(weight).collect(),
+            },
+            weight: (!weights.is_empty()).then(|| weights.in_rows(weights.total(rows))),
             scores: self.base.repeat(rows.len()),
             gradients: vec![[0.0; 2]; rows.len() * outputs],
         }

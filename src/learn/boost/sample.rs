@@ -133,12 +133,13 @@ impl Sample {
         binnings: &[Binning],
         random: &mut Random,
     ) -> Self {
-        let rows: usize = chunks.iter().map(|chunk| chunk.block.rows).sum();
+        let rows = |chunk: &Chunk| chunk.weight.unwrap_or(chunk.block.rows as f64);
+        let rows: f64 = chunks.iter().map(rows).sum();
         let sums: Vec<f64> = chunks
             .par_iter()
             .map(|chunk| gradients(chunk, output).map(importance).sum())
             .collect();
-        let rate = (rows as f64).min(MAX_ROWS) / sums.iter().sum::<f64>().max(1e-30);
+        let rate = rows.min(MAX_ROWS) / sums.iter().sum::<f64>().max(1e-30);
         let starts: Vec<f64> = chunks.iter().map(|_| random.unit()).collect();
         let taken: Vec<Taken> = chunks
             .par_iter()

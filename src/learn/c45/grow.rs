@@ -11,7 +11,7 @@ use crate::learn::Task;
 use crate::learn::class_counts::ClassCounts;
 use crate::table::binning::cut_between;
 use crate::table::inputs::{self, Bound, Input, InputKind};
-use crate::table::{Feature, Patterns};
+use crate::table::{Feature, Multiplicities, Patterns};
 
 /// Gains that differ by less are equal.
 const TOLERANCE: f64 = 1e-12;
@@ -38,11 +38,14 @@ struct Grower<'a> {
     inputs: &'a [Input],
     bound: Vec<Bound<'a>>,
     classes: usize,
+    /// The count that stands for one row.
+    unit: f64,
     min_branch: u64,
 }
 
 pub fn grow(
     task: Task,
+    multiplicities: &Multiplicities,
     features: &[Feature],
     inputs: &[Input],
     min_branch: u64,
@@ -53,7 +56,11 @@ pub fn grow(
         label.distinct() + 1,
         |code| code,
     );
-    let items = patterns.firsts().iter().zip(patterns.sizes());
+    let unit = u64::from(multiplicities.unit);
+    let items = patterns
+        .firsts()
+        .iter()
+        .zip(multiplicities.sizes(&patterns, task.train));
     let items = items.map(|(&row, rows)| Item {
         row,
         class: label.code(row as usize) - 1,
@@ -63,7 +70,8 @@ pub fn grow(
         inputs,
         bound: inputs::bind(inputs, Feature::sources(features, data))?,
         classes: label.distinct(),
-        min_branch,
+        unit: unit as f64,
+        min_branch: min_branch * unit,
     };
     let leaf = |items: &[Item]| {
         let counts = grower.counts(items);
@@ -72,7 +80,8 @@ pub fn grow(
             .max_by_key(|&class| counts[class])
             .unwrap_or(0);
         let rows: u64 = counts.iter().sum();
-        let score = (counts[data.positive_class().unwrap_or(best)] + 1) as f64 / (rows + 2) as f64;
+        let score = (counts[data.positive_class().unwrap_or(best)] + unit) as f64
+            / (rows + 2 * unit) as f64;
         Node {
             label: best as u32,
             rows,
@@ -189,7 +198,7 @@ impl Grower<'_> {
             .map(|counts| information(counts))
             .sum::<f64>();
         let rows = sizes.iter().sum::<u64>() as f64;
-        let gain = (information(&self.counts(items)) - left - charge) / rows;
+        let gain = (information(&self.counts(items)) - left - charge * self.unit) / rows;
         let is_allowed = gain > TOLERANCE
             && sizes
                 .iter()
@@ -226,7 +235,7 @@ impl Grower<'_> {
                     .all(|side| side.iter().sum::<u64>() >= self.min_branch)
             {
                 let left = information(&below) + information(&above);
-                if best.is_none_or(|(least, _)| left < least - BITS_TOLERANCE) {
+                if best.is_none_or(|(least, _)| left < least - BITS_TOLERANCE * self.unit) {
                     best = Some((left, cut_between(low, high)));
                 }
             }

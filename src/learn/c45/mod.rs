@@ -12,8 +12,9 @@ mod tests;
 use self::model::Tree;
 use super::{Allowed, Learner, LearnerKind, Model, Origin, Setting, Task};
 use crate::error::Result;
-use crate::table::Feature;
+
 use crate::table::inputs::Input;
+use crate::table::{Feature, Multiplicities};
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "c45",
@@ -56,12 +57,14 @@ impl Learner for C45 {
             .iter()
             .map(|&feature| Input::of(feature, task.data, task.train))
             .collect();
-        let grown = grow::grow(task, features, &inputs, self.min_branch)?;
-        let nodes = prune::prune(grown, self.confidence);
+        let multiplicities = Multiplicities::new(task.data, task.train);
+        let grown = grow::grow(task, &multiplicities, features, &inputs, self.min_branch)?;
+        let nodes = prune::prune(grown, self.confidence, multiplicities.unit);
         Ok(Box::new(Tree {
             inputs,
             classes: task.data.classes().to_vec(),
             nodes,
+            unit: multiplicities.unit,
         }))
     }
 }

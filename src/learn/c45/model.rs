@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::learn::class_counts::{ClassCounts, Majority};
 use crate::learn::{Description, Model, Predictions, TreeNode};
 use crate::table::inputs::{self, Bound, Input, UNSEEN, cut_text};
-use crate::table::{Column, MISSING};
+use crate::table::{Column, MISSING, whole_rows};
 
 /// The branches of a numeric split, beside that of `MISSING`.
 pub const BELOW: u32 = 1;
@@ -50,6 +50,8 @@ pub struct Tree {
     pub inputs: Vec<Input>,
     pub classes: Vec<String>,
     pub nodes: Vec<Node>,
+    /// The count that stands for one row.
+    pub unit: u32,
 }
 
 impl Tree {
@@ -104,7 +106,7 @@ impl Model for Tree {
                     rows,
                     errors,
                 },
-                1.0,
+                self.unit.into(),
             );
         }
         Ok(Predictions {
@@ -133,8 +135,8 @@ impl Model for Tree {
                 parent,
                 feature: node.test.map(|test| self.inputs[test.input].name()),
                 test,
-                rows: node.rows,
-                errors: node.errors,
+                rows: whole_rows(node.rows, self.unit),
+                errors: whole_rows(node.errors, self.unit),
                 prediction: self.classes[node.label as usize].clone(),
             });
         }

@@ -5,13 +5,14 @@ use foldhash::HashMap;
 use super::model::Node;
 
 /// Replaces each subtree by a leaf that is charged no more than its leaves, and drops the nodes that are cut off.
-pub fn prune(mut nodes: Vec<Node>, confidence: f64) -> Vec<Node> {
+pub fn prune(mut nodes: Vec<Node>, confidence: f64, unit: u32) -> Vec<Node> {
     let mut limits: HashMap<(u64, u64), f64> = HashMap::default();
     let mut charges = vec![0.0; nodes.len()];
     for (at, node) in nodes.iter_mut().enumerate().rev() {
+        let [errors, rows] = [node.errors, node.rows].map(|count| count as f64 / f64::from(unit));
         let limit = limits
             .entry((node.errors, node.rows))
-            .or_insert_with(|| upper_limit(node.errors, node.rows, confidence));
+            .or_insert_with(|| upper_limit(errors, rows, confidence));
         let as_leaf = node.rows as f64 * *limit;
         let as_subtree = node
             .children
@@ -37,9 +38,20 @@ pub fn prune(mut nodes: Vec<Node>, confidence: f64) -> Vec<Node> {
     kept
 }
 
-/// The error rate at which so few errors have probability `confidence`, by bisection.
-pub fn upper_limit(errors: u64, rows: u64, confidence: f64) -> f64 {
-    let (mut low, mut high) = (errors as f64 / rows as f64, 1.0);
+/// The error rate at which so few errors have probability `confidence`. As in C4.5, part of an error is interpolated.
+pub fn upper_limit(errors: f64, rows: f64, confidence: f64) -> f64 {
+    let limit = |errors: f64| match errors < rows {
+        true => bisect(errors as u64, rows, confidence),
+        false => 1.0,
+    };
+    match (limit(errors.floor()), errors.fract()) {
+        (below, 0.0) => below,
+        (below, part) => below + part * (limit(errors.ceil()) - below),
+    }
+}
+
+fn bisect(errors: u64, rows: f64, confidence: f64) -> f64 {
+    let (mut low, mut high) = (errors as f64 / rows, 1.0);
     for _ in 0..50 {
         let rate = (low + high) / 2.0;
         if binomial_at_most(errors, rows, rate) > confidence {
@@ -52,8 +64,8 @@ pub fn upper_limit(errors: u64, rows: u64, confidence: f64) -> f64 {
 }
 
 /// The rate is above `errors / rows`, so the terms shrink from the last one down.
-fn binomial_at_most(errors: u64, rows: u64, rate: f64) -> f64 {
-    let (k, n) = (errors as f64, rows as f64);
+fn binomial_at_most(errors: u64, rows: f64, rate: f64) -> f64 {
+    let (k, n) = (errors as f64, rows);
     let ways = libm::lgamma(n + 1.0) - libm::lgamma(k + 1.0) - libm::lgamma(n - k + 1.0);
     let mut term = libm::exp(ways + k * libm::log(rate) + (n - k) * libm::log1p(-rate));
     let mut sum = term;

@@ -6,7 +6,7 @@ use super::model::{ABOVE, Node, Test, Tree};
 use crate::error::Result;
 use crate::learn::class_counts::ClassCounts;
 use crate::learn::saving::{
-    SavedInput, from_bytes_with, is_share, require, require_tree, to_bytes_with,
+    SavedInput, from_bytes_with_unit, is_share, require, require_tree, to_bytes_with_unit,
 };
 use crate::table::inputs::Input;
 
@@ -37,17 +37,18 @@ pub fn save(tree: &Tree) -> Vec<u8> {
         test: node.test.map(|test| (test.input, test.cut)),
         children: node.children.clone(),
     };
-    let counts = Vec::from_iter(tree.nodes.iter().map(|node| &node.counts));
+    let counts = tree.nodes.iter().map(|node| &node.counts);
+    let counts = Vec::from_iter(counts.take_while(|counts| !counts.is_empty()));
     let saved = SavedTree {
         inputs: tree.inputs.iter().map(SavedInput::from).collect(),
         classes: tree.classes.clone(),
         nodes: tree.nodes.iter().map(node).collect(),
     };
-    to_bytes_with(&saved, (!counts[0].is_empty()).then_some(counts))
+    to_bytes_with_unit(&saved, &counts, tree.unit)
 }
 
 pub fn load(bytes: &[u8]) -> Result<Tree> {
-    let (saved, counts): (SavedTree, Option<Vec<ClassCounts>>) = from_bytes_with(bytes)?;
+    let (saved, counts, unit): (SavedTree, Vec<ClassCounts>, _) = from_bytes_with_unit(bytes)?;
     require_tree(
         saved
             .nodes
@@ -60,7 +61,7 @@ pub fn load(bytes: &[u8]) -> Result<Tree> {
         .into_iter()
         .map(|node| load_node(node, &inputs, saved.classes.len()));
     let mut nodes: Vec<Node> = nodes.collect::<Result<_>>()?;
-    for (node, counts) in nodes.iter_mut().zip(counts.unwrap_or_default()) {
+    for (node, counts) in nodes.iter_mut().zip(counts) {
         require(
             counts.is_sound(saved.classes.len(), node.rows),
             "a node's classes are impossible",
@@ -71,6 +72,7 @@ pub fn load(bytes: &[u8]) -> Result<Tree> {
         nodes,
         inputs,
         classes: saved.classes,
+        unit,
     })
 }
 

@@ -14,9 +14,12 @@ fn tests_of(data: &Dataset) -> Vec<String> {
 
 #[test]
 fn the_upper_limit_solves_the_binomial_equation() {
-    assert!((upper_limit(0, 6, 0.25) - (1.0 - libm::pow(0.25, 1.0 / 6.0))).abs() < 1e-12);
-    let rate = upper_limit(1, 16, 0.25);
+    assert!((upper_limit(0.0, 6.0, 0.25) - (1.0 - libm::pow(0.25, 1.0 / 6.0))).abs() < 1e-12);
+    let rate = upper_limit(1.0, 16.0, 0.25);
     assert!((libm::pow(1.0 - rate, 15.0) * (1.0 + 15.0 * rate) - 0.25).abs() < 1e-12);
+    let halfway = rate.midpoint(upper_limit(0.0, 16.0, 0.25));
+    assert!((upper_limit(0.5, 16.0, 0.25) - halfway).abs() < 1e-12);
+    assert!((0.4..1.0).contains(&upper_limit(0.2, 0.5, 0.25)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Grows one tree on rows that are drawn with replacement.
 
+use super::bag::Bag;
 use super::histogram::{Counts, Gain, Histogram, Item, Sums};
 use super::labels::Labels;
 use super::tree::{Node, Tree};
@@ -15,24 +16,13 @@ pub struct Grown {
     pub tree: Tree,
     /// Each feature that it splits on, with the total gain of those splits.
     pub gains: Vec<(u32, f64)>,
-    /// The rows that were not drawn.
-    pub unseen: Vec<u32>,
 }
 
-/// How often each of so many items is drawn, in as many draws with replacement.
-pub fn bootstrap(items: usize, random: &mut Random) -> Vec<u32> {
-    let mut draws = vec![0; items];
-    for _ in 0..items {
-        draws[random.below(items)] += 1;
-    }
-    draws
-}
-
-/// `draws` tells how often each row was drawn. Each node chooses among `tries` of the columns.
+/// Each node chooses among `tries` of the columns.
 pub fn grow(
     columns: &[&[u8]],
     labels: &Labels,
-    draws: Vec<u32>,
+    Bag { draws, size }: Bag,
     tries: usize,
     random: &mut Random,
 ) -> Result<Grown> {
@@ -43,7 +33,7 @@ pub fn grow(
         random,
     };
     match labels {
-        Labels::Numbers { standardised, .. } => grower.grow(Sums::of_numbers(standardised)),
+        Labels::Numbers { standardised, .. } => grower.grow(Sums::of_numbers(standardised, size)),
         Labels::Classes {
             of_row, weights, ..
         } => match weights[..] {
@@ -72,13 +62,12 @@ struct Split {
 
 impl Grower<'_> {
     fn grow(self, mut histogram: impl Histogram) -> Result<Grown> {
-        let (drawn, unseen): (Vec<u32>, Vec<u32>) =
-            (0..self.draws.len() as u32).partition(|&row| self.draws[row as usize] > 0);
+        let drawn = (0..self.draws.len() as u32).filter(|&row| self.draws[row as usize] > 0);
         let item = |row: u32| Item {
             row,
             amount: histogram.amount(row as usize, self.draws[row as usize]),
         };
-        let mut items = Vec::from_iter(drawn.into_iter().map(item));
+        let mut items = Vec::from_iter(drawn.map(item));
         let mut spare = vec![Item::default(); items.len()];
         let mut features = Vec::from_iter(0..self.columns.len() as u32);
         let (mut nodes, mut gains) = (vec![Node::leaf(0)], vec![0.0; features.len()]);
@@ -133,7 +122,6 @@ impl Grower<'_> {
         Ok(Grown {
             tree: Tree(nodes),
             gains: (0..).zip(gains).filter(|&(_, gain)| gain > 0.0).collect(),
-            unseen,
         })
     }
 }

@@ -73,12 +73,13 @@ enum SummedLabel<'a> {
 }
 
 impl<'a> Sums<'a> {
-    pub fn of_numbers(numbers: &'a [f64]) -> Self {
+    /// A node has at most so many `draws`.
+    pub fn of_numbers(numbers: &'a [f64], draws: usize) -> Self {
         let largest = numbers
             .iter()
             .map(|number| number.abs())
             .fold(1.0, f64::max);
-        let steps = (1u64 << (62 - DRAW_BITS)) as f64 / (largest * numbers.len() as f64);
+        let steps = (1u64 << (62 - DRAW_BITS)) as f64 / (largest * draws as f64);
         Self::new(
             SummedLabel::Numbers(numbers, steps),
             [1.0, 0.0, 1.0 / steps],

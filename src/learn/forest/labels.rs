@@ -4,6 +4,7 @@ use super::model::Answers;
 use super::tree::{Node, Tree};
 use crate::learn::label_scale::LabelScale;
 use crate::learn::{ClassWeight, Task};
+use crate::table::RowWeights;
 
 /// Enough for a direction that only has to order the levels.
 const POWER_ITERATIONS: usize = 50;
@@ -27,7 +28,7 @@ impl Labels {
     pub fn new(task: Task, class_weight: ClassWeight) -> Self {
         if task.data.is_regression() {
             let numbers = task.data.numbers_of(task.train);
-            let scale = LabelScale::of(&numbers);
+            let scale = LabelScale::weighted(&numbers, &RowWeights::of(task.data, task.train));
             let standardised = numbers
                 .iter()
                 .map(|&number| scale.standardised(number))
@@ -84,7 +85,7 @@ impl Labels {
     }
 
     /// Trees that have no feature. Together they answer with the mean, or with the classes' shares.
-    pub fn bare_roots(&self, trees: usize) -> Vec<Tree> {
+    pub fn bare_roots(&self, trees: usize, row_weights: &RowWeights) -> Vec<Tree> {
         let root = |answer: u32| Tree(vec![Node::leaf(answer)]);
         let Self::Classes {
             of_row, weights, ..
@@ -93,8 +94,8 @@ impl Labels {
             return Vec::from_iter((0..trees).map(|_| root(0f32.to_bits())));
         };
         let mut masses = vec![0.0; weights.len()];
-        for &class in of_row {
-            masses[class as usize] += weights[class as usize];
+        for (row, &class) in of_row.iter().enumerate() {
+            masses[class as usize] += weights[class as usize] * row_weights.at(row);
         }
         // Votes are shared out as seats are. The first is not counted, so that the heaviest class leads however they round.
         let mut votes = vec![0.0; masses.len()];
@@ -112,7 +113,7 @@ impl Labels {
 
     /// Renumbers a column's bins from 1 up in the order of their labels. Gives the old place, from 0, of each new one.
     ///
-    /// With `draws`, each row counts as often as it was drawn.
+    /// With `draws`, each row counts so many times.
     pub fn order_levels(
         &self,
         bins: &mut [u8],

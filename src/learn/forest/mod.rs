@@ -2,6 +2,7 @@
 //!
 //! Each tree has its own random stream and counts in integers, so threads cannot change a model.
 
+mod bag;
 mod grow;
 mod histogram;
 mod labels;
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 
 pub use self::shadows::{ShadowForests, ShadowRound};
 
+use self::bag::{Bagger, bootstrap};
 use self::labels::Labels;
 use self::model::ForestModel;
 use super::bins::{Binning, binners};
@@ -24,8 +26,8 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::random::Random;
-use crate::table::Feature;
 use crate::table::inputs::InputKind;
+use crate::table::{Feature, RowWeights};
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "forest",
@@ -80,6 +82,7 @@ struct Binned {
     binnings: Vec<Binning>,
     columns: Vec<Vec<u8>>,
     labels: Labels,
+    bagger: Bagger,
 }
 
 impl Binned {
@@ -97,7 +100,7 @@ impl Binned {
                 histogram::MAX_ROWS
             )));
         }
-        let labels = Labels::new(task, class_weight);
+        let (labels, bagger) = (Labels::new(task, class_weight), Bagger::new(task));
         let bin = |&feature: &Feature| {
             let mut binning = match feature.level {
                 Some(_) => Binning::of_indicator(feature, task.data),
@@ -109,7 +112,7 @@ impl Binned {
             if let InputKind::Levels(levels) = &mut binning.input.kind
                 && levels.len() <= most_ordered
             {
-                let order = labels.order_levels(&mut bins, levels.len(), None);
+                let order = labels.order_levels(&mut bins, levels.len(), bagger.multiplicities());
                 *levels = order.into_iter().map(|at| levels[at].clone()).collect();
             }
             Ok((binning, bins))
@@ -121,6 +124,7 @@ impl Binned {
             binnings,
             columns,
             labels,
+            bagger,
         })
     }
 }
@@ -131,15 +135,16 @@ impl Learner for Forest {
             binnings,
             columns,
             labels,
+            bagger,
         } = Binned::new(task, features, self.class_weight, usize::MAX)?;
         let columns = Vec::from_iter(columns.iter().map(Vec::as_slice));
         let grow = |index: usize| {
             let mut random = Random::new(task.seed, "forest tree", index as u64);
-            let draws = grow::bootstrap(labels.len(), &mut random);
+            let bag = bagger.bag(bootstrap(labels.len(), &mut random), &mut random);
             let grown = grow::grow(
                 &columns,
                 &labels,
-                draws,
+                bag,
                 (self.tries)(columns.len()),
                 &mut random,
             )?;
@@ -148,7 +153,7 @@ impl Learner for Forest {
         let grown: Vec<_> = match columns.is_empty() {
             true => Vec::from_iter(
                 labels
-                    .bare_roots(self.trees)
+                    .bare_roots(self.trees, &RowWeights::of(task.data, task.train))
                     .into_iter()
                     .map(|tree| (tree, Vec::new())),
             ),

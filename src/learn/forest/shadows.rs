@@ -5,9 +5,10 @@
 
 use rayon::prelude::*;
 
-use super::grow::{Grown, bootstrap, grow};
+use super::bag::bootstrap;
+use super::grow::grow;
 use super::histogram::MAX_ROWS;
-use super::labels::Labels;
+use super::tree::Tree;
 use super::{Binned, Forest, KIND};
 use crate::error::Result;
 use crate::learn::{ClassWeight, LearnerSpec, Task};
@@ -57,6 +58,7 @@ impl ShadowForests {
             binnings,
             columns,
             labels,
+            bagger,
         } = &self.binned;
         let mut originals = places.to_vec();
         while originals.len() < FEWEST_SHADOWS {
@@ -81,9 +83,12 @@ impl ShadowForests {
         let of_tree = |index: usize| {
             let mut random = self.stream("shadow tree", round, index);
             let draws = self.draw_rows(&mut random);
+            let unseen =
+                Vec::from_iter((0..draws.len() as u32).filter(|&row| draws[row as usize] == 0));
+            let bag = bagger.bag(draws, &mut random);
             let order = |&(at, levels): &(usize, usize)| {
                 let mut bins = all[at].to_vec();
-                labels.order_levels(&mut bins, levels, Some(&draws));
+                labels.order_levels(&mut bins, levels, Some(&bag.draws));
                 (at, bins)
             };
             let (ordered, mut all) = (Vec::from_iter(unordered.iter().map(order)), all.clone());
@@ -93,11 +98,11 @@ impl ShadowForests {
             let grown = grow(
                 &all,
                 labels,
-                draws,
+                bag,
                 (self.forest.tries)(all.len()),
                 &mut random,
             )?;
-            Ok(losses(grown, &all, labels, &mut random))
+            Ok(losses(&grown.tree, unseen, &all, &self.binned, &mut random))
         };
         let trees = (0..self.forest.trees).into_par_iter();
         let by_tree: Vec<Vec<(usize, f64)>> = trees.map(of_tree).collect::<Result<_>>()?;
@@ -146,7 +151,9 @@ impl ShadowForests {
         // Ordering the levels by their labels flatters a column, so a shadow must have that help too.
         let levels = self.binned.binnings[place].input.levels().len();
         if (1..=FEW_LEVELS).contains(&levels) {
-            self.binned.labels.order_levels(&mut bins, levels, None);
+            self.binned
+                .labels
+                .order_levels(&mut bins, levels, self.binned.bagger.multiplicities());
         }
         bins
     }
@@ -156,14 +163,17 @@ impl ShadowForests {
 ///
 /// A row is walked again only from the first test of each feature on its own path.
 fn losses(
-    grown: Grown,
+    tree: &Tree,
+    mut unseen: Vec<u32>,
     columns: &[&[u8]],
-    labels: &Labels,
+    Binned { labels, bagger, .. }: &Binned,
     random: &mut Random,
 ) -> Vec<(usize, f64)> {
-    let Grown {
-        tree, mut unseen, ..
-    } = grown;
+    let weight = |&row: &u32| {
+        bagger
+            .multiplicities()
+            .map_or(1.0, |all| f64::from(all[row as usize]))
+    };
     if unseen.is_empty() {
         return Vec::new();
     }
@@ -191,12 +201,14 @@ fn losses(
             let bin = |feature: u32| {
                 columns[feature as usize][if feature == shuffled { donor } else { row } as usize]
             };
-            sums[shuffled as usize] += labels.loss(row as usize, tree.walk(place, bin)) - intact;
+            sums[shuffled as usize] +=
+                weight(&row) * (labels.loss(row as usize, tree.walk(place, bin)) - intact);
         }
     }
+    let total: f64 = unseen.iter().map(weight).sum();
     let changed = sums.into_iter().enumerate().filter(|&(_, sum)| sum != 0.0);
     changed
-        .map(|(feature, sum)| (feature, sum / unseen.len() as f64))
+        .map(|(feature, sum)| (feature, sum / total))
         .collect()
 }
 

@@ -25,13 +25,15 @@ fn rows_that_go_down_together_get_the_answers_that_each_would_alone() {
         .unwrap();
         let columns = Vec::from_iter(binned.columns.iter().map(Vec::as_slice));
         let mut random = Random::new(1, "tree", 0);
-        let draws = grow::bootstrap(train.len(), &mut random);
-        let grown = grow::grow(&columns, &binned.labels, draws, 2, &mut random).unwrap();
+        let bag = binned
+            .bagger
+            .bag(bootstrap(train.len(), &mut random), &mut random);
+        let grown = grow::grow(&columns, &binned.labels, bag, 2, &mut random).unwrap();
         let alone = (0..train.len())
             .map(|row| grown.tree.walk(0, |feature| columns[feature as usize][row]));
         let block = Block::of_bins(train.len(), columns.concat());
         assert_eq!(grown.tree.answers(&block), Vec::from_iter(alone));
-        assert!(grown.tree.leaves() > 20 && grown.unseen.len() > 80);
+        assert!(grown.tree.leaves() > 20);
     }
 }
 

@@ -21,7 +21,7 @@ use crate::error::Result;
 use crate::simd::Simd;
 use crate::stats::Confusion;
 use crate::table::inputs::Bound;
-use crate::table::{Column, Dataset, Feature, Patterns};
+use crate::table::{Column, Feature, Multiplicities, Patterns, RowWeights};
 
 /// The few columns of a search are not worth a second thread.
 const COLUMNS_IN_A_TASK: usize = 32;
@@ -95,11 +95,12 @@ impl Knn {
     /// One axis for each column of `features`, and one voter for each pattern.
     fn learn<'a>(
         &self,
-        data: &'a Dataset,
+        Task { data, train, .. }: Task<'a>,
+        multiplicities: &Multiplicities,
         patterns: &Patterns,
         features: &[Feature],
     ) -> (Vec<Axis>, Vec<&'a Column>, Voters) {
-        let weights = patterns.sizes();
+        let (weights, unit) = (multiplicities.sizes(patterns, train), multiplicities.unit);
         let (classes, numbers) = match data.is_regression() {
             true => (vec![0; weights.len()], data.numbers_of(patterns.firsts())),
             false => (data.classes_of(patterns.firsts()), Vec::new()),
@@ -108,7 +109,7 @@ impl Knn {
         let (axes, columns) = (runs.par_iter().with_min_len(COLUMNS_IN_A_TASK))
             .map(|run| {
                 (
-                    Axis::new(run, data, patterns.firsts(), &weights, self.scale),
+                    Axis::new(run, data, patterns.firsts(), &weights, unit, self.scale),
                     run[0].source(data),
                 )
             })
@@ -119,6 +120,7 @@ impl Knn {
             Voters {
                 classes,
                 weights,
+                unit,
                 numbers,
                 positive: data.positive_class().map(|class| class as u32),
             },
@@ -139,7 +141,8 @@ fn labelled_patterns<'a>(task: Task<'a>, features: &[Feature]) -> Patterns<'a> {
 impl Learner for Knn {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
         let patterns = labelled_patterns(task, features);
-        let (axes, columns, voters) = self.learn(task.data, &patterns, features);
+        let multiplicities = Multiplicities::new(task.data, task.train);
+        let (axes, columns, voters) = self.learn(task, &multiplicities, &patterns, features);
         let columns = columns
             .par_iter()
             .with_min_len(COLUMNS_IN_A_TASK)
@@ -162,11 +165,13 @@ impl Learner for Knn {
     ) -> Result<Option<Box<dyn Trials + 'a>>> {
         Ok(Some(Box::new(KnnTrials {
             knn: *self,
-            data: task.data,
+            task,
+            multiplicities: Multiplicities::new(task.data, task.train),
             base: base.to_vec(),
             train: labelled_patterns(task, base),
             held_out: Patterns::of(task.data, held_out, base),
             gold: task.data.classes_of(held_out),
+            weights: RowWeights::of(task.data, held_out),
             draws: (0..self.repeats)
                 .map(|repeat| draws(task.seed, repeat, held_out.len()))
                 .collect(),
@@ -177,11 +182,13 @@ impl Learner for Knn {
 /// Sets distinct held-out patterns against distinct training patterns. One search serves every repeat.
 struct KnnTrials<'a> {
     knn: Knn,
-    data: &'a Dataset,
+    task: Task<'a>,
+    multiplicities: Multiplicities,
     base: Vec<Feature>,
     train: Patterns<'a>,
     held_out: Patterns<'a>,
     gold: Vec<u32>,
+    weights: RowWeights,
     draws: Vec<Vec<u64>>,
 }
 
@@ -189,8 +196,10 @@ impl Trials for KnnTrials<'_> {
     fn confusions(&self, features: &[Feature]) -> Result<Vec<Confusion>> {
         let added = Feature::beyond(features, &self.base);
         let [train, held_out] = [&self.train, &self.held_out]
-            .map(|patterns| patterns.refined_by_all(self.data, &added));
-        let (axes, columns, voters) = self.knn.learn(self.data, &train, features);
+            .map(|patterns| patterns.refined_by_all(self.task.data, &added));
+        let (axes, columns, voters) =
+            self.knn
+                .learn(self.task, &self.multiplicities, &train, features);
         let inputs: Vec<Bound> = axes
             .iter()
             .zip(columns)
@@ -209,11 +218,15 @@ impl Trials for KnnTrials<'_> {
             Simd::chosen()?,
         )?;
         let confusion = |draws: &Vec<u64>| {
-            let mut confusion = Confusion::new(self.data.classes().len());
-            for ((&id, &gold), &draw) in held_out.ids().iter().zip(&self.gold).zip(draws) {
-                confusion.add(gold as usize, votes[id as usize].class(draw) as usize, 1);
-            }
-            confusion
+            let drawn = held_out.ids().iter().zip(draws);
+            let predicted =
+                Vec::from_iter(drawn.map(|(&id, &draw)| votes[id as usize].class(draw)));
+            Confusion::of(
+                self.task.data.classes().len(),
+                &self.gold,
+                &predicted,
+                &self.weights,
+            )
         };
         Ok(self.draws.iter().map(confusion).collect())
     }

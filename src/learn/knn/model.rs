@@ -10,7 +10,7 @@ use crate::learn::{Description, Model, Predictions};
 use crate::simd::Simd;
 use crate::stats::Probabilities;
 use crate::table::inputs::{self, UNSEEN};
-use crate::table::{Cell, Column, Patterns};
+use crate::table::{Cell, Column, Patterns, whole_rows};
 
 /// A column whose range is this many times another's all but silences it.
 const WIDE_RATIO: f64 = 20.0;
@@ -126,12 +126,8 @@ impl Model for KnnModel {
     }
 
     fn describe(&self) -> Description {
-        let rows: usize = self
-            .voters
-            .weights
-            .iter()
-            .map(|&weight| weight as usize)
-            .sum();
+        let total: u64 = self.voters.weights.iter().copied().map(u64::from).sum();
+        let rows = whole_rows(total, self.voters.unit) as usize;
         let k = self.knn.k;
         let too_few = (k > rows)
             .then(|| format!("--k is {k}, but there are only {rows} training rows, so all vote"));

@@ -6,8 +6,10 @@ use std::collections::BinaryHeap;
 const TOLERANCE: f64 = 1.0 + 1e-4;
 
 pub struct Nearest<'a> {
+    /// In the unit of the weights.
     k: u64,
-    /// The rows that each point stands for.
+    unit: u32,
+    /// The multiplicity of each point.
     weights: &'a [u32],
     /// The fewest points that hold k rows, by the bits of their distances, which sort as the distances do.
     closest: BinaryHeap<(u64, u32)>,
@@ -18,9 +20,10 @@ pub struct Nearest<'a> {
 }
 
 impl<'a> Nearest<'a> {
-    pub fn new(k: usize, weights: &'a [u32]) -> Self {
+    pub fn new(k: usize, weights: &'a [u32], unit: u32) -> Self {
         Self {
-            k: k as u64,
+            k: (k as u64).saturating_mul(unit.into()),
+            unit,
             weights,
             closest: BinaryHeap::new(),
             rows: 0,
@@ -30,7 +33,7 @@ impl<'a> Nearest<'a> {
     }
 
     pub fn k(&self) -> usize {
-        self.k as usize
+        (self.k / u64::from(self.unit)) as usize
     }
 
     pub fn clear(&mut self) {

@@ -32,12 +32,13 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// `run` holds features of one column, and each of `rows` stands for as many rows as its weight.
+    /// `run` holds features of one column, and each of `rows` stands for its weight over `unit` rows.
     pub fn new(
         run: &[Feature],
         data: &Dataset,
         rows: &[u32],
         weights: &[u32],
+        unit: u32,
         scale: Scale,
     ) -> Self {
         let column = run[0].source(data);
@@ -83,7 +84,9 @@ impl Axis {
         let divisor = match scale {
             Scale::Range if range > 0.0 => range,
             Scale::Z if range > 0.0 => {
-                range * (sum(&|x| square((x - mean) / range)) / (known - 1.0)).sqrt()
+                // Light rows may add up to less than two.
+                let degrees = (known - f64::from(unit)).max(known / 2.0);
+                range * (sum(&|x| square((x - mean) / range)) / degrees).sqrt()
             }
             _ => 1.0,
         };

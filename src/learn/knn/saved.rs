@@ -7,7 +7,9 @@ use super::model::KnnModel;
 use super::points::{Axis, Scale};
 use super::vote::Voters;
 use crate::error::Result;
-use crate::learn::saving::{SavedInput, from_bytes_with, is_moderate, require, to_bytes_with};
+use crate::learn::saving::{
+    SavedInput, from_bytes_with_unit, is_moderate, require, to_bytes_with_unit,
+};
 use crate::table::inputs::{Input, InputKind};
 use crate::table::{Codes, Column, Dictionary};
 
@@ -85,8 +87,7 @@ pub fn save(model: &KnnModel) -> Vec<u8> {
         weights: model.voters.weights.clone(),
         positive: model.voters.positive,
     };
-    let numbers = &model.voters.numbers;
-    to_bytes_with(&saved, (!numbers.is_empty()).then_some(numbers))
+    to_bytes_with_unit(&saved, &model.voters.numbers, model.voters.unit)
 }
 
 fn save_column(column: &Column) -> SavedColumn {
@@ -106,8 +107,8 @@ fn save_column(column: &Column) -> SavedColumn {
 }
 
 pub fn load(bytes: &[u8]) -> Result<KnnModel> {
-    let (saved, numbers): (SavedModel, Option<Vec<f64>>) = from_bytes_with(bytes)?;
-    let (voters, numbers) = (saved.weights.len(), numbers.unwrap_or_default());
+    let (saved, numbers, unit): (SavedModel, Vec<f64>, _) = from_bytes_with_unit(bytes)?;
+    let voters = saved.weights.len();
     let are_labels =
         [0, voters].contains(&numbers.len()) && numbers.iter().copied().all(is_moderate);
     require(are_labels, "its training rows lack their labels")?;
@@ -146,6 +147,7 @@ pub fn load(bytes: &[u8]) -> Result<KnnModel> {
         voters: Voters {
             classes: saved.classes,
             weights: saved.weights,
+            unit,
             positive: saved.positive,
             numbers,
         },

@@ -1,7 +1,7 @@
 use super::*;
 use crate::learn::tests::{fit, task};
 use crate::table::synthetic::{self, Shape, spelt};
-use crate::table::{Cell, Role, Split};
+use crate::table::{Cell, Dataset, Role, Split};
 
 /// Every row as plain numbers, with a 0/1 column for each training level.
 fn matrix(data: &Dataset, train: &[u32], by_range: bool) -> Vec<Vec<f64>> {
@@ -178,7 +178,7 @@ fn a_tied_vote_favours_no_class_and_is_drawn_afresh_in_each_repeat() {
     assert!(
         repeats
             .iter()
-            .all(|repeat| (440..560).contains(&(repeat.count(0, 1) + repeat.count(1, 1))))
+            .all(|repeat| (440.0..560.0).contains(&(repeat.count(0, 1) + repeat.count(1, 1))))
     );
 }
 

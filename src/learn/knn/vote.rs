@@ -21,6 +21,8 @@ const BATCH: usize = 128;
 pub struct Voters {
     pub classes: Vec<u32>,
     pub weights: Vec<u32>,
+    /// The weight that stands for one row.
+    pub unit: u32,
     pub positive: Option<u32>,
     /// In regression, their labels. They then all have the first class.
     pub numbers: Vec<f64>,
@@ -83,7 +85,7 @@ impl Voters {
         let queries: Vec<Point> = (0..queries.len).map(|query| queries.get(query)).collect();
         let batches = queries.par_chunks(BATCH).map(|batch| {
             let (mut nearest, mut votes) = (
-                Nearest::new(knn.k, &self.weights),
+                Nearest::new(knn.k, &self.weights, self.unit),
                 Vec::with_capacity(batch.len()),
             );
             let mut totals = Vec::new();

@@ -196,7 +196,10 @@ impl Learner for Lem2 {
         let table = DecisionTable::new(data, task.train, features, self.discretize)?;
         let (matcher, class_rows) = (
             Matcher::new(&table.blocks),
-            data.label().counts(task.train).split_off(1),
+            table
+                .multiplicities
+                .counts(data.label(), task.train)
+                .split_off(1),
         );
         let concepts = self.concepts(&table, &class_rows, thresholded);
         let by_class = concepts
@@ -214,7 +217,8 @@ impl Learner for Lem2 {
         remarks.extend(bare.map(|class| self.why_no_rules(&data.classes()[class])));
         Ok(Box::new(RuleModel {
             distinct_rows: table.blocks.len(),
-            positive_region: table.positive_region(),
+            positive_region: table.positive_region().into(),
+            unit: table.multiplicities.unit,
             attributes: table.attributes,
             label: data.label().name.clone(),
             classes: data.classes().to_vec(),

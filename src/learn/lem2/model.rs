@@ -9,8 +9,8 @@ use crate::interrupt;
 use crate::learn::{Description, Model, Predictions, Rule};
 use crate::rough::{Attribute, Blocks, Condition, Matcher};
 use crate::stats::Probabilities;
-use crate::table::Column;
 use crate::table::inputs::InputKind;
+use crate::table::{Column, whole_rows};
 
 pub struct DecisionRule {
     /// The one that most training rows meet comes first.
@@ -31,6 +31,8 @@ pub struct RuleModel {
     pub rules: Vec<DecisionRule>,
     pub distinct_rows: usize,
     pub positive_region: u64,
+    /// The count that stands for one row. Only its description needs it, so a saved model does not keep it.
+    pub unit: u32,
     pub remarks: Vec<String>,
 }
 
@@ -157,7 +159,7 @@ impl Model for RuleModel {
                 .collect::<Vec<_>>()
                 .join("&"),
             decision: format!("({}={})", self.label, self.classes[rule.class as usize]),
-            support: rule.support.into(),
+            support: whole_rows(rule.support, self.unit),
             confidence: f64::from(rule.support) / f64::from(rule.matched),
             certain: rule.support == rule.matched,
         };
@@ -173,7 +175,7 @@ impl Model for RuleModel {
             summary: json!({
                 "rules": self.rules.len(),
                 "distinct_rows": self.distinct_rows,
-                "positive_region_size": self.positive_region,
+                "positive_region_size": whole_rows(self.positive_region, self.unit),
                 "cuts": cuts,
             }),
             rules: self.rules.iter().map(shown).collect(),

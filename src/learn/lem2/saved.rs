@@ -92,6 +92,7 @@ pub fn load(bytes: &[u8]) -> Result<RuleModel> {
         positive: saved.positive,
         distinct_rows: saved.distinct_rows,
         positive_region: saved.positive_region,
+        unit: 1,
         remarks: saved.remarks,
     })
 }

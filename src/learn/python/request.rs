@@ -122,6 +122,10 @@ impl Request {
             "table": self.table(columns, task.train),
             "labels": self.attach(labels),
         });
+        if let Some(weights) = task.data.weights_of(task.train) {
+            self.header["fit"]["weights"] =
+                self.attach(Encoded::of_numbers(weights.into_iter())).into();
+        }
     }
 
     /// Says that what is fitted is a selector, of which only the kept inputs are wanted.

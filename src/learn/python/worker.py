@@ -8,6 +8,7 @@ import errno
 import functools
 import hashlib
 import importlib
+import inspect
 import json
 import os
 import pickle
@@ -158,6 +159,30 @@ def prefer_class_scores(estimator: Any) -> None:
         prefer_class_scores(part)
 
 
+def weight_keywords(estimator: Any, *, is_last: bool = True) -> list[str]:
+    """The keywords of `fit` that bring weights to its last step, and to each earlier one that takes them."""
+    if hasattr(estimator, "steps"):
+        last = len(estimator.steps) - 1
+        return [f"{name}__{keyword}" for place, (name, step) in enumerate(estimator.steps) if hasattr(step, "fit")
+                for keyword in weight_keywords(step, is_last=is_last and place == last)]
+    accepted = inspect.signature(estimator.fit).parameters
+    if "sample_weight" in accepted:
+        return ["sample_weight"]
+    if not is_last:
+        return []
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
+        # A wrapper, such as a grid search, hands its keywords on.
+        held = estimators_in([getattr(estimator, name, None) for name in ("estimator", "regressor")])
+        return weight_keywords(held[0]) if held else ["sample_weight"]
+    raise TypeError(f"the table has weights, and {type(estimator).__name__}.fit takes no sample_weight; "
+                    "use an estimator that does, or import the table without --weight")
+
+
+def routes_metadata() -> bool:
+    """Whether scikit-learn is set to find the steps that ask for a keyword itself."""
+    return "sklearn" in sys.modules and bool(sys.modules["sklearn"].get_config().get("enable_metadata_routing"))
+
+
 def fit(request: Json) -> tuple[Any, bool, dict[Any, int]]:
     """The fitted estimator, whether it takes a frame, and the place among the classes of each label that it knows."""
     import numpy as np
@@ -165,12 +190,16 @@ def fit(request: Json) -> tuple[Any, bool, dict[Any, int]]:
     asked, seed = request["fit"], request["fit"]["seed"] % 2**32
     unfitted, reads_categories = seeded(asked["definition"], seed, "is_selector" in asked)
     as_frame = {"auto": reads_categories, "frame": True, "matrix": False}[request["input_as"]]
+    weights = {}
+    if "weights" in asked:
+        keywords = ["sample_weight"] if routes_metadata() else weight_keywords(unfitted)
+        weights = {keyword: np.frombuffer(arrays[asked["weights"]], "<f8").copy() for keyword in keywords}
 
     def fitted_to(labels: Any) -> Any:
         random.seed(seed)
         np.random.seed(seed)
         estimator = copy.deepcopy(unfitted)
-        estimator.fit(features(request, asked["table"], as_frame), labels)
+        estimator.fit(features(request, asked["table"], as_frame), labels, **weights)
         prefer_class_scores(estimator)
         return estimator
 

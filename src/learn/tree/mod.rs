@@ -22,7 +22,7 @@ use super::{Allowed, Learner, LearnerKind, Model, Origin, Setting, Task, Trials}
 use crate::error::Result;
 use crate::stats::Confusion;
 use crate::table::inputs::Bound;
-use crate::table::{Dataset, Feature, MISSING, Patterns};
+use crate::table::{Dataset, Feature, MISSING, Patterns, RowWeights};
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "tree",
@@ -128,6 +128,7 @@ impl Learner for TreeLearner {
             rows: Weighted::rows(data, task.train, classes[0]),
             held_out: Patterns::of(data, held_out, base),
             gold: data.classes_of(held_out),
+            weights: RowWeights::of(data, held_out),
             cuts: CutCache::default(),
             classes,
         })))
@@ -167,6 +168,7 @@ struct TreeTrials<'a> {
     rows: Vec<Weighted>,
     held_out: Patterns<'a>,
     gold: Vec<u32>,
+    weights: RowWeights,
     cuts: CutCache,
 }
 
@@ -218,6 +220,7 @@ impl Trials for TreeTrials<'_> {
             self.data.classes().len(),
             &self.gold,
             &predicted,
+            &self.weights,
         )])
     }
 }

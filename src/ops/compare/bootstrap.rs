@@ -16,6 +16,7 @@ use crate::ops::workspace::Workspace;
 use crate::render::charts::Figure;
 use crate::render::charts::rows::{ChartRow, Marks};
 use crate::render::{Page, percent};
+use crate::stats::Metric;
 use crate::stats::bootstrap::Statistic;
 use crate::store::tables::{IntervalRow, ReplicateRow};
 use crate::store::{DataRef, RunRecord};
@@ -23,7 +24,7 @@ use crate::table::Split;
 
 /// Put an interval on a run's score
 #[derive(Args, Debug, Clone, Default)]
-#[command(after_help = "Example:\n  bootstrap last --level 0.9")]
+#[command(after_help = "Example:\n  bootstrap last --metric auc,recall,specificity --level 0.9")]
 #[non_exhaustive]
 pub struct BootstrapRequest {
     /// The run's id.
@@ -76,14 +77,14 @@ pub struct Bootstrap {
 }
 
 impl Bootstrap {
-    fn statistic(&self, lab: &Lab) -> Result<Statistic> {
-        let Resampling {
-            metric,
-            split,
-            unit,
-            ..
-        } = &self.resampling;
-        Evidence::of(lab, &lab.record(&self.of)?, *split)?.statistic(metric, *unit)
+    /// One for each metric.
+    fn statistics(&self, lab: &Lab) -> Result<Vec<Statistic>> {
+        let Resampling { split, unit, .. } = self.resampling;
+        let evidence = Evidence::of(lab, &lab.record(&self.of)?, split)?;
+        let metrics = self.resampling.metrics().into_iter();
+        metrics
+            .map(|metric| evidence.statistic(metric, unit))
+            .collect()
     }
 }
 
@@ -97,7 +98,7 @@ impl Experiment for Bootstrap {
     fn check(&self, lab: &Lab) -> Result<()> {
         self.resampling.check_limits()?;
         limits::SAMPLE_SIZE.check("size", self.size)?;
-        self.statistic(lab).map(drop)
+        self.statistics(lab).map(drop)
     }
 
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {
@@ -115,7 +116,7 @@ impl Experiment for Bootstrap {
     fn run(&self, run: &Run) -> Result<()> {
         let drawn = self
             .resampling
-            .emit(run, &[self.statistic(run.lab)?], self.size)?;
+            .emit(run, &self.statistics(run.lab)?, self.size)?;
         for (rep, &value) in (1..).zip(&drawn[0]) {
             run.emit(ReplicateRow { rep, value });
         }
@@ -129,12 +130,41 @@ impl Experiment for Bootstrap {
 
     fn figures(&self, lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>> {
         let mut figures = Figures::of(lab, run, caption);
-        figures.add_intervals(self.resampling.level)?;
+        match &self.resampling.metrics()[..] {
+            [_] => drop(figures.add_intervals(self.resampling.level)?),
+            metrics => figures.add_intervals_by_metric(metrics, self.resampling.level)?,
+        }
         Ok(figures.list)
     }
 }
 
 impl Figures<'_> {
+    /// Errors in the label's unit get a chart of their own.
+    fn add_intervals_by_metric(&mut self, metrics: &[&str], level: f64) -> Result<()> {
+        let mut intervals: Vec<IntervalRow> = self.rows()?;
+        intervals.sort_by_key(|interval| metrics.iter().position(|&name| name == interval.metric));
+        let (errors, scores): (Vec<_>, Vec<_>) = intervals.into_iter().partition(|interval| {
+            Metric::find(&interval.metric).is_some_and(Metric::has_the_labels_unit)
+        });
+        let row = |interval: IntervalRow| {
+            ChartRow::new(interval.metric, interval.estimate).between(interval.low, interval.high)
+        };
+        let title = format!("{}% bootstrap intervals", percent(level));
+        for (name, axis, intervals) in [
+            ("intervals", "score", scores),
+            ("error-intervals", "error", errors),
+        ] {
+            self.add_chart(
+                name,
+                &title,
+                axis,
+                Marks::Points,
+                intervals.into_iter().map(row).collect(),
+            );
+        }
+        Ok(())
+    }
+
     /// Gives the label of each run that was resampled.
     pub fn add_intervals(&mut self, level: f64) -> Result<Vec<(i64, String)>> {
         let inputs = self.lab.store.inputs(self.run.id)?;

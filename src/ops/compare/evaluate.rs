@@ -59,6 +59,9 @@ pub struct EvaluateRequest {
     /// Marks a larger unit than the group
     #[arg(long, value_name = "COLUMN")]
     pub document: Option<String>,
+    /// How many rows each counts as
+    #[arg(long, value_name = "COLUMN")]
+    pub weight: Option<String>,
     /// How the file is read.
     #[command(flatten)]
     pub reading: TableReading,
@@ -85,6 +88,7 @@ impl Operation for EvaluateRequest {
             positive,
             group,
             document,
+            weight,
             reading,
         } = self.clone();
         let reading = reading.options();
@@ -97,6 +101,7 @@ impl Operation for EvaluateRequest {
             positive,
             group,
             document,
+            weight,
             reading,
         };
         let answers = read_answers(options)?;
@@ -116,6 +121,7 @@ impl Operation for EvaluateRequest {
             positive: answers.data.positive.clone(),
             group: name(Role::Group),
             document: name(Role::Document),
+            weight: name(Role::Weight),
             reading: options.reading.clone(),
             data: workspace.lab.offer(&options.file, answers.data)?,
         };
@@ -141,6 +147,8 @@ pub struct Evaluate {
     pub positive: Option<String>,
     pub group: Option<String>,
     pub document: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: ReadOptions,
 }
@@ -155,6 +163,7 @@ impl Experiment for Evaluate {
         line.texts("positive", &self.positive);
         line.texts("group", &self.group);
         line.texts("document", &self.document);
+        line.texts("weight", &self.weight);
         line.table_reading(&self.reading);
     }
 

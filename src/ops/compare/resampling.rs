@@ -1,5 +1,7 @@
 //! How scores are resampled: the flags, the part of a spec, and the intervals on a page.
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +11,7 @@ use crate::engine::{CommandLine, Lab, Run, Spec, limits};
 use crate::error::{Error, Result};
 use crate::ops::answers::Interval;
 use crate::ops::flags::{ArgExt, within};
+use crate::ops::pages::metric_of;
 use crate::ops::workspace::Workspace;
 use crate::render::{Cell, Table};
 use crate::stats::bootstrap::{
@@ -28,7 +31,7 @@ pub const USUAL_SPLIT: &str = "test, else cv, else dev";
 #[derive(Args, Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ResamplingRequest {
-    /// The score
+    /// The score; `bootstrap` also takes a comma list
     #[arg(long, usual("f1; rmse for regression; conll_f for chains"))]
     pub metric: Option<String>,
     /// How many times to resample
@@ -72,17 +75,20 @@ impl ResamplingRequest {
         let usual: Vec<Resampling> = usual.collect::<Result<_>>()?;
         let largest_unit = usual.iter().map(|usual| usual.unit).max();
         Ok(Resampling {
-            metric: self
-                .metric
-                .as_ref()
-                .unwrap_or(&usual[0].metric)
-                .to_lowercase(),
+            metric: tidy_list(self.metric.as_ref().unwrap_or(&usual[0].metric)),
             split,
             unit: self.unit.or(largest_unit).unwrap_or(Unit::Row),
             reps: self.reps.unwrap_or(USUAL_REPS),
             level: self.level.unwrap_or(USUAL_LEVEL),
         })
     }
+}
+
+/// A comma list in lower case, with each name once.
+fn tidy_list(list: &str) -> String {
+    let (list, mut seen) = (list.to_lowercase(), BTreeSet::new());
+    let names = list.split(',').map(str::trim);
+    Vec::from_iter(names.filter(|&name| seen.insert(name))).join(",")
 }
 
 /// The split that was asked for, or else the best that the run did not train on.
@@ -131,6 +137,7 @@ pub fn check_same_matching(runs: &[RunRecord]) -> Result<()> {
 }
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Resampling {
+    /// In a `bootstrap`, it may be a comma list.
     pub metric: String,
     pub split: ScoredSplit,
     pub unit: Unit,
@@ -152,8 +159,12 @@ impl Resampling {
         })
     }
 
+    pub fn metrics(&self) -> Vec<&str> {
+        self.metric.split(',').collect()
+    }
+
     pub fn describe(&self, line: &mut CommandLine) {
-        line.value("metric", &self.metric);
+        line.list("metric", &self.metrics());
         line.value("split", &self.split);
         line.value("unit", &self.unit);
         line.value("reps", &self.reps);
@@ -176,6 +187,11 @@ impl Resampling {
             unit,
             ..
         } = self;
+        if self.metrics().len() > 1 {
+            return Err(Error::usage(
+                "runs are compared by one --metric; only `bootstrap` takes several",
+            ));
+        }
         let evidence = runs
             .iter()
             .map(|run| Evidence::of(lab, run, *split))
@@ -225,6 +241,8 @@ impl Resampling {
     }
 
     /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.
+    ///
+    /// The statistics are those of each metric, for one input after another.
     pub fn emit(
         &self,
         run: &Run,
@@ -234,19 +252,23 @@ impl Resampling {
         let (units, unit) = (statistics[0].units.len(), self.unit.name());
         let size = size.unwrap_or(units);
         let drawn = self.draw(run, statistics, size)?;
-        for (input, (statistic, values)) in statistics.iter().zip(&drawn).enumerate() {
+        let metrics = self.metrics();
+        for (at, (statistic, values)) in statistics.iter().zip(&drawn).enumerate() {
             let interval = percentile_interval(values, self.level);
             if interval.low == interval.high {
-                run.remark(format!(
-                    "the interval has no width, since the replicates' scores are all but equal. That is no certainty: \
+                let which = match metrics.len() {
+                    1 => String::new(),
+                    count => format!(" of {}", metrics[at % count]),
+                };
+                run.remark(format!( "the interval{which} has no width, since the replicates' scores are all but equal. That is no certainty: \
                      resampling cannot show a kind of mistake that these {units} {unit}s lack"
                 ));
             } else if interval.at_extreme {
                 run.remark("the interval ends at the most extreme replicates; ask for more --reps");
             }
             run.emit(IntervalRow {
-                input,
-                metric: self.metric.clone(),
+                input: at / metrics.len(),
+                metric: metrics[at % metrics.len()].to_string(),
                 estimate: statistic.estimate(),
                 low: interval.low,
                 high: interval.high,
@@ -264,15 +286,18 @@ pub fn intervals(lab: &Lab, run: &RunRecord) -> Result<Table> {
         "of_run", "metric", "estimate", "low", "high", "level", "reps", "size", "unit",
     ];
     let mut table = Table::new("intervals", "Bootstrap percentile intervals", &columns);
+    let (asked, mut all) = (metric_of(lab, run)?, Interval::all_of(lab, run)?);
+    all.sort_by_key(|(interval, _)| asked.split(',').position(|name| name == interval.metric));
     for (
         Interval {
             of_run,
             estimate,
             low,
             high,
+            ..
         },
         how,
-    ) in Interval::all_of(lab, run)?
+    ) in all
     {
         let level = Cell::Amount(how.level);
         let [estimate, low, high] =

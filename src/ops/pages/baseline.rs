@@ -8,7 +8,7 @@ use crate::stats::{Metric, mean};
 use crate::store::tables::BaselineRow;
 use crate::store::{RunRecord, ScoredSplit, row};
 
-/// One row for each dataset of the `scored` runs, on `only_split` or else on the best split of each.
+/// One row for each metric of the run and each dataset of the `scored` runs, on `only_split` or else on the best split of each.
 pub fn add(
     page: &mut Page,
     lab: &Lab,
@@ -17,9 +17,11 @@ pub fn add(
     only_split: Option<ScoredSplit>,
 ) -> Result<()> {
     let asked = metric_of(lab, run)?;
-    let metrics = Metric::find(&asked).map_or([Metric::F1, Metric::Rmse], |metric| [metric; 2]);
+    let metrics = asked
+        .split(',')
+        .map(|name| Metric::find(name).map_or([Metric::F1, Metric::Rmse], |metric| [metric; 2]));
     let mut found: Vec<([String; 3], Vec<f64>)> = Vec::new();
-    for run in scored {
+    for (metrics, run) in metrics.flat_map(|metrics| scored.iter().map(move |run| (metrics, run))) {
         let mut rows = lab.store.rows::<BaselineRow>(run.id)?;
         rows.retain(|row| metrics.iter().any(|metric| metric.name() == row.name));
         rows.retain(|row| only_split.is_none_or(|split| row.split == split.name()));

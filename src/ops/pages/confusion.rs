@@ -1,9 +1,8 @@
 //! Which classes a run takes for which.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::scores::COUNTS;
+use super::scores::{COUNTS, count_cell};
 use crate::engine::Lab;
 use crate::engine::results::outcomes::Outcomes;
 use crate::error::Result;
@@ -36,9 +35,9 @@ pub fn confusion(lab: &Lab, run: &RunRecord, metrics: &[MetricRow]) -> Result<Op
         return Ok(None);
     };
     let classes = &labelled.classes;
-    let mut counts: BTreeMap<(usize, usize), usize> = BTreeMap::new();
-    for (&gold, &guess) in scored.gold.iter().zip(&scored.predicted) {
-        *counts.entry((gold as usize, guess as usize)).or_default() += 1;
+    let mut counts: BTreeMap<(usize, usize), f64> = BTreeMap::new();
+    for (row, (&gold, &guess)) in scored.gold.iter().zip(&scored.predicted).enumerate() {
+        *counts.entry((gold as usize, guess as usize)).or_default() += scored.weights.at(row);
     }
     if classes.len() > LARGEST_MATRIX {
         return Ok(Some(commonest_mistakes(classes, &counts, split)));
@@ -50,7 +49,7 @@ pub fn confusion(lab: &Lab, run: &RunRecord, metrics: &[MetricRow]) -> Result<Op
     );
     table.columns.extend(classes.iter().cloned());
     for (gold, class) in classes.iter().enumerate() {
-        let count = |guess: usize| counts.get(&(gold, guess)).copied().unwrap_or(0).into();
+        let count = |guess: usize| count_cell(counts.get(&(gold, guess)).copied().unwrap_or(0.0));
         table.rows.push(
             [class.into()]
                 .into_iter()
@@ -64,21 +63,21 @@ pub fn confusion(lab: &Lab, run: &RunRecord, metrics: &[MetricRow]) -> Result<Op
 /// `counts` are by gold and predicted class.
 fn commonest_mistakes(
     classes: &[String],
-    counts: &BTreeMap<(usize, usize), usize>,
+    counts: &BTreeMap<(usize, usize), f64>,
     split: ScoredSplit,
 ) -> Table {
     let mut mistakes = Vec::from_iter(counts.iter().filter(|((gold, guess), _)| gold != guess));
-    mistakes.sort_by_key(|&(_, &rows)| Reverse(rows));
-    let line = |&(&(gold, guess), &rows): &(&(usize, usize), &usize)| {
-        let of_class: usize = counts
+    mistakes.sort_by(|a, b| b.1.total_cmp(a.1));
+    let line = |&(&(gold, guess), &rows): &(&(usize, usize), &f64)| {
+        let of_class: f64 = counts
             .range((gold, 0)..(gold + 1, 0))
             .map(|(_, rows)| rows)
             .sum();
         row![
             &classes[gold],
             &classes[guess],
-            rows,
-            rows as f64 / of_class as f64
+            count_cell(rows),
+            rows / of_class
         ]
     };
     let title = format!(

@@ -35,7 +35,7 @@ pub fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>>
             })
         };
         let all = match &labelled.scored {
-            Scored::Numbers(pairs) => {
+            Scored::Numbers(pairs, _) => {
                 vec![("predicted", "predictions", of_numbers(&labelled, pairs))]
             }
             Scored::Classes(scored) => of_classes(&labelled, scored),
@@ -91,7 +91,7 @@ fn of_classes(
             points,
             errors: Vec::new(),
         };
-        let ladder = ladder(scores, is_own);
+        let ladder = ladder(scores, is_own, &scored.weights);
         if let Some((points, area)) = roc(&ladder).zip(area_under_roc(&ladder)) {
             of_roc
                 .series
@@ -105,7 +105,7 @@ fn of_classes(
         if scores.iter().all(|score| (0.0..=1.0).contains(score)) {
             of_calibration.series.push(series(
                 name.clone(),
-                calibration(scores, is_own, CALIBRATION_BINS),
+                calibration(scores, is_own, &scored.weights, CALIBRATION_BINS),
             ));
         }
     }

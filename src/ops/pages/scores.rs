@@ -85,9 +85,17 @@ fn score_names() -> Vec<&'static str> {
         .collect()
 }
 
+/// A number of rows, or the sum of their weights.
+pub fn count_cell(count: f64) -> Cell {
+    match count.fract() == 0.0 {
+        true => (count as i64).into(),
+        false => Cell::Amount(count),
+    }
+}
+
 pub fn score_cell(name: &str, value: Option<f64>) -> Cell {
     match COUNTS.contains(&name) {
-        true => value.map(|count| count as i64).into(),
+        true => value.map_or(None::<i64>.into(), count_cell),
         false => Cell::of_metric(name, value),
     }
 }

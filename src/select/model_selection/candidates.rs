@@ -6,7 +6,8 @@ use crate::error::Result;
 use crate::learn::blend::{Member, Mixer};
 use crate::learn::{ClassWeight, LearnerSpec};
 use crate::select::{LearnerTrial, Problem};
-use crate::stats::{Metric, Scored, best_cutoff, cutoff_for_f, mean, standard_error};
+use crate::stats::{Metric, Scored, best_cutoff, cutoff_for_f, weighted_standard_error};
+use crate::table::RowWeights;
 
 /// How each fold found its features.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +47,8 @@ pub struct Candidates<'a> {
     mixers: Vec<Mixer>,
     /// How often a row is held out, on average.
     repeats: f64,
+    /// Of each held-out row of each fold.
+    weights: RowWeights,
     all: Vec<Candidate>,
 }
 
@@ -66,6 +69,7 @@ impl<'a> Candidates<'a> {
                 .collect(),
             repeats: held_out().count() as f64
                 / foldhash::HashSet::from_iter(held_out()).len() as f64,
+            weights: RowWeights::of(problem.data, &Vec::from_iter(held_out().copied())),
             all: Vec::new(),
         }
     }
@@ -97,7 +101,7 @@ impl<'a> Candidates<'a> {
             apply_cutoff(&mut scored, problem.metric),
         );
         let variants = Vec::from_iter(members.iter().map(|member| &member.variant));
-        let loss = mean(&losses);
+        let loss = self.weights.mean(&losses);
         self.all.push(Candidate {
             source,
             size,
@@ -137,7 +141,7 @@ impl<'a> Candidates<'a> {
     fn losses(&self, scored: &Scored) -> Vec<f64> {
         let problem = self.problem;
         match scored {
-            Scored::Numbers(pairs) => {
+            Scored::Numbers(pairs, _) => {
                 let errors = pairs
                     .iter()
                     .map(|(gold, predicted)| (predicted - gold).abs());
@@ -171,7 +175,7 @@ impl<'a> Candidates<'a> {
     fn error_of_difference(&self, a: &Candidate, b: &Candidate) -> f64 {
         let pairs = a.losses.iter().zip(&b.losses);
         let differences = pairs.map(|(&x, &y)| f64::from(x) * a.loss - f64::from(y) * b.loss);
-        standard_error(&Vec::from_iter(differences)) * self.repeats.sqrt()
+        weighted_standard_error(&Vec::from_iter(differences), &self.weights) * self.repeats.sqrt()
     }
 
     /// Whether one candidate costs at most so many standard errors beside a better one.
@@ -265,17 +269,10 @@ fn apply_cutoff(scored: &mut Scored, metric: Metric) -> Option<f64> {
         return None;
     };
     let positive = of_classes.positive.filter(|_| of_classes.classes == 2)? as u32;
-    let rows = || {
-        of_classes
-            .scores
-            .iter()
-            .zip(&of_classes.gold)
-            .map(|(&score, &gold)| (score, gold == positive))
-            .collect()
-    };
+
     let cutoff = match metric {
-        Metric::F1 => cutoff_for_f(rows())?,
-        Metric::Mcc => best_cutoff(rows(), metric),
+        Metric::F1 => cutoff_for_f(of_classes)?,
+        Metric::Mcc => best_cutoff(of_classes, metric),
         _ => return None,
     };
     let class = |&score: &f64| {

@@ -77,7 +77,7 @@ impl Experiment for Reduct {
         run.announce("searching");
         let discretize = Discretize::named(&self.discretize, self.intervals);
         let found = rough::reducts(&rows.data, &rows.train, &features, discretize, wanted)?;
-        emit_reducts(run, &rows.data, rows.train.len(), &found);
+        emit_reducts(run, &rows.data, &found);
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl Experiment for CorpusReduct {
             features::training_pairs(&self.training(run.lab)?.documents(), FeatureSet::Soon)?;
         let (rows, features) = (data.labelled_rows(Split::Train), data.features());
         let found = rough::reducts(&data, &rows, &features, Discretize::None, Wanted::Shortest)?;
-        emit_reducts(run, &data, rows.len(), &found);
+        emit_reducts(run, &data, &found);
         Ok(())
     }
 
@@ -160,23 +160,15 @@ impl Experiment for CorpusReduct {
     }
 }
 
-/// Stores the core as reduct 0, and the figures of a table of `rows` rows.
-fn emit_reducts(run: &Run, data: &Dataset, rows: usize, found: &Reducts) {
+/// Stores the core as reduct 0, and the figures of the table.
+fn emit_reducts(run: &Run, data: &Dataset, found: &Reducts) {
     for (reduct, set) in [&found.core].into_iter().chain(&found.reducts).enumerate() {
         for feature in set.iter().map(|feature| feature.name(data)) {
             run.emit(ReductRow { reduct, feature });
         }
     }
-    run.metric(
-        Split::Train,
-        "positive_region_size",
-        found.positive_region as f64,
-    );
-    run.metric(
-        Split::Train,
-        "dependency",
-        found.positive_region as f64 / rows as f64,
-    );
+    run.metric(Split::Train, "positive_region_size", found.positive_region);
+    run.metric(Split::Train, "dependency", found.dependency);
     run.metric(Split::Train, "distinct_rows", found.distinct_rows as f64);
     run.metric(Split::Train, "core_size", found.core.len() as f64);
     run.metric(Split::Train, "reducts", found.reducts.len() as f64);

@@ -11,9 +11,9 @@ use crate::engine::results::model_rows::{emit_model, emit_tuned};
 use crate::engine::results::outcomes::RowSet;
 use crate::engine::values::Cutoff;
 use crate::engine::{Run, memory};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::learn::{LearnerSpec, Model, Task};
-use crate::stats::{Metric, best_cutoff};
+use crate::stats::{Metric, Scored, ScoredClasses, best_cutoff, constrained_cutoff};
 use crate::store::{DataRef, ScoredSplit};
 use crate::table::{Feature, Role, Split};
 
@@ -32,8 +32,28 @@ pub struct FinalFit<'a> {
     pub drops_unused_features: bool,
 }
 
-fn emit_cutoff(run: &Run, cutoff: f64) {
-    emit_tuned(run, "cutoff", cutoff.to_string());
+fn cutoff_that_meets(
+    run: &Run,
+    task: Task,
+    scored: &ScoredClasses,
+    metric: Metric,
+    bound: f64,
+) -> Result<f64> {
+    let wanted = Cutoff::AtLeast(metric, bound);
+    let rows = match task.validation {
+        [] => "in folds of the training rows",
+        _ => "on dev",
+    };
+    let cutoff = constrained_cutoff(scored, metric, bound).map_err(|most| {
+        Error::failed(format!(
+            "no cutoff gives {wanted} {rows}, where the most is {:.3}; lower the bound, or try another learner or more features",
+            (most * 1e3).floor() / 1e3
+        ))
+    })?;
+    if cutoff < 0.0 {
+        run.remark(format!("{wanted} holds {rows} only if every row is called positive; lower the bound, or try a learner with finer scores, such as boost"));
+    }
+    Ok(cutoff)
 }
 
 impl FinalFit<'_> {
@@ -89,10 +109,22 @@ impl FinalFit<'_> {
         }
         emit_model(run, self.learner.name(), left.len(), description);
         let cutoff = match self.training.cutoff {
-            None => self.cutoff.inspect(|&cutoff| emit_cutoff(run, cutoff)),
+            None => self.cutoff,
             Some(Cutoff::Fixed(cutoff)) => Some(cutoff),
-            Some(Cutoff::Tune) => Some(self.tuned_cutoff(run, task, model.as_ref())?),
+            Some(Cutoff::Tune) => Some(best_cutoff(
+                &self.held_out_scores(task, &*model)?,
+                self.metric,
+            )),
+            Some(Cutoff::AtLeast(metric, bound)) => {
+                let scored = self.held_out_scores(task, &*model)?;
+                Some(cutoff_that_meets(run, task, &scored, metric, bound)?)
+            }
         };
+        if let Some(cutoff) = cutoff
+            && !matches!(self.training.cutoff, Some(Cutoff::Fixed(_)))
+        {
+            emit_tuned(run, "cutoff", cutoff.to_string());
+        }
         Ok((self.classifier(model, cutoff), left))
     }
 
@@ -128,24 +160,15 @@ impl FinalFit<'_> {
             .collect()
     }
 
-    /// It is chosen on dev or, without one, on cross-validated scores of the training rows.
-    fn tuned_cutoff(&self, run: &Run, task: Task, model: &dyn Model) -> Result<f64> {
-        let data = task.data;
-        let mut scored: Vec<(f64, bool)> = Vec::new();
+    /// What a cutoff is chosen on: the scores of dev or, without one, cross-validated scores of the training rows.
+    fn held_out_scores(&self, task: Task, model: &dyn Model) -> Result<ScoredClasses> {
+        let (data, mut parts) = (task.data, Vec::new());
         let mut add = |model: &dyn Model, rows: &[u32]| -> Result<()> {
-            let classes = data.classes_of(rows).into_iter();
-            let is_positive = classes.map(|class| Some(class as usize) == data.positive_class());
-            scored.extend(
-                model
-                    .predict(&data.columns, rows)?
-                    .scores
-                    .into_iter()
-                    .zip(is_positive),
-            );
+            parts.push(model.predict(&data.columns, rows)?.scored(data, rows));
             Ok(())
         };
         if task.validation.is_empty() {
-            for fold in self.rows.folds(self.training.folds, run.seed)? {
+            for fold in self.rows.folds(self.training.folds, task.seed)? {
                 let task = Task {
                     train: &fold.train,
                     ..task
@@ -158,9 +181,10 @@ impl FinalFit<'_> {
         } else {
             add(model, task.validation)?;
         }
-        let cutoff = best_cutoff(scored, self.metric);
-        emit_cutoff(run, cutoff);
-        Ok(cutoff)
+        Ok(Scored::pooled(&parts)
+            .classes()
+            .cloned()
+            .unwrap_or_default())
     }
 
     fn score_splits(&self, run: &Run, classifier: &Classifier) -> Result<()> {

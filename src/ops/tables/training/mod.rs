@@ -46,8 +46,8 @@ pub struct TrainingRequest {
     /// Also estimate the score by repeating everything in N outer folds of the training split
     #[arg(long, value_name = "N", value_parser = within(limits::FOLDS))]
     pub outer: Option<usize>,
-    /// Call a row positive above this score; `tune` chooses it on dev or by cross-validation
-    #[arg(long, value_name = "X|tune")]
+    /// Call a row positive above this score; `tune`, or a bound such as 'recall>=0.9', chooses it on dev or by cross-validation
+    #[arg(long, value_name = "X|tune|BOUND")]
     pub cutoff: Option<Cutoff>,
     /// Choose one antecedent for each anaphor: only a group's best row is positive
     #[arg(long, visible_alias = "per-anaphor")]

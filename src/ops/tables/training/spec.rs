@@ -114,7 +114,8 @@ impl Training {
 
     /// Whether the dev split, where there is one, decides a cutoff or where training stops.
     pub fn tunes_on_dev(&self) -> bool {
-        self.cutoff == Some(Cutoff::Tune) || self.learner.stops_early()
+        matches!(self.cutoff, Some(Cutoff::Tune | Cutoff::AtLeast(..)))
+            || self.learner.stops_early()
     }
 
     pub fn labels_used(&self) -> Vec<(&DataRef, Split)> {
@@ -132,6 +133,12 @@ impl Training {
         limits::TRAIN_FRACTION.check("train-fraction", self.train_fraction)?;
         if let Some(Cutoff::Fixed(cutoff)) = self.cutoff {
             limits::SCORE.check("cutoff", cutoff)?;
+        }
+        if let Some(bound @ Cutoff::AtLeast(..)) = self.cutoff {
+            bound
+                .to_string()
+                .parse::<Cutoff>()
+                .map_err(|cause| Error::usage(format!("--cutoff: {cause}")))?;
         }
         if self.hold_out.is_some_and(|part| part.of < 2) {
             return Err(Error::usage("--hold-out needs at least two folds"));
