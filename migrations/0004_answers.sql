@@ -6,6 +6,7 @@ CREATE TABLE discoveries (
     position   INTEGER NOT NULL,
     cluster    INTEGER NOT NULL,
     feature    TEXT NOT NULL,
+    effect     TEXT,
     p          REAL,
     q          REAL,
     discovered INTEGER NOT NULL,

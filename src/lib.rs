@@ -46,6 +46,7 @@
 pub mod bench;
 mod cli;
 mod coref;
+mod discover;
 mod engine;
 mod error;
 mod files;

@@ -26,6 +26,7 @@ pub const SCORE: Limit<f64> = limit(0.0, 1.0);
 pub const GAIN: Limit<f64> = limit(0.0, 1e15);
 pub const TRAIN_FRACTION: Limit<f64> = limit(0.000001, 1.0);
 pub const REPS: Limit<usize> = limit(1, 1_000_000);
+pub const FDR: Limit<f64> = limit(0.0001, 0.5);
 pub const LEVEL: Limit<f64> = limit(0.01, 0.9999);
 pub const SAMPLE_SIZE: Limit<usize> = limit(1, 50_000_000);
 pub const COMPARED_RUNS: Limit<usize> = limit(2, 30);

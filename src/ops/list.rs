@@ -47,6 +47,7 @@ pub use super::runs::sql::query::{QueryAnswer, QueryRequest};
 pub use super::runs::steps::StepsRequest;
 pub use super::studies::demo::{DemoRequest, Tour};
 pub use super::studies::{StudyRequest, dusek::DusekRequest, jia::JiaRequest};
+pub use super::tables::discover::{DiscoverRequest, Discoveries, TestedCluster};
 pub use super::tables::explain::ExplainRequest;
 pub use super::tables::select::{SelectRequest, spec::On};
 pub use super::tables::{
@@ -151,6 +152,7 @@ operations! {
     }
     "Find the features that matter" {
         Select(SelectRequest) => select: Recorded, runs tables::select::spec::Select["select", "select"];
+        Discover(DiscoverRequest) => discover: Discoveries, runs tables::discover::spec::Discover["discover", "discover"];
         Rank(RankRequest) => rank: Recorded, runs tables::rank::Rank["rank", "rank"];
         Fit(FitRequest) => fit: Recorded, runs tables::fit::spec::Fit["fit", "fit"];
         Ablate(AblateRequest) => ablate: Recorded, runs compare::ablate::spec::Ablate["ablate", "ablate"];

@@ -354,6 +354,7 @@ mod tests {
             min_gain: 0.005,
             tune: true,
             model_selection: ModelSelectionSettings::current(),
+            fdr: 0.1,
             selector: None,
         };
         select(

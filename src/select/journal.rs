@@ -1,8 +1,9 @@
 //! What a search tells of itself as it goes.
 
 use super::Problem;
+use crate::discover::Finding;
 use crate::error::Result;
-use crate::table::Feature;
+use crate::table::{Dataset, Feature};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -103,6 +104,8 @@ pub trait Journal: Sync {
     fn record_sizes(&self, _sizes: &[SizeScore], _chosen: usize) {}
 
     fn record_shadow_test(&self, _test: ShadowTest) {}
+
+    fn record_findings(&self, _data: &Dataset, _findings: &[Finding], _fdr: f64) {}
 
     fn record_learner_trials(&self, _trials: Vec<LearnerTrial>) {}
 

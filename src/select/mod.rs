@@ -9,7 +9,7 @@ mod journal;
 mod lasso;
 pub mod model_selection;
 mod penalty;
-mod python;
+mod refitted;
 mod rfe;
 mod scorer;
 mod search;
@@ -53,6 +53,8 @@ pub enum Strategy {
     Rfe,
     /// Find every feature that tells a forest more than shuffled copies do
     Boruta,
+    /// Keep the features that `discover` names at the rate --fdr
+    Discover,
     /// Keep the features that your own --selector keeps
     Python,
 }
@@ -60,7 +62,10 @@ pub enum Strategy {
 impl Strategy {
     /// Whether it only asks for the scores of sets, and so can serve any judge.
     pub(crate) fn only_scores_sets(self) -> bool {
-        !matches!(self, Self::Lasso | Self::Rfe | Self::Boruta | Self::Python)
+        !matches!(
+            self,
+            Self::Lasso | Self::Rfe | Self::Boruta | Self::Discover | Self::Python
+        )
     }
 }
 
@@ -78,6 +83,8 @@ pub struct Plan {
     pub tune: bool,
     /// For `--learner auto`.
     pub model_selection: ModelSelectionSettings,
+    /// For `--search discover`.
+    pub fdr: f64,
     /// For `--search python`.
     pub selector: Option<LearnerSpec>,
 }
@@ -153,7 +160,8 @@ fn run_search(
         Strategy::Floating => sequential::floating,
         Strategy::Auto => return hybrid::hybrid(problem, learner, plan, journal),
         Strategy::Lasso => return lasso::lasso(problem, learner, plan, journal),
-        Strategy::Python => return python::python(problem, learner, plan, journal),
+        Strategy::Python => return refitted::python(problem, learner, plan, journal),
+        Strategy::Discover => return refitted::discoveries(problem, learner, plan, journal),
         Strategy::Rfe => return rfe::rfe(problem, learner, plan, journal),
         Strategy::Boruta => return boruta::boruta(problem, learner, plan, journal),
     };

@@ -77,6 +77,7 @@ fn search(strategy: Strategy, top: usize) -> (Vec<String>, Vec<Step>) {
         min_gain: 0.005,
         tune: false,
         model_selection: ModelSelectionSettings::current(),
+        fdr: 0.1,
         selector: None,
     };
     let choice = select(

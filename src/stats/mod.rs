@@ -5,6 +5,7 @@ pub mod bootstrap;
 mod confusion;
 pub mod curves;
 mod cutoff;
+pub mod distributions;
 mod formula;
 mod metric;
 pub mod over_datasets;

@@ -2,6 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
+use super::distributions::{chi_squared_tail, normal_below, normal_density};
 use super::{Metric, mean};
 
 /// Up to so many datasets, Wilcoxon's p is exact: with any differences, and with no ties and no zeros.
@@ -108,21 +109,6 @@ pub fn friedman(ranks: &[Vec<f64>]) -> Test {
     }
 }
 
-/// Each two degrees of freedom add one term.
-fn chi_squared_tail(statistic: f64, freedom: usize) -> f64 {
-    let half = statistic / 2.0;
-    let first = if freedom % 2 == 1 {
-        libm::erfc(half.sqrt())
-    } else {
-        0.0
-    };
-    let term = |power: f64| libm::exp(power * libm::log(half) - half - libm::lgamma(power + 1.0));
-    let terms = (freedom % 2..freedom)
-        .step_by(2)
-        .map(|before| term(before as f64 / 2.0));
-    (first + terms.sum::<f64>()).min(1.0)
-}
-
 /// The two-sided signed-rank test, on one difference for each dataset.
 pub fn wilcoxon(differences: &[Approximate]) -> Test {
     let moved = Vec::from_iter(
@@ -182,19 +168,14 @@ fn share_of_signings(ranks: &[f64], limit: f64) -> f64 {
     shares.iter().sum()
 }
 
-fn normal_below(z: f64) -> f64 {
-    libm::erfc(-z / SQRT_2) / 2.0
-}
-
 /// How far apart two mean ranks must be to differ at the 5% level, by Nemenyi's test.
 pub fn critical_difference(methods: usize, datasets: usize) -> f64 {
     const STEP: f64 = 0.02;
     let methods = methods as f64;
     // The chance that the range of so many standard normals is at most `width`, summed over where their highest lies.
     let within = |width: f64| -> f64 {
-        let density = |z: f64| libm::exp(-z * z / 2.0) / std::f64::consts::TAU.sqrt();
         let term = |z: f64| {
-            density(z) * libm::pow(normal_below(z) - normal_below(z - width), methods - 1.0)
+            normal_density(z) * libm::pow(normal_below(z) - normal_below(z - width), methods - 1.0)
         };
         methods
             * STEP

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 const UUID_LIKE: usize = 8;
 
 const IS_CHOOSING: &str =
-    "kind IN ('select', 'rank', 'reduct') AND status = 'done' AND NOT withheld
+    "kind IN ('select', 'discover', 'rank', 'reduct') AND status = 'done' AND NOT withheld
                            AND dataset_hash IS NOT NULL";
 
 impl Store {

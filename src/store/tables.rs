@@ -21,6 +21,7 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     LearnerTrialRow::TABLE,
     SizeScoreRow::TABLE,
     ShadowTestRow::TABLE,
+    DiscoveryRow::TABLE,
     StepRow::TABLE,
     SelectedRow::TABLE,
     TunedRow::TABLE,
@@ -117,6 +118,18 @@ row_type! {
     best_shadow: f64,
     hits: usize,
     decision: String,
+}
+
+row_type! {
+    /// The features of a cluster share its test. One that cannot be tested has no effect, p or q.
+    DiscoveryRow = SqlTable::new("discoveries", 1).quoting(Quotes::Features);
+    position: usize,
+    cluster: usize,
+    feature: String,
+    effect: Option<String>,
+    p: Option<f64>,
+    q: Option<f64>,
+    discovered: bool,
 }
 
 row_type! {

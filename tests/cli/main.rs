@@ -8,6 +8,7 @@ mod crashes;
 #[cfg(unix)]
 mod custody;
 mod dialects;
+mod discoveries;
 mod docs;
 #[cfg(feature = "encoder")]
 mod downloads;

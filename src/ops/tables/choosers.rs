@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
+use super::discover::spec::Discover;
 use super::rank::Rank;
 use super::reduct::spec::Reduct;
 use super::select::spec::Select;
@@ -114,7 +115,10 @@ fn chose(
         (Some(select), _) => select.offered_and_given(),
         (_, Some(reduct)) => (reduct.features.clone(), Vec::new()),
         _ if spec.is::<Rank>() => Default::default(),
-        _ => return Ok(false),
+        _ => match spec.get::<Discover>() {
+            Some(discover) => (discover.features.clone(), Vec::new()),
+            None => return Ok(false),
+        },
     };
     let mut offered = match pool.is_empty() {
         true => columns.clone(),

@@ -1,5 +1,6 @@
 //! Features as a request gives them: by name, or as another run's choice.
 
+use super::discover::spec::Discover;
 use super::select::spec::Select;
 use crate::coref::features::{Choice, is_glob};
 use crate::engine::{RunRef, Spec};
@@ -21,7 +22,7 @@ pub enum Features {
     Unspecified,
     /// By name, group or glob. A lone name that no column has may name a run, as on the command line.
     Named(Vec<String>),
-    /// Those that a `select`, `rank` or `reduct` run chose. What its choice saw is inherited.
+    /// Those that a `select`, `discover`, `rank` or `reduct` run chose. What its choice saw is inherited.
     ChosenBy(i64),
 }
 
@@ -74,9 +75,12 @@ pub fn resolve_selection(
         },
     };
     let names = workspace.lab.features_of(&chooser)?;
-    if names.is_empty() && !Spec::of(&chooser)?.is::<Select>() {
+    if names.is_empty()
+        && !Spec::of(&chooser)?.is::<Select>()
+        && !Spec::of(&chooser)?.is::<Discover>()
+    {
         return Err(Error::failed(format!(
-            "run {} ({}) chose no features; give a select, rank or reduct run, or names",
+            "run {} ({}) chose no features; give a select, discover, rank or reduct run, or names",
             chooser.id, chooser.kind
         )));
     }

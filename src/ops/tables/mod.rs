@@ -1,6 +1,7 @@
 //! The operations that learn from a table.
 
 pub mod choosers;
+pub mod discover;
 pub mod explain;
 pub mod features;
 pub mod fit;

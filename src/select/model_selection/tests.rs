@@ -89,6 +89,7 @@ fn select(data: &Dataset, kept: &[Feature]) -> (Choice, Vec<LearnerTrial>) {
         top: usize::MAX,
         min_gain: 0.0,
         tune: false,
+        fdr: 0.1,
         selector: None,
         model_selection: quick_settings(),
     };

@@ -190,6 +190,7 @@ impl Dusek {
         Select {
             chains: None,
             selector: None,
+            fdr: None,
             search: if method.is_some() {
                 Strategy::Ranked
             } else {

@@ -26,6 +26,7 @@ use crate::ops::coref::resolve::spec::Resolve;
 use crate::ops::flags::{ArgExt, name_of, within};
 use crate::ops::operation::{Context, Operation};
 use crate::ops::sweep::Lists;
+use crate::ops::tables::discover::{DEFAULT_FDR, refuse_chosen_features};
 use crate::ops::workspace::{Workspace, or_default, specs_of};
 use crate::rank::Method;
 use crate::render::Page;
@@ -60,6 +61,9 @@ pub struct SelectRequest {
     /// What makes your own selector, which has `fit` and `get_support`. It implies --search python
     #[arg(long, value_name = "MODULE:CALLABLE")]
     pub selector: Option<String>,
+    /// The false discovery rate of --search discover, which it implies
+    #[arg(long, value_name = "RATE", value_parser = within(limits::FDR), usual(DEFAULT_FDR))]
+    pub fdr: Option<f64>,
     /// Where candidates are scored; `test` is Dušek's protocol, and marks the run
     #[arg(long, ignore_case = true, usual("dev, else cv"))]
     pub on: Option<On>,
@@ -146,6 +150,7 @@ impl SelectRequest {
             None => {
                 let is_bare = self.searches.is_empty()
                     && self.selector.is_none()
+                    && self.fdr.is_none()
                     && !self.training.learners.is_given();
                 let learner = if is_bare {
                     LEARNER_OF_BARE_SELECT
@@ -220,11 +225,21 @@ impl SelectRequest {
         let may_tune = self.tune || !self.training.learners.has_settings();
 
         let mut specs = Vec::new();
-        let implied = self
-            .selector
-            .as_ref()
-            .map_or(DEFAULT_SEARCH, |_| Strategy::Python);
+        let implied = match (&self.selector, self.fdr) {
+            (Some(_), _) => Strategy::Python,
+            (_, Some(_)) => Strategy::Discover,
+            _ => DEFAULT_SEARCH,
+        };
         let searches = or_default(&self.searches, implied);
+        let discovers = searches.contains(&Strategy::Discover);
+        if discovers {
+            refuse_chosen_features(
+                workspace,
+                self.training.chosen_by.as_deref(),
+                &trainings[0].data,
+                &pool,
+            )?;
+        }
         if let Some(definition) = &self.selector {
             python::allow_as_typed(&python::selector(definition)?);
         }
@@ -243,6 +258,10 @@ impl SelectRequest {
                         },
                         search,
                         selector: self.selector.clone().filter(|_| takes_selector),
+                        fdr: match search {
+                            Strategy::Discover => self.fdr.or(Some(DEFAULT_FDR)),
+                            _ => self.fdr.filter(|_| !discovers),
+                        },
                         on,
                         metric,
                         by,

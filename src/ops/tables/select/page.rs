@@ -6,6 +6,7 @@ use crate::engine::Lab;
 use crate::error::Result;
 use crate::ops::pages::metric_of;
 use crate::ops::pages::scores::{add_model, add_scores, add_tuned};
+use crate::ops::tables::discover::page::discoveries;
 use crate::ops::tables::training::trials::{add_learner_trials, yes_if};
 use crate::render::{Cell, Page, Table};
 use crate::select::{Action, Decision, Strategy};
@@ -59,6 +60,10 @@ fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> R
     match select.search {
         Strategy::Lasso | Strategy::Rfe => page.table(sizes(&lab.store.rows(run.id)?, &metric)),
         Strategy::Boruta => page.table(shadow_tests(lab.store.rows(run.id)?)),
+        Strategy::Discover => page.table(discoveries(
+            &lab.store.rows(run.id)?,
+            select.fdr.unwrap_or_default(),
+        )),
         Strategy::Python => {}
         Strategy::Auto if select.training.learner.is_placeholder() => {}
         _ => page.table(path.with_values_of(&metric, &["score", "gain"])),

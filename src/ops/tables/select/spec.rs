@@ -90,6 +90,9 @@ pub struct Select {
     /// The definition of a user's own, for the search `python`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selector: Option<String>,
+    /// For the search `discover`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fdr: Option<f64>,
     pub on: On,
     pub metric: Metric,
     pub by: Method,
@@ -124,6 +127,7 @@ impl Experiment for Select {
         self.training.describe(line);
         line.value("search", &self.search);
         line.texts(python::SELECTOR, &self.selector);
+        self.fdr.iter().for_each(|fdr| line.value("fdr", fdr));
         line.value("on", &self.on);
         match &self.chains {
             Some(chains) => chains.describe(line),
@@ -148,6 +152,7 @@ impl Experiment for Select {
         let parts: &[&str] = match self.search {
             Strategy::Lasso => &["linear", "selected features"],
             Strategy::Boruta => &["forest", "boruta", "selected features"],
+            Strategy::Discover => &["discover"],
             Strategy::Rfe => &["selected features"],
             _ if PAPERS_LEARNERS.contains(&self.training.learner.name()) => &[],
             _ => &["selected features"],
@@ -179,6 +184,7 @@ impl Experiment for Select {
         gains.check("min-gain", self.min_gain)?;
         limits::RESAMPLES.check("resamples", self.resamples)?;
         self.check_selector()?;
+        self.check_fdr()?;
         lab.check_chosen(&self.start, &self.start_from)?;
         lab.check_chosen(&self.pool, &self.pool_from)?;
         lab.check_chosen(&self.keep, &self.keep_from)?;
@@ -195,7 +201,7 @@ impl Experiment for Select {
         if let Some(chains) = &self.chains {
             if !self.search.only_scores_sets() {
                 return Err(Error::usage(
-                    "lasso, rfe, boruta and selectors judge pairs and not chains; use another --search, or --metric f1",
+                    "lasso, rfe, boruta, discover and selectors judge pairs and not chains; use another --search, or --metric f1",
                 ));
             }
             chains.check(lab, self)?;
@@ -334,6 +340,17 @@ impl Select {
         }
     }
 
+    fn check_fdr(&self) -> Result<()> {
+        let fault = match (self.search == Strategy::Discover, self.fdr) {
+            (true, Some(_)) if self.top.is_some() => {
+                "--fdr decides how many features are discovered; leave out --top"
+            }
+            (true, None) | (false, Some(_)) => "--fdr goes with --search discover",
+            (_, fdr) => return limits::FDR.check("fdr", fdr),
+        };
+        Err(Error::usage(fault))
+    }
+
     fn check_selector(&self) -> Result<()> {
         let fault = match (self.search == Strategy::Python, &self.selector) {
             (true, None) => {
@@ -370,10 +387,10 @@ impl Select {
         self.search == Strategy::Ranked || self.start_top.is_some_and(|top| top > 0)
     }
 
-    /// Boruta tells what is relevant, whatever a model makes of it, and the papers' searches and a user's keep their sets.
+    /// Boruta and `discover` tell what is relevant, whatever a model makes of it, and the papers' searches and a user's keep their sets.
     fn drops_unused_features(&self) -> bool {
         match self.search {
-            Strategy::Boruta | Strategy::Python => false,
+            Strategy::Boruta | Strategy::Discover | Strategy::Python => false,
             Strategy::Lasso | Strategy::Rfe => true,
             _ => !PAPERS_LEARNERS.contains(&self.training.learner.name()),
         }
@@ -464,6 +481,7 @@ impl Select {
             min_gain,
             tune,
             model_selection: self.training.auto_settings(),
+            fdr: self.fdr.unwrap_or_default(),
             selector: self.selector(),
         })
     }

@@ -2,14 +2,17 @@
 
 use std::sync::Mutex;
 
+use crate::discover::Finding;
 use crate::engine::words::join_list;
 use crate::engine::{Run, locked};
 use crate::error::Result;
+use crate::ops::tables::discover::spec::emit_findings;
 use crate::select::{Journal, LearnerTrial, ShadowTest, SizeScore, Step, Trial};
 use crate::stats::Metric;
 use crate::store::tables::{
     LearnerTrialRow, SearchRankingRow, ShadowTestRow, SizeScoreRow, StepRow, TrialRow,
 };
+use crate::table::Dataset;
 
 pub struct RunJournal<'a> {
     run: &'a Run<'a>,
@@ -96,6 +99,10 @@ impl Journal for RunJournal<'_> {
             hits: test.hits,
             decision: test.decision.name().to_string(),
         });
+    }
+
+    fn record_findings(&self, data: &Dataset, findings: &[Finding], fdr: f64) {
+        emit_findings(self.run, data, findings, fdr);
     }
 
     fn record_learner_trials(&self, trials: Vec<LearnerTrial>) {

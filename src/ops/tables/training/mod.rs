@@ -76,7 +76,7 @@ pub struct TrainingRequest {
     pub learners: Learners,
 }
 
-fn runs_or_none(list: &str) -> Result<Names, &'static str> {
+pub fn runs_or_none(list: &str) -> Result<Names, &'static str> {
     let mut runs = names(list)?;
     runs.retain(|run| !run.eq_ignore_ascii_case("none"));
     Ok(runs)
