@@ -1,9 +1,8 @@
 //! Splits for two classes, from histograms over codes. The indicators of a column share its histogram.
 
-use std::cell::LazyCell;
-
 use super::by_code::CodeSet;
-use super::cut_cache::{CutCache, NodeKey};
+use super::cut_cache::{CutCache, Finding, NodeKey};
+use super::gain_bound::{GainBound, is_worth_bounding};
 use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter, gini_term};
 use super::model::Test;
 use crate::table::{Codes, Column, Dataset, Feature, MISSING, with_codes};
@@ -55,7 +54,9 @@ pub struct Binary<'a> {
     present: CodeSet,
     /// The codes present at a node, ascending, with their counts.
     cells: Vec<(u32, u64)>,
-    /// For the wide numeric columns.
+    /// The features whose gains are bounded first, each by its index and with its place in the cache.
+    bounded: Vec<(usize, Option<usize>)>,
+    gain_bound: GainBound,
     cache: Option<&'a CutCache>,
 }
 
@@ -71,6 +72,9 @@ impl<'a> Binary<'a> {
                 widest = widest.max(column.distinct() + 1);
             }
         }
+        let bounded = (0..features.len()).filter(|&at| is_worth_bounding(features[at], data));
+        let place = |at: usize| (at, cache.and_then(|cache| cache.place_of(features[at])));
+        let bounded = Vec::from_iter(bounded.map(place));
         Self {
             data,
             features,
@@ -79,7 +83,41 @@ impl<'a> Binary<'a> {
             by_code: vec![0; widest],
             present: CodeSet::default(),
             cells: Vec::new(),
-            cache,
+            cache: cache.filter(|_| bounded.iter().any(|(_, place)| place.is_some())),
+            bounded,
+            gain_bound: GainBound::default(),
+        }
+    }
+
+    fn offer_bounded_cuts(&mut self, items: &[Weighted], best_split: &mut BestSplit) {
+        let cache = self.cache.map(|cache| (cache, NodeKey::of(items)));
+        let mut findings = cache.map_or(Vec::new(), |(cache, node)| cache.get(node));
+        let (data, features) = (self.data, self.features);
+        let mut bounds = Vec::with_capacity(self.bounded.len());
+        for (at, &(index, place)) in self.bounded.iter().enumerate() {
+            let column = features[index].source(data);
+            let bound = || Finding::GainsAtMost(self.gain_bound.of_two_classes(column, items));
+            match *place
+                .map_or(&mut None, |place| &mut findings[place])
+                .get_or_insert_with(bound)
+            {
+                Finding::GainsAtMost(gain) => bounds.push((at, gain)),
+                Finding::Exact(cut) => offer_cut(index, column, cut, best_split),
+            }
+        }
+        best_split.offer_bounded(bounds, |at, best_split| {
+            let (index, place) = self.bounded[at];
+            let column = features[index].source(data);
+            self.cells.clear();
+            self.count_wide(column, items);
+            let cut = best_cut(known(&self.cells));
+            offer_cut(index, column, cut, best_split);
+            if let Some(place) = place {
+                findings[place] = Some(Finding::Exact(cut));
+            }
+        });
+        if let Some((cache, node)) = cache {
+            cache.insert(node, findings);
         }
     }
 
@@ -134,7 +172,7 @@ impl Splitter for Binary<'_> {
 
     fn offer_splits(&mut self, items: &[Weighted], tally: &Vec<u64>, best_split: &mut BestSplit) {
         let mut bins = tally.iter().copied();
-        let (mut indexes, node) = (0.., LazyCell::new(|| NodeKey::of(items)));
+        let mut indexes = 0..;
         for run in self.features.chunk_by(|a, b| a.column == b.column) {
             let column = run[0].source(self.data);
             self.cells.clear();
@@ -144,18 +182,8 @@ impl Splitter for Binary<'_> {
                         .zip(&mut bins)
                         .filter(|&(_, counts)| counts != 0),
                 );
-            } else if let Some(cache) = self
-                .cache
-                .filter(|_| column.is_numeric() && run[0].level.is_none())
-                && let Some(node) = *node
-            {
-                let cut = cache.get_or_find(node, run[0].column, || {
-                    self.count_wide(column, items);
-                    best_cut(known(&self.cells))
-                });
-                for (_, index) in run.iter().zip(&mut indexes) {
-                    offer_cut(index, column, cut, best_split);
-                }
+            } else if is_worth_bounding(run[0], self.data) {
+                indexes.start += run.len();
                 continue;
             } else {
                 self.count_wide(column, items);
@@ -172,6 +200,7 @@ impl Splitter for Binary<'_> {
                 }
             }
         }
+        self.offer_bounded_cuts(items, best_split);
     }
 }
 

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::learn::class_counts::ClassCounts;
 use crate::table::inputs::Bound;
-use crate::table::{Dataset, Feature, MISSING, with_codes};
+use crate::table::{Column, Dataset, Feature, MISSING, with_codes};
 
 /// The fewest rows in a node that is split.
 pub const MIN_SPLIT: u32 = 20;
@@ -39,10 +39,30 @@ pub struct BestSplit {
 }
 
 impl BestSplit {
+    /// Of equal gains the first feature's wins, in whatever order they come.
     pub fn offer(&mut self, gain: f64, split: impl FnOnce() -> Split) {
         self.largest = self.largest.max(gain);
-        if gain > self.largest * 1e-10 && gain > self.gain {
-            (self.gain, self.best) = (gain, Some(split()));
+        if gain > self.largest * 1e-10 && gain >= self.gain {
+            let split = split();
+            let is_earlier = |best: &Split| split.feature < best.feature;
+            if gain > self.gain || self.best.as_ref().is_none_or(is_earlier) {
+                (self.gain, self.best) = (gain, Some(split));
+            }
+        }
+    }
+
+    /// Takes candidates with an upper bound on each one's gain, and lets those `offer` that can still win.
+    pub fn offer_bounded(
+        &mut self,
+        mut bounds: Vec<(usize, f64)>,
+        mut offer: impl FnMut(usize, &mut Self),
+    ) {
+        bounds.retain(|&(_, bound)| bound >= self.gain);
+        bounds.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
+        for (candidate, bound) in bounds {
+            if bound >= self.gain {
+                offer(candidate, self);
+            }
         }
     }
 
@@ -73,7 +93,7 @@ pub trait Splitter {
 
     fn subtract(whole: &mut Self::Tally, part: &Self::Tally);
 
-    /// Offers each feature's best split, in feature order.
+    /// Offers the best split of each feature that can win.
     fn offer_splits(
         &mut self,
         items: &[Self::Item],
@@ -325,9 +345,12 @@ impl<S: Splitter> Grower<'_, S> {
             (_, Some(level)) => arrange_by_code::<S>(items, spare, &input, |code| {
                 Some((code != level) == split.a_is_left)
             }),
-            (&Test::Below(cut), None) => arrange_by_code::<S>(items, spare, &input, |code| {
-                (code != MISSING).then(|| (input.number_of(code) < cut) == split.a_is_left)
-            }),
+            (&Test::Below(cut), None) => {
+                let is_below = codes_below(feature.source(self.data), cut);
+                arrange_by_code::<S>(items, spare, &input, |code| {
+                    Some(is_below(code)? == split.a_is_left)
+                })
+            }
             (Test::Levels(levels), None) => {
                 self.sides
                     .resize(self.sides.len().max(input.distinct + 1), false);
@@ -342,7 +365,13 @@ impl<S: Splitter> Grower<'_, S> {
     }
 }
 
-fn parts<T>(items: &mut [T], [left, right]: [usize; 2]) -> [&mut [T]; 3] {
+/// Tells by a code whether its number is below the cut, which spares looking the number up.
+pub fn codes_below(column: &Column, cut: f64) -> impl Fn(u32) -> Option<bool> {
+    let last = column.numbers().partition_point(|&number| number < cut) as u32;
+    move |code| (code != MISSING).then_some(code <= last)
+}
+
+pub fn parts<T>(items: &mut [T], [left, right]: [usize; 2]) -> [&mut [T]; 3] {
     let (left, rest) = items.split_at_mut(left);
     let (right, neither) = rest.split_at_mut(right);
     [left, right, neither]
@@ -358,7 +387,7 @@ fn arrange_by_code<S: Splitter>(
 }
 
 /// Moves the items that go left to the front, then those that go right, and returns both numbers.
-fn arrange<T: Copy>(
+pub fn arrange<T: Copy>(
     items: &mut [T],
     spare: &mut [T],
     goes_left: impl Fn(T) -> Option<bool>,

@@ -4,9 +4,11 @@ mod anova;
 mod binary;
 mod by_code;
 mod cut_cache;
+mod gain_bound;
 mod grow;
 mod model;
 mod multiclass;
+mod route;
 mod saved;
 mod surrogates;
 #[cfg(test)]
@@ -21,7 +23,6 @@ use self::multiclass::Multiclass;
 use super::{Allowed, Learner, LearnerKind, Model, Origin, Setting, Task, Trials};
 use crate::error::Result;
 use crate::stats::Confusion;
-use crate::table::inputs::Bound;
 use crate::table::{Dataset, Feature, MISSING, Patterns, RowWeights};
 
 pub const KIND: LearnerKind = LearnerKind {
@@ -129,7 +130,7 @@ impl Learner for TreeLearner {
             held_out: Patterns::of(data, held_out, base),
             gold: data.classes_of(held_out),
             weights: RowWeights::of(data, held_out),
-            cuts: CutCache::default(),
+            cuts: CutCache::new(base),
             classes,
         })))
     }
@@ -201,16 +202,8 @@ impl Trials for TreeTrials<'_> {
     fn confusions(&self, features: &[Feature]) -> Result<Vec<Confusion>> {
         let added = Feature::beyond(features, &self.base);
         let tree = self.tree(features, &added)?;
-        let inputs: Vec<Bound> = features
-            .iter()
-            .map(|&feature| Bound::native(feature, self.data))
-            .collect();
         let patterns = self.held_out.refined_by_all(self.data, &added);
-        let labels: Vec<u32> = patterns
-            .firsts()
-            .iter()
-            .map(|&row| tree.walk(&inputs, row).0.label)
-            .collect();
+        let labels = route::labels(&tree, self.data, features, patterns.firsts());
         let predicted: Vec<u32> = patterns
             .ids()
             .iter()

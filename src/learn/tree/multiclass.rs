@@ -3,6 +3,7 @@
 //! rpart gives such classes weights that are 1 only up to rounding, and that rounding settles ties.
 //! Masses are therefore summed row by row, in its order.
 
+use super::gain_bound::{GainBound, is_worth_bounding};
 use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter, gini_term};
 use super::model::Test;
 use crate::table::{Column, Dataset, Feature, MISSING, with_codes};
@@ -96,8 +97,7 @@ impl Splitter for Multiclass<'_> {
             .rev()
             .max_by_key(|&class| counts[class])
             .unwrap_or(0) as u32;
-        let mut indexes = 0..;
-        for run in self.features.chunk_by(|a, b| a.column == b.column) {
+        let offer_run = |run: &[Feature], first: usize, best_split: &mut BestSplit| {
             let column = run[0].source(self.data);
             let entries: Vec<Entry> = with_codes!(&column.codes, codes => {
                 let entry = |(&row, &class): (&u32, &u32)| Entry { code: u32::from(codes[row as usize]), class };
@@ -107,7 +107,7 @@ impl Splitter for Multiclass<'_> {
             let known = &sorted[sorted.partition_point(|entry| entry.code == MISSING)..];
             let levels: Vec<&[Entry]> = known.chunk_by(|a, b| a.code == b.code).collect();
             let all = Sides::new(&self.weights, &entries);
-            for (feature, index) in run.iter().zip(&mut indexes) {
+            for (feature, index) in run.iter().zip(first..) {
                 let found = match feature.level {
                     Some(level) => indicator(&all, &entries, &levels, level),
                     None if column.is_numeric() => {
@@ -134,7 +134,24 @@ impl Splitter for Multiclass<'_> {
                     best_split.offer(sides.whole - sides.lowest, split);
                 }
             }
+        };
+        let (mut first, mut bounds, mut gain_bound) = (0, Vec::new(), GainBound::default());
+        for run in self.features.chunk_by(|a, b| a.column == b.column) {
+            match run {
+                &[feature] if is_worth_bounding(feature, self.data) => {
+                    let column = feature.source(self.data);
+                    bounds.push((
+                        first,
+                        gain_bound.of_classes(column, rows, &classes, counts.len()),
+                    ));
+                }
+                _ => offer_run(run, first, best_split),
+            }
+            first += run.len();
         }
+        best_split.offer_bounded(bounds, |at, best_split| {
+            offer_run(&self.features[at..=at], at, best_split)
+        });
     }
 }
 

@@ -1,6 +1,8 @@
+use super::gain_bound::GainBound;
 use super::*;
 use crate::learn::LearnerSpec;
 use crate::learn::tests::{fit, task};
+use crate::table::inputs::Bound;
 use crate::table::synthetic::{self, Shape, spelt};
 use crate::table::{Column, Role, Split};
 
@@ -175,8 +177,9 @@ fn cached_cuts_grow_the_trees_that_fresh_ones_grow() {
             numeric: 2,
             ..Shape::default()
         };
-        let (data, cache) = (synthetic::table(seed, shape), CutCache::default());
+        let data = synthetic::table(seed, shape);
         let (rows, all) = (data.labelled_rows(Split::Train), data.features());
+        let cache = CutCache::new(&all[1..]);
         for left_out in 0..all.len() {
             let features = [&all[..left_out], &all[left_out + 1..]].concat();
             let [cached, fresh] = [Some(&cache), None].map(|cache| {
@@ -188,6 +191,46 @@ fn cached_cuts_grow_the_trees_that_fresh_ones_grow() {
             });
             assert!(fresh.nodes.len() > 3);
             assert_eq!(cached, fresh);
+            let native = |&feature: &Feature| Bound::native(feature, &data);
+            let inputs = Vec::from_iter(features.iter().map(native));
+            let walked = rows.iter().map(|&row| fresh.walk(&inputs, row).0.label);
+            assert!(walked.eq(route::labels(&fresh, &data, &features, &rows)));
+        }
+    }
+}
+
+#[test]
+fn no_cut_gains_more_than_its_bound() {
+    for seed in 0..12 {
+        let classes = 2 + seed as usize % 3;
+        let shape = Shape {
+            rows: 900,
+            classes,
+            widths: &[5000],
+            numeric: 1,
+            ..Shape::default()
+        };
+        let data = synthetic::table(seed, shape);
+        let rows = Vec::from_iter((0..900).step_by(1 + 3 * seed as usize));
+        let (labels, mut bound) = (data.classes_of(&rows), GainBound::default());
+        let impurity = |side: &[(u32, u32)]| {
+            let count = |class| side.iter().filter(|cell| cell.1 == class).count() as f64;
+            let term = |class| grow::gini_term(side.len() as f64, count(class));
+            (0..classes as u32).map(term).sum::<f64>()
+        };
+        for column in Feature::sources(&data.features(), &data) {
+            let codes = rows.iter().map(|&row| column.code(row as usize));
+            let mut cells = Vec::from_iter(codes.zip(labels.iter().copied()));
+            cells.retain(|cell| cell.0 != MISSING);
+            cells.sort_unstable();
+            let gain = |at| impurity(&cells) - impurity(&cells[..at]) - impurity(&cells[at..]);
+            let fewest = grow::MIN_BUCKET as usize;
+            let cuts = fewest..=cells.len().saturating_sub(fewest);
+            let best = cuts.map(gain).fold(0.0, f64::max);
+            assert!(best <= bound.of_classes(column, &rows, &labels, classes));
+            if classes == 2 {
+                assert!(best <= bound.of_two_classes(column, &Weighted::rows(&data, &rows, 0)));
+            }
         }
     }
 }
