@@ -2,14 +2,20 @@
 //!
 //! The intercept is always at its best for the other coefficients, which centres every regressor without changing it.
 
-use super::design::{Design, Values};
+use super::design::Design;
+use super::gram::{Gram, LEAST_VARIANCE};
 use super::kernels;
 use super::response::Parabolas;
+use super::values::Values;
 use crate::error::Result;
 use crate::interrupt;
 use crate::simd::Simd;
 
+/// A Gram matrix is stale once it is wrong by this share about the curvature along a step.
+const LARGEST_MISMATCH: f64 = 0.25;
+
 /// A regressor that may move.
+#[derive(Clone, Copy)]
 pub struct Coordinate {
     pub regressor: usize,
     pub slope: f64,
@@ -23,6 +29,68 @@ pub struct Coordinate {
 impl Coordinate {
     pub fn penalty(&self, slope: f64) -> f64 {
         self.l1 * slope.abs() + self.l2 * slope * slope / 2.0
+    }
+
+    /// Moves to its best, given the loss's negative gradient and curvature along it. Gives the change.
+    fn step(&mut self, gradient: f64, curvature: f64) -> f64 {
+        let pull = gradient + curvature * self.slope;
+        let slope = match pull.abs() - self.l1 {
+            excess if excess > 0.0 => excess.copysign(pull) / (curvature + self.l2),
+            _ => 0.0,
+        };
+        slope - std::mem::replace(&mut self.slope, slope)
+    }
+}
+
+/// When a descent ends.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// The most that a last move is worth: its curvature times its square.
+    pub tolerance: f64,
+    pub sweeps: usize,
+}
+
+/// Gives each coordinate to `step`, which tells what its move was worth, until a limit is met. Counts sweeps and steps.
+///
+/// After a sweep over all, only those that still move are swept. Often they are a few that are nearly collinear.
+fn sweep(
+    coordinates: &mut [Coordinate],
+    limits: Limits,
+    mut step: impl FnMut(&mut Coordinate) -> f64,
+) -> Result<(usize, usize)> {
+    let (mut sweeps, mut steps) = (0, 0);
+    loop {
+        let (mut moving, first_sweep) = (Vec::from_iter(0..coordinates.len()), sweeps);
+        while !moving.is_empty() && sweeps < limits.sweeps {
+            interrupt::check()?;
+            (sweeps, steps) = (sweeps + 1, steps + moving.len());
+            moving.retain(|&at| step(&mut coordinates[at]) > limits.tolerance);
+        }
+        if sweeps - first_sweep <= 1 {
+            return Ok((sweeps, steps));
+        }
+    }
+}
+
+/// An output's Gram matrix, which is made only once it would have saved its cost.
+pub struct GramCache {
+    gram: Option<Gram>,
+    /// In moves of a coordinate over the rows: what a new one costs, and what one has saved or would have.
+    cost: Option<usize>,
+    savings: usize,
+}
+
+impl GramCache {
+    pub fn new(design: &Design) -> Self {
+        Self {
+            gram: None,
+            cost: Gram::cost(design),
+            savings: 0,
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.gram = None;
     }
 }
 
@@ -64,51 +132,105 @@ impl<'a> Descent<'a> {
         self.changes.iter().map(move |change| change + of_intercept)
     }
 
-    /// Moves the coordinates until no move of any is worth more than `tolerance`, or `most_sweeps` are spent.
-    ///
-    /// After a sweep over all, only those that still move are swept. Often they are a few that are nearly collinear.
+    /// Moves the coordinates to their best on the parabolas or, by an earlier Gram matrix, towards it.
     pub fn run(
         &mut self,
         coordinates: &mut [Coordinate],
-        tolerance: f64,
-        most_sweeps: usize,
+        limits: Limits,
+        cache: &mut GramCache,
     ) -> Result<()> {
-        loop {
-            let mut moving = Vec::from_iter(0..coordinates.len());
-            let first_sweep = self.sweeps;
-            while !moving.is_empty() && self.sweeps < most_sweeps {
-                interrupt::check()?;
-                moving.retain(|&at| self.step(&mut coordinates[at]) > tolerance);
-                self.sweeps += 1;
-            }
-            if self.sweeps - first_sweep <= 1 {
-                return Ok(());
+        let mut counts = None;
+        if let Some(gram) = &cache.gram {
+            counts = self.run_on(gram, false, coordinates, limits)?;
+        }
+        if counts.is_none() {
+            cache.gram = None;
+            if let Some(rest) = cache.cost.and_then(|cost| cache.savings.checked_sub(cost)) {
+                let gram = cache
+                    .gram
+                    .insert(Gram::new(self.design, &self.parabolas.curvatures)?);
+                (cache.savings, counts) = (rest, self.run_on(gram, true, coordinates, limits)?);
             }
         }
+        let (sweeps, steps) = match counts {
+            Some(counts) => counts,
+            None => sweep(coordinates, limits, |coordinate| self.step(coordinate))?,
+        };
+        self.sweeps = sweeps;
+        cache.savings += steps.saturating_sub(coordinates.len());
+        Ok(())
+    }
+
+    /// Passes over the rows once for the gradients, and once for the changes. `None`, and no move, if the matrix is stale.
+    fn run_on(
+        &mut self,
+        gram: &Gram,
+        is_fresh: bool,
+        coordinates: &mut [Coordinate],
+        limits: Limits,
+    ) -> Result<Option<(usize, usize)>> {
+        let (simd, regressors) = (self.simd, &self.design.regressors);
+        let mut gradients = vec![0.0; regressors.len()];
+        for &Coordinate { regressor, .. } in coordinates.iter() {
+            let uncentred = regressors[regressor]
+                .values
+                .dot(simd, &self.parabolas.residuals);
+            gradients[regressor] = (uncentred - gram.means[regressor] * self.residual) as f32;
+        }
+        let (first_gradients, mut moved) = (gradients.clone(), coordinates.to_vec());
+        let counts = sweep(&mut moved, limits, |coordinate| {
+            let (at, products) = (
+                coordinate.regressor,
+                gram.products.row(coordinate.regressor),
+            );
+            let curvature = f64::from(products[at]);
+            coordinate.moments = Some((gram.means[at] * self.curvature, curvature));
+            let change = coordinate.step(gradients[at].into(), curvature);
+            if change != 0.0 {
+                kernels::add_multiple(simd, &mut gradients, -change as f32, products);
+            }
+            curvature * change * change
+        })?;
+        let mut expected = 0.0;
+        for (before, after) in coordinates.iter().zip(&moved) {
+            let (at, change) = (before.regressor, after.slope - before.slope);
+            if change != 0.0 {
+                regressors[at]
+                    .values
+                    .add_to(simd, &mut self.changes, change);
+                expected += change * f64::from(first_gradients[at] - gradients[at]);
+            }
+        }
+        let (sum, squares) = kernels::moments(simd, &self.changes, &self.parabolas.curvatures);
+        let mismatch = (squares - sum * sum / self.curvature - expected).abs();
+        if !is_fresh && mismatch > LARGEST_MISMATCH * expected + limits.tolerance {
+            self.changes.fill(0.0);
+            return Ok(None);
+        }
+        self.residual -= sum;
+        coordinates.copy_from_slice(&moved);
+        Ok(Some(counts))
     }
 
     fn moments(&self, values: &Values) -> (f64, f64) {
         let (sum, squares) = values.moments(self.simd, &self.parabolas.curvatures);
-        // The floor is what single precision can tell from a regressor that is constant.
         (
             sum,
-            f64::max(squares - sum * sum / self.curvature, 1e-6 * squares),
+            f64::max(
+                squares - sum * sum / self.curvature,
+                LEAST_VARIANCE * squares,
+            ),
         )
     }
 
-    /// Moves one coordinate to its best, and gives what that is worth: its curvature times the square of the move.
+    /// Moves one coordinate to its best by passes over the rows, and gives what that is worth.
     fn step(&mut self, coordinate: &mut Coordinate) -> f64 {
         let values = &self.design.regressors[coordinate.regressor].values;
         let uncentred = values.dot(self.simd, &self.parabolas.residuals);
         let (sum, curvature) = *coordinate
             .moments
             .get_or_insert_with(|| self.moments(values));
-        let pull = uncentred - sum * self.residual / self.curvature + curvature * coordinate.slope;
-        let slope = match pull.abs() - coordinate.l1 {
-            excess if excess > 0.0 => excess.copysign(pull) / (curvature + coordinate.l2),
-            _ => 0.0,
-        };
-        let change = slope - std::mem::replace(&mut coordinate.slope, slope);
+        let change = coordinate.step(uncentred - sum * self.residual / self.curvature, curvature);
         if change != 0.0 {
             let Parabolas {
                 curvatures,

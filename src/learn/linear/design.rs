@@ -4,28 +4,19 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::kernels::{self, LANES};
+use super::kernels::LANES;
 use super::response::Response;
+use super::values::Values;
 use crate::error::Result;
 use crate::learn::Task;
-use crate::simd::Simd;
 use crate::table::inputs::present_codes;
-use crate::table::{Cell, Column, Feature, MISSING, allow_dense, with_codes};
+use crate::table::{Cell, Column, Dataset, Feature, MISSING, allow_dense, with_codes};
 
 /// A held-out value is kept within so many deviations of the mean, so that single precision holds its square.
 const FARTHEST: f64 = 1e9;
 /// A design leaves its zeros out if it has so many numbers, and one in so many at most is no zero.
 const FEWEST_SPARSE_CELLS: usize = if cfg!(test) { 1 << 14 } else { 1 << 24 };
 const CELLS_FOR_A_NONZERO: usize = 8;
-
-pub enum Values {
-    /// A number less its mean, in deviations. A missing one is 0.
-    Numbers(Vec<f32>),
-    /// The places of the rows in which an indicator is 1.
-    Ones(Vec<u32>),
-    /// The places in which a number is not 0, and that number in deviations. A missing one is the mean.
-    Nonzero(Vec<(u32, f32)>),
-}
 
 /// A numeric feature, or one level of a categorical one.
 pub struct Regressor {
@@ -69,10 +60,14 @@ impl Design {
             "--learner linear",
             "choose fewer features",
         )?;
+        let weights = weights_of(task.data, task.train);
+        let total = weights.iter().sum();
         let of_run = |run: &[Feature]| match run[0].source(task.data).is_numeric() {
-            true if is_sparse(run[0].column) => Vec::from_iter(sparse_number(task, run[0], &rows)),
-            true => Vec::from_iter(number(task, run[0], &rows, places)),
-            false => indicators(task, run, &rows),
+            true if is_sparse(run[0].column) => {
+                Vec::from_iter(sparse_number(task, run[0], &rows, &weights, total))
+            }
+            true => Vec::from_iter(number(task, run[0], &rows, &weights, places)),
+            false => indicators(task, run, &rows, places),
         };
         let runs = features.par_chunk_by(|a, b| a.column == b.column);
         Ok(Arc::new(Self {
@@ -91,6 +86,12 @@ impl Design {
     }
 }
 
+/// The weight of each row, which is 1 in a table without weights.
+pub fn weights_of(data: &Dataset, rows: &[u32]) -> Vec<f64> {
+    data.weights_of(rows)
+        .unwrap_or_else(|| vec![1.0; rows.len()])
+}
+
 /// NaN where a value is missing.
 fn numbers_of(column: &Column, rows: &[u32]) -> Vec<f64> {
     let number = |code: u32| match code {
@@ -100,21 +101,34 @@ fn numbers_of(column: &Column, rows: &[u32]) -> Vec<f64> {
     with_codes!(&column.codes.to_dense(), codes => rows.iter().map(|&row| number(codes[row as usize].into())).collect())
 }
 
-/// `None` for a column that is constant in training.
-fn number(task: Task, feature: Feature, rows: &[u32], places: usize) -> Option<Regressor> {
+/// `None` for a column that is constant in training. `weights` are those of the training rows.
+fn number(
+    task: Task,
+    feature: Feature,
+    rows: &[u32],
+    weights: &[f64],
+    places: usize,
+) -> Option<Regressor> {
     let column = feature.source(task.data);
     let mut numbers = numbers_of(column, task.train);
-    let known = || numbers.iter().filter(|number| !number.is_nan());
+    let known = || {
+        numbers
+            .iter()
+            .zip(weights)
+            .filter(|(number, _)| !number.is_nan())
+    };
     // Measured from the first value in shares of the largest, no sum overflows or cancels.
-    let largest = known().map(|number| number.abs()).fold(0.0, f64::max);
-    let (first, inverse) = (*known().next()?, 1.0 / largest);
+    let largest = known().map(|(number, _)| number.abs()).fold(0.0, f64::max);
+    let (first, inverse) = (*known().next()?.0, 1.0 / largest);
     let offset = |number: &f64| number * inverse - first * inverse;
-    let mean = known().map(offset).sum::<f64>() / known().count() as f64;
+    let (sum, mass) = known().fold((0.0, 0.0), |(sum, mass), (number, weight)| {
+        (sum + weight * offset(number), mass + weight)
+    });
+    let mean = sum / mass;
     let squares: f64 = known()
-        .map(|number| (offset(number) - mean) * (offset(number) - mean))
+        .map(|(number, weight)| weight * (offset(number) - mean) * (offset(number) - mean))
         .sum();
-    let deviation =
-        Some((squares / numbers.len() as f64).sqrt()).filter(|&deviation| deviation > 0.0)?;
+    let deviation = Some((squares / mass).sqrt()).filter(|&deviation| deviation > 0.0)?;
 
     if rows != task.train {
         numbers = numbers_of(column, rows);
@@ -165,43 +179,63 @@ fn mostly_zeros(task: Task, features: &[Feature]) -> impl Fn(usize) -> bool + Sy
     move |column| sparse.binary_search(&column).is_ok()
 }
 
+/// Each position among `rows` whose code is not `zero`, with that code.
+fn nonzero_codes(column: &Column, rows: &[u32], zero: u32) -> Vec<(u32, u32)> {
+    let codes = column.codes.select(rows);
+    match codes.as_sparse().filter(|sparse| sparse.common() == zero) {
+        Some(sparse) => sparse.listed().collect(),
+        None => (0..)
+            .zip(codes.to_dense().iter())
+            .filter(|&(_, code)| code != zero)
+            .collect(),
+    }
+}
+
 /// As [`number`], for a column that is mostly 0. It is not centred, which the descent does for any regressor.
-fn sparse_number(task: Task, feature: Feature, rows: &[u32]) -> Option<Regressor> {
+fn sparse_number(
+    task: Task,
+    feature: Feature,
+    rows: &[u32],
+    weights: &[f64],
+    total: f64,
+) -> Option<Regressor> {
     let column = feature.source(task.data);
-    let (counts, zero) = (column.counts(task.train), code_of_zero(column)?);
+    let zero = code_of_zero(column)?;
+    let mut masses = vec![0.0; column.distinct() + 1];
+    for (place, code) in nonzero_codes(column, task.train, zero) {
+        masses[code as usize] += weights[place as usize];
+    }
+    masses[zero as usize] = total - masses.iter().sum::<f64>();
     let known = || {
-        let counted = column.numbers().iter().zip(&counts[1..]);
-        counted
-            .filter(|(_, count)| **count > 0)
-            .map(|(&number, &count)| (number, f64::from(count)))
+        let weighed = column
+            .numbers()
+            .iter()
+            .copied()
+            .zip(masses[1..].iter().copied());
+        weighed.filter(|&(_, mass)| mass > 0.0)
     };
     // In shares of the largest, no sum overflows.
     let largest = known().map(|(number, _)| number.abs()).fold(0.0, f64::max);
     let sum = |term: &dyn Fn(f64) -> f64| {
         known()
-            .map(|(number, count)| count * term(number / largest))
+            .map(|(number, mass)| mass * term(number / largest))
             .sum::<f64>()
     };
     let mean = sum(&|share| share) / sum(&|_| 1.0);
     let squares = sum(&|share| (share - mean) * (share - mean));
-    let deviation =
-        Some((squares / task.train.len() as f64).sqrt()).filter(|&deviation| deviation > 0.0)?;
+    let deviation = Some((squares / total).sqrt()).filter(|&deviation| deviation > 0.0)?;
 
     let entry = |(place, code): (u32, u32)| {
         let share = match column.value(code) {
             Cell::Number(number) => number / largest,
             _ => mean,
         };
-        (code != zero).then(|| (place, (share / deviation).clamp(-FARTHEST, FARTHEST) as f32))
+        (place, (share / deviation).clamp(-FARTHEST, FARTHEST) as f32)
     };
-    let codes = column.codes.select(rows);
-    let entries = match codes.as_sparse().filter(|sparse| sparse.common() == zero) {
-        Some(sparse) => sparse.listed().filter_map(entry).collect(),
-        None => (0..)
-            .zip(codes.to_dense().iter())
-            .filter_map(entry)
-            .collect(),
-    };
+    let entries = nonzero_codes(column, rows, zero)
+        .into_iter()
+        .map(entry)
+        .collect();
     Some(Regressor {
         feature,
         level: None,
@@ -214,7 +248,7 @@ fn sparse_number(task: Task, feature: Feature, rows: &[u32]) -> Option<Regressor
 }
 
 /// `run` holds a whole categorical column, or some of its indicators.
-fn indicators(task: Task, run: &[Feature], rows: &[u32]) -> Vec<Regressor> {
+fn indicators(task: Task, run: &[Feature], rows: &[u32], places: usize) -> Vec<Regressor> {
     let column = run[0].source(task.data);
     let mut by_code = Vec::from_iter(
         column
@@ -240,88 +274,7 @@ fn indicators(task: Task, run: &[Feature], rows: &[u32]) -> Vec<Regressor> {
         unit: 1.0,
         centre: 0.0,
         is_kept: task.kept.contains(&feature),
-        values: Values::Ones(std::mem::take(&mut by_code[code as usize])),
+        values: Values::indicator(std::mem::take(&mut by_code[code as usize]), places),
     };
     levels.into_iter().map(indicator).collect()
-}
-
-impl Values {
-    pub fn dot(&self, simd: Simd, other: &[f32]) -> f64 {
-        match self {
-            Self::Numbers(values) => kernels::dot(simd, values, other),
-            Self::Nonzero(entries) => {
-                let product =
-                    |&(place, value): &(u32, f32)| f64::from(value * other[place as usize]);
-                entries.iter().map(product).sum()
-            }
-            Self::Ones(places) => {
-                // Four sums need not wait for one another.
-                let ((fours, rest), mut sums) = (places.as_chunks::<4>(), [0.0; 4]);
-                let at = |&place: &u32| f64::from(other[place as usize]);
-                for four in fours {
-                    sums.iter_mut()
-                        .zip(four)
-                        .for_each(|(sum, place)| *sum += at(place));
-                }
-                sums.into_iter().chain(rest.iter().map(at)).sum()
-            }
-        }
-    }
-
-    /// The weighted sums of the values and of their squares.
-    pub fn moments(&self, simd: Simd, weights: &[f32]) -> (f64, f64) {
-        match self {
-            Self::Numbers(values) => kernels::moments(simd, values, weights),
-            Self::Nonzero(entries) => {
-                let square = |&(place, value): &(u32, f32)| {
-                    f64::from(value * value * weights[place as usize])
-                };
-                (self.dot(simd, weights), entries.iter().map(square).sum())
-            }
-            Self::Ones(_) => [self.dot(simd, weights); 2].into(),
-        }
-    }
-
-    pub fn add_to(&self, simd: Simd, sums: &mut [f32], times: f64) {
-        match self {
-            Self::Numbers(values) => kernels::add_multiple(simd, sums, times as f32, values),
-            Self::Nonzero(entries) => {
-                for &(place, value) in entries {
-                    sums[place as usize] += times as f32 * value;
-                }
-            }
-            Self::Ones(places) => places
-                .iter()
-                .for_each(|&place| sums[place as usize] += times as f32),
-        }
-    }
-
-    /// Follows a change of the coefficient: adds it to `changes`, and takes it from the weighted residuals.
-    pub fn shift(
-        &self,
-        simd: Simd,
-        changes: &mut [f32],
-        residuals: &mut [f32],
-        times: f64,
-        weights: &[f32],
-    ) {
-        let times = times as f32;
-        match self {
-            Self::Numbers(values) => {
-                kernels::shift(simd, changes, residuals, times, values, weights)
-            }
-            Self::Nonzero(entries) => {
-                for &(place, value) in entries {
-                    changes[place as usize] += times * value;
-                    residuals[place as usize] -= times * value * weights[place as usize];
-                }
-            }
-            Self::Ones(places) => {
-                for place in places.iter().map(|&place| place as usize) {
-                    changes[place] += times;
-                    residuals[place] -= times * weights[place];
-                }
-            }
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 mod descent;
 mod design;
+mod gram;
 mod kernels;
 mod lasso;
 mod model;
@@ -11,6 +12,7 @@ mod saved;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::sync::Arc;
 
@@ -60,6 +62,8 @@ const TUNING_FOLDS: usize = 5;
 /// A trial tunes in fewer folds, and stops once so many penalties in a row have not lowered the held-out loss.
 const FOLDS_OF_A_TRIAL: usize = 3;
 const PATIENCE_OF_A_TRIAL: usize = 3;
+/// Tuning takes only the folds that hold out so many rows outside the commonest class. For a number, half the rows count.
+const ENOUGH_HELD_OUT: usize = 4000;
 /// With too few rows for folds, the penalty is this share of the one at which the first coefficient enters.
 const UNTUNED_SHARE: f64 = 0.1;
 
@@ -94,11 +98,12 @@ impl Linear {
             TUNING_FOLDS
         };
         let mut random = Random::new(task.seed, "lambda folds", 0);
-        let folds = match self.lambda {
+        let mut folds = match self.lambda {
             Some(_) => Vec::new(),
             None => partition::folds(task.data, task.train, count, &mut random).unwrap_or_default(),
         };
-        let is_coarse = task.is_trial || folds.is_empty();
+        folds.drain(..folds.len().saturating_sub(folds_needed(task, count)));
+        let is_coarse = task.is_trial || folds.len() < count;
         let mut path = Path::new(task, design, self.penalty, &folds, is_coarse)?;
         let lambda = match self.lambda {
             Some(lambda) => lambda,
@@ -113,6 +118,21 @@ impl Linear {
             is_tuned: self.lambda.is_none(),
         })
     }
+}
+
+/// How many of `count` folds measure the loss well enough. A tall table's loss is also flat enough for a coarse path.
+fn folds_needed(task: Task, count: usize) -> usize {
+    let commonest = match task.data.is_regression() {
+        true => task.train.len() / 2,
+        false => task
+            .data
+            .label()
+            .counts(task.train)
+            .into_iter()
+            .max()
+            .unwrap_or(0) as usize,
+    };
+    (ENOUGH_HELD_OUT * count).div_ceil((task.train.len() - commonest).max(1))
 }
 
 impl Learner for Linear {

@@ -145,7 +145,8 @@ impl Path {
             && let Some(&Point { lambda, .. }) = self.advance()?
         {
             let sum = |fold: &FoldSolver| {
-                fold.held_out.len() as f64 * fold.solver.loss(fold.held_out.iter().copied())
+                let mass: f64 = fold.held_out.iter().map(|(_, weight)| weight).sum();
+                mass * fold.solver.loss(fold.held_out.iter().copied())
             };
             let sums: Vec<f64> = self.folds.par_iter().map(sum).collect();
             since += 1;

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::descent::{Coordinate, Descent};
-use super::design::Design;
+use super::descent::{Coordinate, Descent, GramCache, Limits};
+use super::design::{Design, weights_of};
+use super::gram::LEAST_VARIANCE;
 use super::kernels;
 use super::response::{Derivatives, Family, HEADROOM, Parabolas};
 use crate::error::Result;
@@ -19,8 +20,6 @@ const MOST_SWEEPS: usize = 20_000;
 const MOST_APPROXIMATIONS: usize = 1000;
 /// A ridge has no penalty at which all coefficients are 0, so its path starts as if α were this.
 const LEAST_ALPHA: f64 = 0.001;
-/// A regressor whose variance is under this share of its mean square is constant, as far as single precision tells.
-const LEAST_VARIANCE: f64 = 1e-6;
 /// While a score moves by at most 1, a row's curvature grows by at most e, and a Newton step must lower the objective.
 const SAFE_MOVE: f32 = 1.0;
 
@@ -47,6 +46,7 @@ struct Output {
     is_admitted: Vec<bool>,
     /// By place.
     scores: Vec<f32>,
+    gram: GramCache,
 }
 
 pub struct Solver {
@@ -71,8 +71,10 @@ impl Solver {
     pub fn new(task: Task, design: &Arc<Design>, penalty: Penalty) -> Result<Self> {
         let (simd, count) = (Simd::in_force(), design.regressors.len());
         let mut weights = vec![0.0; design.places];
-        for (place, weight) in weighted_places(task, design, penalty.class_weight, task.train) {
-            weights[place] = (weight / task.train.len() as f64) as f32;
+        let weighted = weighted_places(task, design, penalty.class_weight, task.train);
+        let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
+        for (place, weight) in weighted {
+            weights[place] = (weight / total) as f32;
         }
         let spread = |(mean, square): (f64, f64)| match square - mean * mean {
             variance if variance > LEAST_VARIANCE * square => (mean, variance.sqrt()),
@@ -94,6 +96,7 @@ impl Solver {
             gradients: vec![0.0; count],
             is_admitted: vec![false; count],
             scores: vec![0.0; design.places],
+            gram: GramCache::new(design),
         };
         let mut solver = Self {
             design: Arc::clone(design),
@@ -216,7 +219,11 @@ impl Solver {
                 let output = &mut self.outputs[number];
                 let mut descent =
                     Descent::new(&design, derivatives.parabolas(number, &output.scores));
-                descent.run(&mut coordinates, tolerance, sweeps_left)?;
+                let limits = Limits {
+                    tolerance,
+                    sweeps: sweeps_left,
+                };
+                descent.run(&mut coordinates, limits, &mut output.gram)?;
                 sweeps_left -= descent.sweeps;
                 let length = match is_number {
                     true => 1.0,
@@ -228,7 +235,13 @@ impl Solver {
                 derivatives.follow(number, &output.scores);
             }
             self.has_converged = sweeps_left > 0;
-            if is_number || worth <= tolerance || sweeps_left == 0 {
+            // The parabolas of a squared error are exact, but for rounding.
+            let unsettled = if is_number {
+                LEAST_VARIANCE * worth
+            } else {
+                worth
+            };
+            if unsettled <= tolerance || sweeps_left == 0 {
                 return Ok(());
             }
         }
@@ -277,6 +290,7 @@ impl Solver {
     pub fn restore(&mut self, lambda: f64, lines: &[Line]) {
         self.lambda = lambda;
         for (output, line) in self.outputs.iter_mut().zip(lines) {
+            output.gram.clear();
             output.intercept = line.intercept;
             output.scores.fill(line.intercept as f32);
             output.slopes.fill(0.0);
@@ -373,7 +387,7 @@ fn derivatives<'a>(design: &'a Design, weights: &'a [f32], outputs: &[Output]) -
     Derivatives::new(&design.response, weights, &scores)
 }
 
-/// The place of each of `rows`, with what it weighs by the classes of the task's training rows.
+/// The place of each of `rows`, with its own weight times that of its class among the task's training rows.
 pub fn weighted_places(
     task: Task,
     design: &Design,
@@ -381,12 +395,16 @@ pub fn weighted_places(
     rows: &[u32],
 ) -> Vec<(usize, f64)> {
     let by_class = class_weight.by_class(task.data, task.train);
-    let weight = |class: u32| by_class.get(class as usize).copied().unwrap_or(1.0);
-    let places = design
-        .places_of(rows)
+    let weight =
+        |(class, weight): (u32, f64)| weight * by_class.get(class as usize).unwrap_or(&1.0);
+    let weights = task
+        .data
+        .classes_of(rows)
         .into_iter()
-        .map(|place| place as usize);
+        .zip(weights_of(task.data, rows));
+    let places = design.places_of(rows).into_iter();
     places
-        .zip(task.data.classes_of(rows).into_iter().map(weight))
+        .map(|place| place as usize)
+        .zip(weights.map(weight))
         .collect()
 }

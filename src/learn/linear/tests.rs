@@ -243,7 +243,7 @@ fn a_design_without_its_zeros_gives_the_model_of_a_dense_one() {
     let outcome = |data: Dataset| {
         let design = Design::new(task(&data, &rows), &data.features(), rows.clone()).unwrap();
         let model = fit("linear", &[("lambda", "0.003")], &data);
-        let is_sparse = matches!(design.regressors[0].values, design::Values::Nonzero(_));
+        let is_sparse = matches!(design.regressors[0].values, values::Values::Nonzero(_));
         (
             is_sparse,
             model.predict(&data.columns, &rows).unwrap().scores,
