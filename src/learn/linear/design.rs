@@ -10,7 +10,7 @@ use super::values::Values;
 use crate::error::Result;
 use crate::learn::Task;
 use crate::table::inputs::present_codes;
-use crate::table::{Cell, Column, Dataset, Feature, MISSING, allow_dense, with_codes};
+use crate::table::{Cell, Column, Feature, MISSING, RowWeights, allow_dense, with_codes};
 
 /// A held-out value is kept within so many deviations of the mean, so that single precision holds its square.
 const FARTHEST: f64 = 1e9;
@@ -60,8 +60,8 @@ impl Design {
             "--learner linear",
             "choose fewer features",
         )?;
-        let weights = weights_of(task.data, task.train);
-        let total = weights.iter().sum();
+        let weights = RowWeights::of(task.data, task.train);
+        let total = weights.total(task.train.len());
         let of_run = |run: &[Feature]| match run[0].source(task.data).is_numeric() {
             true if is_sparse(run[0].column) => {
                 Vec::from_iter(sparse_number(task, run[0], &rows, &weights, total))
@@ -86,12 +86,6 @@ impl Design {
     }
 }
 
-/// The weight of each row, which is 1 in a table without weights.
-pub fn weights_of(data: &Dataset, rows: &[u32]) -> Vec<f64> {
-    data.weights_of(rows)
-        .unwrap_or_else(|| vec![1.0; rows.len()])
-}
-
 /// NaN where a value is missing.
 fn numbers_of(column: &Column, rows: &[u32]) -> Vec<f64> {
     let number = |code: u32| match code {
@@ -106,7 +100,7 @@ fn number(
     task: Task,
     feature: Feature,
     rows: &[u32],
-    weights: &[f64],
+    weights: &RowWeights,
     places: usize,
 ) -> Option<Regressor> {
     let column = feature.source(task.data);
@@ -114,7 +108,7 @@ fn number(
     let known = || {
         numbers
             .iter()
-            .zip(weights)
+            .zip((0..).map(|at| weights.at(at)))
             .filter(|(number, _)| !number.is_nan())
     };
     // Measured from the first value in shares of the largest, no sum overflows or cancels.
@@ -196,14 +190,14 @@ fn sparse_number(
     task: Task,
     feature: Feature,
     rows: &[u32],
-    weights: &[f64],
+    weights: &RowWeights,
     total: f64,
 ) -> Option<Regressor> {
     let column = feature.source(task.data);
     let zero = code_of_zero(column)?;
     let mut masses = vec![0.0; column.distinct() + 1];
     for (place, code) in nonzero_codes(column, task.train, zero) {
-        masses[code as usize] += weights[place as usize];
+        masses[code as usize] += weights.at(place as usize);
     }
     masses[zero as usize] = total - masses.iter().sum::<f64>();
     let known = || {

@@ -37,7 +37,7 @@ pub fn nested_lambda(
     let design = design_for(task, &features, folds)?;
     let mut path = Path::new(task, &design, Linear::new(linear).penalty, folds, true)?;
     path.restrict_folds(sets)?;
-    path.best_lambda(Some(PATIENCE_OF_A_TRIAL))
+    path.best_lambda(PATIENCE_OF_A_TRIAL)
 }
 
 pub struct LassoPath {

@@ -59,9 +59,10 @@ pub(super) const ALPHA: Setting = Setting {
 };
 
 const TUNING_FOLDS: usize = 5;
-/// A trial tunes in fewer folds, and stops once so many penalties in a row have not lowered the held-out loss.
 const FOLDS_OF_A_TRIAL: usize = 3;
-const PATIENCE_OF_A_TRIAL: usize = 3;
+/// Tuning stops once so many of a fine path's penalties in a row have not lowered the held-out loss.
+const PATIENCE: usize = 20;
+const PATIENCE_OF_A_TRIAL: usize = 12;
 /// Tuning takes only the folds that hold out so many rows outside the commonest class. For a number, half the rows count.
 const ENOUGH_HELD_OUT: usize = 4000;
 /// With too few rows for folds, the penalty is this share of the one at which the first coefficient enters.
@@ -108,7 +109,8 @@ impl Linear {
         let lambda = match self.lambda {
             Some(lambda) => lambda,
             None if folds.is_empty() => UNTUNED_SHARE * path.largest_lambda(),
-            None => path.best_lambda(task.is_trial.then_some(PATIENCE_OF_A_TRIAL))?,
+            None if task.is_trial => path.best_lambda(PATIENCE_OF_A_TRIAL)?,
+            None => path.best_lambda(PATIENCE)?,
         };
         let (mut solver, path) = path.finish_at(lambda)?;
         solver.descend(lambda, if task.is_trial { ROUGH } else { EXACT })?;

@@ -41,6 +41,8 @@ pub struct Path {
     folds: Vec<FoldSolver>,
     /// Falling.
     lambdas: Vec<f64>,
+    /// How many of a fine path's penalties one of its own stands for.
+    step: usize,
     points: Vec<Point>,
 }
 
@@ -74,13 +76,14 @@ impl Path {
         };
         let largest = whole.largest_lambda();
         let lambda = |at: usize| largest * libm::pow(last, at as f64 / (PENALTIES - 1) as f64);
-        let taken = (0..PENALTIES).step_by(if is_coarse { COARSE_STEP } else { 1 });
-        let mut lambdas = Vec::from_iter(taken.map(lambda));
+        let step = if is_coarse { COARSE_STEP } else { 1 };
+        let mut lambdas = Vec::from_iter((0..PENALTIES).step_by(step).map(lambda));
         lambdas.dedup();
         Ok(Self {
             whole,
             folds: folds?,
             lambdas,
+            step,
             points: Vec::new(),
         })
     }
@@ -138,10 +141,10 @@ impl Path {
         Ok(self.points.last())
     }
 
-    /// The penalty of the lowest held-out loss. With `patience`, the search ends after so many that are no better.
-    pub fn best_lambda(&mut self, patience: Option<usize>) -> Result<f64> {
+    /// The penalty of the lowest held-out loss. The search ends `patience` penalties of a fine path after it.
+    pub fn best_lambda(&mut self, patience: usize) -> Result<f64> {
         let (mut best, mut lowest, mut since) = (self.largest_lambda(), f64::INFINITY, 0);
-        while Some(since) != patience
+        while since < patience
             && let Some(&Point { lambda, .. }) = self.advance()?
         {
             let sum = |fold: &FoldSolver| {
@@ -149,7 +152,7 @@ impl Path {
                 mass * fold.solver.loss(fold.held_out.iter().copied())
             };
             let sums: Vec<f64> = self.folds.par_iter().map(sum).collect();
-            since += 1;
+            since += self.step;
             let loss: f64 = sums.iter().sum();
             if loss < lowest {
                 (best, lowest, since) = (lambda, loss, 0);

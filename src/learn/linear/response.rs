@@ -9,6 +9,7 @@ use crate::learn::label_scale::LabelScale;
 use crate::learn::{Predictions, Task};
 use crate::simd::{Simd, widely};
 use crate::stats::Probabilities;
+use crate::table::RowWeights;
 
 /// The least curvature of a row, which bounds the step that one confidently wrong row can ask for.
 const LEAST_CURVATURE: f32 = 1e-6;
@@ -110,7 +111,10 @@ impl Response {
     pub fn new(task: Task, rows: &[u32], places: usize) -> Self {
         let (data, mut numbers, mut classes) = (task.data, Vec::new(), Vec::new());
         let family = if data.is_regression() {
-            let scale = LabelScale::of(&data.numbers_of(task.train));
+            let scale = LabelScale::weighted(
+                &data.numbers_of(task.train),
+                &RowWeights::of(data, task.train),
+            );
             numbers.extend(
                 data.numbers_of(rows)
                     .into_iter()

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::descent::{Coordinate, Descent, GramCache, Limits};
-use super::design::{Design, weights_of};
+use super::design::Design;
 use super::gram::LEAST_VARIANCE;
 use super::kernels;
 use super::response::{Derivatives, Family, HEADROOM, Parabolas};
 use crate::error::Result;
 use crate::learn::{ClassWeight, Task};
-use crate::simd::Simd;
-use crate::table::Feature;
+use crate::simd::{Simd, widely};
+use crate::table::{Feature, RowWeights};
 
 /// A solution is reached when no move is worth this share of the null deviance. The first is glmnet's default.
 pub const ROUGH: f64 = 1e-7;
@@ -20,6 +20,9 @@ const MOST_SWEEPS: usize = 20_000;
 const MOST_APPROXIMATIONS: usize = 1000;
 /// A ridge has no penalty at which all coefficients are 0, so its path starts as if α were this.
 const LEAST_ALPHA: f64 = 0.001;
+/// What is left to gain after a descent, as a share of what it was worth: for a squared error, and for two classes.
+const LEFT_BY_ROUNDING: f64 = 1e-6;
+const LEFT_BY_A_NEWTON_STEP: f64 = 0.1;
 /// While a score moves by at most 1, a row's curvature grows by at most e, and a Newton step must lower the objective.
 const SAFE_MOVE: f32 = 1.0;
 
@@ -211,6 +214,11 @@ impl Solver {
         let design = Arc::clone(&self.design);
         let is_number = matches!(design.response.family, Family::Number(_));
         let (tolerance, mut sweeps_left) = (precision * 2.0 * self.null_loss, MOST_SWEEPS);
+        let share_left = match self.outputs.len() {
+            _ if is_number => LEFT_BY_ROUNDING,
+            1 => LEFT_BY_A_NEWTON_STEP,
+            _ => 1.0,
+        };
         for _ in 0..MOST_APPROXIMATIONS {
             let mut derivatives = derivatives(&design, &self.weights, &self.outputs);
             let mut worth: f64 = 0.0;
@@ -235,13 +243,7 @@ impl Solver {
                 derivatives.follow(number, &output.scores);
             }
             self.has_converged = sweeps_left > 0;
-            // The parabolas of a squared error are exact, but for rounding.
-            let unsettled = if is_number {
-                LEAST_VARIANCE * worth
-            } else {
-                worth
-            };
-            if unsettled <= tolerance || sweeps_left == 0 {
+            if share_left * worth <= tolerance || sweeps_left == 0 {
                 return Ok(());
             }
         }
@@ -339,8 +341,19 @@ impl Output {
         parabolas: impl FnOnce() -> Parabolas,
     ) -> f32 {
         // The bits of sizes sort as the sizes do, and integers have a quick maximum.
-        let size = |(step, &weight): (f32, &f32)| step.abs().to_bits() * u32::from(weight > 0.0);
-        let farthest = f32::from_bits(descent.steps().zip(weights).map(size).max().unwrap_or(0));
+        let size = |(step, &weight): (f32, &f32)| {
+            step.abs().to_bits() & u32::from(weight > 0.0).wrapping_neg()
+        };
+        let farthest = f32::from_bits(widely(
+            #[inline(always)]
+            || {
+                let mut farthest = 0;
+                for row in descent.steps().zip(weights) {
+                    farthest = farthest.max(size(row));
+                }
+                farthest
+            },
+        ));
         if farthest <= SAFE_MOVE {
             return 1.0;
         }
@@ -395,16 +408,15 @@ pub fn weighted_places(
     rows: &[u32],
 ) -> Vec<(usize, f64)> {
     let by_class = class_weight.by_class(task.data, task.train);
-    let weight =
-        |(class, weight): (u32, f64)| weight * by_class.get(class as usize).unwrap_or(&1.0);
-    let weights = task
-        .data
-        .classes_of(rows)
+    let (weights, classes) = (RowWeights::of(task.data, rows), task.data.classes_of(rows));
+    let weighted = |(at, place): (usize, u32)| {
+        let of_class = by_class.get(classes[at] as usize).unwrap_or(&1.0);
+        (place as usize, weights.at(at) * of_class)
+    };
+    design
+        .places_of(rows)
         .into_iter()
-        .zip(weights_of(task.data, rows));
-    let places = design.places_of(rows).into_iter();
-    places
-        .map(|place| place as usize)
-        .zip(weights.map(weight))
+        .enumerate()
+        .map(weighted)
         .collect()
 }

@@ -260,3 +260,73 @@ fn a_design_without_its_zeros_gives_the_model_of_a_dense_one() {
     );
     assert_eq!(outcome(table(0.0).with_sparse_features()), sparse);
 }
+
+#[test]
+fn a_weight_counts_as_that_many_rows_in_any_unit() {
+    for (classes, class_weight) in [(0, "none"), (2, "none"), (2, "balanced"), (3, "none")] {
+        let shape = Shape {
+            classes,
+            numeric: 2,
+            ..Shape::default()
+        };
+        let data = synthetic::table(7, shape);
+        let [weighted, repeated] = synthetic::weighted_and_repeated(&data);
+        let scaled = synthetic::weighted(&data, |row| 1e-9 * (row * row % 7) as f64);
+        let rows = data.labelled_rows(Split::Train);
+        let answers = |table: &Dataset| {
+            let settings = [
+                ("lambda", "0.01"),
+                ("alpha", "0.5"),
+                ("class-weight", class_weight),
+            ];
+            let model = fit("linear", &settings, table);
+            let predictions = model.predict(&data.columns, &rows).unwrap();
+            [predictions.numbers, predictions.scores].concat()
+        };
+        let expected = answers(&repeated);
+        for table in [weighted, scaled] {
+            let mut pairs = answers(&table).into_iter().zip(&expected);
+            assert!(pairs.all(|(a, b)| (a - b).abs() < 1e-3), "{classes}");
+        }
+    }
+}
+
+#[test]
+fn the_gram_matrix_holds_the_weighted_covariances() {
+    let shape = Shape {
+        rows: 2000,
+        widths: &[3, 30],
+        ..Shape::default()
+    };
+    let data = synthetic::table(2, shape);
+    let rows = data.labelled_rows(Split::Train);
+    let design = Design::new(task(&data, &rows), &data.features(), rows.clone()).unwrap();
+    let weights = Vec::from_iter((0..design.places).map(|place| (place % 4) as f32));
+    let sum = |terms: &dyn Fn(usize) -> f64| -> f64 {
+        (0..design.places)
+            .map(|place| f64::from(weights[place]) * terms(place))
+            .sum()
+    };
+    let centred = |regressor: &design::Regressor| {
+        let mut values = vec![0.0; design.places];
+        regressor.values.add_to(Simd::in_force(), &mut values, 1.0);
+        let mean = sum(&|place| values[place].into()) / sum(&|_| 1.0);
+        Vec::from_iter(values.into_iter().map(|value| f64::from(value) - mean))
+    };
+    let columns = Vec::from_iter(design.regressors.iter().map(centred));
+    let gram = gram::Gram::new(&design, &weights).unwrap();
+    for (at, a) in columns.iter().enumerate() {
+        for (b, &product) in columns.iter().zip(gram.products.row(at)) {
+            assert!((sum(&|place| a[place] * b[place]) - f64::from(product)).abs() < 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_tall_table_is_tuned_in_fewer_folds_unless_a_class_is_rare() {
+    for (positives, folds) in [(100, 5), (10_000, 2), (20_000, 1)] {
+        let data = spelt("x,class", &[("a,no", 30_000), ("b,yes", positives)]);
+        let rows = data.labelled_rows(Split::Train);
+        assert_eq!(folds_needed(task(&data, &rows), 5).min(5), folds);
+    }
+}
