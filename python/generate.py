@@ -20,7 +20,7 @@ METHOD_NAMES = {"import": "import_table"}
 GIVE_A_RUN = {"select", "rank", "fit", "ablate", "reduct", "resolve", "score", "apply", "bootstrap", "compare",
               "benchmark", "evaluate", "explain", "study dusek", "study jia", "resume"}
 GIVE_A_FRAME = {"datasets", "runs", "steps", "predictions", "sql", "reproduce"}
-TAKE_A_TABLE = {"import": {"file", "train", "dev", "test"}, "derive": {"join"}, "apply": {"input"},
+TAKE_A_TABLE = {"import": {"file", "train", "dev", "test", "labels"}, "derive": {"join"}, "apply": {"input"},
                 "predict": {"input"}, "evaluate": {"file"}}
 HEAD = '''\
 """A method for each command. `python/generate.py` writes this file from the program's grammar, so do not edit it."""

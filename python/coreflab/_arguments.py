@@ -73,6 +73,7 @@ class Command:
     def words(self, arguments: Mapping[str, Any], scratch: Path) -> list[str]:
         given = with_estimator_defined(arguments)
         for name, value in given.items():
+            value = _tables.with_needed_index(value, self.name, name, given)
             if _tables.is_table(value):
                 given[name] = _tables.write(value, scratch / f"{name}.arrow")
         places = [word for name in self.positional for word in self.values(name, given.pop(name, None))]

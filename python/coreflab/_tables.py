@@ -1,7 +1,7 @@
 """Tables on their way to the program and back, as Arrow files."""
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,23 @@ def is_table(value: Any) -> bool:
     if isinstance(value, tuple) and len(value) == 2:
         return is_table(value[0])
     return len(getattr(value, "shape", ())) == 2
+
+
+def with_needed_index(value: Any, command: str, argument: str, given: Mapping[str, Any]) -> Any:
+    """A frame's index is passed on, as its first column, only where it names the samples or features, or holds dates."""
+    if isinstance(value, tuple) and is_table(value):
+        return with_needed_index(value[0], command, argument, given), value[1]
+    if argument == "labels" and isinstance(value, pd.Series):
+        return value.to_frame("y" if value.name is None else value.name).reset_index(names="")
+    if not isinstance(value, pd.DataFrame) or isinstance(value.index, (pd.RangeIndex, pd.MultiIndex)):
+        return value
+    names_rows = (given.get("transpose") or given.get("labels") is not None) and (
+        value.index.name is not None or not pd.api.types.is_numeric_dtype(value.index))
+    if not names_rows and not (command == "import" and isinstance(value.index, pd.DatetimeIndex)):
+        return value
+    # A first column without a name holds row names, and is no feature.
+    is_named = value.index.name is not None and value.index.name not in value.columns
+    return value.reset_index(names=value.index.name if is_named else "")
 
 
 def is_sparse(value: Any) -> bool:

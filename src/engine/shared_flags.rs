@@ -57,6 +57,9 @@ impl CommandLine {
             self.switch("merge-spellings", true);
         }
         self.texts("sheet", &options.worksheet);
+        if options.transpose {
+            self.switch("transpose", true);
+        }
         self.revisions.add("table reader", read::REVISION);
     }
 

@@ -115,7 +115,7 @@ impl Naming {
 }
 
 /// In lower case. A capital after a small letter starts a word.
-fn words_of(name: &str) -> Vec<String> {
+pub(super) fn words_of(name: &str) -> Vec<String> {
     let (mut spaced, mut previous) = (String::new(), ' ');
     for letter in name.chars() {
         spaced.extend((previous.is_lowercase() && letter.is_uppercase()).then_some(' '));

@@ -9,7 +9,7 @@ use super::read::{DateOrder, RawTable, ReadOptions, Roles, assemble_with};
 use super::screening::{EVERY_FEATURE, screen, screen_series};
 use super::{
     Dataset, Declarations, LabelType, NumberedLabel, Role, Split, TaskKind, Timeline, ValueType,
-    dates, partition,
+    dates, orientation, partition,
 };
 use crate::error::{Error, Result};
 use crate::random::Random;
@@ -23,6 +23,9 @@ pub struct ImportOptions {
     pub train: Option<PathBuf>,
     pub dev: Option<PathBuf>,
     pub test: Option<PathBuf>,
+    /// A file that names the rows, and has their labels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub labels: Option<PathBuf>,
     /// The shares of train, dev and test into which the rows of `train` are dealt.
     pub split: Option<[f64; 3]>,
     pub roles: Roles,
@@ -35,6 +38,9 @@ impl ImportOptions {
     pub fn ask_for(&mut self, data: Option<&Dataset>, reader: u32) {
         if data.is_none_or(Dataset::may_have_dates_as_text) {
             self.reading.dates = Some(DateOrder::Text);
+        }
+        if let Some(data) = data.filter(|data| orientation::check(data).is_err()) {
+            self.roles.label.get_or_insert(data.label().name.clone());
         }
         if reader >= FIRST_SCREENING_READER {
             return;
@@ -122,7 +128,10 @@ fn finish(
     options: &ImportOptions,
     seed: u64,
 ) -> Result<Imported> {
-    let (table, mut roles) = (table.finish(), options.roles.clone());
+    let (mut table, mut roles) = (table.finish(), options.roles.clone());
+    if let Some(file) = &options.labels {
+        roles.take_label_from(&table.join_labels(file)?);
+    }
     let (label_type, date_order) = (roles.label_type_in(&table)?, table.date_order());
     let noticed = roles.notice_time(&table, sizes)?;
     let (mut data, mut notes) = assemble_with(table, sizes, &roles, |data| {
@@ -134,6 +143,9 @@ fn finish(
             None => screen(data, &kept),
         })
     })?;
+    if roles.label.is_none() {
+        notes.extend(orientation::check(&data)?);
+    }
     let label_type = label_type.filter(|stored| *stored != ValueType::of(data.label()).into());
     if let Some(shares) = options.split {
         let rows = data.len();

@@ -21,6 +21,7 @@ mod leaks;
 mod lookup;
 pub mod new_rows;
 mod numeral;
+mod orientation;
 pub mod overlap;
 pub mod packed;
 pub mod partition;

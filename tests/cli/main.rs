@@ -41,4 +41,5 @@ mod shards;
 mod statistics;
 mod store;
 mod tables;
+mod time;
 mod vectors;

@@ -218,6 +218,7 @@ impl Step {
                     &options.train,
                     &options.dev,
                     &options.test,
+                    &options.labels,
                     &options.reading.names_file,
                 ];
                 files.into_iter().flatten().cloned().collect()
@@ -267,6 +268,7 @@ impl Step {
                 line.paths("train", shape, &options.train);
                 line.paths("dev", Shape::Repeated, &options.dev);
                 line.paths("test", Shape::Repeated, &options.test);
+                line.paths("labels", Shape::Repeated, &options.labels);
                 line.texts("label", &options.roles.label);
                 line.value("task", &options.roles.task);
                 line.texts("positive", &options.roles.positive);

@@ -45,6 +45,9 @@ pub struct ImportRequest {
     /// What is to be predicted
     #[arg(long, value_name = "COLUMN", usual("class, else the last column"))]
     pub label: Option<String>,
+    /// A table whose first column names the samples, and whose last is the label unless --label is given; or a CLS file
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<PathBuf>,
     /// Whether the label holds classes or numbers
     #[arg(
         long,
@@ -128,6 +131,7 @@ impl ImportRequest {
             train,
             dev,
             test,
+            labels: self.labels.clone(),
             split: self.split,
             roles,
             reading: self.reading.options(),

@@ -47,6 +47,9 @@ pub struct TableReading {
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// Each column is a sample and each row a feature, as in a matrix of genes. A GCT file needs no flag
+    #[arg(long)]
+    pub transpose: bool,
 }
 
 /// How the files of a corpus are read.
@@ -94,6 +97,7 @@ impl TableReading {
             missing_only: self.missing_only.as_deref().map(split_list),
             merge_spellings: self.merge_spellings,
             worksheet: self.sheet.clone(),
+            transpose: self.transpose,
         }
     }
 }

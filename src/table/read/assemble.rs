@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::raw_column::Declared;
 use super::{DateOrder, Sorting, TextTable, Treatment};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, first_of};
 use crate::table::screening::EVERY_FEATURE;
 use crate::table::spelling::composed;
 use crate::table::{Dataset, LabelType, Role, Split, TaskKind, find_column};
 
 /// Given to `--time`, it says that the rows' order does not matter.
 const NO_TIME: &str = "none";
+const ANNOTATIONS_SHOWN: usize = 8;
 
 /// A column of dates that the rows are sorted by.
 pub struct SortedDates {
@@ -51,6 +52,17 @@ impl Roles {
             .iter()
             .position(|&role| role == Role::Label);
         Ok(label.expect("one column is the label"))
+    }
+
+    /// Makes the last of these columns that has no other role the label, unless one was named.
+    pub fn take_label_from(&mut self, columns: &[String]) {
+        let named = [&self.group, &self.document, &self.time, &self.weight]
+            .into_iter()
+            .flatten();
+        let named = Vec::from_iter(named.chain(&self.ignore).chain(&self.feature));
+        let is_free =
+            |column: &&String| !named.iter().any(|name| name.eq_ignore_ascii_case(column));
+        self.label = self.label.take().or(columns.iter().rfind(is_free).cloned());
     }
 
     /// Makes the dates that the rows are sorted by the time, unless the user has settled the matter.
@@ -150,6 +162,17 @@ pub fn assemble_with(
             "the unnamed first column holds row names; it is kept as '{first}', not as a feature"
         ));
     }
+    let annotations = table.columns.iter().zip(&roles);
+    let annotations = annotations.filter(|(column, role)| {
+        (column.declared, **role) == (Declared::Annotation, Role::Carried)
+    });
+    let annotations = Vec::from_iter(annotations.map(|(column, _)| format!("'{}'", column.name)));
+    if !annotations.is_empty() {
+        table.notes.push(format!(
+            "what else describes the samples may give their labels away, so it is kept, and is a feature only with --feature: {}",
+            first_of(&annotations, ANNOTATIONS_SHOWN)
+        ));
+    }
     let task = wanted.task_in(&table)?;
     let treatment = |role: &Role| match role {
         Role::Feature => Treatment::Feature,
@@ -208,10 +231,19 @@ fn roles(table: &TextTable, wanted: &Roles) -> Result<Vec<Role>> {
     let names = table.column_names();
     let declarations = || table.columns.iter().map(|column| column.declared);
     let role = |declared| match declared {
-        Declared::Skipped | Declared::Weight => Role::Carried,
+        Declared::Skipped | Declared::Weight | Declared::Annotation => Role::Carried,
         _ => Role::Feature,
     };
     let mut roles: Vec<Role> = declarations().map(role).collect();
+    for at in wanted
+        .feature
+        .iter()
+        .filter_map(|name| names.position(name))
+    {
+        if table.columns[at].declared == Declared::Annotation {
+            roles[at] = Role::Feature;
+        }
+    }
     let time = wanted
         .time
         .clone()
@@ -244,7 +276,13 @@ fn roles(table: &TextTable, wanted: &Roles) -> Result<Vec<Role>> {
         let declared = declarations().position(|declared| declared == Declared::Label);
         let named = declared.or(names.position("class"));
         let last = roles.iter().rposition(|&role| role == Role::Feature);
-        let at = named.filter(|&at| roles[at] == Role::Feature).or(last);
+        let named = named.filter(|&at| roles[at] == Role::Feature);
+        if named.is_none() && table.is_transposed {
+            return Err(Error::failed(
+                "the samples have no labels; give a file of their names and labels to --labels, or name a row with --label",
+            ));
+        }
+        let at = named.or(last);
         roles[at.ok_or_else(|| Error::failed("no column is left to be the label"))?] = Role::Label;
     }
     Ok(roles)

@@ -26,7 +26,14 @@ pub(super) fn find(path: &Path, table: &mut RawTable, sample: &[Record]) -> Resu
         allow_width(path, record.line, record.width())?;
     }
     let (given, given_line) = (table.options.names.clone(), table.options.header_line);
-    let start = first_below_title(path, sample, given_line, !given.is_empty())?;
+    let mut start = first_below_title(path, sample, given_line, !given.is_empty())?;
+    // In a matrix, samples may have numbers for names, and a row of words holds their classes.
+    let is_matrix = table.is_matrix;
+    let lacks_only_corner =
+        |record: &Record| record.filled() > 2 && record.filled() + 1 == sample[start].width();
+    if is_matrix && given_line.is_none() && sample[..start].last().is_some_and(lacks_only_corner) {
+        start -= 1;
+    }
     // Orange's rows are often half empty, so its names may have been taken for a title.
     let earliest = if given_line.is_some() { start } else { 0 };
     let orange = (earliest..=start).find_map(|at| orange::heading(sample, at));
@@ -53,7 +60,7 @@ pub(super) fn find(path: &Path, table: &mut RawTable, sample: &[Record]) -> Resu
             first_row = start;
         }
         names = given;
-    } else if given_line.is_none() && looks_like_data(first, below) {
+    } else if given_line.is_none() && !is_matrix && looks_like_data(first, below) {
         let cause = format!(
             "looks like data, not a header; name the columns with --names a,b,… or, if it is one, add --header-line {}",
             first.line
@@ -64,6 +71,7 @@ pub(super) fn find(path: &Path, table: &mut RawTable, sample: &[Record]) -> Resu
         names.insert(0, String::new());
     }
     if let Some((units, below)) = sample[first_row..].split_first()
+        && !is_matrix
         && holds_units(units, below)
     {
         table.note(path, units.line, "taken as units, not as a row");

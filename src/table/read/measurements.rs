@@ -3,11 +3,13 @@
 //! One spelling then stands for all numerals of its shape: the first of them. No rule tells the others from it, so the
 //! rules are written for spellings alone. A column that turns out to be text gets each cell's spelling back.
 
+use std::ops::Range;
+
 use super::Decimal;
 use super::raw_column::{Field, RawColumn, Spelling};
 use super::text_table::{Presence, TextColumn};
 use crate::table::numeral::{Numeral, Template, write_shortest};
-use crate::table::{Codes, Column, Dictionary, ranks};
+use crate::table::{Codes, Column, Dictionary, MISSING, ranks};
 
 /// The cells that a spelling stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -140,33 +142,15 @@ impl TextColumn {
 
     /// The column as it would be if each different cell had a spelling. `typed` is what was made of it, if anything.
     pub fn spelt_out(&self, typed: Option<&Column>) -> Self {
-        let template = |(spelling, _): &(Spelling, _)| Template::like(&spelling.text);
-        let templates = Vec::from_iter(self.spellings.iter().map(template));
         let (mut column, mut presences) =
             (RawColumn::new(self.name.clone(), self.declared), Vec::new());
-        let (codes, mut written) = (self.codes.to_dense(), Vec::new());
-        let mut numbers = vec![0.0; codes.len()];
-        self.measurements.fetch(&self.codes, typed, 0, &mut numbers);
-        for (row, (code, number)) in codes.iter().zip(numbers).enumerate() {
-            let Some(at) = (code as usize).checked_sub(1) else {
-                column.codes.push(code);
-                continue;
+        CellSpeller::new(self, typed).for_each(0..self.codes.len(), |_, field, cell| {
+            let Some((spelling, presence)) = cell else {
+                return column.codes.push(MISSING);
             };
-            let (spelling, presence) = &self.spellings[at];
-            written.clear();
-            match (spelling.cells, &templates[at]) {
-                (Cells::Shaped, Some(template)) => template.write(
-                    number,
-                    self.measurements.residual(&self.codes, row),
-                    &mut written,
-                ),
-                (Cells::Shortest, _) => write_shortest(number, &mut written),
-                _ => written.extend(spelling.text.bytes()),
-            }
-            let field = Field::new(String::from_utf8_lossy(&written), spelling.form);
-            column.push_spelt(&field, spelling.place);
+            column.push_spelt(field, spelling.place);
             presences.resize(column.distinct(), *presence);
-        }
+        });
         Self {
             spellings: column.take_spellings().into_iter().zip(presences).collect(),
             name: column.name,
@@ -176,6 +160,65 @@ impl TextColumn {
             codes: column.codes,
             first_empty_line: self.first_empty_line,
             measurements: Measurements::default(),
+        }
+    }
+}
+
+/// Gives a column's cells as its file had them.
+pub(super) struct CellSpeller<'a> {
+    column: &'a TextColumn,
+    typed: Option<&'a Column>,
+    /// For each spelling that stands for numerals of its shape.
+    templates: Vec<Option<Template>>,
+}
+
+impl<'a> CellSpeller<'a> {
+    /// `typed` is what was made of the column, if anything.
+    pub fn new(column: &'a TextColumn, typed: Option<&'a Column>) -> Self {
+        let template = |(spelling, _): &(Spelling, _)| {
+            (spelling.cells == Cells::Shaped).then(|| Template::like(&spelling.text))?
+        };
+        let templates = column.spellings.iter().map(template).collect();
+        Self {
+            column,
+            typed,
+            templates,
+        }
+    }
+
+    /// Hands over each row, its cell, and the spelling that stands for it unless it is empty.
+    pub fn for_each(
+        &self,
+        rows: Range<usize>,
+        mut take: impl FnMut(usize, &Field, Option<&(Spelling, Presence)>),
+    ) {
+        let TextColumn {
+            codes,
+            spellings,
+            measurements,
+            ..
+        } = self.column;
+        let (mut numbers, mut written) = (vec![0.0; rows.len()], Vec::new());
+        measurements.fetch(codes, self.typed, rows.start, &mut numbers);
+        for (row, number) in rows.zip(numbers) {
+            let Some(at) = (codes.get(row) as usize).checked_sub(1) else {
+                take(row, &Field::EMPTY, None);
+                continue;
+            };
+            let spelling = &spellings[at].0;
+            written.clear();
+            match (spelling.cells, &self.templates[at]) {
+                (_, Some(template)) => {
+                    template.write(number, measurements.residual(codes, row), &mut written)
+                }
+                (Cells::Shortest, _) => write_shortest(number, &mut written),
+                _ => written.extend(spelling.text.bytes()),
+            }
+            take(
+                row,
+                &Field::new(String::from_utf8_lossy(&written), spelling.form),
+                Some(&spellings[at]),
+            );
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Reads tables as people save them: delimited text, ARFF, Rseslib, libsvm, workbooks, Parquet, Arrow and MATLAB files.
+//! Reads tables as people save them: delimited text, GCT, ARFF, Rseslib, libsvm, workbooks, Parquet, Arrow and MATLAB files.
 //!
 //! Each format hands its cells to one [`RawTable`], as text with what the format says of it. That becomes a
 //! [`TextTable`] once missing values are known. Only then are kinds decided, so the format leaves no trace.
@@ -16,6 +16,7 @@ mod foreign;
 mod guard;
 mod header;
 mod kinds;
+mod label_file;
 mod levels;
 mod libsvm;
 mod matlab;
@@ -34,6 +35,7 @@ mod rseslib;
 mod tests;
 mod text_table;
 mod times;
+mod transpose;
 mod workbook;
 
 use std::path::Path;
@@ -58,6 +60,7 @@ pub const REVISION: u32 = 4;
 
 enum TextFormat {
     Arff,
+    Gct,
     Rseslib,
     Libsvm,
     Delimited,
@@ -69,7 +72,9 @@ impl RawTable {
     /// Adds the rows of a file, or of a folder of Parquet parts, below those already here. Tells how many they were.
     pub fn read(&mut self, path: &Path) -> Result<usize> {
         let before = self.rows();
-        if path.is_dir() {
+        if self.options.transpose {
+            self.add_transposed(path, |matrix| matrix.read(path).map(drop))?;
+        } else if path.is_dir() {
             columnar::read_folder(path, self)?;
         } else if !(path.is_file() && self.stream(path)?) {
             return self.parse(path, text::read_bytes(path)?);
@@ -93,7 +98,9 @@ impl RawTable {
     pub fn parse(&mut self, path: &Path, bytes: Vec<u8>) -> Result<usize> {
         let before = self.rows();
         let is_binary = foreign::is_binary(&bytes);
-        if workbook::recognises(&bytes) {
+        if self.options.transpose {
+            self.add_transposed(path, |matrix| matrix.parse(path, bytes).map(drop))?;
+        } else if workbook::recognises(&bytes) {
             workbook::read(path, &bytes, self)?;
         } else if matlab::recognises(&bytes) {
             matlab::read(path, &bytes, self)?;
@@ -158,6 +165,8 @@ impl RawTable {
         let may_be_other = !self.options.describes_delimited_text();
         if arff::recognises(text) {
             TextFormat::Arff
+        } else if transpose::is_gct(text) {
+            TextFormat::Gct
         } else if rseslib::recognises(text) || self.rseslib_header.is_some() {
             TextFormat::Rseslib
         } else if rseslib::RseslibHeader::alone(text).is_some() {
@@ -178,6 +187,7 @@ impl RawTable {
     fn parse_text(&mut self, path: &Path, text: &str) -> Result<()> {
         match self.format_of(text) {
             TextFormat::Arff => arff::read(path, text, self),
+            TextFormat::Gct => transpose::read_gct(path, text, self),
             TextFormat::Rseslib => {
                 rseslib::read(path, text, self.rseslib_header.clone().as_ref(), self)
             }

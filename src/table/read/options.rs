@@ -29,6 +29,9 @@ pub struct ReadOptions {
     /// Whether levels that differ only in letter case or a final period are one.
     pub merge_spellings: bool,
     pub worksheet: Option<String>,
+    /// Whether each column is a sample, and each row a feature.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub transpose: bool,
 }
 
 impl ReadOptions {

@@ -29,6 +29,8 @@ pub(super) enum Declared {
     Categorical,
     Label,
     Weight,
+    /// It describes the samples of a matrix, and may tell their labels. It is a feature only on request.
+    Annotation,
     Skipped,
 }
 

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::raw_column::{Declared, Field, Form, Place, RawColumn};
 use super::records::Record;
 use super::rseslib::RseslibHeader;
+use super::transpose::GctSizes;
 use super::{Decimal, ReadOptions};
 use crate::error::{Error, Result};
 use crate::table::NameIndex;
@@ -36,6 +37,16 @@ pub(super) struct SourceFile {
     pub earlier_rows: usize,
     /// Whether any filled field is without quotes. If none is, quotes say nothing of a field.
     pub has_bare_fields: bool,
+}
+
+impl SourceFile {
+    /// For a file that adds columns, and no rows.
+    pub fn beside_the_rows(self) -> Self {
+        Self {
+            earlier_rows: usize::MAX,
+            ..self
+        }
+    }
 }
 
 /// An error at a line, or in the whole file if its format has no lines.
@@ -89,6 +100,11 @@ pub struct RawTable {
     pub(super) rseslib_header: Option<RseslibHeader>,
     /// The columns that a model will look for, which a sparse file need not mention.
     pub(super) expected: Vec<String>,
+    /// Whether it holds a matrix as it lies in its file, which is yet to be transposed.
+    pub(super) is_matrix: bool,
+    pub(super) gct: Option<GctSizes>,
+    /// Whether its rows were a file's columns.
+    pub(super) is_transposed: bool,
     pub(super) files: Vec<SourceFile>,
     pub(super) columns: Vec<RawColumn>,
     /// For each field of the file being read, its column.
@@ -126,6 +142,9 @@ impl RawTable {
             options,
             rseslib_header,
             expected: Vec::new(),
+            is_matrix: false,
+            gct: None,
+            is_transposed: false,
             files: Vec::new(),
             columns: Vec::new(),
             targets: Vec::new(),

@@ -86,7 +86,8 @@ impl TextColumn {
 
 pub struct TextTable {
     pub(super) options: ReadOptions,
-    files: Vec<SourceFile>,
+    pub(super) files: Vec<SourceFile>,
+    pub(super) is_transposed: bool,
     pub(super) columns: Vec<TextColumn>,
     /// Whether the first column had no name, as the row names of R and pandas have none.
     pub(super) has_row_names: bool,
@@ -119,6 +120,7 @@ impl RawTable {
                 ..self.options
             },
             files: self.files,
+            is_transposed: self.is_transposed,
             columns,
             has_row_names,
             notes: self.notes,
@@ -176,6 +178,11 @@ fn with_missing_values(
 }
 
 impl TextTable {
+    pub(super) fn push_column(&mut self, column: RawColumn) {
+        self.columns
+            .push(with_missing_values(column, &self.options, &self.files));
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|column| column.name.as_str())
     }
@@ -242,11 +249,17 @@ impl TextTable {
     pub(super) fn fault_in_row(&self, column: usize, row: usize, cause: String) -> Error {
         let column = &self.columns[column];
         let line = match (column.codes.get(row) as usize).checked_sub(1) {
-            Some(at) => column.spellings[at].0.place.line,
+            Some(at) if column.spellings[at].0.place.line > 0 => {
+                return self.fault(column.spellings[at].0.place, cause);
+            }
+            Some(_) => 0,
             None => column.first_empty_line.unwrap_or(0),
         };
         let file = &self.files[self.files.partition_point(|file| file.earlier_rows <= row) - 1];
         let cause = match line {
+            0 if self.is_transposed => {
+                format!("for the sample '{}', {cause}", self.row_names(0)[row].0)
+            }
             0 => format!("in row {}, {cause}", row + 1 - file.earlier_rows),
             _ => cause,
         };

@@ -2,6 +2,7 @@
 
 mod binary;
 mod damage;
+mod matrices;
 pub mod measurements;
 mod quotes;
 mod text;

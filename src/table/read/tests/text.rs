@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::table::Role;
+use crate::table::read::DateOrder;
 
 const CLEAN: &str =
     "word,count,weight,class\nžena,1,0.5,yes\n\"a, b; c\",2,1234.25,no\ndog,,-3,no\n";
@@ -165,12 +166,14 @@ fn the_word_total_is_a_row_unless_it_has_the_sums() {
 }
 
 #[test]
-fn dates_are_levels_in_one_spelling_unless_in_doubt() {
-    let days = |first: &str, second: &str| {
-        cells(
-            &read(format!("day;class\n{first};a\n{second};b\n")).unwrap(),
-            "day",
-        )
+fn dates_are_numbers_by_their_only_reading_and_levels_on_request() {
+    let days = |dates, first: &str, second: &str| {
+        let options = ReadOptions {
+            dates,
+            ..ReadOptions::default()
+        };
+        let content = format!("day;class\n{first};a\n{second};b\n");
+        cells(&read_with(&[content.as_bytes()], options).unwrap(), "day")
     };
     for (first, second) in [
         ("31/01/2024", "02/03/2024"),
@@ -178,11 +181,23 @@ fn dates_are_levels_in_one_spelling_unless_in_doubt() {
         ("31.1.2024", "2.3.2024"),
         ("31 Jan 2024", "2 March 2024"),
     ] {
-        assert_eq!(days(first, second), ["2024-01-31", "2024-03-02"]);
+        assert_eq!(days(None, first, second), ["19753", "19784"]);
+        assert_eq!(
+            days(Some(DateOrder::Text), first, second),
+            ["2024-01-31", "2024-03-02"]
+        );
     }
     assert_eq!(
-        days("01/02/2024", "03/04/2024"),
+        days(None, "01/02/2024", "03/04/2024"),
         ["01/02/2024", "03/04/2024"]
+    );
+    assert_eq!(days(Some(DateOrder::Mdy), "01/02/1970", "n/a"), ["1", ""]);
+    let settled = read("a;b;class\n01/02/1970;31/01/1970;x\n").unwrap();
+    assert_eq!(cells(&settled, "a"), ["31"]);
+    let mixed = notes("day;class\n31/01/2024;a\n01/31/2024;b\n");
+    assert!(
+        mixed.contains("line 3: '01/31/2024' in 'day' has its day and month in another order"),
+        "{mixed}"
     );
 }
 
