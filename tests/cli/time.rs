@@ -187,10 +187,8 @@ fn a_time_that_is_missing_or_in_doubt_is_refused_at_its_line() {
         lab.fails("import t t.csv")
             .contains("line 3: '01/02/2020' in 'day' may have its day or its month first")
     );
-    assert!(
-        lab.ok("import t t.csv --dates dmy")
-            .contains("2020-01-01 to 2020-12-01")
-    );
+    lab.ok("import t t.csv --dates dmy");
+    assert_eq!(lab.cells("SELECT max(day) FROM data_t"), "2020-12-01");
 }
 
 #[test]

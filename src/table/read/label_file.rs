@@ -13,6 +13,7 @@ use crate::text;
 const NAMES_SHOWN: usize = 5;
 /// For a file that has no header.
 const USUAL_NAMES: [&str; 2] = ["sample", "class"];
+const UNNAMED_STARTS: [&str; 4] = [",", ";", "\t", "\"\""];
 
 /// What is left of a name that R has made syntactic, as when `01-A` becomes `X01.A`.
 fn likeness(name: &str) -> String {
@@ -173,19 +174,35 @@ impl TextTable {
             }
             return Ok(table.finish());
         }
-        let read = |names: &[&str]| {
-            let names = names.iter().map(|name| name.to_string()).collect();
-            let mut table = RawTable::new(&ReadOptions {
-                names,
-                ..options.clone()
-            })?;
+        let read = |options: ReadOptions| {
+            let mut table = RawTable::new(&options)?;
             table.parse(path, bytes.clone()).map(|_| table.finish())
         };
-        let starts_with_a_sample =
-            |sheet: &Self| sheet.columns.len() == 2 && samples.contains(&sheet.row_names(0)[0].0);
-        match read(&USUAL_NAMES).ok().filter(starts_with_a_sample) {
+        // Of two columns, a header that leaves the first unnamed would pass for a title.
+        if UNNAMED_STARTS
+            .iter()
+            .any(|start| bytes.starts_with(start.as_bytes()))
+            && let Ok(sheet) = read(ReadOptions {
+                header_line: Some(1),
+                ..options.clone()
+            })
+        {
+            return Ok(sheet);
+        }
+        let starts_with_a_sample = |sheet: &Self| {
+            let first = (sheet.columns.len() == 2).then(|| likeness(&sheet.row_names(0)[0].0));
+            first.is_some_and(|first| samples.iter().any(|sample| likeness(sample) == first))
+        };
+        let names = USUAL_NAMES.map(String::from).to_vec();
+        match read(ReadOptions {
+            names,
+            ..options.clone()
+        })
+        .ok()
+        .filter(starts_with_a_sample)
+        {
             Some(headless) => Ok(headless),
-            None => read(&[]),
+            None => read(options),
         }
     }
 

@@ -94,7 +94,7 @@ fn arrows_types_are_kept() {
             Vec::from_iter(
                 data.columns
                     .iter()
-                    .map(|column| column.cell(row).to_string()),
+                    .map(|column| column.text(column.code(row))),
             )
             .join("|")
         };

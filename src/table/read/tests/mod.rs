@@ -14,7 +14,7 @@ use std::path::Path;
 
 use super::{RawTable, ReadOptions, Roles, assemble};
 use crate::error::Result;
-use crate::table::{Cell, Dataset};
+use crate::table::Dataset;
 
 /// The dataset whose splits are `files`, and the notes on it, one a line.
 fn read_noted(files: &[&[u8]], options: &ReadOptions, roles: &Roles) -> Result<(Dataset, String)> {
@@ -50,6 +50,5 @@ fn complaint(content: impl AsRef<[u8]>) -> String {
 /// A missing value is empty.
 fn cells(data: &Dataset, name: &str) -> Vec<String> {
     let column = data.column(name).unwrap();
-    let cells = (0..data.len()).map(|row| column.cell(row));
-    cells.map(|cell: Cell| cell.to_string()).collect()
+    column.codes.iter().map(|code| column.text(code)).collect()
 }

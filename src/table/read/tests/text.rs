@@ -173,7 +173,12 @@ fn dates_are_numbers_by_their_only_reading_and_levels_on_request() {
             ..ReadOptions::default()
         };
         let content = format!("day;class\n{first};a\n{second};b\n");
-        cells(&read_with(&[content.as_bytes()], options).unwrap(), "day")
+        let data = read_with(&[content.as_bytes()], options).unwrap();
+        format!(
+            "{} {}",
+            data.columns[0].kind(),
+            cells(&data, "day").join(" ")
+        )
     };
     for (first, second) in [
         ("31/01/2024", "02/03/2024"),
@@ -181,19 +186,22 @@ fn dates_are_numbers_by_their_only_reading_and_levels_on_request() {
         ("31.1.2024", "2.3.2024"),
         ("31 Jan 2024", "2 March 2024"),
     ] {
-        assert_eq!(days(None, first, second), ["19753", "19784"]);
+        assert_eq!(days(None, first, second), "date 2024-01-31 2024-03-02");
         assert_eq!(
             days(Some(DateOrder::Text), first, second),
-            ["2024-01-31", "2024-03-02"]
+            "categorical 2024-01-31 2024-03-02"
         );
     }
     assert_eq!(
         days(None, "01/02/2024", "03/04/2024"),
-        ["01/02/2024", "03/04/2024"]
+        "categorical 01/02/2024 03/04/2024"
     );
-    assert_eq!(days(Some(DateOrder::Mdy), "01/02/1970", "n/a"), ["1", ""]);
+    assert_eq!(
+        days(Some(DateOrder::Mdy), "01/02/1970", "n/a"),
+        "date 1970-01-02 "
+    );
     let settled = read("a;b;class\n01/02/1970;31/01/1970;x\n").unwrap();
-    assert_eq!(cells(&settled, "a"), ["31"]);
+    assert_eq!(settled.columns[0].numbers(), [31.0]);
     let mixed = notes("day;class\n31/01/2024;a\n01/31/2024;b\n");
     assert!(
         mixed.contains("line 3: '01/31/2024' in 'day' has its day and month in another order"),
