@@ -40,7 +40,7 @@ fn it_names_what_matters_with_stand_ins_and_reproduces_on_any_threads() {
     );
     assert!(
         lab.ok(&format!("show {run}"))
-            .contains("Of 9 features, 3 tell something")
+            .contains("Discovered: 3 of 9 features")
     );
     assert!(
         lab.ok(&format!("reproduce {run} --threads 1"))
@@ -66,7 +66,7 @@ fn its_features_carry_what_they_saw() {
 #[test]
 fn features_that_the_same_labels_chose_get_no_error_rate() {
     let lab = planted();
-    let search = lab.run("select t --learner tree --search greedy");
+    let search = lab.run("select t --learner tree --search greedy --metric accuracy");
     let names = lab.selected(search).join(",");
     for line in [
         format!("discover t --features {search}"),
@@ -93,6 +93,6 @@ fn it_is_a_search_that_is_run_anew_in_each_fold() {
             .contains("--search discover")
     );
     lab.ok(
-        "benchmark t --method 'select --search discover' --method 'fit --learner tree' --outer 2",
+        "benchmark t --method 'found=select --search discover' --method 'all=fit --learner tree' --outer 2",
     );
 }

@@ -12,7 +12,7 @@ use crate::store::{RunRecord, row};
 const STAND_INS_SHOWN: usize = 4;
 /// Of the clusters that fall short, so many are named if their q-value is below one half.
 const RUNNERS_UP: usize = 3;
-/// A figure's bars end here, so that the ones in doubt can be told apart.
+/// A figure's axis ends here, so that the ones in doubt can be told apart.
 const SMALLEST_Q_DRAWN: f64 = 1e-10;
 
 pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, fdr: f64) -> Result<()> {
@@ -45,9 +45,9 @@ pub fn discoveries(rows: &[DiscoveryRow], fdr: f64) -> Table {
     let mut clusters = TestedCluster::all_of(rows);
     clusters.retain(|cluster| cluster.is_discovered);
     let title = format!(
-        "Of {} features, {} tell something that the others do not, at a false discovery rate of {fdr}",
-        rows.len(),
-        clusters.len()
+        "Discovered: {} of {} features, at a false discovery rate of {fdr}. Each tells something that the others do not",
+        clusters.len(),
+        rows.len()
     );
     let line = |cluster: TestedCluster| {
         let (feature, stand_ins) = (&cluster.features[0], &cluster.features[1..]);
@@ -95,7 +95,7 @@ impl Figures<'_> {
             "discoveries",
             "the evidence for each feature",
             &measure,
-            Marks::Bars,
+            Marks::Points,
             bars(&clusters, bar),
         );
         Ok(())

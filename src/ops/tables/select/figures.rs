@@ -16,6 +16,7 @@ use crate::store::tables::{FrequencyRow, ShadowTestRow, SizeScoreRow, StepRow};
 const FEATURES_SHOWN: usize = 25;
 
 pub fn figures(mut figures: Figures, select: &Select) -> Result<Vec<Figure>> {
+    figures.add_discoveries(select.fdr.unwrap_or_default())?;
     figures.add_sizes(sizes(&figures.rows()?).or(trial_curves(&figures.rows()?)))?;
     let title = "mean importance and its range over the rounds";
     figures.add_chart(

@@ -319,7 +319,10 @@ impl Experiment for Select {
     }
 
     fn is_whole_search(&self) -> bool {
-        self.training.hold_out.is_none() && self.training.resample.is_none()
+        // What `discover` names is no chance, whatever a learner makes of it.
+        self.training.hold_out.is_none()
+            && self.training.resample.is_none()
+            && self.search != Strategy::Discover
     }
 
     fn chains(&self, lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Chains>> {
