@@ -22,6 +22,8 @@ mod settings;
 #[cfg(test)]
 pub mod tests;
 mod tree;
+#[cfg(test)]
+mod weight_tests;
 
 pub use class_weight::ClassWeight;
 pub use contract::{Learner, Model, Narrowing, Task, Trials};

@@ -142,6 +142,11 @@ impl Multiplicities {
         f64::from(sum) / f64::from(self.unit)
     }
 
+    /// The sum of multiplicities that stands for so many rows.
+    pub fn of_rows(&self, rows: u32) -> u32 {
+        rows.saturating_mul(self.unit)
+    }
+
     /// [`Column::counts`], weighted.
     pub fn counts(&self, column: &Column, rows: &[u32]) -> Vec<u32> {
         if self.is_empty() {

@@ -43,3 +43,4 @@ mod store;
 mod tables;
 mod time;
 mod vectors;
+mod weights;

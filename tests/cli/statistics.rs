@@ -176,3 +176,54 @@ fn too_few_draws_for_holms_correction_are_pointed_out() {
             .contains("--reps 120")
     );
 }
+
+#[test]
+fn several_metrics_have_the_intervals_that_each_has_alone() {
+    let lab = Lab::with_pairs();
+    lab.run("fit pairs --learner tree");
+    let together = lab.run("bootstrap 1 --reps 200 --metric specificity,AUC,f1,auc");
+    let page = lab.json(&format!("show {together}"));
+    for (at, metric) in ["specificity", "auc", "f1"].into_iter().enumerate() {
+        let alone = lab.json(&format!("bootstrap 1 --reps 200 --metric {metric}"));
+        assert_eq!(page["intervals"][at], alone["intervals"][0]);
+    }
+    assert_eq!(
+        lab.count(&format!("intervals WHERE run_id = {together}")),
+        3
+    );
+    let command: String = lab.value(&format!("SELECT command FROM runs WHERE id = {together}"));
+    assert_eq!(lab.digest(&command), page["digest"].as_str().unwrap());
+    assert!(
+        lab.fails("bootstrap 1 --metric f1,rmse")
+            .contains("no rmse")
+    );
+    assert!(
+        lab.misused("compare 1 1 --metric f1,auc")
+            .contains("one --metric")
+    );
+}
+
+#[test]
+fn a_cutoff_meets_its_bound_on_dev_or_says_how_near_it_came() {
+    let lab = Lab::with_pairs();
+    for (metric, bound) in [("recall", 0.9), ("specificity", 0.99)] {
+        let run = lab.run(&format!(
+            "fit pairs --trees 30 --cutoff '{metric}>={bound}'"
+        ));
+        assert!((bound..1.0).contains(&lab.metric(run, "dev", metric)));
+    }
+    assert!(lab.metric(1, "dev", "specificity") > 0.3 && lab.metric(2, "dev", "recall") > 0.0);
+    assert_eq!(
+        lab.count("caveats WHERE split = 'dev' AND reason = 'tuned'"),
+        2
+    );
+    lab.ok("reproduce 1");
+    let refusal = lab.fails("fit pairs --learner tree --cutoff 'f1>=0.99'");
+    assert!(
+        refusal.contains("no cutoff gives f1>=0.99 on dev"),
+        "{refusal}"
+    );
+    for bad in ["auc>=0.9", "recall>=90", "recall"] {
+        lab.misused(&format!("fit pairs --cutoff '{bad}'"));
+    }
+}

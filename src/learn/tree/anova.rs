@@ -5,7 +5,7 @@ use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter};
 use super::model::{Node, Test};
 use crate::learn::class_counts::ClassCounts;
 use crate::learn::label_scale::LabelScale;
-use crate::table::{Dataset, Feature};
+use crate::table::{Dataset, Feature, Multiplicities, RowWeights};
 
 /// The places in a cell of the number of rows, and of the sum of their labels less the node's mean.
 const ROWS: usize = 0;
@@ -14,39 +14,61 @@ const SUM: usize = 1;
 pub struct Anova<'a> {
     data: &'a Dataset,
     features: &'a [Feature],
+    multiplicities: &'a Multiplicities,
     by_code: SumsByCode<2>,
 }
 
-/// The mean label of some rows, and each one's distance from it.
-fn residuals(data: &Dataset, rows: &[u32]) -> (f64, Vec<f64>) {
-    let mut labels = data.numbers_of(rows);
-    let mean = LabelScale::of(&labels).mean;
-    labels.iter_mut().for_each(|label| *label -= mean);
-    (mean, labels)
+/// The labels of a node's rows.
+struct Spread {
+    mean: f64,
+    /// Each one's distance from the mean.
+    residuals: Vec<f64>,
+    weights: RowWeights,
+    sum_of_squares: f64,
 }
 
-fn sum_of_squares(residuals: &[f64]) -> f64 {
-    residuals.iter().map(|residual| residual * residual).sum()
+impl Spread {
+    fn of(data: &Dataset, multiplicities: &Multiplicities, rows: &[u32]) -> Self {
+        let weights = multiplicities
+            .by_position(rows)
+            .into_iter()
+            .map(f64::from)
+            .collect();
+        let mut residuals = data.numbers_of(rows);
+        let mean = LabelScale::weighted(&residuals, &weights).mean;
+        residuals.iter_mut().for_each(|label| *label -= mean);
+        Self {
+            mean,
+            sum_of_squares: weights.sum(residuals.iter().map(|residual| residual * residual)),
+            residuals,
+            weights,
+        }
+    }
 }
 
-pub fn leaf(data: &Dataset, rows: &[u32]) -> Node {
-    let (mean, residuals) = residuals(data, rows);
+pub fn leaf(data: &Dataset, multiplicities: &Multiplicities, rows: &[u32]) -> Node {
+    let spread = Spread::of(data, multiplicities, rows);
     Node {
         label: 0,
-        rows: rows.len() as u32,
+        rows: multiplicities.total(rows),
         errors: 0,
-        risk: sum_of_squares(&residuals),
-        score: mean,
+        risk: spread.sum_of_squares,
+        score: spread.mean,
         counts: ClassCounts::default(),
         branch: None,
     }
 }
 
 impl<'a> Anova<'a> {
-    pub fn new(data: &'a Dataset, features: &'a [Feature]) -> Self {
+    pub fn new(
+        data: &'a Dataset,
+        features: &'a [Feature],
+        multiplicities: &'a Multiplicities,
+    ) -> Self {
         Self {
             data,
             features,
+            multiplicities,
             by_code: SumsByCode::default(),
         }
     }
@@ -69,9 +91,17 @@ impl Splitter for Anova<'_> {
     fn subtract((): &mut (), (): &()) {}
 
     fn offer_splits(&mut self, rows: &[u32], (): &(), best_split: &mut BestSplit) {
-        let (_, residuals) = residuals(self.data, rows);
-        let risk = sum_of_squares(&residuals);
-        let amounts = residuals.into_iter().map(|residual| [1.0, residual]);
+        let Spread {
+            residuals,
+            weights,
+            sum_of_squares: risk,
+            ..
+        } = Spread::of(self.data, self.multiplicities, rows);
+        let least = f64::from(self.multiplicities.of_rows(MIN_BUCKET));
+        let amounts = residuals
+            .into_iter()
+            .enumerate()
+            .map(|(at, residual)| [weights.at(at), weights.at(at) * residual]);
         let rows = Vec::from_iter(rows.iter().copied().zip(amounts));
         let mut indexes = 0..;
         for run in self.features.chunk_by(|a, b| a.column == b.column) {
@@ -89,7 +119,7 @@ impl Splitter for Anova<'_> {
                     in_a,
                     removed,
                     a_is_left,
-                }) = best_prefix(&cells)
+                }) = best_prefix(&cells, least)
                 else {
                     continue;
                 };
@@ -117,13 +147,14 @@ struct Prefix {
     a_is_left: bool,
 }
 
-fn best_prefix(cells: &[Cell<2>]) -> Option<Prefix> {
+/// Either side must have the `least` size.
+fn best_prefix(cells: &[Cell<2>], least: f64) -> Option<Prefix> {
     let (all, mut a, mut best) = (total(cells), [0.0; 2], None::<Prefix>);
     let mean = all[SUM] / all[ROWS];
     for (in_a, cell) in (1..).zip(cells) {
         add(&mut a, cell.1);
         let (rows_a, rows_b) = (a[ROWS], all[ROWS] - a[ROWS]);
-        if rows_a.min(rows_b) < f64::from(MIN_BUCKET) {
+        if rows_a.min(rows_b) < least {
             continue;
         }
         let excess = a[SUM] - rows_a * mean;

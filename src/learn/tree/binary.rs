@@ -5,7 +5,7 @@ use super::cut_cache::{CutCache, Finding, NodeKey};
 use super::gain_bound::{GainBound, is_worth_bounding};
 use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter, gini_term};
 use super::model::Test;
-use crate::table::{Codes, Column, Dataset, Feature, MISSING, with_codes};
+use crate::table::{Codes, Column, Dataset, Feature, MISSING, Multiplicities, with_codes};
 
 /// Far more than a row can add to the rounding of an impurity.
 const ROUNDING_OF_A_ROW: f64 = 1e-12;
@@ -19,10 +19,17 @@ pub struct Weighted {
 
 impl Weighted {
     /// One for each row.
-    pub fn rows(data: &Dataset, rows: &[u32], first_class: u32) -> Vec<Self> {
-        let counts = |code: u32| 1 << (32 * u32::from(code != first_class + 1));
+    pub fn rows(
+        data: &Dataset,
+        rows: &[u32],
+        multiplicities: &Multiplicities,
+        first_class: u32,
+    ) -> Vec<Self> {
+        let counts = |row: u32, code: u32| {
+            u64::from(multiplicities.of(row)) << (32 * u32::from(code != first_class + 1))
+        };
         with_codes!(&data.label().codes, codes => {
-            rows.iter().map(|&row| Self { row, counts: counts(u32::from(codes[row as usize])) }).collect()
+            rows.iter().map(|&row| Self { row, counts: counts(row, u32::from(codes[row as usize])) }).collect()
         })
     }
 }
@@ -46,6 +53,8 @@ fn terms(counts: u64) -> [f64; 2] {
 pub struct Binary<'a> {
     data: &'a Dataset,
     features: &'a [Feature],
+    /// The least size of either side.
+    least: u32,
     /// The columns of byte codes, each with its start in a tally. Wider ones are counted afresh at each node.
     narrow: Vec<(&'a [u8], usize)>,
     bins: usize,
@@ -61,7 +70,12 @@ pub struct Binary<'a> {
 }
 
 impl<'a> Binary<'a> {
-    pub fn new(data: &'a Dataset, features: &'a [Feature], cache: Option<&'a CutCache>) -> Self {
+    pub fn new(
+        data: &'a Dataset,
+        features: &'a [Feature],
+        multiplicities: &Multiplicities,
+        cache: Option<&'a CutCache>,
+    ) -> Self {
         let (mut narrow, mut bins, mut widest) = (Vec::new(), 0, 0);
         for run in features.chunk_by(|a, b| a.column == b.column) {
             let column = run[0].source(data);
@@ -78,6 +92,7 @@ impl<'a> Binary<'a> {
         Self {
             data,
             features,
+            least: multiplicities.of_rows(MIN_BUCKET),
             narrow,
             bins,
             by_code: vec![0; widest],
@@ -110,7 +125,7 @@ impl<'a> Binary<'a> {
             let column = features[index].source(data);
             self.cells.clear();
             self.count_wide(column, items);
-            let cut = best_cut(known(&self.cells));
+            let cut = best_cut(known(&self.cells), self.least);
             offer_cut(index, column, cut, best_split);
             if let Some(place) = place {
                 findings[place] = Some(Finding::Exact(cut));
@@ -143,7 +158,7 @@ impl Splitter for Binary<'_> {
         item.row
     }
 
-    fn size(item: Weighted) -> u32 {
+    fn size(item: Weighted, _: &Multiplicities) -> u32 {
         size(item.counts)
     }
 
@@ -192,11 +207,13 @@ impl Splitter for Binary<'_> {
             let known = known(&self.cells);
             for (feature, index) in run.iter().zip(&mut indexes) {
                 match feature.level {
-                    Some(level) => offer_indicator(index, level, known, all, best_split),
-                    None if column.is_numeric() => {
-                        offer_cut(index, column, best_cut(known), best_split)
+                    Some(level) => {
+                        offer_indicator(index, level, known, all, self.least, best_split)
                     }
-                    None => offer_levels(index, known, best_split),
+                    None if column.is_numeric() => {
+                        offer_cut(index, column, best_cut(known, self.least), best_split)
+                    }
+                    None => offer_levels(index, known, self.least, best_split),
                 }
             }
         }
@@ -231,7 +248,7 @@ fn costs_under(limit: f64, a: u64, b: u64) -> bool {
     2.0 * (a0 * a1 * in_b + b0 * b1 * in_a) < limit * in_a * in_b
 }
 
-fn best_prefix(cells: &[(u32, u64)]) -> Option<Prefix> {
+fn best_prefix(cells: &[(u32, u64)], least: u32) -> Option<Prefix> {
     if cells.len() < 2 {
         return None;
     }
@@ -241,10 +258,10 @@ fn best_prefix(cells: &[(u32, u64)]) -> Option<Prefix> {
     let rounding = ROUNDING_OF_A_ROW * f64::from(size(all));
     for (at, (_, counts)) in cells.iter().enumerate() {
         a += counts;
-        if size(all - a) < MIN_BUCKET {
+        if size(all - a) < least {
             break;
         }
-        if size(a) >= MIN_BUCKET && costs_under(lowest + rounding, a, all - a) {
+        if size(a) >= least && costs_under(lowest + rounding, a, all - a) {
             let ([a0, a1], [b0, b1]) = (terms(a), terms(all - a));
             let cost = a0 + b0 + a1 + b1;
             if cost < lowest {
@@ -264,6 +281,7 @@ fn offer_indicator(
     level: u32,
     cells: &[(u32, u64)],
     all: u64,
+    least: u32,
     best_split: &mut BestSplit,
 ) {
     let Ok(at) = cells.binary_search_by_key(&level, |cell| cell.0) else {
@@ -271,7 +289,7 @@ fn offer_indicator(
     };
     if let Some(Prefix {
         gain, a_is_left, ..
-    }) = best_prefix(&[(0, all - cells[at].1), cells[at]])
+    }) = best_prefix(&[(0, all - cells[at].1), cells[at]], least)
     {
         best_split.offer(gain, || Split {
             feature,
@@ -289,8 +307,8 @@ pub struct Cut {
     a_is_left: bool,
 }
 
-fn best_cut(cells: &[(u32, u64)]) -> Option<Cut> {
-    best_prefix(cells).map(|prefix| Cut {
+fn best_cut(cells: &[(u32, u64)], least: u32) -> Option<Cut> {
+    best_prefix(cells, least).map(|prefix| Cut {
         between: [cells[prefix.cells - 1].0, cells[prefix.cells].0],
         gain: prefix.gain,
         a_is_left: prefix.a_is_left,
@@ -307,7 +325,7 @@ fn offer_cut(feature: usize, column: &Column, cut: Option<Cut>, best_split: &mut
     }
 }
 
-fn offer_levels(feature: usize, cells: &[(u32, u64)], best_split: &mut BestSplit) {
+fn offer_levels(feature: usize, cells: &[(u32, u64)], least: u32, best_split: &mut BestSplit) {
     let mut ordered = cells.to_vec();
     // Shares are never negative, so their bits sort as they do.
     ordered.sort_by_cached_key(|cell| share(cell.1, 0).to_bits());
@@ -315,7 +333,7 @@ fn offer_levels(feature: usize, cells: &[(u32, u64)], best_split: &mut BestSplit
         cells: in_a,
         gain,
         a_is_left,
-    }) = best_prefix(&ordered)
+    }) = best_prefix(&ordered, least)
     {
         let sides = ordered
             .iter()

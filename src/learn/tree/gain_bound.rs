@@ -69,19 +69,19 @@ impl GainBound {
         2.0 * add_class(Simd::in_force(), counts, zeroed(&mut self.sums, bins.count))
     }
 
-    /// `classes` has that of each row, numbered from 0 to below `count`.
+    /// `classes` has that of each row, numbered from 0 to below `count`, with its multiplicity.
     pub fn of_classes(
         &mut self,
         column: &Column,
         rows: &[u32],
-        classes: &[u32],
+        classes: &[(u32, u32)],
         count: usize,
     ) -> f64 {
         let bins = Bins::new(column, rows.len());
         let (all, by_class) =
             zeroed(&mut self.by_class, (count + 1) * bins.count).split_at_mut(bins.count);
-        with_codes!(&column.codes, codes => for (&row, &class) in rows.iter().zip(classes) {
-            by_class[class as usize * bins.count + bins.of(codes[row as usize].into())] += 1;
+        with_codes!(&column.codes, codes => for (&row, &(class, size)) in rows.iter().zip(classes) {
+            by_class[class as usize * bins.count + bins.of(codes[row as usize].into())] += size;
         });
         for of_class in by_class.chunks(bins.count) {
             all.iter_mut()

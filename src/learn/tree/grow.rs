@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::learn::class_counts::ClassCounts;
 use crate::table::inputs::Bound;
-use crate::table::{Column, Dataset, Feature, MISSING, with_codes};
+use crate::table::{Column, Dataset, Feature, MISSING, Multiplicities, with_codes};
 
 /// The fewest rows in a node that is split.
 pub const MIN_SPLIT: u32 = 20;
@@ -81,9 +81,9 @@ pub trait Splitter {
 
     fn row(item: Self::Item) -> u32;
 
-    /// How many rows it stands for.
-    fn size(_item: Self::Item) -> u32 {
-        1
+    /// The sum of the multiplicities of its rows.
+    fn size(item: Self::Item, multiplicities: &Multiplicities) -> u32 {
+        multiplicities.of(Self::row(item))
     }
 
     /// Empty in regression.
@@ -116,6 +116,7 @@ pub struct Growth {
 pub fn grow<S: Splitter>(
     splitter: S,
     mut items: Vec<S::Item>,
+    multiplicities: &Multiplicities,
     data: &Dataset,
     features: &[Feature],
     classes: &[u32],
@@ -123,13 +124,14 @@ pub fn grow<S: Splitter>(
 ) -> Result<Tree> {
     let mut grower = Grower {
         splitter,
+        multiplicities,
         data,
         features,
         classes,
         positive: data.positive_class(),
         miss_cost: growth.miss_cost,
         finder: (growth.surrogates > 0)
-            .then(|| SurrogateFinder::new(data, features, growth.surrogates)),
+            .then(|| SurrogateFinder::new(data, features, growth.surrogates, multiplicities)),
         alpha: 0.0,
         best_split: BestSplit::default(),
         nodes: Vec::new(),
@@ -147,6 +149,7 @@ pub fn grow<S: Splitter>(
 
 struct Grower<'a, S: Splitter> {
     splitter: S,
+    multiplicities: &'a Multiplicities,
     data: &'a Dataset,
     features: &'a [Feature],
     classes: &'a [u32],
@@ -177,6 +180,7 @@ impl<S: Splitter> Grower<'_, S> {
         if self.data.is_regression() {
             return anova::leaf(
                 self.data,
+                self.multiplicities,
                 &Vec::from_iter(items.iter().map(|&item| S::row(item))),
             );
         }
@@ -218,7 +222,7 @@ impl<S: Splitter> Grower<'_, S> {
     }
 
     fn may_split(&self, node: &Node) -> bool {
-        node.rows >= MIN_SPLIT && node.risk > self.alpha
+        node.rows >= self.multiplicities.of_rows(MIN_SPLIT) && node.risk > self.alpha
     }
 
     fn grow(
@@ -325,8 +329,12 @@ impl<S: Splitter> Grower<'_, S> {
         let in_old_order = self.finder.is_some().then(|| items.to_vec());
         let mut sizes = self.partition(items, split);
         if let Some((finder, in_old_order)) = self.finder.as_mut().zip(in_old_order) {
-            let sides = parts(items, sizes)
-                .map(|part| Vec::from_iter(part.iter().map(|&item| (S::row(item), S::size(item)))));
+            let sides = parts(items, sizes).map(|part| {
+                Vec::from_iter(
+                    part.iter()
+                        .map(|&item| (S::row(item), S::size(item, self.multiplicities))),
+                )
+            });
             branch.surrogates = finder.find(split, &sides);
             if !sides[2].is_empty() {
                 let goes_left = finder.router(split, branch, &sides);

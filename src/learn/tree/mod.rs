@@ -23,7 +23,7 @@ use self::multiclass::Multiclass;
 use super::{Allowed, Learner, LearnerKind, Model, Origin, Setting, Task, Trials};
 use crate::error::Result;
 use crate::stats::Confusion;
-use crate::table::{Dataset, Feature, MISSING, Patterns, RowWeights};
+use crate::table::{Dataset, Feature, MISSING, Multiplicities, Patterns, RowWeights};
 
 pub const KIND: LearnerKind = LearnerKind {
     name: "tree",
@@ -75,39 +75,49 @@ struct TreeLearner(Growth);
 
 impl Learner for TreeLearner {
     fn fit(&self, task: Task, features: &[Feature]) -> Result<Box<dyn Model>> {
-        let data = task.data;
+        let (data, weights) = (task.data, &Multiplicities::new(task.data, task.train));
         let rows = informative(task.train.to_vec(), |&row| row, data, features);
         let classes = classes_in(data, &rows);
         let tree = if data.is_regression() {
             grow(
-                Anova::new(data, features),
+                Anova::new(data, features, weights),
                 rows,
+                weights,
                 data,
                 features,
                 &[],
                 self.0,
             )?
         } else if classes.len() <= 2 {
-            let items = Weighted::rows(data, &rows, classes[0]);
+            let items = Weighted::rows(data, &rows, weights, classes[0]);
             grow(
-                Binary::new(data, features, None),
+                Binary::new(data, features, weights, None),
                 items,
+                weights,
                 data,
                 features,
                 &classes,
                 self.0,
             )?
         } else {
+            let (rows, weights) = multiclass::written_out(rows, weights);
             grow(
-                Multiclass::new(data, features, &rows, &classes),
+                Multiclass::new(data, features, &rows, &weights, &classes),
                 rows,
+                &weights,
                 data,
                 features,
                 &classes,
                 self.0,
             )?
         };
-        Ok(Box::new(TreeModel::new(tree, task, features, self.0.cp)))
+        Ok(Box::new(TreeModel::new(
+            tree,
+            task,
+            features,
+            self.0.cp,
+            weights.unit,
+        )))
     }
 
     fn trials<'a>(
@@ -121,12 +131,14 @@ impl Learner for TreeLearner {
         if classes.len() > 2 || data.is_regression() {
             return Ok(None);
         }
+        let multiplicities = Multiplicities::new(data, task.train);
         Ok(Some(Box::new(TreeTrials {
             data,
             growth: self.0,
             base: base.to_vec(),
             train: Patterns::of(data, task.train, base),
-            rows: Weighted::rows(data, task.train, classes[0]),
+            rows: Weighted::rows(data, task.train, &multiplicities, classes[0]),
+            multiplicities,
             held_out: Patterns::of(data, held_out, base),
             gold: data.classes_of(held_out),
             weights: RowWeights::of(data, held_out),
@@ -167,6 +179,7 @@ struct TreeTrials<'a> {
     base: Vec<Feature>,
     train: Patterns<'a>,
     rows: Vec<Weighted>,
+    multiplicities: Multiplicities,
     held_out: Patterns<'a>,
     gold: Vec<u32>,
     weights: RowWeights,
@@ -188,8 +201,9 @@ impl TreeTrials<'_> {
             .for_each(|(&id, row)| items[id as usize].counts += row.counts);
         let items = informative(items, |item| item.row, self.data, features);
         grow(
-            Binary::new(self.data, features, Some(&self.cuts)),
+            Binary::new(self.data, features, &self.multiplicities, Some(&self.cuts)),
             items,
+            &self.multiplicities,
             self.data,
             features,
             &self.classes,

@@ -9,7 +9,7 @@ use crate::learn::contract::retain_used;
 use crate::learn::{Description, Model, Predictions, Task, TreeNode};
 use crate::table::binning::cut_between;
 use crate::table::inputs::{self, Bound, Input, InputKind, cut_text};
-use crate::table::{Cell, Column, Feature};
+use crate::table::{Cell, Column, Feature, whole_rows};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Test {
@@ -170,11 +170,13 @@ pub struct TreeModel {
     pub classes: Vec<String>,
     pub cp: f64,
     pub tree: Tree,
+    /// The count that stands for one row. Only its description needs it, so a saved model does not keep it.
+    pub unit: u32,
 }
 
 impl TreeModel {
     /// Renumbers the levels of `tree` from the dataset's codes to those of the model's own inputs.
-    pub fn new(mut tree: Tree, task: Task, features: &[Feature], cp: f64) -> Self {
+    pub fn new(mut tree: Tree, task: Task, features: &[Feature], cp: f64, unit: u32) -> Self {
         let inputs: Vec<Input> = features
             .iter()
             .map(|&feature| Input::of(feature, task.data, task.train))
@@ -201,6 +203,7 @@ impl TreeModel {
             classes: task.data.classes().to_vec(),
             cp,
             tree,
+            unit,
         }
     }
 
@@ -215,6 +218,7 @@ impl TreeModel {
         let Node {
             rows, errors, risk, ..
         } = self.tree.nodes[0];
+        let [rows, errors] = [rows, errors].map(|count| whole_rows(count, self.unit) as u32);
         let cause = if self.inputs.is_empty() {
             "it was given no feature".to_string()
         } else if risk == 0.0 {
@@ -287,8 +291,8 @@ impl Model for TreeModel {
                 .as_ref()
                 .map(|branch| self.inputs[branch.input].name()),
             test: None,
-            rows: node.rows.into(),
-            errors: node.errors.into(),
+            rows: whole_rows(node.rows, self.unit),
+            errors: whole_rows(node.errors, self.unit),
             prediction: self.answer(node),
         };
         let mut nodes: Vec<TreeNode> = stored_nodes.iter().enumerate().map(shown).collect();

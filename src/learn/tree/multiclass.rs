@@ -6,16 +6,19 @@
 use super::gain_bound::{GainBound, is_worth_bounding};
 use super::grow::{BestSplit, MIN_BUCKET, Split, Splitter, gini_term};
 use super::model::Test;
-use crate::table::{Column, Dataset, Feature, MISSING, with_codes};
+use crate::table::{Column, Dataset, Feature, MISSING, Multiplicities, with_codes};
 
 /// With more levels than this at a node, only the prefixes of one order are tried, in place of all subsets.
 const MAX_SUBSET_LEVELS: usize = 16;
 /// The indicators of a column with more levels than this at a node get no pass of their own over its rows.
 const MAX_ROW_WISE_INDICATORS: usize = 256;
+/// Counts that add up to more than this are multiplied, which is quicker and rounds otherwise.
+const MAX_WRITTEN_OUT: u32 = 10_000;
 
 pub struct Multiclass<'a> {
     data: &'a Dataset,
     features: &'a [Feature],
+    multiplicities: &'a Multiplicities,
     /// By label code, the index among the training classes.
     class_of: Vec<u32>,
     weights: Vec<f64>,
@@ -23,15 +26,42 @@ pub struct Multiclass<'a> {
     last_codes: Vec<u32>,
 }
 
+/// Writes out rows that have small counts, so that the rounding settles ties as it does among their copies.
+pub fn written_out(rows: Vec<u32>, multiplicities: &Multiplicities) -> (Vec<u32>, Multiplicities) {
+    if multiplicities.unit > 1 || multiplicities.total(&rows) > MAX_WRITTEN_OUT {
+        return (rows, multiplicities.clone());
+    }
+    let copies = |row: u32| std::iter::repeat_n(row, multiplicities.of(row) as usize);
+    (
+        rows.into_iter().flat_map(copies).collect(),
+        Multiplicities::default(),
+    )
+}
+
 #[derive(Clone, Copy)]
 struct Entry {
     code: u32,
     class: u32,
+    /// The row's multiplicity.
+    size: u32,
+}
+
+impl Entry {
+    fn mass(self, weights: &[f64]) -> f64 {
+        weights[self.class as usize] * f64::from(self.size)
+    }
 }
 
 impl<'a> Multiclass<'a> {
-    pub fn new(data: &'a Dataset, features: &'a [Feature], rows: &[u32], classes: &[u32]) -> Self {
-        let counts = data.label().counts(rows);
+    pub fn new(
+        data: &'a Dataset,
+        features: &'a [Feature],
+        rows: &[u32],
+        multiplicities: &'a Multiplicities,
+        classes: &[u32],
+    ) -> Self {
+        let counts = multiplicities.counts(data.label(), rows);
+        let size = f64::from(multiplicities.total(rows));
         let mut class_of = vec![0; counts.len()];
         classes
             .iter()
@@ -39,7 +69,7 @@ impl<'a> Multiclass<'a> {
             .for_each(|(&class, index)| class_of[class as usize + 1] = index);
         let shares: Vec<f64> = classes
             .iter()
-            .map(|&class| f64::from(counts[class as usize + 1]) / rows.len() as f64)
+            .map(|&class| f64::from(counts[class as usize + 1]) / size)
             .collect();
         let add_for_each_other =
             |sum: f64, share: &f64| (1..classes.len()).fold(sum, |sum, _| sum + share);
@@ -59,6 +89,7 @@ impl<'a> Multiclass<'a> {
         Self {
             data,
             features,
+            multiplicities,
             class_of,
             weights,
             last_codes: features.iter().map(last_code).collect(),
@@ -80,8 +111,9 @@ impl Splitter for Multiclass<'_> {
 
     fn class_counts(&self, rows: &[u32]) -> Vec<u32> {
         let (mut counts, label) = (vec![0; self.weights.len()], self.data.label());
-        rows.iter()
-            .for_each(|&row| counts[self.class(label, row) as usize] += 1);
+        rows.iter().for_each(|&row| {
+            counts[self.class(label, row) as usize] += self.multiplicities.of(row)
+        });
         counts
     }
 
@@ -91,7 +123,13 @@ impl Splitter for Multiclass<'_> {
 
     fn offer_splits(&mut self, rows: &[u32], (): &(), best_split: &mut BestSplit) {
         let label = self.data.label();
-        let classes: Vec<u32> = rows.iter().map(|&row| self.class(label, row)).collect();
+        let classes = rows
+            .iter()
+            .map(|&row| (self.class(label, row), self.multiplicities.of(row)));
+        let (classes, least) = (
+            Vec::from_iter(classes),
+            self.multiplicities.of_rows(MIN_BUCKET),
+        );
         let counts = self.class_counts(rows);
         let majority = (0..counts.len())
             .rev()
@@ -100,22 +138,23 @@ impl Splitter for Multiclass<'_> {
         let offer_run = |run: &[Feature], first: usize, best_split: &mut BestSplit| {
             let column = run[0].source(self.data);
             let entries: Vec<Entry> = with_codes!(&column.codes, codes => {
-                let entry = |(&row, &class): (&u32, &u32)| Entry { code: u32::from(codes[row as usize]), class };
+                let entry = |(&row, &(class, size)): (&u32, _)| Entry { code: u32::from(codes[row as usize]), class, size };
                 rows.iter().zip(&classes).map(entry).collect()
             });
             let sorted = sorted_by_code(&entries, column.distinct() + 1);
             let known = &sorted[sorted.partition_point(|entry| entry.code == MISSING)..];
             let levels: Vec<&[Entry]> = known.chunk_by(|a, b| a.code == b.code).collect();
-            let all = Sides::new(&self.weights, &entries);
+            let all = Sides::new(&self.weights, least, &entries);
             for (feature, index) in run.iter().zip(first..) {
                 let found = match feature.level {
                     Some(level) => indicator(&all, &entries, &levels, level),
                     None if column.is_numeric() => {
-                        cut(Sides::new(&self.weights, known), column, &levels)
+                        cut(Sides::new(&self.weights, least, known), column, &levels)
                     }
                     None => {
                         let sides = Sides::new(
                             &self.weights,
+                            least,
                             entries.iter().filter(|entry| entry.code != MISSING),
                         );
                         if levels.len() > MAX_SUBSET_LEVELS {
@@ -178,6 +217,8 @@ fn sorted_by_code(entries: &[Entry], width: usize) -> Vec<Entry> {
 #[derive(Clone)]
 struct Sides<'a> {
     weights: &'a [f64],
+    /// The least size of either side.
+    least: u32,
     counts: [Vec<u32>; 2],
     rows: [u32; 2],
     mass: [f64; 2],
@@ -190,11 +231,15 @@ const A: usize = 0;
 const B: usize = 1;
 
 impl<'a> Sides<'a> {
-    fn new<'e>(weights: &'a [f64], entries: impl IntoIterator<Item = &'e Entry>) -> Self {
+    fn new<'e>(
+        weights: &'a [f64],
+        least: u32,
+        entries: impl IntoIterator<Item = &'e Entry>,
+    ) -> Self {
         let (mut counts, mut mass) = (vec![0; weights.len()], 0.0);
         for entry in entries {
-            counts[entry.class as usize] += 1;
-            mass += weights[entry.class as usize];
+            counts[entry.class as usize] += entry.size;
+            mass += entry.mass(weights);
         }
         let terms = weights
             .iter()
@@ -204,6 +249,7 @@ impl<'a> Sides<'a> {
         let (rows, counts) = ([0, counts.iter().sum()], [vec![0; weights.len()], counts]);
         Self {
             weights,
+            least,
             counts,
             rows,
             mass: [0.0, mass],
@@ -217,7 +263,7 @@ impl<'a> Sides<'a> {
     fn amount(&self, entries: &[Entry]) -> f64 {
         entries
             .iter()
-            .fold(0.0, |mass, entry| mass + self.weights[entry.class as usize])
+            .fold(0.0, |mass, entry| mass + entry.mass(self.weights))
     }
 
     fn shift(
@@ -239,15 +285,15 @@ impl<'a> Sides<'a> {
     fn move_row(&mut self, entry: &Entry) {
         self.shift(
             A,
-            [(entry.class as usize, 1)],
-            self.weights[entry.class as usize],
+            [(entry.class as usize, entry.size)],
+            entry.mass(self.weights),
         );
     }
 
     fn move_level(&mut self, level: &[Entry]) {
         self.shift(
             A,
-            level.iter().map(|entry| (entry.class as usize, 1)),
+            level.iter().map(|entry| (entry.class as usize, entry.size)),
             self.amount(level),
         );
     }
@@ -263,7 +309,7 @@ impl<'a> Sides<'a> {
 
     /// Tells whether the present division is allowed and the best so far.
     fn improves(&mut self) -> bool {
-        if self.rows[A].min(self.rows[B]) < MIN_BUCKET {
+        if self.rows[A].min(self.rows[B]) < self.least {
             return false;
         }
         let term =
@@ -311,7 +357,7 @@ fn indicator<'a>(
     let mut sides;
     if levels.len() <= MAX_ROW_WISE_INDICATORS {
         let zeros = entries.iter().filter(|entry| entry.code != code);
-        sides = Sides::new(all.weights, zeros.clone().chain(ones));
+        sides = Sides::new(all.weights, all.least, zeros.clone().chain(ones));
         zeros.for_each(|entry| sides.move_row(entry));
     } else {
         sides = all.clone();
@@ -329,7 +375,10 @@ fn prefix<'a>(
     majority: u32,
 ) -> Option<(Sides<'a>, Test)> {
     let share = |level: &[Entry]| {
-        level.iter().filter(|entry| entry.class == majority).count() as f64 / level.len() as f64
+        let of_majority = level.iter().filter(|entry| entry.class == majority);
+        let size = |entry: &Entry| f64::from(entry.size);
+        of_majority.map(size).fold(0.0, |sum, size| sum + size)
+            / level.iter().map(size).sum::<f64>()
     };
     levels.sort_by_cached_key(|level| share(level).to_bits());
     let mut best = None;
@@ -359,7 +408,7 @@ fn subset<'a>(
 ) -> Option<(Sides<'a>, Test)> {
     let movable: Vec<(Vec<u32>, f64)> = (levels.iter().filter(|level| level[0].code != last_code))
         .map(|&level| {
-            let [_, counts] = Sides::new(sides.weights, level).counts;
+            let [_, counts] = Sides::new(sides.weights, sides.least, level).counts;
             (counts, sides.amount(level))
         })
         .collect();

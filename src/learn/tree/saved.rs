@@ -127,6 +127,7 @@ pub fn load(bytes: &[u8]) -> Result<TreeModel> {
         inputs,
         classes: saved.classes,
         cp: saved.cp,
+        unit: 1,
     })
 }
 

@@ -6,13 +6,13 @@ use super::by_code::{Cell, SumsByCode, add, cells_of, total};
 use super::grow::Split;
 use super::model::{Branch, Surrogate, Test};
 use crate::table::inputs::Bound;
-use crate::table::{Dataset, Feature};
+use crate::table::{Dataset, Feature, Multiplicities};
 
 /// The places in a cell of the rows that the split sends left and right. The third is of those that miss its feature.
 const LEFT: usize = 0;
 const RIGHT: usize = 1;
 /// Of the rows that a surrogate is judged on, so many must lie on each side of its cut, or agree and disagree with it.
-const FEWEST_ROWS: f64 = 2.0;
+const FEWEST_ROWS: u32 = 2;
 
 /// The rows that go left, go right, and miss the split's feature. Each comes with how many rows it stands for.
 pub type Sides = [Vec<(u32, u32)>; 3];
@@ -22,6 +22,8 @@ pub struct SurrogateFinder<'a> {
     features: &'a [Feature],
     inputs: Vec<Bound<'a>>,
     most: usize,
+    /// The size of [`FEWEST_ROWS`].
+    least: f64,
     by_code: SumsByCode<3>,
 }
 
@@ -30,13 +32,19 @@ fn sizes(sides: &Sides) -> [u32; 2] {
 }
 
 impl<'a> SurrogateFinder<'a> {
-    pub fn new(data: &'a Dataset, features: &'a [Feature], most: usize) -> Self {
+    pub fn new(
+        data: &'a Dataset,
+        features: &'a [Feature],
+        most: usize,
+        multiplicities: &Multiplicities,
+    ) -> Self {
         let native = |&feature: &Feature| Bound::native(feature, data);
         Self {
             data,
             features,
             inputs: features.iter().map(native).collect(),
             most,
+            least: multiplicities.of_rows(FEWEST_ROWS).into(),
             by_code: SumsByCode::default(),
         }
     }
@@ -58,12 +66,13 @@ impl<'a> SurrogateFinder<'a> {
             for (&feature, input) in run.iter().zip(&mut indexes) {
                 let cells = cells_of(of_column, all, feature.level);
                 let imitation = match column.is_numeric() || feature.level.is_some() {
-                    true => best_cut(&cells).map(|(agreement, at, below_is_left)| {
+                    true => best_cut(&cells, self.least).map(|(agreement, at, below_is_left)| {
                         let test =
                             Test::between_codes(feature, column, cells[at - 1].0, cells[at].0);
                         (agreement, test, below_is_left)
                     }),
-                    false => directions(&cells).map(|(agreement, test)| (agreement, test, true)),
+                    false => directions(&cells, self.least)
+                        .map(|(agreement, test)| (agreement, test, true)),
                 };
                 if let Some((agreement, test, a_is_left)) = imitation
                     && input != split.feature
@@ -102,12 +111,12 @@ impl<'a> SurrogateFinder<'a> {
 }
 
 /// The rows that agree, the number of cells below the cut, and whether those go left.
-fn best_cut(cells: &[Cell<3>]) -> Option<(f64, usize, bool)> {
+fn best_cut(cells: &[Cell<3>], least: f64) -> Option<(f64, usize, bool)> {
     let (all, mut below, mut best) = (total(cells), [0.0; 3], None);
     for (count, cell) in (1..).zip(cells) {
         add(&mut below, cell.1);
         let above = [all[LEFT] - below[LEFT], all[RIGHT] - below[RIGHT]];
-        if (below[LEFT] + below[RIGHT]).min(above[LEFT] + above[RIGHT]) < FEWEST_ROWS {
+        if (below[LEFT] + below[RIGHT]).min(above[LEFT] + above[RIGHT]) < least {
             continue;
         }
         for (agreement, below_is_left) in [
@@ -123,13 +132,13 @@ fn best_cut(cells: &[Cell<3>]) -> Option<(f64, usize, bool)> {
 }
 
 /// The rows that agree, and a test whose side A is the left. As in rpart, a perfect copy of the split is dropped.
-fn directions(cells: &[Cell<3>]) -> Option<(f64, Test)> {
+fn directions(cells: &[Cell<3>], least: f64) -> Option<(f64, Test)> {
     let all = total(cells);
     let agreement: f64 = cells
         .iter()
         .map(|(_, rows)| rows[LEFT].max(rows[RIGHT]))
         .sum();
-    if agreement.min(all[LEFT] + all[RIGHT] - agreement) < FEWEST_ROWS {
+    if agreement.min(all[LEFT] + all[RIGHT] - agreement) < least {
         return None;
     }
     let direction = |&(code, rows): &Cell<3>| {

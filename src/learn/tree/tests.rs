@@ -33,20 +33,22 @@ fn histograms_grow_the_tree_that_rows_grow() {
         );
         let rows = data.labelled_rows(Split::Train);
         let features = Feature::one_hot(&data.features(), &data, &rows);
-        let items = Weighted::rows(&data, &rows, 0);
+        let once = &Multiplicities::default();
+        let items = Weighted::rows(&data, &rows, once, 0);
         let fast = grow(
-            Binary::new(&data, &features, None),
+            Binary::new(&data, &features, once, None),
             items,
+            once,
             &data,
             &features,
             &[0, 1],
             growth,
         )
         .unwrap();
-        let plain = Multiclass::new(&data, &features, &rows, &[0, 1]);
+        let plain = Multiclass::new(&data, &features, &rows, once, &[0, 1]);
         assert_eq!(
             fast,
-            grow(plain, rows, &data, &features, &[0, 1], growth).unwrap(),
+            grow(plain, rows, once, &data, &features, &[0, 1], growth).unwrap(),
             "seed {seed}"
         );
         nodes += fast.nodes.len();
@@ -179,15 +181,15 @@ fn cached_cuts_grow_the_trees_that_fresh_ones_grow() {
         };
         let data = synthetic::table(seed, shape);
         let (rows, all) = (data.labelled_rows(Split::Train), data.features());
-        let cache = CutCache::new(&all[1..]);
+        let (cache, once) = (CutCache::new(&all[1..]), &Multiplicities::default());
         for left_out in 0..all.len() {
             let features = [&all[..left_out], &all[left_out + 1..]].concat();
             let [cached, fresh] = [Some(&cache), None].map(|cache| {
                 let (splitter, items) = (
-                    Binary::new(&data, &features, cache),
-                    Weighted::rows(&data, &rows, 0),
+                    Binary::new(&data, &features, once, cache),
+                    Weighted::rows(&data, &rows, once, 0),
                 );
-                grow(splitter, items, &data, &features, &[0, 1], growth).unwrap()
+                grow(splitter, items, once, &data, &features, &[0, 1], growth).unwrap()
             });
             assert!(fresh.nodes.len() > 3);
             assert_eq!(cached, fresh);
@@ -227,9 +229,11 @@ fn no_cut_gains_more_than_its_bound() {
             let fewest = grow::MIN_BUCKET as usize;
             let cuts = fewest..=cells.len().saturating_sub(fewest);
             let best = cuts.map(gain).fold(0.0, f64::max);
-            assert!(best <= bound.of_classes(column, &rows, &labels, classes));
+            let each_once = Vec::from_iter(labels.iter().map(|&class| (class, 1)));
+            assert!(best <= bound.of_classes(column, &rows, &each_once, classes));
             if classes == 2 {
-                assert!(best <= bound.of_two_classes(column, &Weighted::rows(&data, &rows, 0)));
+                let items = Weighted::rows(&data, &rows, &Multiplicities::default(), 0);
+                assert!(best <= bound.of_two_classes(column, &items));
             }
         }
     }

@@ -1,0 +1,50 @@
+import coreflab
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+
+@pytest.fixture
+def survey():
+    """The class follows `heavy` in the few rows that weigh much, and `light` in the others."""
+    draw = np.random.default_rng(1)
+    X = pd.DataFrame(draw.normal(size=(240, 2)), columns=["light", "heavy"])
+    is_heavy = X.index % 4 == 0
+    return X, (np.where(is_heavy, X.heavy, X.light) > 0).astype(int), np.where(is_heavy, 15.3, 0.37)
+
+
+@pytest.fixture
+def weighted(tmp_path, survey):
+    X, y, weights = survey
+    lab = coreflab.open(tmp_path / "survey.db")
+    lab.import_table("t", X.assign(w=weights, y=y), label="y", weight="w")
+    return lab
+
+
+def test_a_selector_follows_the_heavy_rows(survey):
+    X, y, weights = survey
+    selector = coreflab.Selector("greedy", top=1)
+    assert selector.fit(X, y).selected_ == ["light"]
+    assert selector.fit(X, y, sample_weight=weights).selected_ == ["heavy"]
+    with pytest.raises(ValueError, match="negative"):
+        selector.fit(X, y, sample_weight=-weights)
+
+
+def test_each_step_that_takes_weights_gets_them(weighted, survey):
+    X, y, weights = survey
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression())
+    runs = [weighted.fit("t", learner=learner) for learner in (pipeline, GridSearchCV(pipeline, {}, cv=2))]
+    pipeline.fit(X, y, standardscaler__sample_weight=weights, logisticregression__sample_weight=weights)
+    for run in runs:
+        scores = weighted.sql(f"SELECT score FROM predictions WHERE run_id = {run.id} ORDER BY row").score
+        assert np.allclose(scores, pipeline.predict_proba(X)[:, 1])
+
+
+def test_an_estimator_that_takes_no_weights_is_refused(weighted):
+    with pytest.raises(coreflab.Error, match="KNeighborsClassifier.fit takes no sample_weight"):
+        weighted.fit("t", learner=make_pipeline(StandardScaler(), KNeighborsClassifier()))
