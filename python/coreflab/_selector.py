@@ -7,7 +7,7 @@ import tempfile
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -69,6 +69,8 @@ class Selector(SelectorMixin, BaseEstimator):
     After `fit`, `selected_` has the chosen names, and `run_` the stored run or None.
     """
 
+    __metadata_request__fit: ClassVar[dict[str, None]] = {"sample_weight": None}
+
     def __init__(
         self,
         search: str | SupportsSelection | None = None,
@@ -94,8 +96,15 @@ class Selector(SelectorMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.options = options
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Selector:
-        """Rows of one of `groups` stay in one fold. A row counts as `sample_weight` rows, and is drawn as one."""
+    def fit(self, X: Any, y: Any, groups: Any = None, **params: Any) -> Selector:
+        """Rows of one of `groups` stay in one fold. Under `sample_weight=`, a row counts as so many, and is drawn as one.
+
+        The weights come in `params`, as for scikit-learn's own selectors. There, a named parameter promises the very result
+        of repeated rows in any order, which random folds cannot give.
+        """
+        sample_weight = params.pop("sample_weight", None)
+        if params:
+            raise TypeError(f"Selector.fit takes `groups` and `sample_weight`, and no {next(iter(params))!r}")
         X, y = self._validated(X, y)
         table = _tables.to_arrow(X)
         names = table.column_names

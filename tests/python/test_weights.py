@@ -2,6 +2,7 @@ import coreflab
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -31,8 +32,18 @@ def test_a_selector_follows_the_heavy_rows(survey):
     selector = coreflab.Selector("greedy", top=1)
     assert selector.fit(X, y).selected_ == ["light"]
     assert selector.fit(X, y, sample_weight=weights).selected_ == ["heavy"]
-    with pytest.raises(ValueError, match="negative"):
-        selector.fit(X, y, sample_weight=-weights)
+    with sklearn.config_context(enable_metadata_routing=True):
+        routed = make_pipeline(selector.set_fit_request(sample_weight=True)).fit(X, y, sample_weight=weights)
+    assert routed[0].selected_ == ["heavy"]
+
+
+def test_a_selector_refuses_bad_weights(survey):
+    X, y, weights = survey
+    for bad, cause in [(-weights, "negative"), (weights * np.nan, "missing"), (weights * 0, "zero"), (weights[1:], "shape")]:
+        with pytest.raises(ValueError, match=cause):
+            coreflab.Selector().fit(X, y, sample_weight=bad)
+    with pytest.raises(TypeError, match="sample_weights"):
+        coreflab.Selector().fit(X, y, sample_weights=weights)
 
 
 def test_each_step_that_takes_weights_gets_them(weighted, survey):
