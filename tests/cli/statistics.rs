@@ -223,6 +223,7 @@ fn a_cutoff_meets_its_bound_on_dev_or_says_how_near_it_came() {
         refusal.contains("no cutoff gives f1>=0.99 on dev"),
         "{refusal}"
     );
+    lab.misused("fit pairs --cutoff recall>=0.9 --one-per-group");
     for bad in ["auc>=0.9", "recall>=90", "recall"] {
         lab.misused(&format!("fit pairs --cutoff '{bad}'"));
     }

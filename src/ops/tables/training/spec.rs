@@ -139,6 +139,11 @@ impl Training {
                 .to_string()
                 .parse::<Cutoff>()
                 .map_err(|cause| Error::usage(format!("--cutoff: {cause}")))?;
+            if self.one_per_group {
+                return Err(Error::usage(format!(
+                    "--one-per-group overrules the cutoff, so {bound} might not hold; leave one of them out"
+                )));
+            }
         }
         if self.hold_out.is_some_and(|part| part.of < 2) {
             return Err(Error::usage("--hold-out needs at least two folds"));
