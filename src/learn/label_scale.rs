@@ -14,10 +14,6 @@ pub struct LabelScale {
 }
 
 impl LabelScale {
-    pub fn of(labels: &[f64]) -> Self {
-        Self::weighted(labels, &RowWeights::default())
-    }
-
     pub fn weighted(labels: &[f64], weights: &RowWeights) -> Self {
         let mean_of = |term: &dyn Fn(f64) -> f64| {
             weights.sum(labels.iter().map(|&label| term(label))) / weights.total(labels.len())
