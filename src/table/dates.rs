@@ -1,7 +1,10 @@
 //! Dates and date-times as numbers: days since 1970-01-01 in UTC, to the microsecond.
 
+use std::ops::Range;
+
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
+use super::identifiers::words_of;
 use super::read::DateOrder;
 
 const MICROSECONDS_IN_A_DAY: f64 = 86_400e6;
@@ -30,6 +33,10 @@ const TWIN_FORMS: [[&str; 2]; 3] = [
     ["%d/%m/%y", "%m/%d/%y"],
 ];
 const CLOCK_FORMS: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+
+const DATE_WORDS: [&str; 5] = ["date", "datetime", "day", "time", "timestamp"];
+/// From about 1980 to 2060: a spreadsheet's days, and Unix's seconds and milliseconds.
+const COUNTS: [Range<f64>; 3] = [29e3..59e3, 3e8..3e9, 3e11..3e12];
 
 /// What a text means as a date.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -132,8 +139,17 @@ pub(super) fn spelt(moment: NaiveDateTime) -> String {
     }
 }
 
-/// Whether a number is a date such as 20240131.
-pub(super) fn is_compact(number: f64) -> bool {
+/// Whether a number in a column of this name is a date: 20240131 or, if the name says so, a spreadsheet's or Unix's count.
+pub(super) fn is_coded(name: &str, number: f64) -> bool {
+    let is_named = || {
+        words_of(name)
+            .iter()
+            .any(|word| DATE_WORDS.contains(&word.as_str()))
+    };
+    is_compact(number) || COUNTS.iter().any(|counts| counts.contains(&number)) && is_named()
+}
+
+fn is_compact(number: f64) -> bool {
     let digits = number as u32;
     f64::from(digits) == number
         && (1900_0000..2100_0000).contains(&digits)

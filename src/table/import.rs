@@ -61,12 +61,12 @@ impl Dataset {
         let mut columns = self.columns.iter().zip(&self.roles);
         columns.any(|(column, role)| {
             let is_date = |level: &String| dates::Reading::of(level).is_some();
-            let is_compact = column
+            let is_coded = column
                 .numbers()
                 .last()
-                .is_some_and(|&number| dates::is_compact(number));
+                .is_some_and(|&number| dates::is_coded(&column.name, number));
             matches!(role, Role::Feature | Role::Carried)
-                && (is_compact || column.levels().iter().any(is_date))
+                && (is_coded || column.levels().iter().any(is_date))
         })
     }
 }

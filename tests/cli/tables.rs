@@ -156,3 +156,27 @@ fn a_script_may_end_its_lines_in_carriage_returns() {
     );
     assert_eq!(lab.count("datasets"), 2);
 }
+
+#[test]
+fn weights_go_with_their_rows_and_new_rows_need_none() {
+    let lab = Lab::new();
+    lab.write("t.csv", "x,w,class\n1,2,a\n2,0,b\n3,0.5,b\n");
+    lab.ok("import t t.csv --weight w");
+    lab.ok("derive t --as u --add 'twice=2 * x'");
+    lab.ok("subset u --where 'x != 2' --as v");
+    assert_eq!(
+        lab.ok("export v --features twice"),
+        "w,class,twice\n2,a,2\n0.5,b,6\n"
+    );
+    assert!(
+        lab.fails("subset u --where 'x = 2' --as none")
+            .contains("every weight")
+    );
+    let apply = format!("apply {} new.csv", lab.run("fit v --learner tree"));
+    lab.write("new.csv", "x,w\n1,\n");
+    lab.ok(&format!("{apply} --out p.csv"));
+    lab.write("new.csv", "x,class\n1,a\n");
+    assert!(lab.notes(&apply).contains("counts once"));
+    lab.write("new.csv", "x,w,class\n1,,a\n");
+    assert!(lab.fails(&apply).contains("line 2: the weight"));
+}

@@ -86,6 +86,25 @@ fn a_sorted_file_is_a_series_unless_the_user_says_otherwise() {
 }
 
 #[test]
+fn numbers_that_stand_for_dates_are_noticed_and_others_are_not() {
+    let lab = Lab::new();
+    let is_time = |name: &str, first: u64| {
+        let rows = (0..20).map(|at| format!("{},{}\n", first + at, at % 2));
+        lab.write(
+            "t.csv",
+            format!("{name},class\n{}", String::from_iter(rows)),
+        );
+        lab.json("import t t.csv")["time"] == name
+    };
+    assert!(
+        is_time("sold", 2024_0101)
+            && is_time("Order Date", 45_000)
+            && is_time("timestamp", 1_700_000_000)
+    );
+    assert!(!is_time("income", 45_000) && !is_time("time", 1));
+}
+
+#[test]
 fn splits_take_the_latest_rows_and_intervals_draw_blocks() {
     let mut rows = series(200);
     rows.sort_by_key(|row| row.chars().rev().collect::<String>());

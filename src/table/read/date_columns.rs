@@ -6,7 +6,7 @@ use super::raw_column::Spelling;
 use super::text_table::{Presence, TextColumn};
 use super::{DateOrder, Decimal, TextTable};
 use crate::error::Result;
-use crate::table::dates::{Reading, is_compact};
+use crate::table::dates::{Reading, is_coded};
 use crate::table::{Column, MISSING};
 
 const ORDERS: [DateOrder; 2] = [DateOrder::Dmy, DateOrder::Mdy];
@@ -87,12 +87,12 @@ impl TextColumn {
         Some(ORDERS[usize::from(telling[0].is_none())])
     }
 
-    /// As numbers, if it holds dates such as 20240131.
-    fn compact_dates(&self) -> Option<Column> {
+    /// Its numbers, if they stand for dates.
+    fn coded_dates(&self) -> Option<Column> {
         let date = |cell: &Spelling| {
             Decimal::Point
                 .read(&cell.text, cell.form)
-                .filter(|&number| is_compact(number))
+                .filter(|&number| is_coded(&self.name, number))
         };
         date(self.values().next()?)?;
         let spelt = self.spelt_out(None);
@@ -114,7 +114,7 @@ impl TextTable {
     pub(super) fn sorting_by_dates(&self, at: usize, sizes: [usize; 3]) -> Option<Sorting> {
         let column = &self.columns[at];
         let Some(readings) = column.readings() else {
-            return Sorting::of(&column.compact_dates()?, sizes);
+            return Sorting::of(&column.coded_dates()?, sizes);
         };
         let has_twins = readings
             .iter()

@@ -160,7 +160,15 @@ impl RawTable {
         if rows == 0 || matrix.columns.is_empty() {
             return Ok(());
         }
-        let key = Some(matrix.key_column()).filter(|&at| !matrix.columns[at].holds_fractions());
+        let first_text = || {
+            matrix
+                .columns
+                .iter()
+                .position(|column| !column.holds_mostly_numbers())
+        };
+        let key = Some(matrix.key_column())
+            .filter(|&at| !matrix.columns[at].holds_fractions())
+            .or_else(first_text);
         let names = key.map_or_else(|| vec![(String::new(), 0); rows], |at| matrix.row_names(at));
         let others = (0..matrix.columns.len()).filter(|&at| Some(at) != key);
         let others = Vec::from_iter(others.map(|at| &matrix.columns[at]));
