@@ -234,7 +234,7 @@ fn emit_effects(run: &Run, subject: &Subject, contributions: &Contributions) -> 
     let importances = importances(
         &sizes,
         &weights,
-        &partition::units(data.unit(), rows),
+        &partition::independent_units(data, rows),
         run.seed,
     );
     let (columns, stand_ins) = (
