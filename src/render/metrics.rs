@@ -11,7 +11,7 @@ pub fn is_headline(metric: &str) -> bool {
 
 /// A metric's name as a paper prints it.
 pub fn heading_of(metric: &str) -> String {
-    const HEADINGS: [(&str, &str); 21] = [
+    const HEADINGS: [(&str, &str); 23] = [
         ("accuracy", "Accuracy"),
         ("precision", "Precision"),
         ("recall", "Recall"),
@@ -19,6 +19,8 @@ pub fn heading_of(metric: &str) -> String {
         ("balanced_accuracy", "Balanced accuracy"),
         ("anaphor_accuracy", "Anaphor accuracy"),
         ("mcc", "MCC"),
+        ("specificity", "Specificity"),
+        ("npv", "NPV"),
         ("auc", "AUC"),
         ("pr_auc", "PR AUC"),
         ("log_loss", "Log loss"),

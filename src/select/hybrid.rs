@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::learn::{Learner, LearnerSpec};
 use crate::rank::{Method, rank, relief};
 use crate::stats::{Metric, TALLY_WIDTH};
-use crate::table::Feature;
+use crate::table::{Feature, Role};
 
 /// The sizes of the starting sets that are taken from the top of each ranking.
 const START_SIZES: [usize; 11] = [2, 3, 4, 6, 8, 12, 16, 24, 32, 48, WIDEST_START];
@@ -267,12 +267,14 @@ fn prune(search: &mut Search, top: usize) -> Result<()> {
 /// How far the set's score would vary by chance on other rows. A smaller loss is no reason to keep a feature.
 ///
 /// A share of rows is treated as a proportion p of n rows, whose standard error is √(p(1 − p) / n).
-/// Here n is the metric's own denominator, such as the gold positives for recall.
+/// Here n is the metric's own denominator, such as the gold positives for recall. A sum of weights is no such n, so a
+/// weighted table goes by the spread of its folds.
 fn standard_error(problem: &Problem, learner: &dyn Learner, set: &[Feature]) -> Result<f64> {
-    if !matches!(
+    let is_share = matches!(
         problem.metric,
         Metric::Accuracy | Metric::Precision | Metric::Recall | Metric::F1
-    ) {
+    );
+    if !is_share || problem.data.with_role(Role::Weight).is_some() {
         return Ok(problem.standard_error(&problem.scorer(learner, set)?.scored(set)?));
     }
     let (tally, positive) = (
@@ -298,7 +300,7 @@ mod tests {
     use crate::random::Random;
     use crate::select::{ModelSelectionSettings, Step, Strategy, select};
     use crate::table::partition::Fold;
-    use crate::table::{Column, Dataset, Role, Split};
+    use crate::table::{Column, Dataset, Split};
 
     struct Unrecorded;
 

@@ -80,3 +80,17 @@ fn counts_are_sums_of_weights_and_a_row_of_weight_zero_is_not_scored() {
             .contains("-1")
     );
 }
+
+#[test]
+fn larger_weights_make_no_search_keep_more() {
+    let lab = Lab::new();
+    for search in ["auto", "rfe"] {
+        let steps = [1.0 / 4096.0, 4096.0].map(|unit| {
+            lab.write("t.csv", survey(0.9 * unit, 0.1 * unit));
+            lab.ok("import t t.csv --weight w");
+            let run = lab.run(&format!("select t --search {search} --learner tree"));
+            lab.column::<String>(&format!("SELECT action || ifnull(feature, '') || accepted FROM steps WHERE run_id = {run} ORDER BY step"))
+        });
+        assert_eq!(steps[0], steps[1], "{search}");
+    }
+}

@@ -120,10 +120,10 @@ impl Benchmark {
     /// Whether a fold lacks the positive class or all others, so that a mean over the folds would be wrong for the metric.
     /// In such a fold F is 0 for any model, and leaving it out would hide its false positives.
     pub fn is_biased_by_folds(&self, lab: &Lab, entry: &Finished) -> Result<bool> {
-        use Metric::{BalancedAccuracy, F1, Mcc, PrAuc, Precision, Recall};
+        use Metric::{BalancedAccuracy, F1, Mcc, Npv, PrAuc, Precision, Recall, Specificity};
         let needs_both = matches!(
             Metric::find(&self.metric),
-            Some(Precision | Recall | F1 | BalancedAccuracy | Mcc | PrAuc)
+            Some(Precision | Recall | F1 | BalancedAccuracy | Mcc | Specificity | Npv | PrAuc)
         );
         for child in entry
             .runs
