@@ -1,11 +1,12 @@
 """Times each command on four kinds of table, and again at ten times the size. It prints the manual's table.
 
-    python benches/survey.py [--rows 2000] [--shell | --python] [--only WORD]
+    python benches/survey.py [--rows 2000] [--shell | --python] [--only PATTERN]
 
 A figure is processor time on one thread. From Python it includes the caller's own, such as that for converting a frame.
 """
 import argparse
 import os
+import re
 import resource
 import shlex
 import subprocess
@@ -88,7 +89,7 @@ def processor_seconds(work: Callable[[], object]) -> float:
 def from_the_shell(frame: pd.DataFrame, folder: Path, options: argparse.Namespace) -> Iterator[tuple[str, float]]:
     frame.to_csv(folder / "t.csv", index=False)
     for at, line in enumerate(COMMANDS):
-        if at < 3 or options.only in line:
+        if at < 3 or re.search(options.only, line):
             run = partial(subprocess.run, [PROGRAM, "--threads", "1", *shlex.split(line)], cwd=folder, check=True,
                           capture_output=True, text=True, timeout=options.timeout)
             yield line, processor_seconds(run)
@@ -107,7 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2000, help="the smaller size")
     parser.add_argument("--timeout", type=float, default=120, help="the seconds after which a command is stopped")
-    parser.add_argument("--only", default="", help="only the commands that hold this word")
+    parser.add_argument("--only", default="", help="only the commands that this regular expression finds")
     parser.add_argument("--shell", dest="interfaces", action="append_const", const=from_the_shell)
     parser.add_argument("--python", dest="interfaces", action="append_const", const=from_python)
     options = parser.parse_args()
@@ -118,6 +119,7 @@ def main() -> None:
             for interface in options.interfaces or (from_the_shell, from_python):
                 with tempfile.TemporaryDirectory() as folder:
                     for name, seconds in interface(frame, Path(folder), options):
+                        print(f"{kind} {size}: {name}: {seconds:.2f}", file=sys.stderr)
                         times.setdefault(name, []).append(seconds)
     print(f"| Command | {' | '.join(KINDS)} |\n|---|{'---|' * len(KINDS)}")
     for name, seconds_of in times.items():

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::error::{Error, Result};
 use crate::render::format::{Style, printable, wrap};
-use crate::render::{Block, Page};
+use crate::render::{Block, Page, Stream};
 
 /// Prints a page, and then gives its failure if it has one.
 pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
@@ -21,7 +21,11 @@ pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
             table.rows.truncate(limit);
         }
     }
-    print(&page.bytes)?;
+    if let Some(Stream(write)) = &page.stream {
+        let mut out = Printer::default();
+        let written = write(&mut out);
+        out.failure.map_or(written, printing_failed)?;
+    }
     print(style.render(&page).as_bytes())?;
     for warning in &page.warnings {
         note(warning, style.width);
@@ -29,15 +33,38 @@ pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
     page.failure.map_or(Ok(()), Err)
 }
 
-/// A reader that has had enough, as `head` has, is no failure.
-pub fn print(bytes: &[u8]) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    match out.write_all(bytes).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Error::failed(format!("cannot print: {cause}")))
-        }
-        _ => Ok(()),
+/// Standard output, which keeps the cause of a failure.
+#[derive(Default)]
+struct Printer {
+    failure: Option<std::io::Error>,
+}
+
+impl Write for Printer {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        let written = write_out(bytes).map(|()| bytes.len());
+        written.map_err(|cause| self.failure.insert(cause).kind().into())
     }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+fn write_out(bytes: &[u8]) -> std::io::Result<()> {
+    let mut out = std::io::stdout().lock();
+    out.write_all(bytes).and_then(|()| out.flush())
+}
+
+/// A reader that has had enough, as `head` has, is no failure.
+fn printing_failed(cause: std::io::Error) -> Result<()> {
+    match cause.kind() {
+        std::io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(Error::failed(format!("cannot print: {cause}"))),
+    }
+}
+
+pub fn print(bytes: &[u8]) -> Result<()> {
+    write_out(bytes).or_else(printing_failed)
 }
 
 pub fn note(text: &str, width: usize) {

@@ -8,4 +8,4 @@ mod metrics;
 mod page;
 
 pub use metrics::{heading_of, is_headline, percent};
-pub use page::{Audience, Block, Cell, Page, Printed, Table};
+pub use page::{Audience, Block, Cell, Page, Printed, Stream, Table};

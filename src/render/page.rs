@@ -1,8 +1,11 @@
 //! A command's answer, before it has a format.
 
+use std::sync::Arc;
+
 use crate::error::{Error, Result, first_warnings};
 use crate::stats::Metric;
 use crate::store::{Rows, ScoredSplit, TableRow, Value};
+use crate::table::write::Sink;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
@@ -265,6 +268,16 @@ pub enum Block {
     Marked(Vec<Vec<super::marked_text::Word>>),
 }
 
+/// Writes a file's content piece by piece, so that it is never held whole.
+#[derive(Clone)]
+pub struct Stream(pub Arc<dyn Fn(Sink) -> Result<()> + Send + Sync>);
+
+impl std::fmt::Debug for Stream {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Stream")
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Page {
     /// For people. Programs get `fields` in its place.
@@ -272,7 +285,7 @@ pub struct Page {
     pub fields: Vec<(String, Cell)>,
     pub blocks: Vec<Block>,
     /// A file's content, which goes to standard output as it is.
-    pub bytes: Vec<u8>,
+    pub stream: Option<Stream>,
     /// For standard error.
     pub warnings: Vec<String>,
     /// Set where the answer is shown and the command has failed all the same.

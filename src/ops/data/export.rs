@@ -1,6 +1,7 @@
 //! `export`: a dataset or corpus, written back.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
@@ -14,10 +15,10 @@ use crate::ops::flags::{ArgExt, name_of};
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::tables::features::{Features, feature_list, resolve_selection};
 use crate::ops::workspace::Workspace;
-use crate::render::{Page, Table};
+use crate::render::{Page, Stream, Table};
 use crate::store::{DataRef, Rows, Value};
-use crate::table::write::{ColumnTypes, TableFormat, exported_columns};
-use crate::table::{Column, Split, allow_dense};
+use crate::table::write::{ColumnTypes, Sink, TableFormat, exported_columns};
+use crate::table::{Column, Dataset, NameIndex, Split, allow_dense};
 
 /// Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored
 #[derive(Args, Debug, Clone, Default)]
@@ -42,6 +43,9 @@ pub struct ExportRequest {
     /// Whether a dataset that goes to no file is wanted as values, and not as CSV.
     #[arg(skip)]
     pub as_rows: bool,
+    /// Whether CSV that goes to no file is left for the page to write.
+    #[arg(skip)]
+    is_streamed: bool,
 }
 
 requires!(ExportRequest { name: String });
@@ -56,6 +60,7 @@ pub struct Exported {
     pub rows: Option<Rows>,
     /// Says so if the table would not be read back as it is.
     pub note: Option<String>,
+    stream: Option<Stream>,
 }
 
 impl Operation for ExportRequest {
@@ -66,10 +71,13 @@ impl Operation for ExportRequest {
             context.style.format,
             crate::render::format::Format::Table | crate::render::format::Format::Csv
         );
+        self.is_streamed = !self.as_rows;
     }
 
     fn perform(&self, workspace: &Workspace) -> Result<Exported> {
-        let stored = Stored::named(&workspace.lab, &self.name)?;
+        let stored = Stored::named_with(&workspace.lab, &self.name, |table| {
+            self.load(workspace, table)
+        })?;
         let output = self
             .out
             .as_deref()
@@ -94,7 +102,9 @@ impl Operation for ExportRequest {
             (Some(path), _) => Page::wrote(path),
             (None, Some(rows)) => Page::list(Table::of("rows", "", rows)),
             (None, None) => Page {
-                bytes: exported.bytes,
+                stream: exported.stream.or(Some(Stream(Arc::new(move |sink| {
+                    sink.write_all(&exported.bytes).map_err(Error::failed)
+                })))),
                 ..Page::default()
             },
         };
@@ -104,6 +114,35 @@ impl Operation for ExportRequest {
 }
 
 impl ExportRequest {
+    /// The table, without most of the columns that `--features` leaves out.
+    fn load(&self, workspace: &Workspace, table: &DataRef) -> Result<Arc<Dataset>> {
+        let lab = &workspace.lab;
+        let with = |names: &[String]| {
+            // A name with a dot may be that of a column's indicator.
+            let stems = names.iter().flat_map(|name| {
+                let dots = name.match_indices('.').map(|(dot, _)| &name[..dot]);
+                dots.chain([name.as_str()])
+            });
+            let stems = NameIndex::new(stems);
+            lab.some_columns(table, |_, heading| stems.has(&heading.name))
+        };
+        let mut data = match &self.features {
+            Features::Unspecified => return lab.dataset(table),
+            Features::Named(names) if names.is_empty() => return lab.dataset(table),
+            Features::Named(names) => with(names)?,
+            Features::ChosenBy(_) => with(&[])?,
+        };
+        let (features, chooser) = resolve_selection(workspace, &self.features, Some(&data))?;
+        if chooser.is_some() {
+            data = with(&features)?;
+        }
+        // The message for a wrong name suggests the nearest of all the columns.
+        match exported_columns(&data, Some(&features)) {
+            Ok(_) => Ok(data),
+            Err(_) => lab.dataset(table),
+        }
+    }
+
     fn documents(&self, lab: &Lab, source: &DataRef) -> Result<String> {
         if self.features.is_given() {
             return Err(Error::usage(
@@ -143,7 +182,7 @@ impl ExportRequest {
         let rows = self
             .split
             .map_or(0..data.len() as u32, |split| data.range(split));
-        if output.is_none() {
+        if output.is_none() && !self.is_streamed {
             let bytes = if self.as_rows {
                 size_of::<Value>()
             } else {
@@ -169,18 +208,23 @@ impl ExportRequest {
         // A class such as `TRUE` stays a string, since it would come back as `True`.
         let label = Some(dataset.label_type()).filter(|label| label.values.keeps(data.classes()));
         let types = ColumnTypes::from_iter(label.map(|kind| (data.label().name.clone(), kind)));
-        let mut bytes = Vec::new();
-        match output {
-            Some(output) => output.write_with(|sink| format.write(&columns, &types, rows, sink))?,
-            None => format.write(&columns, &types, rows, &mut bytes)?,
-        }
-        Ok(Exported {
-            bytes,
-            rows: None,
+        let mut exported = Exported {
             note: (format == TableFormat::Csv)
                 .then(|| padding_note(&columns))
                 .flatten(),
-        })
+            ..Exported::default()
+        };
+        let data = Arc::clone(&dataset.data);
+        let write = move |sink: Sink| {
+            let columns = exported_columns(&data, is_narrowed.then_some(&features))?;
+            format.write(&columns, &types, rows.clone(), sink)
+        };
+        match output {
+            Some(output) => output.write_with(|sink| write(sink))?,
+            None if self.is_streamed => exported.stream = Some(Stream(Arc::new(write))),
+            None => write(&mut exported.bytes)?,
+        }
+        Ok(exported)
     }
 }
 

@@ -119,6 +119,15 @@ pub enum Stored {
 impl Stored {
     /// The dataset or corpus of this name, or else the table of the run that it refers to, as that run had it.
     pub(super) fn named(lab: &Lab, name: &str) -> Result<Self> {
+        Self::named_with(lab, name, |data| lab.dataset(data))
+    }
+
+    /// The same, with only so much of a table as `load` reads.
+    pub(super) fn named_with(
+        lab: &Lab,
+        name: &str,
+        load: impl FnOnce(&DataRef) -> Result<Arc<Dataset>>,
+    ) -> Result<Self> {
         let (data, label) = match lab.store.find_either(name) {
             Ok(found) if found.kind != ContentKind::Dataset => {
                 return ImportedCorpus::listed(lab, found.data).map(Self::Corpus);
@@ -136,9 +145,10 @@ impl Stored {
                 (data, lab.label_type_of(&run))
             }
         };
+        let table = load(&data)?;
         Ok(Self::Dataset(Imported {
             label,
-            ..Imported::load(lab, data)?
+            ..Imported::new(data, table, Vec::new())
         }))
     }
 
