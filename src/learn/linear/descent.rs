@@ -11,8 +11,11 @@ use crate::error::Result;
 use crate::interrupt;
 use crate::simd::Simd;
 
-/// A Gram matrix is stale once it is wrong by this share about the curvature along a step.
+/// A Gram matrix is stale once it is wrong by this share about the curvature along a step. If it has too much, its steps are
+/// short but safe, and it serves until they have cost as much as a new one.
 const LARGEST_MISMATCH: f64 = 0.25;
+/// So many sweeps over a Gram matrix count as one over the rows.
+const GRAM_SWEEPS_IN_ONE: usize = 8;
 
 /// A regressor that may move.
 #[derive(Clone, Copy)]
@@ -78,6 +81,8 @@ pub struct GramCache {
     /// In moves of a coordinate over the rows: what a new one costs, and what one has saved or would have.
     cost: Option<usize>,
     savings: usize,
+    /// What the present one's short steps have cost.
+    waste: usize,
 }
 
 impl GramCache {
@@ -86,12 +91,22 @@ impl GramCache {
             gram: None,
             cost: Gram::cost(design),
             savings: 0,
+            waste: 0,
         }
     }
 
     pub fn clear(&mut self) {
         self.gram = None;
     }
+}
+
+/// Where a Gram matrix would have the coordinates.
+struct Proposal {
+    coordinates: Vec<Coordinate>,
+    /// What it expects along the whole move.
+    curvature: f64,
+    /// Of sweeps and steps.
+    counts: (usize, usize),
 }
 
 pub struct Descent<'a> {
@@ -139,46 +154,59 @@ impl<'a> Descent<'a> {
         limits: Limits,
         cache: &mut GramCache,
     ) -> Result<()> {
-        let mut counts = None;
-        if let Some(gram) = &cache.gram {
-            counts = self.run_on(gram, false, coordinates, limits)?;
-        }
-        if counts.is_none() {
-            cache.gram = None;
-            if let Some(rest) = cache.cost.and_then(|cost| cache.savings.checked_sub(cost)) {
-                let gram = cache
-                    .gram
-                    .insert(Gram::new(self.design, &self.parabolas.curvatures)?);
-                (cache.savings, counts) = (rest, self.run_on(gram, true, coordinates, limits)?);
+        let cost = cache.cost.unwrap_or(usize::MAX);
+        let (sweeps, steps) = loop {
+            let is_fresh = cache.gram.is_none() && cache.savings >= cost;
+            if is_fresh {
+                cache.gram = Some(Gram::new(self.design, &self.parabolas.curvatures)?);
+                (cache.savings, cache.waste) = (cache.savings - cost, 0);
             }
-        }
-        let (sweeps, steps) = match counts {
-            Some(counts) => counts,
-            None => sweep(coordinates, limits, |coordinate| self.step(coordinate))?,
+            let Some(gram) = &cache.gram else {
+                break sweep(coordinates, limits, |coordinate| self.step(coordinate))?;
+            };
+            let proposal = self.propose(gram, coordinates, limits)?;
+            let (sum, squares) =
+                kernels::moments(self.simd, &self.changes, &self.parabolas.curvatures);
+            let excess = squares - sum * sum / self.curvature - proposal.curvature;
+            if !is_fresh && excess.abs() > LARGEST_MISMATCH * proposal.curvature + limits.tolerance
+            {
+                cache.waste += 2 * coordinates.len();
+                if excess > 0.0 || cache.waste >= cost {
+                    cache.gram = None;
+                    self.changes.fill(0.0);
+                    continue;
+                }
+            }
+            self.residual -= sum;
+            coordinates.copy_from_slice(&proposal.coordinates);
+            break proposal.counts;
         };
         self.sweeps = sweeps;
         cache.savings += steps.saturating_sub(coordinates.len());
         Ok(())
     }
 
-    /// Passes over the rows once for the gradients, and once for the changes. `None`, and no move, if the matrix is stale.
-    fn run_on(
+    /// Passes over the rows once for the gradients, and once to fill in the changes.
+    fn propose(
         &mut self,
         gram: &Gram,
-        is_fresh: bool,
-        coordinates: &mut [Coordinate],
+        coordinates: &[Coordinate],
         limits: Limits,
-    ) -> Result<Option<(usize, usize)>> {
+    ) -> Result<Proposal> {
         let (simd, regressors) = (self.simd, &self.design.regressors);
         let mut gradients = vec![0.0; regressors.len()];
-        for &Coordinate { regressor, .. } in coordinates.iter() {
+        for &Coordinate { regressor, .. } in coordinates {
             let uncentred = regressors[regressor]
                 .values
                 .dot(simd, &self.parabolas.residuals);
             gradients[regressor] = (uncentred - gram.means[regressor] * self.residual) as f32;
         }
         let (first_gradients, mut moved) = (gradients.clone(), coordinates.to_vec());
-        let counts = sweep(&mut moved, limits, |coordinate| {
+        let limits = Limits {
+            sweeps: GRAM_SWEEPS_IN_ONE * limits.sweeps,
+            ..limits
+        };
+        let (sweeps, steps) = sweep(&mut moved, limits, |coordinate| {
             let (at, products) = (
                 coordinate.regressor,
                 gram.products.row(coordinate.regressor),
@@ -201,15 +229,11 @@ impl<'a> Descent<'a> {
                 expected += change * f64::from(first_gradients[at] - gradients[at]);
             }
         }
-        let (sum, squares) = kernels::moments(simd, &self.changes, &self.parabolas.curvatures);
-        let mismatch = (squares - sum * sum / self.curvature - expected).abs();
-        if !is_fresh && mismatch > LARGEST_MISMATCH * expected + limits.tolerance {
-            self.changes.fill(0.0);
-            return Ok(None);
-        }
-        self.residual -= sum;
-        coordinates.copy_from_slice(&moved);
-        Ok(Some(counts))
+        Ok(Proposal {
+            coordinates: moved,
+            curvature: expected,
+            counts: (sweeps.div_ceil(GRAM_SWEEPS_IN_ONE), steps),
+        })
     }
 
     fn moments(&self, values: &Values) -> (f64, f64) {

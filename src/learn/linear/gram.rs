@@ -29,13 +29,14 @@ impl Gram {
         let count = design.regressors.len();
         let cells: usize = design.regressors.iter().map(|at| at.values.len()).sum();
         let outputs = design.response.family.outputs();
-        (2 * outputs * count * count <= cells).then(|| count * (4 + count / 16))
+        let dense = (0..count).filter(|&at| is_dense(design, at)).count();
+        (2 * outputs * count * count <= cells).then(|| 4 * count + dense * dense / 6)
     }
 
     pub fn new(design: &Design, weights: &[f32]) -> Result<Self> {
         let count = design.regressors.len();
         let (dense, sparse): (Vec<usize>, Vec<usize>) =
-            (0..count).partition(|&at| design.regressors[at].values.len() == design.places);
+            (0..count).partition(|&at| is_dense(design, at));
         let sums = sums_of_products(design, &dense, &sparse, weights)?;
         // In the sums, the constant comes first, then the dense regressors, and then the sparse.
         let mut order = vec![0; count];
@@ -57,6 +58,10 @@ impl Gram {
         }
         Ok(Self { means, products })
     }
+}
+
+fn is_dense(design: &Design, regressor: usize) -> bool {
+    design.regressors[regressor].values.len() == design.places
 }
 
 /// A square, of which the lower triangle is filled.
