@@ -214,7 +214,7 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> 
         }
     };
     let weigh = |probes: &[Row]| {
-        let mut sums = vec![0.0; rulers.len()];
+        let mut pairs = Vec::new();
         for (&probe, of_probe) in probes
             .iter()
             .zip(neighbours(&rulers, probes, &rows, classes)?)
@@ -224,13 +224,18 @@ pub fn scores(data: &Dataset, rows: &[u32], features: &[Feature], seed: u64) -> 
                 for &(_, other) in &found {
                     let of_pair = f64::from(probe.weight) * f64::from(other.weight);
                     let share = weight(probe, other.class) * of_pair / f64::from(of_found);
-                    for (sum, ruler) in sums.iter_mut().zip(&rulers) {
-                        *sum += share * ruler.difference(probe, other);
-                    }
+                    pairs.push((probe, other, share));
                 }
             }
         }
-        Ok(sums)
+        // One feature at a time, whose values then stay in cache.
+        let sum = |ruler: &Ruler| {
+            let add = |sum, &(probe, other, share): &(Row, Row, f64)| {
+                sum + share * ruler.difference(probe, other)
+            };
+            pairs.iter().fold(0.0, add)
+        };
+        Ok(rulers.iter().map(sum).collect())
     };
     let parts: Vec<Vec<f64>> = probes
         .par_chunks(PROBES_AT_ONCE)

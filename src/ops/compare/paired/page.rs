@@ -208,7 +208,8 @@ pub fn features(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
 
 /// What each set has that not all have, and how many they all share.
 fn differences_of(sets: &[Vec<String>]) -> (Vec<Cell>, usize) {
-    let is_shared = |item: &&String| sets.iter().all(|set| set.contains(item));
+    let members = Vec::from_iter(sets.iter().map(foldhash::HashSet::from_iter));
+    let is_shared = |item: &&String| members.iter().all(|set| set.contains(item));
     let unshared = |set: &Vec<String>| {
         let unshared = Vec::from_iter(set.iter().filter(|item| !is_shared(item)).cloned());
         let unshared = first_items(unshared, FEATURES_SHOWN, "");
