@@ -94,6 +94,17 @@ fn export_keeps_the_features_of_a_list_or_a_run_with_the_label_and_the_group() {
 }
 
 #[test]
+fn export_finds_a_column_by_its_indicator_or_in_another_case() {
+    let lab = Lab::new();
+    lab.write("t.csv", "a.b,Size,other,class\nx.y,1,5,p\nz,2,7,q\n");
+    lab.ok("import t t.csv");
+    let expected = "a.b,Size,class\nx.y,1,p\nz,2,q\n";
+    assert_eq!(lab.ok("export t --features size,a.b.x.y"), expected);
+    lab.ok("export t --features size,a.b.x.y --out some.csv");
+    assert_eq!(lab.read("some.csv"), expected);
+}
+
+#[test]
 fn join_keys_keep_their_digits_and_forgive_a_float() {
     let lab = Lab::new();
     lab.write(
