@@ -38,6 +38,8 @@ select t
 select t --learner tree --search ranked --top 20
 select t --learner linear --search lasso
 select t --learner linear --search rfe
+discover t
+explain 2
 ablate t --learner tree --groups x0,x1 --mode without
 bootstrap 2 --metric auc
 compare 1 2
