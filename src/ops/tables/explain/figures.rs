@@ -15,6 +15,7 @@ use crate::store::tables::EffectRow;
 use crate::table::{Cell, Column, MISSING, find_column};
 
 const SWARMS: usize = 15;
+const DAYS_IN_A_YEAR: f64 = 365.2425;
 const STEPS: usize = 12;
 /// Of more rows, an even spread is drawn.
 const MOST_DOTS: usize = 1000;
@@ -174,6 +175,9 @@ impl<'a> Drawer<'a> {
         );
         if column.is_numeric() {
             let point = |row: usize| match column.cell(row) {
+                Cell::Number(days) if column.is_date => {
+                    Some((1970.0 + days / DAYS_IN_A_YEAR, values[row]))
+                }
                 Cell::Number(number) => Some((number, values[row])),
                 _ => None,
             };
@@ -201,7 +205,7 @@ impl<'a> Drawer<'a> {
             let rows = self.drawn_rows().filter(|&row| code(row) == level);
             Some(ChartRow {
                 dots: rows.map(|row| (values[row], None)).collect(),
-                ..ChartRow::new(spelt(column.value(level as u32)), mean?)
+                ..ChartRow::new(spelt(column, level as u32), mean?)
             })
         };
         let mut levels = Vec::from_iter(means.into_iter().enumerate().filter_map(level));
@@ -220,7 +224,7 @@ impl<'a> Drawer<'a> {
     fn row(&self, row: usize) -> Figure {
         let (all, output) = (&self.contributions, self.contributions.scored_output(row));
         let label = |feature: usize| match &self.columns[feature] {
-            Some(column) => format!("{} = {}", column.name, spelt(column.cell(row))),
+            Some(column) => format!("{} = {}", column.name, spelt(column, column.code(row))),
             None => OTHERS.to_string(),
         };
         let mut parts = all.largest_first(row, output);
@@ -259,10 +263,13 @@ impl<'a> Drawer<'a> {
     }
 }
 
-fn spelt(cell: Cell) -> String {
-    match cell {
+fn spelt(column: &Column, code: u32) -> String {
+    let text = column.text(code);
+    match column.value(code) {
         Cell::Missing => "(missing)".to_string(),
-        Cell::Number(number) if cell.to_string().len() > amount(number).len() => amount(number),
-        _ => cell.to_string(),
+        Cell::Number(number) if !column.is_date && text.len() > amount(number).len() => {
+            amount(number)
+        }
+        _ => text,
     }
 }

@@ -62,7 +62,7 @@ fn add_row(page: &mut Page, which: &str, contributions: &Contributions, data: Op
         let value = columns
             .get(feature)
             .and_then(Option::as_ref)
-            .map(|column| column.cell(0).to_string());
+            .map(|column| column.text(column.code(0)));
         row![
             &contributions.0.features[feature],
             value,
