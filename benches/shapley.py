@@ -24,17 +24,27 @@ import numpy as np
 import pandas as pd
 
 FEATURES = [f"x{at}" for at in range(20)]
-TRAIN, TEST, CHECKED, TREES = 2000, 500, 20, 100
+TRAIN, TEST, CHECKED, TREES = 2000, 500, 10, 100
 SEEDS = (1, 2, 3)
 # shap's background rows and permutations: its defaults, and then settings of rising cost.
 DEFAULTS = (100, 12)
-LADDER = ((100, 1), (200, 1), (400, 1), (400, 2), (800, 1), (800, 2), (1600, 1), (1600, 2), (2000, 4))
+LADDER = ((100, 1), (400, 4), (1000, 8))
 
 
-def lightgbm() -> Any:
-    from lightgbm import LGBMRegressor
+class LightGbm:
+    """Both sides explain this. In coreflab's worker, it leaves the time of that process in a file."""
 
-    return LGBMRegressor(n_estimators=TREES, n_jobs=1, random_state=1, verbose=-1)
+    def fit(self, table: Any, labels: Any) -> "LightGbm":
+        import lightgbm
+
+        self.booster = lightgbm.train({"num_threads": 1, "seed": 1, "verbose": -1}, lightgbm.Dataset(table, labels), TREES)
+        return self
+
+    def predict(self, table: Any) -> Any:
+        predictions = self.booster.predict(table)
+        if "WORKER_CLOCK" in os.environ:
+            Path(os.environ["WORKER_CLOCK"]).write_text(str(time.process_time()))
+        return predictions
 
 
 def friedman() -> pd.DataFrame:
@@ -52,19 +62,22 @@ def error(estimates: list[np.ndarray], exact: np.ndarray) -> float:
 class Ours:
     def __init__(self, program: str, folder: Path, table: pd.DataFrame) -> None:
         self.start = [program, f"--db={folder / 'race.db'}", "--format=json", "--threads=1", "--trust"]
+        self.clock = folder / "clock"
         table[:TRAIN].to_csv(folder / "train.csv", index=False)
         table[TRAIN:].to_csv(folder / "test.csv", index=False)
         self.ask("import", "t", "--train", folder / "train.csv", "--test", folder / "test.csv")
 
     def ask(self, *words: object) -> Any:
-        environment = {**os.environ, "COREFLAB_PYTHON": sys.executable, "PYTHONPATH": str(Path(__file__).resolve().parent)}
+        environment = {**os.environ, "COREFLAB_PYTHON": sys.executable, "PYTHONPATH": str(Path(__file__).resolve().parent),
+                       "WORKER_CLOCK": str(self.clock)}
         done = subprocess.run([*self.start, *map(str, words)], env=environment, stdout=subprocess.PIPE, check=True)
         return json.loads(done.stdout)
 
     def explain(self, *words: object) -> tuple[float, np.ndarray]:
+        self.clock.write_text("0")
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         run = self.ask("explain", *words)["run"]
-        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before + float(self.clock.read_text())
         rows = pd.DataFrame(self.ask("sql", f"SELECT * FROM contributions WHERE run_id = {run} AND row <= {CHECKED}"))
         return seconds, rows.pivot(index="row", columns="feature", values="value")[FEATURES].to_numpy()
 
@@ -79,9 +92,9 @@ def theirs(model: Any, train: np.ndarray, rows: np.ndarray, setting: tuple[int, 
     (background, permutations), seconds, estimates = setting, [], []
     for seed in SEEDS:
         masker = shap.maskers.Independent(np.random.default_rng(seed).permutation(train)[:background], background)
-        explainer = shap.PermutationExplainer(model.booster_.predict, masker, seed=seed)
+        explainer = shap.PermutationExplainer(model.predict, masker, seed=seed)
         evaluations = permutations * (2 * len(FEATURES) + 1)
-        explainer(rows[:1], max_evals=evaluations, silent=True)
+        explainer(rows[:1], max_evals=2 * len(FEATURES) + 1, silent=True)
         start = time.process_time()
         estimates.append(explainer(rows, max_evals=evaluations, silent=True).values)
         seconds.append((time.process_time() - start) * TEST / len(rows))
@@ -93,26 +106,29 @@ def main(program: str) -> None:
 
     table = friedman()
     train, rows = table[FEATURES][:TRAIN].to_numpy(), table[FEATURES][TRAIN:][:CHECKED].to_numpy()
-    model = lightgbm().fit(train, table.y[:TRAIN])
-    exact = shap.TreeExplainer(model, shap.maskers.Independent(train, TRAIN)).shap_values(rows)
+    model = LightGbm().fit(train, table.y[:TRAIN])
+    exact = shap.TreeExplainer(model.booster, shap.maskers.Independent(train, TRAIN)).shap_values(rows)
     with tempfile.TemporaryDirectory() as folder:
         ours = Ours(program, Path(folder), table)
-        same = ours.ask("fit", "t", "--estimator", "shapley:lightgbm")["run"]
+        same = ours.ask("fit", "t", "--estimator", "shapley:LightGbm")["run"]
         own = ours.ask("fit", "t", "--learner", "boost", "--trees", TREES, "--patience", 0)["run"]
         long = [ours.explain(own, "--row", row + 1, "--background", TRAIN, "--permutations", 4)[1] for row in range(CHECKED)]
         results = {"the same LightGBM": ours.race(same, exact), "its own boosting": ours.race(own, np.vstack(long))}
 
-    peers = {DEFAULTS: theirs(model, train, rows, DEFAULTS, exact)}
-    for setting in LADDER:
-        peers[setting] = theirs(model, train, rows, setting, exact)
-        if peers[setting][1] <= min(its_error for _, its_error in results.values()):
-            break
-    print("| Explainer | Seconds | Error | Times as fast as shap at that error |\n|---|---|---|---|")
-    for (background, permutations), (seconds, its_error) in peers.items():
-        print(f"| shap, {background} background rows, {permutations} permutation(s) | {seconds:.1f} | {its_error:.1%} | |")
+    print("| Explainer | Seconds | Error |\n|---|---|---|")
     for name, (seconds, its_error) in results.items():
-        needed = min((taken for taken, other in peers.values() if other <= its_error), default=float("nan"))
-        print(f"| `explain` of {name} | {seconds:.2f} | {its_error:.1%} | {needed / seconds:.1f} |")
+        print(f"| `explain` of {name} | {seconds:.2f} | {its_error:.2%} |", flush=True)
+    peers = []
+    for setting in (DEFAULTS, *LADDER):
+        seconds, its_error = theirs(model, train, rows, setting, exact)
+        print(f"| shap, {setting[0]} background rows, {setting[1]} permutation(s) | {seconds:.1f} | {its_error:.2%} |", flush=True)
+        peers.append((seconds, its_error))
+        if its_error <= min(other for _, other in results.values()):
+            break
+    for name, (seconds, its_error) in results.items():
+        as_good = [taken for taken, other in peers if other <= its_error]
+        ratio = f"{min(as_good) / seconds:.0f}" if as_good else f"over {max(peers)[0] / seconds:.0f}"
+        print(f"`explain` of {name} is {ratio} times as fast as shap at no larger error.")
 
 
 if __name__ == "__main__":

@@ -7,8 +7,6 @@
 use crate::random::Random;
 use crate::table::{Column, MISSING};
 
-/// For each background row, so many training rows are candidates.
-const CANDIDATES: usize = 20;
 /// Numbers are told apart in so many steps.
 const STEPS: f64 = 128.0;
 /// The predictions count as this share of the features.
@@ -40,11 +38,11 @@ impl Sample {
         Self { rows, shares }
     }
 
-    /// The candidates for a background of `size`: all rows that have weight or, of many, a systematic draw by weight.
-    pub fn candidates(
+    /// All rows that have weight or, of more than `count`, a systematic draw by weight.
+    pub fn drawn(
         rows: &[u32],
         weights: Option<Vec<f64>>,
-        size: usize,
+        count: usize,
         random: &mut Random,
     ) -> Self {
         let weights = weights.filter(|weights| weights.iter().any(|&weight| weight > 0.0));
@@ -55,7 +53,6 @@ impl Sample {
             .zip(weights)
             .map(|(&row, weight)| (row, weight / total));
         let mut shares = Vec::from_iter(shares.filter(|&(_, share)| share > 0.0));
-        let count = CANDIDATES * size;
         if shares.len() <= count {
             let (rows, shares) = shares.into_iter().unzip();
             return Self { rows, shares };
@@ -70,7 +67,7 @@ impl Sample {
         Self::even(drawn)
     }
 
-    /// At most `size` of them. `predictions` has the model's outputs for each.
+    /// At most `size` of these candidates. `predictions` has the model's outputs for each.
     pub fn thinned(self, columns: &[&Column], predictions: &[f64], size: usize) -> Self {
         if self.rows.len() <= size {
             return self;

@@ -66,11 +66,13 @@ impl<'a> Explainer<'a> {
     /// For each row and each output: the base value, and then each player's contribution. They add up to the output.
     ///
     /// Each column is in one player. `random` gives the stream of an explained row, so its values depend on no other row.
+    /// `advance` is told how many more rows are done.
     pub fn values(
         &self,
         players: &[Player],
         permutations: usize,
         random: impl Fn(usize) -> Random + Sync,
+        advance: impl Fn(usize) + Sync,
     ) -> Result<Vec<f64>> {
         let width = 1 + players.len();
         let coalitions_of_row = 2 * width * permutations * self.shares.len();
@@ -83,11 +85,14 @@ impl<'a> Explainer<'a> {
                 values[0] = *base;
             }
             let rows = first..self.rows.min(first + rows_of_task);
-            let games = rows.flat_map(|row| self.games(players, row, permutations, random(row)));
+            let games = rows
+                .clone()
+                .flat_map(|row| self.games(players, row, permutations, random(row)));
             self.play(players, games, |game, player, output, gain| {
                 let row = game.row - self.shares.len() - first;
                 values[(row * self.outputs + output) * width + 1 + player] += gain;
             })
+            .map(|()| advance(rows.len()))
         };
         let tasks = values.par_chunks_mut(rows_of_task * self.outputs * width);
         tasks.enumerate().with_max_len(1).try_for_each(solve)?;

@@ -55,7 +55,7 @@ fn estimated(
     let explainer = Explainer::new(&predict, columns.to_vec(), shares, 1).unwrap();
     let random = |_| Random::new(1, "test", 0);
     explainer
-        .values(&singles(columns.len()), permutations, random)
+        .values(&singles(columns.len()), permutations, random, drop)
         .unwrap()
 }
 
@@ -153,7 +153,7 @@ fn the_background_has_the_weighted_means_of_the_training_rows() {
         }
     };
     let weights = Vec::from_iter(rows.iter().map(weight));
-    let candidates = Sample::candidates(&rows, Some(weights), 100, &mut Random::new(1, "test", 0));
+    let candidates = Sample::drawn(&rows, Some(weights), 2000, &mut Random::new(1, "test", 0));
     let predictions = predictor(tangled)(&columns, &candidates.rows).unwrap();
     let chosen = candidates
         .thinned(&Vec::from_iter(&columns), &predictions, 100)

@@ -142,6 +142,10 @@ fn effects_have_directions_and_a_row_has_its_parts() {
     let [low, importance, high] =
         ["low", "importance", "high"].map(|key| effects[0][key].as_f64().unwrap());
     assert!(low < importance && importance < high && (importance - 1.5).abs() < 0.4);
+    assert_eq!(
+        [0, 1].map(|at| effects[at]["stand_ins"].as_str()),
+        [Some("twin"), None]
+    );
     assert!(lab.ok("show last").contains("zebrawood up"));
 
     let (all, one) = (&page["run"], lab.json(&format!("explain {model} --row 7")));
@@ -221,4 +225,24 @@ fn an_explanation_reproduces_and_a_bundle_without_data_has_only_its_effects() {
         lab.ok(&format!("--db bare.db {line}"));
     }
     assert_eq!(count("bare.db"), count("coreflab.db"));
+}
+
+#[test]
+fn weights_decide_the_base_value_and_the_importances() {
+    let lab = Lab::new();
+    lab.write(
+        "w.csv",
+        format!("x,w,y\n{}", "0,3,0\n1,1,8\n1,0,8\n".repeat(20)),
+    );
+    lab.ok("import t w.csv --weight w --task regression");
+    let page = lab.json(&format!("explain {}", lab.run("fit t --learner tree")));
+    let base = ask(
+        &lab,
+        "SELECT max(value) AS base FROM contributions WHERE feature = '(base)'",
+    );
+    let found = [&base[0]["base"], &page["effects"][0]["importance"]];
+    assert_eq!(
+        found.map(|number| (number.as_f64().unwrap() * 1e6).round() / 1e6),
+        [2.0, 3.0]
+    );
 }

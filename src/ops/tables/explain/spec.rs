@@ -1,9 +1,13 @@
 //! The spec of an explanation, and its run.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::contributions::{Contributions, OTHERS};
 use super::subject::Subject;
+use crate::discover::near_duplicates;
 use crate::engine::words::join_list;
 use crate::engine::{Children, CommandLine, Experiment, Lab, Run, RunRef, Scores, limits};
 use crate::error::{Error, Result};
@@ -20,8 +24,13 @@ use crate::store::tables::EffectRow;
 use crate::store::{DataRef, RunRecord, ScoredSplit};
 use crate::table::{Column, Feature, Split, partition};
 
+/// For each background row, so many training rows are candidates.
+const CANDIDATES: usize = 20;
 /// So many rows are explained together. With the usual background, a column's codes then fit a byte.
 const ROWS_AT_ONCE: usize = 128;
+/// Stand-ins are sought in at most so many rows, and among all columns while their pairs times the rows are few enough.
+const COMPARED_ROWS: usize = 5000;
+const MOST_PRODUCTS: usize = 100_000_000_000;
 const MOST_VALUES: usize = 100_000_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -139,8 +148,12 @@ impl Explain {
     fn background(&self, subject: &Subject, seed: u64) -> Result<Sample> {
         let (data, train) = (&subject.training.data, &subject.training.train);
         let mut random = Random::new(seed, "background", 0);
-        let candidates =
-            Sample::candidates(train, data.weights_of(train), self.background, &mut random);
+        let candidates = Sample::drawn(
+            train,
+            data.weights_of(train),
+            CANDIDATES * self.background,
+            &mut random,
+        );
         let columns = Vec::from_iter(Feature::sources(&subject.used, data));
         let narrowed = Vec::from_iter(columns.iter().map(|column| column.take(&candidates.rows)));
         let predictions =
@@ -166,6 +179,7 @@ impl Explain {
             };
             return Ok(given.iter().map(player).unzip());
         }
+        run.announce("screening the features");
         let single = sample.most_influential(self.top)?;
         let others = Vec::from_iter((0..used.len()).filter(|at| single.binary_search(at).is_err()));
         if used.len() < given.len() {
@@ -203,11 +217,15 @@ impl Explain {
         let sample = explainer(&Vec::from_iter(spread.copied()))?;
         let (features, players) = self.players(run, subject, &sample)?;
 
-        let mut values = Vec::new();
-        for (done, part) in rows.chunks(ROWS_AT_ONCE).enumerate() {
-            run.progress("rows explained", done * ROWS_AT_ONCE, Some(rows.len()));
+        let (mut values, done) = (Vec::new(), AtomicUsize::new(0));
+        let advance = |more: usize| {
+            let done = more + done.fetch_add(more, Ordering::Relaxed);
+            run.progress("rows explained", done, Some(rows.len()));
+        };
+        advance(0);
+        for part in rows.chunks(ROWS_AT_ONCE) {
             let random = |at: usize| Random::new(run.seed, "permutations", part[at].into());
-            values.extend(explainer(part)?.values(&players, self.permutations, random)?);
+            values.extend(explainer(part)?.values(&players, self.permutations, random, advance)?);
         }
         let classifier = &subject.classifier;
         let is_positive = |class| Some(class) == classifier.positive.as_ref();
@@ -267,6 +285,26 @@ fn emit_effects(run: &Run, subject: &Subject, contributions: &Contributions) -> 
 }
 
 /// For each feature, its near-duplicates among all columns of the training table, whether the model has them or not.
-fn stand_ins(_run: &Run, _subject: &Subject, features: &[String]) -> Result<Vec<Vec<String>>> {
-    Ok(vec![Vec::new(); features.len()])
+fn stand_ins(run: &Run, subject: &Subject, listed: &[String]) -> Result<Vec<Vec<String>>> {
+    run.announce("looking for stand-ins");
+    let (data, train) = (&subject.training.data, &subject.training.train);
+    let mut random = Random::new(run.seed, "stand-ins", 0);
+    let rows = Sample::drawn(train, data.weights_of(train), COMPARED_ROWS, &mut random).rows;
+    let places = HashMap::from_iter(listed.iter().zip(0..));
+    let place = |feature: &Feature| places.get(&feature.source(data).name).copied();
+    let mut features = data.features();
+    if features.len().pow(2).saturating_mul(rows.len()) > MOST_PRODUCTS {
+        features.retain(|feature| place(feature).is_some());
+        run.remark("in so large a table, stand-ins are sought only among the listed features");
+    }
+    let mut stand_ins = vec![Vec::new(); listed.len()];
+    for cluster in near_duplicates(data, &rows, &features)? {
+        for &member in &cluster {
+            if let Some::<usize>(at) = place(&features[member]) {
+                let others = cluster.iter().filter(|&&other| other != member);
+                stand_ins[at].extend(others.map(|&other| features[other].name(data)));
+            }
+        }
+    }
+    Ok(stand_ins)
 }
