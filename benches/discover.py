@@ -100,6 +100,19 @@ def panel(draw: Generator) -> Table:
     return Table(table.x, table.y, table.truth, {"group": subject, "time": day})
 
 
+def shops(draw: Generator) -> Table:
+    """The last column names the shop, and no flag says so."""
+    x = draw.normal(size=(80, 5, 16)).cumsum(axis=0).reshape(400, 16)
+    table = additive(draw, x[:, 1:], 3, 0.3, 0.6, x[:, 0])
+    return Table(np.c_[table.x, np.arange(400) % 5], table.y, table.truth, {"time": np.arange(400) // 5})
+
+
+def weeks(draw: Generator) -> Table:
+    x = draw.normal(size=(364, 21)) + draw.normal(size=(7, 21))[np.arange(364) % 7]
+    table = additive(draw, x[:, 1:], 4, 0.2, 0.5, x[:, 0])
+    return Table(table.x, table.y, table.truth, {"time": np.arange(364)})
+
+
 def survey(draw: Generator) -> Table:
     table = additive(draw, chain(draw, 6000, 40, 0.5), 8, 0.15, 0.4)
     chance = np.clip(0.1 * np.exp(0.08 * table.y * table.x[:, :3].sum(axis=1)), 0.02, 0.6)
@@ -121,6 +134,8 @@ DESIGNS: dict[str, Callable[[Generator], Table]] = {
     "20 subjects of 20 rows": subjects,
     "600 days of random walks, with a trend": walks,
     "30 subjects over 40 days": panel,
+    "5 shops' random walks over 80 days": shops,
+    "364 days with a weekly cycle": weeks,
     "A weighted sample that is biased by the label": survey,
     "100 × 200, nothing matters": lambda draw: Table(chain(draw, 100, 200, 0.7), draw.random(100) < 0.3, []),
 }

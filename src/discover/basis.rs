@@ -4,21 +4,23 @@ use std::f64::consts::PI;
 
 use super::vector::orthonormal;
 use crate::stats::distributions::normal_quantile;
-use crate::table::{Column, Dataset, Feature, MISSING};
+use crate::table::{Column, Dataset, Feature, MISSING, Role};
 
 /// A level with fewer rows gets no column.
 const FEWEST_ROWS_OF_LEVEL: u32 = 5;
 /// Rarer levels than so many are bends.
 const MOST_MAIN_LEVELS: usize = 30;
+/// The length of a step and how many make a cycle: for days, the weekday, the hour and the month.
+const CYCLES_OF_DATES: [(f64, u32); 3] = [(1.0, 7), (1.0 / 24.0, 24), (365.2425 / 12.0, 12)];
+const CYCLES_OF_NUMBERS: [(f64, u32); 3] = [(1.0, 7), (1.0, 12), (1.0, 24)];
 
 /// The columns of one feature, each with mean 0. A constant has none.
-#[derive(Default)]
 pub struct Expansion {
     /// The main effect, and then the bends from the smoothest on.
     pub columns: Vec<Vec<f32>>,
     /// How many are the main effect: one for a number, and one for each level but the last.
     pub mains: usize,
-    /// Whether the main effect rises with the feature.
+    /// Whether the main effect rises with the feature. Two levels are taken in byte order.
     pub is_ordered: bool,
 }
 
@@ -68,29 +70,13 @@ impl<'a> Basis<'a> {
     /// Of a whole column, or of the indicator of one of its codes.
     pub fn of_column(&self, column: &Column, level: Option<u32>) -> Expansion {
         let codes = Vec::from_iter(column.codes.select(self.rows).iter());
-        let mut counts = vec![0; column.distinct() + 1];
-        codes.iter().for_each(|&code| counts[code as usize] += 1);
-        let indicator =
-            |level: u32| Vec::from_iter(codes.iter().map(|&code| f32::from(code == level)));
-        let has_bends = self.of_rank.len() > 1;
+        let (counts, has_bends) = (column.counts(self.rows), self.of_rank.len() > 1);
+        let indicator = |level: u32| indicator(&codes, level);
         if level.is_some() {
             return self.expansion(level.map(indicator), []).ordered();
         }
         if !column.is_numeric() {
-            let mut levels = Vec::from_iter(0..counts.len() as u32);
-            levels.retain(|&code| counts[code as usize] >= FEWEST_ROWS_OF_LEVEL);
-            levels.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
-            let most = if has_bends {
-                self.rows.len().isqrt()
-            } else {
-                0
-            };
-            levels.truncate(most.max(MOST_MAIN_LEVELS));
-            let rare = levels.split_off(levels.len().min(MOST_MAIN_LEVELS));
-            return self.expansion(
-                levels.into_iter().map(indicator),
-                rare.into_iter().map(indicator),
-            );
+            return self.of_levels(&codes, &counts);
         }
         let steps = self.half_ranks(&counts);
         let steps = Vec::from_iter(codes.iter().map(|&code| steps[code as usize]));
@@ -107,6 +93,53 @@ impl<'a> Basis<'a> {
                     .ordered()
             }
         }
+    }
+
+    fn of_levels(&self, codes: &[u32], counts: &[u32]) -> Expansion {
+        let mut levels =
+            Vec::from_iter((0..counts.len() as u32).filter(|&code| counts[code as usize] > 0));
+        if let [first, second] = levels[..]
+            && first != MISSING
+        {
+            return self.expansion([indicator(codes, second)], []).ordered();
+        }
+        levels.retain(|&code| counts[code as usize] >= FEWEST_ROWS_OF_LEVEL);
+        levels.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
+        let with_bends = if self.of_rank.len() > 1 {
+            self.rows.len().isqrt()
+        } else {
+            0
+        };
+        levels.truncate(with_bends.max(MOST_MAIN_LEVELS));
+        let (common, rare) = levels.split_at(levels.len().min(MOST_MAIN_LEVELS));
+        let [common, rare] =
+            [common, rare].map(|levels| levels.iter().map(|&level| indicator(codes, level)));
+        self.expansion(common, rare)
+    }
+
+    /// The columns of the time's trend and of its usual cycles, if the rows have a time.
+    pub fn of_time(&self) -> Vec<Vec<f32>> {
+        let Some(time) = self.data.with_role(Role::Time) else {
+            return Vec::new();
+        };
+        let mut columns = self.of_column(time, None).columns;
+        for &(step, steps) in if time.is_date {
+            &CYCLES_OF_DATES
+        } else {
+            &CYCLES_OF_NUMBERS
+        } {
+            // A month's first day must not fall into the month before.
+            let phase = |&row: &u32| {
+                (time.numbers()[time.code(row as usize) as usize - 1] / step + 0.1)
+                    .floor()
+                    .rem_euclid(f64::from(steps))
+            };
+            let codes = Vec::from_iter(self.rows.iter().map(|row| 1 + phase(row) as u32));
+            let mut counts = vec![0; steps as usize + 2];
+            codes.iter().for_each(|&code| counts[code as usize] += 1);
+            columns.extend(self.of_levels(&codes, &counts).columns);
+        }
+        columns
     }
 
     /// Each code's mean rank, as a place in the tables. A missing number has the middle one.
@@ -146,6 +179,10 @@ impl<'a> Basis<'a> {
             is_ordered: false,
         }
     }
+}
+
+fn indicator(codes: &[u32], level: u32) -> Vec<f32> {
+    codes.iter().map(|&code| f32::from(code == level)).collect()
 }
 
 /// The numbers themselves, from 0 to 1, so that a sum of skewed columns is known for one.

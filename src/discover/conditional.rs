@@ -17,13 +17,15 @@ const MOST_FACTORS: usize = 3;
 const LOWEST_BAR: f32 = 4.0;
 /// Such a term must pass this share of the usual bar again without the cluster, or it may have been chosen for the cluster's sake.
 const BAR_TO_STAY: f32 = 0.6;
+/// Where the controls leave less of a main effect, what they leave is mostly the error of their own curves.
+const LEAST_OWN_SHARE: f32 = 0.01;
 
 /// How a cluster bears on the label or, with two classes, on the chance of the positive one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Up,
     Down,
-    /// It differs among its levels, or among the classes.
+    /// It differs among three or more levels, or among the classes.
     Mixed,
     Curve,
     Interaction,
@@ -42,6 +44,8 @@ pub struct Evidence {
     pub other: (f64, Effect),
     /// The probability that it matters, going by its neighbours alone.
     pub prior: f64,
+    /// Whether the label depends on a part of it that other features have too, such as its gaps.
+    pub is_masked: bool,
 }
 
 pub struct Cluster<'a> {
@@ -53,9 +57,17 @@ pub struct Cluster<'a> {
 }
 
 impl Cluster<'_> {
-    /// `None` if the other features determine it.
+    /// `None` if the other features all but determine it.
     pub fn test(&self, design: &Design, model: &LabelModel) -> Option<Evidence> {
-        let mut pool = self.candidates(design, model);
+        let mut candidates = self.candidates(design, model);
+        // Time is no feature, so a function of it, such as the weekday, may stand for it.
+        self.given(design, model, candidates.clone()).or_else(|| {
+            candidates.drain(..design.of_time.clone().last()? + 1);
+            self.given(design, model, candidates)
+        })
+    }
+
+    fn given(&self, design: &Design, model: &LabelModel, mut pool: Vec<usize>) -> Option<Evidence> {
         let label = pool.len();
         pool.push(model.label);
         let central = design.spans[self.members[0]].clone();
@@ -104,11 +116,14 @@ impl Cluster<'_> {
             // The others determine the label, and what they leave is round-off.
             sums[0].clear();
         }
+        let mut is_masked = false;
         for at in of_main.start..of_bends.end {
             if of_bends.contains(&at) {
                 regression.select(at, &mut bars);
             }
-            if regression.has_own_part(at) {
+            let is_shared = regression.left[at] < LEAST_OWN_SHARE;
+            is_masked |= is_shared && model.terms.contains(&regression.pool[at]);
+            if regression.has_own_part(at) && !(is_shared && of_main.contains(&at)) {
                 main_parts += usize::from(of_main.contains(&at));
                 sums.push(regression.residual(at));
                 spent.push(regression.spent);
@@ -140,6 +155,7 @@ impl Cluster<'_> {
                 (2.0 * in_products, Effect::Interaction),
             ),
             prior: prior.probability,
+            is_masked,
         })
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::basis::{Basis, Expansion};
-use super::regression::bar;
+use super::regression::{LOW_BAR, bar};
 use super::sampling::{Dependence, Sampling};
 use super::vector::{STRETCH, add_scaled, dot};
 use crate::error::Result;
@@ -23,6 +23,7 @@ pub enum Kind {
     Bend,
     /// Of the main effects of two clusters.
     Product,
+    Time,
     Label,
 }
 
@@ -107,14 +108,16 @@ impl<'a> Design<'a> {
     pub fn new(
         basis: &Basis,
         features: &[(Feature, usize)],
-        time: Expansion,
         sampling: &'a Sampling,
     ) -> Result<Self> {
         let terms_of = |&(feature, owner): &(Feature, usize)| {
             crate::interrupt::check()?;
             Ok(Term::all_of(basis.of_feature(feature), owner, sampling))
         };
-        let mut terms = Term::all_of(time, NO_CLUSTER, sampling);
+        let of_time = basis.of_time().into_iter();
+        let mut terms = Vec::from_iter(
+            of_time.filter_map(|column| Term::new(Kind::Time, [NO_CLUSTER; 2], column, sampling)),
+        );
         let (of_time, mut spans) = (0..terms.len(), Vec::new());
         for its in features
             .par_iter()
@@ -149,6 +152,7 @@ impl<'a> Design<'a> {
         match self.terms[term].kind {
             Kind::Main | Kind::Product => self.bars[0],
             Kind::Bend => self.bars[1],
+            Kind::Time => LOW_BAR,
             Kind::Label => f32::INFINITY,
         }
     }

@@ -15,6 +15,8 @@ pub struct Verdict {
     pub q: f64,
     /// What the most telling test looked for.
     pub effect: Effect,
+    /// Whether the label depends on a part of it that other features have too.
+    pub is_masked: bool,
 }
 
 /// Each cluster has its evidence for each class, or none if it cannot be tested.
@@ -40,6 +42,7 @@ pub fn verdicts(evidence: &[Vec<Evidence>]) -> Vec<Option<Verdict>> {
         Some(Verdict {
             p: (q * weight).min(1.0),
             q,
+            is_masked: evidence.iter().any(|of_class| of_class.is_masked),
             effect: if is_of_one_class {
                 Effect::Mixed
             } else {
@@ -73,6 +76,7 @@ mod tests {
                 main,
                 other,
                 prior: 0.2,
+                is_masked: false,
             }]
         };
         let verdicts = verdicts(&[of(0.04), of(0.01), Vec::new(), of(0.03), of(0.5)]);

@@ -10,6 +10,7 @@ mod conditional;
 mod design;
 mod fdr;
 mod label_model;
+mod layout;
 mod prior;
 mod regression;
 mod sampling;
@@ -22,12 +23,13 @@ use rayon::prelude::*;
 pub use fdr::Verdict;
 
 use crate::error::{Error, Result};
-use crate::table::{Dataset, Feature, Role};
-use basis::{Basis, Expansion};
+use crate::table::{Dataset, Feature};
+use basis::Basis;
 use clusters::Similarities;
 use conditional::Cluster;
 use design::Design;
 use label_model::LabelModel;
+use layout::Layout;
 use sampling::Sampling;
 
 /// Raised when a result changes.
@@ -38,6 +40,7 @@ const MOST_WORK: f64 = 1e13;
 /// Numbers get fewer bends where all terms together would have more cells than this.
 const PLENTY_OF_CELLS: usize = 300_000_000;
 const MOST_BENDS: usize = 12;
+const FEWEST_ROWS: usize = 20;
 /// A rarer class is not tested against the rest.
 const FEWEST_ROWS_OF_CLASS: u32 = 5;
 /// In a wide table, the neighbours of so many of a cluster's members may be its controls.
@@ -48,7 +51,7 @@ const MEMBERS_HEARD: usize = 4;
 pub struct Finding {
     /// The most central comes first.
     pub features: Vec<Feature>,
-    /// `None` if it is constant, or the other features determine it.
+    /// `None` if it is constant, names a series, or the other features all but determine it.
     pub verdict: Option<Verdict>,
 }
 
@@ -88,28 +91,34 @@ pub fn discover(
             .collect(),
         None => rows.to_vec(),
     };
-    let mut sampling = Sampling::new(data, rows)?;
+    if rows.len() < FEWEST_ROWS {
+        return Err(Error::failed(format!(
+            "`discover` needs at least {FEWEST_ROWS} labelled training rows, and there are {}",
+            rows.len()
+        )));
+    }
+    let layout = Layout::new(data, rows)?;
+    let (keys, features): (Vec<Feature>, Vec<Feature>) = features
+        .iter()
+        .partition(|feature| Some(feature.column) == layout.key);
+    let mut sampling = Sampling::new(data, rows, layout);
     let classes = tested_classes(data, rows)?;
     let bends = bends_within_limits(rows.len(), features.len())?;
-    let similarities = Similarities::new(data, rows, features)?;
+    let similarities = Similarities::new(data, rows, &features)?;
     let (clusters, neighbours) = (similarities.clusters(), similarities.into_neighbours());
     let mut owned = Vec::from_iter(features.iter().map(|&feature| (feature, 0)));
     for (id, members) in clusters.iter().enumerate() {
         members.iter().for_each(|&member| owned[member].1 = id);
     }
 
-    let time = |basis: &Basis| {
-        data.with_role(Role::Time)
-            .map_or_else(Expansion::default, |time| basis.of_column(time, None))
-    };
     let label = |basis: &Basis, class| basis.of_column(data.label(), class).columns.swap_remove(0);
     sampling.learn_dependence(|sampling| {
         let rough = Basis::new(data, rows, 1);
-        let mut design = Design::new(&rough, &owned, time(&rough), sampling)?;
+        let mut design = Design::new(&rough, &owned, sampling)?;
         Ok(LabelModel::fit(&mut design, label(&rough, classes[0]))?.residuals(&design))
     })?;
     let basis = Basis::new(data, rows, bends);
-    let mut design = Design::new(&basis, &owned, time(&basis), &sampling)?;
+    let mut design = Design::new(&basis, &owned, &sampling)?;
     let mut evidence = vec![Vec::new(); clusters.len()];
     for (done, &class) in classes.iter().enumerate() {
         progress(done, classes.len());
@@ -140,6 +149,10 @@ pub fn discover(
         verdict,
     };
     let mut findings = Vec::from_iter(clusters.iter().zip(fdr::verdicts(&evidence)).map(finding));
+    findings.extend(keys.into_iter().map(|key| Finding {
+        features: vec![key],
+        verdict: None,
+    }));
     let key = |finding: &Finding| {
         finding
             .verdict

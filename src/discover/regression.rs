@@ -8,7 +8,8 @@ use super::vector::{NOTHING_LEFT, add_scaled};
 const MOST_SPENT: f64 = 0.34;
 /// Beyond so many, each control costs more time than it is likely to remove bias.
 const MOST_CONTROLS: f64 = 400.0;
-const BAR_OF_KIN: f32 = 6.0;
+/// For a term that is likely to be needed.
+pub const LOW_BAR: f32 = 6.0;
 
 /// Regressions of any of some terms on the same controls. A term is named by its place in the pool.
 pub struct Regression<'a> {
@@ -120,7 +121,7 @@ impl<'a> Regression<'a> {
                 .take_while(is_kin)
                 .chain((at..bars.len()).take_while(is_kin))
             {
-                bars[kin] = bars[kin].min(BAR_OF_KIN);
+                bars[kin] = bars[kin].min(LOW_BAR);
             }
         }
     }

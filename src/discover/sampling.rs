@@ -1,17 +1,13 @@
 //! How the rows depend on one another, through groups and time, and how much each weighs.
 
+use super::layout::Layout;
 use super::vector::{dot, normalized, product, project_out};
-use crate::error::{Error, Result};
-use crate::table::{Dataset, Role, partition};
+use crate::error::Result;
+use crate::table::Dataset;
 
-/// Fewer rows, groups or blocks give no variance that can be trusted.
-const FEWEST_ROWS: usize = 20;
-const FEWEST_UNITS: usize = 15;
-/// Blocks of time are shortened until there are so many, and have at least so many rows on average.
-const ENOUGH_BLOCKS: usize = 30;
-const FEWEST_ROWS_OF_BLOCK: usize = 4;
 /// Whitening takes a correlation to be at most this, so that groups which differ still count.
 const MOST_CORRELATION: f64 = 0.9;
+const MOST_AUTOCORRELATION: f64 = 0.95;
 
 /// Sets of rows that are taken to be independent of one another.
 struct Units {
@@ -77,15 +73,13 @@ pub struct Spent {
     pub groups: f64,
 }
 
+/// Its first fields are those of a [`Layout`].
 #[derive(Default)]
 pub struct Sampling {
     pub rows: usize,
     groups: Option<Units>,
-    /// Consecutive stretches of time.
     blocks: Option<Units>,
-    /// Whether a block has several times. Otherwise nothing that its rows share is left once its mean is gone.
-    has_long_blocks: bool,
-    /// Each row's predecessor in time, within its group. A first row has itself.
+    centred: Option<Units>,
     previous: Vec<u32>,
     /// The root of each row's weight, where the mean weight is 1.
     roots: Vec<f32>,
@@ -99,74 +93,24 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub fn new(data: &Dataset, rows: &[u32]) -> Result<Self> {
-        if rows.len() < FEWEST_ROWS {
-            return Err(Error::failed(format!(
-                "`discover` needs at least {FEWEST_ROWS} labelled training rows, and there are {}",
-                rows.len()
-            )));
-        }
-        let weights = data
-            .weights_of(rows)
-            .unwrap_or_else(|| vec![1.0; rows.len()]);
-        let most = weights.iter().copied().fold(0.0, f64::max);
-        let mean = weights.iter().map(|weight| weight / most).sum::<f64>() / rows.len() as f64;
-        let weights = weights.iter().map(|weight| weight / most / mean);
-        let roots = Vec::from_iter(weights.clone().map(|weight| weight.sqrt() as f32));
+    pub fn new(data: &Dataset, rows: &[u32], layout: Layout) -> Self {
+        let weights = relative_weights(data, rows);
+        let roots = Vec::from_iter(weights.iter().map(|weight| weight.sqrt() as f32));
+        let units =
+            |partition: Option<Vec<_>>| partition.map(|partition| Units::new(&partition, &roots));
         let mut sampling = Self {
             rows: rows.len(),
-            groups: data
-                .unit()
-                .map(|unit| Units::new(&partition::units(Some(unit), rows), &roots)),
+            groups: units(layout.groups),
+            blocks: units(layout.blocks),
+            centred: units(layout.centred),
+            previous: layout.previous,
+            unevenness: weights.iter().map(|weight| weight * weight).sum::<f64>()
+                / rows.len() as f64,
             roots,
-            unevenness: weights.map(|weight| weight * weight).sum::<f64>() / rows.len() as f64,
             ..Self::default()
         };
-        if let Some(unit) = data
-            .unit()
-            .filter(|_| sampling.independent() < FEWEST_UNITS as f64)
-        {
-            return Err(Error::failed(format!(
-                "the training rows have only {} values of '{}', and `discover` needs at least {FEWEST_UNITS} independent groups; \
-                 to ask about these groups alone, import the table with that column as a --feature",
-                sampling.independent(),
-                unit.name
-            )));
-        }
-        sampling.follow_time(data, rows)?;
         sampling.whiten_constant();
-        Ok(sampling)
-    }
-
-    fn follow_time(&mut self, data: &Dataset, rows: &[u32]) -> Result<()> {
-        let Some(time) = data.with_role(Role::Time) else {
-            return Ok(());
-        };
-        let mut times = partition::units(Some(time), rows);
-        times.sort_by_key(|at| time.code(rows[at[0] as usize] as usize));
-        let length = (2.0 * libm::cbrt(times.len() as f64)) as usize;
-        let length = length
-            .min(times.len() / ENOUGH_BLOCKS)
-            .max((FEWEST_ROWS_OF_BLOCK * times.len()).div_ceil(rows.len()));
-        let blocks = Vec::from_iter(times.chunks(length).map(<[_]>::concat));
-        if length > 1 && blocks.len() < FEWEST_UNITS {
-            return Err(Error::failed(format!(
-                "{} rows in the order of '{}' are too few to tell an effect from a shared drift: `discover` needs {}; \
-                 if the order does not matter, import the table with --time none",
-                rows.len(),
-                time.name,
-                FEWEST_UNITS * FEWEST_ROWS_OF_BLOCK
-            )));
-        }
-        (self.blocks, self.has_long_blocks) = (Some(Units::new(&blocks, &self.roots)), length > 1);
-        let panel = data.panel();
-        let mut latest = vec![None; 1 + panel.map_or(0, |unit| unit.distinct())];
-        self.previous = vec![0; rows.len()];
-        for &at in times.iter().flatten() {
-            let series = panel.map_or(0, |unit| unit.code(rows[at as usize] as usize));
-            self.previous[at as usize] = latest[series as usize].replace(at).unwrap_or(at);
-        }
-        Ok(())
+        sampling
     }
 
     /// Estimates the correlations from the `residuals` of models, in rounds as Cochrane and Orcutt do.
@@ -174,14 +118,15 @@ impl Sampling {
         &mut self,
         residuals: impl Fn(&Self) -> Result<Vec<f32>>,
     ) -> Result<()> {
-        if let Some(blocks) = self.blocks.as_ref().map(Units::len) {
+        if let Some(means) = self.centred.as_ref().map(Units::len) {
             for _ in 0..2 {
                 let residuals = residuals(self)?;
                 let left = self.dependence(&residuals).autocorrelation
                     / dot(&residuals, &residuals).max(1e-12);
-                // Taking out the blocks' means lowers an autocorrelation by about the inverse of their length.
-                let bias = blocks as f64 / self.rows as f64;
-                self.autocorrelation = (self.autocorrelation + left + bias).clamp(0.0, 0.95);
+                // Taking out the blocks' means lowers an autocorrelation by about this much, as Kendall found for a short series.
+                let bias = (1.0 + 3.0 * left) * means as f64 / self.rows as f64;
+                self.autocorrelation =
+                    (self.autocorrelation + left + bias).clamp(0.0, 2.0 * MOST_AUTOCORRELATION);
                 self.whiten_constant();
             }
         }
@@ -214,7 +159,7 @@ impl Sampling {
 
     /// Whether whitening does nothing to a centred unit column.
     pub fn is_plain(&self) -> bool {
-        self.blocks.is_none() && self.correlation == 0.0 && self.unevenness == 1.0
+        self.centred.is_none() && self.correlation == 0.0 && self.unevenness == 1.0
     }
 
     /// A unit column on which least squares is generalised least squares. `None` if nothing is left of it.
@@ -222,11 +167,13 @@ impl Sampling {
     /// A row loses what its predecessor explains, and a block of time its mean, which makes the blocks even of a random walk
     /// independent. A group loses the share of its mean that a random effect explains.
     pub fn whitened(&self, mut column: Vec<f32>) -> Option<Vec<f32>> {
-        if self.autocorrelation > 0.0 {
-            let (factor, first) = (
-                self.autocorrelation as f32,
-                (1.0 - self.autocorrelation.powi(2)).sqrt() as f32,
-            );
+        // A series as smooth as a moving average's is differenced twice.
+        let factors = [
+            self.autocorrelation.min(MOST_AUTOCORRELATION),
+            self.autocorrelation - MOST_AUTOCORRELATION,
+        ];
+        for factor in factors.into_iter().filter(|&factor| factor > 0.0) {
+            let (factor, first) = (factor as f32, (1.0 - factor * factor).sqrt() as f32);
             let change = |(at, &before): (usize, &u32)| match before as usize {
                 before if before == at => first * column[at],
                 before => column[at] - factor * column[before],
@@ -238,8 +185,8 @@ impl Sampling {
             .zip(&self.roots)
             .for_each(|(cell, root)| *cell *= root);
         let before = dot(&column, &column);
-        if let Some(blocks) = &self.blocks {
-            blocks.subtract_means(&mut column, &self.roots, |_| 1.0);
+        if let Some(centred) = &self.centred {
+            centred.subtract_means(&mut column, &self.roots, |_| 1.0);
         }
         if let Some(groups) = self.groups.as_ref().filter(|_| self.correlation > 0.0) {
             let own = 1.0 - self.correlation;
@@ -261,7 +208,7 @@ impl Sampling {
 
     /// The rows that are left once the means are taken out.
     pub fn freedom(&self) -> f64 {
-        (self.rows - self.blocks.as_ref().map_or(1, Units::len)) as f64
+        (self.rows - self.centred.as_ref().map_or(1, Units::len)) as f64
     }
 
     pub fn dependence(&self, column: &[f32]) -> Dependence {
@@ -289,7 +236,7 @@ impl Sampling {
     pub fn design_effect(&self, a: Dependence, b: Dependence) -> f64 {
         let (rows, groups) = (self.rows as f64, self.independent());
         let within = (1.0 - a.between) * (1.0 - b.between) / (rows - groups).max(1.0);
-        let serial = (a.autocorrelation * b.autocorrelation).clamp(0.0, 0.95);
+        let serial = (a.autocorrelation * b.autocorrelation).clamp(0.0, MOST_AUTOCORRELATION);
         self.unevenness
             * (rows * (a.between * b.between / groups + within))
                 .max((1.0 + serial) / (1.0 - serial))
@@ -298,7 +245,7 @@ impl Sampling {
     /// The product of two columns from which controls have been taken out, as a normal deviate.
     ///
     /// It is the smallest under several variances: the usual one, which guards rare classes, and the sandwich estimates, which
-    /// guard uneven noise, groups and time.
+    /// guard uneven noise, groups and time. Adjacent blocks of time may be correlated.
     pub fn z(&self, a: &[f32], b: &[f32], spent: Spent) -> f64 {
         let (products, sum) = (product(a, b), dot(a, b));
         // A squared t on few degrees of freedom is brought to the normal's scale.
@@ -306,25 +253,57 @@ impl Sampling {
             let spread = (squares * units as f64 - sum * sum).max(1e-30);
             freedom.max(1.0) * libm::log1p(sum * sum / spread)
         };
-        let by_units = |units: &Units, freedom: f64| {
-            squared_z(
-                units.sums(&products).iter().map(|sum| sum * sum).sum(),
-                units.len(),
-                freedom,
-            )
-        };
         let freedom = self.freedom() - spent.rows;
         let usual = squared_z(dot(a, a) * dot(b, b) / self.rows as f64, self.rows, freedom);
         let by_groups = match &self.groups {
-            Some(groups) => by_units(groups, self.independent() - 1.0 - spent.groups),
+            Some(groups) => {
+                let squares = groups.sums(&products).iter().map(|sum| sum * sum).sum();
+                squared_z(
+                    squares,
+                    groups.len(),
+                    self.independent() - 1.0 - spent.groups,
+                )
+            }
             None => squared_z(dot(&products, &products), self.rows, freedom),
         };
-        let blocks = self.blocks.iter().filter(|_| self.has_long_blocks);
-        let by_blocks = blocks
-            .map(|blocks| by_units(blocks, (blocks.len() - 1) as f64 * freedom / self.freedom()));
+        let by_blocks = self.blocks.iter().map(|blocks| {
+            let (sums, mean) = (blocks.sums(&products), sum / blocks.len() as f64);
+            let adjacent: f64 = sums
+                .windows(2)
+                .map(|pair| (pair[0] - mean) * (pair[1] - mean))
+                .sum();
+            let squares = sums.iter().map(|sum| sum * sum).sum::<f64>() + 2.0 * adjacent.max(0.0);
+            squared_z(
+                squares,
+                blocks.len(),
+                (blocks.len() - 1) as f64 * freedom / self.freedom(),
+            )
+        });
         by_blocks
             .fold(usual.min(by_groups), f64::min)
             .sqrt()
             .copysign(sum)
     }
+}
+
+/// With a mean of 1 in each class. Odds ratios do not depend on the classes' shares, and a light class would otherwise tell nothing.
+fn relative_weights(data: &Dataset, rows: &[u32]) -> Vec<f64> {
+    let label = data.label();
+    let class = |row: u32| {
+        if label.is_numeric() {
+            0
+        } else {
+            label.code(row as usize) as usize
+        }
+    };
+    let weights = data
+        .weights_of(rows)
+        .unwrap_or_else(|| vec![1.0; rows.len()]);
+    let mut sums = vec![(0.0, 0.0); 1 + label.levels().len()];
+    for (&row, weight) in rows.iter().zip(&weights) {
+        let (count, sum) = &mut sums[class(row)];
+        (*count, *sum) = (*count + 1.0, *sum + weight);
+    }
+    let relative = |(&row, weight): (&u32, f64)| weight * sums[class(row)].0 / sums[class(row)].1;
+    rows.iter().zip(weights).map(relative).collect()
 }

@@ -250,3 +250,77 @@ fn too_little_evidence_is_refused() {
     assert!(refusal(&|row| x[0][row], Some((Role::Time, 1))).contains("--time none"));
     assert!(bends_within_limits(20_000, 50_000).is_err());
 }
+
+#[test]
+fn series_that_no_group_names_are_found_whether_few_or_many() {
+    for (shops, days) in [(4, 80), (20, 16)] {
+        let (errors, power) = simulated(10, &[0], |random| {
+            let mut x = chain(random, shops * days, 8, 0.0);
+            for walk in &mut x {
+                (shops..walk.len()).for_each(|row| walk[row] += walk[row - shops]);
+            }
+            let drift = std::mem::replace(&mut x[0], normals(random, shops * days));
+            x.push((0..drift.len()).map(|row| (row % shops) as f64).collect());
+            let time = (0..drift.len()).map(|row| (row / shops) as f64).collect();
+            table(&x, |row| drift[row] + x[0][row], vec![(Role::Time, time)])
+        });
+        assert!(errors <= 0.2 && power > 0.85, "{shops}: {errors} {power}");
+    }
+}
+
+#[test]
+fn a_shared_weekly_cycle_is_no_effect_but_the_weekend_itself_is() {
+    let random = &mut Random::new(1, "week", 0);
+    let (mut x, weekend) = (chain(random, 280, 6, 0.0), |day: usize| {
+        f64::from(day % 7 > 4)
+    });
+    for column in &mut x {
+        (0..280).for_each(|day| column[day] += 1.5 * weekend(day));
+    }
+    let label = x.pop().unwrap();
+    let found = |x: &[Numbers]| {
+        found(
+            &table(
+                x,
+                |day| label[day],
+                vec![(Role::Time, (0..280).map(f64::from).collect())],
+            ),
+            0.05,
+        )
+    };
+    assert_eq!(found(&x), []);
+    x.push((0..280).map(weekend).collect());
+    assert_eq!(found(&x), [(vec![5], Effect::Up)]);
+}
+
+#[test]
+fn the_weights_of_a_case_control_sample_cost_nothing() {
+    let mut x = chain(&mut Random::new(1, "cases", 0), 200, 5, 0.0);
+    (0..100).for_each(|case| x[2][case] += 1.0);
+    let weights = (0..200)
+        .map(|row| if row < 100 { 1.0 } else { 200.0 })
+        .collect();
+    let mut data = table(&x, |_| 0.0, vec![(Role::Weight, weights)]);
+    data.columns[5] = Column::from_levels("case", (0..200).map(|row| (row < 100).to_string()));
+    data.positive = Some("true".to_string());
+    assert_eq!(found(&data, 0.01), [(vec![2], Effect::Up)]);
+}
+
+#[test]
+fn a_total_and_its_parts_have_no_test_and_a_shared_gap_is_told_of() {
+    let random = &mut Random::new(1, "masked", 0);
+    let (mut x, noise) = (chain(random, 600, 6, 0.0), normals(random, 600));
+    x[2] = (0..600).map(|row| x[0][row] + x[1][row]).collect();
+    for row in (0..600).step_by(3) {
+        (x[3][row], x[4][row]) = (f64::NAN, f64::NAN);
+    }
+    let label = |row: usize| x[0][row] + f64::from(row.is_multiple_of(3)) + noise[row];
+    let mut all = findings(&table(&x, label, Vec::new())).unwrap();
+    all.sort_by_key(|finding| finding.features[0]);
+    let masks = Vec::from_iter(
+        all.iter()
+            .map(|finding| finding.verdict.map(|verdict| verdict.is_masked)),
+    );
+    assert_eq!((&masks[..3], masks[5]), (&[None; 3][..], Some(false)));
+    assert!(masks[3..5].contains(&Some(true)));
+}

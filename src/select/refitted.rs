@@ -12,8 +12,8 @@ use super::{Choice, Journal, Plan, Problem, SizeScore};
 use crate::discover::{Finding, discover, none_discovered};
 use crate::error::{Error, Result};
 use crate::learn::{LearnerSpec, python};
-use crate::table::Feature;
 use crate::table::partition::Fold;
+use crate::table::{Feature, Split};
 
 pub fn python(
     problem: &Problem,
@@ -53,7 +53,16 @@ pub fn discoveries(
         Vec::from_iter(found.flat_map(|finding| finding.features.iter().copied()))
     };
     let progress = |done, total| journal.progress("classes", done, Some(total));
-    let findings = discover(problem.data, problem.train, &offered, &progress)?;
+    let is_part = problem.train.len() < problem.data.labelled_rows(Split::Train).len();
+    let findings =
+        discover(problem.data, problem.train, &offered, &progress).map_err(
+            |fault| match fault {
+                Error::Failed(cause) if is_part => Error::failed(format!(
+                    "in a fold or sample of the training rows, {cause}; fewer folds may help"
+                )),
+                fault => fault,
+            },
+        )?;
     journal.record_findings(problem.data, &findings, plan.fdr);
     let choose = |rows: &[u32]| match discover(problem.data, rows, &offered, &|_, _| ()) {
         // A fold may have too few rows, groups or times for any test.

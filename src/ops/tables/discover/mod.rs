@@ -74,7 +74,7 @@ pub struct TestedCluster {
     pub features: Vec<String>,
     /// `up`, `down`, `mixed`, `curve` or `interaction`: what the most telling test looked for.
     pub effect: Option<String>,
-    /// The least false discovery rate at which it is discovered. `None` if the other features determine it.
+    /// The least false discovery rate at which it is discovered. `None` if it has no test.
     pub q: Option<f64>,
     /// Whether `q` is within the rate that was asked for.
     pub is_discovered: bool,

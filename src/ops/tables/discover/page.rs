@@ -1,13 +1,15 @@
 //! The page and the figure of what `discover` found.
 
 use super::TestedCluster;
+use super::spec::Discover;
 use crate::engine::Lab;
 use crate::error::{Result, first_of};
 use crate::ops::pages::figures::{Figures, bars};
 use crate::render::charts::rows::{ChartRow, Marks};
 use crate::render::{Cell, Page, Table};
-use crate::store::tables::DiscoveryRow;
-use crate::store::{RunRecord, row};
+use crate::store::tables::{DatasetFactsRow, DiscoveryRow};
+use crate::store::{DataRef, RunRecord, row};
+use crate::table::Column;
 
 const STAND_INS_SHOWN: usize = 4;
 /// Of the clusters that fall short, so many are named if their q-value is below one half.
@@ -15,9 +17,9 @@ const RUNNERS_UP: usize = 3;
 /// A figure's axis ends here, so that the ones in doubt can be told apart.
 const SMALLEST_Q_DRAWN: f64 = 1e-10;
 
-pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, fdr: f64) -> Result<()> {
+pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Discover) -> Result<()> {
     let rows = lab.store.rows::<DiscoveryRow>(run.id)?;
-    page.table(discoveries(&rows, fdr));
+    page.table(discoveries(lab, &spec.data, &rows, spec.fdr)?);
     let missed = TestedCluster::all_of(&rows)
         .into_iter()
         .filter(|cluster| !cluster.is_discovered);
@@ -41,30 +43,45 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, fdr: f64) -> Result<()> 
     Ok(())
 }
 
-pub fn discoveries(rows: &[DiscoveryRow], fdr: f64) -> Table {
+pub fn discoveries(lab: &Lab, data: &DataRef, rows: &[DiscoveryRow], fdr: f64) -> Result<Table> {
     let mut clusters = TestedCluster::all_of(rows);
     clusters.retain(|cluster| cluster.is_discovered);
+    let facts = lab.store.facts::<DatasetFactsRow>(&data.hash)?.pop();
+    let subject = facts.map_or("the label".to_string(), |facts| match facts.positive {
+        Some(class) => format!("the chance that '{}' is '{class}'", facts.label),
+        None => format!("'{}'", facts.label),
+    });
     let title = format!(
-        "Discovered: {} of {} features, at a false discovery rate of {fdr}. Each tells something that the others do not",
+        "Discovered: {} of {} features, at a false discovery rate of {fdr}. Each tells something about {subject} that the others do not",
         clusters.len(),
         rows.len()
     );
-    let line = |cluster: TestedCluster| {
+    let is_shown = |name: &str| clusters.iter().any(|cluster| cluster.features[0] == name);
+    // A bundle may lack the table, and then its levels' names.
+    let data = lab
+        .some_columns(data, |_, heading| {
+            !heading.is_numeric && is_shown(&heading.name)
+        })
+        .ok();
+    let line = |cluster: &TestedCluster| {
         let (feature, stand_ins) = (&cluster.features[0], &cluster.features[1..]);
+        let levels = data
+            .as_ref()
+            .and_then(|data| data.column(feature).ok())
+            .map(Column::levels);
+        let effect = match (cluster.effect.as_deref(), levels) {
+            (Some(effect @ ("up" | "down")), Some([_, level])) => Some(format!("{level} {effect}")),
+            _ => cluster.effect.clone(),
+        };
         let stand_ins = (!stand_ins.is_empty()).then(|| first_of(stand_ins, STAND_INS_SHOWN));
-        row![
-            feature,
-            cluster.effect,
-            cluster.q.map(Cell::Amount),
-            stand_ins
-        ]
+        row![feature, effect, cluster.q.map(Cell::Amount), stand_ins]
     };
-    Table::new(
+    let table = Table::new(
         "discoveries",
         title,
         &["feature", "effect", "q", "stand_ins"],
-    )
-    .with_rows(clusters.into_iter().map(line))
+    );
+    Ok(table.with_rows(clusters.iter().map(line)))
 }
 
 impl Figures<'_> {

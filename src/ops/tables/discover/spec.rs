@@ -103,7 +103,7 @@ impl Experiment for Discover {
     }
 
     fn page(&self, page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
-        super::page::add(page, lab, run, self.fdr)
+        super::page::add(page, lab, run, self)
     }
 
     fn figures(&self, lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>> {
@@ -113,7 +113,7 @@ impl Experiment for Discover {
     }
 }
 
-/// Stores every cluster's test, and names the features that have none.
+/// Stores every cluster's test, and names the features that it cannot do justice to.
 pub fn emit_findings(run: &Run, data: &Dataset, findings: &[Finding], fdr: f64) {
     let members = (1..).zip(findings).flat_map(|(cluster, finding)| {
         finding
@@ -124,7 +124,8 @@ pub fn emit_findings(run: &Run, data: &Dataset, findings: &[Finding], fdr: f64) 
     let mut untested = Vec::new();
     for (position, (cluster, finding, feature)) in (1..).zip(members) {
         let (feature, verdict) = (feature.name(data), finding.verdict);
-        untested.extend(verdict.is_none().then(|| feature.clone()));
+        let is_hidden = verdict.is_none_or(|verdict| verdict.is_masked && verdict.q > fdr);
+        untested.extend(is_hidden.then(|| feature.clone()));
         run.emit(DiscoveryRow {
             position,
             cluster,
@@ -137,13 +138,13 @@ pub fn emit_findings(run: &Run, data: &Dataset, findings: &[Finding], fdr: f64) 
     }
     if !untested.is_empty() {
         let or_time = if data.with_role(Role::Time).is_some() {
-            " or the time"
+            ", only tells the time or the series,"
         } else {
             ""
         };
         run.remark(format!(
-            "these have no test, since each is constant or follows from other features{or_time}: {}; \
-             where several follow from one another, leave one out with --without",
+            "these cannot be singled out, since each is constant{or_time} or follows from other features, wholly or in part, as a \
+             total or a shared gap does: {}; where several follow from one another, leave one out with --without",
             first_of(&untested, UNTESTED_NAMED)
         ));
     }

@@ -60,10 +60,10 @@ fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> R
     match select.search {
         Strategy::Lasso | Strategy::Rfe => page.table(sizes(&lab.store.rows(run.id)?, &metric)),
         Strategy::Boruta => page.table(shadow_tests(lab.store.rows(run.id)?)),
-        Strategy::Discover => page.table(discoveries(
-            &lab.store.rows(run.id)?,
-            select.fdr.unwrap_or_default(),
-        )),
+        Strategy::Discover => {
+            let (data, fdr) = (&select.training.data, select.fdr.unwrap_or_default());
+            page.table(discoveries(lab, data, &lab.store.rows(run.id)?, fdr)?);
+        }
         Strategy::Python => {}
         Strategy::Auto if select.training.learner.is_placeholder() => {}
         _ => page.table(path.with_values_of(&metric, &["score", "gain"])),
