@@ -148,7 +148,7 @@ fn effects_have_directions_and_a_row_has_its_parts() {
     );
     assert!(lab.ok("show last").contains("zebrawood up"));
 
-    let (all, one) = (&page["run"], lab.json(&format!("explain {model} --row 7")));
+    let (all, one) = (&page["run"], lab.json("explain last --row 7"));
     let values = |run: &Value| {
         ask(
             &lab,

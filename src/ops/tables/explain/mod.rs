@@ -8,7 +8,7 @@ mod subject;
 
 use clap::Args;
 
-use crate::engine::limits;
+use crate::engine::{Spec, limits};
 use crate::error::Result;
 use crate::ops::answers::Recorded;
 use crate::ops::flags::{ArgExt, RunName, within, within_or_all};
@@ -32,7 +32,7 @@ const MOST_ROWS: usize = 1000;
 #[command(after_help = "Example:\n  explain last --row 3")]
 #[non_exhaustive]
 pub struct ExplainRequest {
-    /// A fit or select run, or an apply run on a table
+    /// A fit or select run, an apply run on a table, or an explanation of one
     pub run: RunName,
     /// The rows whose predictions are explained; cv is for the run of one outer fold
     #[arg(long, ignore_case = true, usual("test, else dev, else train"))]
@@ -65,7 +65,11 @@ impl Operation for ExplainRequest {
     type Answer = Recorded;
 
     fn perform(&self, workspace: &Workspace) -> Result<Recorded> {
-        let run = workspace.finished(&self.run)?;
+        let mut run = workspace.finished(&self.run)?;
+        // So that `explain last --row 3` can follow `explain last`.
+        if let Some(earlier) = Spec::of(&run)?.get::<Explain>() {
+            run = workspace.lab.record(&earlier.of)?;
+        }
         workspace.lab.audited_ancestry(&run)?;
         let subject = Subject::of(&workspace.lab, &run, self.split)?;
         let usual_rows = (DEFAULT_CELLS / subject.used.len().max(1)).clamp(FEWEST_ROWS, MOST_ROWS);

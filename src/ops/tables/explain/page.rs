@@ -43,7 +43,11 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, explain: &Explain) -> Re
                 lab.store.rows(run.id)?,
                 contributions.as_ref().zip(data.as_deref()),
             );
-            if split == ScoredSplit::Train {
+            if contributions.is_some_and(|all| all.0.features.is_empty()) {
+                page.paragraph(format!(
+                    "The model of run {model} uses no feature, so all rows get one answer."
+                ));
+            } else if split == ScoredSplit::Train {
                 page.paragraph("The model has learnt from these rows, so what it has only memorised counts too.");
             }
         }

@@ -29,13 +29,11 @@ pub fn figures(mut figures: Figures, select: &Select) -> Result<Vec<Figure>> {
     let title =
         "the search, round by round. Dots are accepted steps; ticks are rejected candidates";
     let measure = format!("{} on {}", figures.metric()?, select.on.name());
-    figures.add_chart(
-        "path",
-        title,
-        &measure,
-        Marks::Path,
-        rounds(&figures.rows()?),
-    );
+    // A user's selector takes its steps unseen.
+    if select.selector.is_none() {
+        let rounds = rounds(&figures.rows()?);
+        figures.add_chart("path", title, &measure, Marks::Path, rounds);
+    }
     figures.add_ranking(select.by)?;
     let share =
         |row: &FrequencyRow| ChartRow::new(&row.feature, row.chosen as f64 / row.samples as f64);
