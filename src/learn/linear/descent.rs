@@ -114,8 +114,9 @@ pub struct Descent<'a> {
     simd: Simd,
     parabolas: Parabolas,
     curvature: f64,
-    /// The sum of the residuals.
+    /// The sum of the residuals, now and before any move.
     residual: f64,
+    first_residual: f64,
     /// What the moves so far add to each row's score, without the intercept's.
     changes: Vec<f32>,
     pub sweeps: usize,
@@ -124,21 +125,23 @@ pub struct Descent<'a> {
 impl<'a> Descent<'a> {
     pub fn new(design: &'a Design, parabolas: Parabolas) -> Self {
         let simd = Simd::in_force();
+        let residual = kernels::sum(simd, &parabolas.residuals);
         Self {
             design,
             simd,
             curvature: kernels::sum(simd, &parabolas.curvatures),
-            residual: kernels::sum(simd, &parabolas.residuals),
+            residual,
+            first_residual: residual,
             changes: vec![0.0; design.places],
             parabolas,
             sweeps: 0,
         }
     }
 
-    /// How far the intercept must move, and what that is worth.
+    /// How far the intercept must move, and what that is worth. The part that only centres other moves is worth nothing more.
     pub fn intercept_step(&self) -> (f64, f64) {
-        let step = self.residual / self.curvature;
-        (step, step * self.residual)
+        let worth = self.first_residual * self.first_residual / self.curvature;
+        (self.residual / self.curvature, worth)
     }
 
     /// What the moves add to each row's score, with the intercept's.
