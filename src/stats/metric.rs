@@ -14,7 +14,8 @@ pub enum Metric {
     Accuracy,
     /// The share of a class's predictions that are right
     Precision,
-    /// The share of a class's rows that are found
+    /// The share of a class's rows that are found; also called sensitivity
+    #[value(alias = "sensitivity")]
     Recall,
     /// The harmonic mean of precision and recall
     F1,
@@ -101,6 +102,14 @@ impl Metric {
     pub(crate) fn find(name: &str) -> Option<Self> {
         let mut all = Self::ALL.into_iter();
         all.find(|metric| metric.name().eq_ignore_ascii_case(name))
+            .or(name
+                .eq_ignore_ascii_case("sensitivity")
+                .then_some(Self::Recall))
+    }
+
+    /// The name under which a score of rows or of chains is stored.
+    pub(crate) fn stored_name(typed: &str) -> String {
+        Self::find(typed).map_or_else(|| typed.to_lowercase(), |metric| metric.name().to_string())
     }
 
     pub(crate) fn basis(self) -> Basis {

@@ -10,6 +10,8 @@ const NO_ROW: u32 = u32::MAX;
 /// The label of some rows, ready to be set against any column.
 pub struct Association<'a> {
     label: &'a Column,
+    /// Whether labels are compared by their ranks, and not merely as equal or not.
+    is_ranked: bool,
     unit: Option<&'a Column>,
     /// Shuffled, since neighbours in a sorted file agree whatever their values are.
     rows: Vec<u32>,
@@ -63,7 +65,15 @@ pub struct Agreements {
 impl<'a> Association<'a> {
     /// Those of `rows` that have a label are used.
     pub fn new(data: &'a Dataset, rows: impl IntoIterator<Item = u32>) -> Self {
-        let label = data.label();
+        Self::comparing(data.label(), rows, data.is_regression())
+    }
+
+    /// The same, where numbers agree only if they are equal.
+    pub fn exact(data: &'a Dataset, rows: impl IntoIterator<Item = u32>) -> Self {
+        Self::comparing(data.label(), rows, false)
+    }
+
+    fn comparing(label: &'a Column, rows: impl IntoIterator<Item = u32>, is_ranked: bool) -> Self {
         let mut rows = Vec::from_iter(rows);
         rows.retain(|&row| label.code(row as usize) != MISSING);
         Random::new(0, "association", 0).shuffle(&mut rows);
@@ -76,12 +86,13 @@ impl<'a> Association<'a> {
                 .sum()
         };
         let gini = 1.0 - shares.iter().map(|share| share * share).sum::<f64>();
-        let (by_chance, gini) = match label.is_numeric() {
+        let (by_chance, gini) = match is_ranked {
             true => (2.0 * (moment(2) - moment(1).powi(2)), gini.min(0.5)),
             false => (gini, gini),
         };
         Self {
             label,
+            is_ranked,
             unit: None,
             rows,
             by_chance,
@@ -101,7 +112,7 @@ impl<'a> Association<'a> {
             return Agreement::default();
         }
         let [a, b] = [a, b].map(|row| f64::from(self.label.code(row as usize)));
-        let distance = match self.label.is_numeric() {
+        let distance = match self.is_ranked {
             true => (a - b) * (a - b),
             false => f64::from(a != b),
         };

@@ -1,9 +1,13 @@
 //! Signs that a table is not what its owner thinks.
 
-use super::read::{Roles, first_few};
+use super::read::{Roles, Sorting, first_few};
 use super::{
-    Column, Dataset, Declarations, Identifier, NumberedLabel, Repeats, Role, Split, leak_notes,
+    Column, Dataset, Declarations, Identifier, NumberedLabel, Repeats, Role, Split, dates,
+    leak_notes,
 };
+use crate::error::first_of;
+
+const CLASSES_SHOWN: usize = 5;
 
 /// The notes for a dataset that has just been imported, with the roles that were asked for.
 pub(super) fn doubts(data: &Dataset, roles: &Roles, declared: &Declarations) -> Vec<String> {
@@ -13,7 +17,15 @@ pub(super) fn doubts(data: &Dataset, roles: &Roles, declared: &Declarations) -> 
         Some(unit) => Some(panel_note(unit)),
         None => unit.and_then(|unit| units_across_splits(unit, data)),
     });
-    notes.extend(dates_note(data).filter(|_| roles.time.is_none()));
+    match data.with_role(Role::Time) {
+        Some(_) => notes.extend(
+            Split::ALL
+                .into_iter()
+                .filter_map(|split| absent_classes(data, split)),
+        ),
+        None if roles.time.is_none() => notes.extend(dates_note(data, declared)),
+        None => {}
+    }
     notes.extend(guessed_task(data.label()).filter(|_| roles.task.is_none()));
 
     let train = data.labelled_rows(Split::Train);
@@ -57,15 +69,57 @@ fn panel_note(unit: &Column) -> String {
     )
 }
 
-fn dates_note(data: &Dataset) -> Option<String> {
-    let dates = data.columns.iter().find(|column| column.is_date)?;
-    data.with_role(Role::Time).is_none().then(|| {
-        format!(
-            "the dates in '{}' are read as numbers, of days since 1970; if later rows are to be predicted from earlier ones, add --time {}",
+/// For a table without a time, the column that might be one.
+fn dates_note(data: &Dataset, declared: &Declarations) -> Option<String> {
+    const IF_ORDERED: &str = "if later rows are to be predicted from earlier ones";
+    if let Some(dates) = data.columns.iter().find(|column| column.is_date) {
+        return Some(format!(
+            "the dates in '{}' are read as numbers, of days since 1970; {IF_ORDERED}, add --time {}",
             dates.name,
             dates.as_typed()
-        )
-    })
+        ));
+    }
+    let note = |at: usize| {
+        let (column, name) = (&data.columns[at], &data.columns[at].name);
+        if column.is_numeric() {
+            let is_sorted = dates::may_be_periods(name, column.numbers())
+                && Sorting::of(column, data.sizes).is_some();
+            return is_sorted.then(|| {
+                format!(
+                    "the rows are in the order of '{name}'; {IF_ORDERED}, add --time {}",
+                    column.as_typed()
+                )
+            });
+        }
+        let is_unread = dates::names_a_time(name)
+            && Identifier::of(data, at).is_some()
+            && dates::Reading::of(&column.text(1)).is_none();
+        is_unread.then(|| format!(
+            "'{}' in '{name}' cannot be read as a date; {IF_ORDERED}, spell the column as 2024-01-31 and add --time {}",
+            column.text(1),
+            column.as_typed()
+        ))
+    };
+    let is_open =
+        |&at: &usize| matches!(data.roles[at], Role::Feature | Role::Carried) && !declared.has(at);
+    (0..data.columns.len()).filter(is_open).find_map(note)
+}
+
+/// Under a time, the splits have no equal shares of the classes.
+fn absent_classes(data: &Dataset, split: Split) -> Option<String> {
+    let rows = data.labelled_rows(split);
+    let classes = data
+        .classes()
+        .iter()
+        .zip(data.label().counts(&rows).into_iter().skip(1));
+    let absent = classes.filter(|&(_, count)| count == 0);
+    let absent = Vec::from_iter(absent.map(|(class, _)| format!("'{class}'")));
+    (!rows.is_empty() && !absent.is_empty()).then(|| format!(
+        "the {} rows have no {}, since the splits follow the time, so scores say nothing of such rows; \
+         if the order does not matter, add --time none",
+        split.name(),
+        first_of(&absent, CLASSES_SHOWN)
+    ))
 }
 
 fn units_across_splits(unit: &Column, data: &Dataset) -> Option<String> {

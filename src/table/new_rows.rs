@@ -29,18 +29,26 @@ pub struct NewRows {
 }
 
 impl NewRows {
-    /// `was_padded` tells whether a column had levels with spaces around them in training, if that is known.
-    /// Such spaces are kept only then, so that a level is the same in every format.
+    /// `stored` gives a column as it was in training, if that is known. Spaces around a level are kept only if it had
+    /// such, so that a level is the same in every format. Short years are read as those nearest to its dates.
     pub fn read(
         path: &Path,
+        labels: Option<&Path>,
         reading: &ReadOptions,
         trained: TrainedOn,
-        was_padded: impl Fn(&str) -> Option<bool>,
+        stored: impl Fn(&str) -> Option<Column>,
     ) -> Result<Self> {
         let mut table = RawTable::new(reading)?;
         table.expect_columns(trained.columns.iter().map(|(name, ..)| name.as_str()));
         let rows = table.read(path)?;
         let mut table = table.finish();
+        let label = trained
+            .columns
+            .iter()
+            .find(|(_, role, _)| *role == Role::Label);
+        if let Some((file, (label, ..))) = labels.zip(label) {
+            table.join_labels_as(file, label)?;
+        }
         let names = table.column_names();
         let mut treatments = vec![Treatment::PassThrough; table.names().count()];
         let mut positions = Vec::new();
@@ -65,9 +73,14 @@ impl NewRows {
         }
         for ((name, _, numeric), &position) in trained.columns.iter().zip(&positions) {
             if let Some(at) = position.filter(|&at| !numeric && table.has_padding(at))
-                && let Some(is_kept) = was_padded(name)
+                && let Some(known) = stored(name)
             {
-                table.set_padding(at, is_kept);
+                table.set_padding(at, known.levels().iter().any(|level| level.trim() != level));
+            }
+            if let Some(at) = position.filter(|&at| *numeric && table.has_short_years(at))
+                && let Some(known) = stored(name)
+            {
+                table.read_years_near(at, &known);
             }
         }
         let types = table.stored_types();

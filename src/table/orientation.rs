@@ -27,6 +27,15 @@ const FEWEST_SAMPLES: usize = 3;
 /// Two samples agree on which genes are high. Their ranks correlate by at least this, over so many rows.
 const CORRELATION_OF_SAMPLES: f64 = 0.7;
 const FEWEST_ROWS: usize = 50;
+/// Numbers are ids, and no index of the rows, if the highest is so many times their count.
+const SPREAD_OF_IDS: f64 = 4.0;
+
+/// Whether a heading is such as `gene` or `probe id`.
+pub(super) fn names_features(heading: &str) -> bool {
+    words_of(heading)
+        .iter()
+        .any(|word| FEATURE_WORDS.contains(&word.as_str()))
+}
 
 /// Whether the table is names and then only numbers, of which the last column has become the label for lack of another.
 fn has_only_numbers(data: &Dataset) -> bool {
@@ -72,20 +81,29 @@ pub(super) fn check(data: &Dataset) -> Result<Option<String>> {
     if !has_only_numbers(data) {
         return Ok(None);
     }
-    let (names, label) = (&data.columns[0], data.label());
+    let (first, second, label) = (&data.columns[0], &data.columns[1], data.label());
+    let is_numbered = first.is_numeric() && !names_features(&first.name);
+    if is_numbered && (first.has_fractions() || data.roles[0] != Role::Carried) {
+        return Ok(None);
+    }
+    // R and pandas save an index before the names.
+    let has_names_next = names_features(&second.name)
+        || !second.is_numeric() && 10 * second.distinct() > 8 * data.len();
+    let names = if is_numbered && has_names_next {
+        second
+    } else {
+        first
+    };
+    let is_bare_index = is_numbered
+        && !has_names_next
+        && first.numbers().last() < Some(&(SPREAD_OF_IDS * data.len() as f64));
     let (before, earlier) = (
         &data.columns[data.columns.len() - 2],
         &data.columns[data.columns.len() - 3],
     );
-    let names_features = words_of(&names.name)
-        .iter()
-        .any(|word| FEATURE_WORDS.contains(&word.as_str()));
-    if names.is_numeric() && !names_features {
-        return Ok(None);
-    }
     let agrees = |other| correlation(label, other) > CORRELATION_OF_SAMPLES;
     let signs = [
-        names_features,
+        names_features(&names.name),
         is_named_alike(label, before),
         label.is_numeric() && data.len() >= FEWEST_ROWS && agrees(before) && agrees(earlier),
     ];
@@ -94,7 +112,8 @@ pub(super) fn check(data: &Dataset) -> Result<Option<String>> {
         label.name,
         label.as_typed()
     );
-    match signs.into_iter().filter(|&sign| sign).count() {
+    let count = signs.into_iter().filter(|&sign| sign).count();
+    match count.saturating_sub(usize::from(is_bare_index)) {
         0 => Ok(None),
         1 => Ok(Some(format!(
             "the table may be a matrix with a feature in each row: {advice}"

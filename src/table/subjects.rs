@@ -24,6 +24,8 @@ const OF_UNNAMED: (f64, f64) = (0.7, 4.0);
 /// Under a time, a subject's past is fair evidence of its future. Only a class or a number that stays is recalled.
 const OF_A_LASTING_CLASS: (f64, f64) = (0.9, 4.0);
 const OF_A_LASTING_NUMBER: (f64, f64) = (0.9999, 4.0);
+/// A lag reads the label itself, so less evidence refuses one.
+const OF_A_LAGGED_LABEL: (f64, f64) = (OF_A_LASTING_CLASS.0, 2.0);
 /// Where adjacent numbers agree more than this, the label is a smooth function of a measurement.
 const SMOOTH: f64 = 0.5;
 /// The share of rows that must repeat a value of their own split, and of held-out rows that must have a trained one.
@@ -197,6 +199,15 @@ impl Subjects {
                  to hold out whole subjects, or with --feature {typed} if it is a category"
             ),
         }
+    }
+}
+
+impl Dataset {
+    /// Whether the rows of one value of `unit` nearly always have the very same label.
+    pub fn keeps_label_within(&self, unit: &Column) -> bool {
+        let agreements = Association::exact(self, 0..self.len() as u32).of_repeats(unit);
+        let (least, standard_errors) = OF_A_LAGGED_LABEL;
+        agreements.within.reaches(least, standard_errors)
     }
 }
 

@@ -191,3 +191,29 @@ fn weights_go_with_their_rows_and_new_rows_need_none() {
     lab.write("new.csv", "x,w,class\n1,,a\n");
     assert!(lab.fails(&apply).contains("line 2: the weight"));
 }
+
+#[test]
+fn a_new_matrix_is_scored_by_its_file_of_labels() {
+    let lab = Lab::new();
+    lab.write(
+        "m.csv",
+        "gene,a,b,c,d,e,f\nTP53,1,9,2,8,1,9\nMYC,4,4,5,5,6,6\n",
+    );
+    lab.write(
+        "l.csv",
+        "id,status\na,no\nb,yes\nc,no\nd,yes\ne,no\nf,yes\n",
+    );
+    lab.write("l.cls", "6 2 1\n# no yes\n0 1 0 1 0 1\n");
+    lab.ok("import t m.csv --transpose --labels l.csv");
+    let model = lab.run("fit t --learner knn --k 1 --metric sensitivity --features TP53");
+    for labels in ["l.csv", "l.cls"] {
+        let run = lab.run(&format!(
+            "apply {model} m.csv --transpose --labels {labels}"
+        ));
+        assert_eq!(lab.metric(run, "test", "accuracy"), 1.0);
+    }
+    assert!(
+        lab.ok("bootstrap last --metric sensitivity --reps 200")
+            .contains("recall")
+    );
+}

@@ -308,3 +308,125 @@ fn dates_are_numbers_to_a_model_and_dates_to_its_user() {
         assert_eq!(hash(file), first);
     }
 }
+
+#[test]
+fn a_lag_is_refused_where_a_partition_or_a_group_keeps_its_label() {
+    let lab = Lab::new();
+    for (task, values) in [("classification", 2), ("regression", 101)] {
+        let row = |at: usize| {
+            format!(
+                "{},s{},{},{}\n",
+                day(at),
+                at / 4,
+                at * 13 % 7,
+                at / 4 * 37 % 101 % values
+            )
+        };
+        lab.write(
+            "t.csv",
+            "day,stay,x,y\n".to_string() + &String::from_iter((0..240).map(row)),
+        );
+        for (flags, partition) in [
+            ("--feature stay", "PARTITION BY stay"),
+            ("--group stay", ""),
+        ] {
+            lab.ok(&format!("import t t.csv --time day --task {task} {flags}"));
+            let line =
+                format!("derive t --as u --add 'before=lag(y) OVER ({partition} ORDER BY day)'");
+            assert!(lab.fails(&line).contains("its own label"));
+        }
+        lab.ok("derive t --as u --add 'before=lag(y, 4) OVER (ORDER BY day)'");
+    }
+}
+
+#[test]
+fn sorted_periods_are_the_time_or_get_a_hint() {
+    let lab = Lab::new();
+    let write = |name: &str, period: &dyn Fn(usize) -> String| {
+        let rows = (0..48).map(|at| format!("{},{},{}\n", period(at), at * 5 % 7, at % 2));
+        lab.write(
+            "t.csv",
+            format!("{name},x,class\n{}", String::from_iter(rows)),
+        );
+    };
+    let notes = |name: &str, period: &dyn Fn(usize) -> String| {
+        write(name, period);
+        lab.notes("import t t.csv")
+    };
+    let month = |at: usize| ["Jan", "Apr", "Jul", "Oct"][at % 4];
+    let compact = |at: usize| format!("{}{:02}", 2000 + at / 12, 1 + at % 12);
+    for notes in [
+        notes("when", &|at| format!("{}Q{}", 1970 + at / 4, 1 + at % 4)),
+        notes("when", &|at| format!("{}-{}", month(at), 64 + at / 4)),
+        notes("month", &compact),
+        notes("Year", &|at| (1950 + at).to_string()),
+    ] {
+        assert!(notes.contains("so it is the time"), "{notes}");
+    }
+    assert!(notes("when", &compact).contains("add --time when"));
+    assert!(notes("year", &|at| (1950 + at / 4).to_string()).contains("add --time year"));
+    assert!(
+        !notes("when", &|at| format!(
+            "{}-{:02}",
+            month(at / 12),
+            1 + at % 12
+        ))
+        .contains("short year")
+    );
+    assert!(notes("date", &|at| format!("term {at}")).contains("cannot be read as a date"));
+    assert!(
+        !lab.fails("import t t.csv --time date")
+            .contains("--missing")
+    );
+}
+
+#[test]
+fn short_years_of_new_rows_are_read_as_in_training() {
+    let lab = Lab::new();
+    let row = |at: usize| format!("15-Jan-{},{}\n", 40 + at * 7 % 40, at * 7 % 40 / 20);
+    lab.write(
+        "t.csv",
+        "born,class\n".to_string() + &String::from_iter((0..80).map(row)),
+    );
+    assert!(
+        lab.notes("import t t.csv --time none")
+            .contains("1940 to 1979")
+    );
+    let model = lab.run("fit t --learner tree");
+    lab.write("new.csv", "born\n15-Jan-45\n");
+    lab.ok(&format!("predict {model} new.csv --out p.csv"));
+    assert!(lab.read("p.csv").contains("15-Jan-45,0,"));
+}
+
+#[test]
+fn a_window_over_a_feature_sees_the_stored_rows_too() {
+    let rows = series(100);
+    let lab = Lab::with_series(&rows[..99]);
+    lab.ok("import t t.csv");
+    lab.ok("derive t --as u --add 'total=sum(meter) OVER (ORDER BY date(day) ROWS 3 PRECEDING)'");
+    let model = lab.run("fit u --learner linear --features total");
+    let last_prediction = |rows: &[String]| {
+        lab.write_series("new.csv", rows);
+        lab.ok(&format!("predict {model} new.csv --out p.csv"));
+        lab.read("p.csv").rsplit_once(',').unwrap().1.to_string()
+    };
+    assert_eq!(last_prediction(&rows[99..]), last_prediction(&rows));
+}
+
+#[test]
+fn a_split_without_a_class_is_told_and_folds_in_time_are_not_repeated() {
+    let lab = Lab::new();
+    let row = |at: usize| format!("{},{},{}\n", day(at), at % 7, ["case", "control"][at / 50]);
+    lab.write(
+        "t.csv",
+        "day,x,class\n".to_string() + &String::from_iter((0..100).map(row)),
+    );
+    assert!(
+        lab.notes("import t t.csv --split 70,0,30")
+            .contains("the test rows have no 'case'")
+    );
+    assert!(
+        lab.fails("benchmark t --outer 3 --repeats 2 --method all=fit")
+            .contains("leave out --repeats")
+    );
+}

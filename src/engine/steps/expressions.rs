@@ -1,6 +1,6 @@
 //! A user's own columns and slices, written as SQL expressions.
 
-use super::lags::without_lags;
+use super::lags::{check_is_not_own_label, without_lags};
 use crate::coref::{Corpus, Document};
 use crate::error::{Error, Result};
 use crate::store::{Evaluation, ExpressionFault, Value};
@@ -82,15 +82,18 @@ pub(super) fn feature_values(
     let (expression, lags) = without_lags(expression, data);
     let mut lagged = Vec::new();
     for lag in lags {
-        let numbered = |keys| {
-            evaluation.values(
-                &format!("dense_rank() OVER (ORDER BY {keys})"),
-                name,
-                &visible,
-                data.len(),
-            )
+        let numbered = |keys: &str| {
+            let ranking = format!("dense_rank() OVER (ORDER BY {keys})");
+            let ranks = evaluation.values(&ranking, name, &visible, data.len());
+            ranks.map(|ranks| column_of(keys, ranks))
         };
-        lagged.push(lag.column(data, lag.partition.map(numbered).transpose()?));
+        let partitions = lag.partition.map(numbered).transpose()?;
+        let sources = lag.sources(data, partitions.as_ref());
+        if !evaluation.is_stored {
+            check_is_not_own_label(data, partitions.as_ref(), &sources)
+                .map_err(ExpressionFault::Other)?;
+        }
+        lagged.push(lag.column(data.label(), &sources));
     }
     let visible = Vec::from_iter(visible.into_iter().chain(&lagged));
     evaluation.values(&expression, name, &visible, data.len())

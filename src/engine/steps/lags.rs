@@ -5,10 +5,12 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::store::{Token, Value, tokens};
-use crate::table::{Column, Dataset, MISSING, Role};
+use crate::store::{Token, tokens};
+use crate::table::{Codes, Column, Dataset, MISSING, Role};
 
 const LAG_PREFIX: &str = "_earlier_label_";
+/// The share of a lag's values that may come from the row's own group, where a group keeps one label.
+const TOLERATED_WITHIN_A_UNIT: f64 = 0.02;
 
 /// A call of `lag` on the label.
 pub struct Lag<'a> {
@@ -86,35 +88,80 @@ impl<'a> Lag<'a> {
         ))
     }
 
-    /// Each row's label so many times earlier in its partition. Of several rows at that time, the last gives it.
-    pub fn column(&self, data: &Dataset, partitions: Option<Vec<Value>>) -> Column {
+    /// For each row, the one so many times earlier in its partition. Of several rows at that time, it is the last.
+    pub fn sources(&self, data: &Dataset, partitions: Option<&Column>) -> Vec<Option<usize>> {
         let rows = Vec::from_iter(0..data.len() as u32);
-        let partition = |row: usize| {
-            partitions
-                .as_ref()
-                .and_then(|all| all[row].number())
-                .unwrap_or(0.0) as u32
-        };
+        let partition = |row: usize| partitions.map_or(MISSING, |all| all.code(row));
         let ranks = data
             .time_ranks(&rows)
             .expect("a lag is ordered by the time");
         let mut placed =
             Vec::from_iter((0..data.len()).map(|row| (partition(row), ranks[row], row)));
         placed.sort_unstable();
-        let (label, mut codes) = (data.label(), vec![MISSING; data.len()]);
+        let mut sources = vec![None; data.len()];
         for series in placed.chunk_by(|a, b| a.0 == b.0) {
             let times = || series.chunk_by(|a, b| a.1 == b.1);
             for (earlier, later) in times().zip(times().skip(self.steps)) {
-                let code = label.code(earlier[earlier.len() - 1].2);
-                later.iter().for_each(|&(.., row)| codes[row] = code);
+                let source = earlier.last().map(|&(.., row)| row);
+                later.iter().for_each(|&(.., row)| sources[row] = source);
             }
         }
+        sources
+    }
+
+    /// The label of each row's source.
+    pub fn column(&self, label: &Column, sources: &[Option<usize>]) -> Column {
+        let code = |source: &Option<usize>| source.map_or(MISSING, |row| label.code(row));
         Column {
             name: self.name.clone(),
-            codes: crate::table::Codes::collect(label.distinct() as u32, codes.into_iter()),
+            codes: Codes::collect(label.distinct() as u32, sources.iter().map(code)),
             ..label.clone()
         }
     }
+}
+
+/// Refuses a lag that reads within partitions or groups that keep one label, and so gives a row its own.
+pub fn check_is_not_own_label(
+    data: &Dataset,
+    partitions: Option<&Column>,
+    sources: &[Option<usize>],
+) -> Result<()> {
+    let is_read_within = |unit: &Column| {
+        let pairs = sources
+            .iter()
+            .enumerate()
+            .filter_map(|(row, source)| Some((unit.code(row), unit.code((*source)?))));
+        let within = pairs
+            .clone()
+            .filter(|&(own, earlier)| own != MISSING && own == earlier);
+        within.count() as f64 > TOLERATED_WITHIN_A_UNIT * pairs.count() as f64
+    };
+    let units = [
+        partitions,
+        data.with_role(Role::Group),
+        data.with_role(Role::Document),
+    ];
+    let mut units = units.into_iter().flatten();
+    match units.find(|unit| is_read_within(unit) && data.keeps_label_within(unit)) {
+        None => Ok(()),
+        Some(unit) => Err(Error::failed(format!(
+            "rows with one value of '{}' nearly always have one '{}', so this lag would give a row its own label; \
+             lag a feature instead, or keep one row of each with `subset`",
+            unit.name,
+            data.label().name
+        ))),
+    }
+}
+
+/// Whether the `ORDER BY` of any window names the time.
+pub fn has_window_in_time(expression: &str, time: &str) -> bool {
+    let tokens = tokens(expression);
+    let is_ordered = |at: usize| {
+        let window = after(&tokens[at..], &["over", "("])?;
+        let clause = &window[find_in_list(window, "order")?..find_in_list(window, ")")?];
+        Some(clause.iter().any(|token| token.names(time)))
+    };
+    (0..tokens.len()).any(|at| is_ordered(at) == Some(true))
 }
 
 /// The expression with a column's name in place of each lag of the label, and those lags.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::expressions::{self, column_of, levels_of, split_definition};
-use super::lags::LaggedColumns;
+use super::lags::{LaggedColumns, has_window_in_time};
 use super::{Expressions, Step, Subset, format_1};
 use crate::engine::lab::Lab;
 use crate::error::{Error, Result};
@@ -144,7 +144,7 @@ fn with_history(trained: &Dataset, rows: &Dataset, expression: &str) -> Result<D
         .filter(|new| new.is_date == time.is_date);
     let Some(&start) = new_time.and_then(|time| time.numbers().first()) else {
         return Err(Error::failed(format!(
-            "the model reads earlier labels, so each new row needs its time in '{}', of the kind that it had in training",
+            "the model reads earlier rows, so each new row needs its time in '{}', of the kind that it had in training",
             time.name
         )));
     };
@@ -176,7 +176,11 @@ impl Completion {
         is_lagged: bool,
     ) -> Result<()> {
         let (name, evaluation) = (&definition.name, definition.expressions.evaluation(true));
-        let series = is_lagged
+        let is_in_time = trained.with_role(Role::Time).is_some_and(|time| {
+            rows.column_names().has(&time.name)
+                && has_window_in_time(&definition.expression, &time.name)
+        });
+        let series = (is_lagged || is_in_time)
             .then(|| with_history(trained, rows, &definition.expression))
             .transpose()?;
         let visible = series.as_ref().unwrap_or(rows);

@@ -22,7 +22,7 @@ use super::workspace::Workspace;
 use crate::coref::score::RuleChoices;
 use crate::engine::Spec;
 use crate::engine::results::outcomes::Outcomes;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::Output;
 use crate::learn::python;
 use crate::render::Page;
@@ -50,6 +50,9 @@ pub struct ApplyRequest {
     /// Also write a column for each class, with its probability
     #[arg(long, requires = "out")]
     pub probabilities: bool,
+    /// A file with the labels of a table's samples, as in import
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<PathBuf>,
     /// For a run on imported vectors: a safetensors file with those of these documents
     #[arg(long, value_name = "FILE")]
     pub vectors: Option<PathBuf>,
@@ -91,6 +94,7 @@ impl Operation for ApplyRequest {
         let inputs = [
             Some(&*self.input),
             names_file.as_deref(),
+            self.labels.as_deref(),
             self.vectors.as_deref(),
         ];
         let inputs = Vec::from_iter(inputs.into_iter().flatten());
@@ -103,6 +107,9 @@ impl Operation for ApplyRequest {
         let spec = Spec::of(&model)?;
         spec.estimator().map_or(Ok(()), python::check)?;
         match spec.acting_as::<Resolve>() {
+            Some(_) if self.labels.is_some() => Err(Error::usage(
+                "--labels is for a table, and this run is a resolver",
+            )),
             Some(_) => self.apply_to_documents(workspace, &model, output),
             None => self.apply_to_table(workspace, &model, output),
         }
@@ -140,10 +147,18 @@ impl ApplyRequest {
         }
         let classifier = Classifier::of(&workspace.lab, model)?;
         let reading = self.reading.options();
-        let rows = read_new_rows(workspace, &self.input, &reading, model, &classifier)?;
+        let rows = read_new_rows(
+            workspace,
+            &self.input,
+            self.labels.as_deref(),
+            &reading,
+            model,
+            &classifier,
+        )?;
         let run = workspace.launch_one(Apply {
             model: model.into(),
             data: workspace.lab.offer_table(&self.input, &rows.data)?,
+            labels: self.labels.as_ref().map(|file| file.display().to_string()),
             reading,
         })?;
         let run = run.with_notes(rows.notes.clone());

@@ -16,12 +16,13 @@ use crate::table::read::ReadOptions;
 pub fn read_new_rows(
     workspace: &Workspace,
     path: &Path,
+    labels: Option<&Path>,
     reading: &ReadOptions,
     model: &RunRecord,
     classifier: &Classifier,
 ) -> Result<NewRows> {
     let Some(data) = &model.data else {
-        return read_and_complete(workspace, path, reading, model, classifier);
+        return read_and_complete(workspace, path, labels, reading, model, classifier);
     };
     let mut reading = reading.clone();
     if let Some(Step::Import { date_order, .. }) =
@@ -29,7 +30,7 @@ pub fn read_new_rows(
     {
         reading.dates = reading.dates.or(*date_order);
     }
-    let rows = read_and_complete(workspace, path, &reading, model, classifier)?;
+    let rows = read_and_complete(workspace, path, labels, &reading, model, classifier)?;
     let facts = workspace.store().facts::<ColumnFactsRow>(&data.hash)?;
     let kinds = foldhash::HashMap::from_iter(facts.iter().map(|fact| (&fact.name, &fact.kind)));
     for column in rows
@@ -55,27 +56,27 @@ pub fn read_new_rows(
 fn read_and_complete(
     workspace: &Workspace,
     path: &Path,
+    labels: Option<&Path>,
     reading: &ReadOptions,
     model: &RunRecord,
     classifier: &Classifier,
 ) -> Result<NewRows> {
     let trained = classifier.trained_on();
-    let was_padded = |name: &str| {
+    let stored = |name: &str| {
         let data = workspace
             .lab
             .some_columns(model.data.as_ref()?, |_, heading| heading.name == name)
             .ok()?;
-        let levels = data.column(name).ok()?.levels();
-        Some(levels.iter().any(|level| level.trim() != level))
+        data.column(name).ok().cloned()
     };
     let Some(data) = &model.data else {
-        return NewRows::read(path, reading, trained, was_padded);
+        return NewRows::read(path, labels, reading, trained, stored);
     };
     let recipe = Recipe::of(&workspace.lab, data)?.without_subsets();
     let names = trained.columns.iter().map(|(name, ..)| name.clone());
     let derived: Vec<String> = names.filter(|name| recipe.defines(name)).collect();
     if derived.is_empty() {
-        return NewRows::read(path, reading, trained, was_padded);
+        return NewRows::read(path, labels, reading, trained, stored);
     }
 
     // A carried column is read with the type that it had in training, and may be absent.
@@ -89,7 +90,13 @@ fn read_and_complete(
         }
     }
     let columns = &columns;
-    let mut rows = NewRows::read(path, reading, TrainedOn { columns, ..trained }, was_padded)?;
+    let mut rows = NewRows::read(
+        path,
+        labels,
+        reading,
+        TrainedOn { columns, ..trained },
+        stored,
+    )?;
 
     let completion = recipe.complete(&workspace.lab, Arc::make_mut(&mut rows.data))?;
     let complete = completion.require(&rows.data, &derived, "this file has neither");

@@ -64,7 +64,7 @@ impl Operation for PredictRequest {
             )));
         }
         let classifier = Classifier::of(&workspace.lab, &model)?;
-        let rows = read_new_rows(workspace, &self.input, &reading, &model, &classifier)?;
+        let rows = read_new_rows(workspace, &self.input, None, &reading, &model, &classifier)?;
         let outcomes = classifier.outcomes(
             &rows.data,
             String::new(),

@@ -20,6 +20,9 @@ pub struct Apply {
     pub model: RunRef,
     /// The new table, as a dataset of test rows whose labels may be missing.
     pub data: DataRef,
+    /// The file that its labels came from, if they had their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labels: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: ReadOptions,
 }
@@ -28,6 +31,7 @@ impl Experiment for Apply {
     fn describe(&self, line: &mut CommandLine) {
         line.run_operands("model", std::slice::from_ref(&self.model));
         line.data_operand("data", &self.data);
+        line.texts("labels", &self.labels);
         line.table_reading(&self.reading);
     }
 

@@ -14,6 +14,7 @@ use crate::ops::flags::{ArgExt, within};
 use crate::ops::pages::metric_of;
 use crate::ops::workspace::Workspace;
 use crate::render::{Cell, Table};
+use crate::stats::Metric;
 use crate::stats::bootstrap::{
     PairedTest, Statistic, paired_tests, percentile_interval, replicates,
 };
@@ -86,9 +87,9 @@ impl ResamplingRequest {
 
 /// A comma list in lower case, with each name once.
 fn tidy_list(list: &str) -> String {
-    let (list, mut seen) = (list.to_lowercase(), BTreeSet::new());
-    let names = list.split(',').map(str::trim);
-    Vec::from_iter(names.filter(|&name| seen.insert(name))).join(",")
+    let mut seen = BTreeSet::new();
+    let names = list.split(',').map(|name| Metric::stored_name(name.trim()));
+    Vec::from_iter(names.filter(|name| seen.insert(name.clone()))).join(",")
 }
 
 /// The split that was asked for, or else the best that the run did not train on.

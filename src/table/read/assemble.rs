@@ -84,8 +84,14 @@ impl Roles {
         let is_open = |at: &usize| {
             matches!(roles[*at], Role::Feature | Role::Carried) && !declared.contains(at)
         };
-        let sorted = |at| Some((table.sorting_by_dates(at, sizes)?, at));
-        let Some((sorting, column)) = (0..roles.len()).filter(is_open).filter_map(sorted).min()
+        let sorted = |at| {
+            Some((
+                table.sorting_by_dates(at, sizes)?,
+                table.holds_periods(at),
+                at,
+            ))
+        };
+        let Some((sorting, _, column)) = (0..roles.len()).filter(is_open).filter_map(sorted).min()
         else {
             return Ok(None);
         };

@@ -1,12 +1,14 @@
 //! Columns of dates: which reading they have, and whether one of them orders the rows in time.
 
+use chrono::Datelike;
+
 use super::notes::{Note, Topic};
 use super::placeholders::is_placeholder;
 use super::raw_column::Spelling;
 use super::text_table::{Presence, TextColumn};
 use super::{DateOrder, Decimal, TextTable};
 use crate::error::Result;
-use crate::table::dates::{Reading, is_coded};
+use crate::table::dates::{self, Reading, has_short_year, is_coded};
 use crate::table::{Column, MISSING};
 
 const ORDERS: [DateOrder; 2] = [DateOrder::Dmy, DateOrder::Mdy];
@@ -30,7 +32,7 @@ pub enum Sorting {
 }
 
 impl Sorting {
-    fn of(column: &Column, sizes: [usize; 3]) -> Option<Self> {
+    pub fn of(column: &Column, sizes: [usize; 3]) -> Option<Self> {
         let (mut codes, mut rises, mut falls) = (column.codes.iter(), 0, 0);
         for size in sizes {
             let present = Vec::from_iter(codes.by_ref().take(size).filter(|&code| code != MISSING));
@@ -55,13 +57,42 @@ fn is_gap(cell: &Spelling) -> bool {
 
 impl TextColumn {
     /// What each spelling means as a date, unless the column is plainly something else.
-    fn readings(&self) -> Option<Vec<Option<Reading>>> {
+    ///
+    /// Short years are those around `middle_year`, or else of the shortest stretch.
+    fn readings(&self, middle_year: Option<i32>) -> Option<Vec<Option<Reading>>> {
         let mut first = self.values().take(VALUES_TRIED);
         first.find_map(|cell| Reading::of(&cell.text))?;
         let read = |(cell, presence): &(Spelling, Presence)| {
             presence.is_value().then(|| Reading::of(&cell.text))?
         };
-        Some(self.spellings.iter().map(read).collect())
+        let mut readings = Vec::from_iter(self.spellings.iter().map(read));
+        let cells = self.spellings.iter().zip(&mut readings);
+        let short = Vec::from_iter(
+            cells.filter(|((cell, _), reading)| reading.is_some() && has_short_year(&cell.text)),
+        );
+        if !short.is_empty() && self.holds_days_without_years() {
+            return None;
+        }
+        let days = short
+            .iter()
+            .filter_map(|(_, reading)| ORDERS.iter().find_map(|&order| (**reading)?.days(order)));
+        let middle_year = middle_year.unwrap_or_else(|| dates::middle_of_short_years(days));
+        for ((cell, _), reading) in short {
+            *reading = Reading::around(&cell.text, middle_year);
+        }
+        Some(readings)
+    }
+
+    /// Whether `Jan-05` is a day: the number mostly changes while the month stays.
+    fn holds_days_without_years(&self) -> bool {
+        let months = self.values().map(|cell| {
+            let (month, day) = cell.text.trim().split_once('-')?;
+            matches!(day.parse(), Ok(1..=31u8)).then_some(month)
+        });
+        months.collect::<Option<Vec<&str>>>().is_some_and(|months| {
+            let runs = months.chunk_by(|one, other| one == other).count();
+            runs > 1 && 2 * runs < months.len()
+        })
     }
 
     fn dated(&self, readings: &[Option<Reading>], order: DateOrder) -> Column {
@@ -110,11 +141,37 @@ impl TextTable {
         self.options.dates.filter(|order| ORDERS.contains(order))
     }
 
+    /// Whether the dates in the column at this place are weeks or longer.
+    pub(super) fn holds_periods(&self, at: usize) -> bool {
+        let first = self.columns[at].values().next();
+        first.is_some_and(|cell| dates::is_period(&cell.text))
+    }
+
+    /// Whether the column at this place has dates with years of two digits.
+    pub fn has_short_years(&self, at: usize) -> bool {
+        let mut first = self.columns[at].values().take(VALUES_TRIED);
+        first.any(|cell| has_short_year(&cell.text) && Reading::of(&cell.text).is_some())
+    }
+
+    /// Has those read as the years nearest to the dates that are `known` of it.
+    pub fn read_years_near(&mut self, at: usize, known: &Column) {
+        if let Some(year) = dates::middle_year(known.numbers()).filter(|_| known.is_date) {
+            self.middle_years
+                .insert(self.columns[at].name.clone(), year);
+        }
+    }
+
     /// How far the column at this place holds dates that the rows are sorted by. `sizes` are the rows of each split.
     pub(super) fn sorting_by_dates(&self, at: usize, sizes: [usize; 3]) -> Option<Sorting> {
         let column = &self.columns[at];
-        let Some(readings) = column.readings() else {
-            return Sorting::of(&column.coded_dates()?, sizes);
+        let Some(readings) = column.readings(None) else {
+            let coded = column.coded_dates()?;
+            // A year that many rows share may well describe them, as a car's does.
+            let is_plain = |sorting: &Sorting| {
+                !coded.numbers().iter().any(|&number| dates::is_year(number))
+                    || *sorting == Sorting::Total && coded.distinct() == coded.len()
+            };
+            return Sorting::of(&coded, sizes).filter(is_plain);
         };
         let has_twins = readings
             .iter()
@@ -132,7 +189,7 @@ impl TextTable {
         is_needed: bool,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Column>> {
-        let Some(readings) = column.readings() else {
+        let Some(readings) = column.readings(self.middle_years.get(&column.name).copied()) else {
             return Ok(None);
         };
         let name = &column.name;
@@ -177,8 +234,9 @@ impl TextTable {
         };
         let (cell, cause) = match order {
             Ok(order) => {
-                notes.extend(self.date_remarks(column, cells[0].0));
-                return Ok(Some(column.dated(&readings, order)));
+                let dated = column.dated(&readings, order);
+                notes.extend(self.date_remarks(column, cells[0].0, dated.numbers()));
+                return Ok(Some(dated));
             }
             Err(fault) => fault,
         };
@@ -193,12 +251,12 @@ impl TextTable {
     }
 
     /// What was taken for granted in a column of dates, of which `first` is one.
-    fn date_remarks(&self, column: &TextColumn, first: &Spelling) -> Vec<Note> {
-        let longest_run = |text: &str| {
-            text.split(|letter: char| !letter.is_ascii_digit())
-                .map(str::len)
-                .max()
-        };
+    fn date_remarks(&self, column: &TextColumn, first: &Spelling, days: &[f64]) -> Vec<Note> {
+        let [earliest, latest] = [days.first(), days.last()]
+            .map(|days| days.map_or(0, |&days| dates::moment(days).year()));
+        let short_year = format!(
+            "has a short year, and the column is read as {earliest} to {latest}; if that is wrong, spell the years in full"
+        );
         let is_finer = |cell: &&Spelling| {
             let fraction = cell.text.rsplit_once('.').map_or("", |(_, rest)| rest);
             let digits = fraction.bytes().take_while(u8::is_ascii_digit);
@@ -210,8 +268,8 @@ impl TextTable {
                 "is read as missing",
             ),
             (
-                Some(first).filter(|cell| longest_run(&cell.text) < Some(4)),
-                "has a short year, which is read as one from 1970 to 2069",
+                Some(first).filter(|cell| has_short_year(&cell.text)),
+                short_year.as_str(),
             ),
             (column.values().find(is_finer), "is kept to the microsecond"),
         ];

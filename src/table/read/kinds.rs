@@ -167,7 +167,7 @@ impl TextTable {
         let decimal = match style {
             None => None,
             Some(NumberStyle::Text) if treatment.is_always_numeric() => {
-                return Err(self.not_all_numbers(column));
+                return Err(self.not_all_numbers(column, treatment));
             }
             Some(NumberStyle::Text) => {
                 notes.extend(self.why_not_numeric(column)?);
@@ -186,7 +186,9 @@ impl TextTable {
         let decimal = decimal.filter(|&mark| !holds_names(column, treatment, mark, &mut notes));
         let is_measured = column.is_measured();
         let values = match decimal {
-            None if treatment.is_always_numeric() => return Err(self.not_all_numbers(column)),
+            None if treatment.is_always_numeric() => {
+                return Err(self.not_all_numbers(column, treatment));
+            }
             // Which keys a number would merge is not told by the shapes of their numerals.
             Some(decimal)
                 if is_measured
@@ -232,17 +234,28 @@ impl TextTable {
         Err(self.fault(doubtful.place, cause))
     }
 
-    fn not_all_numbers(&self, column: &TextColumn) -> Error {
+    fn not_all_numbers(&self, column: &TextColumn, treatment: Treatment) -> Error {
         let name = &column.name;
-        let Some(stray) = column.values().find(|spelling| !is_number(&spelling.text)) else {
+        let mut strays = column
+            .values()
+            .filter(|spelling| !is_number(&spelling.text));
+        let Some(stray) = strays.next() else {
             return Error::failed(format!(
                 "'{name}' must hold numbers with one decimal mark; correct it, or give the right --decimal"
             ));
         };
         let word = stray.text.trim();
-        let cause = format!(
-            "'{name}' must hold numbers, and '{word}' is none; if it means missing, add --missing '{word}'"
-        );
+        let advice = match treatment {
+            _ if strays.count() < STRAYS_LISTED => {
+                format!("if it means missing, add --missing '{word}'")
+            }
+            Treatment::NumberOrDate => {
+                "nor is it a date, so respell the column as numbers, or as dates such as 2024-01-31"
+                    .to_string()
+            }
+            _ => "respell the column, or name another".to_string(),
+        };
+        let cause = format!("'{name}' must hold numbers, and '{word}' is none; {advice}");
         self.fault(stray.place, cause)
     }
 

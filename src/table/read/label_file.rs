@@ -53,7 +53,9 @@ fn quoted<'a>(names: impl Iterator<Item = &'a String>) -> (usize, String) {
 }
 
 /// The class of each sample in turn, if this is a CLS file: its sizes, `#` and the classes, and then the labels.
-fn cls_labels(text: &str) -> Option<Vec<&str>> {
+///
+/// Codes take the names in the order in which they first appear, as in GSEA. Gives a remark if that is not their own order.
+fn cls_labels(text: &str) -> Option<(Vec<&str>, Option<String>)> {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());
     let (sizes, second) = (
         lines.next()?.trim(),
@@ -61,17 +63,42 @@ fn cls_labels(text: &str) -> Option<Vec<&str>> {
     );
     let labels = Vec::from_iter(lines.flat_map(str::split_whitespace));
     if sizes == "#numeric" {
-        return Some(labels);
+        return Some((labels, None));
     }
     let sizes: Vec<usize> = sizes
         .split_whitespace()
         .map(|size| size.parse().ok())
         .collect::<Option<_>>()?;
     let classes = Vec::from_iter(second.split_whitespace());
-    let numbered = |label: &&str| classes.get(label.parse::<usize>().ok()?).copied();
-    let are_named = labels.iter().all(|label| classes.contains(label));
-    let named: Option<Vec<&str>> = labels.iter().map(numbered).collect();
-    (sizes.len() == 3).then(|| named.filter(|_| !are_named).unwrap_or(labels))
+    if sizes.len() != 3 {
+        return None;
+    }
+    if labels.iter().any(|label| {
+        classes
+            .iter()
+            .any(|class| class.eq_ignore_ascii_case(label))
+    }) {
+        return Some((labels, None));
+    }
+    let mut seen = foldhash::HashSet::default();
+    let codes = Vec::from_iter(labels.iter().copied().filter(|&label| seen.insert(label)));
+    // Where a class has no sample, only a count from 0 tells which.
+    let is_whole = codes.len() == classes.len();
+    let class_of = |label: &&str| {
+        let at = match is_whole {
+            true => codes.iter().position(|code| code == label)?,
+            false => label.parse().ok()?,
+        };
+        classes.get(at).copied()
+    };
+    let is_in_order = codes.is_sorted_by_key(|code| (code.len(), *code));
+    let remark = (is_whole && !is_in_order).then(|| format!(
+        "the classes are named in the order in which they first appear, as in GSEA, so '{}' is '{}'; \
+         if it is not, write the names in place of the codes",
+        codes[0], classes[0]
+    ));
+    let named: Option<Vec<&str>> = labels.iter().map(class_of).collect();
+    Some((named.unwrap_or(labels), remark))
 }
 
 impl TextTable {
@@ -131,6 +158,24 @@ impl TextTable {
         }
     }
 
+    /// The same for a model whose label has this name. A file without a header of its own has it as `class`.
+    pub fn join_labels_as(&mut self, path: &Path, label: &str) -> Result<()> {
+        let added = self.join_labels(path)?;
+        let is_usual = added.len() == 1 && [added[0].as_str(), label].contains(&USUAL_NAMES[1]);
+        let is_found = self.column_names().position(label).is_some();
+        match self.columns.last_mut() {
+            _ if is_found => {}
+            Some(column) if is_usual => column.name = label.to_string(),
+            _ => {
+                return Err(Error::in_file(
+                    path,
+                    format!("has no column '{label}', which is the model's label"),
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// The flags that describe the matrix's layout say nothing of this file.
     fn read_sheet(&self, path: &Path, samples: &[String]) -> Result<Self> {
         let ReadOptions {
@@ -146,7 +191,7 @@ impl TextTable {
             ..ReadOptions::default()
         };
         let bytes = text::read_bytes(path)?;
-        if let Some(labels) = str::from_utf8(&bytes).ok().and_then(cls_labels) {
+        if let Some((labels, remark)) = str::from_utf8(&bytes).ok().and_then(cls_labels) {
             if labels.len() != samples.len() {
                 return Err(Error::in_file(
                     path,
@@ -158,6 +203,9 @@ impl TextTable {
                 ));
             }
             let mut table = RawTable::new(&options)?;
+            if let Some(remark) = remark {
+                table.note(path, 0, remark);
+            }
             table.begin(
                 path,
                 0,

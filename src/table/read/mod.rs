@@ -61,6 +61,7 @@ pub const REVISION: u32 = 4;
 enum TextFormat {
     Arff,
     Gct,
+    SeriesMatrix,
     Rseslib,
     Libsvm,
     Delimited,
@@ -167,6 +168,8 @@ impl RawTable {
             TextFormat::Arff
         } else if transpose::is_gct(text) {
             TextFormat::Gct
+        } else if may_be_other && transpose::is_series_matrix(text) {
+            TextFormat::SeriesMatrix
         } else if rseslib::recognises(text) || self.rseslib_header.is_some() {
             TextFormat::Rseslib
         } else if rseslib::RseslibHeader::alone(text).is_some() {
@@ -188,6 +191,7 @@ impl RawTable {
         match self.format_of(text) {
             TextFormat::Arff => arff::read(path, text, self),
             TextFormat::Gct => transpose::read_gct(path, text, self),
+            TextFormat::SeriesMatrix => transpose::read_series_matrix(path, text, self),
             TextFormat::Rseslib => {
                 rseslib::read(path, text, self.rseslib_header.clone().as_ref(), self)
             }

@@ -91,6 +91,8 @@ pub struct TextTable {
     pub(super) columns: Vec<TextColumn>,
     /// Whether the first column had no name, as the row names of R and pandas have none.
     pub(super) has_row_names: bool,
+    /// By a column's name, the year that its short years lie around, if that is known from elsewhere.
+    pub(super) middle_years: foldhash::HashMap<String, i32>,
     pub(super) notes: Vec<String>,
 }
 
@@ -123,6 +125,7 @@ impl RawTable {
             is_transposed: self.is_transposed,
             columns,
             has_row_names,
+            middle_years: foldhash::HashMap::default(),
             notes: self.notes,
         }
     }

@@ -1,4 +1,4 @@
-//! Matrices that have a sample in each column, as gene expression has, and their format GCT.
+//! Matrices that have a sample in each column, as gene expression has, and their formats: GCT, and GEO's series matrix.
 //!
 //! The file is read as it lies. Its cells are then handed on turned, so the table is that of a file saved the other way.
 
@@ -13,6 +13,7 @@ use super::raw_table::Header;
 use super::text_table::TextColumn;
 use super::{RawTable, ReadOptions, TextTable, delimited};
 use crate::error::{Error, Result, first_of};
+use crate::table::orientation::names_features;
 use crate::table::spelling::composed;
 
 const SAMPLE_COLUMN: &str = "sample";
@@ -76,6 +77,34 @@ pub(super) fn read_gct(path: &Path, text: &str, table: &mut RawTable) -> Result<
     delimited::read(path, text, table)
 }
 
+pub(super) fn is_series_matrix(text: &str) -> bool {
+    text.starts_with("!Series_")
+}
+
+/// The lines that start with `!` describe the study. They are left empty, so that the others keep their numbers.
+pub(super) fn read_series_matrix(path: &Path, text: &str, table: &mut RawTable) -> Result<()> {
+    if !table.is_matrix {
+        return table.add_transposed(path, |matrix| read_series_matrix(path, text, matrix));
+    }
+    let lines = text
+        .lines()
+        .map(|line| if line.starts_with('!') { "" } else { line });
+    if lines
+        .clone()
+        .filter(|line| !line.trim().is_empty())
+        .nth(1)
+        .is_none()
+    {
+        let cause = "is a GEO series matrix without values, as those of sequencing are; import the series' supplementary file of counts";
+        return Err(Error::in_file(path, cause));
+    }
+    delimited::read(
+        path,
+        &String::from_iter(lines.flat_map(|line| [line, "\n"])),
+        table,
+    )
+}
+
 impl TextColumn {
     /// Then it names no rows.
     fn holds_fractions(&self) -> bool {
@@ -110,6 +139,27 @@ impl TextTable {
         columns
             .position(|column| column.declared == Declared::Skipped)
             .unwrap_or(0)
+    }
+
+    /// The column of names beside the one at `index`, if that only numbers the rows, as R and pandas save it.
+    fn names_beside(&self, index: usize) -> Option<usize> {
+        let numbers = self
+            .row_names(index)
+            .into_iter()
+            .map(|(name, _)| name.parse().ok());
+        let numbers: Vec<u32> = numbers.collect::<Option<_>>()?;
+        let is_index = self.has_row_names
+            || self.columns[index].declared == Declared::Skipped
+            || numbers
+                .windows(2)
+                .all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        let at = usize::from(index == 0);
+        let next = self.columns.get(at)?;
+        let has_names = match next.holds_mostly_numbers() {
+            true => names_features(&next.name) && !next.holds_fractions(),
+            false => 2 * next.values().count() > numbers.len(),
+        };
+        (is_index && has_names).then_some(at)
     }
 
     /// Each row's name in the column at this place, and its line if that is known.
@@ -160,17 +210,28 @@ impl RawTable {
         if rows == 0 || matrix.columns.is_empty() {
             return Ok(());
         }
+        let index = matrix.key_column();
+        let beside = gct.is_none().then(|| matrix.names_beside(index)).flatten();
+        if let Some(at) = beside {
+            let name = &matrix.columns[at].name;
+            self.note(
+                path,
+                0,
+                format!("the rows' numbers are left out, and '{name}' names the features"),
+            );
+        }
         let first_text = || {
             matrix
                 .columns
                 .iter()
                 .position(|column| !column.holds_mostly_numbers())
         };
-        let key = Some(matrix.key_column())
+        let key = Some(beside.unwrap_or(index))
             .filter(|&at| !matrix.columns[at].holds_fractions())
             .or_else(first_text);
         let names = key.map_or_else(|| vec![(String::new(), 0); rows], |at| matrix.row_names(at));
-        let others = (0..matrix.columns.len()).filter(|&at| Some(at) != key);
+        let others = (0..matrix.columns.len())
+            .filter(|&at| Some(at) != key && (beside.is_none() || at != index));
         let others = Vec::from_iter(others.map(|at| &matrix.columns[at]));
         let samples = match gct {
             Some(sizes) => sizes.samples_among(path, others, rows)?,

@@ -78,7 +78,7 @@ impl AblateRequest {
             mode: self.modes(),
             variants,
             resampling: Resampling {
-                metric: self.metric.as_deref().unwrap_or(metric).to_lowercase(),
+                metric: Metric::stored_name(self.metric.as_deref().unwrap_or(metric)),
                 split: on.into(),
                 unit: self.unit.unwrap_or(unit),
                 reps: self.reps.unwrap_or(USUAL_REPS),

@@ -18,7 +18,7 @@ use crate::ops::workspace::Workspace;
 use crate::render::Page;
 use crate::stats::Metric;
 use crate::store::{ContentKind, DataRef};
-use crate::table::Split;
+use crate::table::{Role, Split};
 use entries::{MethodKind, MethodRequest, entry_spec};
 use method::{Entry, Method};
 use spec::Benchmark;
@@ -63,6 +63,21 @@ impl Operation for BenchmarkRequest {
         check_distinct("dataset", self.data.iter())?;
         check_distinct("method", self.methods.iter().map(|method| &method.name))?;
         let (data, kind) = self.benchmarked_data(workspace)?;
+        if self.outer.is_some() && self.repeats > Some(1) {
+            for source in &data {
+                if workspace
+                    .lab
+                    .dataset(source)?
+                    .with_role(Role::Time)
+                    .is_some()
+                {
+                    return Err(Error::usage(format!(
+                        "the folds of '{}' follow its time, so each repeat would count the same ones again; leave out --repeats",
+                        source.name
+                    )));
+                }
+            }
+        }
         let mut spec = Benchmark {
             metric: self.benchmark_metric(workspace, &data[0], kind)?,
             methods: Vec::new(),
@@ -177,7 +192,7 @@ impl BenchmarkRequest {
                 Metric::usual(workspace.lab.dataset(first)?.is_regression()).name(),
             ),
         };
-        let metric = self.metric.as_deref().unwrap_or(usual).to_lowercase();
+        let metric = Metric::stored_name(self.metric.as_deref().unwrap_or(usual));
         match known.contains(&metric) {
             true => Ok(metric),
             false => Err(Error::usage(Error::unknown("metric", &metric, known))),

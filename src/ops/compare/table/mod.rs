@@ -16,6 +16,7 @@ use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::sweep::Sweep;
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
+use crate::stats::Metric;
 use crate::stats::bootstrap::{paired_tests, percentile_interval, replicates};
 use crate::store::{RunRecord, ScoredSplit};
 
@@ -243,7 +244,7 @@ fn chosen_metrics(asked: &[String], main: &str) -> Result<Vec<String>> {
     let find = |name: &String| {
         let found = known
             .iter()
-            .find(|metric| metric.eq_ignore_ascii_case(name));
+            .find(|metric| **metric == Metric::stored_name(name));
         found
             .cloned()
             .ok_or_else(|| Error::usage(Error::unknown("metric", name, &known)))

@@ -15,6 +15,7 @@ use crate::ops::pages::labels::method;
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
 use crate::select::Strategy;
+use crate::stats::Metric;
 use crate::store::{Estimate, ListedRun, RunFilter, RunOrder, Status};
 use moment::Moment;
 
@@ -147,7 +148,7 @@ impl Operation for RunsRequest {
             dataset: self.dataset.clone(),
             kind: self.kind.clone(),
             status: self.status,
-            metric: self.metric.as_deref().map(str::to_lowercase),
+            metric: self.metric.as_deref().map(Metric::stored_name),
             at_least: self.at_least,
             since: self.since.clone().map(|since| since.0),
             until: self.until.clone().map(|until| until.0),

@@ -123,7 +123,11 @@ impl FinalFit<'_> {
         if let Some(cutoff) = cutoff
             && !matches!(self.training.cutoff, Some(Cutoff::Fixed(_)))
         {
-            emit_tuned(run, "cutoff", cutoff.to_string());
+            let value = match cutoff < 0.0 {
+                true => "below every score".to_string(),
+                false => cutoff.to_string(),
+            };
+            emit_tuned(run, "cutoff", value);
         }
         Ok((self.classifier(model, cutoff), left))
     }

@@ -196,8 +196,11 @@ fn a_typed_string_keeps_its_spaces_unless_a_model_learnt_none() {
     let for_model = |content: &[u8], was_padded| {
         let path = folder.path().join("new");
         Output::new(&path, &[]).unwrap().write(content).unwrap();
-        let rows = NewRows::read(&path, &ReadOptions::default(), trained, |_| {
-            Some(was_padded)
+        let rows = NewRows::read(&path, None, &ReadOptions::default(), trained, |_| {
+            Some(crate::table::Column::from_levels(
+                "piece",
+                [if was_padded { " a" } else { "a" }],
+            ))
         });
         cells(&rows.unwrap().data, "piece")
     };

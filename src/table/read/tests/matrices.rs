@@ -147,3 +147,37 @@ fn a_matrix_is_not_imported_the_wrong_way_round() {
     assert!(notes("gene,length,gc,exons,level").contains("--transpose"));
     assert!(!notes("town,area,height,age,price").contains("--transpose"));
 }
+
+#[test]
+fn an_index_and_the_remarks_of_geo_are_left_out() {
+    let clean = imported(GENES, Some(LABELS), true).unwrap().data;
+    let indexed = ",gene,s1,s2,s3,s4\n0,TP53,1.5,9,2,8\n1,MYC,4,NA,5,5.5\n";
+    let geo = format!(
+        "!Series_title\t\"A \"study\"\n\n!series_matrix_table_begin\n{}!series_matrix_table_end\n",
+        GENES.replace(',', "\t")
+    );
+    assert_eq!(imported(indexed, Some(LABELS), true).unwrap().data, clean);
+    assert_eq!(imported(&geo, Some(LABELS), false).unwrap().data, clean);
+    assert!(fault(&format!("{indexed}2,KRAS,0,1,1,0\n"), None, false).contains("add --transpose"));
+    let row = |gene: usize| {
+        format!(
+            "{},{gene}.1,{gene}.2,{gene}.3,{gene}.4\n",
+            7 + gene * 611 % 9973
+        )
+    };
+    let numbered = ",s1,s2,s3,s4\n".to_string() + &String::from_iter((0..60).map(row));
+    assert!(fault(&numbered, None, false).contains("add --transpose"));
+}
+
+#[test]
+fn the_codes_of_a_cls_file_are_named_as_they_first_appear() {
+    for (codes, is_told) in [
+        ("1 0 1 0", true),
+        ("1 2 1 2", false),
+        ("no yes no yes", false),
+    ] {
+        let read = imported(GENES, Some(&format!("4 2 1\n# no yes\n{codes}\n")), true).unwrap();
+        assert_eq!(cells(&read.data, "class"), ["no", "yes", "no", "yes"]);
+        assert_eq!(read.notes.join("\n").contains("GSEA"), is_told);
+    }
+}

@@ -103,7 +103,10 @@ fn applied(
         classes: &[],
         positive: None,
     };
-    let (rows, mut written) = (NewRows::read(path, reading, trained, |_| None)?, Vec::new());
+    let (rows, mut written) = (
+        NewRows::read(path, None, reading, trained, |_| None)?,
+        Vec::new(),
+    );
     let answers = vec![Column::from_numbers("answer", vec![1.0; rows.data.len()])];
     rows.write_with_predictions(
         answers,
