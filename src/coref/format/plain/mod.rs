@@ -1,9 +1,12 @@
 //! Plain text: from a string to a document of words and sentences, and from its mentions back to places in the string.
 
+mod abbreviations;
+mod addresses;
 mod conventions;
 mod sentences;
 #[cfg(test)]
 mod tests;
+mod visible;
 mod words;
 
 use std::fmt::Write;
@@ -17,6 +20,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use self::conventions::Conventions;
 
 use self::sentences::Start;
+use self::visible::Visible;
 use super::Side;
 use crate::coref::{Corpus, Document, Mention, format};
 use crate::error::{Error, Result};
@@ -50,12 +54,17 @@ fn name_of(path: &Path) -> String {
 }
 
 fn document(
-    TextFile { path, text }: TextFile,
+    TextFile {
+        path,
+        text: original,
+    }: TextFile,
     conventions: &Conventions,
 ) -> Result<(Document, Places)> {
-    let words = words::split(&text, conventions)?;
-    let starts = sentences::starts(&text, &words, conventions);
-    let places = in_code_points(&text, &words);
+    let visible = Visible::of(&original);
+    let text = &visible.text;
+    let words = words::split(text, conventions)?;
+    let starts = sentences::starts(text, &words, conventions);
+    let places = visible.places(&words);
     let name = name_of(&path);
     let (mut lines, mut first, mut number) = (format!("# newdoc id = {name}\n"), 0, 0);
     for sentence in starts.chunk_by(|_, next| *next == Start::Word) {
@@ -101,24 +110,10 @@ fn document(
     Ok((
         document,
         Places {
-            text,
+            text: original,
             words: places,
         },
     ))
-}
-
-/// `words` are ascending ranges of bytes.
-fn in_code_points(text: &str, words: &[Range<usize>]) -> Vec<Range<usize>> {
-    let (mut bytes, mut points) = (0, 0);
-    let mut point_at = |byte: usize| {
-        points += text[bytes..byte].chars().count();
-        bytes = byte;
-        points
-    };
-    words
-        .iter()
-        .map(|word| point_at(word.start)..point_at(word.end))
-        .collect()
 }
 
 impl Places {

@@ -48,7 +48,12 @@ fn clitics_abbreviations_and_hyphens_follow_the_corpus() {
     let other = taught_by("'s avonds auto's foto's rood-bruin .");
     assert_eq!(
         cut(text, &other),
-        "Dr . | Elm doesn’t like Ann's well-known cats , dogs etc . | The rest do ."
+        "Dr. Elm doesn’t like Ann's well-known cats , dogs etc. | The rest do ."
+    );
+    assert_eq!(cut("Zie dhr. Elm", &other), "Zie dhr . | Elm");
+    assert_eq!(
+        cut("Zie dhr. Elm", &taught_by("aan dhr. Ash")),
+        "Zie dhr. Elm"
     );
     assert_eq!(
         cut("L'homme qu'il voit", &taught_by("l' eau qu' on boit")),
@@ -90,9 +95,9 @@ fn chains_are_given_in_code_points_of_the_text_as_it_was() {
 
 #[test]
 fn any_text_gives_words_that_cover_all_but_its_blanks() {
-    const PIECES: [&str; 20] = [
+    const PIECES: [&str; 26] = [
         "a", "İ", "n't", "'s", "’", ".", "-", " ", "\n", "\t", "\0", "#", "_", "\u{301}", "@",
-        "://", "Mr", "1", "|", "\u{2028}",
+        "://", "Mr", "1", "|", "\u{2028}", "*", "/", "www.", "\u{200e}", "\u{2060}", "?",
     ];
     let conventions =
         Conventions::learn(&[&plain_document("Mr. Mr. n't n't 's 's a' a' a-a").text]);
@@ -106,7 +111,11 @@ fn any_text_gives_words_that_cover_all_but_its_blanks() {
         let letters = Vec::from_iter(text.chars());
         let covered =
             String::from_iter(places.words.iter().flat_map(|word| &letters[word.clone()]));
-        assert_eq!(covered, text.replace(words::is_blank, ""));
+        let marks = ['\u{200e}', '\u{2060}'];
+        assert_eq!(
+            covered.replace(marks, ""),
+            text.replace(words::is_blank, "").replace(marks, "")
+        );
         assert_eq!(
             document.text.words().count(),
             places.words.len(),
@@ -120,4 +129,117 @@ fn a_separate_accent_joins_its_letter_and_keeps_its_place() {
     let (document, places) = read("Le cafe\u{301} ferme.", &Conventions::default());
     assert_eq!(document.text.form(1), "café");
     assert_eq!(places.words[1..3], [3..8, 9..14]);
+}
+
+fn assert_cuts(cases: &[(&str, &str)]) {
+    for (text, expected) in cases {
+        assert_eq!(cut(text, &Conventions::default()), *expected);
+    }
+}
+
+#[test]
+fn marks_of_emphasis_are_words_of_their_own_and_stay_with_their_sentence() {
+    assert_cuts(&[
+        (
+            "Then _she_ saw __him__ in my_file.",
+            "Then _ she _ saw __ him __ in my_file .",
+        ),
+        (
+            "_He left._ *She* stayed. **Go!** Now.",
+            "_ He left . _ | * She * stayed . | ** Go ! ** | Now .",
+        ),
+        (
+            "\"Why?\" _she_ asked _Mr._ Elm.",
+            "\" Why ? \" _ she _ asked _ Mr. _ Elm .",
+        ),
+    ]);
+}
+
+#[test]
+fn an_address_ends_at_a_dash_or_other_punctuation() {
+    assert_cuts(&[
+        (
+            "To him—a.b-c@my-site.org—she",
+            "To him — a.b-c@my-site.org — she",
+        ),
+        (
+            "To a@b.org--she, c@d1.org-he",
+            "To a@b.org -- she , c@d1.org - he",
+        ),
+        ("To a@b.org,c@d.org…she", "To a@b.org , c@d.org … she"),
+        (
+            "At https://b.org/c-d?e=1–it www.b.org--it",
+            "At https://b.org/c-d?e=1 – it www.b.org -- it",
+        ),
+        (
+            "See [it](http://b.org:80/c/).",
+            "See [ it ] ( http://b.org:80/c/ ) .",
+        ),
+    ]);
+}
+
+#[test]
+fn common_abbreviations_end_a_sentence_only_before_an_opening_word() {
+    assert_cuts(&[
+        (
+            "Dr. Elm met Gen. Ash in St. Ives. Tom left.",
+            "Dr. Elm met Gen. Ash in St. Ives . | Tom left .",
+        ),
+        (
+            "Go to Baker St. She is at No. 10.",
+            "Go to Baker St. | She is at No. 10 .",
+        ),
+        (
+            "Ask Jan. No. Ask the rep. Tom can.",
+            "Ask Jan . | No . | Ask the rep . | Tom can .",
+        ),
+        ("Ask Mr. He or Mrs.\nElm.", "Ask Mr. He or Mrs. Elm ."),
+    ]);
+}
+
+#[test]
+fn a_text_without_capitals_is_cut_at_its_stops() {
+    assert_cuts(&[
+        (
+            "ann met dr. elm. did she? yes! _he_ left.",
+            "ann met dr. elm . | did she ? | yes ! | _ he _ left .",
+        ),
+        (
+            "\"why?\" she asked... and j. ash paid 3.50. \"no.\" he left",
+            "\" why ? \" she asked ... and j . ash paid 3.50 . | \" no . \" | he left",
+        ),
+        (
+            "Ann came. she saw Tom. he left.",
+            "Ann came . | she saw Tom . | he left .",
+        ),
+        (
+            "It is 5 lbs. or so. He left.",
+            "It is 5 lbs . or so . | He left .",
+        ),
+        ("hi there\nhow are you", "hi there | ¶ how are you"),
+    ]);
+}
+
+#[test]
+fn invisible_marks_change_no_word_and_keep_their_places() {
+    let text = "\u{feff}Ann\u{200f} met\u{200d} Mr\u{2060}. Elm.\u{202c} \u{200e}He \u{ad} sa\u{200b}w her\u{ad}\r\nself.";
+    assert_cuts(&[
+        (text, "Ann met Mr. Elm . | He saw herself ."),
+        (
+            "می\u{200c}روم 👩\u{200d}🔬 ❤\u{fe0f}",
+            "می\u{200c}روم 👩\u{200d}🔬 ❤\u{fe0f}",
+        ),
+    ]);
+    let (letters, places) = (
+        Vec::from_iter(text.chars()),
+        read(text, &Conventions::default()).1,
+    );
+    let words = places
+        .words
+        .into_iter()
+        .map(|word| String::from_iter(&letters[word]));
+    assert_eq!(
+        Vec::from_iter(words).join(" "),
+        "Ann met Mr\u{2060}. Elm . He sa\u{200b}w her\u{ad}\r\nself ."
+    );
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::conventions::{Conventions, MOST_PIECES, folded};
+use super::{abbreviations, addresses};
 use crate::error::Result;
 use crate::interrupt;
 
@@ -13,7 +14,7 @@ const LONGEST_KNOWN: usize = 80;
 
 /// What is no part of any word.
 pub fn is_blank(letter: char) -> bool {
-    letter.is_whitespace() || letter.is_control() || matches!(letter, '\u{200b}' | '\u{feff}')
+    letter.is_whitespace() || letter.is_control() || letter == '\u{200b}'
 }
 
 /// The bytes of each word.
@@ -22,7 +23,7 @@ pub fn split(text: &str, conventions: &Conventions) -> Result<Vec<Range<usize>>>
     for piece in text.split_inclusive(is_blank) {
         interrupt::check()?;
         let unbroken = piece.trim_end_matches(is_blank);
-        for word in joined(unbroken, conventions)
+        for word in joined(unbroken, &text[start..], conventions)
             .into_iter()
             .flat_map(|word| cut(word, conventions))
         {
@@ -34,16 +35,13 @@ pub fn split(text: &str, conventions: &Conventions) -> Result<Vec<Range<usize>>>
     Ok(words)
 }
 
-/// Unicode's pieces of a string with no blank, joined where they are one word.
-fn joined<'a>(unbroken: &'a str, conventions: &Conventions) -> Vec<&'a str> {
-    let pieces = Vec::from_iter(unbroken.split_word_bounds());
-    let (mut words, mut left, mut rest) = (Vec::new(), pieces.as_slice(), unbroken);
-    let address = address(&pieces);
+/// Unicode's pieces of a string with no blank, joined where they are one word. The text goes on as `rest`, which starts with it.
+fn joined<'a>(unbroken: &'a str, mut rest: &'a str, conventions: &Conventions) -> Vec<&'a str> {
+    let pieces = Vec::from_iter(unbroken.split_word_bounds().flat_map(without_italics));
+    let (mut words, mut left) = (Vec::new(), pieces.as_slice());
     while !left.is_empty() {
-        let count = match &address {
-            Some(chunk) if chunk.start == pieces.len() - left.len() => chunk.len(),
-            _ => pieces_of_word(left, conventions),
-        };
+        let count =
+            addresses::length(left).unwrap_or_else(|| pieces_of_word(left, rest, conventions));
         let (word, after) = rest.split_at(left[..count].iter().map(|piece| piece.len()).sum());
         words.push(word);
         (left, rest) = (&left[count..], after);
@@ -51,25 +49,24 @@ fn joined<'a>(unbroken: &'a str, conventions: &Conventions) -> Vec<&'a str> {
     words
 }
 
-fn is_wordlike(piece: &str) -> bool {
+/// Unicode joins underscores to a word. That is right for `snake_case`, and wrong for `_italics_`.
+fn without_italics(mut piece: &str) -> impl Iterator<Item = &str> {
+    let is_marked = piece.starts_with('_') || piece.ends_with('_');
+    std::iter::from_fn(move || {
+        let is_mark = piece.chars().next()? == '_';
+        let change = piece.find(|letter| is_marked && (letter == '_') != is_mark);
+        let (first, rest) = piece.split_at(change.unwrap_or(piece.len()));
+        piece = rest;
+        Some(first)
+    })
+}
+
+pub fn is_wordlike(piece: &str) -> bool {
     piece.starts_with(char::is_alphanumeric)
 }
 
-/// The pieces of a web or mail address, without the punctuation around it.
-fn address(pieces: &[&str]) -> Option<Range<usize>> {
-    let first = pieces.iter().position(|piece| is_wordlike(piece))?;
-    let last = pieces
-        .iter()
-        .rposition(|piece| is_wordlike(piece) || *piece == "/")?;
-    let inner = &pieces[first..=last];
-    let is_address = inner.contains(&"@")
-        || inner[1..].starts_with(&[":", "/", "/"])
-        || inner[0].starts_with("www.");
-    is_address.then_some(first..last + 1)
-}
-
-/// How many of these pieces the first word has.
-fn pieces_of_word(pieces: &[&str], conventions: &Conventions) -> usize {
+/// How many of these pieces the first word has. `text` starts with them.
+fn pieces_of_word(pieces: &[&str], text: &str, conventions: &Conventions) -> usize {
     let is_whole = |&count: &usize| {
         conventions
             .wholes
@@ -80,6 +77,12 @@ fn pieces_of_word(pieces: &[&str], conventions: &Conventions) -> usize {
         .unwrap_or(1);
     let by_rule = match pieces {
         [first, ".", ..] if is_initials(first) => 2,
+        [first, ".", rest @ ..]
+            if rest.first() != Some(&".")
+                && abbreviations::takes_stop(first, &text[first.len() + 1..]) =>
+        {
+            2
+        }
         [mark @ ("." | "-" | "!" | "?" | "*" | "=" | "~"), ..] => {
             pieces.iter().take_while(|piece| *piece == mark).count()
         }
