@@ -235,12 +235,19 @@ impl Lab {
         let mut artifacts = self.store.rows::<ArtifactRow>(run.id)?.into_iter();
         let found = artifacts.find(|artifact| artifact.name == name);
         found
-            .map(|artifact| self.kept(run, name, &artifact.hash))
+            .map(|artifact| self.kept(run, name, &artifact.hash)?.decode())
             .transpose()
     }
 
     /// What a run gave to [`super::Run::save_model`].
     pub fn saved_model<R: Record>(&self, run: &RunRecord, name: &str) -> Result<Option<R>> {
+        self.saved_blob(run, name)?
+            .map(|blob| blob.decode())
+            .transpose()
+    }
+
+    /// The same, as it is stored.
+    pub fn saved_blob(&self, run: &RunRecord, name: &str) -> Result<Option<Blob>> {
         if run.withheld {
             let remade = || {
                 locked(&self.remade)
@@ -250,7 +257,7 @@ impl Lab {
             if remade().is_none() {
                 self.reproduce(run)?.or_fail()?;
             }
-            return remade().map(|blob| blob.decode()).transpose();
+            return Ok(remade());
         }
         let mut models = self.store.rows::<SavedModelRow>(run.id)?.into_iter();
         let found = models.find(|model| model.name.trim_end_matches(PICKLED) == name);
@@ -263,8 +270,8 @@ impl Lab {
         locked(&self.remade).insert((run.id, name.to_string()), model);
     }
 
-    fn kept<R: Record>(&self, run: &RunRecord, name: &str, hash: &str) -> Result<R> {
+    fn kept(&self, run: &RunRecord, name: &str, hash: &str) -> Result<Blob> {
         let lost = || Error::damaged(format!("run {} has lost its {name}; run `doctor`", run.id));
-        self.store.blob(hash)?.ok_or_else(lost)?.decode()
+        self.store.blob(hash)?.ok_or_else(lost)
     }
 }

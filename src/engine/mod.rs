@@ -24,4 +24,4 @@ pub use command_line::CommandLine;
 pub use experiment::{Children, Experiment, Kind, Scores};
 pub use lab::{Lab, Progress, locked};
 pub use run::{Placement, Run, Verdict, thread_pool};
-pub use spec::{Job, RunRef, Spec};
+pub use spec::{Job, RunRef, Spec, read_strictly};

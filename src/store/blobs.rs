@@ -22,10 +22,11 @@ const SKIPPED_FRAME: [u8; 4] = [0x50, 0x2a, 0x4d, 0x18];
 /// A record's tag and version.
 type Form = (String, u32);
 
-/// A record's bytes and their hash.
-#[derive(Clone)]
+/// A record's bytes and their hash. A model's file holds its parts in this layout, which is therefore frozen.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Blob {
     pub hash: String,
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
     /// The same bytes can be records of several kinds, such as two empty lists.
     forms: Vec<Form>,

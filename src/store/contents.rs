@@ -21,6 +21,8 @@ pub enum ContentKind {
     Dataset,
     Corpus,
     Vectors,
+    /// A model's file that a run has read. It has no name.
+    Model,
 }
 
 impl ContentKind {
@@ -29,12 +31,13 @@ impl ContentKind {
             Self::Dataset => Dataset::TAG,
             Self::Corpus => Corpus::TAG,
             Self::Vectors => Vectors::TAG,
+            Self::Model => super::ModelFile::TAG,
         }
     }
 }
 
 /// The rows that describe a content in SQL.
-type Facts = Vec<(&'static SqlTable, Row)>;
+pub(super) type Facts = Vec<(&'static SqlTable, Row)>;
 
 fn fact<R: TableRow>(row: R) -> (&'static SqlTable, Row) {
     (R::TABLE, row.into_values())
@@ -364,7 +367,7 @@ impl Store {
             Some(ContentKind::Dataset) => Error::failed(format!(
                 "'{name}' is a dataset, and a corpus is needed; see `import-corpus`"
             )),
-            None => Error::unknown(T::TAG, name, self.names(T::KIND)?),
+            Some(ContentKind::Model) | None => Error::unknown(T::TAG, name, self.names(T::KIND)?),
         })
     }
 

@@ -28,15 +28,33 @@ pub struct NewRows {
     types: ColumnTypes,
 }
 
+/// What a training column tells of how to read its new values.
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Spelling {
+    /// Spaces around a level are kept only if it had such, so that a level is the same in every format.
+    pub is_padded: bool,
+    /// Of its dates. Years of two digits are read as those nearest to it.
+    pub middle_year: Option<i32>,
+}
+
+impl Spelling {
+    pub fn of(column: &Column) -> Self {
+        Self {
+            is_padded: column.levels().iter().any(|level| level.trim() != level),
+            middle_year: column.is_date.then(|| super::dates::middle_year(column.numbers())).flatten(),
+        }
+    }
+}
+
 impl NewRows {
-    /// `stored` gives a column as it was in training, if that is known. Spaces around a level are kept only if it had
-    /// such, so that a level is the same in every format. Short years are read as those nearest to its dates.
+    /// `stored` gives a column's spelling in training, if that is known.
     pub fn read(
         path: &Path,
         labels: Option<&Path>,
         reading: &ReadOptions,
         trained: TrainedOn,
-        stored: impl Fn(&str) -> Option<Column>,
+        stored: impl Fn(&str) -> Option<Spelling>,
     ) -> Result<Self> {
         let mut table = RawTable::new(reading)?;
         table.expect_columns(trained.columns.iter().map(|(name, ..)| name.as_str()));
@@ -75,12 +93,12 @@ impl NewRows {
             if let Some(at) = position.filter(|&at| !numeric && table.has_padding(at))
                 && let Some(known) = stored(name)
             {
-                table.set_padding(at, known.levels().iter().any(|level| level.trim() != level));
+                table.set_padding(at, known.is_padded);
             }
             if let Some(at) = position.filter(|&at| *numeric && table.has_short_years(at))
-                && let Some(known) = stored(name)
+                && let Some(year) = stored(name).and_then(|known| known.middle_year)
             {
-                table.read_years_near(at, &known);
+                table.read_years_near(at, year);
             }
         }
         let types = table.stored_types();

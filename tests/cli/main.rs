@@ -29,6 +29,7 @@ mod operations;
 mod overfitting;
 mod own_question;
 mod paper;
+mod portable;
 #[cfg(unix)]
 mod prompt;
 mod queries;

@@ -230,6 +230,17 @@ mod plain_text {
         assert_eq!(lab.metric(scored, "test", "conll_f"), 1.0);
         assert!(lab.ok("reproduce 2").contains("identical"));
 
+        lab.ok("export 1 --out m.model");
+        let other = Lab::new();
+        std::fs::copy(lab.path("m.model"), other.path("m.model")).unwrap();
+        other.write("story.txt", STORY);
+        let encoder = lab.path("tiny");
+        other.ok(&format!(
+            "apply m.model story.txt --out story.jsonl --encoder {}",
+            encoder.display()
+        ));
+        assert_eq!(other.read("story.jsonl"), lab.read("story.jsonl"));
+
         write_encoder(&lab, "other", 2);
         assert!(
             lab.fails("apply 1 story.txt --encoder other")

@@ -248,6 +248,7 @@ impl Lab {
             ContentKind::Corpus => self
                 .store
                 .has_true_facts(&data.hash, &*self.corpus(data)?)?,
+            ContentKind::Model => true,
             ContentKind::Vectors => self
                 .store
                 .has_true_facts(&data.hash, &*self.load::<Vectors>(data)?)?,

@@ -27,7 +27,7 @@ use crate::vectors::EncoderOptions;
 
 pub use extraction::Extraction;
 pub use lineage::{Made, PairSource};
-pub use recipe::Recipe;
+pub use recipe::{Definition, Recipe};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "kebab-case")]

@@ -3,20 +3,23 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::expressions::{self, column_of, levels_of, split_definition};
 use super::lags::{LaggedColumns, has_window_in_time};
 use super::{Expressions, Step, Subset, format_1};
 use crate::engine::lab::Lab;
 use crate::error::{Error, Result};
 use crate::store::{ContentKind, DataRef, ExpressionFault, tokens};
-use crate::table::{Column, Dataset, Role};
+use crate::table::{Codes, Column, Dataset, MISSING, Role};
 
 enum Instruction {
     Add(Definition),
     Keep(Subset),
 }
 
-struct Definition {
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Definition {
     name: String,
     expression: String,
     expressions: Expressions,
@@ -25,7 +28,13 @@ struct Definition {
 /// The `derive --add` and `subset` steps since a table was imported or extracted, in order.
 pub struct Recipe {
     instructions: Vec<Instruction>,
-    data: DataRef,
+    product: Product,
+}
+
+/// The table that a recipe gave.
+enum Product {
+    Stored(DataRef),
+    Outline(Arc<Dataset>),
 }
 
 /// What completing some rows has done.
@@ -61,8 +70,52 @@ impl Recipe {
                 }));
             }
         }
-        let data = data.clone();
-        Ok(Self { instructions, data })
+        let product = Product::Stored(data.clone());
+        Ok(Self {
+            instructions,
+            product,
+        })
+    }
+
+    /// From the [`Self::definitions`] and the [`Self::outline`] of another.
+    pub fn outlined(definitions: &[Definition], outline: Dataset) -> Self {
+        Self {
+            instructions: definitions.iter().cloned().map(Instruction::Add).collect(),
+            product: Product::Outline(Arc::new(outline)),
+        }
+    }
+
+    /// As little of its result as completes the `needed` columns: names and types, and only the rows that a lag reads.
+    pub fn outline(&self, lab: &Lab, needed: &[String]) -> Result<Dataset> {
+        let data = self.result(lab)?;
+        let lagged = self.lagged(&data);
+        let has_history = needed.iter().any(|name| lagged.has(name));
+        let rows = Vec::from_iter(0..if has_history { data.len() as u32 } else { 0 });
+        let lags = self
+            .definitions()
+            .filter(|definition| lagged.has(&definition.name));
+        let tokens = Vec::from_iter(lags.flat_map(|definition| tokens(&definition.expression)));
+        let outlined = |(column, &role): (&Column, &Role)| {
+            let name = &column.name;
+            if matches!(role, Role::Label | Role::Time) {
+                Some((role, column.take(&rows)))
+            } else if tokens.iter().any(|token| token.names(name)) {
+                Some((Role::Carried, column.take(&rows)))
+            } else {
+                (self.defines(name) || self.may_read(name)).then(|| {
+                    let codes = Codes::collect(0, rows.iter().map(|_| MISSING));
+                    (
+                        Role::Carried,
+                        Column {
+                            codes,
+                            ..column.take(&[])
+                        },
+                    )
+                })
+            }
+        };
+        let columns = data.columns.iter().zip(&data.roles).filter_map(outlined);
+        Ok(Dataset::new(columns.collect(), [rows.len(), 0, 0], None))
     }
 
     /// For a model that answers every row, whichever rows it learnt from.
@@ -72,7 +125,7 @@ impl Recipe {
         self
     }
 
-    fn definitions(&self) -> impl Iterator<Item = &Definition> {
+    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
         self.instructions
             .iter()
             .filter_map(|instruction| match instruction {
@@ -88,7 +141,10 @@ impl Recipe {
 
     /// The table that these steps gave.
     pub fn result(&self, lab: &Lab) -> Result<Arc<Dataset>> {
-        lab.dataset(&self.data)
+        match &self.product {
+            Product::Stored(data) => lab.dataset(data),
+            Product::Outline(outline) => Ok(Arc::clone(outline)),
+        }
     }
 
     /// Whether an expression may name this column.

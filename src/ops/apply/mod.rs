@@ -1,6 +1,8 @@
-//! `apply` and `predict`: a stored model, used on a new table or on new documents.
+//! `apply` and `predict`: a stored model or a model's file, used on a new table or on new documents.
 
 pub mod documents;
+pub mod model;
+pub mod model_file;
 mod new_table;
 mod pairs;
 pub mod predict;
@@ -12,12 +14,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::answers::{Recorded, Written};
-use super::coref::resolve::spec::Resolve;
 use super::flags::RunName;
 use super::flags::reading::TableReading;
 use super::operation::{Context, Operation, requires};
 use super::runs::predictions::rows::{answer_columns, probability_columns};
-use super::tables::training::classifier::Classifier;
 use super::workspace::Workspace;
 use crate::coref::score::RuleChoices;
 use crate::engine::Spec;
@@ -26,12 +26,12 @@ use crate::error::{Error, Result};
 use crate::files::Output;
 use crate::learn::python;
 use crate::render::Page;
-use crate::store::RunRecord;
 use crate::table::LabelType;
 use crate::table::new_rows::NewRows;
 use crate::table::write::TableFormat;
 use documents::VectorSource;
-use new_table::read_new_rows;
+use model::Model;
+use new_table::{Schema, classifier_of, read_new_rows};
 use table::Apply;
 
 /// Use a stored model on a new table or new documents; gold answers there are scored
@@ -39,7 +39,7 @@ use table::Apply;
 #[command(after_help = "Example:\n  apply last new.csv --out predicted.csv")]
 #[non_exhaustive]
 pub struct ApplyRequest {
-    /// A fit, select or resolve run
+    /// A fit, select or resolve run, or a .model file from `export`
     pub run: RunName,
     /// A table, a corpus's file or folder, or plain text in .txt files
     #[arg(value_name = "PATH")]
@@ -88,7 +88,7 @@ impl Operation for ApplyRequest {
     fn perform(&self, workspace: &Workspace) -> Result<Applied> {
         workspace.seed()?;
         let (model, names_file) = (
-            workspace.finished(&self.run)?,
+            Model::named(workspace, &self.run)?,
             self.reading.options().names_file,
         );
         let inputs = [
@@ -101,17 +101,18 @@ impl Operation for ApplyRequest {
         let output = self
             .out
             .as_deref()
-            .map(|path| workspace.output_for_runs(path, &[model.id], &inputs));
+            .map(|path| model.output(workspace, path, &inputs));
         let output = output.transpose()?;
-        workspace.lab.audited_ancestry(&model)?;
-        let spec = Spec::of(&model)?;
-        spec.estimator().map_or(Ok(()), python::check)?;
-        match spec.acting_as::<Resolve>() {
-            Some(_) if self.labels.is_some() => Err(Error::usage(
-                "--labels is for a table, and this run is a resolver",
+        if let Some(run) = model.run() {
+            workspace.lab.audited_ancestry(run)?;
+            Spec::of(run)?.estimator().map_or(Ok(()), python::check)?;
+        }
+        match model.is_resolver()? {
+            true if self.labels.is_some() => Err(Error::usage(
+                "--labels is for a table, and this model is a resolver",
             )),
-            Some(_) => self.apply_to_documents(workspace, &model, output),
-            None => self.apply_to_table(workspace, &model, output),
+            true => self.apply_to_documents(workspace, &model, output),
+            false => self.apply_to_table(workspace, &model, output),
         }
     }
 
@@ -138,25 +139,27 @@ impl ApplyRequest {
     fn apply_to_table(
         &self,
         workspace: &Workspace,
-        model: &RunRecord,
+        model: &Model,
         output: Option<Output>,
     ) -> Result<Applied> {
         self.vector_source().check_is_unused(model)?;
         if let Some(output) = &output {
             output.check_is_outside(&self.input)?;
         }
-        let classifier = Classifier::of(&workspace.lab, model)?;
+        let classifier = classifier_of(&workspace.lab, model)?;
+        let schema = Schema::of(&workspace.lab, model, &classifier)?;
         let reading = self.reading.options();
         let rows = read_new_rows(
-            workspace,
+            &workspace.lab,
             &self.input,
-            self.labels.as_deref(),
+self.labels.as_deref(),
             &reading,
             model,
             &classifier,
+            &schema,
         )?;
         let run = workspace.launch_one(Apply {
-            model: model.into(),
+            model: model.reference(),
             data: workspace.lab.offer_table(&self.input, &rows.data)?,
             labels: self.labels.as_ref().map(|file| file.display().to_string()),
             reading,
@@ -164,10 +167,7 @@ impl ApplyRequest {
         let run = run.with_notes(rows.notes.clone());
         let write = |output| {
             let (_, outcomes) = Outcomes::find(&workspace.lab, &run.run, None)?;
-            let label = workspace
-                .lab
-                .model_label_type(model, classifier.trained_on().classes);
-            write_predictions(&rows, &outcomes, &label, self.probabilities, output)
+            write_predictions(&rows, &outcomes, &schema.label, self.probabilities, output)
         };
         let written = output.map(write).transpose()?;
         Ok(Applied {

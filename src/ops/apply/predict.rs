@@ -4,17 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::new_table::read_new_rows;
+use super::model::Model;
+use super::new_table::{Schema, classifier_of, read_new_rows};
 use super::write_predictions;
-use crate::engine::Spec;
 use crate::engine::results::outcomes::RowSet;
 use crate::error::{Error, Result};
 use crate::ops::answers::Written;
-use crate::ops::coref::resolve::spec::Resolve;
 use crate::ops::flags::RunName;
 use crate::ops::flags::reading::TableReading;
 use crate::ops::operation::{Context, Operation, requires};
-use crate::ops::tables::training::classifier::Classifier;
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
 use crate::table::Split;
@@ -24,7 +22,7 @@ use crate::table::Split;
 #[command(after_help = "Example:\n  predict last new.csv --out predicted.csv --probabilities")]
 #[non_exhaustive]
 pub struct PredictRequest {
-    /// A fit or select run
+    /// A fit or select run, or a .model file from `export`
     pub run: RunName,
     /// A table
     #[arg(value_name = "FILE")]
@@ -50,30 +48,28 @@ impl Operation for PredictRequest {
     type Answer = Written;
 
     fn perform(&self, workspace: &Workspace) -> Result<Written> {
-        let (model, reading) = (workspace.finished(&self.run)?, self.reading.options());
+        let (model, reading) = (Model::named(workspace, &self.run)?, self.reading.options());
         let names_file = reading.names_file.as_deref();
         let inputs: Vec<&Path> = names_file.into_iter().chain([&*self.input]).collect();
-        let output = workspace.output_for_runs(&self.out, &[model.id], &inputs)?;
+        let output = model.output(workspace, &self.out, &inputs)?;
         output.check_is_outside(&self.input)?;
 
-        workspace.lab.audit(&model)?;
-        if Spec::of(&model)?.acting_as::<Resolve>().is_some() {
+        let lab = &workspace.lab;
+        model.run().map_or(Ok(()), |run| lab.audit(run))?;
+        if model.is_resolver()? {
             return Err(Error::failed(format!(
-                "run {} is a resolver; give its documents to `apply`",
-                model.id
+                "{model} is a resolver; give its documents to `apply`"
             )));
         }
-        let classifier = Classifier::of(&workspace.lab, &model)?;
-        let rows = read_new_rows(workspace, &self.input, None, &reading, &model, &classifier)?;
+        let classifier = classifier_of(lab, &model)?;
+        let schema = Schema::of(lab, &model, &classifier)?;
+        let rows = read_new_rows(lab, &self.input, None, &reading, &model, &classifier, &schema)?;
         let outcomes = classifier.outcomes(
             &rows.data,
             String::new(),
             RowSet::split(&rows.data, Split::Test),
         )?;
-        let label = workspace
-            .lab
-            .model_label_type(&model, classifier.trained_on().classes);
-        write_predictions(&rows, &outcomes, &label, self.probabilities, output)
+        write_predictions(&rows, &outcomes, &schema.label, self.probabilities, output)
     }
 
     fn page(&self, written: Written, _: &Context) -> Result<Page> {

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::model::ModelRef;
+use super::new_table::classifier_of;
 use crate::engine::results::outcomes::RowSet;
 use crate::engine::shared_flags::is_default;
-use crate::engine::{Children, CommandLine, Experiment, Lab, Run, RunRef, Scores, exposure};
+use crate::engine::{Children, CommandLine, Experiment, Lab, Run, Scores, exposure};
 use crate::error::Result;
 use crate::ops::pages::figures::model_figures;
 use crate::ops::pages::scores::add_scores;
-use crate::ops::tables::training::classifier::Classifier;
 use crate::render::Page;
 use crate::render::charts::Figure;
 use crate::store::{DataRef, RunRecord};
@@ -17,7 +18,7 @@ use crate::table::read::ReadOptions;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Apply {
-    pub model: RunRef,
+    pub model: ModelRef,
     /// The new table, as a dataset of test rows whose labels may be missing.
     pub data: DataRef,
     /// The file that its labels came from, if they had their own.
@@ -29,14 +30,13 @@ pub struct Apply {
 
 impl Experiment for Apply {
     fn describe(&self, line: &mut CommandLine) {
-        line.run_operands("model", std::slice::from_ref(&self.model));
-        line.data_operand("data", &self.data);
+        self.model.describe(line, &self.data);
         line.texts("labels", &self.labels);
         line.table_reading(&self.reading);
     }
 
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {
-        Vec::new()
+        self.model.labels_used()
     }
 
     fn children(&self, _: u64) -> Result<Children> {
@@ -48,15 +48,13 @@ impl Experiment for Apply {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let classifier = Classifier::of(run.lab, &run.lab.record(&self.model)?)?;
+        let classifier = classifier_of(run.lab, &self.model.load(run.lab)?)?;
         let (data, split) = (run.lab.dataset(&self.data)?, Split::Test);
-        exposure::examine_rows(
-            run,
-            split.into(),
-            &self.data,
-            &data.labelled_rows(split),
-            false,
-        )?;
+        let labelled = data.labelled_rows(split);
+        exposure::examine_rows(run, split.into(), &self.data, &labelled, false)?;
+        if !labelled.is_empty() {
+            self.model.remark_on_unknown_training(run, &self.data)?;
+        }
         classifier.score(run, split.into(), &self.data, RowSet::split(&data, split))
     }
 

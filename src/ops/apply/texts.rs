@@ -1,6 +1,7 @@
 //! Reads the documents or the plain text that `apply` is given, and writes them with their chains.
 
-use super::documents::{ApplyDocuments, VectorSource, training_of};
+use super::documents::{ApplyDocuments, VectorSource, learnt_vectors, training_of};
+use super::model::Model;
 use super::{Applied, ApplyRequest};
 use crate::coref::Corpus;
 use crate::coref::format::plain::{self, Places};
@@ -10,11 +11,11 @@ use crate::engine::results::chains::Chains;
 use crate::error::{Error, Result};
 use crate::files::Output;
 use crate::ops::answers::{Recorded, Written};
-use crate::ops::coref::resolve::mentions::saved_conventions;
+use crate::ops::coref::resolve::mentions::SAVED_CONVENTIONS;
 use crate::ops::coref::resolve::responses::write_chains;
 use crate::ops::coref::vectors::host::StoreHost;
 use crate::ops::workspace::Workspace;
-use crate::store::{DataRef, RunRecord};
+use crate::store::RunRecord;
 use crate::table::Split;
 use crate::vectors::{self, Vectors};
 
@@ -42,7 +43,7 @@ impl ApplyRequest {
     pub(crate) fn apply_to_documents(
         &self,
         workspace: &Workspace,
-        model: &RunRecord,
+        model: &Model,
         output: Option<Output>,
     ) -> Result<Applied> {
         let reading = ReadOptions {
@@ -64,7 +65,12 @@ impl ApplyRequest {
             });
         }
 
-        let conventions = saved_conventions(&workspace.lab, model)?;
+        let conventions = model.saved(&workspace.lab, SAVED_CONVENTIONS)?.ok_or_else(|| {
+            Error::failed(format!(
+                "this is plain text, and {model} needs marked mentions or trees. For plain text, `embed` a corpus and train with\n  \
+                 resolve CORPUS --vectors NAME --mentions spans --hide lemmas,pos,feats,syntax,speakers"
+            ))
+        })?;
         let format = output.as_ref().map(TextFormat::of).transpose()?;
         let (corpus, places) = plain::corpus(texts, &conventions)?;
         let run = self.resolve_corpus(workspace, model, corpus, reading)?;
@@ -90,7 +96,7 @@ impl ApplyRequest {
     fn resolve_corpus(
         &self,
         workspace: &Workspace,
-        model: &RunRecord,
+        model: &Model,
         corpus: Corpus,
         reading: ReadOptions,
     ) -> Result<Recorded> {
@@ -99,16 +105,13 @@ impl ApplyRequest {
             .or(ApplyDocuments::rules_for(&workspace.lab, model, &corpus)?);
         rules.check(corpus.format())?;
         let (training, source) = (training_of(&workspace.lab, model)?, self.vector_source());
-        let vectors = match training
-            .pairs
-            .learnt_vectors(&workspace.lab, &training.input)?
-        {
+        let vectors = match learnt_vectors(&workspace.lab, model, &training)? {
             Some(learnt) => Some(vectors_like(workspace, &learnt, &corpus, &source)?),
             None => source.check_is_unused(model).map(|()| None)?,
         };
         let input = &self.input;
         workspace.launch_one(ApplyDocuments {
-            model: model.into(),
+            model: model.reference(),
             data: workspace.lab.offer(input, corpus)?,
             rules,
             reading,
@@ -140,14 +143,14 @@ fn write_places(
     output.write(String::from_iter(lines))?;
     Ok(Written::documents(places.len(), Split::Test, output))
 }
+
 /// Vectors for `corpus` in the space of those that a model learnt from: from a file, from those, or from their encoder.
 fn vectors_like(
     workspace: &Workspace,
-    learnt: &DataRef,
+    earlier: &Vectors,
     corpus: &Corpus,
     VectorSource { file, encoder }: &VectorSource,
 ) -> Result<Vectors> {
-    let earlier = workspace.lab.load::<Vectors>(learnt)?;
     let passages = Vec::from_iter(corpus.documents().map(|(_, document)| document.passage()));
     match (&earlier.encoding, file, earlier.only(&passages)) {
         (None, Some(file), _) => vectors::import(file, &passages, Some(&earlier.projection)),
@@ -155,11 +158,10 @@ fn vectors_like(
             "--vectors is for a run on imported vectors; this one embeds new text itself",
         )),
         (_, None, Some(known)) => Ok(known),
-        (None, None, None) => Err(Error::failed(format!(
-            "the run learnt from the imported vectors '{}'; make those of the new documents in the same way, \
+        (None, None, None) => Err(Error::failed(
+            "the model learnt from imported vectors; make those of the new documents in the same way, \
              and give them with --vectors FILE",
-            learnt.name
-        ))),
+        )),
         (Some(encoding), None, None) => {
             let (host, model) = (
                 StoreHost::new(&workspace.lab),

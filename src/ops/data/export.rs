@@ -1,6 +1,6 @@
-//! `export`: a dataset or corpus, written back.
+//! `export`: a dataset or corpus, written back, or a run's model.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -11,6 +11,8 @@ use crate::coref::{Document, Format, Mention, format};
 use crate::engine::Lab;
 use crate::error::{Error, Result};
 use crate::files::Output;
+use crate::ops::apply::model::is_model_file;
+use crate::ops::apply::model_file;
 use crate::ops::flags::{ArgExt, name_of};
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::tables::features::{Features, feature_list, resolve_selection};
@@ -20,12 +22,14 @@ use crate::store::{DataRef, Rows, Value};
 use crate::table::write::{ColumnTypes, Sink, TableFormat, exported_columns};
 use crate::table::{Column, Dataset, NameIndex, Split, allow_dense};
 
-/// Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored
+/// Write back a dataset as CSV, Parquet or Arrow, a corpus in its own format, or a run's model alone
 #[derive(Args, Debug, Clone, Default)]
-#[command(after_help = "Example:\n  export pairs --split test --out test.csv")]
+#[command(
+    after_help = "Examples:\n  export pairs --split test --out test.csv\n  export last --out best.model"
+)]
 #[non_exhaustive]
 pub struct ExportRequest {
-    /// Or a run on a table, for that table as the run had it
+    /// Or a run, for its table as the run had it, or for its model
     #[arg(value_name = "DATASET|CORPUS")]
     pub name: String,
     /// Only this split
@@ -37,7 +41,7 @@ pub struct ExportRequest {
     /// With tree, a CoNLL-U key on which the official scorer gives the score of --heads tree
     #[arg(long, ignore_case = true, usual(name_of(&Heads::File)))]
     pub heads: Option<Heads>,
-    /// A dataset is CSV unless this ends in .parquet, .arrow or .feather
+    /// A dataset is CSV unless this ends in .parquet, .arrow or .feather. F.model takes a run's model, for `apply` in any store
     #[arg(long, value_name = "FILE", usual("standard output"))]
     pub out: Option<PathBuf>,
     /// Whether a dataset that goes to no file is wanted as values, and not as CSV.
@@ -58,7 +62,7 @@ pub struct Exported {
     pub bytes: Vec<u8>,
     /// The table, under `as_rows`.
     pub rows: Option<Rows>,
-    /// Says so if the table would not be read back as it is.
+    /// Says so if the table would not be read back as it is, or if a model holds rows.
     pub note: Option<String>,
     stream: Option<Stream>,
 }
@@ -75,6 +79,9 @@ impl Operation for ExportRequest {
     }
 
     fn perform(&self, workspace: &Workspace) -> Result<Exported> {
+        if let Some(path) = self.out.as_deref().filter(|path| is_model_file(path)) {
+            return self.model(workspace, path);
+        }
         let stored = Stored::named_with(&workspace.lab, &self.name, |table| {
             self.load(workspace, table)
         })?;
@@ -141,6 +148,29 @@ impl ExportRequest {
             Ok(_) => Ok(data),
             Err(_) => lab.dataset(table),
         }
+    }
+
+    fn model(&self, workspace: &Workspace, path: &Path) -> Result<Exported> {
+        if self.split.is_some() || self.features.is_given() || self.heads.is_some() {
+            return Err(Error::usage(
+                "a model is written whole, so leave out --split, --features and --heads",
+            ));
+        }
+        let name = self.name.as_str();
+        let run = workspace.finished(name).map_err(|fault| match workspace.store().find_either(name) {
+            Ok(found) => Error::usage(format!(
+                "'{name}' is a {}, and a .model file holds a run's model; give a fit, select or resolve run",
+                found.kind.name()
+            )),
+            Err(_) => fault,
+        })?;
+        let output = workspace.output_for_runs(path, &[run.id], &[])?;
+        let (file, note) = model_file::of_run(&workspace.lab, run)?;
+        output.write(file.to_bytes()?)?;
+        Ok(Exported {
+            note,
+            ..Exported::default()
+        })
     }
 
     fn documents(&self, lab: &Lab, source: &DataRef) -> Result<String> {

@@ -153,12 +153,9 @@ impl TextTable {
         first.any(|cell| has_short_year(&cell.text) && Reading::of(&cell.text).is_some())
     }
 
-    /// Has those read as the years nearest to the dates that are `known` of it.
-    pub fn read_years_near(&mut self, at: usize, known: &Column) {
-        if let Some(year) = dates::middle_year(known.numbers()).filter(|_| known.is_date) {
-            self.middle_years
-                .insert(self.columns[at].name.clone(), year);
-        }
+    /// Has those read as the years nearest to this one.
+    pub fn read_years_near(&mut self, at: usize, year: i32) {
+        self.middle_years.insert(self.columns[at].name.clone(), year);
     }
 
     /// How far the column at this place holds dates that the rows are sorted by. `sizes` are the rows of each split.

@@ -11,9 +11,8 @@ use crate::coref::format::plain::Conventions;
 use crate::coref::{Document, Finding, Resolver};
 use crate::engine::{Lab, Run, limits};
 use crate::error::{Error, Result};
-use crate::store::RunRecord;
 
-const SAVED_CONVENTIONS: &str = "word conventions";
+pub const SAVED_CONVENTIONS: &str = "word conventions";
 
 /// Where the mentions come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
@@ -96,15 +95,4 @@ impl MentionStage {
             run.save_model(SAVED_CONVENTIONS, &Conventions::learn(&texts));
         }
     }
-}
-
-/// How the run `model` would have plain text cut into words.
-pub fn saved_conventions(lab: &Lab, model: &RunRecord) -> Result<Conventions> {
-    lab.saved_model(model, SAVED_CONVENTIONS)?.ok_or_else(|| {
-        Error::failed(format!(
-            "this is plain text, and run {} needs marked mentions or trees. For plain text, `embed` a corpus and train with\n  \
-             resolve CORPUS --vectors NAME --mentions spans --hide lemmas,pos,feats,syntax,speakers",
-            model.id
-        ))
-    })
 }

@@ -11,11 +11,10 @@ use crate::engine::results::chains::saved_zeros;
 use crate::engine::results::held_out::HeldOut;
 use crate::engine::{CommandLine, Lab, Run, limits};
 use crate::error::{Error, Result};
-use crate::store::RunRecord;
 use crate::store::records::ZerosRecord;
 use crate::table::Split;
 
-const SAVED_PREDICTOR: &str = "zero predictor";
+pub const SAVED_PREDICTOR: &str = "zero predictor";
 
 /// Where the empty nodes of the documents to be resolved come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -76,22 +75,6 @@ impl ZeroStage {
         let (predictor, documents) = ZeroPredictor::learn(train, threshold, run.seed)?;
         run.save_model(SAVED_PREDICTOR, &predictor);
         Ok(Some((predictor, documents)))
-    }
-
-    /// The predictor that `model`, a run of this spec, has saved.
-    pub fn saved_predictor(&self, lab: &Lab, model: &RunRecord) -> Result<Option<ZeroPredictor>> {
-        if self.above.is_none() {
-            return Ok(None);
-        }
-        let lost = || {
-            Error::damaged(format!(
-                "run {} has lost its {SAVED_PREDICTOR}; run `doctor`",
-                model.id
-            ))
-        };
-        lab.saved_model(model, SAVED_PREDICTOR)?
-            .ok_or_else(lost)
-            .map(Some)
     }
 }
 

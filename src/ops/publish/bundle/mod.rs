@@ -10,13 +10,14 @@ use clap::Args;
 use crate::engine::Spec;
 use crate::error::Result;
 use crate::learn::python;
+use crate::ops::apply::model_file::Header;
 use crate::ops::flags::RunName;
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::output::data_of;
 use crate::ops::workspace::Workspace;
 use crate::render::{Page, Table};
 use crate::store::tables::PackageRow;
-use crate::store::{BundledData, ContentKind, DataRef, row};
+use crate::store::{BundledData, ContentKind, DataRef, ModelFile, row};
 use crate::table::Role;
 use crate::vectors::Vectors;
 use needs::{choosers_of_other_data, extraction_repeated_by};
@@ -60,12 +61,12 @@ pub struct Bundled {
     pub local_modules: BTreeSet<String>,
 }
 
-/// A dataset, a corpus or vectors in a bundle.
+/// A dataset, a corpus, vectors or a model's file in a bundle.
 #[derive(Debug, Clone)]
 pub struct BundledContent {
     /// Its name, or that of its file.
     pub name: String,
-    /// A dataset's rows, or else documents.
+    /// A dataset's rows, or else documents. A model has none.
     pub size: usize,
     /// Those that it holds though no run learns from them.
     pub ignored_columns: Vec<String>,
@@ -152,7 +153,12 @@ fn bundled_content(workspace: &Workspace, data: &DataRef) -> Result<Option<Bundl
     }
     let lab = workspace.lab.fresh();
     let mut ignored_columns = Vec::new();
-    let (kind, size) = if let Ok(dataset) = lab.dataset(data) {
+    let (kind, size) = if lab
+        .load::<ModelFile>(data)
+        .is_ok_and(|file| Header::of(&file).is_ok())
+    {
+        (ContentKind::Model, 0)
+    } else if let Ok(dataset) = lab.dataset(data) {
         let columns = dataset.columns.iter().zip(dataset.roles.iter());
         let ignored = columns.filter(|&(_, &role)| role == Role::Carried);
         ignored_columns.extend(ignored.map(|(column, _)| column.name.clone()));
@@ -186,7 +192,8 @@ fn account(path: &Path, bundled: Bundled) -> Page {
     let mut table = Table::new("contents", "The data that it holds", &columns);
     for content in bundled.contents {
         let is_dataset = content.kind == ContentKind::Dataset;
-        let [rows, documents] = [is_dataset, !is_dataset].map(|has| has.then_some(content.size));
+        let has_documents = !is_dataset && content.kind != ContentKind::Model;
+        let [rows, documents] = [is_dataset, has_documents].map(|has| has.then_some(content.size));
         let ignored = Some(content.ignored_columns).filter(|columns| !columns.is_empty());
         table.rows.push(row![
             content.name,

@@ -6,6 +6,7 @@ use crate::engine::Spec;
 use crate::engine::steps::PairSource;
 use crate::error::Result;
 use crate::ops::apply::documents::ApplyDocuments;
+use crate::ops::apply::model::ModelRef;
 use crate::ops::coref::resolve::spec::Resolve;
 use crate::ops::output::data_of;
 use crate::ops::workspace::Workspace;
@@ -56,10 +57,10 @@ pub fn choosers_of_other_data(workspace: &Workspace, ids: &[i64]) -> Result<BTre
 
 /// Applying a resolver of stored pairs extracts pairs again, and so reads more than its spec names.
 pub fn extraction_repeated_by(workspace: &Workspace, spec: &Spec) -> Result<Vec<DataRef>> {
-    let Some(apply) = spec.get::<ApplyDocuments>() else {
+    let Some(ModelRef::Run(model)) = spec.get::<ApplyDocuments>().map(|apply| &apply.model) else {
         return Ok(Vec::new());
     };
-    let model = Spec::of(&workspace.lab.record(&apply.model)?)?;
+    let model = Spec::of(&workspace.lab.record(model)?)?;
     let Some(pairs) = model
         .acting_as::<Resolve>()
         .and_then(|resolver| resolver.pairs.table.as_ref())

@@ -8,6 +8,7 @@ use crate::engine::results::outcomes::Outcomes;
 use crate::engine::{Lab, Spec};
 use crate::error::{Error, Result};
 use crate::learn::{Model, python};
+use crate::ops::apply::model::ModelRef;
 use crate::ops::apply::table::Apply;
 use crate::ops::tables::fit::spec::Fit;
 use crate::ops::tables::select::spec::Select;
@@ -83,7 +84,13 @@ impl Subject {
     pub fn of(lab: &Lab, run: &RunRecord, split: Option<ScoredSplit>) -> Result<Self> {
         let applied = Spec::of(run)?
             .get::<Apply>()
-            .map(|apply| lab.record(&apply.model));
+            .map(|apply| match &apply.model {
+                ModelRef::Run(fitted) => lab.record(fitted),
+                ModelRef::File { file, .. } => Err(Error::failed(format!(
+                    "explanations need the training rows, which {} lacks; explain the run that it was exported from",
+                    file.name
+                ))),
+            });
         let fitted = applied.transpose()?.unwrap_or_else(|| run.clone());
         let spec = Spec::of(&fitted)?;
         let Some(trained) = training_of(&spec) else {

@@ -11,7 +11,7 @@ use crate::table::new_rows::TrainedOn;
 use crate::table::spelling::respelt_classes;
 use crate::table::{Column, Dataset, Role, partition};
 
-const SAVED_CLASSIFIER: &str = "classifier";
+pub const SAVED_CLASSIFIER: &str = "classifier";
 
 pub struct Classifier {
     pub learner: String,
@@ -33,6 +33,10 @@ impl Classifier {
                 run.id, run.kind
             )));
         };
+        Self::of_record(record)
+    }
+
+    pub fn of_record(record: ClassifierRecord) -> Result<Self> {
         let column = |column: ColumnRecord| (column.name, column.role, column.is_numeric);
         Ok(Self {
             model: load_model(&record.learner, &record.model, record.classes.len())?,
