@@ -1,6 +1,7 @@
 //! Coreference: documents and their file formats, features of mention pairs, resolvers and scorers.
 
 pub mod corpus;
+mod entities;
 pub mod features;
 pub mod format;
 pub mod mentions;
@@ -16,6 +17,7 @@ pub use corpus::layer::Layer;
 pub use corpus::span::Span;
 pub use corpus::tagsets::unfamiliar_labels;
 pub use corpus::text::Text;
+pub use entities::{Entity, entities};
 pub use format::Format;
 pub use mentions::finder::Finding;
 pub use stored::check_responses;

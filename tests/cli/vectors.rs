@@ -230,6 +230,27 @@ mod plain_text {
         assert_eq!(lab.metric(scored, "test", "conll_f"), 1.0);
         assert!(lab.ok("reproduce 2").contains("identical"));
 
+        let scored = lab.run("score story.jsonl story.jsonl");
+        assert_eq!(lab.metric(scored, "test", "conll_f"), 1.0);
+        lab.ok("apply 1 story.txt --out story.csv");
+        let rows = lab.read("story.csv");
+        assert!(rows.starts_with("document,entity,name,start,end,text\n"));
+        assert_eq!(rows.lines().count(), 1 + mentions.len());
+        let (entity, place) = (&line["entities"][0], &line["char_clusters"][0][0]);
+        let name = entity["name"].as_str().unwrap();
+        let row = format!(
+            "story,{},{name},{},{},{}\n",
+            entity["entity"],
+            place[0],
+            place[1],
+            chains(&line)[0][0]
+        );
+        assert!(rows.contains(&row), "{rows}");
+        let listed = lab
+            .json("sql 'SELECT entity, name, count FROM entities WHERE run_id = 2 LIMIT 1'")
+            .to_string();
+        assert!(listed.contains(name), "{listed}");
+
         lab.ok("export 1 --out m.model");
         let other = Lab::new();
         std::fs::copy(lab.path("m.model"), other.path("m.model")).unwrap();

@@ -1,6 +1,7 @@
 //! `apply` and `predict`: a stored model or a model's file, used on a new table or on new documents.
 
 pub mod documents;
+mod mention_rows;
 pub mod model;
 pub mod model_file;
 mod new_table;
@@ -44,7 +45,7 @@ pub struct ApplyRequest {
     /// A table, a corpus's file or folder, or plain text in .txt files
     #[arg(value_name = "PATH")]
     pub input: PathBuf,
-    /// The input again, with the predictions added. A table may be CSV, .parquet or .arrow, and plain text .conllu, .jsonl or .html
+    /// The input again, with the predictions added. A table may be CSV, .parquet or .arrow, and plain text .conllu, .jsonl or .html. For documents, .csv has a row for each mention
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// Also write a column for each class, with its probability

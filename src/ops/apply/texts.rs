@@ -2,11 +2,10 @@
 
 use super::documents::{ApplyDocuments, VectorSource, learnt_vectors, training_of};
 use super::model::Model;
-use super::{Applied, ApplyRequest};
+use super::{Applied, ApplyRequest, mention_rows};
 use crate::coref::Corpus;
 use crate::coref::format::plain::{self, Places};
 use crate::coref::format::{self, ReadOptions, load};
-use crate::coref::score::Singletons;
 use crate::engine::results::chains::Chains;
 use crate::error::{Error, Result};
 use crate::files::Output;
@@ -22,6 +21,7 @@ use crate::vectors::{self, Vectors};
 /// How the chains of plain text are written.
 enum TextFormat {
     Conllu,
+    Csv,
     Jsonl,
     Html,
 }
@@ -30,10 +30,11 @@ impl TextFormat {
     fn of(output: &Output) -> Result<Self> {
         match crate::files::ending(output.path()).as_str() {
             "conllu" => Ok(Self::Conllu),
+            "csv" => Ok(Self::Csv),
             "jsonl" | "json" | "jsonlines" => Ok(Self::Jsonl),
             "html" | "htm" => Ok(Self::Html),
             _ => Err(Error::usage(
-                "for plain text, the name of --out ends in .conllu, .jsonl or .html",
+                "for plain text, the name of --out ends in .conllu, .csv, .jsonl or .html",
             )),
         }
     }
@@ -55,8 +56,12 @@ impl ApplyRequest {
         if texts.is_empty() {
             let read = load::new_documents(&self.input, &reading)?;
             let run = self.resolve_corpus(workspace, model, read.corpus, reading)?;
-            let written =
-                output.map(|output| write_chains(workspace, &run.run, Split::Test, &output));
+            let written = output.map(|output| match TextFormat::of(&output) {
+                Ok(TextFormat::Csv) => {
+                    mention_rows::write(&chains_of(workspace, &run.run)?, &[], &output)
+                }
+                _ => write_chains(workspace, &run.run, Split::Test, &output),
+            });
             let (written, run) = (written.transpose()?, run.with_notes(read.warnings));
             return Ok(Applied {
                 run,
@@ -76,7 +81,10 @@ impl ApplyRequest {
         let run = self.resolve_corpus(workspace, model, corpus, reading)?;
         let write = |(output, format): (Output, TextFormat)| match format {
             TextFormat::Conllu => write_chains(workspace, &run.run, Split::Test, &output),
-            TextFormat::Jsonl => write_places(workspace, &run.run, &places, &output),
+            TextFormat::Csv => {
+                mention_rows::write(&chains_of(workspace, &run.run)?, &places, &output)
+            }
+            TextFormat::Jsonl => write_places(&chains_of(workspace, &run.run)?, &places, &output),
             TextFormat::Html => {
                 output.write(crate::ops::coref::text::html::texts(
                     &workspace.lab,
@@ -123,23 +131,17 @@ impl ApplyRequest {
     }
 }
 
-/// Writes each text with its chains, as places in it.
-fn write_places(
-    workspace: &Workspace,
-    run: &RunRecord,
-    places: &[Places],
-    output: &Output,
-) -> Result<Written> {
+fn chains_of(workspace: &Workspace, run: &RunRecord) -> Result<Chains> {
     let none = || Error::failed(format!("run {} has no documents to write", run.id));
-    let chains = Chains::load(&workspace.lab, run, Split::Test)?.ok_or_else(none)?;
-    let least = if chains.rules.singletons == Singletons::Keep {
-        1
-    } else {
-        2
-    };
+    Chains::load(&workspace.lab, run, Split::Test)?.ok_or_else(none)
+}
+
+/// Writes each text with its chains, as places in it.
+fn write_places(chains: &Chains, places: &[Places], output: &Output) -> Result<Written> {
     let documents = chains.documents().into_iter().zip(places);
-    let lines =
-        documents.map(|((document, mentions), places)| places.json_line(document, mentions, least));
+    let lines = documents.map(|((document, mentions), places)| {
+        places.json_line(document, &chains.entities(document, mentions))
+    });
     output.write(String::from_iter(lines))?;
     Ok(Written::documents(places.len(), Split::Test, output))
 }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Object, Origin};
 use crate::coref::format::Side;
+use crate::coref::format::plain::CHARACTER_CLUSTERS;
 
 pub const PREDICTED: &str = "predicted_clusters";
 
@@ -81,7 +82,12 @@ impl Layout {
                 .filter(|key| *key != PREDICTED)
                 .collect(),
         };
-        let key = wanted.into_iter().find(|key| object.contains_key(*key));
+        // It is what `apply` writes for plain text.
+        let own = (given.is_none() && self == Self::RawText).then_some(CHARACTER_CLUSTERS);
+        let key = wanted
+            .into_iter()
+            .chain(own)
+            .find(|key| object.contains_key(*key));
         let is_unread = |(name, value): &(&String, &Value)| {
             Some(name.as_str()) != key
                 && *name != REDUNDANT_KEY

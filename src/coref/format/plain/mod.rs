@@ -22,9 +22,12 @@ pub use self::conventions::Conventions;
 use self::sentences::Start;
 use self::visible::Visible;
 use super::Side;
-use crate::coref::{Corpus, Document, Mention, format};
+use crate::coref::{Corpus, Document, Entity, Span, format};
 use crate::error::{Error, Result};
 use crate::interrupt;
+
+/// The key of the chains in a line of JSON.
+pub(super) const CHARACTER_CLUSTERS: &str = "char_clusters";
 
 /// A file's text, as it was read.
 pub struct TextFile {
@@ -117,24 +120,28 @@ fn document(
 }
 
 impl Places {
-    /// The text with its chains, as one line of JSON. A chain has at least `least` mentions.
-    pub fn json_line(&self, document: &Document, mentions: &[Mention], least: usize) -> String {
-        let mut chains = vec![
-            Vec::new();
-            mentions
-                .iter()
-                .map(|mention| mention.entity as usize + 1)
-                .max()
-                .unwrap_or(0)
-        ];
-        for Mention { span, entity, .. } in mentions {
-            chains[*entity as usize]
-                .push([self.words[span.first()].start, self.words[span.last()].end]);
-        }
-        chains.retain(|chain| chain.len() >= least);
-        format!(
-            "{}\n",
-            json!({ "doc_key": document.id, "text": self.text, "char_clusters": chains })
-        )
+    pub fn letters(&self) -> Vec<char> {
+        self.text.chars().collect()
+    }
+
+    /// Among the [`Self::letters`].
+    pub fn of(&self, span: &Span) -> Range<usize> {
+        self.words[span.first()].start..self.words[span.last()].end
+    }
+
+    /// The text with its chains, and their entities in the same order, as one line of JSON.
+    pub fn json_line(&self, document: &Document, entities: &[Entity]) -> String {
+        let chain = |entity: &Entity| {
+            let places = entity.mentions.iter().map(|mention| self.of(&mention.span));
+            Vec::from_iter(places.map(|place| [place.start, place.end]))
+        };
+        let named = |entity: &Entity| json!({ "entity": entity.number, "name": entity.name, "aliases": entity.aliases, "count": entity.mentions.len() });
+        let line = json!({
+            "doc_key": document.id,
+            "text": self.text,
+            CHARACTER_CLUSTERS: Vec::from_iter(entities.iter().map(chain)),
+            "entities": Vec::from_iter(entities.iter().map(named)),
+        });
+        format!("{line}\n")
     }
 }

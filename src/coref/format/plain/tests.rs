@@ -1,6 +1,6 @@
 use super::*;
 use crate::coref::testing::plain_document;
-use crate::coref::{Span, Text};
+use crate::coref::{Mention, Text, entities};
 use crate::random::Random;
 
 /// What a corpus teaches that has these words five times, as five sentences.
@@ -86,9 +86,11 @@ fn chains_are_given_in_code_points_of_the_text_as_it_was() {
     let (document, places) = read("  Zoë 😀\r\nsaw her dog.", &Conventions::default());
     let mentions = [(0, 0, 0), (3, 4, 1), (3, 3, 0)]
         .map(|(first, last, entity)| Mention::new(Span::new(first, last), entity));
-    let expected = r#"{"doc_key":"my story","text":"  Zoë 😀\r\nsaw her dog.","char_clusters":[[[2,5],[13,16]]]}"#;
+    let expected = r#"{"doc_key":"my story","text":"  Zoë 😀\r\nsaw her dog.","char_clusters":[[[2,5],[13,16]]],"entities":[{"entity":1,"name":"Zoë","aliases":[],"count":2}]}"#;
     assert_eq!(
-        places.json_line(&document, &mentions, 2).trim_end(),
+        places
+            .json_line(&document, &entities(&document.text, &mentions, 2))
+            .trim_end(),
         expected
     );
 }

@@ -1,6 +1,6 @@
 //! The chains of plain text: the text itself with its mentions marked, and a list of them.
 
-use crate::coref::{Document, Mention};
+use crate::coref::{Document, Mention, entities};
 use crate::engine::Lab;
 use crate::engine::results::chains::Chains;
 use crate::error::Result;
@@ -12,7 +12,8 @@ use crate::store::{RunRecord, row};
 /// More would scroll out of a terminal.
 const MOST_SENTENCES: usize = 200;
 const MOST_CHAINS: usize = 20;
-const LONGEST_LIST: usize = 70;
+const LONGEST_NAME: usize = 30;
+const LONGEST_LIST: usize = 50;
 
 pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     let Some(chains) = Chains::find(lab, run)? else {
@@ -42,7 +43,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     };
     let legend = legend(chains.keys().into_iter());
     page.paragraph(format!(
-        "{legend}{extent} For a file, add --out with .html, .jsonl or .conllu."
+        "{legend}{extent} For a file, add --out with .html, .csv, .jsonl or .conllu."
     ));
     Ok(())
 }
@@ -51,20 +52,11 @@ fn longest_chains(documents: &[(&Document, &[Mention])]) -> Table {
     let mut chains = Vec::new();
     for &(document, mentions) in documents {
         let numbers = chain_numbers(mentions);
-        let mut members = vec![Vec::new(); numbers.len()];
-        for mention in mentions {
-            if let Some(number) = numbers.get(&mention.entity) {
-                members[number - 1].push(document.text.join(mention.span.nodes()));
-            }
+        for entity in entities(&document.text, mentions, 2) {
+            chains.push((document, numbers[&(entity.number - 1)], entity));
         }
-        chains.extend(
-            members
-                .into_iter()
-                .zip(1usize..)
-                .map(|(words, number)| (document, number, words)),
-        );
     }
-    chains.sort_by_key(|(_, _, words)| std::cmp::Reverse(words.len()));
+    chains.sort_by_key(|(_, _, entity)| std::cmp::Reverse(entity.mentions.len()));
     let title = if chains.len() > MOST_CHAINS {
         "The longest chains"
     } else {
@@ -73,13 +65,19 @@ fn longest_chains(documents: &[(&Document, &[Mention])]) -> Table {
     let rows = chains
         .iter()
         .take(MOST_CHAINS)
-        .map(|(document, number, words)| {
+        .map(|(document, number, entity)| {
             row![
                 &document.id,
                 *number,
-                words.len(),
-                shortened(&words.join("; "), LONGEST_LIST)
+                shortened(&entity.name, LONGEST_NAME),
+                entity.mentions.len(),
+                shortened(&entity.aliases.join("; "), LONGEST_LIST)
             ]
         });
-    Table::new("chains", title, &["document", "chain", "mentions", "words"]).with_rows(rows)
+    Table::new(
+        "chains",
+        title,
+        &["document", "chain", "name", "mentions", "aliases"],
+    )
+    .with_rows(rows)
 }

@@ -1,4 +1,4 @@
-//! The virtual table `chains`: every gold and predicted mention of the documents that a run resolved or scored.
+//! The virtual tables `chains` and `entities`, of the documents that a run resolved or scored.
 
 use std::sync::Arc;
 
@@ -13,9 +13,60 @@ use crate::ops::coref::score::Score;
 use crate::store::{Block, Row, RunRecord, Value, VirtualTable, row};
 use crate::table::Split;
 
-pub struct ChainsTable(pub Arc<Lab>);
+pub struct ChainsTable {
+    lab: Arc<Lab>,
+    columns: &'static [&'static str],
+    rows: fn(i64, &Chains) -> Result<Vec<Row>>,
+}
 
-fn rows(run: i64, chains: &Chains) -> Result<Vec<Row>> {
+impl ChainsTable {
+    /// Every gold and predicted mention.
+    pub fn of_mentions(lab: &Arc<Lab>) -> Self {
+        Self {
+            lab: Arc::clone(lab),
+            columns: &[
+                "run_id", "split", "document", "genre", "side", "entity", "mention", "first",
+                "last", "words",
+            ],
+            rows: mention_rows,
+        }
+    }
+
+    /// Every predicted entity.
+    pub fn of_entities(lab: &Arc<Lab>) -> Self {
+        Self {
+            lab: Arc::clone(lab),
+            columns: &[
+                "run_id", "split", "document", "entity", "name", "aliases", "count",
+            ],
+            rows: entity_rows,
+        }
+    }
+}
+
+fn entity_rows(run: i64, chains: &Chains) -> Result<Vec<Row>> {
+    let (mut rows, split) = (Vec::new(), chains.split.name());
+    for answer in chains.answers()? {
+        let Overlay {
+            document, response, ..
+        } = &Overlay::of(&answer);
+        for entity in chains.entities(document, response) {
+            let aliases = serde_json::json!(entity.aliases).to_string();
+            rows.push(row![
+                run,
+                split,
+                &document.id,
+                entity.number,
+                entity.name,
+                aliases,
+                entity.mentions.len()
+            ]);
+        }
+    }
+    Ok(rows)
+}
+
+fn mention_rows(run: i64, chains: &Chains) -> Result<Vec<Row>> {
     let (mut rows, split) = (Vec::new(), chains.split.name());
     for answer in chains.answers()? {
         let overlay = Overlay::of(&answer);
@@ -67,14 +118,11 @@ fn runs(lab: &Lab, wanted: Option<Value>) -> Result<Vec<i64>> {
 
 impl VirtualTable for ChainsTable {
     fn columns(&self) -> Result<Vec<String>> {
-        Ok(names(&[
-            "run_id", "split", "document", "genre", "side", "entity", "mention", "first", "last",
-            "words",
-        ]))
+        Ok(names(self.columns))
     }
 
     fn scan(&self, run: Option<Value>) -> Result<Blocks> {
-        let lab = Arc::clone(&self.0);
+        let (lab, rows) = (Arc::clone(&self.lab), self.rows);
         let parts = runs(&lab, run)?
             .into_iter()
             .flat_map(|id| Split::ALL.map(|split| (id, split)));

@@ -21,7 +21,7 @@ const WIDEST_TABLE: usize = 1998;
 
 type Named = (String, Arc<dyn VirtualTable>);
 
-fn fixed_tables(lab: &Arc<Lab>) -> [Named; 5] {
+fn fixed_tables(lab: &Arc<Lab>) -> [Named; 6] {
     [
         ("predictions".into(), Arc::new(Predictions(Arc::clone(lab)))),
         (
@@ -32,7 +32,8 @@ fn fixed_tables(lab: &Arc<Lab>) -> [Named; 5] {
             "contributions".into(),
             Arc::new(ContributionsTable(Arc::clone(lab))),
         ),
-        ("chains".into(), Arc::new(ChainsTable(Arc::clone(lab)))),
+        ("chains".into(), Arc::new(ChainsTable::of_mentions(lab))),
+        ("entities".into(), Arc::new(ChainsTable::of_entities(lab))),
         ("dataset_rows".into(), Arc::new(Cells(Arc::clone(lab)))),
     ]
 }
