@@ -5,6 +5,7 @@ use super::*;
 use crate::random::Random;
 use crate::stats::distributions::normal_quantile;
 use crate::table::Column;
+use crate::table::Role;
 
 type Numbers = Vec<f64>;
 

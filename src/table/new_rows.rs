@@ -42,7 +42,10 @@ impl Spelling {
     pub fn of(column: &Column) -> Self {
         Self {
             is_padded: column.levels().iter().any(|level| level.trim() != level),
-            middle_year: column.is_date.then(|| super::dates::middle_year(column.numbers())).flatten(),
+            middle_year: column
+                .is_date
+                .then(|| super::dates::middle_year(column.numbers()))
+                .flatten(),
         }
     }
 }

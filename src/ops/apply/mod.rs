@@ -153,7 +153,7 @@ impl ApplyRequest {
         let rows = read_new_rows(
             &workspace.lab,
             &self.input,
-self.labels.as_deref(),
+            self.labels.as_deref(),
             &reading,
             model,
             &classifier,

@@ -108,7 +108,10 @@ fn for_table(
     let (mut spellings, mut definitions, mut notes) = (BTreeMap::new(), Vec::new(), Vec::new());
     if let Some(data) = &run.data {
         let data = lab.dataset(data)?;
-        let all = data.columns.iter().map(|column| (column.name.clone(), Spelling::of(column)));
+        let all = data
+            .columns
+            .iter()
+            .map(|column| (column.name.clone(), Spelling::of(column)));
         spellings.extend(all.filter(|(_, spelling)| *spelling != Spelling::default()));
     }
     if let Some(recipe) = recipe_of(lab, model)?

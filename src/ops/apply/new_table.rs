@@ -100,7 +100,9 @@ fn spelling_of(lab: &Lab, model: &Model, name: &str) -> Option<Spelling> {
             data.ok()?.column(name).ok().map(Spelling::of)
         }
         Model::File { header, .. } => match &header.subject {
-            Subject::Table { spellings, .. } => Some(spellings.get(name).copied().unwrap_or_default()),
+            Subject::Table { spellings, .. } => {
+                Some(spellings.get(name).copied().unwrap_or_default())
+            }
             Subject::Documents(_) => None,
         },
     }

@@ -63,7 +63,15 @@ impl Operation for PredictRequest {
         }
         let classifier = classifier_of(lab, &model)?;
         let schema = Schema::of(lab, &model, &classifier)?;
-        let rows = read_new_rows(lab, &self.input, None, &reading, &model, &classifier, &schema)?;
+        let rows = read_new_rows(
+            lab,
+            &self.input,
+            None,
+            &reading,
+            &model,
+            &classifier,
+            &schema,
+        )?;
         let outcomes = classifier.outcomes(
             &rows.data,
             String::new(),

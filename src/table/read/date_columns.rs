@@ -155,7 +155,8 @@ impl TextTable {
 
     /// Has those read as the years nearest to this one.
     pub fn read_years_near(&mut self, at: usize, year: i32) {
-        self.middle_years.insert(self.columns[at].name.clone(), year);
+        self.middle_years
+            .insert(self.columns[at].name.clone(), year);
     }
 
     /// How far the column at this place holds dates that the rows are sorted by. `sizes` are the rows of each split.

@@ -197,7 +197,10 @@ fn a_typed_string_keeps_its_spaces_unless_a_model_learnt_none() {
         let path = folder.path().join("new");
         Output::new(&path, &[]).unwrap().write(content).unwrap();
         let rows = NewRows::read(&path, None, &ReadOptions::default(), trained, |_| {
-            Some(crate::table::new_rows::Spelling { is_padded: was_padded, middle_year: None })
+            Some(crate::table::new_rows::Spelling {
+                is_padded: was_padded,
+                middle_year: None,
+            })
         });
         cells(&rows.unwrap().data, "piece")
     };
