@@ -216,6 +216,25 @@ pub fn decode(path: &Path, bytes: &[u8], encoding: Option<&str>) -> Result<Strin
     Ok(text.into_owned())
 }
 
+/// The inverse of [`read`]: `text` in the encoding of the file at `path`, after its byte-order mark if it has one.
+pub fn encode_like(path: &Path, text: &str, encoding: Option<&str>) -> Result<Vec<u8>> {
+    // A pipe cannot be read again.
+    let mut bytes = if path.is_file() {
+        top(path, 3)?
+    } else {
+        Vec::new()
+    };
+    let named = encoding_named(encoding.unwrap_or("utf-8"))?;
+    let (used, mark) = Encoding::for_bom(&bytes).unwrap_or((named, 0));
+    bytes.truncate(mark);
+    match used.name() {
+        "UTF-16LE" => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        "UTF-16BE" => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => bytes.extend(&*used.encode(text).0),
+    }
+    Ok(bytes)
+}
+
 /// Ends the lines in LF if they end in CR alone, as old Macs wrote them. One LF at the very end is no evidence.
 pub fn with_line_feeds(text: String) -> String {
     match text.trim_end().contains('\n') {

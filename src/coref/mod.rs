@@ -7,9 +7,11 @@ pub mod format;
 pub mod mentions;
 pub mod score;
 mod stored;
+pub mod substitution;
+mod surface;
 mod systems;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 
 pub use corpus::Corpus;
 pub use corpus::document::{Document, Mention};
@@ -21,6 +23,7 @@ pub use entities::{Entity, entities};
 pub use format::Format;
 pub use mentions::finder::Finding;
 pub use stored::check_responses;
+pub use surface::Surface;
 pub use systems::link::Link;
 pub use systems::pair_classifier::PairClassifier;
 pub use systems::resolver::{Linking, Method, Resolver};

@@ -197,6 +197,16 @@ impl Written {
         Self { path, count, unit }
     }
 
+    /// One text, in which some of the pronouns were replaced.
+    pub(crate) fn names(replaced: usize, pronouns: usize, output: &Output) -> Self {
+        let unit =
+            format!("text, with names for {replaced} of its {pronouns} third-person pronouns,");
+        Self {
+            unit,
+            ..Self::rows(1, output)
+        }
+    }
+
     pub(crate) fn documents(count: usize, split: Split, output: &Output) -> Self {
         let unit = format!("{} document(s)", split.name());
         Self {

@@ -1,44 +1,39 @@
-//! Pages as self-contained HTML, which has no script and loads nothing.
+//! Pages as self-contained HTML, which loads nothing. The only script is the viewer's.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::format::{Style, printable};
-use super::marked_text::Word;
+use super::marked_text::lines;
 use super::page::{Block, Cell, Table};
+use super::viewer;
 
 const MOST_ROWS: usize = 2000;
 
-pub fn web_page(heading: &str, body: Markup) -> String {
+const POLICY: &str =
+    "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'";
+
+pub fn web_page(heading: &str, body: Markup, has_viewer: bool) -> String {
+    let body = html! { h1 { (printable(heading)) } (body) };
+    // The body cannot hold its own hash, so no text in it can pass for the script.
+    let nonce = has_viewer.then(|| blake3::hash(body.0.as_bytes()).to_string());
     let markup = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (heading) }
-                style { (PreEscaped(include_str!("report.css"))) }
+                meta http-equiv="Content-Security-Policy"
+                    content={ (POLICY) @if let Some(nonce) = &nonce { "; script-src 'nonce-" (nonce) "'" } };
+                title { (printable(heading)) }
+                style { (PreEscaped(include_str!("report.css"))) @if has_viewer { (PreEscaped(viewer::STYLE)) } }
             }
-            body { h1 { (heading) } (body) }
+            body {
+                (body)
+                @if let Some(nonce) = &nonce { script nonce=(nonce) { (PreEscaped(viewer::SCRIPT)) } }
+            }
         }
     };
     markup.0
-}
-
-pub fn sentences(sentences: &[Vec<Word>]) -> Markup {
-    html! {
-        @for sentence in sentences {
-            p.sentence { @for word in sentence {
-                @for piece in word {
-                    @match piece.colour {
-                        None => (piece.text),
-                        Some(colour) => span.mistake[piece.is_mistake] style={ "color:" (colour) } { (piece.text) },
-                    }
-                }
-                " "
-            } }
-        }
-    }
 }
 
 pub fn block(block: &Block, style: &Style) -> Markup {
@@ -46,7 +41,7 @@ pub fn block(block: &Block, style: &Style) -> Markup {
         Block::Table(rows) => table(rows, style),
         Block::Paragraph(text) => html! { p { (printable(text)) } },
         Block::Listing(text) => html! { pre { (printable(text)) } },
-        Block::Marked(marked) => sentences(marked),
+        Block::Marked(marked) => html! { pre { (lines(marked, |piece| piece.text.clone())) } },
     }
 }
 

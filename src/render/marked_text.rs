@@ -44,26 +44,21 @@ pub fn lines(sentences: &[Vec<Word>], spelt: impl Fn(&Piece) -> String) -> Strin
     Vec::from_iter(sentences.iter().map(line)).join("\n")
 }
 
-/// The entities of several mentions, numbered from 1 as they first appear.
-pub fn chain_numbers(mentions: &[Mention]) -> BTreeMap<u32, usize> {
-    let (mut sizes, mut numbers) = (BTreeMap::<u32, usize>::new(), BTreeMap::new());
+/// The entities of several mentions, which take the colours in turn as they first appear.
+fn chain_colours(mentions: &[Mention]) -> BTreeMap<u32, &'static str> {
+    let (mut sizes, mut colours) = (BTreeMap::<u32, usize>::new(), BTreeMap::new());
     mentions
         .iter()
         .for_each(|mention| *sizes.entry(mention.entity).or_default() += 1);
     for mention in mentions.iter().filter(|mention| sizes[&mention.entity] > 1) {
-        let next = numbers.len() + 1;
-        numbers.entry(mention.entity).or_insert(next);
+        let next = CHAIN_COLOURS[(colours.len() + 1) % CHAIN_COLOURS.len()];
+        colours.entry(mention.entity).or_insert(next);
     }
-    numbers
+    colours
 }
 
 /// A word with the brackets and marks that cling to it.
 pub type Word = Vec<Piece>;
-
-pub struct MarkedText {
-    pub sentences: Vec<Vec<Word>>,
-    pub mistakes: usize,
-}
 
 /// Explains the marks that these documents can have.
 pub fn legend<'a>(mut documents: impl Iterator<Item = &'a Document>) -> String {
@@ -74,8 +69,8 @@ pub fn legend<'a>(mut documents: impl Iterator<Item = &'a Document>) -> String {
     }
 }
 
-/// Mistakes are marked only where the document has gold chains.
-pub fn mark(answer: &Answer) -> MarkedText {
+/// Its sentences. Mistakes are marked only where the document has gold chains.
+pub fn mark(answer: &Answer) -> Vec<Vec<Word>> {
     let overlay = Overlay::of(answer);
     let (document, response) = (&*overlay.document, &overlay.response);
     let text = &document.text;
@@ -100,12 +95,11 @@ pub fn mark(answer: &Answer) -> MarkedText {
             },
         );
     }
-    let numbers = chain_numbers(response);
-    let mut bracketed: BTreeMap<_, Option<usize>> =
-        marks.keys().map(|&span| (span, None)).collect();
+    let chains = chain_colours(response);
+    let mut bracketed: BTreeMap<_, Option<u32>> = marks.keys().map(|&span| (span, None)).collect();
     for mention in response {
-        if let Some(&number) = numbers.get(&mention.entity) {
-            bracketed.insert(&mention.span, Some(number));
+        if chains.contains_key(&mention.entity) {
+            bracketed.insert(&mention.span, Some(mention.entity));
         }
     }
     let nodes = text.nodes().len();
@@ -115,8 +109,8 @@ pub fn mark(answer: &Answer) -> MarkedText {
         vec![None; nodes],
     );
     // Outer mentions come first, so an inner one opens later, closes sooner, and colours its own words.
-    for (span, number) in bracketed {
-        let colour = number.map(|number| CHAIN_COLOURS[number % CHAIN_COLOURS.len()]);
+    for (span, entity) in bracketed {
+        let colour = entity.map(|entity| chains[&entity]);
         let piece = |text: String| Piece {
             text,
             colour,
@@ -125,7 +119,7 @@ pub fn mark(answer: &Answer) -> MarkedText {
         opening[span.first()].push(piece("[".to_string()));
         let close = piece(format!(
             "]{}",
-            number.map_or(String::new(), |number| number.to_string())
+            entity.map_or(String::new(), |entity| (entity + 1).to_string())
         ));
         closing[span.last()].splice(0..0, [close].into_iter().chain(marks.remove(span)));
         span.nodes()
@@ -148,13 +142,8 @@ pub fn mark(answer: &Answer) -> MarkedText {
         ]
         .concat()
     };
-    let sentences = text
-        .sentences()
-        .iter()
+    let sentences = text.sentences().iter();
+    sentences
         .map(|sentence| sentence.nodes.clone().map(word).collect())
-        .collect();
-    MarkedText {
-        sentences,
-        mistakes: mistakes.len(),
-    }
+        .collect()
 }

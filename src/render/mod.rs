@@ -6,6 +6,7 @@ pub mod html;
 pub mod marked_text;
 mod metrics;
 mod page;
+pub mod viewer;
 
 pub use metrics::{heading_of, is_headline, percent};
 pub use page::{Audience, Block, Cell, Page, Printed, Stream, Table};

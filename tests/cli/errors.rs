@@ -54,7 +54,7 @@ fn a_scored_file_has_the_errors_and_chains_of_the_run_that_wrote_it() {
     assert!(
         report.contains("divided_entity")
             && report.contains("Links, by kind")
-            && report.contains("mistakes: ")
+            && report.contains("(errors: ")
     );
     assert_eq!(
         lab.json(&format!("plot {scored} --out a.svg"))["figure"],
@@ -64,6 +64,22 @@ fn a_scored_file_has_the_errors_and_chains_of_the_run_that_wrote_it() {
         lab.json(&format!("plot {scored} --out a.svg --document story_21"))["figure"],
         "chains"
     );
+}
+
+#[test]
+fn apply_writes_a_corpus_as_a_viewer_and_as_rows() {
+    let lab = Lab::with_corpus();
+    lab.ok("resolve demo --system soon");
+    lab.ok("apply 1 test.conllu --out chains.html");
+    let page = lab.read("chains.html");
+    for error in rows(&lab, "errors last") {
+        let option = format!("{} ({})", error["type"].as_str().unwrap(), error["count"]);
+        assert!(page.contains(&option), "{option}");
+    }
+    lab.ok("apply 1 test.conllu --out chains.csv");
+    let mentions = lab.read("chains.csv").lines().count() - 1;
+    let entities = rows(&lab, "sql 'SELECT count FROM entities WHERE run_id = 2'");
+    assert_eq!(total(&entities, "count") as usize, mentions);
 }
 
 #[test]

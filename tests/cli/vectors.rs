@@ -204,6 +204,34 @@ mod plain_text {
             .collect()
     }
 
+    /// Which pronouns are replaced is up to the model. The rest of the file stays as it was saved.
+    fn check_named_text(lab: &Lab) {
+        let report = lab.ok("apply 1 story.txt --out named.txt");
+        assert!(report.contains("of its 4 third-person"), "{report}");
+        let named = lab.read("named.txt");
+        assert!(
+            named.starts_with("Žofie said <b>.\n\nOtto Willow found") && named != STORY,
+            "{named}"
+        );
+        let utf16 = |text: &str| {
+            let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes))
+        };
+        std::fs::create_dir(lab.path("texts")).unwrap();
+        lab.write("texts/wide.txt", utf16(STORY));
+        lab.ok("apply 1 texts --out named.txt");
+        assert_eq!(std::fs::read(lab.path("named.txt")).unwrap(), utf16(&named));
+
+        for line in ["story.txt --out story.txt", "texts --out texts/wide.txt"] {
+            assert!(lab.fails(&format!("apply 1 {line}")).contains("input"));
+        }
+        lab.write("texts/more.txt", STORY);
+        assert!(
+            lab.misused("apply 1 texts --out named.txt")
+                .contains("one text")
+        );
+    }
+
     #[test]
     fn a_paragraph_goes_in_and_chains_come_out() {
         let lab = Lab::with_corpus();
@@ -229,6 +257,8 @@ mod plain_text {
         let scored = lab.run("score story.conllu story.conllu");
         assert_eq!(lab.metric(scored, "test", "conll_f"), 1.0);
         assert!(lab.ok("reproduce 2").contains("identical"));
+
+        check_named_text(&lab);
 
         let scored = lab.run("score story.jsonl story.jsonl");
         assert_eq!(lab.metric(scored, "test", "conll_f"), 1.0);

@@ -24,7 +24,7 @@ pub use answer::Answer;
 pub(super) use answer::count;
 pub use counts::{Counts, MEASURES, mean_metric};
 pub(super) use matching::match_mentions;
-pub(super) use overlap::{KEY, RESPONSE};
+pub use overlap::{KEY, RESPONSE};
 pub use overlay::Overlay;
 pub(super) use side::{ScoredMention, ScoredSide};
 
@@ -56,6 +56,16 @@ pub enum Matching {
 pub enum Singletons {
     Keep,
     Drop,
+}
+
+impl Singletons {
+    /// The fewest mentions that make an entity.
+    pub(crate) fn least_mentions(self) -> usize {
+        match self {
+            Self::Keep => 1,
+            Self::Drop => 2,
+        }
+    }
 }
 
 /// Where the heads for head and partial matching come from.

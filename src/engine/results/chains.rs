@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::selection::Selection;
 use crate::coref::mentions::zeros::{Zero, check_zeros, with_zeros, without_zeros};
-use crate::coref::score::{self, Answer, Rules, Singletons};
+use crate::coref::score::{self, Answer, Rules};
 use crate::coref::{Corpus, Document, Entity, Mention, entities};
 use crate::engine::experiment::Scores;
 use crate::engine::lab::Lab;
@@ -161,12 +161,7 @@ impl Chains {
 
     /// Those of one of its [`Self::documents`]. A single mention is an entity only if its rules say so.
     pub fn entities<'a>(&self, document: &Document, mentions: &'a [Mention]) -> Vec<Entity<'a>> {
-        let least = if self.rules.singletons == Singletons::Keep {
-            1
-        } else {
-            2
-        };
-        entities(&document.text, mentions, least)
+        entities(document, mentions, self.rules.singletons.least_mentions())
     }
 
     /// Each document as the system had it, with the predicted mentions.

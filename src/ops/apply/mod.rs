@@ -45,7 +45,7 @@ pub struct ApplyRequest {
     /// A table, a corpus's file or folder, or plain text in .txt files
     #[arg(value_name = "PATH")]
     pub input: PathBuf,
-    /// The input again, with the predictions added. A table may be CSV, .parquet or .arrow, and plain text .conllu, .jsonl or .html. For documents, .csv has a row for each mention
+    /// The input again, with the predictions added. A table may be CSV, .parquet or .arrow. For documents, .html is a viewer and .csv has a row for each mention. Plain text may also be .conllu, .jsonl, or .txt with names in place of pronouns
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// Also write a column for each class, with its probability

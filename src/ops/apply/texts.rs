@@ -1,21 +1,26 @@
 //! Reads the documents or the plain text that `apply` is given, and writes them with their chains.
 
+use std::path::Path;
+
 use super::documents::{ApplyDocuments, VectorSource, learnt_vectors, training_of};
 use super::model::Model;
 use super::{Applied, ApplyRequest, mention_rows};
-use crate::coref::Corpus;
 use crate::coref::format::plain::{self, Places};
 use crate::coref::format::{self, ReadOptions, load};
+use crate::coref::substitution::substitute;
+use crate::coref::{Corpus, Surface};
 use crate::engine::results::chains::Chains;
 use crate::error::{Error, Result};
 use crate::files::Output;
 use crate::ops::answers::{Recorded, Written};
 use crate::ops::coref::resolve::mentions::SAVED_CONVENTIONS;
 use crate::ops::coref::resolve::responses::write_chains;
+use crate::ops::coref::text::html;
 use crate::ops::coref::vectors::host::StoreHost;
 use crate::ops::workspace::Workspace;
 use crate::store::RunRecord;
 use crate::table::Split;
+use crate::text;
 use crate::vectors::{self, Vectors};
 
 /// How the chains of plain text are written.
@@ -24,6 +29,8 @@ enum TextFormat {
     Csv,
     Jsonl,
     Html,
+    /// The text itself, with names in place of pronouns.
+    Named,
 }
 
 impl TextFormat {
@@ -33,8 +40,9 @@ impl TextFormat {
             "csv" => Ok(Self::Csv),
             "jsonl" | "json" | "jsonlines" => Ok(Self::Jsonl),
             "html" | "htm" => Ok(Self::Html),
+            "txt" => Ok(Self::Named),
             _ => Err(Error::usage(
-                "for plain text, the name of --out ends in .conllu, .csv, .jsonl or .html",
+                "for plain text, the name of --out ends in .conllu, .csv, .html, .jsonl or .txt",
             )),
         }
     }
@@ -60,6 +68,9 @@ impl ApplyRequest {
                 Ok(TextFormat::Csv) => {
                     mention_rows::write(&chains_of(workspace, &run.run)?, &[], &output)
                 }
+                Ok(TextFormat::Html) => {
+                    write_viewer(&chains_of(workspace, &run.run)?, &[], &output)
+                }
                 _ => write_chains(workspace, &run.run, Split::Test, &output),
             });
             let (written, run) = (written.transpose()?, run.with_notes(read.warnings));
@@ -77,6 +88,14 @@ impl ApplyRequest {
             ))
         })?;
         let format = output.as_ref().map(TextFormat::of).transpose()?;
+        if matches!(format, Some(TextFormat::Named)) && texts.len() > 1 {
+            return Err(Error::usage(format!(
+                "--out F.txt writes one text, and {} holds {}; apply the model to each file",
+                self.input.display(),
+                texts.len()
+            )));
+        }
+        let first = texts[0].path.clone();
         let (corpus, places) = plain::corpus(texts, &conventions)?;
         let run = self.resolve_corpus(workspace, model, corpus, reading)?;
         let write = |(output, format): (Output, TextFormat)| match format {
@@ -85,12 +104,16 @@ impl ApplyRequest {
                 mention_rows::write(&chains_of(workspace, &run.run)?, &places, &output)
             }
             TextFormat::Jsonl => write_places(&chains_of(workspace, &run.run)?, &places, &output),
-            TextFormat::Html => {
-                output.write(crate::ops::coref::text::html::texts(
-                    &workspace.lab,
-                    &run.run,
-                )?)?;
-                Ok(Written::documents(places.len(), Split::Test, &output))
+            TextFormat::Html => write_viewer(&chains_of(workspace, &run.run)?, &places, &output),
+            TextFormat::Named => {
+                let chains = chains_of(workspace, &run.run)?;
+                write_named(
+                    &chains,
+                    &places[0],
+                    &first,
+                    self.reading.encoding.as_deref(),
+                    &output,
+                )
             }
         };
         let written = output.zip(format).map(write).transpose()?;
@@ -144,6 +167,26 @@ fn write_places(chains: &Chains, places: &[Places], output: &Output) -> Result<W
     });
     output.write(String::from_iter(lines))?;
     Ok(Written::documents(places.len(), Split::Test, output))
+}
+
+fn write_viewer(chains: &Chains, places: &[Places], output: &Output) -> Result<Written> {
+    output.write(html::page(chains, places)?)?;
+    Ok(Written::documents(chains.keys().len(), Split::Test, output))
+}
+
+/// Writes the one text with names in place of its pronouns, encoded as its `source` is.
+fn write_named(
+    chains: &Chains,
+    places: &Places,
+    source: &Path,
+    encoding: Option<&str>,
+    output: &Output,
+) -> Result<Written> {
+    let (document, mentions) = chains.documents()[0];
+    let surface = Surface::of_plain(places, &document.text);
+    let named = substitute(document, &surface, mentions, chains.link_scores(0));
+    output.write(text::encode_like(source, &named.text, encoding)?)?;
+    Ok(Written::names(named.replaced, named.pronouns, output))
 }
 
 /// Vectors for `corpus` in the space of those that a model learnt from: from a file, from those, or from their encoder.

@@ -25,7 +25,7 @@ use crate::store::tables::{ModelRow, StepRow};
 
 const MOST_DOCUMENTS: usize = 50;
 
-/// Write one self-contained HTML page for a run, sweep or study
+/// Write one self-contained HTML page for a run, sweep or study; a resolver's has a viewer of its chains and errors
 #[derive(Args, Debug, Clone, Default)]
 #[command(after_help = "Example:\n  report last --out report.html")]
 pub struct ReportRequest {
@@ -130,5 +130,5 @@ fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
         h2 { "Spec" }
         (table(&params, style))
     };
-    Ok(web_page(heading, body))
+    Ok(web_page(heading, body, chains.is_some()))
 }

@@ -89,7 +89,7 @@ fn chains_are_given_in_code_points_of_the_text_as_it_was() {
     let expected = r#"{"doc_key":"my story","text":"  Zoë 😀\r\nsaw her dog.","char_clusters":[[[2,5],[13,16]]],"entities":[{"entity":1,"name":"Zoë","aliases":[],"count":2}]}"#;
     assert_eq!(
         places
-            .json_line(&document, &entities(&document.text, &mentions, 2))
+            .json_line(&document, &entities(&document, &mentions, 2))
             .trim_end(),
         expected
     );

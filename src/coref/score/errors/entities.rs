@@ -10,6 +10,8 @@ pub struct Item<'a> {
     pub is_pronoun: bool,
     /// Its entity in the key and in the response.
     pub entities: [Option<usize>; 2],
+    /// Its rank on each side.
+    pub ranks: [Option<usize>; 2],
 }
 
 /// Its mentions are positions among the items.

@@ -5,8 +5,8 @@ use super::entities::{Entity, Item};
 use crate::coref::score::RESPONSE;
 
 pub struct Fixed {
-    /// How many errors there were.
-    pub count: usize,
+    /// The items of each error that there was.
+    pub errors: Vec<Vec<usize>>,
     /// The response entity of each item, if the response now has it.
     pub entities: Vec<Option<usize>>,
     /// For each entity, one that it has joined, or else itself.
@@ -17,7 +17,7 @@ pub fn fix(error: ErrorType, items: &[Item], [key, response]: &[Vec<Entity>; 2])
     let entities: Vec<Option<usize>> = items.iter().map(|item| item.entities[RESPONSE]).collect();
     let numbers = entities.iter().flatten().max().map_or(0, |last| last + 1);
     let mut fixed = Fixed {
-        count: 0,
+        errors: Vec::new(),
         entities,
         joined: (0..numbers).collect(),
     };
@@ -61,14 +61,14 @@ impl Fixed {
 
     fn remove_mentions(&mut self, entity: &Entity) {
         for mention in entity.lone_errors() {
-            self.count += 1;
+            self.errors.push(vec![mention]);
             self.entities[mention] = None;
         }
     }
 
     fn remove_entity(&mut self, entity: &Entity) {
         if entity.is_lone {
-            self.count += 1;
+            self.errors.push(entity.lone.clone());
             for &mention in &entity.lone {
                 self.entities[mention] = None;
             }
@@ -76,8 +76,8 @@ impl Fixed {
     }
 
     fn split(&mut self, entity: &Entity) {
-        self.count += entity.stray_pieces.len();
         for piece in &entity.stray_pieces {
+            self.errors.push(piece.clone());
             self.make_entity(piece);
         }
         let leaves_only_its_anchor =
@@ -90,21 +90,21 @@ impl Fixed {
     fn introduce_mentions(&mut self, entity: &Entity) {
         let earliest_found = entity.mentions.iter().find_map(|&at| self.entities[at]);
         for mention in entity.lone_errors() {
-            self.count += 1;
+            self.errors.push(vec![mention]);
             self.entities[mention] = earliest_found;
         }
     }
 
     fn introduce_entity(&mut self, entity: &Entity) {
         if entity.is_lone {
-            self.count += 1;
+            self.errors.push(entity.lone.clone());
             self.make_entity(&entity.mentions);
         }
     }
 
     fn merge(&mut self, entity: &Entity) {
         for piece in &entity.stray_pieces {
-            self.count += 1;
+            self.errors.push(piece.clone());
             if self.entities[entity.anchor].is_none() {
                 self.make_entity(&[entity.anchor]);
             }

@@ -82,29 +82,85 @@ impl Errors {
     }
 }
 
+/// One error, with the spans of the mentions that it concerns in the key and in the response.
+pub struct Located {
+    pub error: ErrorType,
+    /// In the text of an [`Overlay`].
+    pub spans: [Vec<Span>; 2],
+}
+
+/// The two sides, read against each other.
+struct Comparison<'a> {
+    /// By rank.
+    spans: [Vec<Span>; 2],
+    span_errors: Vec<[usize; 2]>,
+    items: Vec<Item<'a>>,
+    entities: [Vec<Entity>; 2],
+}
+
+impl<'a> Comparison<'a> {
+    fn new(overlay: &Overlay, [key, response]: [&'a ScoredSide; 2], rules: Rules) -> Self {
+        let syntax = Syntax::new(&overlay.document.text);
+        let spans: [Vec<Span>; 2] = [
+            key.mentions
+                .iter()
+                .map(|mention| overlay.key_span(mention.span))
+                .collect(),
+            response
+                .mentions
+                .iter()
+                .map(|mention| overlay.response_span(mention.span))
+                .collect(),
+        ];
+        let mut partners = vec![None; key.mentions.len()];
+        for pair in score::match_mentions(key, response, rules.matching) {
+            partners[pair[KEY].rank] = Some(pair[RESPONSE].rank);
+        }
+        let span_errors = spans::pair_wrong_spans(&syntax, &spans, &mut partners);
+        let items = items([key, response], &syntax, &spans, &partners);
+        Self {
+            entities: [KEY, RESPONSE].map(|side| Entity::all(&items, side)),
+            spans,
+            span_errors,
+            items,
+        }
+    }
+}
+
+/// Each error that [`classify`] counts. `overlay` is the answer's.
+pub fn locate(answer: &Answer, overlay: &Overlay, rules: Rules) -> Vec<Located> {
+    let sides = answer.sides(rules);
+    let Comparison {
+        spans,
+        span_errors,
+        items,
+        entities,
+    } = Comparison::new(overlay, sides.each_ref(), rules);
+    let mut located = Vec::from_iter(span_errors.iter().map(|ranks| Located {
+        error: ErrorType::SpanError,
+        spans: [KEY, RESPONSE].map(|side| vec![spans[side][ranks[side]].clone()]),
+    }));
+    for error in ErrorType::ALL {
+        for concerned in fixes::fix(error, &items, &entities).errors {
+            let spans = [KEY, RESPONSE].map(|side| {
+                let ranks = concerned.iter().filter_map(|&at| items[at].ranks[side]);
+                ranks.map(|rank| spans[side][rank].clone()).collect()
+            });
+            located.push(Located { error, spans });
+        }
+    }
+    located
+}
+
 /// A document's errors of each of [`ErrorType::ALL`].
 pub fn classify(answer: &Answer, rules: Rules) -> [Errors; 7] {
     let [key, response] = answer.sides(rules);
-    let overlay = Overlay::of(answer);
-    let syntax = Syntax::new(&overlay.document.text);
-    let spans: [Vec<Span>; 2] = [
-        key.mentions
-            .iter()
-            .map(|mention| overlay.key_span(mention.span))
-            .collect(),
-        response
-            .mentions
-            .iter()
-            .map(|mention| overlay.response_span(mention.span))
-            .collect(),
-    ];
-    let mut partners = vec![None; key.mentions.len()];
-    for pair in score::match_mentions(&key, &response, rules.matching) {
-        partners[pair[KEY].rank] = Some(pair[RESPONSE].rank);
-    }
-    let span_errors = spans::pair_wrong_spans(&syntax, &spans, &mut partners);
-    let items = items([&key, &response], &syntax, &spans, &partners);
-    let entities = [KEY, RESPONSE].map(|side| Entity::all(&items, side));
+    let Comparison {
+        span_errors,
+        items,
+        entities,
+        ..
+    } = Comparison::new(&Overlay::of(answer), [&key, &response], rules);
 
     let score = |mentions: Vec<ScoredMention>| {
         let response = ScoredSide::of_mentions(mentions, rules.singletons);
@@ -127,15 +183,15 @@ pub fn classify(answer: &Answer, rules: Rules) -> [Errors; 7] {
         };
         if error != ErrorType::SpanError {
             let fixed = fixes::fix(error, &items, &entities);
-            if fixed.count > 0 {
-                (errors.count, errors.after) = (fixed.count, score_in(fixed.entities));
+            if !fixed.errors.is_empty() {
+                (errors.count, errors.after) = (fixed.errors.len(), score_in(fixed.entities));
             }
-        } else if span_errors > 0 {
+        } else if !span_errors.is_empty() {
             let given = response
                 .mentions
                 .iter()
                 .map(|mention| only_in(mention, mention.last_entity()));
-            (errors.count, errors.before) = (span_errors, score(given.collect()));
+            (errors.count, errors.before) = (span_errors.len(), score(given.collect()));
         }
         errors
     })
@@ -164,12 +220,14 @@ fn items<'a>(
             is_pronoun: is_pronoun(syntax, &spans[KEY][mention.rank]),
             entities: [Some(mention), partner]
                 .map(|mention| mention.map(ScoredMention::last_entity)),
+            ranks: [Some(mention.rank), partner.map(|partner| partner.rank)],
         });
     }
     items.extend(extra.into_iter().flatten().map(|mention| Item {
         mention,
         is_pronoun: is_pronoun(syntax, &spans[RESPONSE][mention.rank]),
         entities: [None, Some(mention.last_entity())],
+        ranks: [None, Some(mention.rank)],
     }));
     items.sort_by_key(|item| item.mention.order());
     items

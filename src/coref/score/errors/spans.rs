@@ -10,14 +10,16 @@ use crate::coref::{Span, Text};
 
 /// Gives partners to key mentions that lack one, first by their trimmed words and then by their heads.
 ///
-/// The result is how many it has paired.
+/// The result is the ranks of those that it has paired, in order.
 pub fn pair_wrong_spans(
     syntax: &Syntax,
     spans: &[Vec<Span>; 2],
     partners: &mut [Option<usize>],
-) -> usize {
-    let by_words = pair_by(spans, partners, |span| trimmed(syntax.text, span));
-    by_words + pair_by(spans, partners, |span| syntax.head(span))
+) -> Vec<[usize; 2]> {
+    let mut paired = pair_by(spans, partners, |span| trimmed(syntax.text, span));
+    paired.extend(pair_by(spans, partners, |span| syntax.head(span)));
+    paired.sort_unstable();
+    paired
 }
 
 /// Pairs two free mentions if they, and no other free ones, have the same `identity`.
@@ -25,7 +27,7 @@ fn pair_by<T: Hash + Eq>(
     spans: &[Vec<Span>; 2],
     partners: &mut [Option<usize>],
     identity: impl Fn(&Span) -> T,
-) -> usize {
+) -> Vec<[usize; 2]> {
     let mut is_free = spans.each_ref().map(|side| vec![true; side.len()]);
     for (key, partner) in partners.iter().enumerate() {
         if let Some(response) = *partner {
@@ -39,11 +41,11 @@ fn pair_by<T: Hash + Eq>(
             alike.entry(identity(&spans[side][at])).or_default()[side].push(at);
         }
     }
-    let mut paired = 0;
+    let mut paired = Vec::new();
     for [key, response] in alike.values() {
         if let (&[key], &[response]) = (key.as_slice(), response.as_slice()) {
             partners[key] = Some(response);
-            paired += 1;
+            paired.push([key, response]);
         }
     }
     paired

@@ -35,7 +35,7 @@ pub fn figure(lab: &Lab, run: &RunRecord, name: Option<&str>) -> Result<Option<F
     interrupt::check()?;
     let marked = mark(answer);
     interrupt::check()?;
-    for word in marked.sentences.into_iter().flatten() {
+    for word in marked.into_iter().flatten() {
         if lines.len() > MOST_LINES {
             break;
         }

@@ -1,39 +1,31 @@
-//! Documents with their chains, as HTML.
+//! A run's documents in the viewer.
 
 use maud::{Markup, html};
 
-use crate::engine::Lab;
+use crate::coref::format::plain::Places;
 use crate::engine::results::chains::Chains;
 use crate::error::Result;
-use crate::render::html::{sentences, web_page};
-use crate::render::marked_text::{legend, mark};
-use crate::store::RunRecord;
+use crate::render::html::web_page;
+use crate::render::viewer::viewer;
 
-/// The whole of each text that a run resolved, with its chains.
-pub fn texts(lab: &Lab, run: &RunRecord) -> Result<String> {
-    let chains = Chains::find(lab, run)?;
-    let body = chains
-        .map(|chains| documents(&chains, usize::MAX))
-        .transpose()?;
-    Ok(web_page(
-        &format!("Chains of run {}", run.id),
-        body.unwrap_or_default(),
-    ))
+/// A page with all of them. `places` are those of plain text, or empty.
+pub fn page(chains: &Chains, places: &[Places]) -> Result<String> {
+    let heading = match chains.keys()[..] {
+        [only] => format!("Entities in {}", only.id),
+        ref all => format!("Entities in {} documents", all.len()),
+    };
+    let body = viewer(&chains.answers()?, places, chains.rules)?;
+    Ok(web_page(&heading, body, true))
 }
 
+/// The first of them, for a report.
 pub fn documents(chains: &Chains, most: usize) -> Result<Markup> {
-    let documents = chains.answers()?;
+    let answers = chains.answers()?;
+    let (shown, rest) = answers.split_at(most.min(answers.len()));
     Ok(html! {
-        p { (legend(chains.keys().into_iter())) }
-        @for (at, answer) in documents.iter().take(most).enumerate() {
-            @let (document, marked) = (answer.key, mark(answer));
-            details open[at == 0] {
-                summary { (document.id) @if document.has_links() { " (mistakes: " (marked.mistakes) ")" } }
-                (sentences(&marked.sentences))
-            }
-        }
-        @if documents.len() > most {
-            p.remark { (documents.len() - most) " more documents are left out; see `plot --document`." }
+        (viewer(shown, &[], chains.rules)?)
+        @if !rest.is_empty() {
+            p.remark { (rest.len()) " more documents are left out; see `plot --document`." }
         }
     })
 }

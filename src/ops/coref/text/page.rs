@@ -5,7 +5,7 @@ use crate::engine::Lab;
 use crate::engine::results::chains::Chains;
 use crate::error::Result;
 use crate::render::charts::svg::shortened;
-use crate::render::marked_text::{chain_numbers, legend, mark};
+use crate::render::marked_text::{legend, mark};
 use crate::render::{Block, Page, Table};
 use crate::store::{RunRecord, row};
 
@@ -24,7 +24,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         if room == 0 {
             break;
         }
-        let mut sentences = mark(answer).sentences;
+        let mut sentences = mark(answer);
         sentences.truncate(room);
         room -= sentences.len();
         if answers.len() > 1 {
@@ -43,7 +43,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     };
     let legend = legend(chains.keys().into_iter());
     page.paragraph(format!(
-        "{legend}{extent} For a file, add --out with .html, .csv, .jsonl or .conllu."
+        "{legend}{extent} For a file, add --out with .html, .txt, .csv, .jsonl or .conllu."
     ));
     Ok(())
 }
@@ -51,29 +51,24 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
 fn longest_chains(documents: &[(&Document, &[Mention])]) -> Table {
     let mut chains = Vec::new();
     for &(document, mentions) in documents {
-        let numbers = chain_numbers(mentions);
-        for entity in entities(&document.text, mentions, 2) {
-            chains.push((document, numbers[&(entity.number - 1)], entity));
-        }
+        let found = entities(document, mentions, 2).into_iter();
+        chains.extend(found.map(|entity| (document, entity)));
     }
-    chains.sort_by_key(|(_, _, entity)| std::cmp::Reverse(entity.mentions.len()));
+    chains.sort_by_key(|(_, entity)| std::cmp::Reverse(entity.mentions.len()));
     let title = if chains.len() > MOST_CHAINS {
         "The longest chains"
     } else {
         "Chains"
     };
-    let rows = chains
-        .iter()
-        .take(MOST_CHAINS)
-        .map(|(document, number, entity)| {
-            row![
-                &document.id,
-                *number,
-                shortened(&entity.name, LONGEST_NAME),
-                entity.mentions.len(),
-                shortened(&entity.aliases.join("; "), LONGEST_LIST)
-            ]
-        });
+    let rows = chains.iter().take(MOST_CHAINS).map(|(document, entity)| {
+        row![
+            &document.id,
+            entity.number,
+            shortened(&entity.name, LONGEST_NAME),
+            entity.mentions.len(),
+            shortened(&entity.aliases.join("; "), LONGEST_LIST)
+        ]
+    });
     Table::new(
         "chains",
         title,
