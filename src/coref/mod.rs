@@ -1,10 +1,12 @@
 //! Coreference: documents and their file formats, features of mention pairs, resolvers and scorers.
 
 pub mod corpus;
+mod dialogue;
 mod entities;
 pub mod features;
 pub mod format;
 pub mod mentions;
+mod people;
 pub mod score;
 mod stored;
 pub mod substitution;

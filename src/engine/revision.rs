@@ -58,6 +58,18 @@ const CORRECTIONS: &[Correction] = &[
                built without it",
     },
     Correction {
+        part: "rich resolver",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "quotations are given their speakers, and people with conflicting names or genders are kept apart",
+    },
+    Correction {
+        part: "span finder",
+        revision: 2,
+        outputs: EVERY_OUTPUT,
+        what: "the weights that find mentions are rounded, and a doubtful mention that is linked to nothing is dropped",
+    },
+    Correction {
         part: "soon features",
         revision: 2,
         outputs: EVERY_OUTPUT,

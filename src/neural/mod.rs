@@ -96,6 +96,12 @@ impl Weights {
         })
     }
 
+    pub fn quantise(&mut self) {
+        self.0
+            .iter_mut()
+            .for_each(|matrix| quantise(&mut matrix.cells));
+    }
+
     /// The upper two bytes of each weight, rounded, with the lower one first.
     pub fn to_bytes(&self) -> Vec<u8> {
         let cells = self.0.iter().flat_map(|matrix| &matrix.cells);
@@ -152,6 +158,23 @@ impl Dense {
 pub fn rectify(cells: &mut [f32]) {
     for cell in cells {
         *cell = if *cell > 0.0 { *cell } else { 0.0 };
+    }
+}
+
+/// Rounds weights to multiples of a power of two, a few to their root mean square. They then compress to a few bits each.
+pub fn quantise(weights: &mut [f32]) {
+    let squares: f64 = weights
+        .iter()
+        .map(|&weight| f64::from(weight * weight))
+        .sum();
+    let step = (squares / weights.len() as f64).sqrt() as f32 / 1.5;
+    let step = f32::from_bits(step.to_bits() & 0x7f80_0000);
+    // A small matrix costs little, and each of its weights matters more.
+    if weights.len() > 4096 && step > 0.0 {
+        for weight in weights {
+            // Adding zero makes -0 into 0. A weight of 16 bits stays one.
+            *weight = (*weight / step).round() * step + 0.0;
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use crate::coref::dialogue::Dialogue;
 use crate::coref::features::analysis::{Lexicon, Symbol, Syntax};
 use crate::coref::{Document, Span, Text};
 
@@ -15,6 +16,8 @@ pub struct Example<'a> {
     pub types: Vec<&'a str>,
     /// How sure a network was of each span. Empty where none found them.
     pub certainties: Vec<f32>,
+    /// Who speaks its quotations, where that has been guessed.
+    pub dialogue: Option<Dialogue>,
 }
 
 impl<'a> Example<'a> {
@@ -31,6 +34,7 @@ impl<'a> Example<'a> {
                 .map(|mention| mention.entity_type.as_str())
                 .collect(),
             certainties: Vec::new(),
+            dialogue: None,
         }
     }
 
@@ -52,6 +56,7 @@ impl<'a> Example<'a> {
                 .map(|gold| gold.map_or("", |at| self.types[at]))
                 .collect(),
             certainties: Vec::new(),
+            dialogue: None,
         }
     }
 

@@ -27,6 +27,7 @@ pub struct Source {
 /// Where a [`Source`] is read.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Stage {
+    Speakers,
     Candidates,
     FirstPass,
     Linking,
@@ -35,12 +36,23 @@ pub enum Stage {
 impl Stage {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Speakers => "speakers",
             Self::Candidates => "candidates",
             Self::FirstPass => "first pass",
             Self::Linking => "linking",
         }
     }
 }
+
+const ATTRIBUTION: Source = Source {
+    meaning: "Where the input names no speakers, a guess at each quotation's speaker and addressee",
+    features: &["same_party"],
+};
+
+const PEOPLE: Source = Source {
+    meaning: "A person's name stands for one entity, which takes no mention with a conflicting name or gender",
+    features: &["alias", "string_match", "gender_agree"],
+};
 
 impl FeatureSet {
     /// In the order of a table's columns.
@@ -83,6 +95,14 @@ impl FeatureSet {
             .is_some_and(|rule| usage.allows(rule))
     }
 
+    pub(crate) fn attributes_quotations(self, usage: &Usage) -> bool {
+        self.without_vectors() == Self::Rich && usage.allows(ATTRIBUTION)
+    }
+
+    pub(crate) fn tells_people(self, usage: &Usage) -> bool {
+        self.without_vectors() == Self::Rich && usage.allows(PEOPLE)
+    }
+
     pub(crate) fn sources(self) -> Vec<(Stage, Source)> {
         let mut sources = match self {
             Self::Pronoun | Self::PronounWithVectors | Self::Soon => Vec::new(),
@@ -90,6 +110,9 @@ impl FeatureSet {
             Self::RichWithVectors => [rich::sources(), rich::vector_sources()].concat(),
         };
         sources.extend(self.participants_rule().map(|rule| (Stage::Linking, rule)));
+        if self.without_vectors() == Self::Rich {
+            sources.extend([(Stage::Speakers, ATTRIBUTION), (Stage::Linking, PEOPLE)]);
+        }
         sources
     }
 

@@ -47,9 +47,9 @@ pub fn extract(corpus: &Corpus, pairing: Pairing, seed: u64) -> Result<Dataset> 
         let (train, held_out) = examples.split_at(corpus.split(Split::Train).len());
         let (extractor, mut pairs) =
             Extractor::learn(pairing, &Usage::all(pairing.set), train, seed)?;
-        let held_out = held_out
-            .par_iter()
-            .map(|example| extractor.pairs(example.text, &example.spans, &[]));
+        let held_out = held_out.par_iter().map(|example| {
+            extractor.pairs(&super::Syntax::new(example.text), &example.spans, &[], None)
+        });
         pairs.extend(held_out.collect::<Result<Vec<Pairs>>>()?);
         let parts = pairs.into_par_iter().zip(&examples).zip(&documents).map(
             |((pairs, example), (_, document))| {

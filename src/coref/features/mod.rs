@@ -32,8 +32,9 @@ pub use training::{
 };
 pub use values::Values;
 
+use super::Span;
 use super::corpus::example::{Example, learn_lexicon};
-use super::{Span, Text};
+use super::dialogue::Dialogue;
 use crate::error::{Error, Result};
 use crate::interrupt;
 use analysis::{Lexicon, Profile, Syntax};
@@ -163,16 +164,21 @@ impl Extractor {
         }
     }
 
-    /// The spans are distinct and in order. `certainties` are as in an [`Example`].
-    pub fn pairs(&self, text: &Text, spans: &[Span], certainties: &[f32]) -> Result<Pairs> {
+    /// The spans are distinct and in order. The rest is as in an [`Example`].
+    pub(in crate::coref) fn pairs(
+        &self,
+        syntax: &Syntax,
+        spans: &[Span],
+        certainties: &[f32],
+        dialogue: Option<&Dialogue>,
+    ) -> Result<Pairs> {
         interrupt::check()?;
-        let syntax = Syntax::new(text);
         match self {
             Self::Soon { lexicon, window } => Ok(soon::describe(
-                &Profile::all(&syntax, spans, lexicon.whole()),
+                &Profile::all(syntax, spans, lexicon.whole()),
                 soon::all_pairs(spans.len(), *window),
             )),
-            Self::Rich(extractor) => extractor.pairs(&syntax, spans, certainties),
+            Self::Rich(extractor) => extractor.pairs(syntax, spans, certainties, dialogue),
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::detect::Detector;
 use super::spans::SpanFinder;
 use crate::coref::corpus::example::Example;
+use crate::coref::systems::link::Links;
 use crate::coref::{Span, Text};
 use crate::error::Result;
 
@@ -59,6 +60,36 @@ impl Finder {
                 (Self::ByVectors(finder), examples)
             }
         })
+    }
+
+    /// A span is worth offering to the linker at a lower probability than it takes to be a mention on its own.
+    pub fn without_doubtful(&self, found: Found, links: Links) -> (Found, Links) {
+        let Self::ByVectors(SpanFinder { alone_above, .. }) = self else {
+            return (found, links);
+        };
+        let mut sizes = vec![0; found.spans.len()];
+        links
+            .entities
+            .iter()
+            .for_each(|&entity| sizes[entity as usize] += 1);
+        let is_kept = |at: &usize| {
+            sizes[links.entities[*at] as usize] > 1
+                || f64::from(found.certainties[*at]) > *alone_above
+        };
+        let kept = Vec::from_iter((0..sizes.len()).filter(is_kept));
+        fn only<T: Clone>(kept: &[usize], all: &[T]) -> Vec<T> {
+            kept.iter().map(|&at| all[at].clone()).collect()
+        }
+        (
+            Found {
+                spans: only(&kept, &found.spans),
+                certainties: only(&kept, &found.certainties),
+            },
+            Links {
+                entities: only(&kept, &links.entities),
+                scores: only(&kept, &links.scores),
+            },
+        )
     }
 
     /// `None` where the mentions are the marked ones.

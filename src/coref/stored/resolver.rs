@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::{Checked, require, stored_as};
+use crate::coref::dialogue::Attributor;
 use crate::coref::features::analysis::{Lexicon, Symbol};
 use crate::coref::features::rich::{self, Fold, Network, Ranker, Vocabulary};
 use crate::coref::features::{Extractor, FeatureSet, MAX_WINDOW, Usage};
@@ -28,12 +29,17 @@ struct StoredResolver {
 enum StoredFinder {
     Marked,
     InTrees(Box<StoredDetector>),
-    ByVectors {
-        shape: Shape,
-        reads_trees: bool,
-        threshold: f64,
-        networks: Vec<ByteBuf>,
-    },
+    ByVectors(StoredSpanFinder),
+    /// The last, with the least probability of a mention that is linked to no other.
+    Pruning(StoredSpanFinder, f64),
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSpanFinder {
+    shape: Shape,
+    reads_trees: bool,
+    threshold: f64,
+    networks: Vec<ByteBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,12 +53,7 @@ struct StoredDetector {
 
 #[derive(Serialize, Deserialize)]
 enum StoredLinker {
-    Pairs {
-        extractor: StoredExtractor,
-        classifier: StoredClassifier,
-        link: StoredLink,
-        above: Option<f64>,
-    },
+    Pairs(StoredPairLinker),
     Yang {
         lexicon: StoredLexicon,
         /// Each body with the positive and the negative examples that it covers.
@@ -64,6 +65,20 @@ enum StoredLinker {
         /// Each body with its weight, and the pairs that it covers.
         formulas: Vec<(u64, f64, [u64; 2])>,
     },
+    PairsOfPeople {
+        pairs: StoredPairLinker,
+        tells_people: bool,
+        /// Each cue with its weights for the speaker and the addressee, ascending by cue.
+        attributor: Option<Vec<(u64, [f32; 2])>>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPairLinker {
+    extractor: StoredExtractor,
+    classifier: StoredClassifier,
+    link: StoredLink,
+    above: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -143,16 +158,9 @@ impl StoredFinder {
         match finder {
             Finder::Marked => Self::Marked,
             Finder::InTrees(detector) => Self::InTrees(Box::new(StoredDetector::of(detector))),
-            Finder::ByVectors(finder) => Self::ByVectors {
-                shape: finder.shape,
-                reads_trees: finder.reads_trees,
-                threshold: finder.threshold,
-                networks: finder
-                    .networks
-                    .iter()
-                    .map(|network| network.to_bytes().into())
-                    .collect(),
-            },
+            Finder::ByVectors(finder) => {
+                Self::Pruning(StoredSpanFinder::of(finder), finder.alone_above)
+            }
         }
     }
 
@@ -160,17 +168,29 @@ impl StoredFinder {
         Ok(match self {
             Self::Marked => Finder::Marked,
             Self::InTrees(detector) => Finder::InTrees(Box::new(detector.restored()?)),
-            Self::ByVectors {
-                shape,
-                reads_trees,
-                threshold,
-                networks,
-            } => {
-                let networks = Vec::from_iter(networks.iter().map(|network| network.as_slice()));
-                let finder = SpanFinder::of_bytes(shape, reads_trees, threshold, &networks);
-                Finder::ByVectors(finder.ok_or("its networks for mentions are impossible")?)
-            }
+            Self::ByVectors(finder) => Finder::ByVectors(finder.restored(0.0)?),
+            Self::Pruning(finder, alone_above) => Finder::ByVectors(finder.restored(alone_above)?),
         })
+    }
+}
+
+impl StoredSpanFinder {
+    fn of(finder: &SpanFinder) -> Self {
+        let networks = finder.networks.iter();
+        Self {
+            shape: finder.shape,
+            reads_trees: finder.reads_trees,
+            threshold: finder.threshold,
+            networks: networks.map(|network| network.to_bytes().into()).collect(),
+        }
+    }
+
+    fn restored(self, alone_above: f64) -> Checked<SpanFinder> {
+        let networks = Vec::from_iter(self.networks.iter().map(|network| network.as_slice()));
+        let finder = SpanFinder::of_bytes(self.shape, self.reads_trees, self.threshold, &networks);
+        let mut finder = finder.ok_or("its networks for mentions are impossible")?;
+        finder.alone_above = alone_above;
+        Ok(finder)
     }
 }
 
@@ -199,16 +219,18 @@ impl StoredDetector {
 impl StoredLinker {
     fn of(linker: &Linker) -> Self {
         match linker {
-            Linker::Pairs(linker) => Self::Pairs {
-                extractor: StoredExtractor::of(&linker.extractor),
-                classifier: StoredClassifier::of(&linker.classifier),
-                link: match linker.linking.link {
-                    Link::Closest => StoredLink::Closest,
-                    Link::Best => StoredLink::Best,
-                    Link::Entity if linker.tells_participants => StoredLink::Entity,
-                    Link::Entity => StoredLink::EntityOfAnyone,
-                },
-                above: linker.linking.above,
+            Linker::Pairs(linker) if !linker.tells_people && linker.attributor.is_none() => {
+                Self::Pairs(StoredPairLinker::of(linker))
+            }
+            Linker::Pairs(linker) => Self::PairsOfPeople {
+                pairs: StoredPairLinker::of(linker),
+                tells_people: linker.tells_people,
+                attributor: linker.attributor.as_ref().map(|attributor| {
+                    let weights = attributor.weights.iter();
+                    let mut weights = Vec::from_iter(weights.map(|(cue, &both)| (cue.0, both)));
+                    weights.sort_unstable_by_key(|entry| entry.0);
+                    weights
+                }),
             },
             Linker::Yang(model) => Self::Yang {
                 lexicon: StoredLexicon::of(&model.lexicon),
@@ -232,24 +254,24 @@ impl StoredLinker {
 
     fn restored(self) -> Checked<Linker> {
         match self {
-            Self::Pairs {
-                extractor,
-                classifier,
-                link,
-                above,
+            Self::Pairs(pairs) => pairs.restored(false, None),
+            Self::PairsOfPeople {
+                pairs,
+                tells_people,
+                attributor,
             } => {
-                let tells_participants = matches!(link, StoredLink::Entity);
-                let link = match link {
-                    StoredLink::Closest => Link::Closest,
-                    StoredLink::Best => Link::Best,
-                    StoredLink::Entity | StoredLink::EntityOfAnyone => Link::Entity,
-                };
-                Ok(Linker::Pairs(Box::new(PairLinker {
-                    extractor: extractor.restored()?,
-                    classifier: classifier.restored()?,
-                    linking: Linking { link, above },
-                    tells_participants,
-                })))
+                let weights = attributor.iter().flatten().flat_map(|entry| entry.1);
+                require(
+                    weights.map(f32::abs).all(|weight| weight < 1e6),
+                    "its weights for speakers are impossible",
+                )?;
+                let attributor = attributor.map(|weights| Attributor {
+                    weights: weights
+                        .into_iter()
+                        .map(|(cue, both)| (Symbol(cue), both))
+                        .collect(),
+                });
+                pairs.restored(tells_people, attributor)
             }
             Self::Yang {
                 lexicon,
@@ -288,6 +310,41 @@ impl StoredLinker {
                 Ok(Linker::Zhang(model))
             }
         }
+    }
+}
+
+impl StoredPairLinker {
+    fn of(linker: &PairLinker) -> Self {
+        Self {
+            extractor: StoredExtractor::of(&linker.extractor),
+            classifier: StoredClassifier::of(&linker.classifier),
+            link: match linker.linking.link {
+                Link::Closest => StoredLink::Closest,
+                Link::Best => StoredLink::Best,
+                Link::Entity if linker.tells_participants => StoredLink::Entity,
+                Link::Entity => StoredLink::EntityOfAnyone,
+            },
+            above: linker.linking.above,
+        }
+    }
+
+    fn restored(self, tells_people: bool, attributor: Option<Attributor>) -> Checked<Linker> {
+        let link = match self.link {
+            StoredLink::Closest => Link::Closest,
+            StoredLink::Best => Link::Best,
+            StoredLink::Entity | StoredLink::EntityOfAnyone => Link::Entity,
+        };
+        Ok(Linker::Pairs(Box::new(PairLinker {
+            extractor: self.extractor.restored()?,
+            classifier: self.classifier.restored()?,
+            linking: Linking {
+                link,
+                above: self.above,
+            },
+            tells_participants: matches!(self.link, StoredLink::Entity),
+            tells_people,
+            attributor,
+        })))
     }
 }
 

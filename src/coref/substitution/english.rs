@@ -1,6 +1,7 @@
 //! The English that it takes to put a name where a pronoun was. Words are in lower case, and have no tags.
 
 use crate::coref::entities::lists;
+use crate::coref::people::{Gender, noun_gender};
 
 const MOST_WORDS: usize = 5;
 const ARTICLES: &str = "the a an this that these those";
@@ -9,10 +10,6 @@ const UNFIT: &str = "i me my we us our you your thy he him his she her it its th
     no any every each some all both another either neither such many few most is are was were has have had";
 const PLURALS: &str = "people men women children gentlemen police folk cattle feet teeth mice geese data media these those";
 const SINGULARS: &str = "news series species gas lens canvas";
-const MALE: &str =
-    "mr sir lord king prince duke man boy gentleman father papa son brother husband uncle nephew";
-const FEMALE: &str = "mrs ms miss madam madame lady queen princess duchess woman girl mother mamma daughter sister \
-    wife aunt niece widow";
 
 /// No noun phrase goes on with one of these after `her`.
 const AFTER_OBJECT: &str = "a an the this that these those some any all no each such what which who whom whose how why \
@@ -145,17 +142,22 @@ impl Class {
         let is_joined = core.contains(&"and");
         let is_plural =
             is_joined || has_plural_ending || lists(PLURALS, head) || lists(PLURALS, first);
-        let is =
-            |gender| lists(gender, head) || is_proper && lists(gender, first.trim_end_matches('.'));
+        let is = |gender| {
+            let has = |word| noun_gender(word) == Some(gender);
+            has(head) || is_proper && has(first.trim_end_matches('.'))
+        };
         match self {
             // `James` and `the United States` end as plurals do.
             Self::Plural => {
-                is_plural && !(is_proper && (is(MALE) || is(FEMALE)) && !has_article(words))
+                is_plural
+                    && !(is_proper
+                        && (is(Gender::Masculine) || is(Gender::Feminine))
+                        && !has_article(words))
             }
             _ if is_joined || is_plural && !is_proper => false,
-            Self::Masculine => !is(FEMALE),
-            Self::Feminine => !is(MALE),
-            Self::Neuter => !is(MALE) && !is(FEMALE),
+            Self::Masculine => !is(Gender::Feminine),
+            Self::Feminine => !is(Gender::Masculine),
+            Self::Neuter => !is(Gender::Masculine) && !is(Gender::Feminine),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Resolvers: trained systems that take a text to its entities.
 
+pub(super) mod entity_linking;
 pub(super) mod link;
 pub(super) mod logic;
 pub(super) mod pair_classifier;

@@ -1,17 +1,21 @@
 //! A trained system, from a text to its entities.
 
+use super::entity_linking::Constraints;
 use super::link::{Link, Links, ScoredPair, link};
 use super::logic::{EntityMention, MarkovLogic};
 use super::pair_classifier::PairClassifier;
 use crate::coref::corpus::example::Example;
+use crate::coref::dialogue::Attributor;
 use crate::coref::features::analysis::{Syntax, voices};
 use crate::coref::features::{
     Choice, Extractor, Pairing, Pairs, constant_features, is_sampled, named, training_table,
 };
 use crate::coref::mentions::finder::{Finder, Finding, Found};
+use crate::coref::people::Cast;
 use crate::coref::{Document, Format, Response, Text, score};
 use crate::error::{Error, Result};
 use crate::learn::{Description, LearnerSpec};
+use crate::neural::Weights;
 use crate::table::Dataset;
 
 /// How to choose among the candidates that a learner has scored.
@@ -52,6 +56,9 @@ pub(in crate::coref) struct PairLinker {
     pub linking: Linking,
     /// Whether `Link::Entity` keeps the participants of a conversation apart.
     pub tells_participants: bool,
+    /// Whether it keeps people apart by their names and genders.
+    pub tells_people: bool,
+    pub attributor: Option<Attributor>,
 }
 
 pub(in crate::coref) enum Linker {
@@ -75,7 +82,7 @@ impl Resolver {
         remarks: &mut Vec<String>,
     ) -> Result<Self> {
         let examples = documents.iter().map(|document| Example::new(document));
-        let (finder, examples) = Finder::learn(finding, examples.collect(), seed)?;
+        let (finder, mut examples) = Finder::learn(finding, examples.collect(), seed)?;
         let linker = match *method {
             Method::Pairs {
                 pairing,
@@ -84,18 +91,23 @@ impl Resolver {
                 linking,
             } => {
                 let chosen = choice.of_set(pairing.set)?;
+                let attributes = pairing.set.attributes_quotations(&chosen);
+                let attributor = attributes
+                    .then(|| Attributor::learn_and_attribute(&mut examples))
+                    .transpose()?;
                 let (extractor, pairs) = Extractor::learn(pairing, &chosen, &examples, seed)?;
                 let data = training_table(&examples, pairs)?;
                 let features = named(&data, chosen.names())?;
                 remarks.extend(constant_features(&data, &features));
                 let classifier =
                     PairClassifier::fit(learner, &data, &features, linking.ranks(&data), seed)?;
-                let tells_participants = pairing.set.tells_participants(&chosen);
                 Linker::Pairs(Box::new(PairLinker {
                     extractor,
                     classifier,
                     linking,
-                    tells_participants,
+                    tells_participants: pairing.set.tells_participants(&chosen),
+                    tells_people: pairing.set.tells_people(&chosen),
+                    attributor,
                 }))
             }
             Method::Yang {
@@ -106,11 +118,30 @@ impl Resolver {
                 Linker::Zhang(MarkovLogic::learn(&examples, min_accuracy)?)
             }
         };
-        Ok(Self {
+        let mut resolver = Self {
             finder,
             linker,
             trained_on_trees: documents.iter().any(|document| document.text.has_trees()),
-        })
+        };
+        resolver.quantise();
+        Ok(resolver)
+    }
+
+    /// Makes its networks small enough to hand on.
+    fn quantise(&mut self) {
+        if let Finder::ByVectors(finder) = &mut self.finder {
+            finder.networks.iter_mut().for_each(Weights::quantise);
+        }
+        if let Linker::Pairs(linker) = &mut self.linker
+            && let Extractor::Rich(extractor) = &mut linker.extractor
+        {
+            for fold in &mut extractor.folds {
+                fold.network.quantise();
+                fold.ranker
+                    .iter_mut()
+                    .for_each(|ranker| ranker.weights.quantise());
+            }
+        }
     }
 
     /// Refuses a document in which no mention could be detected.
@@ -151,6 +182,7 @@ impl Resolver {
             return Ok(Response::with_own_spans(document, links));
         };
         let links = self.links(&document.text, &found)?;
+        let (found, links) = self.finder.without_doubtful(found, links);
         let mut response = Response::new(found.spans.into_iter().map(|span| (span, None)), links);
         // The reference scorer takes the first word for the head where a key states none, so the response must too.
         let key_lacks_heads = !document.mentions.is_empty()
@@ -186,18 +218,33 @@ impl Resolver {
 
 impl PairLinker {
     fn links(&self, text: &Text, Found { spans, certainties }: &Found) -> Result<Links> {
-        let Pairs { pairs, columns } = self.extractor.pairs(text, spans, certainties)?;
+        let syntax = Syntax::new(text);
+        let dialogue = self
+            .attributor
+            .as_ref()
+            .and_then(|model| model.dialogue(&syntax, spans));
+        let dialogue = dialogue.as_ref();
+        let Pairs { pairs, columns } =
+            self.extractor
+                .pairs(&syntax, spans, certainties, dialogue)?;
         let answers = self.classifier.classify(&columns, pairs.len())?;
         let scored = pairs.into_iter().zip(answers);
         let scored: Vec<ScoredPair> = scored
             .map(|(pair, answer)| ScoredPair::new(pair, answer))
             .collect();
         let voices = match self.tells_participants {
-            true => voices(&Syntax::new(text), spans),
+            true => voices(&syntax, spans),
             false => vec![None; spans.len()],
         };
+        let cast = self
+            .tells_people
+            .then(|| Cast::new(&syntax, spans, dialogue, &scored));
         Ok(link(
-            &voices,
+            Constraints {
+                voices: &voices,
+                dialogue,
+                cast: cast.as_ref(),
+            },
             &scored,
             self.linking.link,
             self.linking.above,

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
+use super::entity_linking::Constraints;
 use super::link::{ScoredPair, link};
 use super::pair_classifier::{PairClassifier, patterns_of};
 use crate::coref::features::analysis::{Symbol, Syntax, voices};
@@ -146,7 +147,12 @@ impl DocumentPairs<'_> {
         let answers = classifier.classify_rows(self.columns, &self.rows)?;
         let scored = |&(pair, place): &(_, u32)| ScoredPair::new(pair, answers[place as usize]);
         let scored_pairs = Vec::from_iter(self.pairs.iter().map(scored));
-        let links = link(&self.voices, &scored_pairs, linking.link, linking.above);
+        let links = link(
+            Constraints::of_voices(&self.voices),
+            &scored_pairs,
+            linking.link,
+            linking.above,
+        );
         Ok(Response::with_own_spans(self.document, links))
     }
 }

@@ -37,10 +37,12 @@ use table::Apply;
 
 /// Use a stored model on a new table or new documents; gold answers there are scored
 #[derive(Args, Debug, Clone, Default)]
-#[command(after_help = "Example:\n  apply last new.csv --out predicted.csv")]
+#[command(
+    after_help = "Example:\n  apply last new.csv --out predicted.csv\n  apply english story.txt --out story.html"
+)]
 #[non_exhaustive]
 pub struct ApplyRequest {
-    /// A fit, select or resolve run, or a .model file from `export`
+    /// A fit, select or resolve run, a .model file from `export`, or a built-in resolver: english or fiction
     pub run: RunName,
     /// A table, a corpus's file or folder, or plain text in .txt files
     #[arg(value_name = "PATH")]

@@ -89,23 +89,46 @@ impl std::fmt::Display for Model {
     }
 }
 
+/// The resolvers that come with coreflab. `data/models/make.py` makes them.
+static BUILT_IN: [(&str, &[u8]); 2] = [
+    (
+        "english",
+        include_bytes!("../../../data/models/english.model"),
+    ),
+    (
+        "fiction",
+        include_bytes!("../../../data/models/fiction.model"),
+    ),
+];
+
+fn built_in(name: &str) -> Option<(&'static str, &'static [u8])> {
+    BUILT_IN
+        .into_iter()
+        .find(|model| model.0.eq_ignore_ascii_case(name))
+}
+
 pub fn is_model_file(path: &Path) -> bool {
     files::ending(path) == "model"
 }
 
 impl Model {
-    /// A run comes first, so that no file can take its name.
+    /// A run comes first and a built-in model next, so that no file can take their names.
     pub fn named(workspace: &Workspace, name: &RunName) -> Result<Self> {
-        let path = match (workspace.run(name), name) {
+        let (path, content) = match (workspace.run(name), name) {
             (Ok(run), _) => return Ok(Self::Run(Box::new(run.finished()?))),
+            (_, RunName::Reference(word)) if let Some((name, bytes)) = built_in(word) => {
+                (Path::new(name), ModelFile::read(bytes))
+            }
             (_, RunName::Reference(path))
                 if is_model_file(path.as_ref()) || Path::new(path).is_file() =>
             {
-                Path::new(path)
+                (
+                    Path::new(path),
+                    ModelFile::read(files::open(path.as_ref())?),
+                )
             }
             (Err(unknown), _) => return Err(unknown),
         };
-        let content = ModelFile::read(files::open(path)?);
         let content = content.map_err(|cause| Error::in_file(path, cause))?;
         let model = Self::of_file(&workspace.lab, workspace.lab.offer(path, content)?)?;
         // Whatever a header says, no pickle is loaded without trust.

@@ -83,7 +83,8 @@ impl ApplyRequest {
 
         let conventions = model.saved(&workspace.lab, SAVED_CONVENTIONS)?.ok_or_else(|| {
             Error::failed(format!(
-                "this is plain text, and {model} needs marked mentions or trees. For plain text, `embed` a corpus and train with\n  \
+                "this is plain text, and {model} needs marked mentions or trees. For plain text, use `apply english FILE`, \
+                 or `embed` a corpus and train with\n  \
                  resolve CORPUS --vectors NAME --mentions spans --hide lemmas,pos,feats,syntax,speakers"
             ))
         })?;

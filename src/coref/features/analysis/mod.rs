@@ -14,7 +14,7 @@ pub use profile::{
 };
 pub use syntax::{Syntax, Word};
 pub use vectors::NodeVectors;
-pub use voice::{participant, voices};
+pub use voice::{Role, participant, voices};
 
 /// Stands for a string, or a sequence of them. It is the same on every platform, since models store it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -155,9 +155,10 @@ fn is_name(mention: &InText) -> bool {
     !mention.core.is_pronominal() && !mention.core.name.is_empty()
 }
 
-/// Whom a first- or second-person pronoun stands for. Participants with no name count as one.
+/// The participant that a mention stands for. Participants with no name count as one.
 fn parties(mention: &InText) -> impl Iterator<Item = Symbol> {
     let party = match mention.core.person {
+        _ if mention.mention.anchor.is_some() => Some(mention.mention.anchor),
         _ if mention.core.kind != Kind::Pronoun => None,
         FIRST_PERSON => Some(mention.mention.setting.speaker),
         SECOND_PERSON => Some(mention.mention.setting.addressee),
@@ -241,7 +242,16 @@ impl Searches {
             }
             further.sort_unstable();
             further.dedup();
-            let candidates = further.drain(..).chain(nearest).rev();
+            // The "I" of a quotation is linked along with its speech tag, which must find who they both are.
+            let dialogue = mention.interpretation.discourse.dialogue;
+            let is_apart = |&candidate: &u32| {
+                let tie = dialogue.map(|dialogue| dialogue.ties[candidate as usize]);
+                let bound = tie.filter(|tie| tie.is_bound_to_later(candidate as usize));
+                bound
+                    .and_then(|tie| tie.anchor)
+                    .is_none_or(|anchor| anchor.mention != mention.at)
+            };
+            let candidates = further.drain(..).chain(nearest).rev().filter(is_apart);
             pairs.extend(candidates.map(|candidate| (anaphor, candidate)));
             for key in keys.joined.drain(..) {
                 indexes.entry(key).or_default().push(anaphor);

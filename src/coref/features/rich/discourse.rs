@@ -7,6 +7,7 @@ use super::meaning::{Meaning, pronoun_class};
 use super::vectors::MentionVectors;
 use super::word_set::WordSet;
 use crate::coref::Span;
+use crate::coref::dialogue::Dialogue;
 use crate::coref::features::analysis::{
     Agreement, FIRST_PERSON, Knowledge, Lexicon, Profile, Symbol, Syntax, Word, participant,
 };
@@ -100,6 +101,19 @@ fn settings(syntax: &Syntax) -> Vec<Setting> {
     settings
 }
 
+/// Puts guessed speakers where the file names none.
+fn add_dialogue(settings: &mut [Setting], dialogue: &Dialogue) {
+    let (mut utterances, mut turn) = (dialogue.utterances.iter().peekable(), 0);
+    for (node, setting) in settings.iter_mut().enumerate() {
+        utterances.next_if(|utterance| utterance.nodes.end <= node);
+        let utterance = utterances.peek().filter(|next| next.nodes.start <= node);
+        turn += usize::from(utterance.is_some_and(|it| it.nodes.start == node && it.starts_turn));
+        [setting.speaker, setting.addressee] =
+            utterance.map_or([Some(Dialogue::NARRATOR), None], |it| it.parties);
+        (setting.is_quoted, setting.turn) = (utterance.is_some(), turn);
+    }
+}
+
 /// The smallest span around each.
 fn outer_spans(spans: &[Span]) -> Vec<Option<usize>> {
     let mut open: Vec<usize> = Vec::new();
@@ -151,6 +165,8 @@ pub struct Mention<'a> {
     pub trigrams: WordSet,
     pub possessor: Option<&'a Word<'a>>,
     pub setting: Setting,
+    /// The speaker or addressee of a quotation that it was taken for.
+    pub anchor: Option<Symbol>,
     pub same_head: Repetition,
     pub same_string: Repetition,
     pub rivals: Rivals,
@@ -159,10 +175,10 @@ pub struct Mention<'a> {
 }
 
 impl Mention<'_> {
-    /// Whom a first- or second-person pronoun stands for, where the file names the participants.
+    /// The participant that it stands for, where those are known.
     pub fn party(&self) -> Option<Symbol> {
         match self.core.person {
-            _ if !self.core.is_participant() => None,
+            _ if !self.core.is_participant() => self.anchor,
             FIRST_PERSON => self.setting.speaker,
             _ => self.setting.addressee,
         }
@@ -176,10 +192,16 @@ pub struct Discourse<'a> {
     /// The lemmas of each sentence's nouns and verbs.
     pub topics: Vec<WordSet>,
     pub vectors: Option<MentionVectors<'a>>,
+    pub dialogue: Option<&'a Dialogue>,
 }
 
 impl<'a> Discourse<'a> {
-    pub fn new(syntax: &'a Syntax<'a>, spans: &'a [Span], certainties: &[f32]) -> Self {
+    pub fn new(
+        syntax: &'a Syntax<'a>,
+        spans: &'a [Span],
+        certainties: &[f32],
+        dialogue: Option<&'a Dialogue>,
+    ) -> Self {
         let profiles = Profile::all(syntax, spans, Lexicon::blank());
         let heads = repetitions(profiles.iter().map(|core| core.word.lemma_symbol));
         let strings = repetitions(
@@ -190,7 +212,10 @@ impl<'a> Discourse<'a> {
         let rivals: Vec<Rivals> = (0..spans.len())
             .map(|at| Rivals::of(&profiles[at], &profiles[..at]))
             .collect();
-        let (settings, outer) = (settings(syntax), outer_spans(spans));
+        let (mut settings, outer) = (settings(syntax), outer_spans(spans));
+        if let Some(dialogue) = dialogue {
+            add_dialogue(&mut settings, dialogue);
+        }
         let mention = |(at, core): (usize, Profile<'a>)| {
             let words = || core.span.nodes().map(|node| &syntax.words[node]);
             let is_possessor =
@@ -209,6 +234,7 @@ impl<'a> Discourse<'a> {
                 trigrams: trigrams(&core.word.lemma),
                 possessor: syntax.children(core.head).find(is_possessor),
                 setting: settings[core.head],
+                anchor: dialogue.and_then(|dialogue| dialogue.anchors[at]),
                 same_head: heads[at],
                 same_string: strings[at],
                 rivals: rivals[at],
@@ -225,6 +251,7 @@ impl<'a> Discourse<'a> {
             mentions: profiles.into_iter().enumerate().map(mention).collect(),
             topics: topics.collect(),
             vectors: MentionVectors::new(syntax, spans, certainties, NEAREST),
+            dialogue,
         }
     }
 }

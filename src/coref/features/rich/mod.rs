@@ -39,6 +39,7 @@ use super::analysis::{Knowledge, Lexicon, Syntax, voices};
 use super::{FeatureSet, Pairs, Revision, Usage};
 use crate::coref::Span;
 use crate::coref::corpus::example::{Example, learn_lexicon};
+use crate::coref::dialogue::Dialogue;
 use crate::error::Result;
 
 pub struct Extractor {
@@ -63,7 +64,14 @@ impl Extractor {
             .collect();
         let texts = syntaxes.par_iter().zip(examples);
         let discourses: Vec<Discourse> = texts
-            .map(|(syntax, example)| Discourse::new(syntax, &example.spans, &example.certainties))
+            .map(|(syntax, example)| {
+                Discourse::new(
+                    syntax,
+                    &example.spans,
+                    &example.certainties,
+                    example.dialogue.as_ref(),
+                )
+            })
             .collect();
         let training = Training {
             examples,
@@ -105,8 +113,14 @@ impl Extractor {
         (1..=MAX_FOLDS).contains(&self.folds.len()) && self.folds.iter().all(fits)
     }
 
-    pub fn pairs(&self, syntax: &Syntax, spans: &[Span], certainties: &[f32]) -> Result<Pairs> {
-        let discourse = Discourse::new(syntax, spans, certainties);
+    pub fn pairs(
+        &self,
+        syntax: &Syntax,
+        spans: &[Span],
+        certainties: &[f32],
+        dialogue: Option<&Dialogue>,
+    ) -> Result<Pairs> {
+        let discourse = Discourse::new(syntax, spans, certainties, dialogue);
         self.ranked_by(&self.folds, &discourse, spans, self.lexicon.whole())
     }
 

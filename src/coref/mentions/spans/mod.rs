@@ -32,12 +32,15 @@ const EPOCHS: RangeInclusive<usize> = 7..=20;
 const BATCH: usize = 384;
 /// A wrong span stands for a missed mention in training, if over this share of their words is in both.
 const NEAR_MISS: f32 = 0.5;
+const ALONE_ABOVE: f64 = 0.5;
 
 pub struct SpanFinder {
     pub shape: Shape,
     pub reads_trees: bool,
     /// The least probability of a mention.
     pub threshold: f64,
+    /// That of one which is linked to no other.
+    pub alone_above: f64,
     layers: Layers,
     /// One for each fold. A new text gets the mean of their probabilities.
     pub networks: Vec<Weights>,
@@ -132,6 +135,7 @@ impl SpanFinder {
             shape,
             reads_trees,
             threshold,
+            alone_above: ALONE_ABOVE,
             layers,
             networks,
         };
@@ -174,6 +178,7 @@ impl SpanFinder {
             shape,
             reads_trees,
             threshold,
+            alone_above: ALONE_ABOVE,
             layers,
             networks,
         })

@@ -47,6 +47,12 @@ pub struct Corpora {
 /// The first corpus, and the others. A stored name that has a comma is taken whole.
 pub fn corpus_list(workspace: &Workspace, word: &str) -> Result<(DataRef, Vec<DataRef>)> {
     let (store, names) = (workspace.store(), split_list(word));
+    if crate::files::ending(word.as_ref()) == "txt" && store.named(word)?.is_empty() {
+        return Err(Error::usage(format!(
+            "`resolve` trains on a corpus with coreference marks. To find the chains of a text, use\n  apply english {}",
+            crate::engine::words::quote(word)
+        )));
+    }
     match names.split_first() {
         Some((first, others)) if store.named(word)?.is_empty() => {
             let first = store.find::<Corpus>(first)?;

@@ -243,6 +243,12 @@ impl Experiment for Resolve {
         if let Some(set) = pairs.features {
             line.feature_set(set, pairs.current_revision(linker.link));
         }
+        if pairs.features == Some(FeatureSet::Rich) {
+            line.revisions.add_latest("rich resolver");
+        }
+        if mentions.finds_by_vectors(input, pairs) {
+            line.revisions.add_latest("span finder");
+        }
     }
 
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {

@@ -105,7 +105,7 @@ const FEATURES: &[Feature] = &[
     Feature::count(
         "participants",
         Group::Speakers,
-        "how many of its speaker and its addressee the file names",
+        "how many of its speaker and its addressee are known",
         |mention| {
             let setting = &mention.mention.setting;
             usize::from(setting.speaker.is_some()) + usize::from(setting.addressee.is_some())

@@ -11,7 +11,7 @@ pub use self::training::Schedule;
 
 use self::row::{Row, WIDTH};
 use super::inputs::{Encoded, PAIR_INPUTS};
-use crate::neural::softmax;
+use crate::neural::{quantise, softmax};
 use crate::simd::{Simd, vectorised};
 
 /// Far above any weight that training gives, and low enough that no sum overflows.
@@ -84,6 +84,16 @@ impl Network {
 
     pub fn weights(&self) -> impl Iterator<Item = f32> {
         self.rows.iter().flat_map(|row| row.0)
+    }
+
+    /// The few rows of the outputs stay as they are.
+    pub fn quantise(&mut self) {
+        let inputs = self.output_row(Output::Link);
+        let mut weights = Vec::from_iter(self.weights().take(inputs * WIDTH));
+        quantise(&mut weights);
+        for (row, rounded) in self.rows.iter_mut().zip(weights.as_chunks().0) {
+            *row = Row(*rounded);
+        }
     }
 
     fn anaphor_rows(&self) -> usize {

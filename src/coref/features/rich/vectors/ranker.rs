@@ -204,7 +204,12 @@ mod tests {
         let document = &demo_with_vectors()[0];
         let (example, syntax) = (Example::new(document), Syntax::new(&document.text));
         let (discourse, usage) = (
-            Discourse::new(&syntax, &example.spans, &vec![0.7; example.spans.len()]),
+            Discourse::new(
+                &syntax,
+                &example.spans,
+                &vec![0.7; example.spans.len()],
+                None,
+            ),
             Usage::all(FeatureSet::RichWithVectors),
         );
         let interpretation = discourse::Interpretation::new(&discourse, Lexicon::blank());
