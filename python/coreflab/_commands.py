@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ._arguments import Command, Common, Estimator, Printing, Table, Value
+from ._arguments import Command, Common, Estimator, Printing, SupportsSelection, Table, Value
 from ._results import Result, Run
 from ._store import Store
 
@@ -35,10 +35,13 @@ class Commands(Store):
         test: Table | None = None,
         split: Value | None = None,
         label: Value | None = None,
+        labels: Table | None = None,
         task: Value | None = None,
         positive: Value | None = None,
         group: Value | None = None,
         document: Value | None = None,
+        time: Value | None = None,
+        weight: Value | None = None,
         ignore: Value | None = None,
         categorical: Value | None = None,
         feature: Value | None = None,
@@ -46,12 +49,14 @@ class Commands(Store):
         separator: Value | None = None,
         quote: Value | None = None,
         decimal: Value | None = None,
+        dates: Value | None = None,
         names: Value | None = None,
         header_line: Value | None = None,
         missing: Value | None = None,
         missing_only: Value | None = None,
         merge_spellings: bool = False,
         sheet: Value | None = None,
+        transpose: bool = False,
         **common: Unpack[Printing],
     ) -> Result:
         """Store a table: CSV, TSV, ARFF, Parquet, Arrow, a workbook and more.
@@ -61,13 +66,19 @@ class Commands(Store):
         train: The training rows
         dev: The rows that searches are scored on
         test: The rows of the final score
-        split: Divide one file by seed, in equal shares of each class, keeping groups whole
+        split: Divide one file by seed, in equal shares of each class, keeping groups whole; under a time, the latest
+            rows are the test
         label: What is to be predicted [default: class, else the last column]
+        labels: A table whose first column names the samples, and whose last is the label unless --label is given; or a
+            CLS file
         task: Whether the label holds classes or numbers [default: regression for a label of over 30 numbers that have
             fractions or are mostly rare] (classification, regression)
         positive: The class that F is taken of [default: 1, true or yes, else the rarer of two]
         group: Marks rows that belong together, such as one anaphor's candidates
         document: Marks a larger unit than the group
+        time: The rows' order in time: dates or numbers. Models are then scored on later rows than they learn from
+            [default: a column of dates that the file is sorted by]
+        weight: How many rows each row counts as, in every learner, ranking and score
         ignore: Columns to keep, but never to learn from
         categorical: Columns whose numbers are categories
         feature: Columns that stay features though they look like ids or subjects; '*' takes the table as it is
@@ -75,12 +86,15 @@ class Commands(Store):
         separator: One character, or `tab` or `space` [default: found from the file]
         quote: The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
         decimal: The decimal mark [default: found from the file] (point, comma)
+        dates: Whether the day or the month comes first, or that dates are mere text [default: found from the file]
+            (dmy, mdy, text)
         names: Column names for a file without a header, or a file that lists them, such as an Rseslib .hdr
         header_line: The line that holds the header [default: found from the file]
         missing: What means a missing value, besides an empty field, ? and NA
         missing_only: What means a missing value, in place of ? and NA; '' keeps both as values
         merge_spellings: Read levels that differ only in letter case or a final period as the commonest of them
         sheet: The sheet of a workbook
+        transpose: Each column is a sample and each row a feature, as in a matrix of genes. A GCT file needs no flag
         """
         return self._result(Command('import', ('name', 'file'), ()), locals())
 
@@ -106,8 +120,8 @@ class Commands(Store):
         test: The documents of the final score
         split: Divide the documents by seed, in equal shares of each genre
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
-        clusters_key: In JSON, the key of the chains; in `score`, of the response's alone [default: that of the file's
-            layout]
+        clusters_key: In JSON, the key of the chains. Beside gold documents, it is for the response alone [default: that
+            of the file's layout]
         """
         return self._result(Command('import-corpus', ('name', 'paths'), ('paths', 'train', 'dev', 'test')), locals())
 
@@ -146,31 +160,37 @@ class Commands(Store):
         separator: Value | None = None,
         quote: Value | None = None,
         decimal: Value | None = None,
+        dates: Value | None = None,
         names: Value | None = None,
         header_line: Value | None = None,
         missing: Value | None = None,
         missing_only: Value | None = None,
         merge_spellings: bool = False,
         sheet: Value | None = None,
+        transpose: bool = False,
         **common: Unpack[Printing],
     ) -> Result:
         """Make a dataset with features of your own.
 
         dataset: The dataset to start from
         as_: The new dataset's name
-        add: A feature computed by SQL from any column but the label; may be repeated
+        add: A feature computed by SQL from any column but the label, which only lag(LABEL) OVER (ORDER BY TIME) reads;
+            may be repeated
         join: A table whose further columns become features, before any --add
         key: The columns by which --join matches rows, such as anaph_mention,cand_mention
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
         separator: One character, or `tab` or `space` [default: found from the file]
         quote: The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
         decimal: The decimal mark [default: found from the file] (point, comma)
+        dates: Whether the day or the month comes first, or that dates are mere text [default: found from the file]
+            (dmy, mdy, text)
         names: Column names for a file without a header, or a file that lists them, such as an Rseslib .hdr
         header_line: The line that holds the header [default: found from the file]
         missing: What means a missing value, besides an empty field, ? and NA
         missing_only: What means a missing value, in place of ? and NA; '' keeps both as values
         merge_spellings: Read levels that differ only in letter case or a final period as the commonest of them
         sheet: The sheet of a workbook
+        transpose: Each column is a sample and each row a feature, as in a matrix of genes. A GCT file needs no flag
         """
         return self._result(Command('derive', ('dataset',), ('add',)), locals())
 
@@ -200,14 +220,15 @@ class Commands(Store):
         out: Value | None = None,
         **common: Unpack[Printing],
     ) -> Result:
-        """Write back a dataset as CSV, Parquet or Arrow, or a corpus in its own format, exactly as stored.
+        """Write back a dataset as CSV, Parquet or Arrow, a corpus in its own format, or a run's model alone.
 
-        name: Or a run on a table, for that table as the run had it
+        name: Or a run, for its table as the run had it, or for its model
         split: Only this split [default: train, dev and test in turn] (train, dev, test)
         features: Only these, or those that a run chose, with the label and the groups [default: all columns]
         heads: With tree, a CoNLL-U key on which the official scorer gives the score of --heads tree [default: file]
             (file, tree)
-        out: A dataset is CSV unless this ends in .parquet, .arrow or .feather [default: standard output]
+        out: A dataset is CSV unless this ends in .parquet, .arrow or .feather. F.model takes a run's model, for `apply`
+            in any store [default: standard output]
         """
         return self._result(Command('export', ('name',), ()), locals())
 
@@ -215,7 +236,9 @@ class Commands(Store):
         self,
         dataset: Value,
         *,
-        search: Value | None = None,
+        search: Value | SupportsSelection | None = None,
+        selector: Value | SupportsSelection | None = None,
+        fdr: Value | None = None,
         on: Value | None = None,
         metric: Value | None = None,
         by: Value | None = None,
@@ -277,12 +300,14 @@ class Commands(Store):
 
         dataset: The dataset's name
         search: A comma list makes a sweep [default: auto] (ranked, greedy, backward, floating, auto, lasso, rfe,
-            boruta)
+            boruta, discover, python)
+        selector: What makes your own selector, which has `fit` and `get_support`. It implies --search python
+        fdr: The false discovery rate of --search discover, which it implies [default: 0.1]
         on: Where candidates are scored; `test` is Dušek's protocol, and marks the run [default: dev, else cv] (dev, cv,
             test)
-        metric: What sets are judged by. Those that end in _f score the dev chains of extracted pairs [default: f1, or
-            rmse] (accuracy, precision, recall, f1, balanced_accuracy, mcc, auc, pr_auc, log_loss, brier, rmse, mae, r2,
-            muc_f, bcub_f, ceafm_f, ceafe_f, blanc_f, lea_f, conll_f)
+        metric: What sets are judged by. Those that end in _f score the dev chains of extracted pairs, and the others
+            rows [default: f1, or rmse] (accuracy, precision, recall, f1, balanced_accuracy, mcc, specificity, npv, auc,
+            pr_auc, log_loss, brier, rmse, mae, r2, muc_f, bcub_f, ceafm_f, ceafe_f, blanc_f, lea_f, conll_f)
         by: The ranking for `ranked` and --start-top; a comma list makes a sweep [default: mrmr] (cor, mi, mrmr, jmi,
             cmim, jmim, disr, relieff)
         bins: Bins of equal frequency for the ranking [default: 10]
@@ -297,7 +322,8 @@ class Commands(Store):
         one_hot: Make each level of a categorical column a feature of its own, named column.level
         folds: Folds, wherever cross-validation stands in for a dev split [default: 5]
         outer: Also estimate the score by repeating everything in N outer folds of the training split
-        cutoff: Call a row positive above this score; `tune` chooses it on dev or by cross-validation
+        cutoff: Call a row positive above this score; `tune`, or a bound such as 'recall>=0.9', chooses it on dev or by
+            cross-validation
         one_per_group: Choose one antecedent for each anaphor: only a group's best row is positive
         importance: Measure permutation importance, with N shuffles of each column [default: 10]
         test_on: Take the test rows from another dataset
@@ -351,6 +377,27 @@ class Commands(Store):
             [default: auto] (auto, bool, int, float, str)
         """
         return self._run(Command('select', ('dataset',), ()), locals())
+
+    def discover(
+        self,
+        dataset: Value,
+        *,
+        fdr: Value | None = None,
+        features: Value | None = None,
+        without: Value | None = None,
+        chosen_by: Value | None = None,
+        **common: Unpack[Printing],
+    ) -> Result:
+        """Name the features that tell something which the others do not, with a false discovery rate.
+
+        dataset: The dataset's name
+        fdr: The share of false ones that is accepted among the discoveries [default: 0.1]
+        features: The features to test, each given the others. They must not have been chosen by these rows' labels
+            [default: all]
+        without: Features to leave out
+        chosen_by: `none` says that no run on these rows chose the features, though one chose the same
+        """
+        return self._result(Command('discover', ('dataset',), ()), locals())
 
     def rank(
         self,
@@ -432,11 +479,13 @@ class Commands(Store):
         top: Take the first N of --features; a comma list gives a score for each number
         without: Leave out these features, groups or globs
         metric: What a cutoff or a learner is chosen by, and importance is measured in [default: f1, or rmse] (accuracy,
-            precision, recall, f1, balanced_accuracy, mcc, auc, pr_auc, log_loss, brier, rmse, mae, r2)
+            precision, recall, f1, balanced_accuracy, mcc, specificity, npv, auc, pr_auc, log_loss, brier, rmse, mae,
+            r2)
         one_hot: Make each level of a categorical column a feature of its own, named column.level
         folds: Folds, wherever cross-validation stands in for a dev split [default: 5]
         outer: Also estimate the score by repeating everything in N outer folds of the training split
-        cutoff: Call a row positive above this score; `tune` chooses it on dev or by cross-validation
+        cutoff: Call a row positive above this score; `tune`, or a bound such as 'recall>=0.9', chooses it on dev or by
+            cross-validation
         one_per_group: Choose one antecedent for each anaphor: only a group's best row is positive
         importance: Measure permutation importance, with N shuffles of each column [default: 10]
         test_on: Take the test rows from another dataset
@@ -575,7 +624,7 @@ class Commands(Store):
         metric: What the models are compared by [default: conll_f for a corpus, f1 for a dataset]
         on: Where the models are compared: test, dev or cv [default: test; else dev for a corpus, and cv for a dataset]
             (dev, cv, test)
-        unit: What is drawn [default: the largest that the data has] (row, group, document)
+        unit: What is drawn [default: the largest that the data has] (row, group, document, block)
         reps: How many times to resample [default: 10000]
         level: The intervals' confidence [default: 0.95]
         system: A published system; other flags change its parts (soon, jia, yang, zhang)
@@ -592,8 +641,8 @@ class Commands(Store):
         window: For Soon's features and Yang's system: how many mentions back to look [default: 200]
         min_accuracy: For Yang's and Zhang's systems: the least training accuracy of a clause [default: 0.5]
         mentions: Where the mentions come from [default: gold] (gold, detect, spans)
-        mention_above: The least score of a detected mention [default: 0.5; 0.2 with vectors, else 0.2 with --zeros
-            predict]
+        mention_above: The least score of a detected mention [default: 0.5; with vectors, 0.2; with --zeros predict,
+            0.2]
         zeros: Where the empty nodes of dropped pronouns come from [default: given] (given, predict)
         zero_above: The least score of a predicted zero [default: 0.2]
         genres: Train and score on these genres alone
@@ -645,12 +694,13 @@ class Commands(Store):
             [default: auto] (auto, bool, int, float, str)
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from; unless it is given, from the file (file, tree)
+        heads: Where heads come from [default: file] (file, tree)
         top: Take the first N of --features; a comma list gives a score for each number
         one_hot: Make each level of a categorical column a feature of its own, named column.level
         folds: Folds, wherever cross-validation stands in for a dev split [default: 5]
         outer: Also estimate the score by repeating everything in N outer folds of the training split
-        cutoff: Call a row positive above this score; `tune` chooses it on dev or by cross-validation
+        cutoff: Call a row positive above this score; `tune`, or a bound such as 'recall>=0.9', chooses it on dev or by
+            cross-validation
         one_per_group: Choose one antecedent for each anaphor: only a group's best row is positive
         importance: Measure permutation importance, with N shuffles of each column [default: 10]
         chosen_by: Runs whose results suggested the features, or `none` [default: those that chose just these features]
@@ -763,8 +813,8 @@ class Commands(Store):
         window: For Soon's features and Yang's system: how many mentions back to look [default: 200]
         min_accuracy: For Yang's and Zhang's systems: the least training accuracy of a clause [default: 0.5]
         mentions: Where the mentions come from [default: gold] (gold, detect, spans)
-        mention_above: The least score of a detected mention [default: 0.5; 0.2 with vectors, else 0.2 with --zeros
-            predict]
+        mention_above: The least score of a detected mention [default: 0.5; with vectors, 0.2; with --zeros predict,
+            0.2]
         zeros: Where the empty nodes of dropped pronouns come from [default: given] (given, predict)
         zero_above: The least score of a predicted zero [default: 0.2]
         genres: Train and score on these genres alone
@@ -820,7 +870,7 @@ class Commands(Store):
             [default: auto] (auto, bool, int, float, str)
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from; unless it is given, from the file (file, tree)
+        heads: Where heads come from [default: file] (file, tree)
         """
         return self._run(Command('resolve', ('corpus',), ()), locals())
 
@@ -911,11 +961,11 @@ class Commands(Store):
         key: The gold documents
         response: The same documents, with a system's coreference
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
-        clusters_key: In JSON, the key of the chains; in `score`, of the response's alone [default: that of the file's
-            layout]
+        clusters_key: In JSON, the key of the chains. Beside gold documents, it is for the response alone [default: that
+            of the file's layout]
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from; unless it is given, from the file (file, tree)
+        heads: Where heads come from [default: file] (file, tree)
         """
         return self._run(Command('score', ('key', 'response'), ()), locals())
 
@@ -943,18 +993,21 @@ class Commands(Store):
         *,
         out: Value | None = None,
         probabilities: bool = False,
+        labels: Value | None = None,
         vectors: Value | None = None,
         encoder: Value | None = None,
         encoding: Value | None = None,
         separator: Value | None = None,
         quote: Value | None = None,
         decimal: Value | None = None,
+        dates: Value | None = None,
         names: Value | None = None,
         header_line: Value | None = None,
         missing: Value | None = None,
         missing_only: Value | None = None,
         merge_spellings: bool = False,
         sheet: Value | None = None,
+        transpose: bool = False,
         match: Value | None = None,
         singletons: Value | None = None,
         heads: Value | None = None,
@@ -962,28 +1015,58 @@ class Commands(Store):
     ) -> Run:
         """Use a stored model on a new table or new documents; gold answers there are scored.
 
-        run: A fit, select or resolve run
+        run: A fit, select or resolve run, a .model file from `export`, or a built-in resolver: english or fiction
         input: A table, a corpus's file or folder, or plain text in .txt files
-        out: The input again, with the predictions added. A table may be CSV, .parquet or .arrow, and plain text
-            .conllu, .jsonl or .html
+        out: The input again, with the predictions added. A table may be CSV, .parquet or .arrow. For documents, .html
+            is a viewer and .csv has a row for each mention. Plain text may also be .conllu, .jsonl, or .txt with names
+            in place of pronouns
         probabilities: Also write a column for each class, with its probability
+        labels: A file with the labels of a table's samples, as in import
         vectors: For a run on imported vectors: a safetensors file with those of these documents
         encoder: Where the run's encoder is now, if it has moved; its weights must be the same
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
         separator: One character, or `tab` or `space` [default: found from the file]
         quote: The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
         decimal: The decimal mark [default: found from the file] (point, comma)
+        dates: Whether the day or the month comes first, or that dates are mere text [default: found from the file]
+            (dmy, mdy, text)
         names: Column names for a file without a header, or a file that lists them, such as an Rseslib .hdr
         header_line: The line that holds the header [default: found from the file]
         missing: What means a missing value, besides an empty field, ? and NA
         missing_only: What means a missing value, in place of ? and NA; '' keeps both as values
         merge_spellings: Read levels that differ only in letter case or a final period as the commonest of them
         sheet: The sheet of a workbook
+        transpose: Each column is a sample and each row a feature, as in a matrix of genes. A GCT file needs no flag
         match: When a response mention counts as a key mention (exact, partial, head)
         singletons: What becomes of entities with one mention, on both sides (keep, drop)
-        heads: Where heads come from; unless it is given, from the file (file, tree)
+        heads: Where heads come from [default: file] (file, tree)
         """
         return self._run(Command('apply', ('run', 'input'), ()), locals())
+
+    def explain(
+        self,
+        run: Value,
+        *,
+        split: Value | None = None,
+        row: Value | None = None,
+        rows: Value | None = None,
+        background: Value | None = None,
+        permutations: Value | None = None,
+        top: Value | None = None,
+        **common: Unpack[Common],
+    ) -> Run:
+        """Say how far each feature moves a model's predictions, and which way, by Shapley values.
+
+        run: A fit or select run, an apply run on a table, or an explanation of one
+        split: The rows whose predictions are explained; cv is for the run of one outer fold [default: test, else dev,
+            else train] (train, dev, cv, test)
+        row: Explain only this row, counted from 1 within its split
+        rows: The most rows to explain; of more, a sample is drawn [default: 1000, and down to 100 for many features]
+        background: How many training rows stand for all, and lend their values to absent features [default: 100]
+        permutations: The orders of the features that are tried with each background row [default: 1]
+        top: The most features that are explained singly; the others count as one [default: 200]
+        """
+        return self._run(Command('explain', ('run',), ()), locals())
 
     def predict(
         self,
@@ -996,17 +1079,19 @@ class Commands(Store):
         separator: Value | None = None,
         quote: Value | None = None,
         decimal: Value | None = None,
+        dates: Value | None = None,
         names: Value | None = None,
         header_line: Value | None = None,
         missing: Value | None = None,
         missing_only: Value | None = None,
         merge_spellings: bool = False,
         sheet: Value | None = None,
+        transpose: bool = False,
         **common: Unpack[Printing],
     ) -> Result:
         """Write a stored model's predictions for a table, and record nothing.
 
-        run: A fit or select run
+        run: A fit or select run, or a .model file from `export`
         input: A table
         out: The table again, with the predictions added: CSV, .parquet or .arrow
         probabilities: Also write a column for each class, with its probability
@@ -1014,12 +1099,15 @@ class Commands(Store):
         separator: One character, or `tab` or `space` [default: found from the file]
         quote: The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
         decimal: The decimal mark [default: found from the file] (point, comma)
+        dates: Whether the day or the month comes first, or that dates are mere text [default: found from the file]
+            (dmy, mdy, text)
         names: Column names for a file without a header, or a file that lists them, such as an Rseslib .hdr
         header_line: The line that holds the header [default: found from the file]
         missing: What means a missing value, besides an empty field, ? and NA
         missing_only: What means a missing value, in place of ? and NA; '' keeps both as values
         merge_spellings: Read levels that differ only in letter case or a final period as the commonest of them
         sheet: The sheet of a workbook
+        transpose: Each column is a sample and each row a feature, as in a matrix of genes. A GCT file needs no flag
         """
         return self._result(Command('predict', ('run', 'input'), ()), locals())
 
@@ -1038,10 +1126,10 @@ class Commands(Store):
         """Put an interval on a run's score.
 
         size: How many units each replicate draws [default: all]
-        metric: The score [default: f1; rmse for regression; conll_f for chains]
+        metric: The score; `bootstrap` also takes a comma list [default: f1; rmse for regression; conll_f for chains]
         reps: How many times to resample [default: 10000]
         level: The interval's confidence [default: 0.95]
-        unit: What is drawn [default: the largest that the data has] (row, group, document)
+        unit: What is drawn [default: the largest that the data has] (row, group, document, block)
         split: Where the score was measured [default: test, else cv, else dev] (train, dev, cv, test)
         """
         return self._run(Command('bootstrap', ('run',), ()), locals())
@@ -1059,10 +1147,10 @@ class Commands(Store):
     ) -> Run:
         """Show what differs between runs, with paired bootstrap intervals and p-values.
 
-        metric: The score [default: f1; rmse for regression; conll_f for chains]
+        metric: The score; `bootstrap` also takes a comma list [default: f1; rmse for regression; conll_f for chains]
         reps: How many times to resample [default: 10000]
         level: The interval's confidence [default: 0.95]
-        unit: What is drawn [default: the largest that the data has] (row, group, document)
+        unit: What is drawn [default: the largest that the data has] (row, group, document, block)
         split: Where the score was measured [default: test, else cv, else dev] (train, dev, cv, test)
         """
         return self._run(Command('compare', ('runs',), ('runs',)), locals())
@@ -1100,16 +1188,19 @@ class Commands(Store):
         positive: Value | None = None,
         group: Value | None = None,
         document: Value | None = None,
+        weight: Value | None = None,
         encoding: Value | None = None,
         separator: Value | None = None,
         quote: Value | None = None,
         decimal: Value | None = None,
+        dates: Value | None = None,
         names: Value | None = None,
         header_line: Value | None = None,
         missing: Value | None = None,
         missing_only: Value | None = None,
         merge_spellings: bool = False,
         sheet: Value | None = None,
+        transpose: bool = False,
         **common: Unpack[Common],
     ) -> Run:
         """Record another tool's predictions as a run.
@@ -1122,16 +1213,20 @@ class Commands(Store):
         positive: The class that F is taken of [default: as for import]
         group: Marks rows that belong together, which a bootstrap draws as one
         document: Marks a larger unit than the group
+        weight: How many rows each counts as
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
         separator: One character, or `tab` or `space` [default: found from the file]
         quote: The mark that encloses a field, or `none` if quotation marks are text [default: found from the file]
         decimal: The decimal mark [default: found from the file] (point, comma)
+        dates: Whether the day or the month comes first, or that dates are mere text [default: found from the file]
+            (dmy, mdy, text)
         names: Column names for a file without a header, or a file that lists them, such as an Rseslib .hdr
         header_line: The line that holds the header [default: found from the file]
         missing: What means a missing value, besides an empty field, ? and NA
         missing_only: What means a missing value, in place of ? and NA; '' keeps both as values
         merge_spellings: Read levels that differ only in letter case or a final period as the commonest of them
         sheet: The sheet of a workbook
+        transpose: Each column is a sample and each row a feature, as in a matrix of genes. A GCT file needs no flag
         """
         return self._run(Command('evaluate', ('file',), ()), locals())
 
@@ -1181,7 +1276,7 @@ class Commands(Store):
         dataset: Value | None = None,
         kind: Value | None = None,
         learner: Value | Estimator | None = None,
-        search: Value | None = None,
+        search: Value | SupportsSelection | None = None,
         tag: Value | None = None,
         status: Value | None = None,
         metric: Value | None = None,
@@ -1200,7 +1295,8 @@ class Commands(Store):
         kind: Only this command's runs, children too
         learner: Only runs of this learner, children too (tree, knn, lem2, boost, c45, linear, forest, blend, python,
             auto)
-        search: Only runs of this search, children too (ranked, greedy, backward, floating, auto, lasso, rfe, boruta)
+        search: Only runs of this search, children too (ranked, greedy, backward, floating, auto, lasso, rfe, boruta,
+            discover, python)
         tag: Only runs that have all these tags, children too
         status: Only runs in this state (running, done, failed, interrupted)
         metric: The metric to show, sort and filter by [default: f1, conll_f or rmse]
@@ -1384,6 +1480,8 @@ class Commands(Store):
         out: Value,
         figure: Value | None = None,
         document: Value | None = None,
+        feature: Value | None = None,
+        row: Value | None = None,
         title: Value | None = None,
         no_title: bool = False,
         width: Value | None = None,
@@ -1395,6 +1493,8 @@ class Commands(Store):
         out: The picture; its ending gives the format
         figure: Such as path, tree, roc, coefficients, ranks or chains [default: the run's main figure]
         document: The document whose chains are drawn [default: the first]
+        feature: Of an explain run: draw how this feature's contribution depends on its value
+        row: Of an explain run: draw the contributions in this row
         title: In place of the figure's own
         no_title: Leave the title out, for a figure that gets a caption
         width: The width in print, with letters of 8 points: column (8cm), page (16.5cm), or such as 12cm or 3.3in
@@ -1408,7 +1508,8 @@ class Commands(Store):
         out: Value,
         **common: Unpack[Printing],
     ) -> Result:
-        """Write one self-contained HTML page for a run, sweep or study.
+        """Write one self-contained HTML page for a run, sweep or study; a resolver's has a viewer of its chains and
+        errors.
 
         run: Any run
         out: The page

@@ -29,12 +29,16 @@ class Lab(Commands):
         return self._exported(name, split, features)
 
     def resolve_text(self, run: Run | int | str, text: str, *, trust: bool = False) -> pd.DataFrame:
-        """The chains that a resolver finds in plain text: a row for each mention, which is `text[start:end]`."""
+        """The chains that a resolver, such as "english", finds in plain text.
+
+        A row is a mention, which is `text[start:end]`, with its entity's name.
+        """
         with tempfile.TemporaryDirectory() as scratch:
             source, out = Path(scratch, "text.txt"), Path(scratch, "chains.jsonl")
             source.write_bytes(text.encode())
             self.apply(run, source, out=out, trust=trust)
             found = json.loads(out.read_bytes())
-        mentions = [(chain, start, end, found["text"][start:end])
-                    for chain, spans in enumerate(found["char_clusters"], 1) for start, end in spans]
-        return pd.DataFrame(mentions, columns=["chain", "start", "end", "text"])
+        chains = enumerate(zip(found["char_clusters"], found["entities"]), 1)
+        mentions = [(chain, start, end, found["text"][start:end], entity["name"])
+                    for chain, (spans, entity) in chains for start, end in spans]
+        return pd.DataFrame(mentions, columns=["chain", "start", "end", "text", "name"])

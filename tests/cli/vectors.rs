@@ -317,6 +317,29 @@ mod plain_text {
     }
 
     #[test]
+    fn a_built_in_resolver_loads_and_lacks_only_its_encoder() {
+        let lab = Lab::new();
+        lab.write("story.txt", STORY);
+        assert!(
+            lab.fails("resolve story.txt")
+                .contains("apply english story.txt")
+        );
+        // No file takes a built-in name.
+        lab.write("english", "not a model");
+        for name in ["english", "Fiction"] {
+            let mut apply = lab.command(&format!("apply {name} story.txt"));
+            apply
+                .env("HF_HUB_OFFLINE", "1")
+                .env("HF_HUB_CACHE", lab.path("cache"));
+            let message = String::from_utf8(apply.output().unwrap().stderr).unwrap();
+            assert!(
+                message.contains("huggingface.co/FacebookAI/roberta-base"),
+                "{message}"
+            );
+        }
+    }
+
+    #[test]
     fn a_resolver_that_needs_trees_says_how_to_train_for_plain_text() {
         let lab = Lab::with_corpus();
         lab.ok("resolve demo --system soon");
