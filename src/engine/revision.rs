@@ -67,7 +67,7 @@ const CORRECTIONS: &[Correction] = &[
         part: "span finder",
         revision: 2,
         outputs: EVERY_OUTPUT,
-        what: "the weights that find mentions are rounded, and a doubtful mention that is linked to nothing is dropped",
+        what: "its networks are trained for longer and rounded, and a doubtful mention that is linked to nothing is dropped",
     },
     Correction {
         part: "soon features",

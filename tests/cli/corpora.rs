@@ -73,8 +73,12 @@ fn each_system_writes_what_it_scored_and_reproduces_without_the_files() {
 
 #[test]
 fn stored_pairs_give_the_same_chains_as_the_corpus_does() {
+    // Under `--link entity`, only a resolver of the corpus keeps people apart by their names.
     let lab = Lab::with_corpus();
-    for (features, learner) in [("soon", "c45"), ("rich", "boost --trees 30 --patience 0")] {
+    for (features, learner) in [
+        ("soon", "c45"),
+        ("rich", "boost --trees 30 --patience 0 --link best"),
+    ] {
         lab.ok(&format!("extract demo --features {features} --as pairs"));
         let direct = lab.run(&format!(
             "resolve demo --features {features} --learner {learner}"

@@ -79,7 +79,7 @@ fn apply_writes_a_corpus_as_a_viewer_and_as_rows() {
     lab.ok("apply 1 test.conllu --out chains.csv");
     let mentions = lab.read("chains.csv").lines().count() - 1;
     let entities = rows(&lab, "sql 'SELECT count FROM entities WHERE run_id = 2'");
-    assert_eq!(total(&entities, "count") as usize, mentions);
+    assert_eq!(total(&entities, "count"), mentions);
 }
 
 #[test]

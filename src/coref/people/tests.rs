@@ -73,9 +73,8 @@ fn a_person_keeps_the_forms_of_a_name() {
 
 #[test]
 fn a_name_needs_no_link_and_a_full_name_unites_its_parts() {
-    let text =
-        "0:Emma said 0:she saw 0:Miss_Woodhouse , 1:Mr._Woodhouse , 0:Emma_Woodhouse and 0:Emma";
-    assert_eq!(linked(text, &[(1, 0)]), [0, 0, 0, 3, 0, 0]);
+    let text = "0:Emma said 0:she saw 0:Miss_Woodhouse , 1:Mr._Woodhouse , 0:Emma_Woodhouse 0:herself and 0:Emma";
+    assert_eq!(linked(text, &[(1, 0), (5, 4)]), [0, 0, 0, 3, 0, 0, 0]);
 }
 
 #[test]

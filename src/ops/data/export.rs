@@ -25,7 +25,7 @@ use crate::table::{Column, Dataset, NameIndex, Split, allow_dense};
 /// Write back a dataset as CSV, Parquet or Arrow, a corpus in its own format, or a run's model alone
 #[derive(Args, Debug, Clone, Default)]
 #[command(
-    after_help = "Examples:\n  export pairs --split test --out test.csv\n  export last --out best.model"
+    after_help = "Example:\n  export pairs --split test --out test.csv\n  export last --out best.model"
 )]
 #[non_exhaustive]
 pub struct ExportRequest {

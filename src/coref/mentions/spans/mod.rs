@@ -26,8 +26,8 @@ use crate::vectors::Shape;
 
 const FOLDS: usize = 3;
 /// A small corpus gets more epochs, up to a limit, so that it has about so many steps.
-const STEPS: usize = 1000;
-const EPOCHS: RangeInclusive<usize> = 7..=20;
+const STEPS: usize = 2000;
+const EPOCHS: RangeInclusive<usize> = 14..=20;
 /// About so many nodes go through the network together.
 const BATCH: usize = 384;
 /// A wrong span stands for a missed mention in training, if over this share of their words is in both.
