@@ -207,6 +207,14 @@ impl Written {
         }
     }
 
+    pub(crate) fn texts(count: usize, output: &Output) -> Self {
+        let unit = "document(s)".to_string();
+        Self {
+            unit,
+            ..Self::rows(count, output)
+        }
+    }
+
     pub(crate) fn documents(count: usize, split: Split, output: &Output) -> Self {
         let unit = format!("{} document(s)", split.name());
         Self {

@@ -25,6 +25,8 @@ pub struct Appellation {
     pub gender: Option<Gender>,
     /// Whether the narration uses it too often for it to be the narrator's own.
     pub is_third_person: bool,
+    /// Whether it stands for one entity throughout the text. Any other only keeps a person from taking a second name.
+    pub is_fixed: bool,
 }
 
 #[derive(Default)]
@@ -46,7 +48,7 @@ fn starts(name: &Name) -> impl Iterator<Item = String> {
 
 impl Cast {
     /// A name is a person's if it has a title, if "he" or "she" refers to it, or if it is part of such a name.
-    /// Any other, such as a town's, is in the cast if it is habitual.
+    /// Those are fixed. So is any other, such as a town's, if it is habitual.
     pub fn new(
         syntax: &Syntax,
         spans: &[Span],
@@ -65,29 +67,28 @@ impl Cast {
                 .and_then(|title| title.gender)
                 .or(voted_gender(&mentions, &votes)),
             is_third_person: mentions.iter().filter(|&&at| is_narrated(at)).count() >= OFTEN,
+            is_fixed: false,
             name,
             mentions,
         };
-        let all = Self::of(names(syntax, spans).into_iter().map(appellation).collect());
+        let mut all = Self::of(names(syntax, spans).into_iter().map(appellation).collect());
         let is_personal = |it: &Appellation| it.gender.is_some() || it.name.title.is_some();
-        let belongs = |(at, it): (usize, &Appellation)| {
+        let is_fixed = |(at, it): (usize, &Appellation)| {
             let mut others = all.namesakes(at).map(|other| &all.appellations[other]);
             is_personal(it)
                 || it.mentions.len() >= HABITUAL
                 || others.any(|other| is_personal(other) && it.name.is_part_of(&other.name))
         };
-        let belongs = Vec::from_iter(all.appellations.iter().enumerate().map(belongs));
-        let kept = all
-            .appellations
-            .into_iter()
-            .zip(belongs)
-            .filter_map(|(it, belongs)| belongs.then_some(it));
+        let are_fixed = Vec::from_iter(all.appellations.iter().enumerate().map(is_fixed));
+        for (it, is_fixed) in all.appellations.iter_mut().zip(are_fixed) {
+            it.is_fixed = is_fixed;
+        }
         let narrates =
             |at: usize| is_narrated(at) && Role::of_span(syntax, &spans[at]) == Some(Role::Speaker);
         Self {
             genders,
             narrates: (0..spans.len()).map(narrates).collect(),
-            ..Self::of(kept.collect())
+            ..all
         }
     }
 
@@ -117,11 +118,12 @@ impl Cast {
         lists.flatten().copied().filter(move |&other| other != at)
     }
 
-    /// The longer and shorter forms of a name, the commonest first.
+    /// The longer and shorter forms of a name that are fixed, the commonest first.
     pub fn variants(&self, at: usize) -> Vec<usize> {
         let own = &self.appellations[at];
         let is_variant = |&other: &usize| {
-            own.is_variant_of(&self.appellations[other]) && !self.conflict(at, other)
+            let its = &self.appellations[other];
+            its.is_fixed && own.is_variant_of(its) && !self.conflict(at, other)
         };
         let mut variants = Vec::from_iter(self.namesakes(at).filter(is_variant));
         variants.sort_by_key(|&other| (Reverse(self.appellations[other].mentions.len()), other));

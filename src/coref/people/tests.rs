@@ -78,6 +78,14 @@ fn a_name_needs_no_link_and_a_full_name_unites_its_parts() {
 }
 
 #[test]
+fn a_rare_name_joins_no_other_person_though_it_may_join_a_place() {
+    let text = "and 0:Elizabeth said 0:she met 1:Charlotte";
+    assert_eq!(linked(text, &[(1, 0), (2, 1)]), [0, 0, 2]);
+    let text = "and 0:Holland said 0:it was 0:Netherlands";
+    assert_eq!(linked(text, &[(1, 0), (2, 1)]), [0, 0, 0]);
+}
+
+#[test]
 fn a_pronoun_joins_no_entity_of_the_other_gender() {
     assert_eq!(
         linked("0:Mrs._Ash saw 1:a_friend and 1:he left", &[(2, 1)]),

@@ -39,8 +39,9 @@ struct Gathered {
     gender: Option<Gender>,
     narrates: bool,
     is_third_person: bool,
-    /// Places in the cast.
+    /// Places in the cast: of its fixed names, and of the others.
     names: Vec<usize>,
+    loose_names: Vec<usize>,
 }
 
 /// Disjoint sets of mentions. Each is known by its first.
@@ -79,6 +80,12 @@ impl<'a> Entities<'a> {
             .iter()
             .flat_map(|cast| cast.appellations.iter().enumerate())
         {
+            if !appellation.is_fixed {
+                for &mention in &appellation.mentions {
+                    entities.gathered[mention].loose_names.push(place);
+                }
+                continue;
+            }
             let first = appellation.mentions[0];
             entities.new_names[first] = Some(place);
             entities.gathered[first] = Gathered {
@@ -114,6 +121,11 @@ impl<'a> Entities<'a> {
             entity.is_third_person |= added.is_third_person;
             entity.names.extend(added.names);
             entity.names.truncate(NAMES_KEPT);
+            for name in added.loose_names {
+                if !entity.loose_names.contains(&name) && entity.loose_names.len() < NAMES_KEPT {
+                    entity.loose_names.push(name);
+                }
+            }
         }
     }
 
@@ -165,15 +177,28 @@ impl<'a> Entities<'a> {
             a.zip(b).is_none_or(|(a, b)| a == b)
         }
         let (one, other) = (&self.gathered[a], &self.gathered[b]);
-        let conflicts = |cast: &Cast| {
-            let clashes = |&name: &usize| other.names.iter().any(|&its| cast.conflict(name, its));
-            one.names.iter().any(clashes)
+        let conflict = |ones: &[usize], others: &[usize]| {
+            let clashes = |cast: &Cast, name: usize| {
+                others
+                    .iter()
+                    .any(|&its| its != name && cast.conflict(name, its))
+            };
+            self.cast
+                .is_some_and(|cast| ones.iter().any(|&name| clashes(cast, name)))
+        };
+        // A town or a firm may have names that share nothing.
+        let is_person = one.gender.or(other.gender).is_some();
+        let loosely_conflict = || {
+            conflict(&one.loose_names, &other.loose_names)
+                || conflict(&one.loose_names, &other.names)
+                || conflict(&one.names, &other.loose_names)
         };
         let is_one_nameless = one.names.is_empty() || other.names.is_empty();
         agree(one.voice, other.voice)
             && agree(one.gender, other.gender)
             && !(one.narrates && other.is_third_person || other.narrates && one.is_third_person)
-            && (is_one_nameless || is_new_name && !self.cast.is_some_and(conflicts))
+            && (is_one_nameless || is_new_name && !conflict(&one.names, &other.names))
+            && !(is_person && loosely_conflict())
     }
 
     /// A new name that no link has placed joins the commonest of its earlier variants. It also joins those that can

@@ -11,6 +11,9 @@ use crate::store::records::{LinkScoresRecord, ResponsesRecord};
 use crate::store::tables::{CorpusMetricRow, DocumentCorpusRow, DocumentMetricRow};
 use crate::table::Split;
 
+/// How the remark on documents without a key ends.
+pub const NO_KEY: &str = "mark no coreference, so there is no score";
+
 /// With fewer mentions of several words, their heads may all come first by chance.
 const TELLING_MENTIONS: usize = 20;
 
@@ -63,9 +66,7 @@ impl<'a> HeldOut<'a> {
         run.artifact(&format!("{ARTIFACT_PREFIX}{split}"), &record);
         let Some(rules) = rules else { return };
         if !self.keys.iter().any(|document| document.has_links()) {
-            return run.remark(format!(
-                "the {split} documents mark no coreference, so there is no score"
-            ));
+            return run.remark(format!("the {split} documents {NO_KEY}"));
         }
         let mut warnings = Vec::new();
         let answers = self.keys.iter().zip(inputs).zip(&record.0);

@@ -22,6 +22,7 @@ use super::runs::predictions::rows::{answer_columns, probability_columns};
 use super::workspace::Workspace;
 use crate::coref::score::RuleChoices;
 use crate::engine::Spec;
+use crate::engine::results::held_out::NO_KEY;
 use crate::engine::results::outcomes::Outcomes;
 use crate::error::{Error, Result};
 use crate::files::Output;
@@ -122,6 +123,9 @@ impl Operation for ApplyRequest {
     fn page(&self, applied: Applied, context: &Context) -> Result<Page> {
         let run = applied.run.run.clone();
         let mut page = context.page(applied.run)?;
+        // Nobody expects a score of plain text.
+        page.warnings
+            .retain(|warning| !(applied.is_plain_text && warning.ends_with(NO_KEY)));
         match applied.written {
             Some(written) => page.paragraph(written.to_string()),
             None if applied.is_plain_text => {

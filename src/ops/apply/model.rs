@@ -127,6 +127,11 @@ impl Model {
                     ModelFile::read(files::open(path.as_ref())?),
                 )
             }
+            (Err(unknown), RunName::Reference(word)) if word.chars().all(char::is_alphabetic) => {
+                return Err(Error::failed(format!(
+                    "{unknown}. The built-in resolvers are english and fiction"
+                )));
+            }
             (Err(unknown), _) => return Err(unknown),
         };
         let content = content.map_err(|cause| Error::in_file(path, cause))?;

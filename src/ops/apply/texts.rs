@@ -167,12 +167,12 @@ fn write_places(chains: &Chains, places: &[Places], output: &Output) -> Result<W
         places.json_line(document, &chains.entities(document, mentions))
     });
     output.write(String::from_iter(lines))?;
-    Ok(Written::documents(places.len(), Split::Test, output))
+    Ok(Written::texts(places.len(), output))
 }
 
 fn write_viewer(chains: &Chains, places: &[Places], output: &Output) -> Result<Written> {
     output.write(html::page(chains, places)?)?;
-    Ok(Written::documents(chains.keys().len(), Split::Test, output))
+    Ok(Written::texts(chains.keys().len(), output))
 }
 
 /// Writes the one text with names in place of its pronouns, encoded as its `source` is.
