@@ -37,10 +37,14 @@ pub fn listen() {
 /// The handler cannot tell signals apart, so a hangup or SIGTERM is noted before it goes on as Ctrl-C.
 #[cfg(unix)]
 fn telling_terminations(set_handler: impl FnOnce() -> bool) {
-    extern "C" fn on_termination(_: libc::c_int) {
-        crate::interrupt::TERMINATED.store(true, std::sync::atomic::Ordering::Relaxed);
-        // SAFETY: `kill` and `getpid` may be called in a signal handler.
-        unsafe { libc::kill(libc::getpid(), libc::SIGINT) };
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    type Handler = extern "C" fn(libc::c_int);
+    // It is called directly, since the line editor takes SIGINT for itself at the prompt.
+    static HANDLER: AtomicUsize = AtomicUsize::new(0);
+    extern "C" fn on_termination(signal: libc::c_int) {
+        crate::interrupt::TERMINATED.store(true, Ordering::Relaxed);
+        // SAFETY: it is the handler that was set for this signal, and was stored before this one took its place.
+        unsafe { std::mem::transmute::<usize, Handler>(HANDLER.load(Ordering::SeqCst))(signal) };
     }
     // SAFETY: an all-zero `sigaction` is valid, and with a null new action the call only reads the old one.
     let was_ignored = unsafe {
@@ -50,8 +54,11 @@ fn telling_terminations(set_handler: impl FnOnce() -> bool) {
     };
     if set_handler() {
         let noted = on_termination as *const () as libc::sighandler_t;
-        // SAFETY: the handler only stores a flag and sends a signal.
+        // SAFETY: the handler only stores a flag and calls the earlier one.
         unsafe {
+            let mut earlier: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(libc::SIGTERM, std::ptr::null(), &mut earlier);
+            HANDLER.store(earlier.sa_sigaction, Ordering::SeqCst);
             libc::signal(libc::SIGTERM, noted);
             // `nohup` makes a process ignore hangups, which setting the handler has undone.
             libc::signal(

@@ -1,5 +1,6 @@
 //! The real prompt, through a pseudo-terminal.
 
+use rexpect::process::{Signal, WaitStatus};
 use rexpect::session::{PtySession, spawn_command};
 
 use crate::crashes::SEARCH;
@@ -81,4 +82,14 @@ fn ctrl_c_stops_a_search_or_a_query_and_keeps_the_prompt_and_the_steps() {
     terminal.press("half a line\u{3}");
     terminal.prompt();
     assert!(terminal.enter("datasets").contains("n_features"));
+}
+
+#[test]
+fn sigterm_ends_an_idle_prompt() {
+    let lab = Lab::new();
+    let mut terminal = Terminal::open(&lab);
+    let process = terminal.0.process_mut();
+    wait_until("the prompt ends", || {
+        process.signal(Signal::SIGTERM).is_err() || process.status() != Some(WaitStatus::StillAlive)
+    });
 }

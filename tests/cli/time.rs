@@ -426,7 +426,7 @@ fn a_split_without_a_class_is_told_and_folds_in_time_are_not_repeated() {
             .contains("the test rows have no 'case'")
     );
     assert!(
-        lab.fails("benchmark t --outer 3 --repeats 2 --method all=fit")
+        lab.misused("benchmark t --outer 3 --repeats 2 --method all=fit")
             .contains("leave out --repeats")
     );
 }
