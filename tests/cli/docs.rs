@@ -144,6 +144,9 @@ fn the_manuals_flags_and_links_exist() {
         "--praznik",
         "--boruta",
         "--test",
+        "--race",
+        "--seeds",
+        "--large",
         "--no-default-features",
     ];
     let known: String = helps(&Lab::new())
