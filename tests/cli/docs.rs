@@ -147,6 +147,7 @@ fn the_manuals_flags_and_links_exist() {
         "--race",
         "--seeds",
         "--large",
+        "--timeout",
         "--no-default-features",
     ];
     let known: String = helps(&Lab::new())
