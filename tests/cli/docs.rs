@@ -147,7 +147,6 @@ fn the_manuals_flags_and_links_exist() {
         "--race",
         "--seeds",
         "--large",
-        "--timeout",
         "--no-default-features",
     ];
     let known: String = helps(&Lab::new())
