@@ -1,7 +1,7 @@
 //! What every operation is, and what the command line gives it.
 
 use super::answers::Recorded;
-use super::pages::page_of_run;
+use super::pages::page_in;
 use super::workspace::Workspace;
 use crate::engine::Lab;
 use crate::error::Result;
@@ -38,7 +38,7 @@ impl Context<'_> {
 
     /// The page of a run that has just been made.
     pub fn page(&self, recorded: Recorded) -> Result<Page> {
-        let mut page = page_of_run(self.lab(), &recorded.run)?;
+        let mut page = page_in(self.style.format, self.lab(), &recorded.run)?;
         page.warn(recorded.notes);
         Ok(page)
     }

@@ -7,6 +7,9 @@ use crate::stats::Metric;
 use crate::store::{Rows, ScoredSplit, TableRow, Value};
 use crate::table::write::Sink;
 
+/// How many rows of a long table a short page shows.
+const FIRST_ROWS: usize = 12;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
     Empty,
@@ -251,6 +254,10 @@ impl Table {
         self
     }
 
+    pub fn without(self, columns: &[&str]) -> Self {
+        self.keeping(|table, at| !columns.contains(&table.columns[at].as_str()))
+    }
+
     pub fn without_empty_columns(self) -> Self {
         self.keeping(|table, at| {
             table.rows.is_empty() || table.rows.iter().any(|row| row[at] != Cell::Empty)
@@ -284,6 +291,10 @@ pub struct Page {
     pub title: String,
     pub fields: Vec<(String, Cell)>,
     pub blocks: Vec<Block>,
+    /// Whether it is a run's page for one screen, which has the answer and no details.
+    pub is_short: bool,
+    /// Commands, each with what it gives. They end a short page.
+    pub next_steps: Vec<(String, &'static str)>,
     /// A file's content, which goes to standard output as it is.
     pub stream: Option<Stream>,
     /// For standard error.
@@ -321,6 +332,40 @@ impl Page {
     pub fn table(&mut self, table: Table) {
         if !table.rows.is_empty() {
             self.blocks.push(Block::Table(table));
+        }
+    }
+
+    /// A table that the short page leaves out.
+    pub fn detail(&mut self, table: Table) {
+        if !self.is_short {
+            self.table(table);
+        }
+    }
+
+    /// A table for the short page alone, which stands for details.
+    pub fn summary(&mut self, table: Table) {
+        if self.is_short {
+            self.table(table);
+        }
+    }
+
+    /// A table of which the short page has only the first rows.
+    pub fn long_table(&mut self, mut table: Table) {
+        let rows = table.rows.len();
+        if self.is_short && rows > FIRST_ROWS + 2 {
+            table.rows.truncate(FIRST_ROWS);
+            table.title = match table.title.as_str() {
+                "" => format!("The first {FIRST_ROWS} of {rows}"),
+                title => format!("{title} (the first {FIRST_ROWS} of {rows})"),
+            };
+        }
+        self.table(table);
+    }
+
+    /// Suggests a command on the short page, unless one has been suggested already.
+    pub fn suggest(&mut self, command: String, purpose: &'static str) {
+        if self.is_short && self.next_steps.is_empty() {
+            self.next_steps.push((command, purpose));
         }
     }
 

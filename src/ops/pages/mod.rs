@@ -14,6 +14,7 @@ use crate::engine::exposure::selected_on_test;
 use crate::engine::{Lab, Scores, Spec};
 use crate::error::Result;
 use crate::render::charts::Figure;
+use crate::render::format::Format;
 use crate::render::{Page, Table};
 use crate::stats::Metric;
 use crate::store::tables::{IntervalRow, ParamRow};
@@ -21,7 +22,24 @@ use crate::store::{RunRecord, Status};
 
 /// A run's page: its heading, what its kind shows, and how far its scores can be trusted.
 pub fn page_of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
-    let (mut page, spec) = (heading::heading(lab, run)?, Spec::of(run)?);
+    filled(heading::heading(lab, run)?, lab, run)
+}
+
+/// The same in a terminal, where it is short. Any other format gets it whole.
+pub fn page_in(format: Format, lab: &Lab, run: &RunRecord) -> Result<Page> {
+    if format != Format::Table {
+        return page_of_run(lab, run);
+    }
+    let mut page = heading::heading(lab, run)?;
+    page.is_short = true;
+    let mut page = filled(page, lab, run)?;
+    let whole = format!("show {} --all", run.id);
+    page.next_steps.push((whole, "everything about this run"));
+    Ok(page)
+}
+
+fn filled(mut page: Page, lab: &Lab, run: &RunRecord) -> Result<Page> {
+    let spec = Spec::of(run)?;
     spec.page(&mut page, lab, run)?;
     let others = match spec.scores() {
         Scores::OfChildren(split) => Some((lab.store.children(run.id)?, split)),

@@ -54,12 +54,23 @@ pub fn render(page: &Page, style: &Style) -> String {
     };
     let parts = [prose(&page.title)]
         .into_iter()
-        .chain(page.blocks.iter().map(block));
+        .chain(page.blocks.iter().map(block))
+        .chain([next_steps(page)]);
     parts
         .filter(|part| !part.is_empty())
         .map(|part| part + "\n")
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// As lines that can be pasted.
+fn next_steps(page: &Page) -> String {
+    let steps = page.next_steps.iter();
+    let Some(width) = steps.clone().map(|(command, _)| command.len()).max() else {
+        return String::new();
+    };
+    let lines = steps.map(|(command, purpose)| format!("\n  {command:width$}  # {purpose}"));
+    printable(&format!("Next:{}", String::from_iter(lines)))
 }
 
 fn coloured(piece: &Piece, style: &Style) -> String {

@@ -9,18 +9,21 @@ use crate::error::Result;
 use crate::ops::compare::resampling::{USUAL_SPLIT, held_out_split};
 use crate::ops::flags::{ArgExt, RunName};
 use crate::ops::operation::{Context, Operation, requires};
-use crate::ops::pages::{page_of_run, params};
+use crate::ops::pages::{page_in, page_of_run, params};
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
 use crate::render::format::Format;
 use crate::store::{Rows, RunRecord, ScoredSplit};
 
-/// Show a run's results and the command that made it
+/// Show a run's answer or, with --all, all its results and the command that made it
 #[derive(Args, Debug, Clone, Default)]
 #[command(after_help = "Example:\n  show last --table 3 --format latex --percent")]
 pub struct ShowRequest {
     /// Any run
     pub run: RunName,
+    /// Print every table, and the command. Any other format than `table` always does
+    #[arg(long)]
+    pub all: bool,
     /// Print one table: a study's by its number in the paper, any by its name or place
     #[arg(long, value_name = "N|NAME")]
     pub table: Option<String>,
@@ -72,6 +75,9 @@ impl Operation for ShowRequest {
             )?)));
         }
         let format = self.format.unwrap_or(Format::Json);
+        if format == Format::Table && !self.all && self.table.is_none() {
+            return page_in(format, lab, &run).map(Shown);
+        }
         let mut page = page_of_run(lab, &run)?.seen_by(format.audience());
         if let Some(table) = &self.table {
             return page.only(table).map(Shown);
