@@ -1314,14 +1314,16 @@ class Commands(Store):
         self,
         run: Value,
         *,
+        all: bool = False,
         table: Value | None = None,
         by: Value | None = None,
         split: Value | None = None,
         **common: Unpack[Printing],
     ) -> Result:
-        """Show a run's results and the command that made it.
+        """Show a run's answer or, with --all, all its results and the command that made it.
 
         run: Any run
+        all: Print every table, and the command. Any other format than `table` always does
         table: Print one table: a study's by its number in the paper, any by its name or place
         by: Break the score down by a column, or by genre, document or corpus
         split: The split to break down [default: test, else cv, else dev] (train, dev, cv, test)
