@@ -1,11 +1,10 @@
 //! The flags that go with any command.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::output::terminal_width;
+use super::terminal::{takes_colour, terminal_width};
 use crate::engine::limits::Limit;
 use crate::engine::values::Part;
 use crate::engine::{Cluster, Placement};
@@ -103,8 +102,7 @@ impl Globals {
             digits: self.digits,
             percent: self.percent,
             width: terminal_width(),
-            colour: std::io::stdout().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            colour: takes_colour(&std::io::stdout()),
         }
     }
 

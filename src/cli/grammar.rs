@@ -7,8 +7,9 @@ use clap::{Arg, ArgAction, CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 
 use super::globals::Globals;
-use super::output::{print, terminal_width};
+use super::output::print;
 use super::shell::Shell;
+use super::terminal::terminal_width;
 use crate::error::Result;
 use crate::ops::flags::{Names, misuse};
 use crate::ops::list::Work;

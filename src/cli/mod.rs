@@ -1,18 +1,16 @@
 //! The command line and the prompt, which share one grammar. They parse, perform an operation, and print.
 
 mod completion;
-
 mod globals;
 mod grammar;
-
 mod lines;
 mod output;
 mod progress;
-
 mod repl;
 mod session;
 mod shell;
 mod signals;
+mod terminal;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;

@@ -26,7 +26,8 @@ pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
         let written = write(&mut out);
         out.failure.map_or(written, printing_failed)?;
     }
-    print(style.render(&page).as_bytes())?;
+    let text = style.render(&page);
+    print((page.drawing.unwrap_or_default() + &text).as_bytes())?;
     for warning in &page.warnings {
         note(warning, style.width);
     }
@@ -77,13 +78,4 @@ pub fn warn(text: &str) {
 
 pub fn complain(error: &Error) {
     warn(&format!("error: {error}"));
-}
-
-pub fn terminal_width() -> usize {
-    let stated = || std::env::var("COLUMNS").ok()?.parse().ok();
-    terminal_size::terminal_size_of(std::io::stdout())
-        .map(|(width, _)| width.0)
-        .or_else(stated)
-        .map_or(80, usize::from)
-        .clamp(30, 1000)
 }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
-use super::output::{note, terminal_width, warn};
+use super::output::{note, warn};
+use super::terminal::terminal_width;
 use crate::engine::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);

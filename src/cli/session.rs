@@ -9,9 +9,10 @@ use clap::CommandFactory;
 
 use super::globals::Globals;
 use super::grammar::{Command, Line, parse};
-use super::output::{note, print, show, terminal_width};
+use super::output::{note, print, show};
 use super::progress::ProgressLine;
 use super::shell::Shell;
+use super::terminal::terminal_width;
 use super::{lines, signals};
 use crate::error::{Error, Result};
 use crate::ops::Context;
@@ -150,6 +151,7 @@ impl Session {
                     workspace,
                     store_name: globals.store_path(),
                     style,
+                    screen: super::terminal::screen(&style),
                     row_limit: globals.row_limit(),
                     is_limit_given: globals.limit.is_some(),
                 })

@@ -6,6 +6,7 @@ use super::workspace::Workspace;
 use crate::engine::Lab;
 use crate::error::Result;
 use crate::render::Page;
+use crate::render::charts::terminal::Screen;
 use crate::render::format::Style;
 
 /// A request, whose fields are its command's flags.
@@ -25,6 +26,8 @@ pub struct Context<'a> {
     /// The store, as the user named it.
     pub store_name: std::path::PathBuf,
     pub style: Style,
+    /// The terminal, if a person reads the answer in one.
+    pub screen: Option<Screen>,
     /// How many rows of a table will be printed, and whether the user said so.
     pub row_limit: Option<usize>,
     pub is_limit_given: bool,

@@ -297,6 +297,8 @@ pub struct Page {
     pub next_steps: Vec<(String, &'static str)>,
     /// A file's content, which goes to standard output as it is.
     pub stream: Option<Stream>,
+    /// A chart in characters, which is printed first, with its colours.
+    pub drawing: Option<String>,
     /// For standard error.
     pub warnings: Vec<String>,
     /// Set where the answer is shown and the command has failed all the same.

@@ -56,14 +56,14 @@ pub struct Curves {
 }
 
 /// The x axis, on either kind of scale.
-enum Abscissa {
+pub(super) enum Abscissa {
     Linear(Axis),
     /// The lowest and highest power of ten, and their places.
     Logarithmic([f64; 2], [f64; 2]),
 }
 
 impl Abscissa {
-    fn place(&self, value: f64) -> f64 {
+    pub(super) fn place(&self, value: f64) -> f64 {
         match self {
             Self::Linear(axis) => axis.place(value),
             Self::Logarithmic([low, high], [from, to]) => {
@@ -72,7 +72,7 @@ impl Abscissa {
         }
     }
 
-    fn ticks(&self) -> Vec<(f64, String)> {
+    pub(super) fn ticks(&self) -> Vec<(f64, String)> {
         let [low, high] = match self {
             Self::Linear(axis) => return axis.ticks().collect(),
             Self::Logarithmic(powers, _) => *powers,
@@ -100,7 +100,9 @@ impl Abscissa {
 
 impl Curves {
     pub fn titled(self, title: &str) -> Picture {
-        Picture::new(title, move |width| self.draw(width.unwrap_or(USUAL_WIDTH)))
+        Picture::of(title, self, |curves, width| {
+            curves.draw(width.unwrap_or(USUAL_WIDTH))
+        })
     }
 
     fn xs(&self) -> impl Iterator<Item = f64> {
@@ -110,7 +112,7 @@ impl Curves {
             .map(|point| point.0)
     }
 
-    fn ys(&self) -> Vec<f64> {
+    pub(super) fn ys(&self) -> Vec<f64> {
         let mut ys = self.y_span.clone();
         for series in &self.series {
             for (at, &(_, y)) in series.points.iter().enumerate() {
@@ -122,7 +124,7 @@ impl Curves {
         ys
     }
 
-    fn abscissa(&self, left: f64, right: f64) -> Abscissa {
+    pub(super) fn abscissa(&self, left: f64, right: f64) -> Abscissa {
         let powers = || {
             self.xs()
                 .chain(self.chosen)

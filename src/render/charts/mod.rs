@@ -1,4 +1,4 @@
-//! Charts, drawn as SVG.
+//! Charts, drawn as SVG or for a terminal.
 
 pub mod curves;
 mod export;
@@ -7,6 +7,7 @@ pub mod panels;
 pub mod picture;
 pub mod rows;
 pub mod svg;
+pub mod terminal;
 pub mod tree;
 
 use picture::Picture;

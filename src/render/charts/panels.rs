@@ -42,7 +42,7 @@ impl Panel {
             .filter(|(_, line)| line.iter().any(|point| point.label.is_some()))
     }
 
-    fn ys(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn ys(&self) -> impl Iterator<Item = f64> {
         self.lines.iter().flatten().flat_map(|point| {
             [point.y]
                 .into_iter()
@@ -69,7 +69,7 @@ pub fn in_rows(panels: Vec<Panel>) -> Vec<Vec<Panel>> {
 
 impl Panels {
     pub fn draw(self) -> Picture {
-        Picture::new(&self.title.clone(), move |room| self.drawing(room))
+        Picture::of(&self.title.clone(), self, Self::drawing)
     }
 
     /// A row that has too many panels for the `room` is folded.

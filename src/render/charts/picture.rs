@@ -1,8 +1,11 @@
 //! A figure before it has a title or a size, and its SVG once it has.
 
+use std::rc::Rc;
+
 use maud::{PreEscaped, html};
 
 use super::svg::{Canvas, FONT_SIZE, INK, shortened};
+use super::terminal::InCharacters;
 use crate::render::format::wrap;
 
 /// In print, the letters of a figure have 8 points.
@@ -22,6 +25,8 @@ pub struct Picture {
     pub title: String,
     /// It is given the width to fill, if there is one.
     draw: Box<dyn Fn(Option<f64>) -> Drawing>,
+    /// The same chart, if it has a form in characters.
+    pub(super) in_characters: Option<Rc<dyn InCharacters>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,6 +60,20 @@ impl Picture {
         Self {
             title: title.to_string(),
             draw: Box::new(draw),
+            in_characters: None,
+        }
+    }
+
+    /// Of a chart that can also be drawn in characters.
+    pub(super) fn of<C: InCharacters + 'static>(
+        title: &str,
+        chart: C,
+        draw: impl Fn(&C, Option<f64>) -> Drawing + 'static,
+    ) -> Self {
+        let chart = Rc::new(chart);
+        Self {
+            in_characters: Some(chart.clone()),
+            ..Self::new(title, move |width| draw(&chart, width))
         }
     }
 

@@ -44,7 +44,7 @@ impl ChartRow {
         Self { interval, ..self }
     }
 
-    fn figures(&self, digits: usize) -> String {
+    pub(super) fn figures(&self, digits: usize) -> String {
         if let Some((start, end)) = self.start.zip(self.value) {
             return format!("{:+.digits$}", end - start);
         }
@@ -55,7 +55,7 @@ impl ChartRow {
             .map_or(String::new(), |value| format!("{value:.digits$}{interval}"))
     }
 
-    fn values(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn values(&self) -> impl Iterator<Item = f64> {
         let ends = self.interval.into_iter().flat_map(<[f64; 2]>::from);
         let dots = self.dots.iter().map(|&(value, _)| value);
         let others = self.others.iter().copied().chain(dots).chain(self.start);
@@ -89,8 +89,10 @@ pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) 
             }],
         );
     }
-    let measure = measure.to_string();
-    Picture::new(title, move |width| draw(&measure, marks, &rows, width))
+    let chart = (measure.to_string(), marks, rows);
+    Picture::of(title, chart, |(measure, marks, rows), width| {
+        draw(measure, *marks, rows, width)
+    })
 }
 
 fn widest(texts: &[String]) -> f64 {
@@ -101,7 +103,7 @@ fn widest(texts: &[String]) -> f64 {
 }
 
 /// Three decimals, and more or fewer for values far from 1.
-fn decimals(rows: &[ChartRow]) -> usize {
+pub(super) fn decimals(rows: &[ChartRow]) -> usize {
     let largest = rows
         .iter()
         .flat_map(ChartRow::values)
