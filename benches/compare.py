@@ -2,6 +2,10 @@
 
 coreflab's time is that of the whole process: starting, loading, the work, and storing it in a store with no earlier
 runs. A peer's time leaves out its start and the reading of its data. Each figure is the best of a few tries.
+
+It needs a Unix. The Python peers need pandas, glmnet needs doParallel, and the encoder's peer torch and transformers.
+The files of --pairs have `anaph_id` first, a 0/1 `class`, and the 13 features of the study's greedy pool. Those of
+--numeric have a column `class`. A forest is compared with the faster of ranger and scikit-learn.
 """
 import argparse
 import contextlib

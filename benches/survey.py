@@ -1,4 +1,4 @@
-"""Times each command on four kinds of table, and again at ten times the size. It prints the manual's table.
+"""Times each command on four kinds of table, and again at ten times the size. It prints a Markdown table.
 
     python benches/survey.py [--rows 2000] [--shell | --python] [--only PATTERN]
 

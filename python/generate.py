@@ -1,4 +1,7 @@
-"""Writes coreflab/_commands.py from the program's grammar: `python python/generate.py target/release/coreflab`."""
+"""Writes coreflab/_commands.py and docs/reference.md from the program's grammar.
+
+usage: python python/generate.py target/release/coreflab
+"""
 from __future__ import annotations
 
 import json
@@ -6,13 +9,12 @@ import keyword
 import subprocess
 import sys
 import textwrap
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from reference import Json, leaves, page
 
 TARGET = Path(__file__).parent / "coreflab" / "_commands.py"
+REFERENCE = Path(__file__).parents[1] / "docs" / "reference.md"
 WIDTH = 120
 INDENT = " " * 8
 ONLY_AT_THE_PROMPT = {"set", "source", "completions", "quit"}
@@ -39,15 +41,6 @@ if TYPE_CHECKING:
 
 class Commands(Store):
 '''
-
-
-def commands(parent: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
-    for command in parent["commands"]:
-        name = prefix + command["name"]
-        if command["commands"]:
-            yield from commands(command, f"{name} ")
-        elif name not in ONLY_AT_THE_PROMPT:
-            yield name, command
 
 
 def identifier(name: str) -> str:
@@ -104,10 +97,19 @@ def method(name: str, command: Json) -> str:
     ])
 
 
+def grammar(program: str) -> Json:
+    return json.loads(subprocess.run([program, "grammar"], capture_output=True, check=True).stdout)
+
+
 def source(program: str) -> str:
-    grammar = json.loads(subprocess.run([program, "grammar"], capture_output=True, check=True).stdout)
-    return HEAD + "\n".join(method(name, command) for name, command in commands(grammar))
+    methods = (method(name, command) for name, command in leaves(grammar(program)) if name not in ONLY_AT_THE_PROMPT)
+    return HEAD + "\n".join(methods)
+
+
+def reference(program: str) -> str:
+    return page(grammar(program))
 
 
 if __name__ == "__main__":
     TARGET.write_text(source(sys.argv[1]), encoding="utf-8")
+    REFERENCE.write_text(reference(sys.argv[1]), encoding="utf-8")

@@ -84,11 +84,13 @@ fn with_commands_by_task() -> clap::Command {
     Line::command().help_template(template)
 }
 
-/// Every command with its arguments, for the programs that wrap them.
+/// Every command with its arguments, for the programs that wrap them and for the manual's reference.
 pub fn as_json() -> Value {
     let mut root = Line::command();
     root.build();
-    describe(&root)
+    let mut grammar = describe(&root);
+    grammar["tasks"] = json!(Work::TASKS);
+    grammar
 }
 
 fn describe(command: &clap::Command) -> Value {
@@ -104,6 +106,9 @@ fn describe(command: &clap::Command) -> Value {
             "is_repeated": matches!(arg.get_action(), ArgAction::Append) && !is_list,
             "value_name": arg.get_value_names().and_then(<[_]>::first).map(ToString::to_string),
             "choices": Vec::from_iter(arg.get_possible_values().iter().map(|value| value.get_name().to_string())),
+            "meanings": Vec::from_iter(arg.get_possible_values().iter().map(|value| value.get_help().map(ToString::to_string))),
+            "aliases": arg.get_visible_aliases().unwrap_or_default(),
+            "heading": arg.get_help_heading(),
             "help": arg.get_help().map(ToString::to_string),
         })
     };
@@ -115,6 +120,8 @@ fn describe(command: &clap::Command) -> Value {
     json!({
         "name": command.get_name(),
         "about": command.get_about().map(ToString::to_string),
+        "usage": command.clone().render_usage().to_string(),
+        "after_help": command.get_after_help().map(ToString::to_string),
         "arguments": Vec::from_iter(command.get_arguments().filter(is_own).map(argument)),
         "commands": Vec::from_iter(inner.map(describe)),
     })

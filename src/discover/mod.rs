@@ -2,7 +2,7 @@
 //!
 //! Each cluster of near-duplicates gets a test of conditional independence after double selection: what its own predictors
 //! leave of it is compared with what the label's predictors leave of the label. Weighted Benjamini–Hochberg gives the
-//! q-values. Nothing is drawn at random. `docs/discover.md` has the method and its simulations.
+//! q-values. Nothing is drawn at random. `docs/methods/discover.md` has the method.
 
 mod basis;
 mod clusters;

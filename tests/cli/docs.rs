@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use crate::lab::{BINARY, Lab, repository};
 
+fn page(path: &str) -> String {
+    std::fs::read_to_string(repository(path)).unwrap()
+}
+
 fn pages() -> Vec<(PathBuf, String)> {
-    let manual = std::fs::read_dir(repository("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let paths = manual
+    let paths = files(&repository("docs"))
+        .into_iter()
         .filter(|path| path.extension().is_some_and(|end| end == "md"))
-        .chain([repository("README.md")]);
+        .chain(["README.md", "CONTRIBUTING.md", "data/models/README.md"].map(repository));
     paths
         .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
         .collect()
@@ -33,8 +35,7 @@ fn helps(lab: &Lab) -> Vec<(String, String)> {
 
 /// Runs the shell blocks of a page, and gives what they print.
 #[cfg(unix)]
-fn follow(lab: &Lab, page: &str) -> String {
-    let text = std::fs::read_to_string(repository(page)).unwrap();
+fn follow(lab: &Lab, text: &str) -> String {
     let script: String = text
         .split("```sh\n")
         .skip(1)
@@ -61,51 +62,62 @@ fn follow(lab: &Lab, page: &str) -> String {
 
 #[cfg(unix)]
 #[test]
-fn the_walk_to_a_papers_table_runs_as_written() {
+fn the_tutorial_on_a_table_runs_as_written() {
     let lab = Lab::new();
-    follow(&lab, "docs/paper.md");
-    assert!(
-        lab.read("benchmark.tex").contains(r"\textbf{")
-            && lab.read("systems.tex").contains("Lasso")
-    );
-    assert!(
-        std::fs::read(lab.path("ranks.pdf"))
-            .unwrap()
-            .starts_with(b"%PDF")
-    );
+    let printed = follow(&lab, &page("docs/tutorials/table.md"));
+    assert_eq!(printed.matches("identical").count(), 2);
+    assert!(lab.read("benchmark.tex").contains(r"\textbf{"));
+    assert!(lab.read("systems.tex").contains("Selected"));
+    let figure = std::fs::read(lab.path("ranks.pdf")).unwrap();
+    assert!(figure.starts_with(b"%PDF"));
 }
 
 #[cfg(unix)]
 #[test]
-fn the_tutorial_runs_as_written() {
+fn the_tutorial_on_a_corpus_runs_as_written() {
     let lab = Lab::new();
-    let printed = follow(&lab, "docs/tutorial.md");
-    let kinds = [
-        "1 resolve",
-        "2 ablate",
-        "11 extract",
-        "12 select",
-        "13 resolve",
-        "14 compare",
-        "15 ablate",
-    ];
-    assert_eq!(
-        lab.column::<String>(
-            "SELECT id || ' ' || kind FROM runs WHERE parent_id IS NULL ORDER BY id"
-        ),
-        kinds
-    );
-    assert_eq!(printed.matches("identical").count(), 7);
+    let printed = follow(&lab, &page("docs/tutorials/corpus.md"));
+    assert_eq!(printed.matches("identical").count(), 3);
+    assert_eq!(lab.count("runs WHERE id = 2 AND kind = 'ablate'"), 1);
+    assert!(lab.read("response.conllu").contains("Entity="));
+}
+
+#[cfg(all(unix, feature = "encoder"))]
+#[test]
+#[ignore = "it downloads roberta-base"]
+fn the_tutorial_on_a_text_runs_as_written() {
+    let (lab, text) = (Lab::new(), page("docs/tutorials/text.md"));
+    let shown = text.split("```text\n").nth(1).unwrap().split("```").next();
+    assert!(follow(&lab, &text).contains(shown.unwrap()));
+    assert!(lab.read("named.txt").contains("the boy ran home"));
+}
+
+#[cfg(all(unix, feature = "encoder"))]
+#[test]
+fn the_tutorial_on_a_text_runs_with_a_tiny_resolver_for_the_built_in_ones() {
+    let lab = Lab::new();
+    crate::vectors::tiny_encoder::write(&lab.path("tiny"), "roberta", &["he", "she", "the"], 1);
+    for line in [
+        "demo --data-only",
+        "embed demo --model tiny --layers 1 --as tiny",
+        "resolve demo --vectors tiny --mentions spans --hide lemmas,pos,feats,syntax,speakers --trees 5 --train-fraction 0.2",
+        "export last --out tiny.model",
+    ] {
+        lab.ok(&format!("--db training.db {line}"));
+    }
+    let text = page("docs/tutorials/text.md")
+        .replace("apply english", "apply tiny.model")
+        .replace("apply fiction", "apply tiny.model");
+    follow(&lab, &text);
+    let header = "document,entity,name,start,end,text";
+    assert_eq!(lab.read("mentions.csv").lines().next(), Some(header));
 }
 
 #[test]
 fn every_command_is_in_the_manual_and_has_an_example_that_parses() {
-    let (lab, manual) = (
-        Lab::new(),
-        std::fs::read_to_string(repository("docs/commands.md")).unwrap(),
-    );
+    let (lab, reference) = (Lab::new(), page("docs/reference.md"));
     for (name, help) in helps(&lab) {
-        assert!(manual.contains(&format!("`{name}")), "{name}");
+        assert!(reference.contains(&format!("### {name}")), "{name}");
         let example = help
             .split("Example:\n")
             .nth(1)
@@ -126,26 +138,27 @@ fn every_command_is_in_the_manual_and_has_an_example_that_parses() {
     }
 }
 
+/// Whether the page has a heading to which GitHub gives this anchor.
+fn has_anchor(text: &str, anchor: &str) -> bool {
+    let headings = text.lines().filter(|line| line.starts_with('#'));
+    let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
+    headings
+        .map(|line| String::from_iter(line.to_lowercase().chars().filter(is_kept)))
+        .any(|heading| heading.trim().replace(' ', "-") == anchor)
+}
+
 #[test]
 fn the_manuals_flags_and_links_exist() {
     let others = [
-        "--wait",
-        "--array",
-        "--sshlogin",
-        "--workdir",
         "--release",
         "--path",
         "--locked",
         "--bench",
         "--depth",
-        "--pairs",
-        "--numeric",
-        "--wide",
-        "--praznik",
-        "--boruta",
         "--test",
         "--race",
-        "--seeds",
+        "--score-dev",
+        "--require-trust",
         "--large",
         "--no-default-features",
     ];
@@ -165,13 +178,18 @@ fn the_manuals_flags_and_links_exist() {
                 path.display()
             );
         }
-        for link in text
-            .split("](")
-            .skip(1)
-            .map(|rest| rest.split([')', '#']).next().unwrap())
-        {
+        let links = text.split("](").skip(1);
+        let links = links.map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => path.clone(),
+                _ => path.with_file_name(file),
+            };
             assert!(
-                link.starts_with("http") || path.with_file_name(link).exists() || link.is_empty(),
+                target.exists()
+                    && (anchor.is_empty()
+                        || has_anchor(&std::fs::read_to_string(target).unwrap(), anchor)),
                 "{link} in {}",
                 path.display()
             );
@@ -181,10 +199,7 @@ fn the_manuals_flags_and_links_exist() {
 
 #[test]
 fn the_schema_page_lists_real_columns() {
-    let (lab, text) = (
-        Lab::with_pairs(),
-        std::fs::read_to_string(repository("docs/schema.md")).unwrap(),
-    );
+    let (lab, text) = (Lab::with_pairs(), page("docs/schema.md"));
     let rows: Vec<Vec<&str>> = text
         .lines()
         .filter(|line| line.starts_with("| `"))
@@ -200,14 +215,14 @@ fn the_schema_page_lists_real_columns() {
     }
 }
 
-fn sources(folder: &Path) -> Vec<PathBuf> {
+fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder)
         .unwrap()
         .map(|entry| entry.unwrap().path());
     paths
         .flat_map(|path| {
             if path.is_dir() {
-                sources(&path)
+                files(&path)
             } else {
                 vec![path]
             }
@@ -217,7 +232,7 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn imports_point_down_the_architecture_pages_table() {
-    let page = std::fs::read_to_string(repository("docs/architecture.md")).unwrap();
+    let page = page("docs/architecture.md");
     let table = page
         .split("| Module | Job |")
         .nth(1)
@@ -233,7 +248,7 @@ fn imports_point_down_the_architecture_pages_table() {
                 .contains(&format!("`{module}`"))
         })
     };
-    for path in sources(&repository("src")) {
+    for path in files(&repository("src")) {
         let (text, inside) = (
             std::fs::read_to_string(&path).unwrap(),
             path.strip_prefix(repository("src")).unwrap(),

@@ -1,5 +1,8 @@
+import os
 import re
 from pathlib import Path
+
+import generate
 
 
 def test_the_manuals_examples_run_as_written(tmp_path, monkeypatch, capsys):
@@ -8,3 +11,8 @@ def test_the_manuals_examples_run_as_written(tmp_path, monkeypatch, capsys):
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})  # noqa: S102
     assert capsys.readouterr().out.count("identical") == 2
     assert (tmp_path / "chosen.parquet").exists()
+
+
+def test_the_reference_is_that_of_the_programs_grammar():
+    page = generate.REFERENCE.read_text(encoding="utf-8")
+    assert page == generate.reference(os.environ["COREFLAB_BIN"]), "run python/generate.py"

@@ -1,4 +1,8 @@
 //! The CorefUD scorer's `zero` score: how many zero anaphors are linked into their own entity.
+//!
+//! A key's zero anaphor is correct if its partner shares an entity with the partner of an earlier mention of its own. It is
+//! wrong, for precision and recall, if its partner is an anaphor in any other entity, and missed if its partner is absent or
+//! starts an entity. A response's zero anaphor that is the partner of none of these is spurious.
 
 use foldhash::HashSet;
 

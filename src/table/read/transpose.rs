@@ -1,6 +1,9 @@
 //! Matrices that have a sample in each column, as gene expression has, and their formats: GCT, and GEO's series matrix.
 //!
 //! The file is read as it lies. Its cells are then handed on turned, so the table is that of a file saved the other way.
+//!
+//! A repeated or empty name of a feature becomes `TP53_2` or `row17`. An index before the names, and a few columns of text
+//! such as descriptions, are left out with a note. Without a file of labels, the label is the row `class` or that of `--label`.
 
 use std::path::Path;
 

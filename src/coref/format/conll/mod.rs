@@ -1,6 +1,9 @@
 //! CoNLL-2012 and its relatives: documents of one token a line, with brackets in the last column.
 //!
 //! Whatever the reference scorer reads is read here too. Where it passes over something in silence, we warn.
+//!
+//! Sentences end at blank lines or, in a document that has none, at `.`, `!` and `?`. Text outside documents is skipped, and
+//! a missing `#end document` is supplied, each with a warning.
 
 mod columns;
 mod marks;

@@ -1,6 +1,9 @@
 //! The seven types of error of Kummerfeld and Klein (2013), and what each costs.
 //!
 //! Wrong spans are mended first. Each entity of both sides is then read against the other side.
+//!
+//! A pronoun is a zero, or one word tagged `PRON` or `DET`. A missing or extra anchor is not counted as a mention, and
+//! leaves its entity divided or conflated. Where singletons are kept, an unmatched one is an extra or a missing entity.
 
 mod entities;
 mod fixes;

@@ -1,4 +1,9 @@
 //! A model by its Hugging Face id: from the cache, or by downloading it there.
+//!
+//! All of a model's files come from one commit of `main`. Each is checked against the server's length and hash, and for its
+//! format, before it enters the cache. A broken connection, a failed check and the statuses 408, 429 and 5xx get two more
+//! attempts, from the first byte. A cached file that is truncated or is an error page is fetched again. If the cached `main`
+//! lacks a file and the download fails, the newest complete snapshot is used, with a notice.
 
 mod cache;
 mod client;
