@@ -11,7 +11,7 @@ pub fn is_headline(metric: &str) -> bool {
 
 /// A metric's name as a paper prints it.
 pub fn heading_of(metric: &str) -> String {
-    const HEADINGS: [(&str, &str); 23] = [
+    const HEADINGS: [(&str, &str); 25] = [
         ("accuracy", "Accuracy"),
         ("precision", "Precision"),
         ("recall", "Recall"),
@@ -35,6 +35,8 @@ pub fn heading_of(metric: &str) -> String {
         ("ceafm", "CEAF-m"),
         ("lea", "LEA"),
         ("blanc", "BLANC"),
+        ("mentions", "Mentions"),
+        ("zero", "Zeros"),
     ];
     let known = |name: &str| {
         HEADINGS
@@ -49,6 +51,22 @@ pub fn heading_of(metric: &str) -> String {
     known(metric)
         .or_else(of_chains)
         .unwrap_or_else(|| metric.to_string())
+}
+
+/// The least and the most that a metric can be.
+pub fn limits_of(metric: &str) -> [f64; 2] {
+    match Metric::find(metric) {
+        Some(Metric::Mcc) => [-1.0, 1.0],
+        Some(Metric::R2) => [f64::MIN, 1.0],
+        Some(metric) if metric.is_loss() => [0.0, f64::MAX],
+        _ => [0.0, 1.0],
+    }
+}
+
+/// The ends of an error bar of one deviation, which stops where the metric does.
+pub fn deviation_bar(metric: &str, mean: f64, deviation: f64) -> (f64, f64) {
+    let [least, most] = limits_of(metric);
+    ((mean - deviation).max(least), (mean + deviation).min(most))
 }
 
 /// A level of confidence as a title gives it, such as 95 or 99.5.

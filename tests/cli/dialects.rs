@@ -131,5 +131,5 @@ fn a_new_parse_gets_a_warning_for_its_relations_and_no_verdicts() {
     );
     assert_eq!(lab.json("predictions last --errors"), json!([]));
     lab.ok("plot last --out new.svg");
-    assert!(!lab.read("new.svg").contains('✗'));
+    assert!(!lab.read("new.svg").contains('×'));
 }

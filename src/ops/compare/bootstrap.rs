@@ -15,7 +15,7 @@ use crate::ops::pages::labels::labels;
 use crate::ops::workspace::Workspace;
 use crate::render::charts::Figure;
 use crate::render::charts::rows::{ChartRow, Marks};
-use crate::render::{Page, percent};
+use crate::render::{Page, heading_of, percent};
 use crate::stats::Metric;
 use crate::stats::bootstrap::Statistic;
 use crate::store::tables::{IntervalRow, ReplicateRow};
@@ -147,7 +147,8 @@ impl Figures<'_> {
             Metric::find(&interval.metric).is_some_and(Metric::has_the_labels_unit)
         });
         let row = |interval: IntervalRow| {
-            ChartRow::new(interval.metric, interval.estimate).between(interval.low, interval.high)
+            ChartRow::new(heading_of(&interval.metric), interval.estimate)
+                .between(interval.low, interval.high)
         };
         let title = format!("{}% bootstrap intervals", percent(level));
         for (name, axis, intervals) in [

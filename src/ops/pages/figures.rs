@@ -92,7 +92,8 @@ impl<'a> Figures<'a> {
             Marks::Bars,
             scores(&self.rows()?),
         );
-        let rule = |row: &RuleRow| ChartRow::new(&row.conditions, row.confidence);
+        let rule =
+            |row: &RuleRow| ChartRow::new(row.conditions.replace(")&(", ") & ("), row.confidence);
         let rules = bars(&Legend::rules(self.lab, self.run)?, rule);
         self.add_chart("rules", "the first rules", "confidence", Marks::Bars, rules);
         Ok(())
@@ -130,7 +131,7 @@ fn scores(metrics: &[MetricRow]) -> Vec<ChartRow> {
     };
     let bar = |row: &MetricRow| {
         ChartRow::new(
-            format!("{} {}", row.split, heading_of(&row.name)),
+            format!("{}, {}", heading_of(&row.name), row.split),
             row.value,
         )
     };

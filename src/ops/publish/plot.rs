@@ -91,7 +91,7 @@ pub struct Plotted {
     pub figure: String,
     /// The names of all the run's figures, the main one first.
     pub figures: Vec<String>,
-    /// Says so if its letters had to shrink.
+    /// Says so if it does not suit its width, or has letters that no font has.
     pub note: Option<String>,
     drawn: Option<Drawn>,
 }
@@ -204,10 +204,13 @@ impl PlotRequest {
         let output = workspace.output_for_runs(out, &[run.id], &[])?;
         let (figures, place) = self.figures(&workspace.lab, &run)?;
         let (picture, layout) = (&figures[place].picture, self.layout());
-        output.write(format.bytes(picture.svg(layout))?)?;
-        let note = picture.shrunk_letters(layout).map(|points| {
-            format!("the figure was shrunk to fit, so its letters have {points:.1} points; a larger --width would keep 8")
-        });
+        let svg = picture.svg(layout);
+        let notes = [picture.misfit(layout), format.missing_letters(&svg)];
+        let note = notes
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| format!("{a}. Also, {b}"));
+        output.write(format.bytes(svg)?)?;
         Ok(Plotted {
             note,
             ..Plotted::of(&run, &figures, place)

@@ -6,9 +6,9 @@ use crate::error::Result;
 use crate::ops::tables::rank::Rank;
 use crate::ops::tables::select::spec::Select;
 use crate::render::charts::Figure;
-use crate::render::charts::panels::{Panel, Panels, Point, in_rows, ranking_panel};
+use crate::render::charts::panels::{self, Panel, Panels, Point, ranking_panel};
 use crate::render::charts::rows::{ChartRow, Marks, chart};
-use crate::render::heading_of;
+use crate::render::{deviation_bar, heading_of};
 use crate::stats::{deviation, mean};
 use crate::store::RunRecord;
 
@@ -39,7 +39,7 @@ pub fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>>
     };
     let fraction = grid.flags.iter().position(|flag| flag == FRACTION);
     let along = fraction.or((0..grid.flags.len()).find(is_numeric));
-    if let Some(panels) = along.and_then(|along| series(&grid, along, &title)) {
+    if let Some(panels) = along.and_then(|along| series(&grid, along, &title, &measure)) {
         return Ok(vec![Figure::new(
             fraction.map_or("sweep", |_| "learning-curve"),
             panels.draw(),
@@ -69,12 +69,13 @@ fn point(seeds: &[&GridPoint]) -> Option<Point> {
     let (y, spread) = (mean(&scores), deviation(&scores));
     let searches = seeds.iter().filter(|point| point.spec.is::<Select>());
     let sizes = Vec::from_iter(searches.filter_map(|point| Some(point.features? as f64)));
-    (!scores.is_empty()).then(|| Point {
+    let metric = &seeds.iter().find_map(|point| point.main_score())?.name;
+    Some(Point {
         x: 0.0,
         y,
         label: (!sizes.is_empty()).then(|| mean(&sizes).round().to_string()),
         interval: if scores.len() > 1 {
-            Some((y - spread, y + spread))
+            Some(deviation_bar(metric, y, spread))
         } else {
             seeds[0].ends()
         },
@@ -82,7 +83,7 @@ fn point(seeds: &[&GridPoint]) -> Option<Point> {
 }
 
 /// One series for each combination of the other settings. `None` if they are too many.
-fn series(grid: &Grid, along: usize, title: &str) -> Option<Panels> {
+fn series(grid: &Grid, along: usize, title: &str, measure: &str) -> Option<Panels> {
     let (flag, number) = (&grid.flags[along], |text: &String| {
         text.parse().unwrap_or(1.0)
     });
@@ -119,6 +120,7 @@ fn series(grid: &Grid, along: usize, title: &str) -> Option<Panels> {
         title,
         x_title: flag.clone(),
         steps: steps.clone(),
+        counts: false,
         lines,
     };
     let (legend, panels) = match lines.len() {
@@ -144,8 +146,9 @@ fn series(grid: &Grid, along: usize, title: &str) -> Option<Panels> {
                 ""
             }
         ),
+        y_title: measure.to_string(),
         legend,
-        rows: in_rows(panels),
+        groups: vec![panels],
         shared_scale: true,
     })
 }
@@ -157,11 +160,6 @@ fn rankings(lab: &Lab, grid: &Grid, caption: &str) -> Result<Option<Figure>> {
             panels.push(ranking_panel(&label, &lab.store.rows(seeds[0].run.id)?));
         }
     }
-    let curves = Panels {
-        title: format!("{caption}: scores in rank order"),
-        legend: Vec::new(),
-        rows: in_rows(panels),
-        shared_scale: false,
-    };
-    Ok((!curves.rows.is_empty()).then(|| Figure::new("rankings", curves.draw())))
+    let title = format!("{caption}: scores in rank order");
+    Ok((!panels.is_empty()).then(|| Figure::new("rankings", panels::rankings(&title, panels))))
 }

@@ -15,7 +15,7 @@ use crate::ops::sweep::Lists;
 use crate::ops::workspace::{Workspace, or_default, specs_of};
 use crate::rank::{Method, REVISION, rank};
 use crate::render::charts::Figure;
-use crate::render::charts::panels::{Panels, ranking_panel};
+use crate::render::charts::panels::{ranking_panel, rankings};
 use crate::render::charts::rows::{ChartRow, Marks};
 use crate::render::{Page, Table};
 use crate::store::tables::RankingRow;
@@ -207,13 +207,9 @@ impl Figures<'_> {
     pub fn add_ranking_curve(&mut self, by: Method) -> Result<()> {
         let ranking = self.rows::<RankingRow>()?;
         if ranking.len() > BARS {
-            let curve = Panels {
-                title: format!("{}: scores in rank order", self.caption),
-                legend: Vec::new(),
-                rows: vec![vec![ranking_panel(&name_of(&by), &ranking)]],
-                shared_scale: false,
-            };
-            self.list.push(Figure::new("curve", curve.draw()));
+            let title = format!("{}: scores in rank order", self.caption);
+            let curve = rankings(&title, vec![ranking_panel(&name_of(&by), &ranking)]);
+            self.list.push(Figure::new("curve", curve));
         }
         Ok(())
     }

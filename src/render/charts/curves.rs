@@ -1,13 +1,15 @@
 //! Curves over two numeric axes, such as an ROC curve or the paths of coefficients.
 
-use super::frame::{FOOT, Frame};
+use super::axis::{Axis, scientific};
+use super::fonts::{fitted, widest};
+use super::frame::{Frame, Y_TITLE};
 use super::picture::{Drawing, Picture};
-use super::svg::{Axis, Canvas, INK, MUTED, colour, shortened, text_width};
+use super::svg::{Canvas, INK, LINE_HEIGHT, MARGIN, MUTED, colour};
 
 const USUAL_WIDTH: f64 = 480.0;
 const TALLEST: f64 = 300.0;
-const LABEL_HEIGHT: f64 = 14.0;
-const LONGEST_END_LABEL: usize = 22;
+/// The length of the line from a curve's end to its name.
+const LEADER: f64 = 16.0;
 const MOST_MARKERS: usize = 25;
 /// A step of less than this on the page is not drawn.
 const FINEST: f64 = 0.5;
@@ -53,6 +55,8 @@ pub struct Curves {
     pub chosen: Option<f64>,
     /// Values that the y axis must reach.
     pub y_span: Vec<f64>,
+    /// The least and the most that y can be, where error bars end.
+    pub y_limits: Option<[f64; 2]>,
 }
 
 /// The x axis, on either kind of scale.
@@ -77,22 +81,39 @@ impl Abscissa {
             Self::Linear(axis) => return axis.ticks().collect(),
             Self::Logarithmic(powers, _) => *powers,
         };
-        let digits: &[u8] = if high - low > 2.8 { &[1] } else { &[1, 2, 5] };
-        let powers = low.floor() as i32..=high.ceil() as i32;
-        let values = powers.flat_map(|power| {
-            digits
-                .iter()
-                .filter_map(move |digit| format!("{digit}e{power}").parse().ok())
-        });
-        let shown = values.filter(|&value: &f64| (low..=high).contains(&libm::log10(value)));
-        let label = |value: f64| {
-            if value < 0.001 {
-                format!("{value:e}")
-            } else {
-                value.to_string()
-            }
+        let values = |digits: &[u8]| {
+            let powers = low.floor() as i32..=high.ceil() as i32;
+            let values = powers.flat_map(|power| {
+                digits
+                    .iter()
+                    .filter_map(move |digit| format!("{digit}e{power}").parse().ok())
+            });
+            Vec::from_iter(values.filter(|&value: &f64| (low..=high).contains(&libm::log10(value))))
+        };
+        let digits: &[u8] = match high - low {
+            2.8.. => &[1],
+            0.9.. => &[1, 2, 5],
+            _ => &[1, 2, 3, 4, 5, 6, 7, 8, 9],
+        };
+        let mut shown = values(digits);
+        // Between two round values, a linear axis supplies the ticks.
+        if shown.len() < 2 {
+            let ends = [low, high].map(|power| libm::pow(10.0, power));
+            let linear = Axis::enclosing(ends.into_iter(), 0.0, 1.0);
+            let finer = linear
+                .labels()
+                .filter_map(|label| label.replace('−', "-").parse().ok());
+            let is_whole = |value: &f64| ends[1] < 1.0 || value.fract() == 0.0;
+            shown = finer
+                .filter(|value| (ends[0]..=ends[1]).contains(value) && is_whole(value))
+                .collect();
+        }
+        let label = |value: f64| match (1e-4..1e6).contains(&value) {
+            true => value.to_string(),
+            false => scientific(value),
         };
         shown
+            .into_iter()
             .map(|value| (self.place(value), label(value)))
             .collect()
     }
@@ -112,12 +133,18 @@ impl Curves {
             .map(|point| point.0)
     }
 
+    pub(super) fn error_bar(&self, y: f64, error: f64) -> [f64; 2] {
+        let [least, most] = self.y_limits.unwrap_or([f64::MIN, f64::MAX]);
+        [y - error, y + error].map(|end| end.clamp(least, most))
+    }
+
     pub(super) fn ys(&self) -> Vec<f64> {
         let mut ys = self.y_span.clone();
         for series in &self.series {
             for (at, &(_, y)) in series.points.iter().enumerate() {
                 let error = series.errors.get(at).copied().unwrap_or(0.0);
-                ys.extend([y, y - error, y + error]);
+                ys.push(y);
+                ys.extend(self.error_bar(y, error));
             }
         }
         ys.extend(self.xs().filter(|_| self.has_diagonal));
@@ -152,29 +179,41 @@ impl Curves {
         let mut canvas = Canvas::default();
         let names = || self.series.iter().map(|series| &series.name);
         let has_legend = self.strokes != Strokes::Named && names().any(|name| !name.is_empty());
-        let top = 8.0
+        let top = 6.0
             + if has_legend {
                 canvas.legend(names(), width, self.strokes == Strokes::Marked)
             } else {
                 0.0
             };
-        let end_label = |name: &String| 14.0 + text_width(&shortened(name, LONGEST_END_LABEL));
-        let right = width
-            - names()
-                .filter(|_| self.strokes == Strokes::Named)
-                .map(end_label)
-                .fold(22.0, f64::max);
-        let tick_widths = Axis::enclosing(self.ys().into_iter(), 0.0, 1.0)
-            .ticks()
-            .map(|(_, label)| text_width(&label))
-            .fold(0.0, f64::max);
-        let left = 34.0 + tick_widths;
-        let height = if self.has_diagonal {
-            right - left
-        } else {
-            0.6 * width
+        let named = names().filter(|_| self.strokes == Strokes::Named);
+        let end_labels = Vec::from_iter(named.map(|name| fitted(name, 0.3 * width)));
+        let overhang = widest(
+            self.abscissa(0.0, 1.0)
+                .ticks()
+                .into_iter()
+                .map(|tick| tick.1),
+        ) / 2.0;
+        let beyond = MARGIN
+            + match end_labels.is_empty() {
+                true => overhang,
+                false => LEADER + 2.0 + widest(&end_labels),
+            };
+        let y_labels = widest(Axis::enclosing(self.ys().into_iter(), 0.0, 1.0).labels());
+        let before = Y_TITLE + y_labels + 6.0;
+        let across = width - before - beyond;
+        // A plot with a diagonal is a square, in the middle of the figure.
+        let (across, height) = match self.has_diagonal {
+            true => (across.min(TALLEST), across.min(TALLEST)),
+            false => (
+                across,
+                (0.6 * width)
+                    .min(TALLEST)
+                    .max(LINE_HEIGHT * end_labels.len() as f64),
+            ),
         };
-        let bottom = top + height.min(TALLEST);
+        let indent = (width - before - beyond - across) / 2.0;
+        let (left, bottom) = (indent + before, top + height);
+        let right = left + across;
         let (x, y) = (
             self.abscissa(left, right),
             Axis::enclosing(self.ys().into_iter(), bottom, top),
@@ -189,9 +228,10 @@ impl Curves {
         let mut ticks = x.ticks();
         ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
         frame.x_grid(&mut canvas, &ticks);
-        frame.y_axis(&mut canvas, &y);
-        frame.x_axis(&mut canvas, ticks, &self.x_title, frame.middle());
-        canvas.upright_text(14.0, (top + bottom) / 2.0, &shortened(&self.y_title, 40));
+        frame.y_grid(&mut canvas, &y);
+        frame.y_labels(&mut canvas, &y);
+        frame.y_title(&mut canvas, indent, &self.y_title);
+        let height = frame.x_axis(&mut canvas, ticks, &self.x_title, width);
         if self.has_diagonal {
             canvas.line(&[(left, bottom), (right, top)], MUTED, 1.0, "3 3");
         }
@@ -205,13 +245,11 @@ impl Curves {
         for (style, series) in self.series.iter().enumerate() {
             self.draw_series(&mut canvas, series, style, &x, &y);
         }
-        if self.strokes == Strokes::Named {
-            self.name_ends(&mut canvas, right, bottom, &y);
-        }
+        self.name_ends(&mut canvas, &end_labels, frame, &y);
         Drawing {
             canvas,
             width,
-            height: bottom + FOOT,
+            height,
         }
     }
 
@@ -240,7 +278,9 @@ impl Curves {
             if error.is_finite() && across.is_finite() {
                 canvas.error_bar(
                     across,
-                    (y.place(point.1 - error), y.place(point.1 + error)),
+                    self.error_bar(point.1, *error)
+                        .map(|end| y.place(end))
+                        .into(),
                     colour(style),
                 );
             }
@@ -264,29 +304,25 @@ impl Curves {
     }
 
     /// Each name stands as near to its curve's end as the others allow.
-    fn name_ends(&self, canvas: &mut Canvas, right: f64, bottom: f64, y: &Axis) {
-        let end =
-            |(style, series): (usize, &Series)| Some((y.place(series.points.last()?.1), style));
-        let mut ends = Vec::from_iter(self.series.iter().enumerate().filter_map(end));
+    fn name_ends(&self, canvas: &mut Canvas, names: &[String], frame: Frame, y: &Axis) {
+        let end = |style: usize| Some((y.place(self.series[style].points.last()?.1), style));
+        let mut ends = Vec::from_iter((0..names.len()).filter_map(end));
         ends.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut free_from = f64::MIN;
+        // Less the room of the names above it, a name must stand no higher than the one before.
+        let slack = |at: usize| ends[at].0 - LINE_HEIGHT * at as f64;
+        let lowest = frame.bottom - LINE_HEIGHT * (ends.len() as f64 - 1.0);
         for (at, &(place, style)) in ends.iter().enumerate() {
-            let lowest = bottom - LABEL_HEIGHT * (ends.len() - 1 - at) as f64;
-            let height = place.min(lowest).max(free_from);
+            let pushed_down = (0..=at).map(slack).fold(f64::MIN, f64::max);
+            let pushed_up = (at..ends.len()).map(slack).fold(f64::MAX, f64::min);
+            let between = ((pushed_down + pushed_up) / 2.0).min(lowest).max(frame.top);
+            let (x, height) = (frame.right + LEADER, between + LINE_HEIGHT * at as f64);
             canvas.line(
-                &[(right, place), (right + 9.0, height)],
+                &[(frame.right, place), (x, height)],
                 colour(style),
                 1.0,
                 "none",
             );
-            canvas.text(
-                right + 11.0,
-                height,
-                "start",
-                INK,
-                &shortened(&self.series[style].name, LONGEST_END_LABEL),
-            );
-            free_from = height + LABEL_HEIGHT;
+            canvas.text(x + 2.0, height, "start", INK, &names[style]);
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The frame of a plot: its outline, its grid, and the labels and titles of its axes.
 
-use super::svg::{Axis, Canvas, INK, MUTED, RULE};
+use super::axis::Axis;
+use super::fonts::{fitted, text_width, wrapped};
+use super::svg::{Canvas, INK, LINE_HEIGHT, MARGIN, MUTED, RULE};
 
-/// From the bottom of a plot to the middle of its tick labels, and of its axis title.
-const TICK_LABELS: f64 = 11.0;
-pub const X_TITLE: f64 = 29.0;
-/// The room that both take.
-pub const FOOT: f64 = 44.0;
+/// From the bottom of a plot to the middle of its tick labels.
+pub const TICK_LABELS: f64 = 10.0;
+/// The room that the title of a y axis takes, with the margin.
+pub const Y_TITLE: f64 = 22.0;
 
 /// The edges of the area in which data are drawn.
 #[derive(Clone, Copy)]
@@ -22,19 +23,35 @@ impl Frame {
         (self.left + self.right) / 2.0
     }
 
-    /// A line across at each tick with its label, and the outline.
-    pub fn y_axis(self, canvas: &mut Canvas, axis: &Axis) {
+    /// A line across at each tick, and the outline.
+    pub fn y_grid(self, canvas: &mut Canvas, axis: &Axis) {
         let Self {
             left,
             top,
             right,
             bottom,
         } = self;
-        for (y, label) in axis.ticks() {
+        for (y, _) in axis.ticks() {
             canvas.line(&[(left, y), (right, y)], RULE, 1.0, "none");
-            canvas.text(left - 6.0, y, "end", MUTED, &label);
         }
         canvas.rectangle(left, top, right - left, bottom - top, "none", MUTED);
+    }
+
+    pub fn y_labels(self, canvas: &mut Canvas, axis: &Axis) {
+        for (y, label) in axis.ticks() {
+            canvas.text(self.left - 5.0, y, "end", MUTED, &label);
+        }
+    }
+
+    /// It stands in the room that begins at `from`.
+    pub fn y_title(self, canvas: &mut Canvas, from: f64, title: &str) {
+        let title = fitted(title, self.bottom - self.top + LINE_HEIGHT);
+        canvas.upright_text(
+            from + Y_TITLE / 2.0,
+            (self.top + self.bottom) / 2.0,
+            "middle",
+            &title,
+        );
     }
 
     /// An upright line at each tick.
@@ -44,15 +61,29 @@ impl Frame {
         }
     }
 
-    /// The labels of the ticks, which run from left to right, and below them a title that is centred at `title_at`.
+    /// The labels of the ticks, which run from left to right, and below them a title that stays within the figure's
+    /// `width`. Gives the height at which it ends.
     pub fn x_axis(
         self,
         canvas: &mut Canvas,
         ticks: Vec<(f64, String)>,
         title: &str,
-        title_at: f64,
-    ) {
-        canvas.label_row(self.bottom + TICK_LABELS, MUTED, ticks.into_iter());
-        canvas.text(title_at, self.bottom + X_TITLE, "middle", INK, title);
+        width: f64,
+    ) -> f64 {
+        let mut y = self.bottom + TICK_LABELS;
+        canvas.label_row(y, MUTED, ticks.into_iter());
+        y += 2.0;
+        for line in wrapped(title, width - 2.0 * MARGIN, 2, text_width) {
+            let half = MARGIN + text_width(&line) / 2.0;
+            y += LINE_HEIGHT;
+            canvas.text(
+                self.middle().min(width - half).max(half),
+                y,
+                "middle",
+                INK,
+                &line,
+            );
+        }
+        y + LINE_HEIGHT - 2.0
     }
 }

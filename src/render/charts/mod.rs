@@ -1,8 +1,11 @@
 //! Charts, drawn as SVG or for a terminal.
 
+mod axis;
 pub mod curves;
 mod export;
+pub mod fonts;
 mod frame;
+pub mod heat_map;
 pub mod panels;
 pub mod picture;
 pub mod rows;

@@ -4,14 +4,16 @@ use std::rc::Rc;
 
 use maud::{PreEscaped, html};
 
-use super::svg::{Canvas, FONT_SIZE, INK, shortened};
+use super::fonts::{bold_width, wrapped};
+use super::svg::{Canvas, FONT_SIZE, INK, MARGIN, shortened};
 use super::terminal::InCharacters;
-use crate::render::format::wrap;
 
 /// In print, the letters of a figure have 8 points.
 const POINTS_IN_A_UNIT: f64 = 8.0 / FONT_SIZE;
 const POINTS_IN_A_MILLIMETRE: f64 = 72.0 / 25.4;
 const NARROWEST: f64 = 360.0;
+/// Of the text on a page of A4 or Letter.
+const TALLEST_MILLIMETRES: f64 = 240.0;
 pub const FONT_FAMILIES: &str = "Helvetica, Arial, sans-serif";
 
 #[derive(Clone)]
@@ -43,18 +45,6 @@ impl Layout<'_> {
     }
 }
 
-impl Canvas {
-    /// A picture that has one shape at any width.
-    pub fn finish(self, title: &str, width: f64, height: f64) -> Picture {
-        let drawing = Drawing {
-            canvas: self,
-            width,
-            height,
-        };
-        Picture::new(title, move |_| drawing.clone())
-    }
-}
-
 impl Picture {
     pub fn new(title: &str, draw: impl Fn(Option<f64>) -> Drawing + 'static) -> Self {
         Self {
@@ -77,11 +67,23 @@ impl Picture {
         }
     }
 
-    /// The size of its letters in points, where it is shrunk to fit a width.
-    pub fn shrunk_letters(&self, layout: Layout) -> Option<f64> {
-        let room = layout.units()?;
-        let needed = (self.draw)(Some(room)).width;
-        (needed > room + 1.0).then(|| FONT_SIZE * POINTS_IN_A_UNIT * room / needed)
+    /// Says so if it does not suit its width in print.
+    pub fn misfit(&self, layout: Layout) -> Option<String> {
+        let (room, millimetres) = (layout.units()?, layout.millimetres?);
+        let Drawing { width, height, .. } = (self.draw)(Some(room));
+        if width > room + 1.0 {
+            let points = FONT_SIZE * POINTS_IN_A_UNIT * room / width;
+            return Some(format!(
+                "the figure was shrunk to fit, so its letters have {points:.1} points; a larger --width would keep 8"
+            ));
+        }
+        let tall = millimetres * height / room;
+        (tall > TALLEST_MILLIMETRES).then(|| {
+            format!(
+                "the figure is {:.0} cm tall, which is more than a page holds",
+                tall / 10.0
+            )
+        })
     }
 
     /// The drawing below its title, which is wrapped to the drawing's width.
@@ -91,16 +93,17 @@ impl Picture {
             width,
             height,
         } = (self.draw)(layout.units());
+        let drawn_width = width;
         let width = width.max(layout.units().unwrap_or(NARROWEST)).ceil();
         let title = shortened(layout.title.unwrap_or(&self.title), 400);
-        let lines = wrap(&title, ((width - 24.0) / (0.6 * FONT_SIZE)) as usize);
+        let lines = wrapped(&title, width - 2.0 * MARGIN, usize::MAX, bold_width);
         let mut heading = Canvas::default();
-        for (row, line) in lines.lines().enumerate() {
-            heading.text(12.0, 16.0 + 17.0 * row as f64, "start", INK, line);
+        for (row, line) in lines.iter().enumerate() {
+            heading.text(MARGIN, 12.0 + 15.0 * row as f64, "start", INK, line);
         }
-        let top = match lines.lines().count() {
+        let top = match lines.len() {
             0 => 6.0,
-            count => 16.0 + 17.0 * count as f64,
+            count => 12.0 + 15.0 * count as f64,
         };
         let height = (top + height).ceil();
         let printed = |units: f64| match layout.millimetres {
@@ -113,7 +116,7 @@ impl Picture {
                 @if !title.is_empty() { title { (title) } }
                 rect width="100%" height="100%" fill="white" {}
                 g font-weight="bold" { (PreEscaped(heading.0)) }
-                g transform={ "translate(0 " (top) ")" } { (PreEscaped(canvas.0)) }
+                g transform={ "translate(" (((width - drawn_width) / 2.0).floor()) " " (top) ")" } { (PreEscaped(canvas.0)) }
             }
         };
         svg.0

@@ -2,19 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::{FOOT, Frame};
+use super::axis::{Axis, number};
+use super::fonts::{text_width, widest, wrapped};
+use super::frame::Frame;
 use super::picture::{Drawing, Picture};
-use super::svg::{Axis, Canvas, FONT_SIZE, INK, MUTED, colour, shortened, text_width};
+use super::svg::{Canvas, INK, LINE_HEIGHT, MARGIN, MUTED, colour};
 
-const ROW_HEIGHT: f64 = 20.0;
+const ROW_HEIGHT: f64 = 17.0;
 const SWARM_HEIGHT: f64 = 30.0;
 /// Dots that lie within so much of one another are stacked.
 const DOT_WIDTH: f64 = 2.5;
 const KEY_HEIGHT: f64 = 18.0;
 const PLOT_WIDTH: f64 = 420.0;
 /// In a narrow figure the printed values give way, so that the plot keeps this much.
-const NARROWEST_PLOT: f64 = 170.0;
-const LONGEST_LABEL: usize = 56;
+const NARROWEST_PLOT: f64 = 140.0;
+const LONGEST_LABEL: f64 = 340.0;
+/// A label that is too long for one line gets two.
+const LABEL_LINES: usize = 2;
+const GAP: f64 = 9.0;
 const MOST_ROWS: usize = 60;
 
 #[derive(Default)]
@@ -45,14 +50,19 @@ impl ChartRow {
     }
 
     pub(super) fn figures(&self, digits: usize) -> String {
+        let spelt = |value| number(value, digits);
         if let Some((start, end)) = self.start.zip(self.value) {
-            return format!("{:+.digits$}", end - start);
+            return format!(
+                "{}{}",
+                if end > start { "+" } else { "" },
+                spelt(end - start)
+            );
         }
         let interval = self.interval.map_or(String::new(), |(low, high)| {
-            format!(" [{low:.digits$}, {high:.digits$}]")
+            format!(" [{}, {}]", spelt(low), spelt(high))
         });
         self.value
-            .map_or(String::new(), |value| format!("{value:.digits$}{interval}"))
+            .map_or(String::new(), |value| spelt(value) + &interval)
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = f64> {
@@ -95,13 +105,6 @@ pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) 
     })
 }
 
-fn widest(texts: &[String]) -> f64 {
-    texts
-        .iter()
-        .map(|text| text_width(text))
-        .fold(0.0, f64::max)
-}
-
 /// Three decimals, and more or fewer for values far from 1.
 pub(super) fn decimals(rows: &[ChartRow]) -> usize {
     let largest = rows
@@ -116,44 +119,48 @@ pub(super) fn decimals(rows: &[ChartRow]) -> usize {
 }
 
 fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> Drawing {
-    let letters = width.map_or(LONGEST_LABEL, |width| {
-        ((0.42 * width / (0.6 * FONT_SIZE)) as usize).min(LONGEST_LABEL)
-    });
-    let labels = Vec::from_iter(rows.iter().map(|row| shortened(&row.label, letters)));
-    let (left, digits) = (26.0 + widest(&labels), decimals(rows));
-    let mut figures = Vec::from_iter(rows.iter().map(|row| row.figures(digits)));
-    let room = |figures: &[String]| {
-        width.map_or(PLOT_WIDTH, |width| width - left - 28.0 - widest(figures))
+    let longest = width.map_or(LONGEST_LABEL, |width| (0.5 * width).min(LONGEST_LABEL));
+    let label = |row: &ChartRow| wrapped(&row.label, longest, LABEL_LINES, text_width);
+    let labels = Vec::from_iter(rows.iter().map(label));
+    let has_zero = matches!(marks, Marks::Bars | Marks::Differences);
+    let values = || {
+        rows.iter()
+            .flat_map(ChartRow::values)
+            .chain(has_zero.then_some(0.0))
     };
+    let overhang = widest(Axis::enclosing(values(), 0.0, 1.0).labels()) / 2.0;
+    let left = MARGIN + (widest(labels.iter().flatten()) + GAP).max(overhang);
+    let digits = decimals(rows);
+    let mut figures = Vec::from_iter(rows.iter().map(|row| row.figures(digits)));
+    let beyond = |figures: &[String]| MARGIN + (widest(figures) + GAP).max(overhang);
+    let room =
+        |figures: &[String]| width.map_or(PLOT_WIDTH, |width| width - left - beyond(figures));
     if room(&figures) < NARROWEST_PLOT {
         figures.fill(String::new());
     }
-    let plot_width = room(&figures).max(NARROWEST_PLOT / 2.0);
-    let has_zero = matches!(marks, Marks::Bars | Marks::Differences);
-    let values = rows.iter().flat_map(ChartRow::values);
-    let axis = Axis::enclosing(
-        values.chain(has_zero.then_some(0.0)),
-        left,
-        left + plot_width,
+    let right = left + room(&figures).max(NARROWEST_PLOT / 2.0);
+    let (axis, width) = (
+        Axis::enclosing(values(), left, right),
+        right + beyond(&figures),
     );
     let dots = || rows.iter().flat_map(|row| &row.dots);
-    let row_height = dots().next().map_or(ROW_HEIGHT, |_| SWARM_HEIGHT);
-    let (mut canvas, bottom) = (Canvas::default(), row_height * rows.len() as f64);
-    let middle = |at: usize| row_height * (at as f64 + 0.5);
+    let least_height = dots().next().map_or(ROW_HEIGHT, |_| SWARM_HEIGHT);
+    let (mut canvas, mut middles, mut bottom) = (Canvas::default(), Vec::new(), 0.0);
+    for lines in &labels {
+        let height = least_height.max(LINE_HEIGHT * lines.len() as f64 + 3.0);
+        middles.push(bottom + height / 2.0);
+        bottom += height;
+    }
+    let middle = |at: usize| middles[at];
     let frame = Frame {
         left,
         top: 0.0,
-        right: left + plot_width,
+        right,
         bottom,
     };
     let ticks = Vec::from_iter(axis.ticks());
     frame.x_grid(&mut canvas, &ticks);
-    let width = left + plot_width + 28.0 + widest(&figures);
-    let title_at = frame
-        .middle()
-        .min(width - text_width(measure) / 2.0)
-        .max(width / 2.0);
-    frame.x_axis(&mut canvas, ticks, &shortened(measure, 60), title_at);
+    let mut height = frame.x_axis(&mut canvas, ticks, measure, width);
     if has_zero {
         canvas.line(
             &[(axis.place(0.0), 0.0), (axis.place(0.0), bottom)],
@@ -172,8 +179,11 @@ fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> D
     }
     for (at, (row, label)) in rows.iter().zip(&labels).enumerate() {
         let y = middle(at);
-        canvas.text(left - 12.0, y, "end", INK, label);
-        canvas.text(left + plot_width + 16.0, y, "start", INK, &figures[at]);
+        for (line, text) in label.iter().enumerate() {
+            let shift = (LINE_HEIGHT - 1.0) * (line as f64 - (label.len() - 1) as f64 / 2.0);
+            canvas.text(left - GAP, y + shift, "end", INK, text);
+        }
+        canvas.text(width - MARGIN, y, "end", INK, &figures[at]);
         draw_swarm(&mut canvas, &row.dots, &axis, y);
         let mut ticks: Vec<i64> = row
             .others
@@ -192,13 +202,34 @@ fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> D
         });
         if let Some((from, to)) = row.start.zip(row.value) {
             let (from, to) = (axis.place(from), axis.place(to));
-            canvas.line(&[(from, y - row_height), (from, y)], MUTED, 1.0, "none");
+            canvas.line(
+                &[(from, middle(at.saturating_sub(1))), (from, y)],
+                MUTED,
+                1.0,
+                "none",
+            );
             let fill = colour(usize::from(to < from));
             canvas.rectangle(from.min(to), y - 6.0, (to - from).abs(), 12.0, fill, "none");
             continue;
         }
+        let x = row
+            .value
+            .filter(|value| value.is_finite())
+            .map(|value| axis.place(value));
+        if let Some(x) = x.filter(|_| marks == Marks::Bars) {
+            let zero = axis.place(0.0);
+            canvas.rectangle(
+                x.min(zero),
+                y - 6.0,
+                (x - zero).abs(),
+                12.0,
+                colour(0),
+                "none",
+            );
+        }
         if let Some((low, high)) = row
             .interval
+            .filter(|(low, high)| low.is_finite() && high.is_finite())
             .map(|(low, high)| (axis.place(low), axis.place(high)))
         {
             canvas.line(
@@ -215,27 +246,16 @@ fn draw(measure: &str, marks: Marks, rows: &[ChartRow], width: Option<f64>) -> D
                 "none",
             );
         }
-        match (
-            row.value
-                .filter(|value| value.is_finite())
-                .map(|value| axis.place(value)),
-            axis.place(0.0),
-        ) {
-            (Some(x), zero) if marks == Marks::Bars => canvas.rectangle(
-                x.min(zero),
-                y - 6.0,
-                (x - zero).abs(),
-                12.0,
-                colour(0),
-                "none",
-            ),
-            (Some(x), _) => canvas.marker(x, y, 0),
-            (None, _) => {}
+        if let Some(x) = x.filter(|_| marks != Marks::Bars) {
+            canvas.marker(x, y, 0);
         }
     }
-    let mut height = bottom + FOOT;
     if dots().any(|(_, shade)| shade.is_some()) {
-        draw_key(&mut canvas, title_at, height + 2.0);
+        draw_key(
+            &mut canvas,
+            frame.middle().min(width - 90.0 - MARGIN),
+            height + 4.0,
+        );
         height += KEY_HEIGHT;
     }
     Drawing {

@@ -1,11 +1,14 @@
 //! Shapes and text on a white ground. Meaning is carried by shape and line style, and colour only repeats it.
 
 use maud::{Markup, PreEscaped, html};
-use unicode_width::UnicodeWidthStr;
 
+use super::fonts::{fitted, text_width};
 use crate::render::format::printable;
 
 pub const FONT_SIZE: f64 = 12.0;
+pub const LINE_HEIGHT: f64 = 14.0;
+/// At the left and right of a figure.
+pub const MARGIN: f64 = 6.0;
 pub const INK: &str = "#1a1a1a";
 pub const MUTED: &str = "#6b6b6b";
 pub const RULE: &str = "#dcdcdc";
@@ -22,15 +25,6 @@ const DASHES: [&str; 5] = ["none", "6 3", "2 3", "8 3 2 3", "12 3"];
 /// Each series has a style, by its number. The lists differ in length, so that thirty series all differ.
 pub fn colour(style: usize) -> &'static str {
     COLOURS[style % COLOURS.len()]
-}
-
-/// Generous, since the viewer picks the font.
-pub fn text_width(text: &str) -> f64 {
-    let wide = text
-        .chars()
-        .filter(|letter| letter.is_uppercase() || "mw@%".contains(*letter))
-        .count();
-    (0.6 * text.width() as f64 + 0.3 * wide as f64) * FONT_SIZE
 }
 
 pub fn shortened(text: &str, letters: usize) -> String {
@@ -57,7 +51,7 @@ impl Canvas {
 
     /// `y` is the middle of the letters; `anchor` is start, middle or end.
     pub fn text(&mut self, x: f64, y: f64, anchor: &str, colour: &str, text: &str) {
-        self.add(html! { text x=(at(x)) y=(at(y + 0.35 * FONT_SIZE)) text-anchor=(anchor) fill=(colour) { (shortened(text, 200)) } });
+        self.add(html! { text x=(at(x)) y=(at(y + 0.35 * FONT_SIZE)) text-anchor=(anchor) fill=(colour) { (shortened(text, 400)) } });
     }
 
     pub fn line(&mut self, points: &[(f64, f64)], colour: &str, width: f64, dash: &str) {
@@ -85,10 +79,10 @@ impl Canvas {
         self.line(&ends, colour, 1.0, "none");
     }
 
-    /// Text that runs upward, centred on a point.
-    pub fn upright_text(&mut self, x: f64, y: f64, text: &str) {
+    /// Text that runs upward.
+    pub fn upright_text(&mut self, x: f64, y: f64, anchor: &str, text: &str) {
         let mut turned = Self::default();
-        turned.text(0.0, 0.0, "middle", INK, text);
+        turned.text(0.0, 0.0, anchor, INK, text);
         self.add(html! { g transform={ "translate(" (at(x)) " " (at(y)) ") rotate(-90)" } { (PreEscaped(turned.0)) } });
     }
 
@@ -99,30 +93,40 @@ impl Canvas {
         width: f64,
         has_markers: bool,
     ) -> f64 {
-        let (mut x, mut y) = (14.0, 6.0);
+        let (mut x, mut y) = (MARGIN, 6.0);
         for (style, name) in names.into_iter().enumerate() {
-            let name = shortened(name, ((width - 70.0) / (0.62 * FONT_SIZE)) as usize);
-            if x > 14.0 && x + 42.0 + text_width(&name) > width {
-                (x, y) = (14.0, y + 17.0);
+            let name = fitted(name, width - 33.0 - 2.0 * MARGIN);
+            if x > MARGIN && x + 33.0 + text_width(&name) > width - MARGIN {
+                (x, y) = (MARGIN, y + LINE_HEIGHT + 1.0);
             }
-            self.curve(&[(x, y), (x + 36.0, y)], style);
+            self.curve(&[(x, y), (x + 28.0, y)], style);
             if has_markers {
-                self.marker(x + 18.0, y, style);
+                self.marker(x + 14.0, y, style);
             }
-            self.text(x + 42.0, y, "start", INK, &name);
-            x += 52.0 + text_width(&name);
+            self.text(x + 33.0, y, "start", INK, &name);
+            x += 45.0 + text_width(&name);
         }
-        y + 16.0
+        y + 12.0
     }
 
-    /// A label that would touch the one before it is left out.
+    /// Labels from left to right. If they would touch, only every second or third is drawn, and so on.
     pub fn label_row(&mut self, y: f64, colour: &str, labels: impl Iterator<Item = (f64, String)>) {
-        let mut free_from = f64::MIN;
-        for (x, label) in labels {
-            if x - text_width(&label) / 2.0 >= free_from {
-                self.text(x, y, "middle", colour, &label);
-                free_from = x + text_width(&label) / 2.0;
-            }
+        let labels = Vec::from_iter(labels);
+        // Zero keeps its label.
+        let zero = labels
+            .iter()
+            .position(|(_, label)| label.parse() == Ok(0.0));
+        let every = |step: usize| {
+            Vec::from_iter(labels.iter().skip(zero.unwrap_or(0) % step).step_by(step))
+        };
+        let are_apart = |pair: &[&(f64, String)]| {
+            pair[1].0 - pair[0].0 >= (text_width(&pair[0].1) + text_width(&pair[1].1)) / 2.0 + 3.0
+        };
+        let shown = (1..=labels.len())
+            .map(every)
+            .find(|shown| shown.windows(2).all(are_apart));
+        for (x, label) in shown.unwrap_or_default() {
+            self.text(*x, y, "middle", colour, label);
         }
     }
 
@@ -159,58 +163,5 @@ impl Canvas {
             "white"
         };
         self.add(html! { path d={ "M" (x) " " (y) (outline) } fill=(fill) stroke=(colour) stroke-width="1.4" {} });
-    }
-}
-
-/// Maps values to a stretch of the page, and has round ticks that enclose them.
-pub struct Axis {
-    low: f64,
-    step: f64,
-    steps: usize,
-    from: f64,
-    to: f64,
-}
-
-impl Axis {
-    pub fn enclosing(values: impl Iterator<Item = f64>, from: f64, to: f64) -> Self {
-        let (low, high) = values
-            .filter(|value| value.is_finite())
-            .fold((f64::MAX, f64::MIN), |(low, high), v| {
-                (low.min(v), high.max(v))
-            });
-        let (low, high) = match high - low {
-            ..0.0 => (0.0, 1.0),
-            spread if spread <= 1e-9 * high.abs() => {
-                let margin = 0.05 * high.abs().max(1.0);
-                ((low - margin).max(low.min(0.0)), high + margin)
-            }
-            _ => (low, high),
-        };
-        let power = libm::pow(10.0, libm::floor(libm::log10((high - low) / 5.0)));
-        let step = [1.0, 2.0, 5.0]
-            .map(|times| times * power)
-            .into_iter()
-            .find(|step| high - low <= 5.0 * step)
-            .unwrap_or(10.0 * power);
-        let low = (low / step + 1e-9).floor() * step;
-        Self {
-            low,
-            step,
-            steps: (((high - low) / step - 1e-9).ceil() as usize).max(1),
-            from,
-            to,
-        }
-    }
-
-    pub fn place(&self, value: f64) -> f64 {
-        self.from + (value - self.low) / (self.step * self.steps as f64) * (self.to - self.from)
-    }
-
-    /// Each tick's place and label.
-    pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
-        let digits = (-libm::floor(libm::log10(self.step) + 1e-9)).max(0.0) as usize;
-        let values = (0..=self.steps)
-            .map(|tick| ((self.low / self.step).round() + tick as f64) * self.step + 0.0);
-        values.map(move |value| (self.place(value), format!("{value:.digits$}")))
     }
 }

@@ -1,27 +1,34 @@
-//! A decision tree, growing from left to right so that long conditions have room.
+//! A decision tree. It grows from left to right so that long conditions have room, and is an outline where that is too wide.
 
 use std::collections::BTreeMap;
 
-use super::picture::Picture;
-use super::svg::{Canvas, INK, MUTED, shortened, text_width};
-use crate::render::format::{rounded, wrap};
+use super::fonts::{text_width, widest, wrapped};
+use super::picture::{Drawing, Picture};
+use super::svg::{Canvas, INK, LINE_HEIGHT, MARGIN, MUTED, shortened};
+use crate::render::format::rounded;
 use crate::store::tables::TreeNodeRow;
 
 const MOST_LEVELS: usize = 6;
 const MOST_ENDS: usize = 28;
-const LETTERS: usize = 24;
+/// The widths at which conditions are wrapped: the first with which the tree fits.
+const CONDITION_WIDTHS: [f64; 3] = [160.0, 125.0, 95.0];
 const MOST_LINES: usize = 3;
-const LINE_HEIGHT: f64 = 15.0;
-const GAP: f64 = 26.0;
+const GAP: f64 = 14.0;
+const PADDING: f64 = 4.0;
+const INDENT: f64 = 12.0;
+const LEAF: &str = "#e3eef6";
 
-struct Drawing<'a> {
+/// A node as it is drawn.
+#[derive(Default)]
+struct Node {
+    condition: String,
+    summary: String,
+    is_leaf: bool,
+    children: Vec<Node>,
+}
+
+struct StoredTree<'a> {
     children: BTreeMap<usize, Vec<&'a TreeNodeRow>>,
-    /// Nodes at this depth stand for their whole subtree.
-    depth: usize,
-    /// The left edge of each depth, and of one more.
-    lefts: Vec<f64>,
-    canvas: Canvas,
-    bottom: f64,
     is_regression: bool,
 }
 
@@ -35,149 +42,241 @@ pub fn draw(title: &str, nodes: &[TreeNodeRow], is_regression: bool) -> Option<P
         }
     }
     let root = *children.get(&0)?.first()?;
-    let mut drawing = Drawing {
+    let stored = StoredTree {
         children,
-        depth: 0,
-        lefts: vec![12.0],
-        canvas: Canvas::default(),
-        bottom: 0.0,
         is_regression,
     };
-    let (mut levels, mut ends) = (vec![vec![root]], 1);
-    while levels.len() < MOST_LEVELS {
-        let last = &levels[levels.len() - 1];
-        let next: Vec<&TreeNodeRow> = last.iter().flat_map(|&node| drawing.below(node)).collect();
-        ends += next.len()
-            - last
-                .iter()
-                .filter(|&&node| !drawing.below(node).is_empty())
-                .count();
-        if next.is_empty() || (ends > MOST_ENDS && levels.len() > 1) {
-            break;
+    let cut_at = |depth| stored.cut(root, depth);
+    let deeper = (2..MOST_LEVELS).map(cut_at);
+    let tree = deeper.take_while(|tree| tree.ends() <= MOST_ENDS).last();
+    let tree = tree.unwrap_or_else(|| cut_at(1));
+    let title = match tree.is_whole() {
+        true => format!("{title}. Leaves are shaded"),
+        false => {
+            format!("{title}. Leaves are shaded; `model` prints the branches that are cut short")
         }
-        levels.push(next);
-    }
-    drawing.depth = levels.len() - 1;
-    for (depth, level) in levels.iter().enumerate() {
-        let widest = level
+    };
+    Some(Picture::new(&title, move |room| {
+        let room = room.unwrap_or(f64::MAX);
+        let mut boxed = CONDITION_WIDTHS
             .iter()
-            .flat_map(|&node| drawing.lines(node, depth))
-            .map(|line| text_width(&line))
-            .fold(0.0, f64::max);
-        drawing
-            .lefts
-            .push(drawing.lefts[depth] + widest + 10.0 + GAP);
-    }
-    drawing.node(root, 0);
-    let is_cut = levels[drawing.depth]
-        .iter()
-        .any(|&node| !drawing.below(node).is_empty());
-    let title = format!(
-        "{title}. Leaves are shaded{}",
-        if is_cut {
-            "; `model` prints the branches that are cut short"
-        } else {
-            ""
-        }
-    );
-    Some(drawing.canvas.finish(
-        &title,
-        drawing.lefts[levels.len()] - GAP + 12.0,
-        drawing.bottom + 6.0,
-    ))
+            .map(|&width| Boxes::of(&tree, width));
+        let fitting = boxed.find(|drawing| drawing.width <= room);
+        fitting.unwrap_or_else(|| outline(&tree, room))
+    }))
 }
 
-impl<'a> Drawing<'a> {
-    fn below(&self, node: &TreeNodeRow) -> Vec<&'a TreeNodeRow> {
-        self.children.get(&node.node).cloned().unwrap_or_default()
+/// With a threshold of seven significant digits at most, and so without the noise of floats.
+fn condition(test: &str) -> String {
+    let short = [(" < ", "<"), (" >= ", "≥"), (" <= ", "≤"), (" > ", ">")]
+        .into_iter()
+        .find_map(|(operator, sign)| {
+            let (feature, threshold) = test.rsplit_once(operator)?;
+            let short: f64 = format!("{:.6e}", threshold.parse::<f64>().ok()?)
+                .parse()
+                .ok()?;
+            let threshold = match threshold.contains('.') {
+                true => crate::table::Cell::Number(short).to_string(),
+                false => threshold.to_string(),
+            };
+            Some(format!("{feature} {sign} {}", threshold.replace('-', "−")))
+        });
+    short.unwrap_or_else(|| test.to_string())
+}
+
+impl<'a> StoredTree<'a> {
+    fn below(&self, node: &TreeNodeRow) -> &[&'a TreeNodeRow] {
+        self.children.get(&node.node).map_or(&[], Vec::as_slice)
     }
 
-    fn leaves(&self, node: &TreeNodeRow) -> usize {
+    fn leaves(&self, node: &'a TreeNodeRow) -> usize {
         let (mut leaves, mut unvisited) = (0, vec![node]);
         while let Some(node) = unvisited.pop() {
-            let below = self.below(node);
-            leaves += usize::from(below.is_empty());
-            unvisited.extend(below);
+            leaves += usize::from(self.below(node).is_empty());
+            unvisited.extend(self.below(node));
         }
         leaves
     }
 
-    fn lines(&self, node: &TreeNodeRow, depth: usize) -> Vec<String> {
-        let condition = wrap(node.test.as_deref().unwrap_or("all"), LETTERS);
-        let mut lines: Vec<String> = condition
-            .lines()
-            .take(MOST_LINES)
-            .map(|line| shortened(line, LETTERS + 6))
-            .collect();
-        if condition.lines().count() > MOST_LINES {
-            lines[MOST_LINES - 1] += " …";
-        }
+    /// A node at this depth stands for its whole subtree.
+    fn cut(&self, node: &'a TreeNodeRow, depth: usize) -> Node {
+        let below = self.below(node);
         let (rows, right) = (node.n, node.n.saturating_sub(node.errors));
-        lines.push(match self.below(node).is_empty() {
+        let summary = match below.is_empty() {
             true if self.is_regression => format!("→ {} ({rows} rows)", rounded(&node.prediction)),
             true => format!("→ {} ({right} of {rows})", shortened(&node.prediction, 14)),
-            false if depth == self.depth => format!("{rows} rows, {} leaves …", self.leaves(node)),
+            false if depth == 0 => format!("{rows} rows, {} leaves …", self.leaves(node)),
             false => format!("{rows} rows"),
-        });
-        lines
+        };
+        let drawn = below.iter().take(if depth == 0 { 0 } else { MOST_ENDS });
+        let mut children = Vec::from_iter(drawn.map(|child| self.cut(child, depth - 1)));
+        if depth > 0 && below.len() > MOST_ENDS {
+            children.push(Node {
+                summary: format!("{} more …", below.len() - MOST_ENDS),
+                ..Node::default()
+            });
+        }
+        Node {
+            condition: condition(node.test.as_deref().unwrap_or("all")),
+            summary,
+            is_leaf: below.is_empty(),
+            children,
+        }
+    }
+}
+
+impl Node {
+    fn ends(&self) -> usize {
+        self.children.iter().map(Self::ends).sum::<usize>().max(1)
     }
 
-    /// Draws a subtree, and gives the height of its root's middle.
-    fn node(&mut self, node: &TreeNodeRow, depth: usize) -> f64 {
-        let lines = self.lines(node, depth);
-        let (left, right) = (self.lefts[depth], self.lefts[depth + 1] - GAP);
-        let height = LINE_HEIGHT * lines.len() as f64 + 8.0;
-        let (top, below) = (self.bottom, self.below(node));
-        let drawn = if depth < self.depth {
-            below.as_slice()
-        } else {
-            &[]
+    fn is_whole(&self) -> bool {
+        self.is_leaf || !self.children.is_empty() && self.children.iter().all(Self::is_whole)
+    }
+
+    /// Each with its colour.
+    fn lines(&self, room: f64) -> Vec<(String, &'static str)> {
+        let lines = |text, colour| {
+            let lines = wrapped(text, room, MOST_LINES, text_width).into_iter();
+            lines.map(move |line| (line, colour))
         };
-        let middles: Vec<f64> = drawn
-            .iter()
-            .map(|&child| self.node(child, depth + 1))
-            .collect();
-        let centre = middles
-            .first()
-            .zip(middles.last())
-            .map_or(top, |(first, last)| (first + last) / 2.0);
-        let middle = centre.max(top + height / 2.0);
-        self.bottom = self.bottom.max(middle + height / 2.0 + 8.0);
-        for child in middles {
-            self.canvas.line(
-                &[
-                    (right, middle),
-                    (right + GAP / 2.0, middle),
-                    (right + GAP / 2.0, child),
-                    (right + GAP, child),
-                ],
-                MUTED,
-                1.0,
-                "none",
-            );
+        let summary = lines(&self.summary, self.summary_colour());
+        lines(&self.condition, INK).chain(summary).collect()
+    }
+
+    fn summary_colour(&self) -> &'static str {
+        if self.is_leaf { INK } else { MUTED }
+    }
+}
+
+struct Boxes {
+    condition_width: f64,
+    /// The left edge of each depth, and of one more.
+    lefts: Vec<f64>,
+    canvas: Canvas,
+    bottom: f64,
+}
+
+impl Boxes {
+    fn of(tree: &Node, condition_width: f64) -> Drawing {
+        let (mut lefts, mut right, mut level) = (vec![MARGIN], MARGIN, vec![tree]);
+        while !level.is_empty() {
+            let lines = level.iter().flat_map(|node| node.lines(condition_width));
+            right += widest(lines.map(|(line, _)| line)) + 2.0 * PADDING + GAP;
+            lefts.push(right);
+            level = level.iter().flat_map(|node| &node.children).collect();
         }
-        self.canvas.rectangle(
-            left,
-            middle - height / 2.0,
-            right - left,
-            height,
-            if below.is_empty() { "#e3eef6" } else { "white" },
-            MUTED,
+        let mut boxes = Self {
+            condition_width,
+            lefts,
+            canvas: Canvas::default(),
+            bottom: 0.0,
+        };
+        boxes.subtree(tree, 0);
+        Drawing {
+            canvas: boxes.canvas,
+            width: right - GAP + MARGIN,
+            height: boxes.bottom + 2.0,
+        }
+    }
+
+    /// Gives the height of its root's middle.
+    fn subtree(&mut self, node: &Node, depth: usize) -> f64 {
+        let lines = node.lines(self.condition_width);
+        let (left, right) = (self.lefts[depth], self.lefts[depth + 1] - GAP);
+        let (top, height) = (self.bottom, LINE_HEIGHT * lines.len() as f64 + PADDING);
+        let middles = Vec::from_iter(
+            node.children
+                .iter()
+                .map(|child| self.subtree(child, depth + 1)),
         );
-        for (at, line) in lines.iter().enumerate() {
-            let colour = if at + 1 == lines.len() && !below.is_empty() {
-                MUTED
-            } else {
-                INK
-            };
-            self.canvas.text(
-                left + 6.0,
-                middle - height / 2.0 + 4.0 + LINE_HEIGHT * (at as f64 + 0.5),
-                "start",
-                colour,
-                line,
-            );
+        let ends = middles.first().zip(middles.last());
+        let centre = ends.map_or(top, |(first, last)| (first + last) / 2.0);
+        let middle = centre.max(top + height / 2.0);
+        self.bottom = self.bottom.max(middle + height / 2.0 + 5.0);
+        for child in middles {
+            let bend = right + GAP / 2.0;
+            let edge = [
+                (right, middle),
+                (bend, middle),
+                (bend, child),
+                (right + GAP, child),
+            ];
+            self.canvas.line(&edge, MUTED, 1.0, "none");
+        }
+        let (top, fill) = (
+            middle - height / 2.0,
+            if node.is_leaf { LEAF } else { "white" },
+        );
+        self.canvas
+            .rectangle(left, top, right - left, height, fill, MUTED);
+        for (at, (line, colour)) in lines.iter().enumerate() {
+            let y = top + PADDING / 2.0 + LINE_HEIGHT * (at as f64 + 0.5);
+            self.canvas.text(left + PADDING, y, "start", colour, line);
         }
         middle
+    }
+}
+
+fn outline(tree: &Node, width: f64) -> Drawing {
+    let mut canvas = Canvas::default();
+    let height = outline_subtree(&mut canvas, tree, (MARGIN, 0.0), width - MARGIN) + 6.0;
+    Drawing {
+        canvas,
+        width,
+        height,
+    }
+}
+
+/// A condition on the left and its summary on the right, with the children indented below. Gives the height at which it ends.
+fn outline_subtree(canvas: &mut Canvas, node: &Node, (left, top): (f64, f64), right: f64) -> f64 {
+    let room = right - left - 2.0 * PADDING;
+    let mut lines = wrapped(&node.condition, room, MOST_LINES, text_width);
+    let taken = text_width(&node.summary) + GAP;
+    if lines
+        .last()
+        .is_none_or(|last| text_width(last) + taken > room)
+    {
+        lines.push(String::new());
+    }
+    let mut bottom = top + LINE_HEIGHT * lines.len() as f64 + 2.0;
+    if node.is_leaf {
+        canvas.rectangle(left, top, right - left, bottom - top - 1.5, LEAF, "none");
+    }
+    let middle = |line: usize| top + LINE_HEIGHT * (line as f64 + 0.5);
+    for (at, line) in lines.iter().enumerate() {
+        canvas.text(left + PADDING, middle(at), "start", INK, line);
+    }
+    let last = middle(lines.len() - 1);
+    canvas.text(
+        right - PADDING,
+        last,
+        "end",
+        node.summary_colour(),
+        &node.summary,
+    );
+    let (stem, start) = (left + INDENT / 2.0, bottom - 2.0);
+    for child in &node.children {
+        let y = bottom + LINE_HEIGHT / 2.0;
+        canvas.line(
+            &[(stem, start), (stem, y), (left + INDENT, y)],
+            MUTED,
+            1.0,
+            "none",
+        );
+        bottom = outline_subtree(canvas, child, (left + INDENT, bottom), right);
+    }
+    bottom
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_threshold_loses_the_noise_of_floats_and_nothing_else_changes() {
+        assert_eq!(condition("vflt >= 380.33000000000004"), "vflt ≥ 380.33");
+        assert_eq!(condition("id < 123456789"), "id < 123456789");
+        assert_eq!(condition("day < 2020-01-05"), "day < 2020-01-05");
     }
 }

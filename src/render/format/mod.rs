@@ -129,7 +129,7 @@ pub fn amount(number: f64) -> String {
 }
 
 /// A number that rounds to zero has no sign.
-fn fixed(number: f64, digits: usize) -> String {
+pub fn fixed(number: f64, digits: usize) -> String {
     let text = format!("{number:.digits$}");
     if text.parse() == Ok(0.0) {
         text.replace('-', "")

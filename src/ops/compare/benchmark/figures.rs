@@ -5,20 +5,21 @@ use super::spec::Benchmark;
 use crate::engine::Lab;
 use crate::error::Result;
 use crate::render::charts::Figure;
-use crate::render::charts::panels::{Panel, Panels, Point, in_rows};
+use crate::render::charts::fonts::{fitted, text_width, widest};
+use crate::render::charts::panels::{Panel, Panels, Point};
 use crate::render::charts::picture::{Drawing, Picture};
-use crate::render::charts::svg::{Canvas, INK, MUTED, shortened, text_width};
-use crate::render::heading_of;
+use crate::render::charts::svg::{Canvas, INK, MARGIN, MUTED};
+use crate::render::{deviation_bar, heading_of};
 use crate::stats::over_datasets::critical_difference;
 use crate::store::RunRecord;
 use crate::store::tables::BenchmarkRankRow;
 
-const AXIS_TOP: f64 = 46.0;
+const AXIS_TOP: f64 = 48.0;
 const BAR_GAP: f64 = 8.0;
 const LABEL_GAP: f64 = 18.0;
 const USUAL_AXIS: f64 = 340.0;
-const SHORTEST_AXIS: f64 = 120.0;
-const LONGEST_NAME: usize = 30;
+const SHORTEST_AXIS: f64 = 80.0;
+const LONGEST_NAME: f64 = 200.0;
 const MOST_PANELS: usize = 30;
 
 pub fn figures(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Vec<Figure>> {
@@ -50,35 +51,37 @@ pub fn figures(lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -> Result<Vec<
             .iter()
             .map(|method| method.name.clone())
             .collect(),
-        rows: in_rows(
+        y_title: metric,
+        groups: vec![
             summaries(lab, run, benchmark)?
                 .iter()
                 .take(MOST_PANELS)
-                .map(|row| panel(row))
+                .map(|row| panel(row, &benchmark.metric))
                 .collect(),
-        ),
+        ],
         shared_scale: false,
     };
     figures.push(Figure::new("features", panels.draw()));
     Ok(figures)
 }
 
-fn panel(methods: &[Summary]) -> Panel {
+fn panel(methods: &[Summary], metric: &str) -> Panel {
     let point = |summary: &Summary| {
         (summary.mean.is_finite() && summary.features.is_finite()).then(|| Point {
             x: summary.features,
             y: summary.mean,
             label: None,
-            interval: summary.deviation.is_finite().then_some((
-                summary.mean - summary.deviation,
-                summary.mean + summary.deviation,
-            )),
+            interval: summary
+                .deviation
+                .is_finite()
+                .then(|| deviation_bar(metric, summary.mean, summary.deviation)),
         })
     };
     Panel {
         title: methods[0].dataset.clone(),
         x_title: "features".to_string(),
         steps: Vec::new(),
+        counts: true,
         lines: methods
             .iter()
             .map(|summary| Vec::from_iter(point(summary)))
@@ -101,20 +104,25 @@ fn cliques(ranks: &[f64], difference: f64) -> Vec<(f64, f64)> {
 
 /// The best come first, and lie on the left.
 fn diagram(ranks: &[BenchmarkRankRow], difference: f64, width: Option<f64>) -> Drawing {
-    let label = |rank: &BenchmarkRankRow| {
-        format!(
-            "{} ({:.2})",
-            shortened(&rank.method, LONGEST_NAME),
-            rank.mean_rank
-        )
-    };
     let (better, worse) = ranks.split_at(ranks.len().div_ceil(2));
-    let [left, margin] = [better, worse].map(|side| {
-        26.0 + side
-            .iter()
-            .map(|rank| text_width(&label(rank)))
-            .fold(0.0, f64::max)
-    });
+    let label_within = |rank: &BenchmarkRankRow, room: f64| {
+        format!("{} ({:.2})", fitted(&rank.method, room), rank.mean_rank)
+    };
+    let margins = |room: f64| {
+        [better, worse]
+            .map(|side| MARGIN + 12.0 + widest(side.iter().map(|rank| label_within(rank, room))))
+    };
+    let fits = |room: &f64| {
+        width.is_none_or(|width| margins(*room).iter().sum::<f64>() + SHORTEST_AXIS <= width)
+    };
+    let mut rooms = (4..=20)
+        .rev()
+        .map(|step| LONGEST_NAME * f64::from(step) / 20.0);
+    let room = rooms.find(fits).unwrap_or(LONGEST_NAME / 5.0);
+    let (label, [left, margin]) = (
+        |rank: &BenchmarkRankRow| label_within(rank, room),
+        margins(room),
+    );
     let length = width.map_or(USUAL_AXIS, |width| {
         (width - left - margin).max(SHORTEST_AXIS)
     });
@@ -125,12 +133,12 @@ fn diagram(ranks: &[BenchmarkRankRow], difference: f64, width: Option<f64>) -> D
     let end = place(last.min(1.0 + difference));
     canvas.line(
         &[
-            (left, 9.0),
-            (left, 17.0),
-            (left, 13.0),
-            (end, 13.0),
-            (end, 9.0),
-            (end, 17.0),
+            (left, 12.0),
+            (left, 20.0),
+            (left, 16.0),
+            (end, 16.0),
+            (end, 12.0),
+            (end, 20.0),
         ],
         INK,
         1.2,
@@ -144,7 +152,8 @@ fn diagram(ranks: &[BenchmarkRankRow], difference: f64, width: Option<f64>) -> D
             ""
         }
     );
-    canvas.text((left + end) / 2.0, 4.0, "middle", INK, &caption);
+    let middle = ((left + end) / 2.0).max(MARGIN + text_width(&caption) / 2.0);
+    canvas.text(middle, 5.0, "middle", INK, &caption);
     canvas.line(&[(left, AXIS_TOP), (right, AXIS_TOP)], INK, 1.2, "none");
     let ticks = (1..=ranks.len()).map(|rank| (place(rank as f64), rank.to_string()));
     for (x, _) in ticks.clone() {

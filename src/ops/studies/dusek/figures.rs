@@ -5,7 +5,7 @@ use super::spec::Dusek;
 use crate::engine::Lab;
 use crate::error::Result;
 use crate::ops::pages::legend::Legend;
-use crate::render::charts::panels::{Panel, Panels, Point, ranking_panel};
+use crate::render::charts::panels::{Panel, Panels, Point, ranking_panel, rankings};
 use crate::render::charts::rows::{ChartRow, Marks, chart};
 use crate::render::charts::{Figure, tree};
 use crate::store::RunRecord;
@@ -15,16 +15,11 @@ pub fn figures(lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<Vec<Figure>>
     let curves = ["cor", "mi", "mrmr"]
         .into_iter()
         .map(|method| Ok(ranking_panel(method, &findings.ranking(lab, method)?)));
-    let title = "Figure 1. Scores of the one-hot features, in rank order".to_string();
-    let curves = Panels {
-        title,
-        legend: Vec::new(),
-        rows: vec![curves.collect::<Result<_>>()?],
-        shared_scale: false,
-    };
+    let title = "Figure 1. Scores of the one-hot features, in rank order";
+    let curves = rankings(title, curves.collect::<Result<_>>()?);
     let mut figures = vec![
         Figure::new("grid", grid(&findings, study).draw()),
-        Figure::new("rankings", curves.draw()),
+        Figure::new("rankings", curves),
     ];
     for &on in study.on.iter().rev() {
         let Some(best) = findings.best(on, "tree") else {
@@ -120,6 +115,7 @@ fn grid(findings: &Findings, study: &Dusek) -> Panels {
             title: format!("{}, {method}", family.name()),
             x_title: family.setting().to_string(),
             steps,
+            counts: false,
             lines,
         }
     };
@@ -132,7 +128,8 @@ fn grid(findings: &Findings, study: &Dusek) -> Panels {
             .map(|&on| protocol_name(on))
             .chain(["all features".to_string()])
             .collect(),
-        rows: Family::ALL
+        y_title: "test F".to_string(),
+        groups: Family::ALL
             .iter()
             .map(|&family| {
                 family

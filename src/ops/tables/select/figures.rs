@@ -62,7 +62,7 @@ fn sizes(sizes: &[SizeScoreRow]) -> Option<Curves> {
     let x = |size: &SizeScoreRow| size.lambda.unwrap_or(size.n_features as f64);
     let (x_title, x_scale) = match chosen.lambda {
         Some(_) => (
-            format!("penalty λ; {} features at the line", chosen.n_features),
+            format!("penalty λ; features at the line: {}", chosen.n_features),
             Scale::Falling,
         ),
         None => (FEATURES.to_string(), Scale::Logarithmic),

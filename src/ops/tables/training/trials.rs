@@ -6,6 +6,7 @@ use crate::ops::pages::figures::Figures;
 use crate::ops::pages::metric_of;
 use crate::render::charts::Figure;
 use crate::render::charts::curves::{Curves, Scale, Series, Strokes};
+use crate::render::limits_of;
 use crate::render::{Cell, Page, Table};
 use crate::stats::Metric;
 use crate::store::tables::LearnerTrialRow;
@@ -139,9 +140,18 @@ impl Figures<'_> {
             self.caption
         );
         let y_title = self.metric()?;
-        self.list.extend(
-            curves.map(|curves| Figure::new("sizes", Curves { y_title, ..curves }.titled(&title))),
-        );
+        let y_limits = Some(limits_of(&metric_of(self.lab, self.run)?));
+        self.list.extend(curves.map(|curves| {
+            Figure::new(
+                "sizes",
+                Curves {
+                    y_title,
+                    y_limits,
+                    ..curves
+                }
+                .titled(&title),
+            )
+        }));
         Ok(())
     }
 }

@@ -4,10 +4,10 @@ use anstyle::Style;
 use drawille::Canvas;
 
 use super::InCharacters;
-use super::sheet::{BLANK, FAINT, Glyph, PLAIN, Sheet, colour};
+use super::sheet::{BLANK, FAINT, Glyph, PLAIN, Sheet, colour, width_of};
+use crate::render::charts::axis::Axis;
 use crate::render::charts::curves::{Curves, Strokes};
 use crate::render::charts::panels::{Panel, Panels};
-use crate::render::charts::svg::Axis;
 
 /// Between the lowest tick and the highest. With these, one plot fits a screen of 24 lines.
 const LINES: usize = 12;
@@ -51,7 +51,7 @@ impl InCharacters for Curves {
             );
             let bars = series.points.iter().zip(&series.errors);
             for (&(across, y), error) in bars.step_by(points.len().div_ceil(MOST_MARKERS).max(1)) {
-                plot.error_bar(x.place(across), (y - error, y + error), at);
+                plot.error_bar(x.place(across), self.error_bar(y, *error).into(), at);
             }
             plot.stroke(&points, self.strokes != Strokes::Dots, colour(at));
             match self.strokes {
@@ -78,7 +78,7 @@ impl InCharacters for Panels {
                     .map(|(at, name)| (marker(at), name.as_str())),
             );
         }
-        let panels = Vec::from_iter(self.rows.iter().flatten());
+        let panels = Vec::from_iter(self.groups.iter().flatten());
         let lines = if panels.len() > 1 {
             LINES_OF_A_PANEL
         } else {
@@ -98,11 +98,7 @@ impl InCharacters for Panels {
 
 fn write_panel(panel: &Panel, mut plot: Plot, sheet: &mut Sheet) {
     let (right, steps) = (plot.right(), panel.steps.len());
-    let numeric = Axis::enclosing(
-        panel.lines.iter().flatten().map(|point| point.x),
-        0.0,
-        right,
-    );
+    let numeric = panel.x_axis(0.0, right);
     let place = |x: f64| match steps {
         0 => numeric.place(x),
         _ => right * (x + 0.5) / steps as f64,
@@ -165,7 +161,7 @@ impl Plot {
     /// It has about `lines` lines: so many that each tick falls on one.
     fn new(ys: &[f64], lines: usize, width: usize) -> Self {
         let axis = |bottom| Axis::enclosing(ys.iter().copied(), bottom, 1.0);
-        let labels = Vec::from_iter(axis(0.0).ticks().map(|(_, label)| label.len()));
+        let labels = Vec::from_iter(axis(0.0).labels().map(|label| width_of(&label)));
         let steps = labels.len().max(2) - 1;
         let lines = steps * ((lines + 1) / steps).max(1);
         let left = (labels.into_iter().max().unwrap_or(0) + 2).min(width / 2);

@@ -4,8 +4,8 @@ use anstyle::Style;
 
 use super::InCharacters;
 use super::sheet::{BLANK, FAINT, Glyph, PLAIN, Sheet, colour, width_of};
+use crate::render::charts::axis::Axis;
 use crate::render::charts::rows::{ChartRow, Marks, decimals};
-use crate::render::charts::svg::Axis;
 
 /// The printed values give way, so that the plot keeps this many columns.
 const NARROWEST_PLOT: usize = 18;
@@ -28,7 +28,7 @@ impl InCharacters for (String, Marks, Vec<ChartRow>) {
         );
         let figures_width = figures
             .iter()
-            .map(|text| text.len() + GAP)
+            .map(|text| width_of(text) + GAP)
             .max()
             .unwrap_or(0);
         let columns = left..sheet.width - figures_width;
@@ -80,7 +80,7 @@ fn fitting_figures(rows: &[ChartRow], room: usize) -> Vec<String> {
     let whole = Vec::from_iter(rows.iter().map(|row| row.figures(digits)));
     let value = |text: &String| text.split(' ').next().unwrap_or_default().to_string();
     let short = Vec::from_iter(whole.iter().map(value));
-    let fits = |figures: &Vec<String>| figures.iter().all(|text| text.len() <= room);
+    let fits = |figures: &Vec<String>| figures.iter().all(|text| width_of(text) <= room);
     [whole, short].into_iter().find(fits).unwrap_or_default()
 }
 
