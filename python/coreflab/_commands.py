@@ -1479,7 +1479,7 @@ class Commands(Store):
         self,
         run: Value,
         *,
-        out: Value,
+        out: Value | None = None,
         figure: Value | None = None,
         document: Value | None = None,
         feature: Value | None = None,
@@ -1489,10 +1489,10 @@ class Commands(Store):
         width: Value | None = None,
         **common: Unpack[Printing],
     ) -> Result:
-        """Write one of a run's figures as SVG, PDF or PNG.
+        """Draw one of a run's figures in the terminal, or write it as SVG, PDF or PNG.
 
         run: Any run that has a figure
-        out: The picture; its ending gives the format
+        out: The picture; its ending gives the format [default: the terminal]
         figure: Such as path, tree, roc, coefficients, ranks or chains [default: the run's main figure]
         document: The document whose chains are drawn [default: the first]
         feature: Of an explain run: draw how this feature's contribution depends on its value

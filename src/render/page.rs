@@ -8,7 +8,7 @@ use crate::store::{Rows, ScoredSplit, TableRow, Value};
 use crate::table::write::Sink;
 
 /// How many rows of a long table a short page shows.
-const FIRST_ROWS: usize = 12;
+const FIRST_ROWS: usize = 10;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
@@ -222,6 +222,11 @@ impl Table {
         Self { audience, ..self }
     }
 
+    /// Whether a short page would gain by cutting it.
+    pub fn is_long(&self) -> bool {
+        self.rows.len() > FIRST_ROWS + 2
+    }
+
     pub fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row[column].is_number())
     }
@@ -354,7 +359,7 @@ impl Page {
     /// A table of which the short page has only the first rows.
     pub fn long_table(&mut self, mut table: Table) {
         let rows = table.rows.len();
-        if self.is_short && rows > FIRST_ROWS + 2 {
+        if self.is_short && table.is_long() {
             table.rows.truncate(FIRST_ROWS);
             table.title = match table.title.as_str() {
                 "" => format!("The first {FIRST_ROWS} of {rows}"),

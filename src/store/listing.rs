@@ -17,7 +17,7 @@ pub enum RunOrder {
     Dataset,
     Kind,
     Status,
-    /// Best first
+    /// Best first, and apart for each way of scoring chains
     Metric,
     Seconds,
     Note,
@@ -89,6 +89,8 @@ pub struct ListedRun {
     pub metric: Option<String>,
     /// `None` where the score is no estimate.
     pub basis: Option<Basis>,
+    /// By which it has scored its chains, in words.
+    pub rules: Option<String>,
     pub children: usize,
     pub selected_on_test: bool,
 }
@@ -114,7 +116,7 @@ impl Store {
             RunOrder::Dataset => "dataset, id",
             RunOrder::Kind => "kind, id",
             RunOrder::Status => "status, id",
-            RunOrder::Metric => "is_outer IS NULL, sign * score DESC NULLS LAST, id",
+            RunOrder::Metric => "score IS NULL, rules, is_outer IS NULL, sign * score DESC, id",
             RunOrder::Seconds => "seconds DESC NULLS LAST, id",
             RunOrder::Note => "note NULLS LAST, id",
         };
@@ -138,6 +140,7 @@ impl Store {
                     (SELECT name FROM metrics WHERE run_id = id AND name IN {metrics}) AS metric,
                     iif(EXISTS (SELECT 1 FROM metrics WHERE run_id = id AND name IN {metrics} AND name IN ({losses})),
                         -1, 1) AS sign,
+                    (SELECT rules FROM scoring_rules WHERE run_id = runs.id) AS rules,
                     (SELECT count(*) FROM runs child WHERE child.parent_id = runs.id) AS children,
                     EXISTS (SELECT 1 FROM labels_seen WHERE run_id = id AND split = 'test') AS selected_on_test
              FROM runs
@@ -177,6 +180,7 @@ impl Store {
                 score: row.get("score")?,
                 metric: row.get("metric")?,
                 basis: row.get::<_, Option<bool>>("is_outer")?.map(Basis::of),
+                rules: row.get("rules")?,
                 children: row.get::<_, u32>("children")? as usize,
                 selected_on_test: row.get("selected_on_test")?,
             })
@@ -195,6 +199,12 @@ impl Store {
                 basis,
             })
         })
+    }
+
+    /// By which a run has scored its chains, in words.
+    pub fn scoring_rules(&self, run: i64) -> Result<Option<String>> {
+        let sql = "SELECT rules FROM scoring_rules WHERE run_id = ?";
+        Ok(self.column(sql, [run])?.pop())
     }
 
     pub fn list_datasets(&self) -> Result<Rows> {

@@ -11,6 +11,7 @@ pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/0002_proof.sql"),
     include_str!("../../migrations/0003_baselines.sql"),
     include_str!("../../migrations/0004_answers.sql"),
+    include_str!("../../migrations/0005_rules.sql"),
 ];
 
 /// Everything that a run emits, in the order in which it is made and `reproduce` compares it.

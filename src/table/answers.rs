@@ -85,6 +85,7 @@ fn roles(options: &AnswerOptions, table: &TextTable) -> Result<Roles> {
         document: options.document.clone(),
         weight: options.weight.clone(),
         ignore: [predicted, score].concat(),
+        reads_ignored: true,
         task: options
             .task
             .or(score.first().map(|_| TaskKind::Classification)),

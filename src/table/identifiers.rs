@@ -78,6 +78,11 @@ pub(super) enum Naming {
 }
 
 impl Naming {
+    /// Whether its numbers are names, as those of tickets are, and no measurements.
+    pub fn is_of_codes(self) -> bool {
+        !matches!(self, Self::Series | Self::Other)
+    }
+
     pub fn of(name: &str) -> Self {
         let words = words_of(name);
         let words = Vec::from_iter(words.iter().map(String::as_str));

@@ -1,6 +1,6 @@
 //! What `import` does to a table unasked, so that no model can score by memory: ids, subjects and copies.
 
-use super::identifiers::ids_of_units;
+use super::identifiers::{Naming, ids_of_units};
 use super::read::{SortedDates, Sorting};
 use super::subjects::{self, SubjectSign, Subjects};
 use super::{Column, Dataset, Identifier, Role, Sign, Split, copies, identifiers};
@@ -187,8 +187,14 @@ impl Dataset {
 }
 
 fn left_out_note(data: &Dataset, left_out: &[Identifier]) -> Option<String> {
-    let named =
-        |id: &Identifier| format!("'{}' ({})", data.columns[id.column].name, id.sign.reason());
+    let named = |id: &Identifier| {
+        let name = &data.columns[id.column].name;
+        let sign = match id.sign {
+            Sign::Numbers if Naming::of(name).is_of_codes() => Sign::Id,
+            sign => sign,
+        };
+        format!("'{name}' ({})", sign.reason())
+    };
     let names = first_of(&Vec::from_iter(left_out.iter().map(named)), NAMES_SHOWN);
     let first = left_out.first()?.column;
     Some(format!(

@@ -79,7 +79,7 @@ fn without_a_test_split_it_cross_validates_and_inherits_what_a_search_saw() {
 
     lab.ok("select t --search greedy --metric accuracy");
     let page = lab.ok("ablate t --learner tree --features last --mode only");
-    assert!(page.contains("The cv scores are too high"), "{page}");
+    assert!(page.contains("The outer cv scores are too high"), "{page}");
 }
 
 #[test]

@@ -184,7 +184,7 @@ fn score_says_what_it_did_with_singletons_and_repeats() {
     lab.write("response", conll(&["(0)|(0)", "(0)", "(1)"]));
     let printed = lab.ok("score key response");
     assert!(
-        printed.contains("singletons kept") && printed.contains("Counts behind"),
+        printed.contains("singletons kept") && lab.ok("show last --all").contains("Counts behind"),
         "{printed}"
     );
     assert!(

@@ -28,6 +28,7 @@ mod messy;
 mod operations;
 mod overfitting;
 mod own_question;
+mod pages;
 mod paper;
 mod portable;
 #[cfg(unix)]

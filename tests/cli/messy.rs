@@ -338,7 +338,8 @@ fn every_score_stands_beside_the_constant_models_and_noise_is_called_noise() {
     let (lab, (header, rows)) = (Lab::new(), noise(120, 12, 100));
     lab.write("t.csv", table(&header, rows));
     lab.ok("import t t.csv --split 50,0,50 --seed 2");
-    assert!(lab.ok("fit t --learner tree").contains("\nconstant "));
+    assert!(lab.ok("fit t --learner tree").contains("constant model"));
+    assert!(lab.ok("show last --all").contains("\nconstant "));
     let baseline = |name| {
         lab.value::<f64>(&format!(
             "SELECT value FROM baselines WHERE split = 'test' AND name = '{name}'"

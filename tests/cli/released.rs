@@ -45,7 +45,7 @@ fn a_store_of_the_first_format_is_backed_up_upgraded_and_reproduced() {
     let lab = lab_with("format-1.db");
     assert_whole_and_shown(&lab);
     assert_eq!(lab.count("(SELECT DISTINCT kind FROM runs)"), 13);
-    assert_eq!(lab.value::<i64>("PRAGMA user_version"), 4);
+    assert_eq!(lab.value::<i64>("PRAGMA user_version"), 5);
     let backup = rusqlite::Connection::open(lab.path("coreflab.db.format-1.bak")).unwrap();
     let format = backup.query_row("PRAGMA user_version", [], |row| row.get(0));
     assert_eq!(format, Ok(1));

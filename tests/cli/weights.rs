@@ -71,7 +71,7 @@ fn counts_are_sums_of_weights_and_a_row_of_weight_zero_is_not_scored() {
     let values =
         ["tp", "fn", "tn", "fp", "specificity", "npv"].map(|name| lab.metric(run, "test", name));
     assert_eq!(values, [2.5, 0.5, 4.0, 1.0, 0.8, 4.0 / 4.5]);
-    assert!(lab.ok("show 1").contains("2.5"));
+    assert!(lab.ok("show 1 --all").contains("2.5"));
     lab.run("bootstrap 1 --reps 50");
     assert_eq!(lab.value::<i64>("SELECT size FROM intervals"), 4);
     lab.write("t.csv", "y,guess,w\n1,1,2\n0,0,-1\n");

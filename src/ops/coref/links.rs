@@ -65,6 +65,9 @@ impl Listing {
     pub fn rows(&self, rows: impl Iterator<Item = u32>, extra: &[String]) -> Result<Rows> {
         let mut shown = Vec::from_iter(&self.columns[..self.shown]);
         for name in extra {
+            if shown.iter().any(|column| column.name == *name) {
+                continue;
+            }
             let found = self.columns.iter().find(|column| column.name == *name);
             let known = self.columns.iter().map(|column| &column.name);
             shown.push(found.ok_or_else(|| Error::unknown("column", name, known))?);

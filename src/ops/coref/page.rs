@@ -15,12 +15,17 @@ const CORPUS_METRICS: [&str; 6] = ["muc_f", "bcub_f", "ceafe_f", "lea_f", "zero_
 
 pub fn add_chain_scores(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     add_scores(page, lab, run)?;
+    if !run.withheld && lab.store.row::<DocumentMetricRow>(run.id)?.is_some() {
+        let purpose = "its errors by type, and what each costs";
+        page.suggest(format!("errors {}", run.id), purpose);
+    }
     add_model(page, lab, run)?;
     add_corpora(page, &lab.store.rows(run.id)?);
     Ok(())
 }
 
 fn add_corpora(page: &mut Page, metrics: &[CorpusMetricRow]) {
+    let has_test = metrics.iter().any(|row| row.split == Split::Test.name());
     for (split, key, title) in [
         (
             Split::Dev,
@@ -47,7 +52,11 @@ fn add_corpora(page: &mut Page, metrics: &[CorpusMetricRow]) {
         };
         let table = Table::new(key, title, &[&["corpus"], &CORPUS_METRICS[..]].concat());
         let corpora = rows.chunk_by(|a, b| a.corpus == b.corpus);
-        page.table(table.with_rows(corpora.map(line)).without_empty_columns());
+        let table = table.with_rows(corpora.map(line)).without_empty_columns();
+        match split {
+            Split::Dev if has_test => page.detail(table),
+            _ => page.table(table),
+        }
     }
 }
 
@@ -106,6 +115,6 @@ pub fn add_counts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         });
     let columns = ["count", "right", "of_response", "found", "of_key"];
     let title = "Counts behind precision and recall (BLANC's are links and nonlinks; 0/0 is 0)";
-    page.table(Table::new("counts", title, &columns).with_rows(rows));
+    page.detail(Table::new("counts", title, &columns).with_rows(rows));
     Ok(())
 }

@@ -124,7 +124,7 @@ impl ImportRequest {
             categorical: self.categorical.clone(),
             feature: [self.feature.clone(), self.typed_features.concat()].concat(),
             task: self.task,
-            numeric: Vec::new(),
+            ..Roles::default()
         };
         let (dev, test) = (self.dev.clone(), self.test.clone());
         Ok(ImportOptions {

@@ -1,5 +1,6 @@
 //! Says why a held-out score is too high, and how to get one that is not.
 
+use super::split_name;
 use crate::engine::exposure::Caveat;
 use crate::engine::{Lab, Spec};
 use crate::error::Result;
@@ -7,7 +8,7 @@ use crate::render::Page;
 use crate::store::tables::MetricRow;
 use crate::store::{RunRecord, ScoredSplit};
 
-fn sentence(split: ScoredSplit, caveat: Caveat, has_estimate: bool) -> String {
+fn sentence(split: ScoredSplit, name: &str, caveat: Caveat, has_estimate: bool) -> String {
     let reason = match caveat {
         Caveat::SelectedOnTest => "a choice behind them saw the test labels",
         Caveat::Searched => "the search chose its features by them",
@@ -38,7 +39,7 @@ fn sentence(split: ScoredSplit, caveat: Caveat, has_estimate: bool) -> String {
             " For an estimate, add --outer 5, or import a test split."
         }
     };
-    format!("The {split} scores are too high, since {reason}.{advice}")
+    format!("The {name} scores are too high, since {reason}.{advice}")
 }
 
 /// Names the runs that a run's typed features were put down to.
@@ -52,13 +53,8 @@ fn recognition(lab: &Lab, run: &RunRecord) -> Result<Option<String>> {
     }))
 }
 
-/// The caveats on the scores that a page shows, which are those of the `scored` runs, perhaps on one split.
-pub fn add(
-    page: &mut Page,
-    lab: &Lab,
-    scored: &[RunRecord],
-    only_split: Option<ScoredSplit>,
-) -> Result<()> {
+/// The caveats on the scores that a page shows, which are those of the `scored` runs, on the `shown` splits.
+pub fn add(page: &mut Page, lab: &Lab, scored: &[RunRecord], shown: &[ScoredSplit]) -> Result<()> {
     let mut sentences = Vec::new();
     for run in scored {
         let caveats = Caveat::all_of(lab, run)?;
@@ -68,9 +64,9 @@ pub fn add(
         let metrics = lab.store.rows::<MetricRow>(run.id)?;
         let has_estimate = !lab.store.estimates(run.id)?.is_empty();
         for (split, caveat) in caveats {
-            let is_shown = metrics.iter().any(|metric| metric.split == split.name())
-                && only_split.is_none_or(|only| only == split);
-            let mut sentence = sentence(split, caveat, has_estimate);
+            let is_shown =
+                metrics.iter().any(|metric| metric.split == split.name()) && shown.contains(&split);
+            let mut sentence = sentence(split, split_name(lab, run, split)?, caveat, has_estimate);
             if matches!(caveat, Caveat::SeenBefore | Caveat::SelectedOnTest) {
                 sentence.extend(recognition(lab, run)?);
             }

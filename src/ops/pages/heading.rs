@@ -70,17 +70,23 @@ fn remarks(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
     Ok(rows.into_iter().map(|remark| remark.text).collect())
 }
 
-/// The commonest of those that the parent has not made itself.
+fn without_numbers(text: &str) -> String {
+    let is_number = |word: &&str| word.trim_end_matches([',', ';']).parse::<f64>().is_ok();
+    text.split(' ').filter(|word| !is_number(word)).collect()
+}
+
+/// The commonest of those that the parent has not made itself, be it with other numbers.
 fn remarks_of_children(
     lab: &Lab,
     children: &[RunRecord],
     of_parent: &[String],
 ) -> Result<Vec<String>> {
+    let of_parent = Vec::from_iter(of_parent.iter().map(|text| without_numbers(text)));
     let mut made_by: Vec<(String, Vec<i64>)> = Vec::new();
     for child in children {
         for text in remarks(lab, child)?
             .into_iter()
-            .filter(|text| !of_parent.contains(text))
+            .filter(|text| !of_parent.contains(&without_numbers(text)))
         {
             match made_by.iter_mut().find(|(known, _)| *known == text) {
                 Some((_, ids)) => ids.push(child.id),

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use crate::engine::Lab;
-use crate::error::Result;
+use crate::error::{Result, first_of};
 use crate::learn::python::{SELECTOR, short_name};
 use crate::store::RunRecord;
 use crate::store::tables::{ParamRow, TunedRow};
 
 /// These come first, and speak for themselves. Any other flag follows, with its name, and the seed comes last.
-const BARE_FLAGS: [&str; 7] = [
+const BARE_FLAGS: [&str; 8] = [
     "data",
     "command",
     "system",
@@ -17,15 +17,18 @@ const BARE_FLAGS: [&str; 7] = [
     "estimator",
     "search",
     "by",
+    RULES,
 ];
+/// Stands for the three flags by which chains are scored.
+const RULES: &str = "scoring rules";
 const SEED: &str = "seed";
-/// Of a longer list of features, only the length is told.
+/// Of a longer list of features, only the length is told, and what another of that length lacks.
 const LONGEST_LIST: usize = 3;
 
 /// A run's flags with their values.
 pub type Settings = BTreeMap<String, String>;
 
-fn settings_of(lab: &Lab, run: &RunRecord) -> Result<Settings> {
+pub fn settings_of(lab: &Lab, run: &RunRecord) -> Result<Settings> {
     let params = lab.store.rows::<ParamRow>(run.id)?.into_iter();
     let mut settings = Settings::from_iter(params.map(|param| (param.name, param.value)));
     settings.insert("command".to_string(), run.kind.clone());
@@ -36,6 +39,12 @@ fn settings_of(lab: &Lab, run: &RunRecord) -> Result<Settings> {
     Ok(settings)
 }
 
+/// Takes out the flags by which chains are scored, and puts these `rules` in their place.
+pub fn name_rules(settings: &mut Settings, rules: &str) {
+    settings.retain(|flag, _| !["match", "heads", "singletons"].contains(&flag.as_str()));
+    settings.insert(RULES.to_string(), rules.to_string());
+}
+
 /// A user's own search is called as its selector is.
 pub fn name_search_by_selector(settings: &mut Settings) {
     if let Some(definition) = settings.remove(SELECTOR) {
@@ -43,12 +52,28 @@ pub fn name_search_by_selector(settings: &mut Settings) {
     }
 }
 
-fn phrase(flag: &str, value: &str) -> String {
+/// `others` are the values that it is to be told from.
+fn phrase(flag: &str, value: &str, others: &[&String]) -> String {
+    let length = |list: &str| list.split(',').count();
+    let rivals = Vec::from_iter(
+        others
+            .iter()
+            .filter(|other| **other != value && length(other) == length(value)),
+    );
     match (value, value.split(',').count()) {
         _ if BARE_FLAGS.contains(&flag) => value.to_string(),
         ("true", _) => flag.to_string(),
         ("false", _) => format!("no {flag}"),
-        (_, count) if count > LONGEST_LIST => format!("{flag} ({count})"),
+        (_, count) if count > LONGEST_LIST => {
+            let is_own = |item: &&str| {
+                let lacks = |rival: &&&String| rival.split(',').all(|other| other != *item);
+                rivals.iter().any(lacks)
+            };
+            match Vec::from_iter(value.split(',').filter(is_own)) {
+                own if own.is_empty() => format!("{flag} ({count})"),
+                own => format!("{flag} ({count}, with {})", first_of(&own, LONGEST_LIST)),
+            }
+        }
         _ => format!("{flag} {value}"),
     }
 }
@@ -78,8 +103,10 @@ pub fn telling_labels(all: &[Settings]) -> Vec<String> {
             for &run in &group {
                 by_value.entry(all[run].get(flag)).or_default().push(run);
             }
+            let values = Vec::from_iter(by_value.keys().copied().flatten());
             for run in group.into_iter().filter(|_| by_value.len() > 1) {
-                phrases[run].extend(all[run].get(flag).map(|value| phrase(flag, value)));
+                let value = all[run].get(flag);
+                phrases[run].extend(value.map(|value| phrase(flag, value, &values)));
             }
             finer.extend(by_value.into_values());
         }
@@ -182,6 +209,12 @@ mod tests {
             "search=auto by=mi tune=true seed=1",
         ];
         assert_eq!(labels_of(&runs), ["ranked, mi", "ranked, mrmr", "auto"]);
+    }
+
+    #[test]
+    fn long_lists_of_one_length_are_told_apart() {
+        let labels = labels_of(&["use=a,b,c,d", "use=a,b,c,e", "use=a,b,c,d,e"]);
+        assert_eq!(labels, ["use (4, with d)", "use (4, with e)", "use (5)"]);
     }
 
     #[test]

@@ -101,6 +101,10 @@ impl Legend {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn name(&self, column: &str, code: &str) -> Option<&'static str> {
         let found = self.0.get(column)?.iter().find(|(known, _)| known == code);
         found.map(|&(_, name)| name)

@@ -3,22 +3,28 @@
 mod baseline;
 mod caveats;
 mod confusion;
+mod estimate;
 pub mod figures;
 pub mod heading;
 pub mod labels;
 pub mod legend;
 mod predictions;
 pub mod scores;
+pub mod splits;
+
+pub use splits::split_name;
+
+use std::collections::BTreeMap;
 
 use crate::engine::exposure::selected_on_test;
 use crate::engine::{Lab, Scores, Spec};
 use crate::error::Result;
 use crate::render::charts::Figure;
 use crate::render::format::Format;
-use crate::render::{Page, Table};
+use crate::render::{Block, Cell, Page, Table};
 use crate::stats::Metric;
 use crate::store::tables::{IntervalRow, ParamRow};
-use crate::store::{RunRecord, Status};
+use crate::store::{RunRecord, ScoredSplit, Status};
 
 /// A run's page: its heading, what its kind shows, and how far its scores can be trusted.
 pub fn page_of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
@@ -34,7 +40,8 @@ pub fn page_in(format: Format, lab: &Lab, run: &RunRecord) -> Result<Page> {
     page.is_short = true;
     let mut page = filled(page, lab, run)?;
     let whole = format!("show {} --all", run.id);
-    page.next_steps.push((whole, "everything about this run"));
+    page.next_steps
+        .push((whole, "all its results, and its command"));
     Ok(page)
 }
 
@@ -52,9 +59,19 @@ fn filled(mut page: Page, lab: &Lab, run: &RunRecord) -> Result<Page> {
     match others {
         Some((scored, split)) => {
             baseline::add(&mut page, lab, run, &scored, split)?;
-            caveats::add(&mut page, lab, &scored, split)?;
+            let shown = split.map_or(ScoredSplit::ALL.to_vec(), |split| vec![split]);
+            caveats::add(&mut page, lab, &scored, &shown)?;
+            splits::name_cv(&mut page, lab, &scored)?;
         }
-        None => caveats::add(&mut page, lab, std::slice::from_ref(run), None)?,
+        None => {
+            let mut shown = ScoredSplit::ALL.to_vec();
+            if page.is_short {
+                let reported = estimate::reported(lab, run)?;
+                shown.retain(|&split| reported.iter().any(|scored| scored.split == split));
+            }
+            caveats::add(&mut page, lab, std::slice::from_ref(run), &shown)?;
+            splits::name_cv(&mut page, lab, std::slice::from_ref(run))?;
+        }
     }
     let (id, error) = (run.id, run.error.as_deref().unwrap_or_default());
     match run.status {
@@ -115,4 +132,37 @@ pub fn marked_list(lab: &Lab, run: &RunRecord, table: Table) -> Result<Page> {
         ));
     }
     Ok(page)
+}
+
+/// The title of chain scores that can be compared.
+pub fn scored_by(rules: &str) -> String {
+    format!("Scored by {rules}")
+}
+
+/// Divides a leaderboard, which ends in `basis` and `rules`, into a table for each set of rules.
+pub fn apart_by_rules(mut page: Page) -> Page {
+    let [Block::Table(whole)] = &page.blocks[..] else {
+        return page;
+    };
+    if whole.rows.is_empty() || !whole.columns.ends_with(&["basis".into(), "rules".into()]) {
+        return page;
+    }
+    let mut parts: BTreeMap<String, Vec<Vec<Cell>>> = BTreeMap::new();
+    for row in &whole.rows {
+        let title = match row.last() {
+            Some(Cell::Text(rules)) => scored_by(rules),
+            _ => String::new(),
+        };
+        parts.entry(title).or_default().push(row.clone());
+    }
+    let part = |(title, rows)| {
+        let table = Table {
+            title,
+            rows,
+            ..whole.clone()
+        };
+        Block::Table(table.without(&["rules"]))
+    };
+    page.blocks = parts.into_iter().map(part).collect();
+    page
 }

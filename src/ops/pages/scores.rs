@@ -1,7 +1,7 @@
 //! The tables of a run's own scores, and of the model behind them.
 
 use super::confusion::confusion;
-use super::metric_of;
+use super::{estimate, metric_of};
 use crate::coref::score::MEASURES;
 use crate::engine::Lab;
 use crate::error::Result;
@@ -15,8 +15,11 @@ const FIRST_SCORES: [&str; 5] = ["f1", "precision", "recall", "accuracy", "anaph
 
 pub const COUNTS: [&str; 4] = ["tp", "fp", "fn", "tn"];
 
-/// Every figure that the run stored as a metric.
+/// Every figure that the run stored as a metric or, on a short page, its estimate.
 pub fn add_scores(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
+    if page.is_short && estimate::add(page, lab, run)? {
+        return Ok(());
+    }
     let (metrics, baselines) = (
         lab.store.rows(run.id)?,
         lab.store.rows::<BaselineRow>(run.id)?,
@@ -34,7 +37,7 @@ pub fn add_scores(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
 
 pub fn add_tuned(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
     let tuned = lab.store.rows::<TunedRow>(run.id)?;
-    page.table(Table::of_stored(
+    page.detail(Table::of_stored(
         "tuned",
         "Settings that the run chose",
         tuned,
@@ -50,9 +53,14 @@ pub fn add_model(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         "Score lost when a column is shuffled",
         importances,
     );
-    page.table(importances.with_values_of(&metric_of(lab, run)?, &["loss", "deviation"]));
+    page.long_table(importances.with_values_of(&metric_of(lab, run)?, &["loss", "deviation"]));
     if let Some(model) = lab.store.row::<ModelRow>(run.id)? {
-        page.paragraph(format!("{} See `model {}`.", model_summary(&model), run.id));
+        let (summary, command) = (model_summary(&model), format!("model {}", run.id));
+        page.paragraph(match page.is_short {
+            true => summary,
+            false => format!("{summary} See `{command}`."),
+        });
+        page.suggest(command, "what the model has learnt");
     }
     Ok(())
 }
@@ -72,7 +80,8 @@ pub fn model_summary(model: &ModelRow) -> String {
         "lem2" | "ilp" | "mln" => "rules",
         _ => "size",
     };
-    format!("Model: {learner} on {n_features} features; {unit}: {size}.")
+    let plural = if *n_features == 1 { "" } else { "s" };
+    format!("Model: {learner} on {n_features} feature{plural}; {unit}: {size}.")
 }
 
 fn score_names() -> Vec<&'static str> {

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::grid::{Grid, GridPoint};
 use crate::engine::Lab;
 use crate::error::Result;
+use crate::ops::pages::split_name;
 use crate::ops::tables::rank::Rank;
 use crate::render::{Audience, Cell, Page, Table};
-use crate::stats::{deviation, mean};
+use crate::stats::{Metric, deviation, mean};
 use crate::store::tables::{MetricRow, RankingRow};
 use crate::store::{RunRecord, ScoredSplit, Status, row};
 
@@ -33,12 +34,53 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         table.rows.push(line(lab, point, scores)?);
     }
     let table = table.without_empty_columns();
-    page.table(without_implied_flags(table.clone(), &grid).only_for(Audience::People));
+    let mut for_people = without_implied_flags(table.clone(), &grid).only_for(Audience::People);
+    if let Some(point) = fullest {
+        let cv = split_name(lab, &point.run, ScoredSplit::Cv)?.replace(' ', "_");
+        for column in &mut for_people.columns {
+            if let Some(metric) = column.strip_prefix("cv_") {
+                *column = format!("{cv}_{metric}");
+            }
+        }
+    }
+    let seeds = grid.flags.iter().any(|flag| flag == "seed");
+    let seeds = seeds.then(|| over_seeds(&grid));
+    let seeds = seeds.filter(|seeds| !seeds.rows.is_empty());
+    match seeds {
+        Some(_) => page.detail(for_people),
+        None if page.is_short => page.long_table(best_first(for_people, &grid, scores)),
+        None => page.table(for_people),
+    }
     page.table(table.only_for(Audience::Programs));
-    if grid.flags.iter().any(|flag| flag == "seed") {
-        page.table(over_seeds(&grid));
+    if let Some(seeds) = seeds {
+        page.long_table(seeds);
     }
     Ok(())
+}
+
+/// A table that will be cut is sorted by the score to choose by, which is never the test split's.
+fn best_first(mut table: Table, grid: &Grid, scores: &[MetricRow]) -> Table {
+    let is_validation = |split| matches!(split, ScoredSplit::Dev | ScoredSplit::Cv);
+    let by = scores.iter().rev().find_map(|score| {
+        let split = ScoredSplit::named(&score.split).filter(|&split| is_validation(split))?;
+        Some((split, &score.name))
+    });
+    let rules = |point: &GridPoint| point.spec.scores().rules();
+    let mut pairs = grid.points.windows(2);
+    let are_alike = pairs.all(|pair| rules(&pair[0]) == rules(&pair[1]));
+    let Some((split, metric)) = by.filter(|_| are_alike && table.is_long()) else {
+        return table;
+    };
+    let merit = |point: &GridPoint| {
+        let value = MetricRow::find(&point.scores, split, metric);
+        let merit = |value| Metric::find(metric).map_or(value, |metric| metric.merit(value));
+        value.map_or(f64::NEG_INFINITY, merit)
+    };
+    let mut rows = Vec::from_iter(grid.points.iter().map(merit).zip(table.rows));
+    rows.sort_by(|a, b| b.0.total_cmp(&a.0));
+    table.rows = rows.into_iter().map(|(_, row)| row).collect();
+    table.title = format!("By {metric} on {split}");
+    table
 }
 
 /// Leaves out a setting that has one value wherever it occurs, such as `k` in a sweep of learners.

@@ -136,7 +136,7 @@ impl Experiment for Rank {
 
     fn page(&self, page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         let title = format!("Ranking by {}", name_of(&self.by));
-        page.table(Table::of_stored(
+        page.long_table(Table::of_stored(
             "ranking",
             title,
             lab.store.rows::<RankingRow>(run.id)?,

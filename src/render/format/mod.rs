@@ -4,10 +4,10 @@ mod data;
 mod markup;
 mod terminal;
 
-use super::page::{Audience, Cell, Page, Printed};
+use super::page::{Audience, Cell, Page, Printed, Table};
 use crate::table;
 
-pub use terminal::{printable, wrap};
+pub use terminal::{cut, printable, wrap};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -78,7 +78,8 @@ impl Style {
             text += &format!(" ± {}", number(&printed.deviation));
         }
         if let Some([low, high]) = &printed.interval {
-            text += &format!(" [{}, {}]", number(low), number(high));
+            text.extend((!text.is_empty()).then_some(' '));
+            text += &format!("[{}, {}]", number(low), number(high));
         }
         text
     }
@@ -86,6 +87,13 @@ impl Style {
     /// Whether a table goes to a terminal that has room for only a few columns of text.
     pub fn is_narrow(&self) -> bool {
         self.format == Format::Table && self.width < 120
+    }
+
+    /// How wide a terminal's table can make this column without breaking any other. `None` in other formats.
+    pub fn room_for(&self, table: &Table, column: usize) -> Option<usize> {
+        let others = (0..table.columns.len()).filter(|&at| at != column);
+        let used = others.map(|at| terminal::width_with_gap(table, at, self));
+        (self.format == Format::Table).then(|| self.width.saturating_sub(used.sum()))
     }
 
     /// Programs get every digit, unless they ask for fewer.

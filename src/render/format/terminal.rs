@@ -1,7 +1,7 @@
 //! Tables for a terminal.
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, Width, presets};
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Style;
 use crate::render::marked_text::{Piece, lines};
@@ -38,6 +38,20 @@ pub fn wrap(text: &str, width: usize) -> String {
         false => textwrap::fill(line, &options),
     };
     text.lines().map(wrapped).collect::<Vec<_>>().join("\n")
+}
+
+/// On one line of at most this width, with an ellipsis for what is left out.
+pub fn cut(text: &str, width: usize) -> String {
+    let mut text = printable(text).replace('\n', " ");
+    if text.width() > width {
+        let mut used = 0;
+        text.retain(|letter| {
+            used += letter.width().unwrap_or(0);
+            used < width
+        });
+        text.push('…');
+    }
+    text
 }
 
 pub fn render(page: &Page, style: &Style) -> String {
@@ -121,13 +135,16 @@ fn grid(table: &Table, style: &Style) -> String {
     grid.trim_fmt()
 }
 
+pub fn width_with_gap(table: &Table, column: usize, style: &Style) -> usize {
+    let texts = table.rows.iter().map(|row| style.text(&row[column]));
+    let widths = texts.map(|text| text.width());
+    widths.fold(table.columns[column].width(), usize::max) + GAP
+}
+
 /// A table of numbers that is too wide, as parts one below the other. Each part repeats the first column.
 fn stacked(table: &Table, style: &Style) -> Option<String> {
     let count = table.columns.len();
-    let width = |at: usize| {
-        let cells = table.rows.iter().map(|row| style.text(&row[at]).width());
-        cells.fold(table.columns[at].width(), usize::max) + GAP
-    };
+    let width = |at: usize| width_with_gap(table, at, style);
     let has_numbers = (1..count).filter(|&at| table.is_numeric(at)).count() > count / 2;
     let fits = |at: usize| has_numbers && width(0) + width(at) <= style.width;
     if table.rows.len() < 2 || count < 3 || !(1..count).all(fits) {

@@ -44,6 +44,9 @@ pub struct Roles {
     /// Ignored columns that must hold numbers, such as another tool's scores.
     #[serde(skip)]
     pub numeric: Vec<String>,
+    /// Whether the ignored columns are read all the same, as another tool's answers are.
+    #[serde(skip)]
+    pub reads_ignored: bool,
 }
 
 impl Roles {
@@ -207,6 +210,9 @@ pub fn assemble_with(
         treatments[names.find(name)?] = Treatment::Number;
     }
     let mut typing = table.type_columns(&treatments)?;
+    for at in (0..roles.len()).filter(|&at| roles[at] == Role::Carried && !wanted.reads_ignored) {
+        typing.ignore(at);
+    }
     let columns = std::mem::take(&mut typing.columns);
     let mut data = Dataset::new(roles.iter().copied().zip(columns).collect(), sizes, None);
     if let Some(at) = data.roles.first_with(Role::Weight) {

@@ -11,6 +11,7 @@ use super::raw_column::{Declared, Spelling};
 use super::text_table::{Presence, TextColumn};
 use super::{DateOrder, Decimal, TextTable};
 use crate::error::{Error, Result};
+use crate::table::identifiers::Naming;
 use crate::table::{Column, NumberedLabel, TaskKind};
 
 /// With more different words than this among numbers, only the first is named.
@@ -53,6 +54,13 @@ pub struct Typing {
     pub columns: Vec<Column>,
     notes: Vec<Vec<Note>>,
     convention: Option<Decimal>,
+}
+
+impl Typing {
+    /// Drops the notes on a column that only matter to a model.
+    pub(super) fn ignore(&mut self, at: usize) {
+        self.notes[at].retain(|(topic, _)| matches!(topic, Topic::Unreadable | Topic::Digits));
+    }
 }
 
 impl TextTable {
@@ -303,9 +311,18 @@ impl TextTable {
             return Err(self.fault(stray.place, format!("{cause}; {advice}")));
         }
         let is_mostly_numbers = column.values().count() > 2 * strays.count();
-        let note = format!("{cause}, so the column is categorical; {advice}");
+        let (topic, note) = match listed.len() > STRAYS_LISTED || Naming::of(name).is_of_codes() {
+            true => (
+                Topic::Codes,
+                format!("{cause}, so the column is categorical"),
+            ),
+            false => (
+                Topic::NotNumeric,
+                format!("{cause}, so the column is categorical; {advice}"),
+            ),
+        };
         let note = self.fault(stray.place, note).to_string();
-        Ok(is_mostly_numbers.then_some((Topic::NotNumeric, note)))
+        Ok(is_mostly_numbers.then_some((topic, note)))
     }
 
     fn placeholders(&self, column: &TextColumn) -> Option<Note> {

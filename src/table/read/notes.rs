@@ -10,6 +10,7 @@ const SHOWN: usize = 8;
 pub(super) enum Topic {
     Unreadable,
     NotNumeric,
+    Codes,
     Placeholders,
     Spellings,
     Dates,

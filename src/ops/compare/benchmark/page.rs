@@ -1,6 +1,6 @@
 //! A benchmark's table of methods by datasets, with its ranks and tests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::spec::{Benchmark, FRIEDMAN, Finished, WILCOXON};
 use crate::engine::Experiment;
@@ -15,6 +15,9 @@ use crate::store::tables::{
     BenchmarkRankRow, BenchmarkScoreRow, BenchmarkStabilityRow, BenchmarkTestRow,
 };
 use crate::store::{RunRecord, Status, row};
+
+/// With more, a short page has no room for the numbers of features.
+const DATASETS_WITH_FEATURES: usize = 4;
 
 /// One method on one dataset. A figure that it lacks is NaN.
 pub struct Summary {
@@ -112,7 +115,9 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -
         lab.store.rows::<BenchmarkRankRow>(run.id)?,
     );
     page.table(scores(benchmark, &summaries, &ranks));
-    page.table(features(benchmark, &summaries));
+    if !page.is_short || summaries.len() <= DATASETS_WITH_FEATURES {
+        page.table(features(benchmark, &summaries));
+    }
     page.table(for_programs(benchmark, &summaries));
     page.table(Table::of_stored("ranks", "", ranks.clone()).only_for(Audience::Programs));
     add_tests(page, benchmark, lab.store.rows(run.id)?, &ranks);
@@ -125,7 +130,26 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -
         ))
     };
     page.warn(summaries.iter().flatten().filter_map(failure).collect());
+    page.warn(mixed_rules(lab, run)?);
     Ok(())
+}
+
+/// A note for each corpus on which the methods were not scored alike.
+fn mixed_rules(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
+    let mut by_corpus: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for child in lab.store.children(run.id)? {
+        if let Some((rules, data)) = lab.store.scoring_rules(child.id)?.zip(child.data) {
+            by_corpus.entry(data.name).or_default().insert(rules);
+        }
+    }
+    by_corpus.retain(|_, rules| rules.len() > 1);
+    let note = |(corpus, rules): (String, BTreeSet<String>)| {
+        let rules = Vec::from_iter(rules).join("; ");
+        format!(
+            "on {corpus} the methods were scored by different rules, so their scores cannot be compared: {rules}"
+        )
+    };
+    Ok(by_corpus.into_iter().map(note).collect())
 }
 
 fn by_method(
@@ -294,7 +318,7 @@ fn add_tests(
         "Wilcoxon's signed-rank tests, with Holm's correction",
         &["Method", "Against", "W", "p", "p (Holm)"],
     );
-    page.table(
+    page.detail(
         table
             .with_rows(tests.iter().filter(|test| test.test == WILCOXON).map(line))
             .only_for(Audience::People),

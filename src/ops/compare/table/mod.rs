@@ -4,9 +4,7 @@ mod page;
 
 use clap::Args;
 
-use super::resampling::{
-    Resampling, USUAL_LEVEL, USUAL_REPS, USUAL_SPLIT, check_same_matching, held_out_split,
-};
+use super::resampling::{Resampling, USUAL_LEVEL, USUAL_REPS, USUAL_SPLIT, held_out_split};
 use crate::engine::exposure::Caveat;
 use crate::engine::results::evidence::Evidence;
 use crate::engine::{Spec, limits};
@@ -68,6 +66,14 @@ pub struct ScoreTable {
     pub notes: Vec<String>,
 }
 
+impl ScoreTable {
+    fn has_mixed_rules(&self) -> bool {
+        let mut rules = self.systems.iter().flat_map(|system| &system.rules);
+        let first = rules.next();
+        rules.any(|other| Some(other) != first)
+    }
+}
+
 /// One run's scores.
 #[derive(Debug, Clone)]
 pub struct SystemScores {
@@ -77,6 +83,8 @@ pub struct SystemScores {
     pub split: ScoredSplit,
     /// Whether no choice behind the run has seen that split.
     pub is_estimate: bool,
+    /// By which it has scored its chains, in words.
+    pub rules: Option<String>,
     /// One for each metric.
     pub scores: Vec<TestedScore>,
     run: RunRecord,
@@ -125,6 +133,10 @@ impl Operation for TableRequest {
             resample(workspace, &mut table, at, &how)?;
         }
         table.notes.dedup();
+        if table.has_mixed_rules() && table.notes.is_empty() {
+            let note = "these runs were scored by different rules, so each is ranked only among those of its own";
+            table.notes.push(note.to_string());
+        }
         Ok(table)
     }
 
@@ -171,6 +183,7 @@ fn system_scores(
     Ok(SystemScores {
         scores: metrics.iter().map(score).collect::<Result<_>>()?,
         is_estimate: !has_caveat && split != ScoredSplit::Train,
+        rules: workspace.store().scoring_rules(run.id)?,
         id: run.id,
         run,
         split,
@@ -193,8 +206,9 @@ fn resample(
             .filter(|system| system.scores[metric].value.is_some()),
     );
     let runs = Vec::from_iter(scored.iter().map(|system| system.run.clone()));
-    let is_pairable =
-        scored.iter().all(|system| system.split == how.split) && check_same_matching(&runs).is_ok();
+    let is_pairable = scored
+        .iter()
+        .all(|system| system.split == how.split && system.rules == scored[0].rules);
     let paired = how
         .paired(lab, &runs)
         .ok()

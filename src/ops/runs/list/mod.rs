@@ -1,5 +1,6 @@
 //! `runs`: the list of runs.
 
+mod descriptions;
 pub mod moment;
 mod page;
 
@@ -19,7 +20,7 @@ use crate::stats::Metric;
 use crate::store::{Estimate, ListedRun, RunFilter, RunOrder, Status};
 use moment::Moment;
 
-const RUNS_IN_A_TERMINAL: usize = 30;
+const RUNS_IN_A_TERMINAL: usize = 20;
 
 /// List runs, newest first, with a sweep's or study's children folded
 #[derive(Args, Debug, Clone, Default)]
@@ -170,12 +171,12 @@ impl Operation for RunsRequest {
     fn page(&self, mut runs: Self::Answer, context: &Context) -> Result<Page> {
         let is_cut = Some(runs.len()) == self.limit;
         runs.truncate(runs.len() - usize::from(is_cut));
-        let are_compared =
-            self.metric.is_some() || self.at_least.is_some() || self.sort == RunOrder::Metric;
-        let mut page = Page::list(match context.style.is_for_programs() {
-            true => page::in_full(&runs),
-            false => page::in_brief(context.lab(), &runs, are_compared)?,
-        });
+        let is_ranked = self.sort == RunOrder::Metric;
+        let are_compared = self.metric.is_some() || self.at_least.is_some() || is_ranked;
+        let mut page = match context.style.is_for_programs() {
+            true => Page::list(page::in_full(&runs)),
+            false => page::in_brief(context, &runs, are_compared, is_ranked)?,
+        };
         if is_cut {
             let rows = runs.len();
             page.warnings.push(format!(

@@ -2,6 +2,8 @@
 
 pub mod rows;
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 
 use crate::engine::results::chains::Chains;
@@ -17,7 +19,7 @@ use crate::ops::pages::marked_list;
 use crate::ops::workspace::Workspace;
 use crate::render::{Page, Table};
 use crate::store::{Evaluation, Rows, RunRecord, ScoredSplit};
-use crate::table::Column;
+use crate::table::{Column, Role};
 use rows::{CONTEXT, Field, PredictionRows, probability_columns};
 
 /// List a run's predictions in file order; pairs and mentions are shown in context
@@ -144,21 +146,32 @@ impl PredictionsRequest {
         let mut data = workspace
             .lab
             .some_columns(&table, |_, heading| is_shown(&heading.name))?;
-        if self.columns.iter().any(|name| data.column(name).is_err()) {
+        let mut fields = listing.fields();
+        let is_field = |name: &str| fields.iter().any(|field| field.name() == name);
+        // A feature may have a field's name, and is then another column.
+        let is_repeated = |name: &str| {
+            let role = |at: usize| data.roles[at];
+            let role = data.column_names().position(name).map(role);
+            is_field(name) && !matches!(role, Some(Role::Feature | Role::Carried))
+        };
+        let asked = Vec::from_iter(self.columns.iter().filter(|name| !is_repeated(name)));
+        if asked.iter().any(|name| data.column(name).is_err()) {
             // The fault then suggests the nearest of all columns.
             data = workspace.lab.dataset(&table)?;
         }
-        let extra = self.columns.iter().map(|name| data.column(name));
+        let extra = asked.iter().map(|name| data.column(name));
         let mut extra: Vec<&Column> = extra.collect::<Result<_>>()?;
         let context: Vec<&Column> = CONTEXT
             .iter()
             .filter_map(|name| data.column(name).ok())
             .collect();
-        let mut fields = listing.fields();
-        if self.is_brief && !context.is_empty() {
+        let is_group_asked = self.columns.iter().any(|name| name == Field::Group.name());
+        if self.is_brief && !context.is_empty() && !is_group_asked {
             fields.retain(|&field| field != Field::Group);
         }
         extra.extend(context);
+        let mut seen = BTreeSet::new();
+        extra.retain(|column| seen.insert(column.name.clone()));
 
         let mut rows = rows_of(&extra, kept.iter().map(|&at| listing.rows[at as usize]));
         rows.columns

@@ -7,7 +7,9 @@ use clap::Args;
 use super::{answer, parameters, rows_page};
 use crate::error::{Error, Result};
 use crate::ops::operation::{Context, Operation};
+use crate::ops::pages::apart_by_rules;
 use crate::ops::workspace::Workspace;
+use crate::render::format::Format;
 use crate::render::{Page, Table};
 use crate::store::{Rows, Value, row};
 
@@ -135,8 +137,11 @@ impl Operation for QueryRequest {
         answer(workspace, &sql, &arguments, self.limit).map(QueryAnswer::Rows)
     }
 
-    fn page(&self, answer: QueryAnswer, _: &Context) -> Result<Page> {
+    fn page(&self, answer: QueryAnswer, context: &Context) -> Result<Page> {
         Ok(match answer {
+            QueryAnswer::Rows(rows) if context.style.format == Format::Table => {
+                apart_by_rules(rows_page(rows, self.limit))
+            }
             QueryAnswer::Rows(rows) => rows_page(rows, self.limit),
             QueryAnswer::Sql(sql) => {
                 let mut page = Page::default().field("sql", &sql);

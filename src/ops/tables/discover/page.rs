@@ -19,7 +19,11 @@ const SMALLEST_Q_DRAWN: f64 = 1e-10;
 
 pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, spec: &Discover) -> Result<()> {
     let rows = lab.store.rows::<DiscoveryRow>(run.id)?;
-    page.table(discoveries(lab, &spec.data, &rows, spec.fdr)?);
+    let table = discoveries(lab, &spec.data, &rows, spec.fdr)?;
+    page.long_table(match page.is_short {
+        true => table.without_empty_columns(),
+        false => table,
+    });
     let missed = TestedCluster::all_of(&rows)
         .into_iter()
         .filter(|cluster| !cluster.is_discovered);

@@ -24,6 +24,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, explain: &Explain) -> Re
     page.fields
         .push(("explained_run".to_string(), model.into()));
     page.fields.push(("split".to_string(), split.into()));
+    page.suggest(format!("plot {}", run.id), "the same as a figure");
     match (explain.row, &contributions) {
         (Some(row), Some(contributions)) => add_row(
             page,
@@ -84,7 +85,7 @@ fn add_row(page: &mut Page, which: &str, contributions: &Contributions, data: Op
     );
     let table = Table::new("parts", title, &["feature", "value", "contribution"]);
     let base = row![BASE, Cell::Empty, Cell::Amount(values[0])];
-    page.table(
+    page.long_table(
         table
             .with_rows([base])
             .with_rows(contributions.largest_first(0, output).into_iter().map(line)),
@@ -177,6 +178,6 @@ fn add_effects(
         "stand_ins",
     ];
     let table = Table::new("effects", title, &columns).with_rows(effects.iter().map(line));
-    page.table(table.without_empty_columns().only_for(Audience::People));
+    page.long_table(table.without_empty_columns().only_for(Audience::People));
     page.table(Table::of_stored("effects", "", effects.clone()).only_for(Audience::Programs));
 }

@@ -188,7 +188,7 @@ fn first_reduct(lab: &Lab, run: &RunRecord) -> Result<Option<Vec<String>>> {
 }
 
 fn add_reducts(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
-    page.table(reducts(&lab.store.rows(run.id)?));
+    page.long_table(reducts(&lab.store.rows(run.id)?));
     add_scores(page, lab, run)
 }
 

@@ -3,19 +3,23 @@
 use super::spec::Select;
 use crate::engine::Experiment;
 use crate::engine::Lab;
-use crate::error::Result;
+use crate::error::{Result, first_of};
 use crate::ops::pages::metric_of;
 use crate::ops::pages::scores::{add_model, add_scores, add_tuned};
+use crate::ops::pages::splits::INNER_CV;
 use crate::ops::tables::discover::page::discoveries;
 use crate::ops::tables::training::trials::{add_learner_trials, yes_if};
 use crate::render::{Cell, Page, Table};
 use crate::select::{Action, Decision, Strategy};
 use crate::stats::Metric;
-use crate::store::tables::{FrequencyRow, ShadowTestRow, SizeScoreRow, StepRow};
-use crate::store::{RunRecord, row};
+use crate::store::tables::{FrequencyRow, ModelRow, ShadowTestRow, SizeScoreRow, StepRow};
+use crate::store::{RunRecord, ScoredSplit, row};
 
 const LARGEST_START_SHOWN: usize = 12;
 const SIZES_SHOWN: usize = 12;
+/// On a short page.
+const SELECTED_SHOWN: usize = 30;
+const FREQUENCIES_SHOWN: usize = 10;
 
 pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> Result<()> {
     add_search(page, lab, run, select)?;
@@ -26,12 +30,33 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> Resu
     add_tuned(page, lab, run)?;
     add_scores(page, lab, run)?;
     let frequencies = lab.store.rows::<FrequencyRow>(run.id)?;
-    page.table(Table::of_stored(
+    if page.is_short && !frequencies.is_empty() {
+        page.paragraph(times_chosen(&frequencies));
+    }
+    page.detail(Table::of_stored(
         "frequencies",
         "How often each feature was chosen",
         frequencies,
     ));
+    let model = lab.store.row::<ModelRow>(run.id)?;
+    if model.is_some_and(|model| model.n_features > 0) {
+        page.suggest(
+            format!("explain {}", run.id),
+            "how each feature moves the predictions",
+        );
+    }
     add_model(page, lab, run)
+}
+
+fn times_chosen(frequencies: &[FrequencyRow]) -> String {
+    let counts = frequencies
+        .iter()
+        .map(|row| format!("{} {}", row.feature, row.chosen));
+    format!(
+        "Times chosen in {} samples: {}",
+        frequencies[0].samples,
+        first_of(&Vec::from_iter(counts), FREQUENCIES_SHOWN)
+    )
 }
 
 fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> Result<()> {
@@ -48,7 +73,10 @@ fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> R
     let title = format!(
         "Accepted steps, of {} tried, scored on {}",
         steps.len(),
-        select.on.name()
+        match select.on.into() {
+            ScoredSplit::Cv => INNER_CV,
+            _ => select.on.name(),
+        }
     );
     let path = Table::new(
         "path",
@@ -58,6 +86,7 @@ fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> R
     let metric = metric_of(lab, run)?;
     let path = path.with_rows(steps.iter().filter(|step| step.accepted).map(line));
     match select.search {
+        _ if page.is_short => {}
         Strategy::Lasso | Strategy::Rfe => page.table(sizes(&lab.store.rows(run.id)?, &metric)),
         Strategy::Boruta => page.table(shadow_tests(lab.store.rows(run.id)?)),
         Strategy::Discover => {
@@ -75,9 +104,13 @@ fn add_search(page: &mut Page, lab: &Lab, run: &RunRecord, select: &Select) -> R
 }
 
 pub fn add_selected(page: &mut Page, selected: Vec<String>) {
+    let most = match page.is_short {
+        true => SELECTED_SHOWN,
+        false => usize::MAX,
+    };
     page.paragraph(match selected.len() {
         0 => "Selected (0): none".to_string(),
-        count => format!("Selected ({count}): {}", selected.join(", ")),
+        count => format!("Selected ({count}): {}", first_of(&selected, most)),
     });
     page.fields.push(("selected".to_string(), selected.into()));
 }

@@ -57,7 +57,7 @@ pub fn add_learner_trials(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result
         ]
     };
     let title = format!(
-        "{which} among {} trials, with {metric} in the folds",
+        "{which} among {} trials, with {metric} in the inner folds",
         trials.len()
     );
     let table = Table::new(
@@ -65,12 +65,14 @@ pub fn add_learner_trials(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result
         title,
         &["search", "n_features", "learner", "score", "loss", "chosen"],
     );
-    page.table(
+    page.detail(
         table
             .with_rows(shown.into_iter().map(line))
             .with_values_of(&metric, &["score"]),
     );
-    page.paragraph(reason(chosen, by_loss[0], &metric));
+    if !page.is_short || chosen.n_features == 0 {
+        page.paragraph(reason(chosen, by_loss[0], &metric));
+    }
     page.fields
         .push(("chosen_learner".to_string(), (&chosen.learner).into()));
     Ok(())
