@@ -220,10 +220,12 @@ class Commands(Store):
         out: Value | None = None,
         **common: Unpack[Printing],
     ) -> Result:
-        """Write back a dataset as CSV, Parquet or Arrow, a corpus in its own format, or a run's model alone.
+        """Write back a dataset as CSV, Parquet or Arrow, a corpus or a run's chains in their own format, or a run's
+        model alone.
 
-        name: Or a run, for its table as the run had it, or for its model
-        split: Only this split [default: train, dev and test in turn] (train, dev, test)
+        name: Or a run, for its table as the run had it, its chains, or its model
+        split: Only this split. cv is train, as the folds of a run answered it [default: train, dev and test in turn; of
+            chains, the last] (train, dev, cv, test)
         features: Only these, or those that a run chose, with the label and the groups [default: all columns]
         heads: With tree, a CoNLL-U key on which the official scorer gives the score of --heads tree [default: file]
             (file, tree)
@@ -549,6 +551,7 @@ class Commands(Store):
         mode: Value | None = None,
         metric: Value | None = None,
         on: Value | None = None,
+        by: Value | None = None,
         unit: Value | None = None,
         reps: Value | None = None,
         level: Value | None = None,
@@ -556,8 +559,10 @@ class Commands(Store):
         features: Value | None = None,
         pairs: Value | None = None,
         vectors: Value | None = None,
+        misc: Value | None = None,
         use: Value | None = None,
         without: Value | None = None,
+        reduct: bool = False,
         hide: Value | None = None,
         link: Value | None = None,
         link_above: Value | None = None,
@@ -568,6 +573,7 @@ class Commands(Store):
         zeros: Value | None = None,
         zero_above: Value | None = None,
         genres: Value | None = None,
+        outer: Value | None = None,
         test_on: Value | None = None,
         train_fraction: Value | None = None,
         learner: Value | Estimator | None = None,
@@ -608,7 +614,6 @@ class Commands(Store):
         top: Value | None = None,
         one_hot: bool = False,
         folds: Value | None = None,
-        outer: Value | None = None,
         cutoff: Value | None = None,
         one_per_group: bool = False,
         importance: Value | None = None,
@@ -617,22 +622,25 @@ class Commands(Store):
     ) -> Run:
         """Measure what each group of features, or each layer of annotation, adds to a model.
 
-        data: What the model learns from
+        data: What the model learns from; corpora may be a comma list
         groups: Groups, features, globs, NAME=a+b, or `all` [default: all, unless --layers is given]
         layers: Layers of a corpus, each hidden in turn (lemmas, pos, feats, syntax, speakers)
         mode: What is done with each group [default: both] (without, only, both)
         metric: What the models are compared by [default: conll_f for a corpus, f1 for a dataset]
-        on: Where the models are compared: test, dev or cv [default: test; else dev for a corpus, and cv for a dataset]
-            (dev, cv, test)
+        on: Where the models are compared: test, dev or cv [default: cv with --outer on a corpus; else test; else dev
+            for a corpus that has it; else cv] (dev, cv, test)
+        by: Also give the differences within each genre, corpus or value of a column, and test whether they differ
         unit: What is drawn [default: the largest that the data has] (row, group, document, block)
         reps: How many times to resample [default: 10000]
         level: The intervals' confidence [default: 0.95]
-        system: A published system; other flags change its parts (soon, jia, yang, zhang)
+        system: A published system, or a baseline; other flags change its parts (soon, jia, yang, zhang, heads)
         features: As in resolve or fit
         pairs: Train and link on a dataset extracted from this corpus, which may have columns of your own
         vectors: Word vectors from `embed` or `import-vectors`, which add the feature group `vectors`
+        misc: Attributes of words in CoNLL-U's MISC column, levels or numbers, which add the feature group `own`
         use: Only these features, groups or globs (see `features`), or those of a select or reduct run
         without: As in resolve or fit
+        reduct: Of Soon's features, keep those in a shortest reduct of the training pairs
         hide: Blank these layers of the input before anything reads it, in training and in apply (lemmas, pos, feats,
             syntax, speakers)
         link: How a mention chooses [default: closest on Soon's pairs, else entity with boost and best without]
@@ -646,6 +654,7 @@ class Commands(Store):
         zeros: Where the empty nodes of dropped pronouns come from [default: given] (given, predict)
         zero_above: The least score of a predicted zero [default: 0.2]
         genres: Train and score on these genres alone
+        outer: As in resolve or fit
         test_on: As in resolve or fit
         train_fraction: As in resolve or fit
         learner: `auto` chooses one in folds of the training rows. A comma list here or in a setting makes a sweep
@@ -698,7 +707,6 @@ class Commands(Store):
         top: Take the first N of --features; a comma list gives a score for each number
         one_hot: Make each level of a categorical column a feature of its own, named column.level
         folds: Folds, wherever cross-validation stands in for a dev split [default: 5]
-        outer: Also estimate the score by repeating everything in N outer folds of the training split
         cutoff: Call a row positive above this score; `tune`, or a bound such as 'recall>=0.9', chooses it on dev or by
             cross-validation
         one_per_group: Choose one antecedent for each anaphor: only a group's best row is positive
@@ -742,8 +750,10 @@ class Commands(Store):
         features: Value | None = None,
         pairs: Value | None = None,
         vectors: Value | None = None,
+        misc: Value | None = None,
         use: Value | None = None,
         without: Value | None = None,
+        reduct: bool = False,
         hide: Value | None = None,
         link: Value | None = None,
         link_above: Value | None = None,
@@ -755,6 +765,8 @@ class Commands(Store):
         zero_above: Value | None = None,
         genres: Value | None = None,
         on: Value | None = None,
+        outer: Value | None = None,
+        hold_out: Value | None = None,
         test_on: Value | None = None,
         train_fraction: Value | None = None,
         out: Value | None = None,
@@ -799,12 +811,14 @@ class Commands(Store):
         """Train a resolver, and link and score the dev and test documents.
 
         corpus: With a comma list, one resolver learns from them all and is tested on each
-        system: A published system; other flags change its parts (soon, jia, yang, zhang)
+        system: A published system, or a baseline; other flags change its parts (soon, jia, yang, zhang, heads)
         features: The pairs and their features [default: rich] (pronoun, soon, rich)
         pairs: Train and link on a dataset extracted from this corpus, which may have columns of your own
         vectors: Word vectors from `embed` or `import-vectors`, which add the feature group `vectors`
+        misc: Attributes of words in CoNLL-U's MISC column, levels or numbers, which add the feature group `own`
         use: Only these features, groups or globs (see `features`), or those of a select or reduct run
         without: All but these features, groups or globs
+        reduct: Of Soon's features, keep those in a shortest reduct of the training pairs
         hide: Blank these layers of the input before anything reads it, in training and in apply (lemmas, pos, feats,
             syntax, speakers)
         link: How a mention chooses [default: closest on Soon's pairs, else entity with boost and best without]
@@ -818,7 +832,10 @@ class Commands(Store):
         zeros: Where the empty nodes of dropped pronouns come from [default: given] (given, predict)
         zero_above: The least score of a predicted zero [default: 0.2]
         genres: Train and score on these genres alone
-        on: The last split that is scored [default: test] (dev, test)
+        on: The last split that is scored [default: test] (dev, test, cv)
+        outer: Also score each training document by a resolver that never saw it, in N folds that are balanced by genre
+            [default: none; 5 with --on cv]
+        hold_out: Be one fold of --outer
         test_on: Take the test documents from another corpus: its test split, or else all of it. With a comma list, the
             score is their mean
         train_fraction: Train on nested samples of the documents; a comma list makes a learning curve
@@ -947,8 +964,9 @@ class Commands(Store):
     def score(
         self,
         key: Value,
-        response: Value,
+        response: Value | None = None,
         *,
+        average: Value | None = None,
         encoding: Value | None = None,
         clusters_key: Value | None = None,
         match: Value | None = None,
@@ -956,10 +974,12 @@ class Commands(Store):
         heads: Value | None = None,
         **common: Unpack[Common],
     ) -> Run:
-        """Score a response against a key: MUC, B³, CEAF, BLANC, LEA and the CoNLL mean.
+        """Score a response against a key, or a run again: MUC, B³, CEAF, BLANC, LEA and the CoNLL mean.
 
-        key: The gold documents
+        key: The gold documents; or, alone, a run whose chains are scored again
         response: The same documents, with a system's coreference
+        average: How the scores of a folder add up [default: files, if they are CoNLL-U and are named for languages or
+            all have several documents; else documents] (files, documents)
         encoding: Such as windows-1250 or gbk [default: UTF-8, or as a byte-order mark says]
         clusters_key: In JSON, the key of the chains. Beside gold documents, it is for the response alone [default: that
             of the file's layout]
@@ -982,7 +1002,7 @@ class Commands(Store):
         run: A resolve, apply or score run
         by: Count the outcomes of the mentions' links instead, for each value of this (kind, distance, size, genre,
             document, corpus)
-        split: The documents [default: test, or dev if the run has no test score] (train, dev, test)
+        split: The documents [default: test, else cv, else dev] (train, dev, cv, test)
         """
         return self._result(Command('errors', ('run',), ()), locals())
 
@@ -1171,7 +1191,8 @@ class Commands(Store):
         data: A comma list
         method: A name, and a fit, select or resolve with its flags; repeat it for each method
         metric: It also steers each method that has none of its own [default: f1, rmse or conll_f]
-        outer: Score in N stratified folds of the training split, which keep groups whole [default: on the test split]
+        outer: Score in N stratified folds of the training split, which keep groups and documents whole [default: on the
+            test split]
         repeats: Do it all N times, each with the next seed and so with other folds [default: 1]
         against: Test each method against this one alone, which needs fewer datasets [default: test all pairs]
         """
@@ -1260,6 +1281,9 @@ class Commands(Store):
         *,
         by_genre: bool = False,
         genres: Value | None = None,
+        on: Value | None = None,
+        outer: Value | None = None,
+        threshold: Value | None = None,
         **common: Unpack[Common],
     ) -> Run:
         """Jia's rough-set resolver, beside Soon's, Yang's and Zhang's systems.
@@ -1267,6 +1291,10 @@ class Commands(Store):
         corpus: The corpus's name
         by_genre: Repeat the study for groups of genres: three groups for GUM's, else one for each genre
         genres: Groups of your own, which imply --by-genre
+        on: Where the systems are compared: on the test split, or in folds of the training documents [default: cv with
+            genres or --outer, and else test] (test, cv)
+        outer: How many folds [default: 5, or as many as the smallest group can fill]
+        threshold: That of every LEM2 system with majority rules [default: 0.3, as in resolve --system jia]
         """
         return self._run(Command('study jia', ('corpus',), ()), locals())
 

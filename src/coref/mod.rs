@@ -16,6 +16,7 @@ mod systems;
 pub(crate) mod testing;
 
 pub use corpus::Corpus;
+pub use corpus::attribute::Attribute;
 pub use corpus::document::{Document, Mention};
 pub use corpus::layer::Layer;
 pub use corpus::span::Span;

@@ -91,7 +91,7 @@ pub trait Experiment: Kind {
     }
 
     /// The chains that it predicted or scored in a split.
-    fn chains(&self, _lab: &Lab, _run: &RunRecord, _split: Split) -> Result<Option<Chains>> {
+    fn chains(&self, _lab: &Lab, _run: &RunRecord, _split: ScoredSplit) -> Result<Option<Chains>> {
         Ok(None)
     }
 

@@ -231,12 +231,12 @@ pub fn examine_rows(
 /// The same for `documents` of the corpus `scored`.
 pub fn examine_documents(
     run: &Run,
-    split: Split,
+    split: ScoredSplit,
     scored: &DataRef,
     documents: &[&Document],
     is_own_data: bool,
 ) -> Result<()> {
-    if is_settled(run, split.into())? {
+    if is_settled(run, split)? {
         return Ok(());
     }
     for (seen, seen_split) in suspects(run, scored, is_own_data)? {

@@ -19,7 +19,7 @@ pub use super::coref::features::{FeaturesRequest, PairFeature};
 pub use super::coref::resolve::{
     ResolveRequest, Resolved, corpora::ScoredUpTo, linker::System, mentions::Mentions, zeros::Zeros,
 };
-pub use super::coref::score::ScoreRequest;
+pub use super::coref::score::{Average, ScoreRequest};
 pub use super::coref::vectors::{EmbedRequest, ImportVectorsRequest, StoredVectors};
 pub use super::data::datasets::{Contents, DatasetsRequest};
 pub use super::data::derive::{DeriveRequest, Derived};
@@ -166,7 +166,9 @@ operations! {
         Extract(ExtractRequest) => extract: Extracted, runs coref::extract::Extract["extract", "extract"];
         Embed(EmbedRequest) => embed: StoredVectors;
         ImportVectors(ImportVectorsRequest) => import_vectors: StoredVectors;
-        Score(ScoreRequest) => score: Recorded, runs coref::score::Score["score", "score"];
+        Score(ScoreRequest) => score: Recorded,
+            runs coref::score::Score["score", "score"],
+            runs coref::rescore::Rescore["rescore", "score"];
         Errors(ErrorsRequest) => errors: ErrorAnalysis;
     }
     "Use a model" {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::answers::Recorded;
 use super::flags::RunName;
-use super::sweep::{Lists, Sweep};
+use super::sweep::{Lists, Sweep, push_new};
 use crate::engine::Placement;
 use crate::engine::limits::allow_sweep;
 
@@ -210,9 +210,7 @@ impl Workspace {
 
     /// Records one run or, for several specs or seeds, a sweep. `lists` are those that the specs were made from.
     pub(super) fn launch(&self, specs: Vec<Spec>, lists: Lists) -> Result<Recorded> {
-        let Settings {
-            seeds, placement, ..
-        } = &self.settings;
+        let seeds = &self.settings.seeds;
         allow_sweep(&[specs.len(), seeds.len()])?;
         let mut jobs = Vec::new();
         for spec in specs {
@@ -222,6 +220,18 @@ impl Workspace {
             1 => jobs.remove(0),
             _ => Job::new(Sweep::of(jobs, lists.with("seed", seeds)), seeds[0]),
         };
+        self.launch_job(&job)
+    }
+
+    /// Each once, for an operation that pools them itself.
+    pub(super) fn distinct_seeds(&self) -> Vec<u64> {
+        let mut seeds = Vec::new();
+        push_new(&mut seeds, &self.settings.seeds);
+        seeds
+    }
+
+    pub(super) fn launch_job(&self, job: &Job) -> Result<Recorded> {
+        let placement = &self.settings.placement;
         let flag = match placement {
             Placement::Shard(_) if !job.spec.can_be_sharded()? => "--shard",
             Placement::Cluster(cluster)
@@ -229,7 +239,7 @@ impl Workspace {
             {
                 "--cluster"
             }
-            _ => return Ok(self.lab.launch(&job, placement)?.into()),
+            _ => return Ok(self.lab.launch(job, placement)?.into()),
         };
         Err(Error::usage(format!(
             "{flag} needs a study, an ablation, a benchmark or a sweep, such as --cp 0.01,0.001"

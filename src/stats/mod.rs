@@ -16,6 +16,7 @@ mod summary;
 mod tally;
 #[cfg(test)]
 mod tests;
+pub mod welch;
 
 pub use confusion::Confusion;
 pub use cutoff::{best_cutoff, constrained_cutoff, cutoff_for_f};

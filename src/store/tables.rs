@@ -41,6 +41,8 @@ pub(super) const EMITTED: &[&SqlTable] = &[
     IntervalRow::TABLE,
     DifferenceRow::TABLE,
     AblationRow::TABLE,
+    AblationSliceRow::TABLE,
+    AblationHeterogeneityRow::TABLE,
     BenchmarkScoreRow::TABLE,
     BenchmarkStabilityRow::TABLE,
     BenchmarkRankRow::TABLE,
@@ -296,6 +298,31 @@ row_type! {
     difference: f64,
     low: f64,
     high: f64,
+    p: f64,
+    p_holm: f64,
+}
+
+row_type! {
+    AblationSliceRow = SqlTable::new("ablation_slices", 2).quoting(Quotes::Data);
+    position: usize,
+    place: usize,
+    slice: String,
+    mode: String,
+    name: String,
+    units: usize,
+    value: f64,
+    difference: f64,
+    low: f64,
+    high: f64,
+    p: f64,
+    p_holm: f64,
+}
+
+row_type! {
+    AblationHeterogeneityRow = SqlTable::new("ablation_heterogeneity", 1);
+    position: usize,
+    mode: String,
+    name: String,
     p: f64,
     p_holm: f64,
 }

@@ -203,8 +203,8 @@ fn the_study_has_the_papers_six_tables_and_a_verdict_on_each_claim() {
     let lab = Lab::with_corpus();
     let study = lab.json("study jia demo --by-genre");
     assert_eq!(
-        lab.count("runs WHERE kind = 'resolve' AND status = 'done'"),
-        3 * 9
+        lab.count("runs WHERE kind = 'resolve' AND status = 'done' AND parent_id = 1"),
+        3 * 10
     );
     let run = &study["run"];
     assert!(lab.ok(&format!("show {run} --table 6")).contains("Zhang"));
@@ -222,7 +222,13 @@ fn the_study_has_the_papers_six_tables_and_a_verdict_on_each_claim() {
         (claim["gain"].as_f64().unwrap() - gain).abs() < 1e-9,
         "{claim} {systems}"
     );
-    let own = lab.json("study jia demo --genres 'written=news,story'");
+    assert_eq!(lab.count("metrics WHERE split = 'test'"), 0);
+    let own = lab.json("study jia demo --genres 'written=news,story' --on test");
+    let alone = lab.run("resolve demo --system jia --genres news,story");
+    assert_eq!(
+        own["table3"][0]["muc_f"],
+        lab.metric(alone, "test", "muc_f")
+    );
     assert_eq!(lab.digest(own["command"].as_str().unwrap()), own["digest"]);
     lab.ok(&format!("reproduce {run}"));
 }

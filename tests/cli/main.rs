@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod ablation;
+mod attributes;
 mod corpora;
 mod crashes;
 #[cfg(unix)]
@@ -17,6 +18,7 @@ mod errors;
 mod explanations;
 mod features;
 mod files;
+mod folds;
 mod formats;
 mod honest;
 mod lab;

@@ -146,3 +146,25 @@ fn every_figure_of_a_search_is_drawn() {
         }
     }
 }
+
+#[test]
+fn duseks_study_tests_selection_against_all_features_and_names_stalled_searches() {
+    let (lab, mut draws) = (Lab::new(), crate::lab::Draws::new(3));
+    // The class follows `lure` a little, and `a` with `b` wholly. Neither of those helps without the other.
+    let mut text = "lure,a,b,class\n".to_string();
+    for _ in 0..800 {
+        let [a, b, slip] = [2, 2, 4].map(|bound| draws.below(bound));
+        text += &format!("{},{a},{b},{}\n", a ^ b ^ usize::from(slip == 0), a ^ b);
+    }
+    lab.write("t.csv", text);
+    lab.ok("import t t.csv --split 50,25,25");
+    let study =
+        lab.json("study dusek t --on dev --k 3 --cp 0.01 --repeats 1 --pool lure,a,b --start lure");
+    for gain in study["gains"].as_array().unwrap() {
+        let f1 = |run: &str| lab.metric(gain[run].as_i64().unwrap(), "test", "f1");
+        assert_eq!(gain["gain"], f1("run") - f1("all_run"));
+    }
+    assert_eq!(study["gains"][0]["all"], 1.0);
+    let page = lab.ok("show last").replace('\n', " ");
+    assert!(page.contains("Stalled: 2 of 4 kNN searches"), "{page}");
+}

@@ -66,6 +66,34 @@ pub fn leaks<'a>(train: &[&'a Document], held_out: &[&'a Document]) -> Vec<Leak<
         .collect()
 }
 
+/// For each document, the first of its group. A document joins those in which more than half its runs of words stand.
+pub fn copy_groups(documents: &[&Document]) -> Vec<usize> {
+    let all_runs = Vec::from_iter(documents.iter().map(|document| shingles(document)));
+    // The first and the last document that has each run.
+    let mut owners: HashMap<u64, [usize; 2]> = HashMap::default();
+    for (at, runs) in all_runs.iter().enumerate() {
+        for &run in runs {
+            owners.entry(run).or_insert([at; 2])[1] = at;
+        }
+    }
+    let mut groups = Vec::from_iter(0..documents.len());
+    let first_of = |groups: &[usize], mut at: usize| {
+        while groups[at] != at {
+            at = groups[at];
+        }
+        at
+    };
+    for (at, runs) in all_runs.iter().enumerate() {
+        let other = |run| owners[run].into_iter().find(|&owner| owner != at);
+        let others = Vec::from_iter(runs.iter().filter_map(other));
+        for &other in others.iter().filter(|_| 2 * others.len() > runs.len()) {
+            let (one, other) = (first_of(&groups, at), first_of(&groups, other));
+            groups[one.max(other)] = one.min(other);
+        }
+    }
+    (0..groups.len()).map(|at| first_of(&groups, at)).collect()
+}
+
 /// Whether these leaks among the `held_out` documents are enough to spoil their score.
 pub fn are_large(leaks: &[Leak], held_out: &[&Document]) -> bool {
     let words = |document: &Document| document.text.words().count() as f64;

@@ -1,5 +1,6 @@
 //! Documents in their splits.
 
+pub(super) mod attribute;
 pub mod demo;
 pub(super) mod document;
 pub(super) mod example;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::attribute::WordValues;
 use crate::coref::Span;
 use crate::vectors::WordVectors;
 
@@ -68,6 +69,8 @@ pub struct Text {
     pub(in crate::coref) ends: Vec<u32>,
     /// Those that a run was given. They are no part of a stored corpus.
     pub(in crate::coref) vectors: Option<WordVectors>,
+    /// The same holds for these, which a run reads from the document's lines.
+    pub(in crate::coref) attributes: Vec<WordValues>,
 }
 
 impl Text {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::declaration::Side;
-use super::{FeatureSet, Group, Source, named};
+use super::{FeatureSet, Group, Source, named, own};
+use crate::coref::Attribute;
 use crate::error::{Error, Result};
 use crate::table::{Dataset, Feature};
 
@@ -13,6 +14,8 @@ pub struct Choice<'a> {
     /// Empty for all.
     pub used: &'a [String],
     pub without: &'a [String],
+    /// They add the group `own` to a set.
+    pub attributes: &'a [Attribute],
 }
 
 impl Choice<'_> {
@@ -20,12 +23,18 @@ impl Choice<'_> {
         !self.used.is_empty() || !self.without.is_empty()
     }
 
+    /// All that it chooses among.
+    pub fn groups(self, set: FeatureSet) -> Vec<(Group, Vec<String>)> {
+        let own = Vec::from_iter(self.attributes.iter().flat_map(own::names));
+        let mut groups = set.groups();
+        groups.extend((!own.is_empty()).then_some((Group::Own, own)));
+        groups
+    }
+
     pub fn of_set(self, set: FeatureSet) -> Result<Usage> {
-        let known = Known {
-            names: set.names(),
-            groups: set.groups(),
-        };
-        self.among(&known).map(Usage::new)
+        let groups = self.groups(set);
+        let names = groups.iter().flat_map(|group| group.1.clone()).collect();
+        self.among(&Known { names, groups }).map(Usage::new)
     }
 
     /// In column order. A table has the groups of the set whose features it has.
@@ -198,7 +207,12 @@ mod tests {
 
     fn chosen(used: &str, without: &str) -> Result<String> {
         let (used, without) = (&split_list(used), &split_list(without));
-        let usage = Choice { used, without }.of_set(FeatureSet::Soon)?;
+        let usage = Choice {
+            used,
+            without,
+            attributes: &[],
+        }
+        .of_set(FeatureSet::Soon)?;
         Ok(usage.names().join(" "))
     }
 

@@ -17,6 +17,7 @@ pub enum Group {
     Context,
     FirstPass,
     Vectors,
+    Own,
 }
 
 impl Group {
@@ -36,6 +37,7 @@ impl Group {
             Self::Context => "context",
             Self::FirstPass => "first_pass",
             Self::Vectors => "vectors",
+            Self::Own => "own",
         }
     }
 
@@ -56,6 +58,7 @@ impl Group {
             Self::Vectors => {
                 "What pretrained word vectors say of the mentions, in a run with --vectors"
             }
+            Self::Own => "Your own attributes of words, in a run with --misc",
             Self::FirstPass => {
                 "The scores and entities that the first pass makes of the other features"
             }

@@ -6,6 +6,7 @@ mod choice;
 mod dataset;
 mod declaration;
 mod group;
+pub(super) mod own;
 mod pronoun;
 mod revision;
 pub(super) mod rich;
@@ -28,7 +29,8 @@ pub use revision::Revision;
 pub use rows::{Columns, FeatureSink, Pairs, stack};
 pub use soon::{NAMES as SOON_FEATURES, training_pairs as soon_training_pairs};
 pub use training::{
-    constant_features, is_sampled, learning_table, named, training_pairs, training_table,
+    CONSTANT_FEATURES, constant_features, is_sampled, learning_table, named, training_pairs,
+    training_table,
 };
 pub use values::Values;
 
@@ -152,7 +154,11 @@ impl Extractor {
                     let syntax = Syntax::new(example.text);
                     let mentions =
                         Profile::all(&syntax, &example.spans, lexicon.without(own_facts));
-                    Ok(soon::describe(&mentions, soon::training_pairs(example)))
+                    Ok(soon::describe(
+                        &syntax,
+                        &mentions,
+                        soon::training_pairs(example),
+                    ))
                 });
                 let pairs = pairs.collect::<Result<_>>()?;
                 Ok((Self::Soon { lexicon, window }, pairs))
@@ -175,6 +181,7 @@ impl Extractor {
         interrupt::check()?;
         match self {
             Self::Soon { lexicon, window } => Ok(soon::describe(
+                syntax,
                 &Profile::all(syntax, spans, lexicon.whole()),
                 soon::all_pairs(spans.len(), *window),
             )),

@@ -1,8 +1,8 @@
 //! The pairs of Soon, Ng and Lim (2001), with the eleven features that Jia et al. make of their twelve.
 
-use super::analysis::{Agreement, Kind, Profile};
+use super::analysis::{Agreement, Kind, Profile, Syntax};
 use super::declaration::{Declared, Side, Subject};
-use super::{Entry, FeatureSet, Group, Pairs, Usage, Values};
+use super::{Entry, FeatureSet, Group, Pairs, Usage, Values, own};
 use crate::coref::corpus::example::Example;
 
 struct Pair<'a> {
@@ -173,12 +173,17 @@ pub fn all_pairs(mentions: usize, window: usize) -> Vec<(u32, u32)> {
     (0..mentions as u32).flat_map(before).collect()
 }
 
-pub fn describe(mentions: &[Profile], pairs: Vec<(u32, u32)>) -> Pairs {
+pub fn describe(syntax: &Syntax, mentions: &[Profile], pairs: Vec<(u32, u32)>) -> Pairs {
     let subject = |&(anaphor, candidate): &(u32, u32)| Pair {
         anaphor: &mentions[anaphor as usize],
         candidate: &mentions[candidate as usize],
     };
     let subjects: Vec<Pair> = pairs.iter().map(subject).collect();
-    let columns = Side::PAIR.columns(&FEATURES, &Usage::all(FeatureSet::Soon), &subjects);
+    let mut columns = Side::PAIR.columns(&FEATURES, &Usage::all(FeatureSet::Soon), &subjects);
+    columns.extend(own::columns(
+        syntax,
+        mentions.iter().map(|mention| mention.head),
+        &pairs,
+    ));
     Pairs { pairs, columns }
 }

@@ -9,6 +9,8 @@ use crate::table::{Column, Dataset, Feature, Role, Split, partition};
 
 /// A corpus without trees makes a hundred features constant, and a note names only the first.
 const MOST_NAMED: usize = 20;
+/// How that note begins.
+pub const CONSTANT_FEATURES: &str = "these features are constant in the training pairs";
 
 /// A dataset of all-training rows, with only what a learner reads. A row is (document, group, label).
 pub fn learning_table(features: Vec<Column>, rows: &[(usize, u32, bool)]) -> Dataset {
@@ -134,6 +136,5 @@ pub fn constant_features(data: &Dataset, features: &[Feature]) -> Option<String>
     });
     let names: Vec<&str> = constant.map(|column| column.name.as_str()).collect();
     let listed = crate::error::first_of(&names, MOST_NAMED);
-    (!names.is_empty())
-        .then(|| format!("these features are constant in the training pairs: {listed}"))
+    (!names.is_empty()).then(|| format!("{CONSTANT_FEATURES}: {listed}"))
 }

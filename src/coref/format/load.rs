@@ -97,6 +97,8 @@ pub struct KeyAndResponse {
     pub key: Corpus,
     pub response: Corpus,
     pub rules: Rules,
+    /// The files of the key, each with how many documents it has.
+    pub files: Vec<(PathBuf, usize)>,
     pub warnings: Vec<String>,
 }
 
@@ -125,7 +127,7 @@ pub fn key_and_response(options: &ScoreOptions) -> Result<KeyAndResponse> {
         ));
     }
     let doubtful_key = response.doubtful_key().map(String::from);
-    let unread_keys = response.unread_keys();
+    let (unread_keys, files) = (response.unread_keys(), key.files.clone());
     let (key, response) = (as_test_split(key)?, as_test_split(response)?);
     let sides = [&key, &response].map(|side| side.corpus.split(Split::Test));
     let rules = rules_for(sides, options.rules)?;
@@ -137,6 +139,7 @@ pub fn key_and_response(options: &ScoreOptions) -> Result<KeyAndResponse> {
         key: key.corpus,
         response: response.corpus,
         rules,
+        files,
         warnings,
     })
 }

@@ -1,7 +1,7 @@
 //! The documents of some files, and what is known of where their chains came from.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Side;
 use super::json::Origin;
@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 pub struct Parsed {
     pub documents: Vec<Document>,
     pub warnings: Vec<String>,
+    /// Each file that was read, with how many documents it has.
+    pub files: Vec<(PathBuf, usize)>,
     /// One for each document.
     origins: Vec<Origin>,
 }
@@ -21,7 +23,7 @@ impl Parsed {
         Self {
             origins: vec![Origin::default(); documents.len()],
             documents,
-            warnings: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -30,7 +32,7 @@ impl Parsed {
         Self {
             documents,
             origins,
-            warnings: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -47,8 +47,10 @@ pub fn read_paths(paths: &[PathBuf], side: Side, options: &ReadOptions) -> Resul
             return Err(cause.clone());
         }
     }
-    for parsed in parsed_files {
-        all.append(parsed?);
+    for (file, parsed) in files.into_iter().zip(parsed_files) {
+        let parsed = parsed?;
+        all.files.push((file, parsed.documents.len()));
+        all.append(parsed);
     }
     if let Some(path) = paths.first() {
         all.settle_chains(path, side, clusters_key)?;

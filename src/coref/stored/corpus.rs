@@ -175,6 +175,7 @@ impl<'a> StoredText<'a> {
         };
         let text = Text {
             vectors: None,
+            attributes: Vec::new(),
             nodes: self.nodes.into_iter().map(node).collect(),
             sentences: self.sentences.into_iter().map(sentence).collect(),
             fields: self.fields.into_owned(),

@@ -71,6 +71,7 @@ enum StoredLinker {
         /// Each cue with its weights for the speaker and the addressee, ascending by cue.
         attributor: Option<Vec<(u64, [f32; 2])>>,
     },
+    HeadMatch,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -232,6 +233,7 @@ impl StoredLinker {
                     weights
                 }),
             },
+            Linker::HeadMatch => Self::HeadMatch,
             Linker::Yang(model) => Self::Yang {
                 lexicon: StoredLexicon::of(&model.lexicon),
                 clauses: model
@@ -255,6 +257,7 @@ impl StoredLinker {
     fn restored(self) -> Checked<Linker> {
         match self {
             Self::Pairs(pairs) => pairs.restored(false, None),
+            Self::HeadMatch => Ok(Linker::HeadMatch),
             Self::PairsOfPeople {
                 pairs,
                 tells_people,

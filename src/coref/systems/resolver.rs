@@ -8,7 +8,7 @@ use crate::coref::corpus::example::Example;
 use crate::coref::dialogue::Attributor;
 use crate::coref::features::analysis::{Syntax, voices};
 use crate::coref::features::{
-    Choice, Extractor, Pairing, Pairs, constant_features, is_sampled, named, training_table,
+    Choice, Extractor, Pairing, Pairs, constant_features, is_sampled, named, own, training_table,
 };
 use crate::coref::mentions::finder::{Finder, Finding, Found};
 use crate::coref::people::Cast;
@@ -47,6 +47,7 @@ pub enum Method<'a> {
     Zhang {
         min_accuracy: f64,
     },
+    HeadMatch,
 }
 
 /// Links by what a learner says of pairs.
@@ -65,6 +66,7 @@ pub(in crate::coref) enum Linker {
     Pairs(Box<PairLinker>),
     Yang(EntityMention),
     Zhang(MarkovLogic),
+    HeadMatch,
 }
 
 pub struct Resolver {
@@ -82,7 +84,9 @@ impl Resolver {
         remarks: &mut Vec<String>,
     ) -> Result<Self> {
         let examples = documents.iter().map(|document| Example::new(document));
-        let (finder, mut examples) = Finder::learn(finding, examples.collect(), seed)?;
+        let examples = Vec::from_iter(examples);
+        remarks.extend(own::leak_remarks(&examples));
+        let (finder, mut examples) = Finder::learn(finding, examples, seed)?;
         let linker = match *method {
             Method::Pairs {
                 pairing,
@@ -117,6 +121,7 @@ impl Resolver {
             Method::Zhang { min_accuracy } => {
                 Linker::Zhang(MarkovLogic::learn(&examples, min_accuracy)?)
             }
+            Method::HeadMatch => Linker::HeadMatch,
         };
         let mut resolver = Self {
             finder,
@@ -203,6 +208,7 @@ impl Resolver {
             Linker::Pairs(linker) => linker.links(text, found),
             Linker::Yang(model) => model.resolve(text, spans).map(Links::unscored),
             Linker::Zhang(model) => model.resolve(text, spans).map(Links::unscored),
+            Linker::HeadMatch => Ok(super::head_match::links(text, spans)),
         }
     }
 
@@ -212,6 +218,7 @@ impl Resolver {
             Linker::Pairs(linker) => linker.classifier.describe(),
             Linker::Yang(model) => ("ilp", super::logic::PREDICATES, model.describe()),
             Linker::Zhang(model) => ("mln", super::logic::PREDICATES, model.describe()),
+            Linker::HeadMatch => ("heads", 1, super::head_match::describe()),
         }
     }
 }

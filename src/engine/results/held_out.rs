@@ -1,15 +1,14 @@
 //! The documents that a run answers in one split, and how its answers are stored and scored.
 
-use super::chains::{ARTIFACT_PREFIX, link_scores_name};
+use super::chains::{ARTIFACT_PREFIX, StoredResponses, link_scores_name, saved_zeros};
 use super::selection::Selection;
 use crate::coref::score::{self, Counts, Heads, Matching, Rules, mean_metric};
 use crate::coref::{Document, Mention, Response};
 use crate::engine::run::Run;
-use crate::error::first_warnings;
+use crate::error::{Result, first_warnings};
 use crate::store::ScoredSplit;
-use crate::store::records::{LinkScoresRecord, ResponsesRecord};
+use crate::store::records::{LinkScoresRecord, ResponsesRecord, ZerosRecord};
 use crate::store::tables::{CorpusMetricRow, DocumentCorpusRow, DocumentMetricRow};
-use crate::table::Split;
 
 /// How the remark on documents without a key ends.
 pub const NO_KEY: &str = "mark no coreference, so there is no score";
@@ -18,7 +17,7 @@ pub const NO_KEY: &str = "mark no coreference, so there is no score";
 const TELLING_MENTIONS: usize = 20;
 
 pub struct HeldOut<'a> {
-    pub split: Split,
+    pub split: ScoredSplit,
     pub keys: Vec<&'a Document>,
     /// The corpus of each, in a run that has several.
     sources: Vec<Option<&'a str>>,
@@ -26,15 +25,15 @@ pub struct HeldOut<'a> {
     pub with_zeros: Option<Vec<Document>>,
 }
 
-/// Whether the split's score is the mean of its corpora's. Dev documents are pooled, as those of training are.
-pub fn is_averaged(split: impl Into<ScoredSplit>) -> bool {
-    split.into() == ScoredSplit::Test
+/// Whether the split's score is the mean of its corpora's. Dev documents and folds are pooled, as in training.
+pub fn is_averaged(split: ScoredSplit) -> bool {
+    split == ScoredSplit::Test
 }
 
 impl<'a> HeldOut<'a> {
-    pub fn new(split: Split, selection: &'a Selection) -> Self {
+    pub fn new(split: impl Into<ScoredSplit>, selection: &'a Selection) -> Self {
         Self {
-            split,
+            split: split.into(),
             keys: selection.documents(),
             sources: selection.sources(),
             with_zeros: None,
@@ -54,7 +53,27 @@ impl<'a> HeldOut<'a> {
         let parts = responses
             .into_iter()
             .map(|response| (response.mentions, response.link_scores));
-        let (mut responses, scores): (Vec<_>, _) = parts.unzip();
+        let (responses, scores) = parts.unzip();
+        self.emit_mentions(run, responses, scores, rules);
+    }
+
+    /// The same for responses that other runs have stored.
+    pub fn emit_stored(&mut self, run: &Run, stored: StoredResponses, rules: Rules) -> Result<()> {
+        self.with_zeros = stored.with_zeros(&self.keys)?;
+        if let Some(zeros) = stored.zeros {
+            run.save_model(&saved_zeros(self.split), &ZerosRecord(zeros));
+        }
+        self.emit_mentions(run, stored.mentions, stored.link_scores, Some(rules));
+        Ok(())
+    }
+
+    fn emit_mentions(
+        &self,
+        run: &Run,
+        mut responses: Vec<Vec<Mention>>,
+        scores: Vec<Vec<Option<f32>>>,
+        rules: Option<Rules>,
+    ) {
         run.artifact(&link_scores_name(self.split), &LinkScoresRecord(scores));
         let inputs = self.inputs();
         if rules.is_some_and(|rules| rules.heads == Heads::Tree) {

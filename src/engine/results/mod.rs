@@ -7,5 +7,6 @@ pub mod held_out;
 pub mod model_rows;
 pub mod outcomes;
 pub mod selection;
+pub mod slices;
 
 pub use baseline::emit_for_folds;

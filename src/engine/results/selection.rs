@@ -48,6 +48,15 @@ impl Selection {
         Self(selections.flat_map(named).collect())
     }
 
+    /// Those at the positions that `keep` accepts.
+    pub fn keeping(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let (mut kept, mut positions) = (self.clone(), 0..);
+        for part in &mut kept.0 {
+            part.places.retain(|_| positions.next().is_some_and(&keep));
+        }
+        kept
+    }
+
     pub fn documents(&self) -> Vec<&Document> {
         self.0.iter().flat_map(CorpusSelection::documents).collect()
     }

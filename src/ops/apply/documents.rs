@@ -27,7 +27,7 @@ use crate::ops::coref::resolve::zeros::{SAVED_PREDICTOR, insert_zeros};
 use crate::ops::pages::figures::model_figures;
 use crate::render::Page;
 use crate::render::charts::Figure;
-use crate::store::{DataRef, RunRecord};
+use crate::store::{DataRef, RunRecord, ScoredSplit};
 use crate::table::Split;
 use crate::vectors::Vectors;
 
@@ -81,6 +81,11 @@ pub fn training_of(lab: &Lab, model: &Model) -> Result<Resolve> {
         .acting_as::<Resolve>()
         .ok_or_else(|| no_resolver(model))?
         .clone();
+    if !resolve.corpora.trains_on_all() {
+        return Err(Error::failed(format!(
+            "{model} only scores folds, and keeps no resolver; for one, run `resolve` without --on cv"
+        )));
+    }
     if spec.delegate().is_some() {
         resolve.pairs.used = lab.features_of(run)?;
         if resolve.pairs.used.is_empty() {
@@ -134,6 +139,11 @@ impl ApplyDocuments {
                 "these documents mark no mentions, and {model} links given ones; train with `resolve --mentions detect` or `spans`"
             )));
         }
+        resolve.pairs.check_attributes(
+            &resolve.input,
+            &Vec::from_iter(documents),
+            "these documents",
+        )?;
         let matching = match corpus.format() {
             Format::Conllu => resolve.rules.matching,
             _ => Matching::Exact,
@@ -187,9 +197,7 @@ impl Experiment for ApplyDocuments {
             .then(|| saved_predictor(run.lab, &model))
             .transpose()?;
         insert_zeros(run, &training.input, zeros.as_ref(), &mut held_out)?;
-        let seen = training
-            .input
-            .seen(run.lab, &held_out.inputs(), &self.vectors)?;
+        let seen = training.seen(run.lab, &held_out.inputs(), &self.vectors)?;
         let seen = seen.documents();
 
         // The store may lack the corpus that the model learnt from.
@@ -198,7 +206,7 @@ impl Experiment for ApplyDocuments {
         for doubt in unfamiliar_labels(learnt.as_deref(), &seen) {
             run.remark(doubt);
         }
-        exposure::examine_documents(run, Split::Test, &self.data, &held_out.keys, false)?;
+        exposure::examine_documents(run, held_out.split, &self.data, &held_out.keys, false)?;
         if held_out.keys.iter().any(|key| !key.mentions.is_empty()) {
             self.model.remark_on_unknown_training(run, &self.data)?;
         }
@@ -225,14 +233,14 @@ impl Experiment for ApplyDocuments {
         model_figures(lab, run, caption)
     }
 
-    fn chains(&self, lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Chains>> {
+    fn chains(&self, lab: &Lab, run: &RunRecord, split: ScoredSplit) -> Result<Option<Chains>> {
         let predicts_zeros = match &self.model {
             ModelRef::Run(model) => Spec::of(&lab.record(model)?)?
                 .acting_as::<Resolve>()
                 .is_some_and(|model| model.zeros.predicts()),
             file => training_of(lab, &file.load(lab)?)?.zeros.predicts(),
         };
-        let selection = || Ok(Selection::new(lab.corpus(&self.data)?, &[split], &[]));
+        let selection = || Ok(Selection::new(lab.corpus(&self.data)?, &[Split::Test], &[]));
         Chains::stored(lab, run, split, self.rules, predicts_zeros, selection)
     }
 }

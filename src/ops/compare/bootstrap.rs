@@ -4,6 +4,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::resampling::{Resampling, ResamplingRequest, intervals};
+use super::seeds::seeded_runs;
 use crate::engine::results::evidence::Evidence;
 use crate::engine::{Children, CommandLine, Experiment, Lab, Run, RunRef, Scores, limits};
 use crate::error::Result;
@@ -77,14 +78,26 @@ pub struct Bootstrap {
 }
 
 impl Bootstrap {
-    /// One for each metric.
-    fn statistics(&self, lab: &Lab) -> Result<Vec<Statistic>> {
+    /// For each metric: the runs of its seeds, and then all their statistics in turn.
+    fn statistics(&self, lab: &Lab) -> Result<(Vec<Vec<RunRecord>>, Vec<Statistic>)> {
         let Resampling { split, unit, .. } = self.resampling;
-        let evidence = Evidence::of(lab, &lab.record(&self.of)?, split)?;
-        let metrics = self.resampling.metrics().into_iter();
-        metrics
-            .map(|metric| evidence.statistic(metric, unit))
-            .collect()
+        let (runs, metrics) = (
+            seeded_runs(lab, &lab.record(&self.of)?)?,
+            self.resampling.metrics(),
+        );
+        let evidence = runs.iter().map(|run| Evidence::of(lab, run, split));
+        let evidence = evidence.collect::<Result<Vec<_>>>()?;
+        let of_metric = |metric| {
+            evidence
+                .iter()
+                .map(move |evidence| evidence.statistic(metric, unit))
+        };
+        let statistics = metrics
+            .iter()
+            .copied()
+            .flat_map(of_metric)
+            .collect::<Result<_>>()?;
+        Ok((vec![runs; metrics.len()], statistics))
     }
 }
 
@@ -114,10 +127,11 @@ impl Experiment for Bootstrap {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
+        let (systems, statistics) = self.statistics(run.lab)?;
         let drawn = self
             .resampling
-            .emit(run, &self.statistics(run.lab)?, self.size)?;
-        for (rep, &value) in (1..).zip(&drawn[0]) {
+            .emit(run, &systems, &statistics, self.size)?;
+        for (rep, &value) in (1..).zip(&drawn[0].replicates) {
             run.emit(ReplicateRow { rep, value });
         }
         Ok(())

@@ -6,4 +6,5 @@ pub mod bootstrap;
 pub mod evaluate;
 pub mod paired;
 pub mod resampling;
+pub mod seeds;
 pub mod table;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 
+use super::seeds::{Resampled, seeded_runs_of_each};
 use crate::coref::score::{Heads, Matching};
 use crate::engine::results::evidence::{Evidence, Unit};
 use crate::engine::{CommandLine, Lab, Run, Spec, limits};
@@ -15,15 +16,17 @@ use crate::ops::pages::metric_of;
 use crate::ops::workspace::Workspace;
 use crate::render::{Cell, Table};
 use crate::stats::Metric;
-use crate::stats::bootstrap::{
-    PairedTest, Statistic, paired_tests, percentile_interval, replicates,
-};
+use crate::stats::bootstrap::{PairedTest, Statistic, holm, paired_tests};
+use crate::stats::welch::Measured;
 use crate::store::tables::IntervalRow;
 use crate::store::{RunRecord, ScoredSplit, row};
 
 pub const USUAL_REPS: usize = 10_000;
 
 pub const USUAL_LEVEL: f64 = 0.95;
+
+/// The replicates behind the standard error of a slice.
+pub const SLICE_REPS: usize = 1000;
 
 const FEW_UNITS: usize = 10;
 pub const USUAL_SPLIT: &str = "test, else cv, else dev";
@@ -55,9 +58,7 @@ impl ResamplingRequest {
         workspace: &Workspace,
         runs: &[RunRecord],
     ) -> Result<Resampling> {
-        let first = runs
-            .first()
-            .ok_or_else(|| Error::usage("give the runs to resample"))?;
+        let runs = &seeded_runs_of_each(&workspace.lab, runs)?.concat();
         let unknown = |name| {
             Error::usage(Error::unknown(
                 "split",
@@ -69,7 +70,11 @@ impl ResamplingRequest {
             .split
             .as_deref()
             .map(|name| ScoredSplit::named(name).ok_or_else(|| unknown(name)));
-        let split = held_out_split(workspace, first, asked.transpose()?)?;
+        let asked = asked.transpose()?;
+        let best = runs.iter().map(|run| held_out_split(workspace, run, asked));
+        // One run may have left its test split unscored.
+        let split = best.collect::<Result<Vec<_>>>()?.into_iter().min();
+        let split = split.ok_or_else(|| Error::usage("give the runs to resample"))?;
         let usual = runs
             .iter()
             .map(|run| Resampling::usual(&workspace.lab, run, split));
@@ -182,12 +187,11 @@ impl Resampling {
 
     /// Each run's score, over the same units. Fails unless all were scored on the same data.
     pub fn paired(&self, lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Statistic>> {
-        let Self {
-            metric,
-            split,
-            unit,
-            ..
-        } = self;
+        self.statistics(&self.paired_evidence(lab, runs)?)
+    }
+
+    pub fn paired_evidence(&self, lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Evidence>> {
+        let split = &self.split;
         if self.metrics().len() > 1 {
             return Err(Error::usage(
                 "runs are compared by one --metric; only `bootstrap` takes several",
@@ -206,6 +210,11 @@ impl Resampling {
                 )));
             }
         }
+        Ok(evidence)
+    }
+
+    pub fn statistics(&self, evidence: &[Evidence]) -> Result<Vec<Statistic>> {
+        let Self { metric, unit, .. } = self;
         // One run's units serve all, so another tool's predictions need no group column of their own.
         let richest = evidence
             .iter()
@@ -217,8 +226,14 @@ impl Resampling {
             .collect()
     }
 
-    /// Each statistic's replicates, all from the same draws of `size` units.
-    pub fn draw(&self, run: &Run, statistics: &[Statistic], size: usize) -> Result<Vec<Vec<f64>>> {
+    /// Each system's replicates, all from the same draws of `size` units. `statistics` are those of their runs in turn.
+    pub fn draw(
+        &self,
+        run: &Run,
+        systems: &[Vec<RunRecord>],
+        statistics: &[Statistic],
+        size: usize,
+    ) -> Result<Vec<Resampled>> {
         let (units, unit) = (statistics[0].units.len(), self.unit.name());
         if units < FEW_UNITS {
             run.remark(format!(
@@ -226,11 +241,32 @@ impl Resampling {
             ));
         }
         run.announce("resampling");
-        replicates(statistics, self.reps, size, run.seed)
+        Resampled::all(systems, statistics, (self.reps, size), run.seed)
     }
 
     /// For each pair of places in `drawn`, a test of the second less the first.
-    pub fn test(&self, run: &Run, drawn: &[Vec<f64>], pairs: &[(usize, usize)]) -> Vec<PairedTest> {
+    pub fn test(
+        &self,
+        run: &Run,
+        drawn: &[Resampled],
+        pairs: &[(usize, usize)],
+    ) -> Vec<PairedTest> {
+        if drawn.iter().any(Resampled::has_seeds) {
+            let differences = pairs
+                .iter()
+                .map(|&(first, second)| drawn[second].less(&drawn[first]));
+            let corrected = holm(&Vec::from_iter(differences.clone().map(Measured::p)));
+            let test = |(difference, p_holm): (Measured, f64)| {
+                let ((low, high), p) = (difference.interval(self.level), difference.p());
+                PairedTest {
+                    low,
+                    high,
+                    p,
+                    p_holm,
+                }
+            };
+            return differences.zip(corrected).map(test).collect();
+        }
         // The least p is 2 / (reps + 1), which Holm's correction multiplies by the tests.
         let (tests, needed) = (pairs.len(), 40 * pairs.len());
         if self.reps < needed {
@@ -238,24 +274,26 @@ impl Resampling {
                 "no p can fall below 0.05 after Holm's correction for {tests} test(s); that takes --reps {needed}"
             ));
         }
-        paired_tests(drawn, pairs, self.level)
+        let replicates = Vec::from_iter(drawn.iter().map(|system| system.replicates.clone()));
+        paired_tests(&replicates, pairs, self.level)
     }
 
     /// Draws `size` units, or as many as there are, and stores each statistic's interval. Gives the replicates.
     ///
-    /// The statistics are those of each metric, for one input after another.
+    /// There is a system for each metric, for one input after another.
     pub fn emit(
         &self,
         run: &Run,
+        systems: &[Vec<RunRecord>],
         statistics: &[Statistic],
         size: Option<usize>,
-    ) -> Result<Vec<Vec<f64>>> {
+    ) -> Result<Vec<Resampled>> {
         let (units, unit) = (statistics[0].units.len(), self.unit.name());
         let size = size.unwrap_or(units);
-        let drawn = self.draw(run, statistics, size)?;
+        let drawn = self.draw(run, systems, statistics, size)?;
         let metrics = self.metrics();
-        for (at, (statistic, values)) in statistics.iter().zip(&drawn).enumerate() {
-            let interval = percentile_interval(values, self.level);
+        for (at, system) in drawn.iter().enumerate() {
+            let interval = system.interval(self.level);
             if interval.low == interval.high {
                 let which = match metrics.len() {
                     1 => String::new(),
@@ -270,7 +308,7 @@ impl Resampling {
             run.emit(IntervalRow {
                 input: at / metrics.len(),
                 metric: metrics[at % metrics.len()].to_string(),
-                estimate: statistic.estimate(),
+                estimate: system.estimate(),
                 low: interval.low,
                 high: interval.high,
                 level: self.level,
@@ -286,7 +324,12 @@ pub fn intervals(lab: &Lab, run: &RunRecord) -> Result<Table> {
     let columns = [
         "of_run", "metric", "estimate", "low", "high", "level", "reps", "size", "unit",
     ];
-    let mut table = Table::new("intervals", "Bootstrap percentile intervals", &columns);
+    let inputs = seeded_runs_of_each(lab, &lab.store.inputs(run.id)?)?;
+    let title = match inputs.iter().any(|runs| runs.len() > 1) {
+        true => "Intervals; a sweep's is of its mean, and covers its seeds too",
+        false => "Bootstrap percentile intervals",
+    };
+    let mut table = Table::new("intervals", title, &columns);
     let (asked, mut all) = (metric_of(lab, run)?, Interval::all_of(lab, run)?);
     all.sort_by_key(|(interval, _)| asked.split(',').position(|name| name == interval.metric));
     for (

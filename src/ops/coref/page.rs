@@ -8,7 +8,6 @@ use crate::ops::pages::scores::{add_model, add_scores};
 use crate::render::{Cell, Page, Table};
 use crate::store::tables::{CorpusMetricRow, DocumentMetricRow};
 use crate::store::{RunRecord, ScoredSplit, Status, row};
-use crate::table::Split;
 
 /// As in the view `by_corpus`.
 const CORPUS_METRICS: [&str; 6] = ["muc_f", "bcub_f", "ceafe_f", "lea_f", "zero_f", "conll_f"];
@@ -25,15 +24,22 @@ pub fn add_chain_scores(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<(
 }
 
 fn add_corpora(page: &mut Page, metrics: &[CorpusMetricRow]) {
-    let has_test = metrics.iter().any(|row| row.split == Split::Test.name());
+    let has_test = metrics
+        .iter()
+        .any(|row| row.split == ScoredSplit::Test.name());
     for (split, key, title) in [
         (
-            Split::Dev,
+            ScoredSplit::Dev,
             "dev_by_corpus",
             "Each corpus on dev. The dev scores above pool their documents",
         ),
         (
-            Split::Test,
+            ScoredSplit::Cv,
+            "cv_by_corpus",
+            "Each corpus in the folds. The cv scores above pool their documents",
+        ),
+        (
+            ScoredSplit::Test,
             "by_corpus",
             "Each corpus on test. The test scores above are their mean",
         ),
@@ -54,7 +60,7 @@ fn add_corpora(page: &mut Page, metrics: &[CorpusMetricRow]) {
         let corpora = rows.chunk_by(|a, b| a.corpus == b.corpus);
         let table = table.with_rows(corpora.map(line)).without_empty_columns();
         match split {
-            Split::Dev if has_test => page.detail(table),
+            ScoredSplit::Dev if has_test => page.detail(table),
             _ => page.table(table),
         }
     }

@@ -4,36 +4,39 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::stored::{Imported, Stored};
-use crate::coref::score::{self, Heads};
+use crate::coref::score::{self, Heads, Rules};
 use crate::coref::{Document, Format, Mention, format};
-use crate::engine::Lab;
+use crate::engine::results::chains::Chains;
+use crate::engine::{Lab, Spec};
 use crate::error::{Error, Result};
 use crate::files::Output;
 use crate::ops::apply::model::is_model_file;
 use crate::ops::apply::model_file;
+use crate::ops::coref::resolve::responses::check_one_format;
 use crate::ops::flags::{ArgExt, name_of};
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::tables::features::{Features, feature_list, resolve_selection};
 use crate::ops::workspace::Workspace;
 use crate::render::{Page, Stream, Table};
-use crate::store::{DataRef, Rows, Value};
+use crate::store::{DataRef, Rows, RunRecord, ScoredSplit, Value};
 use crate::table::write::{ColumnTypes, Sink, TableFormat, exported_columns};
 use crate::table::{Column, Dataset, NameIndex, Split, allow_dense};
 
-/// Write back a dataset as CSV, Parquet or Arrow, a corpus in its own format, or a run's model alone
+/// Write back a dataset as CSV, Parquet or Arrow, a corpus or a run's chains in their own format, or a run's model alone
 #[derive(Args, Debug, Clone, Default)]
 #[command(
-    after_help = "Example:\n  export pairs --split test --out test.csv\n  export last --out best.model"
+    after_help = "Example:\n  export pairs --split test --out test.csv\n  export last --out best.model\n  export last --out response.conllu"
 )]
 #[non_exhaustive]
 pub struct ExportRequest {
-    /// Or a run, for its table as the run had it, or for its model
+    /// Or a run, for its table as the run had it, its chains, or its model
     #[arg(value_name = "DATASET|CORPUS")]
     pub name: String,
-    /// Only this split
-    #[arg(long, ignore_case = true, usual("train, dev and test in turn"))]
+    /// Only this split. cv is train, as the folds of a run answered it
+    #[arg(long, ignore_case = true, value_parser = split_or_folds(), usual("train, dev and test in turn; of chains, the last"))]
     pub split: Option<Split>,
     /// Only these, or those that a run chose, with the label and the groups
     #[arg(long, value_name = "A,B,…|RUN", value_parser = feature_list, optional(), usual("all columns"))]
@@ -50,6 +53,13 @@ pub struct ExportRequest {
     /// Whether CSV that goes to no file is left for the page to write.
     #[arg(skip)]
     is_streamed: bool,
+}
+
+fn split_or_folds() -> impl TypedValueParser<Value = Split> {
+    let split =
+        |word: String| ScoredSplit::named(&word.to_lowercase()).and_then(ScoredSplit::of_data);
+    PossibleValuesParser::new(ScoredSplit::ALL.map(ScoredSplit::name))
+        .map(move |word| split(word).unwrap_or(Split::Train))
 }
 
 requires!(ExportRequest { name: String });
@@ -82,6 +92,12 @@ impl Operation for ExportRequest {
         if let Some(path) = self.out.as_deref().filter(|path| is_model_file(path)) {
             return self.model(workspace, path);
         }
+        if workspace.store().find_either(&self.name).is_err()
+            && let Ok(run) = workspace.store().find_run(&self.name)
+            && self.wants_chains(&run)?
+        {
+            return self.chains(workspace, &run.finished()?);
+        }
         let stored = Stored::named_with(&workspace.lab, &self.name, |table| {
             self.load(workspace, table)
         })?;
@@ -94,14 +110,7 @@ impl Operation for ExportRequest {
             Stored::Dataset(dataset) => return self.table(workspace, &dataset, output),
             Stored::Corpus(corpus) => corpus,
         };
-        let mut bytes = self.documents(&workspace.lab, &corpus.data)?.into_bytes();
-        if let Some(output) = output {
-            output.write(std::mem::take(&mut bytes))?;
-        }
-        Ok(Exported {
-            bytes,
-            ..Exported::default()
-        })
+        written(self.documents(&workspace.lab, &corpus.data)?, output)
     }
 
     fn page(&self, exported: Exported, _: &Context) -> Result<Page> {
@@ -120,7 +129,67 @@ impl Operation for ExportRequest {
     }
 }
 
+/// Documents go to the file, if there is one.
+fn written(text: String, output: Option<Output>) -> Result<Exported> {
+    let mut bytes = text.into_bytes();
+    if let Some(output) = output {
+        output.write(std::mem::take(&mut bytes))?;
+    }
+    Ok(Exported {
+        bytes,
+        ..Exported::default()
+    })
+}
+
 impl ExportRequest {
+    /// A search by chains has a table too, which is what it gives unless the file is named as documents are.
+    fn wants_chains(&self, run: &RunRecord) -> Result<bool> {
+        let spec = Spec::of(run)?;
+        let ending = self
+            .out
+            .as_deref()
+            .map(crate::files::ending)
+            .unwrap_or_default();
+        let is_of_documents = ending.contains("conll") || ending.contains("json");
+        Ok(spec.scores().rules().is_some() && (spec.delegate().is_none() || is_of_documents))
+    }
+
+    fn chains(&self, workspace: &Workspace, run: &RunRecord) -> Result<Exported> {
+        let (lab, id) = (&workspace.lab, run.id);
+        let split = self.split.map(|split| match split {
+            Split::Train => ScoredSplit::Cv,
+            other => other.into(),
+        });
+        let chains = match split {
+            Some(split) => Chains::load(lab, run, split)?,
+            None => Chains::find(lab, run)?,
+        };
+        let which = split.map_or("", ScoredSplit::name);
+        let none = || {
+            Error::failed(format!(
+                "run {id} has no {which} chains; see `show {id}` for what it has"
+            ))
+        };
+        let mut chains = chains.ok_or_else(none)?;
+        if self.features.is_given() {
+            return Err(Error::usage(
+                "--features is for a dataset, and this run has chains",
+            ));
+        } else if let Some(heads) = self.heads {
+            let rules = Rules {
+                heads,
+                ..chains.rules
+            };
+            chains = chains.under(rules);
+        }
+        check_one_format(&chains.keys(), chains.split.name(), "export")?;
+        let output = self
+            .out
+            .as_deref()
+            .map(|path| workspace.output_for_runs(path, &[id], &[]));
+        written(format::write(&chains.documents()), output.transpose()?)
+    }
+
     /// The table, without most of the columns that `--features` leaves out.
     fn load(&self, workspace: &Workspace, table: &DataRef) -> Result<Arc<Dataset>> {
         let lab = &workspace.lab;

@@ -9,6 +9,8 @@ use crate::store::{RunRecord, Status};
 
 /// More than this many different remarks from a parent's children are only counted.
 const CHILD_REMARKS: usize = 3;
+/// Of a longer list of seeds, the title has the first.
+const LONGEST_SEEDS: usize = 20;
 
 /// A page with a run's identity and remarks, and no results yet.
 pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
@@ -37,7 +39,16 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
     let called = name
         .as_ref()
         .map_or(String::new(), |name| format!(" (@{name})"));
-    let (id, words, seed) = (run.id, job.spec.words(), run.seed);
+    // A sweep or an ablation may have several.
+    let seed = lab
+        .store
+        .param(run.id, "seed")?
+        .filter(|seeds| seeds.len() <= LONGEST_SEEDS);
+    let (id, words, seed) = (
+        run.id,
+        job.spec.words(),
+        seed.unwrap_or(run.seed.to_string()),
+    );
     let mut page = Page::titled(format!(
         "Run {id}{called}: {words}{data}, seed {seed}, {state}{mark}{note}"
     ))

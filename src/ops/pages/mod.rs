@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 use crate::engine::exposure::selected_on_test;
 use crate::engine::{Lab, Scores, Spec};
 use crate::error::Result;
+use crate::ops::compare::seeds::seeded_runs_of_each;
 use crate::render::charts::Figure;
 use crate::render::format::Format;
 use crate::render::{Block, Cell, Page, Table};
@@ -52,7 +53,8 @@ fn filled(mut page: Page, lab: &Lab, run: &RunRecord) -> Result<Page> {
         Scores::OfChildren(split) => Some((lab.store.children(run.id)?, split)),
         Scores::OfInputs(split) => {
             let has_begun = lab.store.row::<IntervalRow>(run.id)?.is_some();
-            has_begun.then_some((lab.store.inputs(run.id)?, Some(split)))
+            let inputs = seeded_runs_of_each(lab, &lab.store.inputs(run.id)?)?;
+            has_begun.then_some((inputs.concat(), Some(split)))
         }
         Scores::None | Scores::Rows(_) | Scores::Chains { .. } => None,
     };

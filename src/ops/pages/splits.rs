@@ -13,7 +13,7 @@ pub const OUTER_CV: &str = "outer cv";
 pub fn split_name(lab: &Lab, run: &RunRecord, split: ScoredSplit) -> Result<&'static str> {
     let has = |flag| lab.store.param(run.id, flag).map(|value| value.is_some());
     Ok(match split {
-        ScoredSplit::Cv if has("outer")? || has("hold-out")? => OUTER_CV,
+        ScoredSplit::Cv if has("outer")? || has("hold-out")? || run.kind == "score" => OUTER_CV,
         ScoredSplit::Cv => INNER_CV,
         other => other.name(),
     })

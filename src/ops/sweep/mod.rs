@@ -95,6 +95,14 @@ impl Sweep {
         }
     }
 
+    /// Whether its runs differ in nothing but their seeds.
+    pub fn is_over_seeds(&self) -> bool {
+        let unseeded = |child: &Job| Job::new(child.spec.clone(), 0);
+        self.children
+            .windows(2)
+            .all(|pair| unseeded(&pair[0]) == unseeded(&pair[1]))
+    }
+
     /// What to type for a flag that has these `values` among the `children`, so as to get the same children.
     fn typed(&self, flag: &Flag, children: &[CommandLine]) -> Option<Vec<Argument>> {
         if flag.shape == Shape::Setting && flag.values.is_empty() {

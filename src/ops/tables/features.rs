@@ -130,7 +130,12 @@ pub fn expanded(data: &Dataset, words: &[String]) -> Result<Vec<String>> {
     for word in words {
         let used = std::slice::from_ref(word);
         // A word that is none of these is left for the spec's check, which says best what is wrong with it.
-        match (Choice { used, without: &[] }).of_table(data) {
+        match (Choice {
+            used,
+            ..Choice::default()
+        })
+        .of_table(data)
+        {
             Ok(features) => names.extend(features.iter().map(|feature| feature.name(data))),
             Err(unmatched) if is_glob(word) && data.features_named(used).is_err() => {
                 return Err(unmatched);

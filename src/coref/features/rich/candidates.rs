@@ -8,11 +8,13 @@ use foldhash::HashMap;
 use super::mention::InText;
 use super::vectors;
 use crate::coref::features::analysis::{FIRST_PERSON, Kind, SECOND_PERSON, Symbol};
-use crate::coref::features::{Source, Usage};
+use crate::coref::features::{Source, Usage, own};
 
 /// The mentions just before, which are always candidates.
 pub const NEAREST: usize = 24;
 const CONTENT_WORDS: usize = 8;
+/// How many mentions are sought that have the same value of a user's attribute.
+const WITH_OWN_VALUE: usize = 4;
 
 /// One way to find candidates further back.
 struct Search {
@@ -196,6 +198,8 @@ impl Keys {
 pub struct Searches {
     allowed: Vec<&'static Search>,
     tells_number: bool,
+    /// The user's attributes whose agreement is in use.
+    attributes: Vec<String>,
     /// Whether each search by vectors is allowed.
     by_vectors: [bool; vectors::SEARCHES.len()],
 }
@@ -208,6 +212,7 @@ impl Searches {
                 .filter(|search| usage.allows(search.source))
                 .collect(),
             tells_number: usage.has("number_agree"),
+            attributes: usage.attributes(own::AGREE),
             by_vectors: vectors::SEARCHES.map(|(_, source)| usage.allows(source)),
         }
     }
@@ -221,6 +226,11 @@ impl Searches {
             self.allowed
                 .iter()
                 .for_each(|search| (search.keys)(mention, &mut keys));
+            for attribute in &self.attributes {
+                if let Some(value) = mention.own(attribute) {
+                    keys.share("own", value.key().and_text(attribute), WITH_OWN_VALUE);
+                }
+            }
             let nearest = anaphor.saturating_sub(NEAREST as u32)..anaphor;
             for (key, latest) in keys.sought.drain(..) {
                 let filed = indexes.get(&key).map_or(&[][..], Vec::as_slice);

@@ -61,7 +61,7 @@ impl Training<'_> {
                 (mention::UNLEARNT, learnt.possible(&self.lexicon.types))
             }
         };
-        let counted = MentionInputs::new(counted, self.usage);
+        let counted = MentionInputs::new(counted, self.usage).with_own(self.usage);
         let found_in = |(discourse, own_facts)| {
             let knowledge = match self.revision {
                 Revision::First => self.lexicon.without(own_facts),

@@ -8,10 +8,11 @@ use super::mention::{self, InText};
 use super::pair::{self, Pair};
 use super::section::{Section, SingleWord};
 use super::vocabulary::Vocabulary;
-use crate::coref::features::Usage;
+use crate::coref::corpus::attribute;
 use crate::coref::features::analysis::Symbol;
 use crate::coref::features::declaration::{Declared, Side, Subject, Value};
 use crate::coref::features::values::{UNDEFINED, Values};
+use crate::coref::features::{Usage, own};
 
 const BUCKETS: usize = 20;
 const PAIR_COUNTS: usize = 64;
@@ -41,6 +42,10 @@ enum Read<S: Subject> {
     /// Only these of a feature's levels.
     Levels(&'static Declared<S>, Vec<String>),
     Word(&'static SingleWord<S>),
+    /// One of the user's attributes: a mention's value, or whether a pair's are equal.
+    Own(String),
+    /// How many ranges apart a pair's numbers are.
+    OwnDifference(String),
 }
 
 struct Input<S: Subject> {
@@ -85,6 +90,22 @@ fn inputs_in_use<S: Subject>(
     inputs
 }
 
+/// Those of the user's attributes whose feature with this prefix is in use.
+fn own_inputs<S: Subject>(
+    usage: &Usage,
+    prefix: &str,
+    read: fn(String) -> Read<S>,
+) -> impl Iterator<Item = Input<S>> {
+    usage
+        .attributes(prefix)
+        .into_iter()
+        .map(move |attribute| Input {
+            name: Symbol::of(prefix).and_text(&attribute),
+            place: 0,
+            read: read(attribute),
+        })
+}
+
 type MentionInput = Input<InText<'static>>;
 
 impl MentionInput {
@@ -92,6 +113,9 @@ impl MentionInput {
     fn symbol(&self, mention: &InText) -> Option<Symbol> {
         let value = match &self.read {
             Read::Word(word) => (word.read)(mention)?,
+            Read::Own(attribute) | Read::OwnDifference(attribute) => {
+                mention.own(attribute)?.symbol()
+            }
             Read::Feature(feature) => match feature.value(mention) {
                 Value::Flag(holds) => return holds.then_some(self.name),
                 Value::Count(count) => Symbol(bucket(count) as u64),
@@ -137,14 +161,28 @@ impl Input<Pair<'static>> {
     /// A count of zero, the usual value, has no input.
     #[inline]
     fn number(&self, pair: &Pair) -> (u16, bool) {
+        let hashed = |word: Option<Symbol>| {
+            let word = word.unwrap_or_default();
+            let slot = word.and(self.name).0 as usize % PAIR_WORDS;
+            (
+                (PAIR_COUNTS * BUCKETS + slot) as u16,
+                word != Symbol::default(),
+            )
+        };
         let count = match &self.read {
-            Read::Word(word) => {
-                let word = (word.read)(pair).unwrap_or_default();
-                let slot = word.and(self.name).0 as usize % PAIR_WORDS;
-                return (
-                    (PAIR_COUNTS * BUCKETS + slot) as u16,
-                    word != Symbol::default(),
+            Read::Word(word) => return hashed((word.read)(pair)),
+            Read::Own(attribute) => {
+                return hashed(
+                    pair.own(attribute)
+                        .map(|(a, b)| Symbol(1 + u64::from(a == b))),
                 );
+            }
+            Read::OwnDifference(name) => {
+                let apart = |(a, b): (&attribute::Value, &attribute::Value)| {
+                    self.name
+                        .and(Symbol(a.symbol().0.wrapping_sub(b.symbol().0)))
+                };
+                return hashed(pair.own(name).map(apart));
             }
             Read::Feature(feature) => feature.whole_number(pair),
             Read::Levels(..) => 0,
@@ -159,6 +197,13 @@ pub struct MentionInputs([Vec<MentionInput>; 2]);
 impl MentionInputs {
     pub fn new(sections: &'static [Section<InText<'static>>], usage: &Usage) -> Self {
         Self([Side::CANDIDATE, Side::ANAPHOR].map(|side| inputs_in_use(sections, side, usage)))
+    }
+
+    pub fn with_own(mut self, usage: &Usage) -> Self {
+        for (inputs, side) in self.0.iter_mut().zip([Side::CANDIDATE, Side::ANAPHOR]) {
+            inputs.extend(own_inputs(usage, side.prefix, Read::Own));
+        }
+        self
     }
 
     /// The distinct symbols of one text.
@@ -188,10 +233,13 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new(usage: &Usage) -> Self {
+        let mut pair = inputs_in_use(pair::SECTIONS, Side::PAIR, usage);
+        pair.extend(own_inputs(usage, own::AGREE, Read::Own));
+        pair.extend(own_inputs(usage, own::DIFFERENCE, Read::OwnDifference));
         Self {
             searches: Searches::new(usage),
-            mention: MentionInputs::new(mention::SECTIONS, usage),
-            pair: inputs_in_use(pair::SECTIONS, Side::PAIR, usage),
+            mention: MentionInputs::new(mention::SECTIONS, usage).with_own(usage),
+            pair,
         }
     }
 

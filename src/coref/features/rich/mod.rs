@@ -36,7 +36,7 @@ use self::folds::{MAX_FOLDS, Training};
 use self::inputs::Encoder;
 use self::mention::InText;
 use super::analysis::{Knowledge, Lexicon, Syntax, voices};
-use super::{FeatureSet, Pairs, Revision, Usage};
+use super::{FeatureSet, Pairs, Revision, Usage, own};
 use crate::coref::Span;
 use crate::coref::corpus::example::{Example, learn_lexicon};
 use crate::coref::dialogue::Dialogue;
@@ -146,6 +146,10 @@ impl Extractor {
                 vectors::columns::describe(of_text, &pass, &by_vectors, &table.pairs, &self.usage);
             table.columns.extend(columns);
         }
+        let heads = mentions.iter().map(|mention| mention.core.head);
+        table
+            .columns
+            .extend(own::columns(discourse.syntax, heads, &table.pairs));
         Ok(table)
     }
 }

@@ -8,7 +8,7 @@ pub(super) mod writer;
 use foldhash::HashSet;
 
 pub use empty_nodes::lines_for;
-pub use source::{entity_ids, is_from_stanza, multiword_tokens};
+pub use source::{entity_ids, is_from_stanza, misc_columns, multiword_tokens};
 
 use self::marks::{Layout, Marks};
 use super::stanza_chains::{self, Chains};

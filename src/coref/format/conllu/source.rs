@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use foldhash::HashSet;
 
 use super::marks::Layout;
-use super::{ENTITY, attribute_values, has_attribute};
+use super::{ENTITY, attribute_values, has_attribute, is_range};
 use crate::coref::format::stanza_chains;
 use crate::coref::{Document, Format};
 
@@ -21,6 +21,16 @@ pub fn entity_ids(document: &Document) -> Vec<&str> {
     let mut seen = HashSet::default();
     let ids = attribute_values(&document.source, ENTITY).flat_map(|marks| layout.opened_ids(marks));
     ids.filter(|id| seen.insert(*id)).collect()
+}
+
+/// That of each node. Another format has none.
+pub fn misc_columns(document: &Document) -> impl Iterator<Item = &str> {
+    let lines = document.source.lines();
+    let lines = lines.filter(|line| document.format == Format::Conllu && !line.starts_with('#'));
+    lines.filter_map(|line| {
+        let (id, misc) = (line.split_once('\t')?.0, line.rsplit_once('\t')?.1);
+        (!is_range(id)).then_some(misc)
+    })
 }
 
 /// The words of each multiword token, counted from 0 through the document, and its surface form.

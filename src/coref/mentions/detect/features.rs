@@ -10,6 +10,16 @@ use crate::table::Column;
 /// A rate is rounded to this many steps, which keeps its column's values few.
 const RATE_STEPS: f64 = 20.0;
 
+impl Edge {
+    /// The node just outside it, which the text may not have.
+    fn beyond(&self) -> usize {
+        match self.is_end {
+            true => self.node + 1,
+            false => self.node.wrapping_sub(1),
+        }
+    }
+}
+
 impl Trees<'_> {
     fn describe_role(&self, head: MentionHead, row: &mut Columns) {
         let (syntax, word) = (&self.syntax, &self.syntax.words[head.node]);
@@ -36,7 +46,7 @@ impl Trees<'_> {
             .filter(|word| word.relation != "compound")
             .map(|word| word.lemma_symbol)
             .collect();
-        Columns::of(&self.heads, |&head, row| {
+        let mut columns = Columns::of(&self.heads, |&head, row| {
             let (word, parent) = (&words[head.node], syntax.parent(head.node));
             self.describe_role(head, row);
             for (cue, name) in
@@ -95,7 +105,15 @@ impl Trees<'_> {
                 "sentence_words",
                 syntax.text.sentences()[word.sentence].nodes.len(),
             );
-        })
+        });
+        for attribute in &syntax.text.attributes {
+            let values = self
+                .heads
+                .iter()
+                .map(|head| attribute.of_head(syntax, head.node));
+            columns.push(attribute.column("head_", values));
+        }
+        columns
     }
 
     pub fn describe_edges(&self, edges: &[Edge]) -> Vec<Column> {
@@ -107,16 +125,12 @@ impl Trees<'_> {
                 word.upos.into()
             }
         };
-        Columns::of(edges, |edge, row| {
+        let mut columns = Columns::of(edges, |edge, row| {
             let (inside, outside) = (
                 edge.inside.map(|child| &words[child]),
                 edge.outside.map(|child| &words[child]),
             );
-            let beyond = words.get(if edge.is_end {
-                edge.node + 1
-            } else {
-                edge.node.wrapping_sub(1)
-            });
+            let beyond = words.get(edge.beyond());
             let between = edge.node.min(edge.head.node)..=edge.node.max(edge.head.node);
             let holds = |relations: &[&str]| {
                 words[between.clone()].iter().any(|word| {
@@ -138,6 +152,15 @@ impl Trees<'_> {
                 holds(&["cop", "nsubj", "parataxis", "advcl"]),
             );
             row.flag("holds_apposition", holds(&["appos"]));
-        })
+        });
+        for attribute in &self.syntax.text.attributes {
+            let values = |node: fn(&Edge) -> usize| {
+                edges.iter().map(move |edge| attribute.of_word(node(edge)))
+            };
+            columns.push(attribute.column("head_", values(|edge| edge.head.node)));
+            columns.push(attribute.column("edge_", values(|edge| edge.node)));
+            columns.push(attribute.column("beyond_", values(Edge::beyond)));
+        }
+        columns
     }
 }

@@ -17,7 +17,17 @@ fn numbers(values: &[usize]) -> Symbol {
     Symbol::sequence(values.iter().map(|&value| Symbol(value as u64))).unwrap_or_default()
 }
 
-pub fn of_word(syntax: &Syntax, node: usize, reads_trees: bool) -> Cues {
+/// With one for each of the user's attributes.
+pub fn of_word(syntax: &Syntax, node: usize, reads_trees: bool) -> Vec<Option<u16>> {
+    let attributes = syntax.text.attributes.iter();
+    let own = attributes.map(|attribute| row(&attribute.name, attribute.of_word(node)?.symbol()));
+    of_form_and_tree(syntax, node, reads_trees)
+        .into_iter()
+        .chain(own)
+        .collect()
+}
+
+fn of_form_and_tree(syntax: &Syntax, node: usize, reads_trees: bool) -> Cues {
     let (text, word) = (syntax.text, &syntax.words[node]);
     let sentence = &text.sentences()[word.sentence].nodes;
     let looks = [

@@ -37,7 +37,7 @@ pub struct Stretch<'a> {
     pub vectors: &'a NodeVectors<'a>,
     pub nodes: Range<usize>,
     /// One for each node.
-    pub words: Vec<Cues>,
+    pub words: Vec<Vec<Option<u16>>>,
     pub spans: Vec<Candidate>,
 }
 

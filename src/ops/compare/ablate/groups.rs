@@ -175,12 +175,13 @@ pub fn members_of_resolver(workspace: &Workspace, full: &Resolve) -> Result<Vec<
             &full.pairs.choice().of_table(&data)?,
         ));
     }
-    let set = full.pairs.feature_set(&full.input).ok_or_else(|| {
-        Error::usage("Yang's and Zhang's systems have no features to leave out; give --layers")
-    })?;
+    let set = full
+        .pairs
+        .feature_set(&full.input)
+        .ok_or_else(|| Error::usage("this system has no features to leave out; give --layers"))?;
     let usage = full.pairs.choice().of_set(set)?;
     let mut members = Vec::new();
-    for (group, columns) in set.groups() {
+    for (group, columns) in full.pairs.choice().groups(set) {
         for column in columns {
             let is_of_it = |name: &&String| name.split('.').next() == Some(&column);
             members.extend(usage.names().iter().filter(is_of_it).map(|name| Member {

@@ -4,6 +4,7 @@ mod figures;
 pub mod full_model;
 mod groups;
 mod page;
+mod slices;
 pub mod spec;
 mod variants;
 
@@ -11,8 +12,8 @@ use clap::Args;
 
 use super::resampling::{USUAL_LEVEL, USUAL_REPS};
 use crate::coref::Layer;
-use crate::engine::limits;
 use crate::engine::results::evidence::Unit;
+use crate::engine::{Job, limits};
 use crate::error::Result;
 use crate::ops::answers::Recorded;
 use crate::ops::flags::{ArgExt, Names, name_of, names, within};
@@ -29,12 +30,13 @@ const USUAL_MODES: Modes = Modes::Both;
 /// Measure what each group of features, or each layer of annotation, adds to a model
 #[derive(Args, Debug, Clone, Default)]
 #[command(
-    after_help = "`features rich` lists a resolver's groups. In a table, each feature is a group unless you name your own.\n\n\
-                        Example:\n  ablate gum --groups all --layers syntax,speakers --mode without --on dev"
+    after_help = "`features rich` lists a resolver's groups. In a table, each feature is a group unless you name your own. \
+                        With a list of seeds, each difference is their mean, and its interval covers them.\n\n\
+                        Example:\n  ablate gum --groups all --layers syntax,speakers --mode without --on dev\n  ablate gum --mode without --on cv --by genre"
 )]
 #[non_exhaustive]
 pub struct AblateRequest {
-    /// What the model learns from
+    /// What the model learns from; corpora may be a comma list
     #[arg(value_name = "CORPUS|DATASET")]
     pub data: String,
     /// Groups, features, globs, NAME=a+b, or `all`
@@ -62,8 +64,13 @@ pub struct AblateRequest {
         ignore_case = true,
         hide_possible_values = true
     )]
-    #[arg(usual("test; else dev for a corpus, and cv for a dataset"))]
+    #[arg(usual(
+        "cv with --outer on a corpus; else test; else dev for a corpus that has it; else cv"
+    ))]
     pub on: Option<On>,
+    /// Also give the differences within each genre, corpus or value of a column, and test whether they differ
+    #[arg(long, value_name = "COLUMN")]
+    pub by: Option<String>,
     /// What is drawn
     #[arg(long, ignore_case = true, usual("the largest that the data has"))]
     pub unit: Option<Unit>,
@@ -84,12 +91,23 @@ impl Operation for AblateRequest {
     type Answer = Recorded;
 
     fn perform(&self, workspace: &Workspace) -> Result<Recorded> {
-        workspace.launch_one(match workspace.store().find_either(&self.data)?.kind {
-            ContentKind::Dataset => {
+        let mut spec = match workspace
+            .store()
+            .find_either(&self.data)
+            .map(|found| found.kind)
+        {
+            Ok(ContentKind::Dataset) => {
                 self.ablation_of_fit(workspace, self.full.on_dataset(&self.data)?)?
             }
+            // It may be a list of corpora.
+            Err(unknown) if !self.data.contains(',') => return Err(unknown),
             _ => self.ablation_of_resolver(workspace, self.full.on_corpus(&self.data)?)?,
-        })
+        };
+        let seeds = workspace.distinct_seeds();
+        if seeds.len() > 1 {
+            spec.seeds.clone_from(&seeds);
+        }
+        workspace.launch_job(&Job::new(spec, seeds[0]))
     }
 
     fn page(&self, run: Recorded, context: &Context) -> Result<Page> {

@@ -1,28 +1,68 @@
 //! What each group of features and each layer is worth.
 
 use super::spec::{Ablate, Mode};
-use crate::engine::Lab;
+use crate::engine::{Experiment, Lab};
 use crate::error::Result;
+use crate::ops::coref::resolve::spec::Resolve;
 use crate::render::{Cell, Page, Table, percent};
-use crate::store::tables::{AblationRow, ModelRow};
+use crate::store::tables::{AblationHeterogeneityRow, AblationRow, AblationSliceRow, ModelRow};
 use crate::store::{RunRecord, Status, row};
+
+/// The most differences within slices that the short page lists.
+const FEW_CELLS: usize = 8;
 
 /// A variant with its result.
 pub struct Finding {
     pub mode: Mode,
     pub result: AblationRow,
+    /// Under `--by`: its result in each slice, and the test of whether those differ.
+    pub slices: Vec<AblationSliceRow>,
+    heterogeneity: Option<AblationHeterogeneityRow>,
 }
 
-/// By mode, and within one the most important first: the largest loss, or the best score alone.
+impl Finding {
+    pub fn label(&self) -> String {
+        format!("{} {}", self.result.mode, self.result.name)
+    }
+
+    /// The slice in which the group matters most, of those that have an interval.
+    fn extreme(&self) -> Option<&AblationSliceRow> {
+        let measured = self.slices.iter().filter(|slice| !slice.low.is_nan());
+        measured.min_by(|a, b| {
+            self.mode
+                .rank(a.difference)
+                .total_cmp(&self.mode.rank(b.difference))
+        })
+    }
+}
+
+impl Mode {
+    /// The lowest is the most important: the largest loss, or the best score alone.
+    fn rank(self, difference: f64) -> f64 {
+        match self {
+            Self::Only => -difference,
+            Self::Without | Self::Hide => difference,
+        }
+    }
+}
+
+/// By mode, and within one the most important first.
 pub fn findings(lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Result<Vec<Finding>> {
-    let results = lab.store.rows::<AblationRow>(run.id)?;
+    let (results, slices) = (
+        lab.store.rows::<AblationRow>(run.id)?,
+        lab.store.rows::<AblationSliceRow>(run.id)?,
+    );
+    let mut slices = slices.chunk_by(|a, b| a.position == b.position);
+    let mut tests = lab.store.rows(run.id)?.into_iter();
     let modes = ablate.variants.iter().map(|variant| variant.mode);
-    let finding = |(mode, result)| Finding { mode, result };
-    let mut findings = Vec::from_iter(modes.zip(results).map(finding));
-    let place = |Finding { mode, result }: &Finding| match mode {
-        Mode::Only => -result.difference,
-        Mode::Without | Mode::Hide => result.difference,
+    let finding = |(mode, result)| Finding {
+        mode,
+        result,
+        slices: slices.next().unwrap_or_default().to_vec(),
+        heterogeneity: tests.next(),
     };
+    let mut findings = Vec::from_iter(modes.zip(results).map(finding));
+    let place = |finding: &Finding| finding.mode.rank(finding.result.difference);
     findings.sort_by(|a, b| a.mode.cmp(&b.mode).then(place(a).total_cmp(&place(b))));
     Ok(findings)
 }
@@ -31,13 +71,15 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Resu
     let (children, findings) = (lab.store.children(run.id)?, findings(lab, run, ablate)?);
     let Some((full, first)) = children.first().zip(findings.first()) else {
         let done = children.iter().filter(|child| child.status == Status::Done);
-        let (done, all) = (done.count(), ablate.variants.len() + 1);
+        let (done, all) = (done.count(), ablate.children(run.seed)?.jobs.len());
         page.paragraph(format!("{done} of its {all} runs are finished."));
         return Ok(());
     };
     let how = &ablate.resampling;
     let width = |run: &RunRecord| -> Result<Option<usize>> {
-        let model = lab.store.row::<ModelRow>(run.id)?;
+        let model = lab
+            .store
+            .row::<ModelRow>(Resolve::with_model(lab, run)?.id)?;
         Ok(model.map(|model| model.n_features))
     };
     let full_value = first.result.value - first.result.difference;
@@ -46,7 +88,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Resu
         "The full model",
         &["of_run", "n_features", "split", "metric", "value"],
     );
-    page.table(table.with_rows([row![
+    page.detail(table.with_rows([row![
         full.id,
         width(full)?,
         how.split,
@@ -54,11 +96,9 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Resu
         full_value
     ]]));
 
-    let percent = percent(how.level);
-    let title = format!(
-        "Each variant less the full model, with {percent}% paired intervals over {}s",
-        how.unit.name()
-    );
+    let (percent, units) = (percent(how.level), ablate.resampled());
+    let title =
+        format!("Each variant less the full model, with {percent}% paired intervals over {units}");
     let columns = [
         "mode",
         "name",
@@ -87,20 +127,107 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Resu
             Cell::Amount(result.p_holm)
         ]);
     }
-    page.table(table.without_empty_columns());
-    if let Some(verdict) = verdict(&findings, how.level) {
+    let table = table.without_empty_columns();
+    page.detail(table.clone());
+    let alpha = (1e4 * (1.0 - how.level)).round() / 1e4;
+    if page.is_short {
+        let mut brief = table.without(&["of_run", "n_features", "value"]);
+        brief.title = format!(
+            "Change from the full model's {} of {full_value:.3} on {}, with {percent}% intervals over {units}",
+            how.metric, how.split
+        );
+        if ablate.by.is_some() {
+            brief
+                .columns
+                .extend(["p_differs", "most_in"].map(String::from));
+            for (line, finding) in brief.rows.iter_mut().zip(&findings) {
+                let p_holm = finding.heterogeneity.as_ref().map(|test| test.p_holm);
+                let extreme = finding
+                    .extreme()
+                    .filter(|_| p_holm.is_some_and(|p| p < alpha));
+                line.extend::<Vec<Cell>>(row![
+                    p_holm.map(Cell::Amount),
+                    extreme.map(|slice| &slice.slice)
+                ]);
+            }
+        }
+        page.long_table(brief.without_empty_columns());
+    }
+    if let Some(verdict) = verdict(&findings, alpha) {
         page.paragraph(verdict);
+    }
+    if let Some(by) = &ablate.by {
+        add_slices(page, &findings, by, alpha);
+        page.suggest(format!("plot {}", run.id), "the heat map");
     }
     Ok(())
 }
 
+fn add_slices(page: &mut Page, findings: &[Finding], by: &str, alpha: f64) {
+    let columns = [
+        "mode",
+        "name",
+        "slice",
+        "units",
+        "value",
+        "difference",
+        "low",
+        "high",
+        "p_holm",
+    ];
+    let line = |cell: &AblationSliceRow| {
+        let p_holm = Cell::Amount(cell.p_holm);
+        row![
+            &cell.mode,
+            &cell.name,
+            &cell.slice,
+            cell.units,
+            cell.value,
+            cell.difference,
+            cell.low,
+            cell.high,
+            p_holm
+        ]
+    };
+    let cells = findings.iter().flat_map(|finding| &finding.slices);
+    let table =
+        Table::new("slices", format!("Within each {by}"), &columns).with_rows(cells.map(line));
+    if table.rows.len() <= FEW_CELLS {
+        page.summary(table.clone().without(&["value"]));
+    }
+    page.detail(table);
+
+    let tested = findings
+        .iter()
+        .filter_map(|finding| Some((finding, finding.heterogeneity.as_ref()?)));
+    let line = |(_, test): (_, &AblationHeterogeneityRow)| {
+        row![
+            &test.mode,
+            &test.name,
+            Cell::Amount(test.p),
+            Cell::Amount(test.p_holm)
+        ]
+    };
+    let title = format!("Does the difference depend on the {by}?");
+    let table = Table::new("heterogeneity", title, &["mode", "name", "p", "p_holm"]);
+    page.detail(table.with_rows(tested.clone().map(line)));
+    let differing = tested.clone().filter(|(_, test)| test.p_holm < alpha);
+    let differing = Vec::from_iter(differing.map(|(finding, _)| finding.label()));
+    page.paragraph(match differing.is_empty() {
+        _ if tested.clone().all(|(_, test)| test.p.is_nan()) => {
+            format!("Whether a change depends on the {by} cannot be tested, since too few slices have two units.")
+        }
+        true => format!("No change can be shown to depend on the {by}."),
+        false => format!("The change depends on the {by}, by more than chance: {}.", differing.join(", ")),
+    });
+}
+
 /// Names what the model cannot do without, and warns against reading the rest as useless.
-fn verdict(findings: &[Finding], level: f64) -> Option<String> {
+fn verdict(findings: &[Finding], alpha: f64) -> Option<String> {
     let removals = Vec::from_iter(findings.iter().filter(|finding| finding.mode != Mode::Only));
     if removals.is_empty() {
         return None;
     }
-    let alpha = (1e4 * (1.0 - level)).round() / 1e4;
     let is_needed =
         |finding: &&&Finding| finding.result.difference < 0.0 && finding.result.p_holm < alpha;
     let name = |finding: &&Finding| match finding.mode {

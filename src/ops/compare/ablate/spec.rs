@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::slices;
 use crate::coref::Layer;
 use crate::engine::results::evidence::Evidence;
 use crate::engine::{Children, CommandLine, Experiment, Job, Lab, Run, Scores, Spec, limits};
 use crate::error::{Error, Result};
 use crate::ops::compare::resampling::Resampling;
+use crate::ops::workspace::or_default;
 use crate::render::Page;
 use crate::render::charts::Figure;
 use crate::store::tables::AblationRow;
@@ -72,6 +74,23 @@ pub struct Ablate {
     pub mode: Modes,
     pub variants: Vec<Variant>,
     pub resampling: Resampling,
+    /// What the scored rows or documents are sliced by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// Where there are several, all its models are trained with each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seeds: Vec<u64>,
+}
+
+impl Ablate {
+    /// What its intervals cover, in words.
+    pub fn resampled(&self) -> String {
+        let unit = self.resampling.unit.name();
+        match self.seeds.len() {
+            0 => format!("{unit}s"),
+            seeds => format!("{unit}s and {seeds} seeds"),
+        }
+    }
 }
 
 impl Experiment for Ablate {
@@ -87,9 +106,13 @@ impl Experiment for Ablate {
         line.value("mode", &self.mode);
         line.value("metric", &self.resampling.metric);
         line.value("on", &self.resampling.split);
+        line.texts("by", &self.by);
         line.value("unit", &self.resampling.unit);
         line.value("reps", &self.resampling.reps);
         line.value("level", &self.resampling.level);
+        if !self.seeds.is_empty() {
+            line.list("seed", &self.seeds);
+        }
     }
 
     fn labels_used(&self) -> Vec<(&DataRef, Split)> {
@@ -97,7 +120,7 @@ impl Experiment for Ablate {
     }
 
     fn check(&self, lab: &Lab) -> Result<()> {
-        limits::allow_sweep(&[self.variants.len()])?;
+        limits::allow_sweep(&[self.variants.len(), self.seeds.len()])?;
         self.resampling.check_limits()?;
         let metrics = match self.full.scores() {
             Scores::Rows(_) => Evidence::row_metrics(),
@@ -108,6 +131,9 @@ impl Experiment for Ablate {
             return Err(Error::unknown("metric", &self.resampling.metric, metrics));
         }
         self.full.check(lab)?;
+        if let Some(by) = &self.by {
+            slices::check(lab, self, by)?;
+        }
         for Variant { mode, name, spec } in &self.variants {
             let mode = mode.name();
             let named = |cause| {
@@ -120,12 +146,15 @@ impl Experiment for Ablate {
         Ok(())
     }
 
-    /// The full model, and then each variant.
+    /// For each seed: the full model, and then each variant.
     fn children(&self, seed: u64) -> Result<Children> {
-        let variants = self.variants.iter().map(|variant| &variant.spec);
-        let specs = [&self.full].into_iter().chain(variants);
+        let of_seed = |seed: u64| {
+            let variants = self.variants.iter().map(|variant| &variant.spec);
+            let specs = [&self.full].into_iter().chain(variants);
+            specs.map(move |spec| Job::new(spec.clone(), seed))
+        };
         Ok(Children::parts(
-            specs.map(|spec| Job::new(spec.clone(), seed)),
+            or_default(&self.seeds, seed).into_iter().flat_map(of_seed),
         ))
     }
 
@@ -134,16 +163,28 @@ impl Experiment for Ablate {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let children = run.children()?;
-        let statistics = self.resampling.paired(run.lab, &children)?;
+        let (children, models) = (run.children()?, self.variants.len() + 1);
+        let of_model = |first| {
+            children
+                .iter()
+                .skip(first)
+                .step_by(models)
+                .cloned()
+                .collect()
+        };
+        let systems: Vec<Vec<RunRecord>> = (0..models).map(of_model).collect();
+        let evidence = self
+            .resampling
+            .paired_evidence(run.lab, &systems.concat())?;
+        let statistics = self.resampling.statistics(&evidence)?;
         let drawn = self
             .resampling
-            .draw(run, &statistics, statistics[0].units.len())?;
-        let against_full = Vec::from_iter((1..children.len()).map(|position| (0, position)));
+            .draw(run, &systems, &statistics, statistics[0].units.len())?;
+        let against_full = Vec::from_iter((1..models).map(|position| (0, position)));
         let tests = self.resampling.test(run, &drawn, &against_full);
-        let full = statistics[0].estimate();
+        let full = drawn[0].estimate();
         for (position, (variant, test)) in (1..).zip(self.variants.iter().zip(tests)) {
-            let value = statistics[position].estimate();
+            let value = drawn[position].estimate();
             run.emit(AblationRow {
                 position,
                 mode: variant.mode.name().to_string(),
@@ -157,7 +198,8 @@ impl Experiment for Ablate {
                 p_holm: test.p_holm,
             });
         }
-        Ok(())
+        let emit_slices = |by: &String| slices::emit(run, self, by, &systems, &evidence);
+        self.by.as_ref().map_or(Ok(()), emit_slices)
     }
 
     fn page(&self, page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
@@ -166,6 +208,10 @@ impl Experiment for Ablate {
 
     fn figures(&self, lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>> {
         super::figures::figures(lab, run, self, caption)
+    }
+
+    fn subject(&self) -> Option<String> {
+        self.full.subject()
     }
 
     /// The variants would repeat the full model's remarks, each in slightly other words.

@@ -84,6 +84,8 @@ impl AblateRequest {
                 reps: self.reps.unwrap_or(USUAL_REPS),
                 level: self.level.unwrap_or(USUAL_LEVEL),
             },
+            by: self.by.clone(),
+            seeds: Vec::new(),
         }
     }
 }
@@ -170,17 +172,17 @@ impl AblateRequest {
         workspace: &Workspace,
         mut asked: ResolveRequest,
     ) -> Result<Ablate> {
-        if self.on == Some(On::Cv) || self.unit.is_some_and(|unit| unit != Unit::Document) {
-            return Err(Error::usage(
-                "resolvers are compared by whole documents, --on dev or --on test",
-            ));
+        if self.unit.is_some_and(|unit| unit != Unit::Document) {
+            return Err(Error::usage("resolvers are compared by whole documents"));
         }
-        asked.on = (self.on == Some(On::Dev))
-            .then_some(ScoredUpTo::Dev)
-            .or(asked.on);
         let resolver = |asked: &ResolveRequest| the_only(asked.resolvers(workspace)?.0);
+        let on = self.comparison_of_resolvers(workspace, &resolver(&asked)?)?;
+        match on {
+            On::Cv => asked.on = Some(ScoredUpTo::Cv),
+            On::Dev if self.on.is_some() => asked.on = Some(ScoredUpTo::Dev),
+            On::Dev | On::Test => {}
+        }
         let full = resolver(&asked)?;
-        let on = self.comparison_of_resolvers(workspace, &full)?;
         let members = match self.group_words().is_empty() {
             true => Vec::new(),
             false => members_of_resolver(workspace, &full)?,
@@ -206,8 +208,14 @@ impl AblateRequest {
     }
 
     fn comparison_of_resolvers(&self, workspace: &Workspace, full: &Resolve) -> Result<On> {
+        if self
+            .on
+            .map_or(full.corpora.outer.is_some(), |on| on == On::Cv)
+        {
+            return Ok(On::Cv);
+        }
         for (on, split) in [(On::Test, Split::Test), (On::Dev, Split::Dev)] {
-            let is_scored = on == On::Dev || full.corpora.on != Some(ScoredUpTo::Dev);
+            let is_scored = on == On::Dev || full.corpora.scores_test();
             if is_scored
                 && self.on.is_none_or(|asked| asked == on)
                 && full.corpora.selection(&workspace.lab, split)?.has_links()
@@ -215,9 +223,11 @@ impl AblateRequest {
                 return Ok(on);
             }
         }
-        let split = self.on.map_or("dev or test", On::name);
+        let Some(split) = self.on.map(On::name) else {
+            return Ok(On::Cv);
+        };
         Err(Error::failed(format!(
-            "'{}' has no {split} documents with coreference to compare on; import it with --split 70,15,15",
+            "'{}' has no {split} documents with coreference to compare on; use --on cv, or import it with --split 70,15,15",
             full.corpora.data.name
         )))
     }

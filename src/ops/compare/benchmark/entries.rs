@@ -140,10 +140,12 @@ pub(super) fn entry_spec(
             if resolve.out.is_some()
                 || resolve.dev_out.is_some()
                 || resolve.test_on.is_some()
+                || resolve.outer.is_some()
+                || resolve.hold_out.is_some()
                 || resolve.on.is_some() =>
         {
             return Err(Error::usage(
-                "a resolver here cannot have --out, --dev-out, --on or --test-on",
+                "a resolver here cannot have --out, --dev-out, --on, --outer or --test-on",
             ));
         }
         MethodKind::Resolve(mut resolve) => {

@@ -42,7 +42,7 @@ pub struct BenchmarkRequest {
     /// It also steers each method that has none of its own
     #[arg(long, usual("f1, rmse or conll_f"))]
     pub metric: Option<String>,
-    /// Score in N stratified folds of the training split, which keep groups whole
+    /// Score in N stratified folds of the training split, which keep groups and documents whole
     #[arg(long, value_name = "N", value_parser = within(limits::FOLDS), usual("on the test split"))]
     pub outer: Option<usize>,
     /// Do it all N times, each with the next seed and so with other folds
@@ -63,7 +63,7 @@ impl Operation for BenchmarkRequest {
         check_distinct("dataset", self.data.iter())?;
         check_distinct("method", self.methods.iter().map(|method| &method.name))?;
         let (data, kind) = self.benchmarked_data(workspace)?;
-        if self.outer.is_some() && self.repeats > Some(1) {
+        if kind == ContentKind::Dataset && self.outer.is_some() && self.repeats > Some(1) {
             for source in &data {
                 if workspace
                     .lab
@@ -142,11 +142,6 @@ impl BenchmarkRequest {
                 "a benchmark is of datasets or of corpora, and not of both",
             ));
         }
-        if kind == ContentKind::Corpus && self.outer.is_some() {
-            return Err(Error::usage(
-                "a corpus is scored on its test documents; leave out --outer, and use --repeats for several seeds",
-            ));
-        }
         for data in versions
             .iter()
             .map(|version| &version.data)
@@ -156,7 +151,7 @@ impl BenchmarkRequest {
             let (has_test, advice) = match kind {
                 ContentKind::Corpus => (
                     !workspace.lab.corpus(data)?.split(Split::Test).is_empty(),
-                    "import it with --split 70,15,15",
+                    "add --outer 5, or import it with --split 70,15,15",
                 ),
                 _ => (
                     !workspace

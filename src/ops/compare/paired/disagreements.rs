@@ -52,7 +52,7 @@ impl Rivals {
         let spec = Spec::of(run)?;
         let Some(split) = spec
             .get::<Compare>()
-            .and_then(|compare| compare.resampling.split.of_data())
+            .map(|compare| compare.resampling.split)
         else {
             return Ok(None);
         };

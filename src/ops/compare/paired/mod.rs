@@ -7,6 +7,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 
 use super::resampling::{Resampling, ResamplingRequest, check_same_matching};
+use super::seeds::seeded_runs_of_each;
 use crate::engine::{Children, CommandLine, Experiment, Lab, Run, RunRef, Scores, limits};
 use crate::error::{Error, Result};
 use crate::ops::answers::{Difference, Recorded};
@@ -24,7 +25,9 @@ use crate::table::Split;
 
 /// Show what differs between runs, with paired bootstrap intervals and p-values
 #[derive(Args, Debug, Clone, Default)]
-#[command(after_help = "Example:\n  compare last~1 last")]
+#[command(
+    after_help = "A sweep over seeds counts as one system, and its interval covers the seeds too.\n\nExample:\n  compare last~1 last"
+)]
 #[non_exhaustive]
 pub struct CompareRequest {
     /// The ids of two or more runs.
@@ -57,7 +60,7 @@ impl Operation for CompareRequest {
             .into_iter()
             .map(|run| workspace.finished(run))
             .collect::<Result<_>>()?;
-        check_same_matching(&runs)?;
+        check_same_matching(&seeded_runs_of_each(&workspace.lab, &runs)?.concat())?;
         let resampling = self.resampling.resampling(workspace, &runs)?;
         workspace.launch_one(Compare {
             runs: runs.iter().map(Into::into).collect(),
@@ -78,10 +81,12 @@ pub struct Compare {
 }
 
 impl Compare {
-    fn statistics(&self, lab: &Lab) -> Result<Vec<Statistic>> {
+    /// The runs of each system's seeds, and then all their statistics in turn.
+    fn statistics(&self, lab: &Lab) -> Result<(Vec<Vec<RunRecord>>, Vec<Statistic>)> {
         let runs = self.runs.iter().map(|run| lab.record(run));
-        self.resampling
-            .paired(lab, &runs.collect::<Result<Vec<_>>>()?)
+        let systems = seeded_runs_of_each(lab, &runs.collect::<Result<Vec<_>>>()?)?;
+        let statistics = self.resampling.paired(lab, &systems.concat())?;
+        Ok((systems, statistics))
     }
 }
 
@@ -113,8 +118,8 @@ impl Experiment for Compare {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let statistics = self.statistics(run.lab)?;
-        let drawn = self.resampling.emit(run, &statistics, None)?;
+        let (systems, statistics) = self.statistics(run.lab)?;
+        let drawn = self.resampling.emit(run, &systems, &statistics, None)?;
         let pairs: Vec<(usize, usize)> = (0..drawn.len())
             .flat_map(|a| (a + 1..drawn.len()).map(move |b| (a, b)))
             .collect();
@@ -124,7 +129,7 @@ impl Experiment for Compare {
                 first,
                 second,
                 metric: self.resampling.metric.clone(),
-                difference: statistics[second].estimate() - statistics[first].estimate(),
+                difference: drawn[second].estimate() - drawn[first].estimate(),
                 low: test.low,
                 high: test.high,
                 p: test.p,

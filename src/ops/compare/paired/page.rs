@@ -6,12 +6,14 @@ use crate::engine::{Lab, Spec};
 use crate::error::{Result, first_items};
 use crate::ops::answers::Difference;
 use crate::ops::compare::resampling::intervals;
+use crate::ops::compare::seeds::seeded_runs_of_each;
 use crate::ops::coref::resolve::spec::Resolve;
 use crate::ops::pages::if_selected_on_test;
 use crate::ops::sweep::grid::Grid;
 use crate::ops::tables::fit::spec::Fit;
 use crate::ops::tables::select::spec::Select;
 use crate::render::{Audience, Cell, Page, Table, is_headline};
+use crate::stats::mean;
 use crate::store::tables::{MetricRow, TunedRow};
 use crate::store::{RunRecord, ScoredSplit, row};
 
@@ -273,13 +275,16 @@ fn feature_differences(lab: &Lab, runs: &[RunRecord]) -> Result<Vec<Line>> {
 }
 
 fn scores(lab: &Lab, runs: &[RunRecord], split: ScoredSplit) -> Result<Vec<Line>> {
-    let metrics = runs.iter().map(|run| lab.store.rows::<MetricRow>(run.id));
-    let metrics: Vec<Vec<MetricRow>> = metrics.collect::<Result<_>>()?;
-    let of_first = metrics.iter().take(1).flatten();
+    let of_system = |runs: Vec<RunRecord>| runs.iter().map(|run| lab.store.rows(run.id)).collect();
+    let metrics = seeded_runs_of_each(lab, runs)?.into_iter().map(of_system);
+    let metrics: Vec<Vec<Vec<MetricRow>>> = metrics.collect::<Result<_>>()?;
+    let of_first = metrics.iter().flatten().take(1).flatten();
     let shown = of_first.filter(|metric| metric.split == split.name() && is_headline(&metric.name));
     let line = |metric: &MetricRow| {
-        let values = metrics.iter().map(|metrics| {
-            Cell::of_metric(&metric.name, MetricRow::find(metrics, split, &metric.name))
+        let values = metrics.iter().map(|of_seeds| {
+            let value = |metrics: &Vec<MetricRow>| MetricRow::find(metrics, split, &metric.name);
+            let values: Option<Vec<f64>> = of_seeds.iter().map(value).collect();
+            Cell::of_metric(&metric.name, values.as_deref().map(mean))
         });
         (metric.name.clone(), values.collect())
     };

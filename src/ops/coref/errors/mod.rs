@@ -15,12 +15,12 @@ use crate::engine::results::chains::Chains;
 use crate::engine::results::held_out::is_averaged;
 use crate::error::{Error, Result};
 use crate::interrupt;
+use crate::ops::compare::resampling::USUAL_SPLIT;
 use crate::ops::flags::{ArgExt, RunName};
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
-use crate::store::RunRecord;
-use crate::table::Split;
+use crate::store::{RunRecord, ScoredSplit};
 
 /// Count the errors in a run's chains by type, with what each type costs in CoNLL
 #[derive(Args, Debug, Clone, Default)]
@@ -33,12 +33,8 @@ pub struct ErrorsRequest {
     #[arg(long, ignore_case = true)]
     pub by: Option<Grouping>,
     /// The documents
-    #[arg(
-        long,
-        ignore_case = true,
-        usual("test, or dev if the run has no test score")
-    )]
-    pub split: Option<Split>,
+    #[arg(long, ignore_case = true, usual(USUAL_SPLIT))]
+    pub split: Option<ScoredSplit>,
 }
 
 requires!(ErrorsRequest { run: RunName });
@@ -64,7 +60,7 @@ pub enum Grouping {
 #[derive(Debug, Clone)]
 pub struct ErrorAnalysis {
     /// The documents that were examined.
-    pub split: Split,
+    pub split: ScoredSplit,
     /// Each type of error, unless the request has a grouping.
     pub types: Vec<TypeCount>,
     /// The outcomes of the links, if it has one.
@@ -130,7 +126,11 @@ impl Operation for ErrorsRequest {
 }
 
 /// Chains that have a key to be judged by.
-fn judged_chains(workspace: &Workspace, run: &RunRecord, split: Option<Split>) -> Result<Chains> {
+fn judged_chains(
+    workspace: &Workspace,
+    run: &RunRecord,
+    split: Option<ScoredSplit>,
+) -> Result<Chains> {
     let (id, spec) = (run.id, Spec::of(run)?);
     if spec.scores().rules().is_none() {
         let advice = match spec.can_be_sharded()? {
@@ -146,7 +146,7 @@ fn judged_chains(workspace: &Workspace, run: &RunRecord, split: Option<Split>) -
         Some(split) => Chains::load(&workspace.lab, run, split)?,
         None => Chains::find_scored(&workspace.lab, run)?,
     };
-    let which = split.map_or("dev or test", Split::name);
+    let which = split.map_or("dev or test", ScoredSplit::name);
     let chains = chains.ok_or_else(|| {
         Error::failed(format!(
             "run {id} has no {which} chains; see `show {id}` for what it has"

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::coref::{Corpus, Document};
 use crate::engine::results::selection::{Selection, nothing_to_learn};
+use crate::engine::values::Part;
 use crate::engine::words::join_list;
 use crate::engine::{CommandLine, Lab, Run, limits};
 use crate::error::{Error, Result};
@@ -25,6 +26,8 @@ pub enum ScoredUpTo {
     Dev,
     /// Both are scored
     Test,
+    /// Only the folds of --outer are, and no resolver is kept
+    Cv,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -42,6 +45,12 @@ pub struct Corpora {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub more_test_on: Vec<DataRef>,
     pub train_fraction: Option<f64>,
+    /// The number of folds, each of which is a child.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outer: Option<usize>,
+    /// The fold that it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hold_out: Option<Part>,
 }
 
 /// The first corpus, and the others. A stored name that has a comma is taken whole.
@@ -92,6 +101,8 @@ impl Corpora {
             test_on: None,
             more_test_on: Vec::new(),
             train_fraction: None,
+            outer: None,
+            hold_out: None,
         }
     }
 
@@ -103,6 +114,15 @@ impl Corpora {
     /// Those of `--test-on`.
     fn other_corpora(&self) -> Vec<&DataRef> {
         self.test_on.iter().chain(&self.more_test_on).collect()
+    }
+
+    /// Whether it has a resolver of its own, and is more than a fold or the sum of folds.
+    pub fn trains_on_all(&self) -> bool {
+        self.hold_out.is_none() && self.on != Some(ScoredUpTo::Cv)
+    }
+
+    pub fn scores_test(&self) -> bool {
+        self.on.is_none_or(|on| on == ScoredUpTo::Test)
     }
 
     pub fn are_several(&self) -> bool {
@@ -219,7 +239,7 @@ impl Corpora {
                 "--on dev needs dev documents; import '{name}' with --dev or --split"
             )));
         }
-        Ok(())
+        self.check_folds(lab)
     }
 
     /// Gives `check` the documents of each split in turn.
@@ -253,7 +273,7 @@ impl Corpora {
         Ok(())
     }
 
-    /// With one seed, a smallershare of the documents lies within a larger one.
+    /// With one seed, a smaller share of the documents lies within a larger one.
     pub fn sampled<'a>(&self, documents: Vec<&'a Document>, seed: u64) -> Vec<&'a Document> {
         let Some(share) = self.train_fraction else {
             return documents;

@@ -8,20 +8,21 @@ use super::mentions::{MentionStage, Mentions};
 use super::pairs::{PairStage, WINDOW};
 use super::spec::Resolve;
 use super::zeros::{ZeroStage, Zeros};
-use crate::coref::Link;
-use crate::coref::features::{FeatureSet, Revision, is_sampled};
+use crate::coref::features::{FeatureSet, Group, Revision, is_sampled};
 use crate::coref::score::Rules;
+use crate::coref::{Attribute, Link};
 use crate::engine::limits::allow_sweep;
 use crate::engine::steps::PairSource;
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::ops::coref::vectors::find_vectors;
-use crate::ops::sweep::Lists;
+use crate::ops::sweep::{Lists, push_new};
 use crate::ops::tables::choosers::chooser_among_pairs;
 use crate::ops::tables::features::resolve_features;
+use crate::ops::tables::training::spec::USUAL_FOLDS;
 use crate::ops::workspace::{Workspace, or_optional};
 use crate::store::DataRef;
-use crate::table::Dataset;
+use crate::table::{Dataset, Split};
 
 pub const USUAL_FEATURES: FeatureSet = FeatureSet::Rich;
 pub const RANKER: &str = "boost";
@@ -68,6 +69,10 @@ impl ResolveRequest {
         matches!(self.system, Some(System::Yang | System::Zhang))
     }
 
+    fn has_pairs(&self) -> bool {
+        !self.is_logical() && self.system != Some(System::Heads)
+    }
+
     fn detects(&self) -> bool {
         matches!(self.mentions, Some(Mentions::Detect | Mentions::Spans))
     }
@@ -82,7 +87,7 @@ impl ResolveRequest {
         } else {
             USUAL_FEATURES
         };
-        (self.pairs.is_none() && !self.is_logical()).then(|| self.features.unwrap_or(usual))
+        (self.pairs.is_none() && self.has_pairs()).then(|| self.features.unwrap_or(usual))
     }
 
     fn has_window(&self) -> bool {
@@ -95,11 +100,22 @@ impl ResolveRequest {
             || self.pairs.is_some()
             || self.used.is_given()
             || !self.without.is_empty()
+            || !self.misc.is_empty()
+            || self.reduct
             || self.link.is_some()
             || !self.link_above.is_empty()
             || self.learners.is_given();
         let fault = if self.is_logical() && is_of_pairs {
             "Yang's and Zhang's systems have their own features, learner and linking"
+        } else if !self.has_pairs() && is_of_pairs {
+            "--system heads has no features, learner or linking to choose"
+        } else if self.hold_out.is_some() && self.on.is_some() {
+            "--hold-out scores one fold and nothing else, so leave out --on"
+        } else if (self.hold_out.is_some() || self.on == Some(ScoredUpTo::Cv))
+            && (self.test_on.is_some() || self.out.is_some() || self.dev_out.is_some())
+        {
+            "folds alone answer no dev or test document, so leave out --test-on, --out and --dev-out; \
+             `export RUN --out FILE` writes their chains"
         } else if !self.is_logical() && self.min_accuracy.is_some() {
             "--min-accuracy is for --system yang or zhang"
         } else if self.pairs.is_some()
@@ -123,11 +139,7 @@ impl ResolveRequest {
     pub(crate) fn resolvers(&self, workspace: &Workspace) -> Result<(Vec<Resolve>, Lists)> {
         self.check()?;
         let (data, more_data) = corpus_list(workspace, &self.corpus)?;
-        let (mut specs, lists) = self.resolvers_on(workspace, data)?;
-        for spec in &mut specs {
-            spec.corpora.more_data.clone_from(&more_data);
-        }
-        Ok((specs, lists))
+        self.resolvers_on(workspace, data, more_data)
     }
 
     /// The same for one version of a corpus, whichever the request names.
@@ -135,6 +147,7 @@ impl ResolveRequest {
         &self,
         workspace: &Workspace,
         data: DataRef,
+        more_data: Vec<DataRef>,
     ) -> Result<(Vec<Resolve>, Lists)> {
         let others = self
             .test_on
@@ -142,21 +155,34 @@ impl ResolveRequest {
             .map(|word| corpus_list(workspace, word));
         let (test_on, more_test_on) = others.transpose()?.unzip();
         let preset = Resolve::preset(data, self.system.unwrap_or(System::Soon))?;
-        let (pairs, kind) = self.pair_stage(workspace, &preset)?;
+        let (mut pairs, kind) = self.pair_stage(workspace, &preset)?;
         let mut input = Input {
             hide: self.hide.clone(),
             vectors: find_vectors(workspace, &self.vectors)?,
         };
         input.hide.sort_unstable();
         input.hide.dedup();
+        let corpora = Corpora {
+            more_data,
+            genres: self.genres.clone(),
+            on: self.on.filter(|&on| on != ScoredUpTo::Test),
+            test_on,
+            more_test_on: more_test_on.unwrap_or_default(),
+            outer: self
+                .outer
+                .or((self.on == Some(ScoredUpTo::Cv)).then_some(USUAL_FOLDS)),
+            hold_out: self.hold_out,
+            ..preset.corpora
+        };
+        for word in &self.misc {
+            let train = corpora.selection(&workspace.lab, Split::Train)?;
+            push_new(
+                &mut pairs.misc,
+                &[Attribute::named(word, &train.documents())?],
+            );
+        }
         let common = Resolve {
-            corpora: Corpora {
-                genres: self.genres.clone(),
-                on: self.on.filter(|&on| on == ScoredUpTo::Dev),
-                test_on,
-                more_test_on: more_test_on.unwrap_or_default(),
-                ..preset.corpora
-            },
+            corpora,
             zeros: ZeroStage {
                 above: self
                     .predicts_zeros()
@@ -209,6 +235,9 @@ impl ResolveRequest {
         }
         if used.is_empty() && has_soons_features {
             used.clone_from(&preset.pairs.used);
+            if !used.is_empty() && !self.misc.is_empty() {
+                used.push(Group::Own.name().to_string());
+            }
         }
         let revision = match &table {
             Some(table) => PairSource::find(lab, table)?
@@ -224,6 +253,8 @@ impl ResolveRequest {
             use_from,
             without: self.without.clone(),
             window: self.has_window().then(|| self.window.unwrap_or(WINDOW)),
+            misc: Vec::new(),
+            reduct: self.reduct,
         };
         Ok((
             stage,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::corpora::Corpora;
-use crate::coref::{Document, Layer};
+use crate::coref::{Attribute, Document, Layer};
 use crate::engine::Lab;
 use crate::engine::vectors::{check_covers, with_vectors};
 use crate::error::Result;
@@ -59,6 +59,14 @@ impl Input {
 pub struct Seen<'a>(Vec<Cow<'a, Document>>);
 
 impl Seen<'_> {
+    /// With the values of the user's own attributes.
+    pub fn reading(mut self, attributes: &[&Attribute]) -> Result<Self> {
+        for document in self.0.iter_mut().filter(|_| !attributes.is_empty()) {
+            document.to_mut().read_attributes(attributes)?;
+        }
+        Ok(self)
+    }
+
     pub fn documents(&self) -> Vec<&Document> {
         self.0.iter().map(Cow::as_ref).collect()
     }

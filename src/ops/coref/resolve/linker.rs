@@ -24,9 +24,11 @@ pub enum System {
     Yang,
     /// Induced rules in a Markov logic network
     Zhang,
+    /// A baseline that learns nothing: mentions corefer if their heads have one lemma
+    Heads,
 }
 
-/// Yang's and Zhang's systems have a least accuracy, and the others a learner and a rule for linking.
+/// Yang's and Zhang's systems have a least accuracy, the baseline has nothing, and the others have a learner and a rule for linking.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Linker {
@@ -80,6 +82,7 @@ impl Linker {
                 window,
                 min_accuracy,
             },
+            (None, Some(System::Heads)) => Method::HeadMatch,
             (None, _) => Method::Zhang { min_accuracy },
         }
     }

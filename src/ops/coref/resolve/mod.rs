@@ -2,6 +2,7 @@
 
 pub mod corpora;
 mod defaults;
+mod folds;
 mod input;
 pub mod linker;
 pub mod mentions;
@@ -18,12 +19,14 @@ use crate::coref::features::{FeatureSet, Revision};
 use crate::coref::score::RuleChoices;
 use crate::coref::{Layer, Link};
 use crate::engine::limits;
+use crate::engine::values::Part;
 use crate::error::Result;
 use crate::ops::answers::{Recorded, Written};
 use crate::ops::flags::learners::Learners;
 use crate::ops::flags::{ArgExt, Names, name_of, names, within};
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::tables::features::{Features, feature_list};
+use crate::ops::tables::training::spec::USUAL_FOLDS;
 use crate::ops::workspace::{Workspace, specs_of};
 use crate::render::Page;
 use corpora::ScoredUpTo;
@@ -45,7 +48,7 @@ use zeros::Zeros;
 pub struct ResolveRequest {
     /// With a comma list, one resolver learns from them all and is tested on each
     pub corpus: String,
-    /// A published system; other flags change its parts
+    /// A published system, or a baseline; other flags change its parts
     #[arg(long, ignore_case = true)]
     pub system: Option<System>,
     /// The pairs and their features
@@ -57,12 +60,18 @@ pub struct ResolveRequest {
     /// Word vectors from `embed` or `import-vectors`, which add the feature group `vectors`
     #[arg(long, value_name = "NAME")]
     pub vectors: Option<String>,
+    /// Attributes of words in CoNLL-U's MISC column, levels or numbers, which add the feature group `own`
+    #[arg(long, value_name = "A,B,…", value_parser = names, optional())]
+    pub misc: Names,
     /// Only these features, groups or globs (see `features`), or those of a select or reduct run
     #[arg(long = "use", value_name = "FEATURES", value_parser = feature_list, optional())]
     pub used: Features,
     /// All but these features, groups or globs
     #[arg(long, value_name = "FEATURES", value_parser = names, optional())]
     pub without: Names,
+    /// Of Soon's features, keep those in a shortest reduct of the training pairs
+    #[arg(long)]
+    pub reduct: bool,
     /// Blank these layers of the input before anything reads it, in training and in apply
     #[arg(long, value_name = "LAYERS", value_delimiter = ',', ignore_case = true)]
     pub hide: Vec<Layer>,
@@ -98,6 +107,12 @@ pub struct ResolveRequest {
     /// The last split that is scored
     #[arg(long, ignore_case = true, usual(name_of(&ScoredUpTo::Test)))]
     pub on: Option<ScoredUpTo>,
+    /// Also score each training document by a resolver that never saw it, in N folds that are balanced by genre
+    #[arg(long, value_name = "N", value_parser = within(limits::FOLDS), usual(format!("none; {USUAL_FOLDS} with --on cv")))]
+    pub outer: Option<usize>,
+    /// Be one fold of --outer
+    #[arg(long, value_name = "I/N", conflicts_with = "outer")]
+    pub(crate) hold_out: Option<Part>,
     /// Take the test documents from another corpus: its test split, or else all of it. With a comma list, the score is their mean
     #[arg(long, value_name = "CORPUS")]
     pub test_on: Option<String>,

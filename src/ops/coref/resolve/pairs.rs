@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::corpora::Corpora;
 use super::input::Input;
 use crate::coref::features::{Choice, FeatureSet, Revision};
-use crate::coref::{Link, StoredPairs};
+use crate::coref::{Attribute, Document, Link, StoredPairs};
 use crate::engine::shared_flags::is_default;
 use crate::engine::steps::PairSource;
 use crate::engine::{Lab, RunRef, limits};
 use crate::error::{Error, Result};
+use crate::ops::tables::reduct::spec::shortest_reduct;
 use crate::store::DataRef;
 use crate::table::Split;
 
@@ -36,6 +37,12 @@ pub struct PairStage {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub without: Vec<String>,
     pub window: Option<usize>,
+    /// The user's own attributes of words, which make the group `own`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub misc: Vec<Attribute>,
+    /// Whether the features are narrowed to a shortest reduct of Jia's, which is found in training.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reduct: bool,
 }
 
 impl PairStage {
@@ -43,7 +50,49 @@ impl PairStage {
         Choice {
             used: &self.used,
             without: &self.without,
+            attributes: &self.misc,
         }
+    }
+
+    /// Those of which any feature is in use.
+    pub fn attributes(&self, input: &Input) -> Result<Vec<&Attribute>> {
+        let Some(set) = self.feature_set(input).filter(|_| !self.misc.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let usage = self.choice().of_set(set)?;
+        Ok(self
+            .misc
+            .iter()
+            .filter(|attribute| usage.reads(attribute))
+            .collect())
+    }
+
+    pub fn check_attributes(
+        &self,
+        input: &Input,
+        documents: &[&Document],
+        which: &str,
+    ) -> Result<()> {
+        let mut attributes = self.attributes(input)?.into_iter();
+        attributes.try_for_each(|attribute| attribute.check_in(documents, which))
+    }
+
+    /// Under `reduct`, itself with only those of its features that the reduct of `train` has. If that has none, all stay.
+    pub fn narrowed(&self, train: &[&Document]) -> Result<Self> {
+        if !self.reduct {
+            return Ok(self.clone());
+        }
+        let (data, found) = shortest_reduct(train)?;
+        let chosen = self.choice().of_set(FeatureSet::Soon)?;
+        let mut used = Vec::from_iter(found.reducts[0].iter().map(|feature| feature.name(&data)));
+        used.retain(|name| chosen.names().contains(name));
+        Ok(match used.is_empty() {
+            true => self.clone(),
+            false => Self {
+                used,
+                ..self.clone()
+            },
+        })
     }
 
     /// The revision that trains it today. Soon's features have a second only where a choice of them reaches linking.
@@ -87,8 +136,24 @@ impl PairStage {
             self.choice().of_set(set)?;
         }
         lab.check_chosen(&self.used, &self.use_from)?;
-        let fault = if self.table.is_none() {
+        for split in Split::ALL
+            .into_iter()
+            .filter(|&split| split == Split::Train || corpora.trains_on_all())
+        {
+            let which = format!("the {} documents", split.name());
+            self.check_attributes(input, &corpora.selection(lab, split)?.documents(), &which)?;
+        }
+        let fault = if self.reduct
+            && (self.features != Some(FeatureSet::Soon) || !self.misc.is_empty())
+        {
+            "--reduct is of Jia's eleven features; give --features soon, and no --misc"
+        } else if self.table.is_none() {
             return Ok(());
+        } else if corpora.outer.is_some() || corpora.hold_out.is_some() {
+            "the features of --pairs were learnt from all training documents, so they cannot be held out in folds; \
+             give --features instead"
+        } else if !self.misc.is_empty() {
+            "--misc cannot go with --pairs; give --features instead, or add a column to the pairs with `derive`"
         } else if !input.hide.is_empty() {
             "--hide cannot go with --pairs, whose rows were made from every layer; give --features instead"
         } else if corpora.are_several() {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::corpora::ScoredUpTo;
 use super::spec::Resolve;
-use crate::coref::format;
+use crate::coref::{Document, format};
 use crate::engine::Job;
 use crate::engine::results::chains::Chains;
 use crate::error::{Error, Result};
@@ -62,10 +62,12 @@ pub fn response_files(
 
 fn check_writable(workspace: &Workspace, spec: &Resolve, split: Split, flag: &str) -> Result<()> {
     let (selection, split) = (spec.corpora.selection(&workspace.lab, split)?, split.name());
-    let mut formats = selection
-        .documents()
-        .into_iter()
-        .map(|document| document.format);
+    check_one_format(&selection.documents(), split, flag)
+}
+
+/// Refuses the documents of a split if one file cannot hold them.
+pub fn check_one_format(documents: &[&Document], split: &str, flag: &str) -> Result<()> {
+    let mut formats = documents.iter().map(|document| document.format);
     let Some(first) = formats.next() else {
         return Err(Error::failed(format!(
             "{flag} writes the {split} documents, and there are none; import with --{split} or --split"

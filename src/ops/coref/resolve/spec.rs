@@ -4,12 +4,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::corpora::{Corpora, ScoredUpTo};
-use super::input::Input;
+use super::input::{Input, Seen};
 use super::linker::{Linker, System};
 use super::mentions::{MentionStage, Mentions};
 use super::pairs::{PairStage, WINDOW};
-use super::zeros::{ZeroStage, insert_zeros};
-use crate::coref::features::{FeatureSet, SOON_FEATURES};
+use super::zeros::{SAVED_PREDICTOR, ZeroStage, insert_zeros};
+use crate::coref::features::{CONSTANT_FEATURES, FeatureSet, SOON_FEATURES};
 use crate::coref::mentions::zeros::ZeroPredictor;
 use crate::coref::score::Rules;
 use crate::coref::{Document, Link, Resolver, Response, StoredPairs, unfamiliar_labels};
@@ -18,7 +18,9 @@ use crate::engine::results::held_out::HeldOut;
 use crate::engine::results::model_rows::emit_model;
 use crate::engine::values::Part;
 use crate::engine::vectors::describe_vectors;
-use crate::engine::{Children, CommandLine, Experiment, Lab, Run, Scores, Spec, exposure, memory};
+use crate::engine::{
+    Children, CommandLine, Experiment, Job, Lab, Run, Scores, Spec, exposure, memory,
+};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::ops::coref::page::{add_chain_scores, add_rules};
@@ -27,12 +29,14 @@ use crate::ops::pages::scores::add_tuned;
 use crate::render::Page;
 use crate::render::charts::Figure;
 use crate::store::records::SecondsRecord;
-use crate::store::{DataRef, RunRecord};
+use crate::store::{DataRef, RunRecord, ScoredSplit};
 use crate::table::Split;
 
 pub const SAVED_RESOLVER: &str = "resolver";
 const ALREADY_PRUNED: &str = "all features chose the rows of these rich pairs, so --use and --without only pick \
                               columns here; to leave a feature out of every pass, resolve without --pairs";
+/// Of Jia's LEM2. It does best on GUM's dev split.
+pub const JIA_THRESHOLD: f64 = 0.3;
 /// Of a clause of Yang's or Zhang's system.
 pub const MIN_ACCURACY: f64 = 0.5;
 const FIRST_PASS_SAW_EVERYTHING: &str = "in revision 1 the first pass saw every feature and chose the candidates \
@@ -58,12 +62,15 @@ pub struct Resolve {
 }
 
 impl Resolve {
-    /// A published system, on gold mentions. Jia's has the LEM2 setting that does best on GUM's dev split.
+    /// A published system, on gold mentions.
     pub fn preset(data: DataRef, system: System) -> Result<Self> {
         let learner = match system {
             System::Soon => Some(LearnerSpec::defaults("c45")?),
-            System::Jia => Some(LearnerSpec::new("lem2", &[("threshold", "0.3")])?),
-            System::Yang | System::Zhang => None,
+            System::Jia => Some(LearnerSpec::new(
+                "lem2",
+                &[("threshold", JIA_THRESHOLD.to_string())],
+            )?),
+            System::Yang | System::Zhang | System::Heads => None,
         };
         let is_jias = |name: &String| system == System::Jia && name != "sentDist";
         Ok(Self {
@@ -78,14 +85,15 @@ impl Resolve {
                     .into_iter()
                     .filter(is_jias)
                     .collect(),
-                window: (system != System::Zhang).then_some(WINDOW),
+                window: (learner.is_some() || system == System::Yang).then_some(WINDOW),
                 ..PairStage::default()
             },
             linker: Linker {
                 system: Some(system),
                 link: learner.as_ref().map(|_| Link::Closest),
                 above: None,
-                min_accuracy: learner.is_none().then_some(MIN_ACCURACY),
+                min_accuracy: matches!(system, System::Yang | System::Zhang)
+                    .then_some(MIN_ACCURACY),
                 learner,
             },
             rules: Rules::EXACT,
@@ -97,31 +105,42 @@ impl Resolve {
         if run.withheld {
             return Ok(None);
         }
-        let record = lab.saved_model(run, SecondsRecord::TRAINING)?;
+        let record = lab.saved_model(&Self::with_model(lab, run)?, SecondsRecord::TRAINING)?;
         Ok(record.map(|SecondsRecord(seconds)| seconds))
     }
 
-    /// Learns each stage from the `train` documents, and stores what it has learnt.
+    /// The documents as its resolver reads them.
+    pub fn seen<'a>(
+        &self,
+        lab: &Lab,
+        documents: &[&'a Document],
+        vectors: &Option<DataRef>,
+    ) -> Result<Seen<'a>> {
+        let attributes = self.pairs.attributes(&self.input)?;
+        self.input
+            .seen(lab, documents, vectors)?
+            .reading(&attributes)
+    }
+
+    /// Learns each stage from the `train` documents, and stores what it has learnt. A fold stores only a description.
     fn train(
         &self,
         run: &Run,
         train: &[&Document],
         test: &[&Document],
     ) -> Result<(Option<ZeroPredictor>, Resolver)> {
-        let Self {
-            corpora,
-            input,
-            pairs,
-            ..
-        } = self;
-        self.mentions.save_conventions(run, train);
-        let train = input.seen(run.lab, train, &input.vectors)?;
+        let Self { corpora, input, .. } = self;
+        let seen = self.seen(run.lab, train, &input.vectors)?;
         let test = input.seen(run.lab, test, &None)?;
-        let (zeros, with_zeros) = self.zeros.learn(run, &train.documents())?.unzip();
-        let train = with_zeros
-            .as_ref()
-            .map_or_else(|| train.documents(), Vec::from_iter);
+        let (zeros, with_zeros) = self.zeros.learn(&seen.documents(), run.seed)?.unzip();
+        // Those have other nodes, and keep their vectors.
+        let seen = match &with_zeros {
+            Some(documents) => self.seen(run.lab, &Vec::from_iter(documents), &None)?,
+            None => seen,
+        };
+        let (given, train) = (train, seen.documents());
 
+        let pairs = &self.pairs.narrowed(&train)?;
         let (method, finding) = (
             self.linker.method(pairs, input),
             self.mentions.finding(input, pairs),
@@ -130,9 +149,9 @@ impl Resolve {
         let resolver = Resolver::train(&train, &method, finding, run.seed, &mut remarks)?;
         let seconds = SecondsRecord(started.elapsed().as_secs_f64());
         run.save_model(SecondsRecord::TRAINING, &seconds);
-        // They name the constant features, and a hidden layer makes dozens so on purpose.
+        // A hidden layer makes dozens of features constant on purpose.
         if !input.hide.is_empty() {
-            remarks.clear();
+            remarks.retain(|remark| !remark.starts_with(CONSTANT_FEATURES));
         }
         remarks.extend(resolver.doubt(&test.documents()));
         if corpora.test_on.is_some() {
@@ -141,8 +160,24 @@ impl Resolve {
         remarks.into_iter().for_each(|remark| run.remark(remark));
         let (name, width, description) = resolver.describe();
         emit_model(run, name, width, description);
-        run.save_model(SAVED_RESOLVER, &resolver);
+        if corpora.trains_on_all() {
+            self.mentions.save_conventions(run, given);
+            zeros
+                .iter()
+                .for_each(|zeros| run.save_model(SAVED_PREDICTOR, zeros));
+            run.save_model(SAVED_RESOLVER, &resolver);
+        }
         Ok((zeros, resolver))
+    }
+
+    fn run_fold(&self, run: &Run, fold: Part) -> Result<()> {
+        let [train, inside] = self.corpora.around(run.lab, fold, run.seed)?;
+        let train = self.corpora.sampled(train.documents(), run.seed);
+        run.metric(Split::Train, "documents", train.len() as f64);
+        let (zeros, resolver) = self.train(run, &train, &inside.documents())?;
+        self.resolve_held_out(run, zeros.as_ref(), &|_, document| {
+            resolver.resolve(document)
+        })
     }
 
     fn run_on_stored_pairs(
@@ -162,17 +197,23 @@ impl Resolve {
         let (name, width, description) = classifier.describe();
         emit_model(run, name, width, description);
         self.resolve_held_out(run, None, &|split, document| {
+            let split = split.of_data().unwrap_or(Split::Train);
             stored.resolve(split, document, &classifier, self.linker.linking())
         })
     }
+
     fn resolve_held_out(
         &self,
         run: &Run,
         zeros: Option<&ZeroPredictor>,
-        resolve: &(dyn Fn(Split, &Document) -> Result<Response> + Sync),
+        resolve: &(dyn Fn(ScoredSplit, &Document) -> Result<Response> + Sync),
     ) -> Result<()> {
-        for split in [Split::Dev, Split::Test] {
-            let selection = self.corpora.selection(run.lab, split)?;
+        let splits: &[ScoredSplit] = match self.corpora.hold_out {
+            Some(_) => &[ScoredSplit::Cv],
+            None => &[ScoredSplit::Dev, ScoredSplit::Test],
+        };
+        for &split in splits {
+            let selection = self.corpora.answered(run.lab, split, run.seed)?;
             if selection.is_empty() {
                 continue;
             }
@@ -183,18 +224,18 @@ impl Resolve {
                 split,
                 &self.corpora.data,
                 &held_out.keys,
-                self.corpora.holds_out(split),
+                split
+                    .of_data()
+                    .is_none_or(|split| self.corpora.holds_out(split)),
             )?;
             insert_zeros(run, &self.input, zeros, &mut held_out)?;
-            let seen = self
-                .input
-                .seen(run.lab, &held_out.inputs(), &self.input.vectors)?;
+            let seen = self.seen(run.lab, &held_out.inputs(), &self.input.vectors)?;
             let responses = seen
                 .documents()
                 .par_iter()
                 .map(|document| resolve(split, document))
                 .collect::<Result<_>>()?;
-            let is_scored = split == Split::Dev || self.corpora.on != Some(ScoredUpTo::Dev);
+            let is_scored = split != ScoredSplit::Test || self.corpora.scores_test();
             held_out.emit_responses(run, responses, is_scored.then_some(self.rules));
         }
         Ok(())
@@ -222,8 +263,15 @@ impl Experiment for Resolve {
         if let Some(learner) = &linker.learner {
             line.learner(learner);
         }
+        line.list(
+            "misc",
+            &Vec::from_iter(pairs.misc.iter().map(|attribute| &attribute.name)),
+        );
         line.features("use", &pairs.used, &pairs.use_from);
         line.list("without", &pairs.without);
+        if pairs.reduct {
+            line.switch("reduct", true);
+        }
         line.list("hide", &input.hide);
         line.value("link", &linker.link);
         line.value("link-above", &linker.above);
@@ -238,6 +286,8 @@ impl Experiment for Resolve {
         line.scoring(*rules);
         line.corpus_formats();
         line.value("on", &corpora.on);
+        line.value("outer", &corpora.outer);
+        line.value("hold-out", &corpora.hold_out);
         corpora.describe_tested(line);
         line.value("train-fraction", &corpora.train_fraction);
         if let Some(set) = pairs.features {
@@ -293,24 +343,35 @@ impl Experiment for Resolve {
         pairs.check_table(lab, corpora)
     }
 
-    fn children(&self, _: u64) -> Result<Children> {
-        Ok(Children::none())
+    fn children(&self, seed: u64) -> Result<Children> {
+        let of = self.corpora.outer.unwrap_or(0);
+        let fold = |index| Job::new(self.as_fold(Part { index, of }), seed);
+        Ok(Children::repeats((1..=of).map(fold)))
     }
 
     fn scores(&self) -> Scores {
         Scores::Chains {
             rules: self.rules,
-            on_test: self.corpora.on != Some(ScoredUpTo::Dev),
+            on_test: self.corpora.scores_test(),
         }
     }
 
     fn run(&self, run: &Run) -> Result<()> {
+        if let Some(fold) = self.corpora.hold_out {
+            return self.run_fold(run, fold);
+        }
+        if self.corpora.outer.is_some() {
+            self.pool_folds(run, &run.children()?)?;
+        }
+        if self.corpora.on == Some(ScoredUpTo::Cv) {
+            return Ok(());
+        }
         let [train, dev, test] = Split::ALL.map(|split| self.corpora.selection(run.lab, split));
         let (train, dev, test) = (train?, dev?, test?);
         let train = self.corpora.sampled(train.documents(), run.seed);
         run.metric(Split::Train, "documents", train.len() as f64);
-        if dev.is_empty() && test.is_empty() {
-            run.remark("there is no dev or test document to score; import the corpus with --split 70,15,15 for that");
+        if dev.is_empty() && test.is_empty() && self.corpora.outer.is_none() {
+            run.remark("there is no dev or test document to score; add --outer 5, or import the corpus with --split 70,15,15");
         }
         for (split, held_out) in [(Split::Dev, &dev), (Split::Test, &test)] {
             memory::examine_documents(run, split, &train, &held_out.documents());
@@ -344,11 +405,14 @@ impl Experiment for Resolve {
     }
 
     fn in_fold(&self, fold: Option<Part>) -> Option<Spec> {
-        fold.is_none().then(|| self.clone().into())
+        Some(
+            fold.map_or_else(|| self.clone(), |fold| self.as_fold(fold))
+                .into(),
+        )
     }
 
-    fn chains(&self, lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Chains>> {
-        let selection = || self.corpora.selection(lab, split);
+    fn chains(&self, lab: &Lab, run: &RunRecord, split: ScoredSplit) -> Result<Option<Chains>> {
+        let selection = || self.corpora.answered(lab, split, run.seed);
         Chains::stored(
             lab,
             run,
@@ -361,5 +425,10 @@ impl Experiment for Resolve {
 
     fn subject(&self) -> Option<String> {
         (!self.corpora.more_data.is_empty()).then(|| self.corpora.names())
+    }
+
+    /// The folds would repeat its own remarks, or the first fold's, in slightly other words.
+    fn remarking_children(&self) -> usize {
+        usize::from(!self.corpora.trains_on_all())
     }
 }

@@ -66,15 +66,11 @@ impl ZeroStage {
     /// The predictor, if the run has one, with the training documents as the resolver is to learn from them.
     pub fn learn(
         &self,
-        run: &Run,
         train: &[&Document],
+        seed: u64,
     ) -> Result<Option<(ZeroPredictor, Vec<Document>)>> {
-        let Some(threshold) = self.above else {
-            return Ok(None);
-        };
-        let (predictor, documents) = ZeroPredictor::learn(train, threshold, run.seed)?;
-        run.save_model(SAVED_PREDICTOR, &predictor);
-        Ok(Some((predictor, documents)))
+        let learn = |threshold| ZeroPredictor::learn(train, threshold, seed);
+        self.above.map(learn).transpose()
     }
 }
 

@@ -210,10 +210,9 @@ fn mentions_of(
         }
         return Ok(Some(rivals.listing(&disagreements(&rivals.links()?))));
     }
-    let chains = match split.map(ScoredSplit::of_data) {
+    let chains = match split {
         None => Chains::find(&workspace.lab, run)?,
-        Some(Some(split)) => Chains::load(&workspace.lab, run, split)?,
-        Some(None) => None,
+        Some(split) => Chains::load(&workspace.lab, run, split)?,
     };
     chains
         .map(|chains| Ok(Links::of(&chains)?.listing()))

@@ -1,56 +1,105 @@
 //! A run's score for each value of a column, or each genre or document.
 
-use std::collections::BTreeMap;
-
 use crate::coref::score::Counts;
 use crate::engine::Lab;
 use crate::engine::results::evidence::{Evidence, ScoredDocument};
 use crate::engine::results::outcomes::LabelledOutcomes;
-use crate::error::{Error, Result};
+use crate::engine::results::slices::Slice;
+use crate::error::Result;
+use crate::ops::compare::resampling::{SLICE_REPS, USUAL_LEVEL};
 use crate::ops::pages::if_selected_on_test;
 use crate::ops::pages::scores::score_cell;
-use crate::render::Table;
+use crate::render::{Cell, Table, percent};
+use crate::stats::bootstrap::replicates;
+use crate::stats::welch::Measured;
 use crate::stats::{Metric, Scored, ScoredClasses, named_metrics};
-use crate::store::{RunRecord, ScoredSplit};
-use crate::table::{Role, find_column};
+use crate::store::{RunRecord, ScoredSplit, row};
+
+/// With more slices than this, the table is a listing, and has no intervals.
+const MOST_RESAMPLED: usize = 200;
 
 pub fn breakdown(lab: &Lab, run: &RunRecord, split: ScoredSplit, by: &str) -> Result<Table> {
-    let mut table = match Evidence::of(lab, run, split)? {
-        Evidence::Rows(labelled) => by_column(lab, &labelled, by)?,
-        Evidence::Documents(documents) => by_document(&documents, by)?,
+    let evidence = Evidence::of(lab, run, split)?;
+    let (name, slices) = evidence.slices(lab, by)?;
+    let (mut table, metric) = match &evidence {
+        Evidence::Rows(labelled)
+            if labelled.data.label().name == name && labelled.scored.classes().is_some() =>
+        {
+            (
+                by_column(labelled, &name, &slices, true),
+                Metric::Accuracy.name(),
+            )
+        }
+        Evidence::Rows(labelled) => (
+            by_column(labelled, &name, &slices, false),
+            evidence.main_metric(),
+        ),
+        Evidence::Documents(documents) => (
+            by_document(documents, &name, &slices),
+            evidence.main_metric(),
+        ),
     };
     let mark = if_selected_on_test(lab, run, ", selected on test")?;
     table.title = format!("Run {} on {split}, by {by}{mark}", run.id);
+    let intervals = intervals(&evidence, &slices, metric, run.seed)?;
+    if let Some(column) = table.columns.iter().rposition(|name| name == metric)
+        && intervals.iter().any(Option::is_some)
+    {
+        table.title += &format!(", with {}% intervals of {metric}", percent(USUAL_LEVEL));
+        let after = column + 1..column + 1;
+        table
+            .columns
+            .splice(after.clone(), ["low", "high"].map(String::from));
+        for (line, ends) in table.rows.iter_mut().zip(intervals) {
+            let (low, high) = ends.unzip();
+            line.splice(
+                after.clone(),
+                [low, high].map(|end| Cell::of_metric(metric, end)),
+            );
+        }
+    }
     Ok(table)
 }
 
-fn by_column(lab: &Lab, labelled: &LabelledOutcomes, by: &str) -> Result<Table> {
-    let headings = lab.headings(&labelled.table)?;
-    let names = Vec::from_iter(headings.iter().map(|heading| heading.name.as_str()));
-    let found = find_column(&names, by);
-    let data = lab.some_columns(&labelled.table, |at, _| found == Ok(at))?;
-    let by_role = [("document", Role::Document), ("group", Role::Group)]
-        .into_iter()
-        .find(|(name, _)| *name == by);
-    let column = match (found, by_role.and_then(|(_, role)| data.with_role(role))) {
-        (Err(_), Some(column)) => column,
-        (found, _) => data.column(names[found?])?,
-    };
-    let mut slices: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-    for (at, &row) in (0..).zip(&labelled.rows) {
-        slices
-            .entry(column.code(row as usize))
-            .or_default()
-            .push(at);
+/// A slice has none if it is one unit, or if all draws from it score alike.
+fn intervals(
+    evidence: &Evidence,
+    slices: &[Slice],
+    metric: &str,
+    seed: u64,
+) -> Result<Vec<Option<(f64, f64)>>> {
+    if slices.len() > MOST_RESAMPLED {
+        return Ok(Vec::new());
     }
-    let is_label = std::ptr::eq(column, data.label());
+    let units = evidence.units(evidence.largest_unit())?;
+    let highest = if metric == Metric::Rmse.name() {
+        f64::MAX
+    } else {
+        1.0
+    };
+    let interval = |slice: &Slice| {
+        let units = slice.units(&units);
+        let Ok(statistic) = evidence.statistic_over(metric, &units) else {
+            return Ok(None);
+        };
+        let (value, drawn) = (
+            statistic.estimate(),
+            replicates(&[statistic], SLICE_REPS, units.len(), seed)?,
+        );
+        let (low, high) = Measured::resampled(value, &drawn[0], units.len()).interval(USUAL_LEVEL);
+        Ok((high - low > 1e-12).then_some((low.max(0.0), high.min(highest))))
+    };
+    slices.iter().map(interval).collect()
+}
+
+fn by_column(labelled: &LabelledOutcomes, name: &str, slices: &[Slice], is_label: bool) -> Table {
     let whole = labelled
         .scored
         .classes()
         .filter(|_| is_label)
         .map(ScoredClasses::tally);
-    let mut table = Table::new("breakdown", "", &[&column.name, "rows"]);
-    for (&code, positions) in &slices {
+    let mut table = Table::new("breakdown", "", &[name, "rows"]);
+    for Slice { value, positions } in slices {
         let values = match (labelled.scored.take(positions), &whole) {
             (Scored::Classes(slice), Some(whole)) => of_one_class(&slice, whole),
             (Scored::Classes(slice), None) => named_metrics(&slice.tally(), slice.positive),
@@ -61,10 +110,7 @@ fn by_column(lab: &Lab, labelled: &LabelledOutcomes, by: &str) -> Result<Table> 
                 .columns
                 .extend(values.iter().map(|(name, _)| name.to_string()));
         }
-        let mut row = vec![
-            crate::store::Value::of_code(column, code).into(),
-            positions.len().into(),
-        ];
+        let mut row = row![value.clone(), positions.len()];
         row.extend(
             values
                 .into_iter()
@@ -72,7 +118,7 @@ fn by_column(lab: &Lab, labelled: &LabelledOutcomes, by: &str) -> Result<Table> 
         );
         table.rows.push(row);
     }
-    Ok(table)
+    table
 }
 
 /// A class's precision counts other classes' rows too. Only its accuracy is that of its own rows.
@@ -87,40 +133,17 @@ fn of_one_class(slice: &ScoredClasses, whole: &[f64]) -> Vec<(&'static str, f64)
     values
 }
 
-fn by_document(documents: &[ScoredDocument], by: &str) -> Result<Table> {
+fn by_document(documents: &[ScoredDocument], name: &str, slices: &[Slice]) -> Table {
     const METRICS: [&str; 5] = ["muc_f", "bcub_f", "ceafe_f", "lea_f", "conll_f"];
-    let has_corpora = documents.iter().any(|document| document.corpus.is_some());
-    let kinds = &["genre", "document", "corpus"][..if has_corpora { 3 } else { 2 }];
-    let kind = find_column(kinds, by).map_err(|_| {
-        Error::failed(format!(
-            "chain scores break down --by {}",
-            kinds.join(" or --by ")
-        ))
-    })?;
-    let mut slices: BTreeMap<&str, (usize, Counts)> = BTreeMap::new();
-    for document in documents {
-        let (size, counts) = slices
-            .entry(
-                [
-                    &document.genre,
-                    &document.name,
-                    document.corpus.as_deref().unwrap_or_default(),
-                ][kind],
-            )
-            .or_default();
-        *size += 1;
-        *counts += &document.counts;
-    }
-    let rows = slices.into_iter().map(|(name, (size, counts))| {
-        [name.into(), size.into()]
-            .into_iter()
-            .chain(METRICS.map(|metric| counts.metric(metric).into()))
-            .collect()
-    });
-    Ok(Table::new(
-        "breakdown",
-        "",
-        &[&[kinds[kind], "documents"], &METRICS[..]].concat(),
-    )
-    .with_rows(rows))
+    let line = |Slice { value, positions }: &Slice| {
+        let counts: Counts = positions
+            .iter()
+            .map(|&at| &documents[at as usize].counts)
+            .sum();
+        let mut row = row![value.clone(), positions.len()];
+        row.extend(METRICS.map(|metric| Cell::from(counts.metric(metric))));
+        row
+    };
+    let columns = [&[name, "documents"], &METRICS[..]].concat();
+    Table::new("breakdown", "", &columns).with_rows(slices.iter().map(line))
 }

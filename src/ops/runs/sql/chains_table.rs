@@ -10,8 +10,7 @@ use crate::engine::results::chains::{ARTIFACT_PREFIX, Chains};
 use crate::engine::{Lab, Spec};
 use crate::error::Result;
 use crate::ops::coref::score::Score;
-use crate::store::{Block, Row, RunRecord, Value, VirtualTable, row};
-use crate::table::Split;
+use crate::store::{Block, Row, RunRecord, ScoredSplit, Value, VirtualTable, row};
 
 pub struct ChainsTable {
     lab: Arc<Lab>,
@@ -125,8 +124,8 @@ impl VirtualTable for ChainsTable {
         let (lab, rows) = (Arc::clone(&self.lab), self.rows);
         let parts = runs(&lab, run)?
             .into_iter()
-            .flat_map(|id| Split::ALL.map(|split| (id, split)));
-        let block = move |(id, split): (i64, Split)| {
+            .flat_map(|id| ScoredSplit::ALL.map(|split| (id, split)));
+        let block = move |(id, split): (i64, ScoredSplit)| {
             let rows = Chains::load(&lab, &lab.store.run(id)?, split)?
                 .map_or(Ok(Vec::new()), |chains| rows(id, &chains))?;
             Ok(Block {

@@ -1,4 +1,4 @@
-//! The conclusions of the paper's sections 8.3 and 9, each put to the study's own numbers.
+//! The conclusions of the paper's sections 8 and 9, each put to the study's own numbers.
 
 use super::findings::{Family, Finding, Findings, protocol_name};
 use super::spec::Dusek;
@@ -20,17 +20,18 @@ struct Pass<'a> {
 
 type Check = fn(&Pass) -> Option<String>;
 
-const CLAIMS: [(&str, Check); 13] = [
+const CLAIMS: [(&str, Check); 15] = [
+    ("Selected features beat all features, for kNN", |pass| {
+        Some(pass.selection_helps("knn"))
+    }),
+    ("Selected features beat all features, for trees", |pass| {
+        Some(pass.selection_helps("tree"))
+    }),
     (
         "The best kNN and the best tree do not differ significantly",
         |pass| {
             let (span, p) = pass.findings.difference(pass.on)?;
-            let p = if p < 0.001 {
-                "p < 0.001".to_string()
-            } else {
-                format!("p = {p:.3}")
-            };
-            Some(verdict(span.low <= 0.0 && span.high >= 0.0, p))
+            Some(verdict(span.low <= 0.0 && span.high >= 0.0, p_value(p)))
         },
     ),
     (
@@ -171,7 +172,7 @@ const CLAIMS: [(&str, Check); 13] = [
 pub fn table(lab: &Lab, findings: &Findings, study: &Dusek) -> Result<Table> {
     let facts = lab.store.facts::<ColumnFactsRow>(&study.data.hash)?;
     let columns: Vec<String> = facts.into_iter().map(|column| column.name).collect();
-    let title = "Do the paper's conclusions hold here? Only the first is a test; the others compare single figures.";
+    let title = "Do the paper's conclusions hold here? The first three are tests; the others compare single figures.";
     let mut table = Table::new("claims", title, &["claim"]);
     table
         .columns
@@ -191,6 +192,13 @@ pub fn table(lab: &Lab, findings: &Findings, study: &Dusek) -> Result<Table> {
             .push([claim.into()].into_iter().chain(cells).collect());
     }
     Ok(table)
+}
+
+fn p_value(p: f64) -> String {
+    match p < 0.001 {
+        true => "p < 0.001".to_string(),
+        false => format!("p = {p:.3}"),
+    }
 }
 
 fn verdict(holds: bool, evidence: String) -> String {
@@ -225,6 +233,17 @@ fn uses(search: &Finding, name: &str) -> bool {
 impl Pass<'_> {
     fn best(&self, learner: &str) -> Option<&Finding> {
         self.findings.best(self.on, learner)
+    }
+
+    fn selection_helps(&self, learner: &str) -> String {
+        let Some((_, span, p)) = self.findings.gain(self.on, learner) else {
+            return "not tested".to_string();
+        };
+        let evidence = format!("{:+.3}, {}", span.estimate, p_value(p));
+        match span.low <= 0.0 && span.high >= 0.0 {
+            true => format!("cannot decide: {evidence}"),
+            false => verdict(span.estimate > 0.0, evidence),
+        }
     }
 
     fn best_f(&self, family: Family, method: &str) -> Option<f64> {

@@ -13,6 +13,9 @@ use crate::store::tables::{DifferenceRow, IntervalRow, ModelRow, RankingRow};
 use crate::store::{RunRecord, Status};
 use crate::table::Split;
 
+/// A search that ends so far below the F of all features has stalled.
+pub const STALLED_BELOW: f64 = 0.03;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Family {
     Knn,
@@ -69,8 +72,8 @@ pub struct Findings {
     baselines: Vec<(Family, String, f64)>,
     /// By the run resampled, and whether it was drawn as in the paper.
     intervals: Vec<(i64, bool, Span)>,
-    /// The best tree less the best kNN, and its p-value, by the kNN's run.
-    differences: Vec<(i64, Span, f64)>,
+    /// By two runs: the second less the first, and its p-value.
+    differences: Vec<([i64; 2], Span, f64)>,
 }
 
 impl Findings {
@@ -140,11 +143,12 @@ impl Findings {
                 ));
             }
             let paired = lab.store.row::<DifferenceRow>(child.id)?;
-            if let (Some(pair), Some(knn), Some(interval)) = (paired, inputs.first(), rows.first())
+            if let (Some(pair), [first, second], Some(interval)) =
+                (paired, &inputs[..], rows.first())
             {
                 let (estimate, unit) = (pair.difference, interval.unit.clone());
                 differences.push((
-                    knn.id,
+                    [first.id, second.id],
                     Span {
                         estimate,
                         low: pair.low,
@@ -212,8 +216,28 @@ impl Findings {
         let knn = self.best(on, "knn")?.trial.run.id;
         self.differences
             .iter()
-            .find(|found| found.0 == knn)
+            .find(|found| found.0[0] == knn)
             .map(|(_, span, p)| (span, *p))
+    }
+
+    /// A learner's best search less its best fit on all features: that fit's run, the difference and its p-value.
+    pub fn gain(&self, on: On, learner: &str) -> Option<(i64, &Span, f64)> {
+        let (best, knn) = (self.best(on, learner)?, self.best(on, "knn")?);
+        let is_gain =
+            |[first, second]: [i64; 2]| second == best.trial.run.id && first != knn.trial.run.id;
+        let (runs, span, p) = self.differences.iter().find(|found| is_gain(found.0))?;
+        Some((runs[0], span, *p))
+    }
+
+    /// Whether it stopped where no single feature helps, well short of what all features score with its setting.
+    pub fn has_stalled(&self, search: &Finding) -> bool {
+        let family = if search.family == Family::Knn {
+            Family::Knn
+        } else {
+            Family::Tree
+        };
+        let all = self.baseline(family, &search.setting);
+        all.is_some_and(|all| search.trial.test_f < all - STALLED_BELOW)
     }
 
     /// The ranking of one-hot features by one method.

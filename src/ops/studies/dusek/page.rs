@@ -1,7 +1,7 @@
 //! Dušek's Tables 2 to 7, the grid behind his Figure 2, and his conclusions.
 
 use super::claims;
-use super::findings::{Family, Finding, Findings, Span, protocol_name};
+use super::findings::{Family, Finding, Findings, STALLED_BELOW, Span, protocol_name};
 use super::spec::Dusek;
 use crate::engine::Lab;
 use crate::error::Result;
@@ -12,6 +12,18 @@ use crate::table::Split;
 
 pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Dusek) -> Result<()> {
     let findings = Findings::of(lab, run, &study.on)?;
+    if page.is_short {
+        page.table(gains(&findings).without(&["run", "all_run", "unit"]));
+        add_stalled(page, &findings);
+        if study.on.contains(&On::Test) {
+            page.paragraph("Rows marked `test` follow the paper, which chooses on the test split, so they are too high.");
+        }
+        page.suggest(
+            format!("show {} --table claims", run.id),
+            "which of the paper's conclusions hold",
+        );
+        return Ok(());
+    }
     let mut guide =
         "Every F is measured on the test split; `all` is F on all features.".to_string();
     if study.on.contains(&On::Test) {
@@ -56,8 +68,82 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Dusek) -> Result
         .into_iter()
         .for_each(|family| page.table(grid(&findings, family)));
     page.table(differences(&findings));
+    page.table(gains(&findings));
     page.table(claims::table(lab, &findings, study)?);
+    add_stalled(page, &findings);
     Ok(())
+}
+
+/// The paper's main claim.
+fn gains(findings: &Findings) -> Table {
+    let columns = [
+        "learner", "on", "run", "features", "f1", "all_run", "all", "gain", "low", "high", "p",
+        "unit",
+    ];
+    let title =
+        "Test F of the best search and of all features, with a paired 90% interval of the gain";
+    let mut table = Table::new("gains", title, &columns);
+    for (learner, &on) in ["knn", "tree"]
+        .into_iter()
+        .flat_map(|learner| findings.protocols.iter().map(move |on| (learner, on)))
+    {
+        let Some(Finding { trial, size, .. }) = findings.best(on, learner) else {
+            continue;
+        };
+        let mut line = row![learner, on.name(), trial.run.id, *size, trial.test_f];
+        if let Some((
+            all,
+            Span {
+                estimate,
+                low,
+                high,
+                unit,
+            },
+            p,
+        )) = findings.gain(on, learner)
+        {
+            line.extend::<Vec<Cell>>(row![
+                all,
+                trial.test_f - estimate,
+                *estimate,
+                *low,
+                *high,
+                Cell::Amount(p),
+                unit
+            ]);
+        }
+        line.resize(columns.len(), Cell::Empty);
+        table.rows.push(line);
+    }
+    table.without_empty_columns()
+}
+
+fn add_stalled(page: &mut Page, findings: &Findings) {
+    let count = |family: Family| {
+        let searches = findings
+            .searches
+            .iter()
+            .filter(|search| search.family == family);
+        let stalled = searches
+            .clone()
+            .filter(|search| findings.has_stalled(search))
+            .count();
+        (stalled > 0).then(|| {
+            format!(
+                "{stalled} of {} {} searches",
+                searches.count(),
+                family.name()
+            )
+        })
+    };
+    let counts = Vec::from_iter(Family::ALL.into_iter().filter_map(count));
+    if !counts.is_empty() {
+        page.paragraph(format!(
+            "Stalled: {}. Each stopped where no single feature helps, over {STALLED_BELOW} below the F of all features \
+             with its setting, so it tells little of its method or its learner. `select` starts wide, and prunes.",
+            counts.join(", ")
+        ));
+    }
 }
 
 fn rankings(lab: &Lab, findings: &Findings) -> Result<Table> {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::results::evidence::Unit;
+use crate::engine::shared_flags::is_default;
 use crate::engine::values::Bins;
 use crate::engine::{Children, CommandLine, Experiment, Job, Lab, Run, Scores, Spec, limits};
 use crate::error::{Error, Result};
@@ -42,6 +43,13 @@ pub struct Dusek {
     pub repeats: usize,
     pub pool: Vec<String>,
     pub start: Vec<String>,
+    /// Whether each learner's best search is tested against its fits on all features.
+    #[serde(
+        default,
+        rename = "tests-selection",
+        skip_serializing_if = "is_default"
+    )]
+    pub tests_selection: bool,
 }
 
 /// One finished search of the study.
@@ -88,6 +96,26 @@ impl StudySearch {
         }
     }
 
+    /// Its learner's best fit on all features, by the same protocol. Those have no folds, so there it has its own setting.
+    fn rival<'a>(&self, lab: &Lab, children: &'a [RunRecord]) -> Result<Option<&'a RunRecord>> {
+        let mut best: Option<(f64, &RunRecord)> = None;
+        for run in children {
+            let spec = Spec::of(run)?;
+            let Some(Fit { training, .. }) = spec.get() else {
+                continue;
+            };
+            let has_own_setting = f64::from(training.learner == self.spec.training.learner);
+            let merit = lab
+                .store
+                .metric(run.id, self.spec.on, "f1")?
+                .unwrap_or(has_own_setting);
+            if training.learner.name() == self.learner() && best.is_none_or(|best| merit > best.0) {
+                best = Some((merit, run));
+            }
+        }
+        Ok(best.map(|best| best.1))
+    }
+
     /// The first of the best.
     pub fn best<'a>(trials: impl Iterator<Item = &'a Self>) -> Option<&'a Self> {
         trials.reduce(|best, next| {
@@ -110,6 +138,7 @@ impl Dusek {
             repeats: REPEATS,
             pool: split_list(POOL),
             start: split_list(START),
+            tests_selection: true,
         }
     }
 
@@ -277,7 +306,8 @@ impl Experiment for Dusek {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let trials = StudySearch::all(run.lab, &run.children()?)?;
+        let children = run.children()?;
+        let trials = StudySearch::all(run.lab, &children)?;
         let mut intervals: Vec<Spec> = Vec::new();
         for &on in &self.on {
             let best = |learner| {
@@ -309,13 +339,18 @@ impl Experiment for Dusek {
                     .into(),
                 );
             }
-            intervals.push(
-                Compare {
-                    runs: vec![(&knn.run).into(), (&tree.run).into()],
-                    resampling: full,
-                }
-                .into(),
-            );
+            let mut pairs = vec![[&knn.run, &tree.run]];
+            for trial in [knn, tree].into_iter().filter(|_| self.tests_selection) {
+                pairs.extend(
+                    trial
+                        .rival(run.lab, &children)?
+                        .map(|all| [all, &trial.run]),
+                );
+            }
+            intervals.extend(pairs.into_iter().map(|pair| {
+                let (runs, resampling) = (pair.map(Into::into).to_vec(), full.clone());
+                Spec::from(Compare { runs, resampling })
+            }));
         }
         let jobs = intervals.into_iter().map(|spec| Job::new(spec, run.seed));
         run.follow_ups(&Vec::from_iter(jobs)).map(drop)

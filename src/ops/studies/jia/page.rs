@@ -12,7 +12,7 @@ use crate::table::Split;
 
 const SCORES: [&str; 6] = ["muc_p", "muc_r", "muc_f", "bcub_p", "bcub_r", "bcub_f"];
 
-const NAMES: [(Variant, &str); 9] = [
+const NAMES: [(Variant, &str); 10] = [
     (Variant::AllFeatures, "System 1"),
     (Variant::Reduct, "System 2"),
     (Variant::Ablation, "ablation"),
@@ -22,12 +22,13 @@ const NAMES: [(Variant, &str); 9] = [
     (Variant::Soon, "Soon"),
     (Variant::Yang, "Yang"),
     (Variant::Zhang, "Zhang"),
+    (Variant::Heads, "head match"),
 ];
 
 const F: &[&str] = &["muc_f", "bcub_f"];
 
 /// Each says that one system scores above another.
-const CLAIMS: [(&str, Variant, Variant, &[&str]); 9] = [
+const CLAIMS: [(&str, Variant, Variant, &[&str]); 10] = [
     ("the reduct helps", Variant::Reduct, Variant::AllFeatures, F),
     (
         "alias, appositive help",
@@ -63,6 +64,12 @@ const CLAIMS: [(&str, Variant, Variant, &[&str]); 9] = [
         "final beats Zhang",
         Variant::WithoutDistance,
         Variant::Zhang,
+        F,
+    ),
+    (
+        "final beats head match",
+        Variant::WithoutDistance,
+        Variant::Heads,
         F,
     ),
     (
@@ -111,12 +118,13 @@ fn scores<'a>(
     lines: impl IntoIterator<Item = (&'a str, &'a GroupRuns, Variant)>,
 ) -> Result<Table> {
     let mut table = Table::new(key, title, &[&[first][..], &SCORES, &["run"]].concat());
-    for (label, run) in lines.into_iter().filter_map(|(label, runs, variant)| {
-        Some((label, runs.systems[variant as usize].as_ref()?))
-    }) {
+    for (label, split, run) in lines
+        .into_iter()
+        .filter_map(|(label, runs, variant)| Some((label, runs.split, runs.system(variant)?)))
+    {
         let values = SCORES
             .iter()
-            .map(|name| lab.store.metric(run.id, Split::Test, name).map(Cell::from));
+            .map(|name| lab.store.metric(run.id, split, name).map(Cell::from));
         table.rows.push(
             [
                 vec![label.into()],
@@ -131,6 +139,24 @@ fn scores<'a>(
 
 pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Jia) -> Result<()> {
     let groups = study.runs(&lab.store.children(run.id)?)?;
+    let scored = study.outer.map_or("Test split".to_string(), |folds| {
+        format!("{folds} folds of the training documents")
+    });
+    let threshold = study.threshold.map_or(String::new(), |threshold| {
+        format!(" at a threshold of {threshold}")
+    });
+    let setting = format!(
+        "{scored}, gold mentions, exact match, no singletons. LEM2 learns majority rules{threshold}"
+    );
+    if page.is_short {
+        page.table(verdicts(lab, &groups)?);
+        page.paragraph(format!("{setting}."));
+        page.suggest(
+            format!("show {} --table 4", run.id),
+            "the four systems' scores",
+        );
+        return Ok(());
+    }
     let by_group = |key: &str, title: &str, variant: Variant| {
         scores(
             lab,
@@ -140,7 +166,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Jia) -> Result<(
                 .map(|runs| (runs.group.name.as_str(), runs, variant)),
         )
     };
-    page.paragraph("Test split, gold mentions, exact match, no singletons. LEM2 learns majority rules unless a table says otherwise.");
+    page.paragraph(format!("{setting}, unless a table says otherwise."));
     page.table(by_group(
         "table1",
         "Table 1. LEM2 on all 11 features (System 1)",
@@ -230,6 +256,42 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Jia) -> Result<(
     Ok(())
 }
 
+/// Each claim with its verdict in each group. One by two metrics stands where neither contradicts the other.
+fn verdicts(lab: &Lab, groups: &[GroupRuns]) -> Result<Table> {
+    let mut table = Table::new(
+        "verdicts",
+        "The paper's claims, by the 95% intervals of MUC and B³",
+        &["claim"],
+    );
+    for runs in groups {
+        let claims = claims(lab, runs)?.rows;
+        for (at, lines) in claims.chunk_by(|a, b| a[0] == b[0]).enumerate() {
+            let has = |verdict: &str| {
+                lines
+                    .iter()
+                    .any(|line| line.last() == Some(&verdict.into()))
+            };
+            let verdict = match [true, false].map(|is_for| has(verdict(is_for, !is_for))) {
+                [true, true] => "mixed".into(),
+                [false, false] => lines[0][lines[0].len() - 1].clone(),
+                [is_for, is_against] => verdict(is_for, is_against).into(),
+            };
+            if at == table.rows.len() {
+                table.rows.push(vec![lines[0][0].clone()]);
+            }
+            table.rows[at].resize(table.columns.len(), Cell::Empty);
+            table.rows[at].push(verdict);
+        }
+        table.columns.push(runs.group.name.clone());
+    }
+    let width = table.columns.len();
+    table
+        .rows
+        .iter_mut()
+        .for_each(|line| line.resize(width, Cell::Empty));
+    Ok(table)
+}
+
 fn redundant(lab: &Lab, reduct: &RunRecord) -> Result<Vec<String>> {
     let kept = lab.features_of(reduct)?;
     Ok(SOON_FEATURES
@@ -255,7 +317,10 @@ fn intervals(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
         bcub,
     } in system_intervals(lab, runs)?
     {
-        let size = lab.store.row::<ModelRow>(run.id)?.map(|model| model.size);
+        let size = lab
+            .store
+            .row::<ModelRow>(Resolve::with_model(lab, run)?.id)?
+            .map(|model| model.size);
         let seconds = Resolve::training_seconds(lab, run)?;
         let seconds = seconds.map(|seconds| Cell::Amount((seconds * 100.0).round() / 100.0));
         table.rows.push(row![
@@ -293,7 +358,7 @@ pub fn system_intervals<'a>(lab: &Lab, runs: &'a GroupRuns) -> Result<Vec<System
     let system = |(variant, name): (Variant, &'static str)| {
         Some(SystemIntervals {
             name,
-            run: runs.systems[variant as usize].as_ref()?,
+            run: runs.system(variant)?,
             muc: muc.get(variant as usize)?.clone(),
             bcub: bcub.get(variant as usize)?.clone(),
         })
@@ -364,8 +429,7 @@ fn claims(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
         }
     }
     let seconds = |variant: Variant| {
-        runs.systems[variant as usize]
-            .as_ref()
+        runs.system(variant)
             .map_or(Ok(None), |run| Resolve::training_seconds(lab, run))
     };
     if let Some((jia, zhang)) = seconds(Variant::WithoutDistance)?.zip(seconds(Variant::Zhang)?) {

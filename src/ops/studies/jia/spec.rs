@@ -6,11 +6,13 @@ use crate::coref::Corpus;
 use crate::coref::features::SOON_FEATURES;
 use crate::engine::results::evidence::Unit;
 use crate::engine::results::selection::{Selection, check_genres};
+use crate::engine::shared_flags::is_default;
 use crate::engine::{Children, CommandLine, Experiment, Job, Lab, Run, Scores, Spec};
 use crate::error::{Error, Result};
 use crate::learn::LearnerSpec;
 use crate::ops::compare::paired::Compare;
 use crate::ops::compare::resampling::Resampling;
+use crate::ops::coref::resolve::corpora::{Corpora, ScoredUpTo};
 use crate::ops::coref::resolve::linker::System;
 use crate::ops::coref::resolve::spec::Resolve;
 use crate::ops::tables::reduct::spec::CorpusReduct;
@@ -39,6 +41,7 @@ pub enum Variant {
     WithoutDistance,
     Discretised,
     Certain,
+    Heads,
 }
 
 impl Variant {
@@ -49,19 +52,32 @@ impl Variant {
         Self::AllFeatures,
         Self::Ablation,
     ];
-    const ON_THE_REDUCT: [Self; 4] = [
+    const LATER: [Self; 5] = [
         Self::Reduct,
         Self::WithoutDistance,
         Self::Discretised,
         Self::Certain,
+        Self::Heads,
     ];
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Jia {
     pub data: DataRef,
     /// As typed: `written=news,bio;spoken=vlog`. `None` for the whole corpus as one group.
     pub genres: Option<String>,
+    /// Where the systems are compared. The test split, if it has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on: Option<ScoredSplit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outer: Option<usize>,
+    /// Of majority rules. LEM2's own, if it has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
+    /// Whether the head-match baseline is among its systems.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_baseline: bool,
 }
 
 pub struct Group {
@@ -75,8 +91,16 @@ pub struct GroupRuns {
     pub reduct: Option<RunRecord>,
     /// By [`Variant`].
     pub systems: Vec<Option<RunRecord>>,
+    /// Where they are compared.
+    pub split: ScoredSplit,
     /// By [`METRICS`].
     pub comparisons: Vec<Option<RunRecord>>,
+}
+
+impl GroupRuns {
+    pub fn system(&self, variant: Variant) -> Option<&RunRecord> {
+        self.systems.get(variant as usize)?.as_ref()
+    }
 }
 
 fn parse_groups(text: &str) -> Result<Vec<Group>> {
@@ -141,10 +165,35 @@ impl Jia {
         )
     }
 
+    pub fn split(&self) -> ScoredSplit {
+        self.on.unwrap_or(ScoredSplit::Test)
+    }
+
+    /// The systems of the second batch: those that wait for the reduct, and the baseline.
+    fn later_variants(&self) -> &'static [Variant] {
+        &Variant::LATER[..Variant::LATER.len() - usize::from(!self.has_baseline)]
+    }
+
+    fn corpora(&self, group: &Group) -> Corpora {
+        Corpora {
+            genres: group.genres.clone(),
+            outer: self.outer,
+            on: self.outer.map(|_| ScoredUpTo::Cv),
+            ..Corpora::of(self.data.clone())
+        }
+    }
+
+    /// How many folds its smallest group can fill.
+    pub fn most_folds(&self, lab: &Lab) -> Result<usize> {
+        let fewer = |most: usize, group: &Group| Ok(most.min(self.corpora(group).most_folds(lab)?));
+        self.groups()?.iter().try_fold(usize::MAX, fewer)
+    }
+
+    /// In folds, `reduct` is not read: each fold finds its own.
     fn system(&self, group: &Group, variant: Variant, reduct: &[String]) -> Result<Resolve> {
         let preset = |system| {
             let mut spec = Resolve::preset(self.data.clone(), system)?;
-            spec.corpora.genres.clone_from(&group.genres);
+            spec.corpora = self.corpora(group);
             Ok(spec)
         };
         let less = |features: &[String], dropped: &[&str]| {
@@ -155,6 +204,7 @@ impl Jia {
                 .collect::<Vec<_>>()
         };
         let all = SOON_FEATURES.map(String::from);
+        let reduct = if self.outer.is_some() { &all } else { reduct };
         // No features would mean all of them.
         let without_distance = [reduct, &all]
             .map(|features| less(features, &["sentDist"]))
@@ -164,6 +214,7 @@ impl Jia {
             Variant::Yang => return preset(System::Yang),
             Variant::Zhang => return preset(System::Zhang),
             Variant::Soon => return preset(System::Soon),
+            Variant::Heads => return preset(System::Heads),
             Variant::AllFeatures => (Vec::new(), &[]),
             Variant::Ablation => (less(&all, &["alias", "appositive"]), &[]),
             Variant::Reduct => (reduct.to_vec(), &[]),
@@ -176,7 +227,12 @@ impl Jia {
         };
         let mut spec = preset(System::Jia)?;
         (spec.linker.system, spec.pairs.used) = (None, used);
-        spec.linker.learner = Some(LearnerSpec::new("lem2", flags)?);
+        spec.pairs.reduct = self.outer.is_some() && Variant::LATER.contains(&variant);
+        let mut settings =
+            Vec::from_iter(flags.iter().map(|&(flag, value)| (flag, value.to_string())));
+        let threshold = self.threshold.filter(|_| variant != Variant::Certain);
+        settings.extend(threshold.map(|threshold| ("threshold", threshold.to_string())));
+        spec.linker.learner = Some(LearnerSpec::new("lem2", &settings)?);
         Ok(spec)
     }
 
@@ -185,7 +241,7 @@ impl Jia {
         let groups = self.groups()?;
         let sizes = [
             1 + Variant::INDEPENDENT.len(),
-            Variant::ON_THE_REDUCT.len(),
+            self.later_variants().len(),
             METRICS.len(),
         ];
         let count = groups.len();
@@ -202,6 +258,7 @@ impl Jia {
             group,
             reduct: batch(0, at).next().flatten(),
             systems: batch(0, at).skip(1).chain(batch(1, at)).collect(),
+            split: self.split(),
             comparisons: batch(2, at).collect(),
         });
         Ok(runs.collect())
@@ -212,12 +269,18 @@ impl Experiment for Jia {
     fn describe(&self, line: &mut CommandLine) {
         line.data_operand("data", &self.data);
         line.texts("genres", &self.genres);
+        line.value("on", &self.on);
+        line.value("outer", &self.outer);
+        line.value("threshold", &self.threshold);
     }
 
     fn check(&self, lab: &Lab) -> Result<()> {
         for group in self.groups()? {
             check_genres(&*lab.load(&self.data)?, &group.genres)?;
-            for split in [Split::Train, Split::Test] {
+            for split in [Some(Split::Train), self.split().of_data()]
+                .into_iter()
+                .flatten()
+            {
                 let selection = Selection::new(lab.load(&self.data)?, &[split], &group.genres);
                 if !selection.has_links() {
                     return Err(Error::failed(format!(
@@ -229,6 +292,13 @@ impl Experiment for Jia {
                     )));
                 }
             }
+            let too_few = |cause| {
+                Error::failed(format!(
+                    "in the group '{}': {cause}, or join genres with --genres",
+                    group.name
+                ))
+            };
+            self.corpora(&group).check_folds(lab).map_err(too_few)?;
         }
         Ok(())
     }
@@ -268,7 +338,7 @@ impl Experiment for Jia {
         let (mut children, mut specs) = (run.children()?, Vec::new());
         for GroupRuns { group, reduct, .. } in self.runs(&children)? {
             let reduct = reduct.map_or(Ok(Vec::new()), |reduct| run.lab.features_of(&reduct))?;
-            for variant in Variant::ON_THE_REDUCT {
+            for &variant in self.later_variants() {
                 specs.push(self.system(&group, variant, &reduct)?.into());
             }
         }
@@ -277,7 +347,7 @@ impl Experiment for Jia {
             specs.extend(METRICS.map(|metric| {
                 let resampling = Resampling {
                     metric: metric.into(),
-                    split: ScoredSplit::Test,
+                    split: self.split(),
                     unit: Unit::Document,
                     reps: 10_000,
                     level: 0.95,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::coref::Document;
 use crate::coref::features::{self, FeatureSet, Revision};
 use crate::engine::results::selection::{Selection, check_genres, nothing_to_learn};
 use crate::engine::{Children, CommandLine, Experiment, Lab, Run, RunRef, Scores, limits};
@@ -139,10 +140,7 @@ impl Experiment for CorpusReduct {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        let data =
-            features::training_pairs(&self.training(run.lab)?.documents(), FeatureSet::Soon)?;
-        let (rows, features) = (data.labelled_rows(Split::Train), data.features());
-        let found = rough::reducts(&data, &rows, &features, Discretize::None, Wanted::Shortest)?;
+        let (data, found) = shortest_reduct(&self.training(run.lab)?.documents())?;
         emit_reducts(run, &data, &found);
         Ok(())
     }
@@ -158,6 +156,14 @@ impl Experiment for CorpusReduct {
     fn figures(&self, _: &Lab, _: &RunRecord, _: &str) -> Result<Vec<Figure>> {
         Ok(Vec::new())
     }
+}
+
+/// Of Jia's features, with the table of Soon's pairs that it is found on.
+pub fn shortest_reduct(train: &[&Document]) -> Result<(Dataset, Reducts)> {
+    let data = features::training_pairs(train, FeatureSet::Soon)?;
+    let (rows, features) = (data.labelled_rows(Split::Train), data.features());
+    let found = rough::reducts(&data, &rows, &features, Discretize::None, Wanted::Shortest)?;
+    Ok((data, found))
 }
 
 /// Stores the core as reduct 0, and the figures of the table.

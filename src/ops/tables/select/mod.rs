@@ -172,7 +172,7 @@ impl SelectRequest {
             ..ResolveRequest::default()
         };
         let corpus = PairSource::of(&workspace.lab, &trainings[0].data)?.corpus;
-        let (resolvers, lists) = resolving.resolvers_on(workspace, corpus)?;
+        let (resolvers, lists) = resolving.resolvers_on(workspace, corpus, Vec::new())?;
         let with_its_learner = |resolver: &Resolve| {
             let learner = resolver.linker.learner.clone()?;
             Some(Training {

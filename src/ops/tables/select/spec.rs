@@ -325,7 +325,7 @@ impl Experiment for Select {
             && self.search != Strategy::Discover
     }
 
-    fn chains(&self, lab: &Lab, run: &RunRecord, split: Split) -> Result<Option<Chains>> {
+    fn chains(&self, lab: &Lab, run: &RunRecord, split: ScoredSplit) -> Result<Option<Chains>> {
         self.delegate()
             .map_or(Ok(None), |resolver| resolver.chains(lab, run, split))
     }

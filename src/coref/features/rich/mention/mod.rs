@@ -7,8 +7,10 @@ mod place;
 use super::discourse::{Interpretation, Mention};
 use super::meaning::Meaning;
 use super::section::{Section, SingleWord};
+use crate::coref::corpus::attribute::Value;
 use crate::coref::features::analysis::{Profile, Syntax};
 use crate::coref::features::declaration::{Declared, Subject};
+use crate::coref::features::own;
 
 pub const SECTIONS: &[Section<InText>] = &[form::SECTION, place::SECTION, learnt::SECTION];
 
@@ -46,6 +48,11 @@ impl<'a> InText<'a> {
             meaning: &interpretation.meanings[at],
         };
         mentions.map(in_text).collect()
+    }
+
+    /// Its value of one of the user's attributes.
+    pub fn own(&self, attribute: &str) -> Option<&'a Value> {
+        own::value_of(self.syntax, attribute, self.core.head)
     }
 
     /// The smallest mention around it.

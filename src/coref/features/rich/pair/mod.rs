@@ -8,6 +8,7 @@ mod syntax;
 
 use super::mention::InText;
 use super::section::{Section, SingleWord};
+use crate::coref::corpus::attribute::Value;
 use crate::coref::features::analysis::Agreement;
 use crate::coref::features::declaration::{Declared, Subject};
 
@@ -47,6 +48,13 @@ impl<'a> Pair<'a> {
                 .shared_with(&candidate.mention.content),
             steps: syntax::steps(anaphor, candidate).unwrap_or_default(),
         }
+    }
+
+    /// The anaphor's and the candidate's value of one of the user's attributes, if both have one.
+    pub fn own(&self, attribute: &str) -> Option<(&'a Value, &'a Value)> {
+        self.anaphor
+            .own(attribute)
+            .zip(self.candidate.own(attribute))
     }
 
     fn has_no_pronoun(&self) -> bool {
