@@ -135,7 +135,7 @@ fn the_rest(count: usize, noun: &str) -> Option<String> {
     (count > 0).then(|| format!("and {count} more{noun}"))
 }
 
-fn nearest<'a>(given: &str, names: &[&'a str]) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(given: &str, names: &[&'a str]) -> Option<&'a str> {
     let given = given.to_lowercase();
     let allowed = 1 + given.chars().count() / 4;
     names

@@ -1,39 +1,27 @@
 //! Tab completion, from the grammar and from the store.
 
-use clap::{Arg, Command, CommandFactory};
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 
-use super::grammar::Line;
+use super::editor::Assistant;
+use super::lines::bare_sql;
+use super::names::List;
+use super::position::{Position, choices, takes_files, unquoted};
+use super::sql_words::{self, is_part_of_a_word};
 use crate::engine::words::quote;
-use crate::error::Result;
-use crate::ops::list::Workspace;
-use crate::ops::runs::sql::SchemaRequest;
-use crate::ops::runs::sql::query::QUERIES;
-use crate::store::tables::ColumnFactsRow;
-use crate::store::{ContentKind, RunFilter};
-use crate::table::Dataset;
+use crate::store::tokens;
 
-const RUNS_OFFERED: usize = 200;
-
-pub struct Completion {
-    pub workspace: Workspace,
-    /// The lines of this command that came before the one being edited.
-    pub earlier: String,
+/// What may stand at the end of a line.
+#[derive(Default)]
+pub struct Offer {
+    /// What has been typed of it.
+    pub stem: String,
+    words: Vec<String>,
+    lists: Vec<List>,
+    is_sql: bool,
+    takes_files: bool,
 }
 
-impl rustyline::Helper for Completion {}
-impl rustyline::highlight::Highlighter for Completion {}
-impl rustyline::validate::Validator for Completion {}
-impl rustyline::hint::Hinter for Completion {
-    type Hint = String;
-}
-
-enum Wanted {
-    Words(Vec<String>),
-    Files,
-}
-
-impl Completer for Completion {
+impl Completer for Assistant {
     type Candidate = Pair;
 
     fn complete(
@@ -42,157 +30,124 @@ impl Completer for Completion {
         end: usize,
         _: &rustyline::Context<'_>,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let whole = format!("{}{}", self.earlier, &line[..end]);
-        let is_sql = whole
-            .trim_start()
-            .strip_prefix("sql")
-            .is_some_and(|rest| rest.starts_with(char::is_whitespace));
-        let parts_words = |letter: char| {
-            if is_sql {
-                !letter.is_alphanumeric() && letter != '_'
-            } else {
-                " ,".contains(letter)
-            }
-        };
-        let stem = line[..end].rsplit(parts_words).next().unwrap_or_default();
-        let before: Vec<&str> = whole
-            .rsplit_once(' ')
-            .map_or("", |(before, _)| before)
-            .split_whitespace()
-            .collect();
-        let wanted = if is_sql {
-            self.sql_names().map(Wanted::Words)
-        } else {
-            self.wanted(&before, stem)
-        };
-        let Wanted::Words(mut words) = wanted.unwrap_or(Wanted::Words(Vec::new())) else {
+        if bare_sql(&self.with_earlier(line)).is_some() {
+            self.names.refresh(&List::Tables);
+        }
+        let offer = self.offer(line, end);
+        if offer.takes_files {
             return FilenameCompleter::new().complete_path(line, end);
+        }
+        offer.lists.iter().for_each(|list| self.names.refresh(list));
+        let pair = |word: String| Pair {
+            display: word.clone(),
+            replacement: word,
         };
-        words.retain(|word| {
-            word.trim_start_matches(['\'', '"']).starts_with(stem)
-                && !word.contains(char::is_control)
-        });
-        words.sort_unstable();
-        words.dedup();
-        Ok((
-            end - stem.len(),
-            words
-                .into_iter()
-                .map(|word| Pair {
-                    display: word.clone(),
-                    replacement: word,
-                })
-                .collect(),
-        ))
+        let words = self.candidates(&offer, usize::MAX).into_iter();
+        Ok((end - offer.stem.len(), words.map(pair).collect()))
     }
 }
 
-impl Completion {
-    pub fn new(workspace: Workspace) -> Self {
-        let earlier = String::new();
-        Self { workspace, earlier }
+impl Assistant {
+    /// For the place `end` in a line.
+    pub fn offer(&self, line: &str, end: usize) -> Offer {
+        let before = self.with_earlier(&line[..end]);
+        let offer = match bare_sql(&before) {
+            Some(_) if before.trim_start() != "sql" => {
+                self.offer_in_sql(&before, &self.with_earlier(line))
+            }
+            _ => self.offer_in_command(&before).unwrap_or_default(),
+        };
+        // A quoted word that began on an earlier line cannot be replaced.
+        if offer.stem.len() <= end {
+            offer
+        } else {
+            Offer::default()
+        }
     }
 
-    fn sql_names(&self) -> Result<Vec<String>> {
-        let tables = self
-            .workspace
-            .schema(&SchemaRequest::default())?
-            .into_iter();
-        Ok(tables
-            .flat_map(|table| table.columns.into_iter().chain([table.name]))
-            .collect())
+    fn offer_in_command(&self, before: &str) -> Option<Offer> {
+        let (position, word) =
+            Position::at_end(&self.grammar, before).filter(|(position, _)| !position.is_lost)?;
+        let mut offer = Offer {
+            stem: word.rsplit(',').next()?.to_string(),
+            ..Offer::default()
+        };
+        match position.expected().filter(|_| !word.starts_with('-')) {
+            Some(arg) => {
+                (offer.words, offer.lists) = (choices(arg), position.lists(arg));
+                offer.takes_files = takes_files(arg);
+            }
+            None if position.command.has_subcommands() && !word.starts_with('-') => {
+                offer
+                    .words
+                    .extend(position.visible_commands().map(str::to_string));
+            }
+            None => {
+                let flags = position.visible_flags().filter_map(clap::Arg::get_long);
+                offer.words.extend(flags.map(|flag| format!("--{flag}")));
+            }
+        }
+        Some(offer)
     }
 
-    /// Found without loading the dataset.
-    fn feature_names(&self, dataset: &str) -> Result<Vec<String>> {
-        let store = &self.workspace.lab().store;
-        let columns = store.facts::<ColumnFactsRow>(&store.find::<Dataset>(dataset)?.hash)?;
-        Ok(columns.into_iter().map(|column| column.name).collect())
-    }
-
-    /// What may follow the words `before`.
-    fn wanted(&self, before: &[&str], stem: &str) -> Result<Wanted> {
-        let mut root = Line::command();
-        root.build();
-        let (mut command, mut awaiting, mut positionals): (&Command, Option<&Arg>, Vec<&str>) =
-            (&root, None, Vec::new());
-        for &word in before {
-            if let Some(flag) = word.strip_prefix("--") {
-                awaiting = command
-                    .get_arguments()
-                    .find(|arg| arg.get_long() == Some(flag) && arg.get_action().takes_values());
-            } else if awaiting.take().is_none() {
-                match command.find_subcommand(word) {
-                    Some(inner) => command = inner,
-                    None => positionals.push(word),
+    /// The tables may be named after the cursor, in the `whole` query.
+    fn offer_in_sql(&self, before: &str, whole: &str) -> Offer {
+        let (rest, stem) = before.split_at(before.trim_end_matches(is_part_of_a_word).len());
+        let mut offer = Offer {
+            stem: stem.to_string(),
+            is_sql: true,
+            ..Offer::default()
+        };
+        let typed = tokens(before);
+        match typed.iter().rfind(|token| token.start < rest.len()) {
+            Some(last) if last.end() > rest.len() => {}
+            Some(last) if sql_words::introduces_a_table(last) => offer.lists.push(List::Tables),
+            last => {
+                if typed.len() > 2 {
+                    offer.lists = sql_words::columns(&tokens(whole), &self.names);
+                }
+                if !stem.is_empty() && last.is_none_or(|last| !last.is(".")) {
+                    let spell = if stem.starts_with(char::is_uppercase) {
+                        str::to_uppercase
+                    } else {
+                        str::to_lowercase
+                    };
+                    offer.words.extend(sql_words::keywords().map(spell));
+                    offer
+                        .words
+                        .extend(sql_words::functions().map(|name| spell(name) + "("));
                 }
             }
         }
-        if stem.starts_with('-') {
-            let flags = command
-                .get_arguments()
-                .filter(|arg| !arg.is_hide_set())
-                .filter_map(Arg::get_long);
-            return Ok(Wanted::Words(
-                flags.map(|flag| format!("--{flag}")).collect(),
-            ));
-        }
-        let positional = command
-            .get_positionals()
-            .nth(positionals.len())
-            .or(command.get_positionals().last());
-        match awaiting.or(positional) {
-            Some(arg) => self.values(arg, positionals.first().copied().unwrap_or_default()),
-            None => Ok(Wanted::Words(
-                command
-                    .get_subcommands()
-                    .map(|inner| inner.get_name().to_string())
-                    .collect(),
-            )),
-        }
+        offer
     }
 
-    /// An argument's value name says what it takes.
-    fn values(&self, arg: &Arg, dataset: &str) -> Result<Wanted> {
-        let store = &self.workspace.lab().store;
-        let kinds = arg
-            .get_value_names()
-            .and_then(<[_]>::first)
-            .map_or(String::new(), ToString::to_string);
-        let mut words: Vec<String> = arg
-            .get_possible_values()
+    /// What may replace the stem, as it must be typed. No list gives more than `most`.
+    pub fn candidates(&self, offer: &Offer, most: usize) -> Vec<String> {
+        let stem = unquoted(&offer.stem);
+        let listed = offer
+            .lists
             .iter()
-            .map(|value| value.get_name().to_string())
-            .collect();
-        for kind in kinds.split('|') {
-            match kind {
-                "FILE" | "PATH" | "KEY" | "RESPONSE" => return Ok(Wanted::Files),
-                "DATASET" => words.extend(store.names(ContentKind::Dataset)?),
-                "CORPUS" => words.extend(store.names(ContentKind::Corpus)?),
-                "VECTORS" => words.extend(store.names(ContentKind::Vectors)?),
-                "QUERY" => words.extend(QUERIES.iter().map(|(name, _)| name.to_string())),
-                "FEATURES" | "COLUMN" => {
-                    words.extend(self.feature_names(dataset).unwrap_or_default())
-                }
-                "RUN" => {
-                    let recent = store.list_runs(&RunFilter {
-                        limit: Some(RUNS_OFFERED),
-                        with_children: true,
-                        ..RunFilter::default()
-                    })?;
-                    words.extend(recent.iter().map(|listed| listed.run.id.to_string()));
-                    words.push("last".to_string());
-                    words.extend(
-                        store
-                            .run_names()?
-                            .iter()
-                            .map(|name| quote(&format!("@{name}"))),
-                    );
-                }
-                "TAG" => words.extend(store.all_tags()?),
-                _ => {}
-            }
-        }
-        Ok(Wanted::Words(words))
+            .flat_map(|list| self.names.starting(list, &stem, most));
+        let spell = |name: String| match offer.is_sql {
+            false => quote(&name),
+            true if name.chars().all(is_part_of_a_word) => name,
+            true => format!("\"{}\"", name.replace('"', "\"\"")),
+        };
+        let fixed = offer
+            .words
+            .iter()
+            .filter(|word| word.starts_with(&stem))
+            .cloned();
+        let mut words = Vec::from_iter(listed.map(spell).chain(fixed));
+        words.retain(|word| is_printable(word));
+        words.sort_unstable();
+        words.dedup();
+        words
     }
+}
+
+/// Whether a text can go into the line as it is.
+pub fn is_printable(text: &str) -> bool {
+    !text.contains('\n') && crate::render::format::printable(text) == text
 }

@@ -7,9 +7,9 @@ use clap::{Arg, ArgAction, CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 
 use super::globals::Globals;
-use super::output::print;
+use super::pager::Paging;
 use super::shell::Shell;
-use super::terminal::terminal_width;
+use super::terminal::{takes_colour, terminal_width};
 use crate::error::Result;
 use crate::ops::flags::{Names, misuse};
 use crate::ops::list::Work;
@@ -42,7 +42,7 @@ pub enum Command {
 }
 
 /// `None` where the line only asked for help, which has been printed.
-pub fn parse(arguments: &[OsString]) -> Result<Option<Line>> {
+pub fn parse(arguments: &[OsString], paging: Paging) -> Result<Option<Line>> {
     match Line::try_parse_from(arguments) {
         Ok(line) => Ok(Some(line)),
         Err(fault) if fault.use_stderr() => Err(misuse(&fault)),
@@ -51,7 +51,12 @@ pub fn parse(arguments: &[OsString]) -> Result<Option<Line>> {
             let grouped = with_commands_by_task()
                 .try_get_matches_from(arguments)
                 .err();
-            print(grouped.unwrap_or(help).to_string().as_bytes()).map(|()| None)
+            let help = grouped.unwrap_or(help).render();
+            let text = match takes_colour(&std::io::stdout()) {
+                true => help.ansi().to_string(),
+                false => help.to_string(),
+            };
+            paging.print(&text).map(|()| None)
         }
     }
 }

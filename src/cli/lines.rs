@@ -17,15 +17,19 @@ pub fn bare_sql(text: &str) -> Option<&str> {
     is_bare.then(|| rest.trim())
 }
 
+/// A bare query and the flags after it, which SQL would take for a comment.
+pub fn split_flags(sql: &str) -> (&str, &str) {
+    let flags = ["--format ", "--limit ", "--digits ", "--percent"]
+        .into_iter()
+        .filter_map(|flag| sql.rfind(flag));
+    let ends_the_query = |at: &usize| !sql[*at..].contains(['\n', '\'', '"']);
+    sql.split_at(flags.filter(ends_the_query).min().unwrap_or(sql.len()))
+}
+
 /// `None` while a quote is open or the line ends in a backslash.
 pub fn words(text: &str) -> Option<Vec<String>> {
     if let Some(sql) = bare_sql(text) {
-        // SQL would take a trailing flag for a comment.
-        let flags = ["--format ", "--limit ", "--digits ", "--percent"]
-            .into_iter()
-            .filter_map(|flag| sql.rfind(flag));
-        let ends_the_query = |at: &usize| !sql[*at..].contains(['\n', '\'', '"']);
-        let (query, flags) = sql.split_at(flags.filter(ends_the_query).min().unwrap_or(sql.len()));
+        let (query, flags) = split_flags(sql);
         let flags = flags.trim_end_matches(';').split_whitespace();
         return Some(
             ["sql", query]

@@ -1,15 +1,22 @@
 //! The command line and the prompt, which share one grammar. They parse, perform an operation, and print.
 
 mod completion;
+mod editor;
 mod globals;
 mod grammar;
+mod highlight;
+mod hints;
 mod lines;
+mod names;
 mod output;
+mod pager;
+mod position;
 mod progress;
 mod repl;
 mod session;
 mod shell;
 mod signals;
+mod sql_words;
 mod terminal;
 
 use std::ffi::OsString;
@@ -32,7 +39,7 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn start(arguments: &[OsString]) -> Result<()> {
-    let Some(line) = grammar::parse(arguments)? else {
+    let Some(line) = grammar::parse(arguments, pager::Paging::Never)? else {
         return Ok(());
     };
     let mut session = session::Session::new(line.globals.clone());

@@ -2,12 +2,16 @@
 
 use std::io::Write;
 
+use anstyle::AnsiColor;
+
+use super::pager::Paging;
+use super::terminal::takes_colour;
 use crate::error::{Error, Result};
 use crate::render::format::{Style, printable, wrap};
 use crate::render::{Block, Page, Stream};
 
 /// Prints a page, and then gives its failure if it has one.
-pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
+pub fn show(page: Page, style: &Style, row_limit: Option<usize>, paging: Paging) -> Result<()> {
     let mut page = page.seen_by(style.audience());
     for block in &mut page.blocks {
         if let (Block::Table(table), Some(limit)) = (block, row_limit)
@@ -27,7 +31,7 @@ pub fn show(page: Page, style: &Style, row_limit: Option<usize>) -> Result<()> {
         out.failure.map_or(written, printing_failed)?;
     }
     let text = style.render(&page);
-    print((page.drawing.unwrap_or_default() + &text).as_bytes())?;
+    paging.print(&(page.drawing.unwrap_or_default() + &text))?;
     for warning in &page.warnings {
         note(warning, style.width);
     }
@@ -69,7 +73,7 @@ pub fn print(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn note(text: &str, width: usize) {
-    warn(&wrap(&format!("note: {text}"), width));
+    warn_under(AnsiColor::Yellow, &wrap(&format!("note: {text}"), width));
 }
 
 pub fn warn(text: &str) {
@@ -77,5 +81,20 @@ pub fn warn(text: &str) {
 }
 
 pub fn complain(error: &Error) {
-    warn(&format!("error: {error}"));
+    warn_under(AnsiColor::Red, &format!("error: {error}"));
+}
+
+/// On a terminal, the label before the first colon has this colour.
+fn warn_under(colour: AnsiColor, text: &str) {
+    let style = colour.on_default().bold();
+    match text.split_once(':') {
+        Some((label, rest)) if takes_colour(&std::io::stderr()) => {
+            let _ = writeln!(
+                std::io::stderr(),
+                "{style}{label}:{style:#}{}",
+                printable(rest)
+            );
+        }
+        _ => warn(text),
+    }
 }

@@ -6,15 +6,21 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
-use super::completion::Completion;
+use super::editor::Assistant;
 use super::lines::{bare_sql, words};
+use super::names::Names;
 use super::output::{complain, print};
+use super::pager::Paging;
 use super::session::Session;
 use crate::error::{Error, Result};
 use crate::files::Output;
-use crate::ops::runs::sql::parameters;
+use crate::ops::list::Workspace;
+use crate::ops::runs::sql::readiness;
+use crate::store::{Readiness, tokens};
 
-type Prompt = Editor<Completion, FileHistory>;
+pub const PROMPT: &str = "coreflab> ";
+
+type Prompt = Editor<Assistant, FileHistory>;
 
 pub fn converse(session: &mut Session) -> Result<()> {
     let workspace = session.workspace(&session.defaults.clone())?;
@@ -30,16 +36,14 @@ pub fn converse(session: &mut Session) -> Result<()> {
     let (version, path) = (env!("CARGO_PKG_VERSION"), session.defaults.store_path());
     print(
         format!(
-            "coreflab {version}, store {}\nType help, demo or quit. Tab completes.\n",
+            "coreflab {version}, store {}\nType help, demo or quit. Tab completes, and → takes a hint.\n",
             path.display()
         )
         .as_bytes(),
     )?;
-    editor.set_helper(Some(Completion::new(workspace)));
+    editor.set_helper(Some(Assistant::new(workspace)));
+    session.paging = Paging::WhenLong;
     while !session.quitting {
-        if let Ok(workspace) = session.workspace(&session.defaults.clone()) {
-            editor.set_helper(Some(Completion::new(workspace)));
-        }
         let text = match read_command(&mut editor) {
             Ok(text) if text.trim().is_empty() => continue,
             Ok(text) => text,
@@ -52,13 +56,24 @@ pub fn converse(session: &mut Session) -> Result<()> {
             let _ = editor.append_history(&path);
         }
         // Several pasted lines run as a script does.
+        let is_one_query = bare_sql(&text).is_some_and(|sql| !has_text_after_its_end(sql));
         let outcome = match words(&text) {
-            Some(words) if !text.contains('\n') || bare_sql(&text).is_some() => session.run(&words),
+            Some(words) if !text.contains('\n') || is_one_query => session.run(&words),
             _ => session.run_text("input".as_ref(), &text),
         };
         outcome.err().iter().for_each(complain);
+        if let Some(assistant) = editor.helper_mut().filter(|_| !session.quitting) {
+            let workspace = session.workspace(&session.defaults.clone());
+            assistant.names =
+                Names::new(workspace.unwrap_or_else(|_| assistant.names.workspace.clone()));
+        }
     }
     Ok(())
+}
+
+/// Whether more follows a `;`.
+fn has_text_after_its_end(sql: &str) -> bool {
+    tokens(sql).iter().rev().skip(1).any(|token| token.is(";"))
 }
 
 /// The line editor opens this file itself, so it must not be one of a store's.
@@ -68,32 +83,37 @@ fn history_path() -> Option<PathBuf> {
     Output::new(&path, &[]).is_ok().then_some(path)
 }
 
-/// Reads on while a quote is open. A query that is not whole on its first line ends at `;` or an empty line.
+/// Reads on while a quote is open or a query is unfinished. An empty line ends a query.
 fn read_command(editor: &mut Prompt) -> Result<String, ReadlineError> {
-    let mut text = editor.readline("coreflab> ")?;
-    let compiles = |sql: &str| {
-        let workspace = editor.helper().map(|helper| &helper.workspace);
-        !sql.is_empty() && workspace.is_none_or(|workspace| parameters(workspace, sql).is_ok())
-    };
-    let is_open_sql = bare_sql(&text).is_some_and(|sql| !compiles(sql));
-    while if is_open_sql {
-        !text.trim_end().ends_with(';')
-    } else {
-        words(&text).is_none()
-    } {
-        editor
-            .helper_mut()
-            .into_iter()
-            .for_each(|helper| helper.earlier = format!("{text}\n"));
-        let next = editor.readline(if is_open_sql {
-            "  until ;> "
-        } else {
-            "     ...> "
-        })?;
-        if is_open_sql && next.trim().is_empty() {
+    if let Some(assistant) = editor.helper_mut() {
+        assistant.earlier.clear();
+    }
+    let mut text = editor.readline(PROMPT)?;
+    let mut is_first_line = true;
+    while let Some(assistant) = editor.helper_mut() {
+        let prompt = match bare_sql(&text) {
+            Some(sql) if awaits_more(&assistant.names.workspace, sql, is_first_line) => "until ;> ",
+            None if words(&text).is_none() => "...> ",
+            _ => break,
+        };
+        assistant.earlier = format!("{text}\n");
+        let next = editor.readline(&format!("{prompt:>0$}", PROMPT.len()))?;
+        if bare_sql(&text).is_some() && next.trim().is_empty() {
             break;
         }
-        text = format!("{text}\n{next}");
+        (text, is_first_line) = (format!("{text}\n{next}"), false);
     }
     Ok(text)
+}
+
+/// A query runs at once if it is whole on its first line, and else at its `;`. A wrong one never waits.
+fn awaits_more(workspace: &Workspace, sql: &str, is_first_line: bool) -> bool {
+    if sql.ends_with(';') || tokens(sql).last().is_some_and(|last| last.is(";")) {
+        return false;
+    }
+    match readiness(workspace, sql) {
+        Readiness::Unfinished => true,
+        Readiness::Whole | Readiness::Mendable => !is_first_line,
+        Readiness::Wrong => false,
+    }
 }

@@ -10,6 +10,7 @@ use clap::CommandFactory;
 use super::globals::Globals;
 use super::grammar::{Command, Line, parse};
 use super::output::{note, print, show};
+use super::pager::Paging;
 use super::progress::ProgressLine;
 use super::shell::Shell;
 use super::terminal::terminal_width;
@@ -27,6 +28,7 @@ pub struct Session {
     open: Option<(PathBuf, Workspace)>,
     /// How many scripts are running, one inside another.
     depth: usize,
+    pub paging: Paging,
     pub quitting: bool,
 }
 
@@ -36,6 +38,7 @@ impl Session {
             defaults,
             open: None,
             depth: 0,
+            paging: Paging::Never,
             quitting: false,
         }
     }
@@ -45,7 +48,7 @@ impl Session {
         let program = ["coreflab".to_string()];
         let words = words.strip_prefix(&program).unwrap_or(words);
         let arguments: Vec<OsString> = program.iter().chain(words).map(OsString::from).collect();
-        match parse(&arguments)? {
+        match parse(&arguments, self.paging)? {
             Some(Line {
                 command: Some(command),
                 globals,
@@ -74,7 +77,10 @@ impl Session {
     }
 
     pub fn run_text(&mut self, source: &Path, text: &str) -> Result<()> {
-        self.run_script(source, text.lines().map(|line| Ok(line.to_string())))
+        let outer = std::mem::replace(&mut self.paging, Paging::Never);
+        let outcome = self.run_script(source, text.lines().map(|line| Ok(line.to_string())));
+        self.paging = outer;
+        outcome
     }
 
     /// Stops at the first error, and names its line.
@@ -159,7 +165,7 @@ impl Session {
             workspace.with_cancel_token(token).perform(execute)
         });
         line.clear();
-        show(page?, &style, globals.row_limit())
+        show(page?, &style, globals.row_limit(), self.paging)
     }
 
     fn shell(&mut self, command: Shell, globals: Globals) -> Result<()> {
@@ -171,9 +177,12 @@ impl Session {
                 clap_complete::generate(shell, &mut Line::command(), "coreflab", &mut script);
                 print(&script)?;
             }
-            Shell::Set { name: None, .. } => {
-                show(Shell::settings(&self.defaults), &globals.style(), None)?
-            }
+            Shell::Set { name: None, .. } => show(
+                Shell::settings(&self.defaults),
+                &globals.style(),
+                None,
+                self.paging,
+            )?,
             Shell::Set {
                 name: Some(name),
                 value,

@@ -1,15 +1,23 @@
 //! Ctrl-C, a scheduler's SIGTERM, a hangup and the end of a Python caller, which all stop a command.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::interrupt::{CancelToken, LIFELINE};
+use crate::interrupt::{CancelToken, LIFELINE, was_terminated};
 
 /// How long a command whose caller has ended may take to keep its steps.
 const GRACE: Duration = Duration::from_secs(3);
 
 /// The token of the command that is at work, if one is.
 static AT_WORK: Mutex<Option<CancelToken>> = Mutex::new(None);
+
+/// It stays set until the next command, since the pager may have ended by the time that its Ctrl-C is handled here.
+static IS_PAGING: AtomicBool = AtomicBool::new(false);
+
+pub fn leave_ctrl_c_to_the_pager() {
+    IS_PAGING.store(true, Ordering::SeqCst);
+}
 
 fn at_work() -> MutexGuard<'static, Option<CancelToken>> {
     AT_WORK.lock().unwrap_or_else(PoisonError::into_inner)
@@ -19,6 +27,7 @@ fn at_work() -> MutexGuard<'static, Option<CancelToken>> {
 pub fn listen() {
     let on_signal = || match &*at_work() {
         Some(token) if !token.is_cancelled() => token.cancel(),
+        None if IS_PAGING.load(Ordering::SeqCst) && !was_terminated() => {}
         _ => std::process::exit(1),
     };
     // This fails only if a program that embeds us has its own handler, which then decides.
@@ -37,7 +46,7 @@ pub fn listen() {
 /// The handler cannot tell signals apart, so a hangup or SIGTERM is noted before it goes on as Ctrl-C.
 #[cfg(unix)]
 fn telling_terminations(set_handler: impl FnOnce() -> bool) {
-    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::sync::atomic::AtomicUsize;
     type Handler = extern "C" fn(libc::c_int);
     // It is called directly, since the line editor takes SIGINT for itself at the prompt.
     static HANDLER: AtomicUsize = AtomicUsize::new(0);
@@ -78,6 +87,7 @@ fn telling_terminations(set_handler: impl FnOnce() -> bool) {
 pub fn while_working<T>(work: impl FnOnce(CancelToken) -> T) -> T {
     let token = CancelToken::default();
     *at_work() = Some(token.clone());
+    IS_PAGING.store(false, Ordering::SeqCst);
     let outcome = work(token);
     *at_work() = None;
     outcome

@@ -25,6 +25,10 @@ pub fn terminal_width() -> usize {
         .clamp(30, 1000)
 }
 
+pub fn terminal_height() -> Option<usize> {
+    terminal_size::terminal_size_of(std::io::stdout()).map(|(_, height)| height.0.into())
+}
+
 /// `None` where the answer is for a program or a file.
 pub fn screen(style: &Style) -> Option<Screen> {
     (style.format == Format::Table && std::io::stdout().is_terminal()).then(|| Screen {

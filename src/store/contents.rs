@@ -389,6 +389,13 @@ impl Store {
         self.column(sql, [kind.name()])
     }
 
+    /// Of a dataset, which is not loaded.
+    pub fn column_names(&self, dataset: &str) -> Result<Vec<String>> {
+        let hash = self.find::<crate::table::Dataset>(dataset)?.hash;
+        let columns = self.facts::<super::tables::ColumnFactsRow>(&hash)?;
+        Ok(columns.into_iter().map(|column| column.name).collect())
+    }
+
     /// A content's rows in one table of facts.
     pub fn facts<R: TableRow>(&self, hash: &str) -> Result<Vec<R>> {
         let rows = self.select(&R::TABLE.select_sql("hash"), [hash])?.rows;

@@ -47,7 +47,7 @@ pub use scored_split::ScoredSplit;
 pub use sql_text::{Token, tokens, with_integer_division};
 pub use transfer::{BundledData, Merged};
 pub use upkeep::Compacted;
-pub use user_sql::{Reader, is_whole_statement};
+pub use user_sql::{Reader, Readiness, is_whole_statement};
 pub(crate) use value::row;
 pub use value::{Row, Rows, Value};
 pub use virtual_table::{Block, VirtualTable};

@@ -8,7 +8,7 @@ use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::{Connection, ErrorCode};
 
 use super::virtual_table::register;
-use super::{Rows, Store, Value, VirtualTable};
+use super::{Rows, Store, Value, VirtualTable, tokens};
 use crate::error::{Error, Result};
 use crate::interrupt;
 
@@ -45,11 +45,25 @@ pub fn is_whole_statement(sql: &str) -> bool {
     let fault = Connection::open_in_memory()
         .and_then(|connection| connection.prepare(sql).map(drop))
         .err();
-    !fault.is_some_and(|fault| {
-        ["incomplete input", "unrecognized token"]
-            .iter()
-            .any(|s| fault.to_string().contains(s))
-    })
+    !fault.is_some_and(|fault| is_cut_short(&fault.to_string()))
+}
+
+/// Whether SQLite's message says that a statement stops midway, or inside quotes.
+fn is_cut_short(message: &str) -> bool {
+    let token = message.strip_prefix("unrecognized token: \"");
+    message.starts_with("incomplete input")
+        || token.is_some_and(|token| token.starts_with(['\'', '"', '`', '[']))
+}
+
+/// What more text could do for a query that is being typed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Readiness {
+    Whole,
+    /// It stops midway, or before the table that its columns come from.
+    Unfinished,
+    /// It is wrong as it stands, in a way that a further clause could mend, such as a join.
+    Mendable,
+    Wrong,
 }
 
 /// A read-only connection is not enough: it still writes files for `VACUUM INTO` and `ATTACH`.
@@ -114,6 +128,50 @@ impl Reader {
 
     pub fn offer(&self, name: &str, table: Arc<dyn VirtualTable>) -> Result<()> {
         register(&self.0, name, table)
+    }
+
+    pub fn readiness(&self, sql: &str) -> Readiness {
+        let (tokens, fault) = (tokens(sql), self.0.prepare(sql).err());
+        let message = match fault {
+            _ if tokens.is_empty() => return Readiness::Unfinished,
+            None => return Readiness::Whole,
+            Some(rusqlite::Error::SqlInputError { msg, .. }) => msg,
+            Some(fault) => fault.to_string(),
+        };
+        let (mut depth, mut has_from) = (0, false);
+        for token in &tokens {
+            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+            if depth == 0 && (token.is("FROM") || token.is("SELECT")) {
+                has_from = token.is("FROM");
+            }
+        }
+        // As in `m.value` before `JOIN metrics m`.
+        let is_undeclared = |(table, _): (&str, &str)| {
+            let is_qualifier = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("."));
+            (0..tokens.len()).all(|at| !tokens[at].names(table) || is_qualifier(at))
+        };
+        let says = |start: &&str| message.starts_with(start);
+        match message.strip_prefix("no such column: ") {
+            Some(column) if !has_from || column.split_once('.').is_some_and(is_undeclared) => {
+                Readiness::Unfinished
+            }
+            Some(_) => Readiness::Mendable,
+            None if is_cut_short(&message) => Readiness::Unfinished,
+            None if ["no tables specified", "no such window"].iter().any(says) => {
+                Readiness::Unfinished
+            }
+            None if [
+                "ambiguous column",
+                "misuse of aggregate",
+                "SELECTs to the left",
+            ]
+            .iter()
+            .any(says) =>
+            {
+                Readiness::Mendable
+            }
+            None => Readiness::Wrong,
+        }
     }
 
     /// The names of a query's `:parameters`.

@@ -82,6 +82,36 @@ fn a_name_stays_text_in_tables_and_figures() {
 }
 
 #[test]
+fn sql_has_pearsons_correlation() {
+    let lab = Lab::new();
+    let corr = |arguments: &str| {
+        let pairs = "VALUES (1, 1), (2, 3), (NULL, 9), (3, 2), (9, NULL), (4, 4)";
+        let query = format!("WITH t(x, y) AS ({pairs}) SELECT corr({arguments}) r FROM t");
+        lab.json(&format!("sql '{query}'"))[0]["r"].as_f64()
+    };
+    // The sums of squares are 5 and 5, and that of products is 4.
+    for arguments in [
+        "x, y",
+        "x + 1e15, y - 1e15",
+        "x * 1e100, y * 1e100",
+        "x * 1e-100, y * 1e-100",
+    ] {
+        assert!(
+            (corr(arguments).unwrap() - 0.8).abs() < 1e-14,
+            "{arguments}"
+        );
+    }
+    assert_eq!(corr("x, -x"), Some(-1.0));
+    for undefined in ["x, 0.1", "x, NULL", "nullif(x = 1, 0), y"] {
+        assert_eq!(corr(undefined), None, "{undefined}");
+    }
+    assert!(
+        lab.fails("sql \"SELECT corr(1, 'a')\"")
+            .contains("need numbers")
+    );
+}
+
+#[test]
 fn sql_has_deviation_median_and_quantile() {
     let numbers = "SELECT 1 AS x UNION SELECT 2 UNION SELECT 6 UNION SELECT NULL";
     let row = &Lab::new().json(&format!(

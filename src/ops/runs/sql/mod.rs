@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use crate::error::Result;
+use crate::error::{Error, Result, nearest};
 use crate::ops::operation::{Context, Operation};
 use crate::ops::workspace::Workspace;
 use crate::render::{Page, Table};
-use crate::store::{Reader, Rows, SchemaEntry, Value, row};
+use crate::store::{Reader, Readiness, Rows, SchemaEntry, Value, row, tokens};
 
 /// Run one read-only SQL query
 #[derive(Args)]
@@ -59,6 +59,10 @@ pub fn parameters(workspace: &Workspace, sql: &str) -> Result<Vec<String>> {
     reader(workspace)?.parameters(sql)
 }
 
+pub fn readiness(workspace: &Workspace, sql: &str) -> Readiness {
+    reader(workspace).map_or(Readiness::Wrong, |reader| reader.readiness(sql))
+}
+
 /// Reads only one row beyond the `limit`, so that a query without an end still gives an answer.
 fn answer(
     workspace: &Workspace,
@@ -67,7 +71,40 @@ fn answer(
     limit: Option<usize>,
 ) -> Result<Rows> {
     let most = limit.map_or(usize::MAX, |rows| rows.saturating_add(1));
-    reader(workspace)?.query(sql, arguments, most)
+    let rows = reader(workspace)?.query(sql, arguments, most);
+    rows.map_err(
+        |error| match meant_name(workspace, sql, &error.to_string()) {
+            Some(name) => Error::failed(format!("{error}\ndid you mean '{name}'?")),
+            None => error,
+        },
+    )
+}
+
+/// The nearest name to the table or column that a message says is unknown.
+fn meant_name(workspace: &Workspace, sql: &str, message: &str) -> Option<String> {
+    let (what, rest) = message.strip_prefix("no such ")?.split_once(": ")?;
+    let given = rest
+        .split([',', ' '])
+        .next()?
+        .rsplit('.')
+        .next()?
+        .trim_matches('"');
+    let lab = Arc::new(workspace.lab.fresh());
+    let tables = virtual_tables::schema(&lab)
+        .ok()?
+        .into_iter()
+        .map(|table| table.name);
+    let words = tokens(sql);
+    let known: Vec<String> = match what {
+        "table" => tables.collect(),
+        "column" => tables
+            .filter(|table| words.iter().any(|word| word.names(table)))
+            .flat_map(|table| virtual_tables::columns(&lab, Some(&table)).unwrap_or_default())
+            .collect(),
+        _ => return None,
+    };
+    let name = nearest(given, &Vec::from_iter(known.iter().map(String::as_str)))?;
+    (!name.eq_ignore_ascii_case(given)).then(|| name.to_string())
 }
 
 fn rows_page(mut rows: Rows, limit: Option<usize>) -> Page {

@@ -19,6 +19,12 @@ pub type Blocks = Box<dyn Iterator<Item = Result<Block>>>;
 /// SQLite's limit, less `split` and `row`.
 const WIDEST_TABLE: usize = 1998;
 
+/// With a dataset's name, it names the table of its rows.
+const DATASET_PREFIX: &str = "data_";
+
+/// Stands in the schema for the columns of a dataset.
+const OWN_COLUMNS: &str = "…";
+
 type Named = (String, Arc<dyn VirtualTable>);
 
 fn fixed_tables(lab: &Arc<Lab>) -> [Named; 6] {
@@ -41,7 +47,7 @@ fn fixed_tables(lab: &Arc<Lab>) -> [Named; 6] {
 fn dataset_tables(lab: &Arc<Lab>) -> Result<Vec<Named>> {
     let table = |name: String| -> Named {
         (
-            format!("data_{name}"),
+            format!("{DATASET_PREFIX}{name}"),
             Arc::new(WholeDataset(Arc::clone(lab), name)),
         )
     };
@@ -73,9 +79,25 @@ pub fn schema(lab: &Arc<Lab>) -> Result<Vec<SchemaEntry>> {
     }
     // A dataset is not loaded only to list its columns.
     for (name, _) in dataset_tables(lab)? {
-        schema.push(entry(name, names(&["split", "row", "…"])));
+        schema.push(entry(name, names(&["split", "row", OWN_COLUMNS])));
     }
     Ok(schema)
+}
+
+/// The columns of the table with this name, or of all. A dataset's own columns come only with its table's name.
+pub fn columns(lab: &Arc<Lab>, wanted: Option<&str>) -> Result<Vec<String>> {
+    if let Some(dataset) = wanted.and_then(|table| table.strip_prefix(DATASET_PREFIX))
+        && let Ok(own) = lab.store.column_names(dataset)
+    {
+        return Ok([names(&["split", "row"]), own].concat());
+    }
+    let tables = schema(lab)?
+        .into_iter()
+        .filter(|table| wanted.is_none_or(|wanted| wanted == table.name));
+    Ok(tables
+        .flat_map(|table| table.columns)
+        .filter(|name| name != OWN_COLUMNS)
+        .collect())
 }
 
 pub fn names(names: &[&str]) -> Vec<String> {

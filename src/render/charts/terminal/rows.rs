@@ -118,7 +118,7 @@ impl Line<'_> {
     fn draw(&mut self, row: &ChartRow, marks: Marks, previous: Option<f64>, has_colour: bool) {
         self.swarm(&row.dots, has_colour);
         for &other in &row.others {
-            self.mark(other, ('·', FAINT));
+            self.mark(other, ('|', FAINT));
         }
         let value = row.value.filter(|value| value.is_finite());
         if let Some((from, to)) = previous.zip(value) {
@@ -135,6 +135,9 @@ impl Line<'_> {
         }
         match (row.start, value) {
             (_, None) => {}
+            (Some(from), Some(to)) if self.column(from) == self.column(to) => {
+                self.mark(to, ('│', PLAIN))
+            }
             (Some(from), Some(to)) if to < from => self.fill(from, to, ('▒', colour(1))),
             (Some(from), Some(to)) => self.fill(from, to, ('█', colour(0))),
             (None, Some(value)) if marks == Marks::Bars => self.bar(value, colour(0)),
