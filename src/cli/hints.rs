@@ -129,6 +129,11 @@ impl Assistant {
                 .map(|flag| format!("{} {}", long(flag), placeholder(flag))),
         );
         if words.is_empty() {
+            words.extend(
+                position
+                    .expected()
+                    .map(|repeated| format!("[{}…]", placeholder(repeated))),
+            );
             let flags = optional
                 .into_iter()
                 .map(long)

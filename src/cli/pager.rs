@@ -13,7 +13,7 @@ use crate::error::Result;
 
 const USUAL_PAGER: &str = "less";
 /// Keep colours, leave the text on the screen, and quit at Ctrl-C. The user's own options follow, and so prevail.
-const LESS_OPTIONS: &str = "-R -F -X -K -Ps?e(END) .Space for more, / to search, q to quit$";
+const LESS_OPTIONS: &str = "-R -F -X -K -Ps?eThe end:Space for more., / to search, q to quit$";
 /// The exit codes of a pager that could not do its work. `less` gives 2 for Ctrl-C.
 const FAILURES: [i32; 3] = [1, 126, 127];
 
