@@ -33,6 +33,7 @@ pub fn terminal_height() -> Option<usize> {
 pub fn screen(style: &Style) -> Option<Screen> {
     (style.format == Format::Table && std::io::stdout().is_terminal()).then(|| Screen {
         width: style.width,
+        height: terminal_height().unwrap_or(usize::MAX),
         colour: style.colour,
         images: image_protocol(style.colour),
     })

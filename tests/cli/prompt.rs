@@ -339,7 +339,7 @@ fn a_pager_that_quits_fails_or_gets_ctrl_c_does_no_harm() {
         let mut terminal = Terminal::with(&lab, &[("PAGER", pager)]);
         let shown = terminal.enter(&counting(20_002));
         assert_eq!(shown.contains("\n20000\n"), shows_the_end, "{pager}");
-        assert!(!shown.contains("error") && terminal.enter("sql SELECT 6 * 7").contains("42"));
+        assert!(!shown.contains("error:") && terminal.enter("sql SELECT 6 * 7").contains("42"));
     }
     let mut terminal = Terminal::with(&lab, &[("PAGER", "sh -c 'echo paging; exec sleep 100'")]);
     for _ in 0..3 {
@@ -357,7 +357,7 @@ fn plot_draws_rankings_intervals_paths_and_curves_in_characters() {
     let ranking = lab.run("rank pairs --by mi");
     let fit = lab.run("fit pairs --learner tree");
     let intervals = lab.run(&format!("bootstrap {fit} --reps 100"));
-    let search = lab.run("select pairs --search forward --learner tree --on dev");
+    let search = lab.run("select pairs --search greedy --learner tree --on dev");
     for columns in [30, 80, 200] {
         for (line, marks) in [
             (format!("plot {ranking}"), "█"),

@@ -21,8 +21,9 @@ const WIDEST: usize = 120;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Screen {
-    /// In columns.
+    /// In characters.
     pub width: usize,
+    pub height: usize,
     pub colour: bool,
     pub images: Option<ImageProtocol>,
 }
@@ -42,7 +43,7 @@ impl Screen {
     /// `None` if it takes characters, and the picture has no such form.
     pub fn draw(self, picture: &Picture, layout: Layout) -> Result<Option<Drawn>> {
         if let Some(protocol) = self.images {
-            let escapes = protocol.escapes(picture.svg(layout), self.width)?;
+            let escapes = protocol.escapes(picture.svg(layout), self)?;
             return Ok(Some(Drawn::Image(escapes)));
         }
         let Some(chart) = &picture.in_characters else {
