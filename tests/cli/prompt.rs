@@ -435,13 +435,23 @@ fn plot_sends_the_figure_to_a_terminal_that_shows_images() {
         .unwrap()
         .split_once(';')
         .unwrap();
-    for key in ["a=T", "f=100", "q=2", "c=60"] {
+    // It leaves three of the screen's lines free.
+    for key in ["a=T", "f=100", "q=2", "r=21"] {
         assert!(control.split(',').any(|given| given == key), "{control}");
     }
     assert!(data.starts_with(PNG) && data.contains("\x1b_Gm=0;"));
+    let columns = control
+        .split(',')
+        .find_map(|key| key.strip_prefix("c="))
+        .unwrap();
+    assert!(
+        (39..=60).contains(&columns.parse::<u32>().unwrap()),
+        "{control}"
+    );
     let iterm = shown(&[("TMUX", "1"), ("COREFLAB_IMAGES", "iterm")]);
     assert!(
-        iterm.starts_with("\x1b]1337;File=") && iterm.contains(&format!("width=60;inline=1:{PNG}"))
+        iterm.starts_with("\x1b]1337;File=")
+            && iterm.contains(&format!("width={columns};inline=1:{PNG}"))
     );
     for other in [
         ("TMUX", "1"),

@@ -26,9 +26,9 @@ pub struct HeatCell {
     pub marked: bool,
 }
 
-struct HeatMap {
-    rows: Vec<String>,
-    columns: Vec<String>,
+pub(super) struct HeatMap {
+    pub rows: Vec<String>,
+    pub columns: Vec<String>,
     cells: Vec<Vec<Option<HeatCell>>>,
     /// The size that has the darkest colour.
     largest: f64,
@@ -52,7 +52,7 @@ pub fn heat_map(
         cells: cells.to_vec(),
         largest: sizes.filter(|size| size.is_finite()).fold(1e-3, f64::max),
     };
-    Picture::new(title, move |room| map.draw(room))
+    Picture::of(title, map, HeatMap::draw)
 }
 
 /// For a share of the largest size, from −1 to 1.
@@ -64,11 +64,11 @@ fn shade(share: f64) -> String {
 
 impl HeatMap {
     /// Differences of a score are printed in points, which are shorter.
-    fn is_in_points(&self) -> bool {
+    pub(super) fn is_in_points(&self) -> bool {
         self.largest <= 1.0
     }
 
-    fn spelt(&self, value: f64) -> String {
+    pub(super) fn spelt(&self, value: f64) -> String {
         let value = if self.is_in_points() {
             100.0 * value
         } else {
@@ -77,7 +77,7 @@ impl HeatMap {
         number(value, usize::from(value.abs() < 9.95))
     }
 
-    fn cell(&self, row: usize, column: usize) -> Option<HeatCell> {
+    pub(super) fn cell(&self, row: usize, column: usize) -> Option<HeatCell> {
         (*self.cells.get(row)?.get(column)?).filter(|cell| cell.value.is_finite())
     }
 

@@ -91,12 +91,17 @@ impl InCharacters for Panels {
             }
             let own_ys = Vec::from_iter(panel.ys());
             let ys = if self.shared_scale { &all_ys } else { &own_ys };
-            write_panel(panel, Plot::new(ys, lines, sheet.width), sheet);
+            write_panel(
+                panel,
+                &self.y_title,
+                Plot::new(ys, lines, sheet.width),
+                sheet,
+            );
         }
     }
 }
 
-fn write_panel(panel: &Panel, mut plot: Plot, sheet: &mut Sheet) {
+fn write_panel(panel: &Panel, y_title: &str, mut plot: Plot, sheet: &mut Sheet) {
     let (right, steps) = (plot.right(), panel.steps.len());
     let numeric = panel.x_axis(0.0, right);
     let place = |x: f64| match steps {
@@ -124,7 +129,15 @@ fn write_panel(panel: &Panel, mut plot: Plot, sheet: &mut Sheet) {
                 .zip(panel.steps.clone()),
         ),
     };
-    plot.write(sheet, &panel.title, ticks, &panel.x_title);
+    let titles = [&panel.title, y_title]
+        .into_iter()
+        .filter(|title| !title.is_empty());
+    plot.write(
+        sheet,
+        &Vec::from_iter(titles).join(": "),
+        ticks,
+        &panel.x_title,
+    );
     for (at, line) in panel.lines.iter().enumerate() {
         let labels = line
             .iter()

@@ -1,6 +1,7 @@
 //! A figure in a terminal: as an image where the terminal shows those, and else in characters.
 
 mod curves;
+mod heat_map;
 mod image;
 mod rows;
 mod sheet;
