@@ -131,6 +131,11 @@ impl Operation for ApplyRequest {
             None if applied.is_plain_text => {
                 crate::ops::coref::text::page::add(&mut page, context.lab(), &run)?
             }
+            None if page.is_short => {
+                let command = format!("predictions {}", run.id);
+                let step = (command, "its answers; to write them, add --out FILE");
+                page.next_steps.splice(..page.next_steps.len() - 1, [step]);
+            }
             None => page.paragraph(format!("See `predictions {}`, or add --out FILE.", run.id)),
         }
         Ok(page)

@@ -28,7 +28,7 @@ pub const USUAL_LEVEL: f64 = 0.95;
 /// The replicates behind the standard error of a slice.
 pub const SLICE_REPS: usize = 1000;
 
-const FEW_UNITS: usize = 10;
+pub const FEW_UNITS: usize = 10;
 pub const USUAL_SPLIT: &str = "test, else cv, else dev";
 
 /// How scores are resampled.

@@ -5,7 +5,7 @@ use crate::engine::Lab;
 use crate::engine::exposure::Caveat;
 use crate::engine::results::evidence::Evidence;
 use crate::error::{Error, Result};
-use crate::ops::compare::resampling::{USUAL_LEVEL, USUAL_REPS};
+use crate::ops::compare::resampling::{FEW_UNITS, USUAL_LEVEL, USUAL_REPS};
 use crate::render::{Cell, Page, Printed, Table, percent};
 use crate::stats::bootstrap::{percentile_interval, replicates};
 use crate::store::tables::{BaselineRow, MetricRow};
@@ -26,7 +26,7 @@ pub struct Reported {
     is_unbiased: bool,
 }
 
-/// The best of the scored splits, and then any other that is unbiased.
+/// The best of the scored splits, and then any other that the run did not itself train on or choose by.
 pub fn reported(lab: &Lab, run: &RunRecord) -> Result<Vec<Reported>> {
     let (metrics, caveats) = (lab.store.rows(run.id)?, Caveat::all_of(lab, run)?);
     let asked = metric_of(lab, run)?;
@@ -42,7 +42,11 @@ pub fn reported(lab: &Lab, run: &RunRecord) -> Result<Vec<Reported>> {
     };
     let mut all = Vec::from_iter(ScoredSplit::BEST_FIRST.into_iter().filter_map(scored));
     let best = all.first().map(|best| best.split);
-    all.retain(|scored| scored.is_unbiased || Some(scored.split) == best);
+    let is_used = |split| {
+        let choices = [Caveat::Searched, Caveat::Tuned].map(|caveat| (split, caveat));
+        split == ScoredSplit::Train || choices.iter().any(|choice| caveats.contains(choice))
+    };
+    all.retain(|scored| !is_used(scored.split) || Some(scored.split) == best);
     Ok(all)
 }
 
@@ -81,7 +85,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<bool> {
     Ok(true)
 }
 
-/// As `bootstrap` gives it by default. There is none where the predictions or their labels are not in the store.
+/// As `bootstrap` gives it by default. There is none of too few units, or where the store lacks the labels.
 fn interval(lab: &Lab, run: &RunRecord, scored: &Reported) -> Result<Option<Printed>> {
     if !scored.is_unbiased || run.status != Status::Done {
         return Ok(None);
@@ -91,12 +95,13 @@ fn interval(lab: &Lab, run: &RunRecord, scored: &Reported) -> Result<Option<Prin
         let units = statistic.units.len();
         let cost = statistic.units.iter().map(Vec::len).sum::<usize>();
         let reps = (MOST_DRAWS / cost.max(1)).clamp(FEWEST_REPS, USUAL_REPS);
-        Ok(replicates(&[statistic], reps, units, run.seed)?.concat())
+        let drawn = (units >= FEW_UNITS).then(|| replicates(&[statistic], reps, units, run.seed));
+        drawn.transpose()
     });
     let ends = match drawn {
-        Ok(values) => percentile_interval(&values, USUAL_LEVEL),
+        Ok(Some(values)) => percentile_interval(&values[0], USUAL_LEVEL),
         Err(Error::Interrupted) => return Err(Error::Interrupted),
-        Err(_) => return Ok(None),
+        Ok(None) | Err(_) => return Ok(None),
     };
     // One of no width would pass for certainty.
     Ok((ends.low < ends.high).then(|| Printed {

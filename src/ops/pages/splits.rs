@@ -48,7 +48,9 @@ pub fn name_cv(page: &mut Page, lab: &Lab, scored: &[RunRecord]) -> Result<()> {
 /// `None` if the table does not show `cv` to people.
 fn renamed(table: &Table, name: &str) -> Option<Table> {
     let (stored, phrase) = (Cell::from(ScoredSplit::Cv), " on cv");
+    // Columns are shuffled in folds of their own, which are neither.
     let column = table.columns.iter().position(|column| column == "split");
+    let column = column.filter(|_| table.key != "importances");
     let column = column.filter(|&at| table.rows.iter().any(|row| row[at] == stored));
     if table.audience == Audience::Programs || (column.is_none() && !table.title.contains(phrase)) {
         return None;

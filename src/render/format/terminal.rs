@@ -114,7 +114,8 @@ fn grid(table: &Table, style: &Style) -> String {
         return parts;
     }
     let Some(widths) = fitting_widths(&header, &rows, style.width) else {
-        return stacked(table, style).unwrap_or_else(|| records(&header, &rows, style.width));
+        let parts = stacked(table, style).filter(|_| rows.len() > 1);
+        return parts.unwrap_or_else(|| records(&header, &rows, style.width));
     };
     let mut grid = comfy_table::Table::new();
     grid.load_style(presets::NOTHING.header_separator(LineStyle::none().fill('─')));
@@ -147,7 +148,7 @@ fn stacked(table: &Table, style: &Style) -> Option<String> {
     let width = |at: usize| width_with_gap(table, at, style);
     let has_numbers = (1..count).filter(|&at| table.is_numeric(at)).count() > count / 2;
     let fits = |at: usize| has_numbers && width(0) + width(at) <= style.width;
-    if table.rows.len() < 2 || count < 3 || !(1..count).all(fits) {
+    if count < 3 || !(1..count).all(fits) {
         return None;
     }
     let (mut parts, mut first) = (Vec::new(), 1);

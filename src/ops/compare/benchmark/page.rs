@@ -110,10 +110,14 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -
         ));
         return Ok(());
     }
-    let (summaries, ranks) = (
+    let (mut summaries, ranks) = (
         summaries(lab, run, benchmark)?,
         lab.store.rows::<BenchmarkRankRow>(run.id)?,
     );
+    let mixed = mixed_rules(lab, run)?;
+    for summary in summaries.iter_mut().flatten() {
+        summary.is_best &= !mixed.contains_key(&summary.dataset);
+    }
     page.table(scores(benchmark, &summaries, &ranks));
     if !page.is_short || summaries.len() <= DATASETS_WITH_FEATURES {
         page.table(features(benchmark, &summaries));
@@ -130,12 +134,18 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -
         ))
     };
     page.warn(summaries.iter().flatten().filter_map(failure).collect());
-    page.warn(mixed_rules(lab, run)?);
+    let note = |(corpus, rules): (String, BTreeSet<String>)| {
+        format!(
+            "on {corpus} the methods were scored by different rules, so their scores cannot be compared: {}",
+            Vec::from_iter(rules).join("; ")
+        )
+    };
+    page.warn(mixed.into_iter().map(note).collect());
     Ok(())
 }
 
-/// A note for each corpus on which the methods were not scored alike.
-fn mixed_rules(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
+/// The corpora on which the methods were not scored alike, each with its rules.
+fn mixed_rules(lab: &Lab, run: &RunRecord) -> Result<BTreeMap<String, BTreeSet<String>>> {
     let mut by_corpus: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for child in lab.store.children(run.id)? {
         if let Some((rules, data)) = lab.store.scoring_rules(child.id)?.zip(child.data) {
@@ -143,13 +153,7 @@ fn mixed_rules(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
         }
     }
     by_corpus.retain(|_, rules| rules.len() > 1);
-    let note = |(corpus, rules): (String, BTreeSet<String>)| {
-        let rules = Vec::from_iter(rules).join("; ");
-        format!(
-            "on {corpus} the methods were scored by different rules, so their scores cannot be compared: {rules}"
-        )
-    };
-    Ok(by_corpus.into_iter().map(note).collect())
+    Ok(by_corpus)
 }
 
 fn by_method(

@@ -18,6 +18,7 @@ const RUN_COLUMN: usize = 1;
 const STARTED: &str = "started (UTC)";
 /// A note is not cut to fewer letters than this.
 const SHORTEST_NOTE: usize = 16;
+const LONGEST_DATASET: usize = 20;
 
 /// For programs.
 pub fn in_full(runs: &[RunSummary]) -> Table {
@@ -156,7 +157,8 @@ fn line(
     Ok(row![run.id, words.join(" "), data, estimate, started])
 }
 
-/// Adds each run's note. To keep a run on one line, the time goes first, then a dataset that all share, then the note's end.
+/// Adds each run's note. To keep a run on one line, paths lose their folders, and then go the time,
+/// a dataset that all share, and the note's end.
 fn fitted(mut table: Table, notes: Vec<Option<&str>>, style: &Style) -> Table {
     let texts = Vec::from_iter(table.rows.iter().map(|row| style.text(&row[RUN_COLUMN])));
     let noted = |(text, note): (&String, &Option<&str>), room: Option<usize>| {
@@ -173,15 +175,20 @@ fn fitted(mut table: Table, notes: Vec<Option<&str>>, style: &Style) -> Table {
         let room = style.room_for(table, RUN_COLUMN);
         room.is_some_and(|room| room < needed)
     };
+    let next = RUN_COLUMN + 1;
+    let has_datasets = table.columns.iter().any(|name| name == "dataset");
+    if has_datasets && is_tight(&table) {
+        for row in table.rows.iter_mut().filter(|row| row[next] != Cell::Empty) {
+            let name = style.text(&row[next]);
+            let file = name.rsplit(['/', '\\']).find(|part| !part.is_empty());
+            row[next] = cut(file.unwrap_or(&name), LONGEST_DATASET).into();
+        }
+    }
     if is_tight(&table) {
         table = table.without(&[STARTED]);
     }
-    let next = RUN_COLUMN + 1;
     if is_tight(&table)
-        && table
-            .columns
-            .get(next)
-            .is_some_and(|name| name == "dataset")
+        && has_datasets
         && table
             .rows
             .iter()
