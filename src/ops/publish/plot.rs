@@ -223,7 +223,7 @@ impl PlotRequest {
         let (figures, wanted) = self.figures(&workspace.lab, &run)?;
         let is_named = self.figure.is_some() || self.document.is_some();
         let last = if is_named { wanted } else { figures.len() - 1 };
-        let advice = || without_characters(&figures[wanted].name, run.id);
+        let advice = || without_characters(&figures[wanted].name, &run);
         for place in wanted..=last {
             if let Some(drawn) = screen.draw(&figures[place].picture, self.layout())? {
                 return Ok(Plotted {
@@ -238,8 +238,12 @@ impl PlotRequest {
 }
 
 /// Says where else to see a figure that cannot be drawn in characters.
-fn without_characters(figure: &str, run: i64) -> String {
+fn without_characters(figure: &str, run: &RunRecord) -> String {
+    let (is_study, run) = (run.kind == "study", run.id);
     let as_text = match figure {
+        _ if is_study && figure.starts_with("tree") => {
+            format!("`runs --parent {run}` lists the runs whose trees `model` prints")
+        }
         "tree" => format!("`model {run}` prints the tree"),
         "chains" => format!("`predictions {run}` lists the mentions in context"),
         _ => format!("`show {run}` has its numbers"),

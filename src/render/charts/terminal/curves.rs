@@ -176,7 +176,7 @@ impl Plot {
         let axis = |bottom| Axis::enclosing(ys.iter().copied(), bottom, 1.0);
         let labels = Vec::from_iter(axis(0.0).labels().map(|label| width_of(&label)));
         let steps = labels.len().max(2) - 1;
-        let lines = steps * ((lines + 1) / steps).max(1);
+        let lines = steps * (lines / steps).max(2);
         let left = (labels.into_iter().max().unwrap_or(0) + 2).min(width / 2);
         Self {
             glyphs: vec![vec![BLANK; width - left - RIGHT_MARGIN]; lines + 1],
