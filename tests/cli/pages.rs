@@ -107,6 +107,12 @@ fn a_listed_run_has_one_line_that_tells_it_from_the_others() {
     ] {
         assert!(line_with(&listed, id).join(" ").contains(told), "{listed}");
     }
+
+    lab.ok("ablate demo --system soon --groups stringMatch --mode without --reps 100 --seed 1,2");
+    let listed = lab.ok("runs --parent last");
+    for told in ["full model, seed 1", "without stringMatch, seed 2"] {
+        assert!(listed.contains(told), "{listed}");
+    }
 }
 
 #[test]

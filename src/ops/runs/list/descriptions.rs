@@ -61,10 +61,12 @@ fn variant(lab: &Lab, run: &RunRecord) -> Result<Option<String>> {
         return Ok(None);
     };
     let variants = lab.store.rows::<AblationRow>(parent)?;
-    let own = variants.iter().find(|row| row.position == run.position);
+    // The models are repeated for each seed.
+    let position = run.position % (variants.len() + 1);
+    let own = variants.iter().find(|row| row.position == position);
     Ok(match own {
         Some(AblationRow { mode, name, .. }) => Some(format!("{mode} {name}")),
-        None if !variants.is_empty() && run.position == 0 => Some("full model".to_string()),
+        None if !variants.is_empty() => Some("full model".to_string()),
         None => None,
     })
 }
