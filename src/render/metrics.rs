@@ -69,6 +69,14 @@ pub fn deviation_bar(metric: &str, mean: f64, deviation: f64) -> (f64, f64) {
     ((mean - deviation).max(least), (mean + deviation).min(most))
 }
 
+/// A p-value as a sentence gives it.
+pub fn p_value(p: f64) -> String {
+    match p < 0.001 {
+        true => "p < 0.001".to_string(),
+        false => format!("p = {p:.3}"),
+    }
+}
+
 /// A level of confidence as a title gives it, such as 95 or 99.5.
 pub fn percent(level: f64) -> f64 {
     (1e4 * level).round() / 100.0

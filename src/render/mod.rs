@@ -8,5 +8,5 @@ mod metrics;
 mod page;
 pub mod viewer;
 
-pub use metrics::{deviation_bar, heading_of, is_headline, limits_of, percent};
+pub use metrics::{deviation_bar, heading_of, is_headline, limits_of, p_value, percent};
 pub use page::{Audience, Block, Cell, Page, Printed, Stream, Table};

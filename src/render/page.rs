@@ -159,6 +159,8 @@ pub struct Table {
     pub key: String,
     pub title: String,
     pub columns: Vec<String>,
+    /// Those of the columns that a user named, such as classes. A paper's table spells them as they are.
+    pub users_columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
     pub audience: Audience,
 }
@@ -170,6 +172,7 @@ impl Table {
             key: key.to_string(),
             title: title.into(),
             columns,
+            users_columns: Vec::new(),
             rows: Vec::new(),
             audience: Audience::All,
         }
@@ -184,6 +187,7 @@ impl Table {
             key: key.to_string(),
             title: title.into(),
             columns: rows.columns,
+            users_columns: Vec::new(),
             rows: cells.collect(),
             audience: Audience::All,
         }
@@ -200,6 +204,18 @@ impl Table {
 
     pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         self.rows.extend(rows);
+        self
+    }
+
+    pub fn add_users_columns(&mut self, names: impl IntoIterator<Item = String>) {
+        let first = self.columns.len();
+        self.columns.extend(names);
+        self.users_columns.extend_from_slice(&self.columns[first..]);
+    }
+
+    /// For a table whose every column a user named, such as a query's.
+    pub fn named_by_user(mut self) -> Self {
+        self.users_columns.clone_from(&self.columns);
         self
     }
 

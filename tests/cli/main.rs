@@ -17,6 +17,7 @@ mod edits;
 mod errors;
 mod explanations;
 mod features;
+mod figures;
 mod files;
 mod folds;
 mod formats;

@@ -174,3 +174,38 @@ fn no_mean_is_taken_over_folds_that_lack_the_positive_class() {
     }
     assert_eq!(lab.count("benchmark_scores WHERE value IS NOT NULL"), 0);
 }
+
+#[test]
+fn latex_has_a_papers_headings_and_rounding() {
+    let lab = Lab::with_pairs();
+    lab.ok("fit pairs --learner tree --features sent_dist");
+    lab.ok("fit pairs --learner tree");
+    let latex = lab.ok("compare 1 2 --reps 3000 --format latex");
+    for part in [
+        r"Run & Metric & Estimate & 95\% interval & ",
+        r" & $p$ & $p$ (Holm) \\",
+        r"] & $<$0.001 & $<$0.001 \\",
+        "1 & F1 & ",
+    ] {
+        assert!(latex.contains(part), "{part} in {latex}");
+    }
+    assert!(!latex.contains(r"of\_run"), "{latex}");
+    // Seventeen columns of scores are too many for a page.
+    let scores = lab.ok("show 2 --table metrics --format latex");
+    assert_eq!(scores.matches("\nSplit & ").count(), 2, "{scores}");
+}
+
+#[test]
+fn latex_leaves_the_names_that_a_user_gave() {
+    let lab = two_tables();
+    let latex = lab.ok("benchmark pairs,near --outer 3 --method 'low=fit --learner c45' --method 'high=fit --learner knn' --method 'of_run=fit --learner tree' --format latex");
+    assert!(
+        latex.contains(r"Dataset & low & high & of\_run \\"),
+        "{latex}"
+    );
+    let latex = lab.ok("sql 'SELECT -0.00012345 AS p, 1 AS my_count' --format latex");
+    assert!(
+        latex.contains(r"p & my\_count \\") && latex.contains(r"$-$0.000123 & 1"),
+        "{latex}"
+    );
+}

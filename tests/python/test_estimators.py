@@ -61,6 +61,15 @@ def test_stored_code_runs_only_when_trusted(lab, frame, tmp_path):
     assert mark.exists()
 
 
+def test_a_citation_names_a_pickled_estimator_without_its_bytes(lab):
+    run = lab.fit("d", learner=SVC())
+    compared = lab.compare([run, lab.fit("d", learner=SVC(C=3))], reps=100)
+    for shown in (lab.cite(run, format="table"), lab.show(run, format="latex"), lab.show(compared, format="latex")):
+        assert "pickle:SVC:…" in str(shown) and "SVC:eJ" not in str(shown)
+    assert "pickle:SVC:eJ" in lab.cite(run).command
+    assert "pickle:SVC:eJ" in str(lab.history(run, format="table"))
+
+
 def test_an_exception_arrives_with_its_traceback(lab):
     with pytest.raises(coreflab.Error, match="(?s)in fit.*ZeroDivisionError"):
         lab.fit("d", learner=estimator_that(lambda X: 1 / 0))

@@ -63,6 +63,10 @@ pub const KIND: LearnerKind = LearnerKind {
 const NO_ESTIMATOR: &str = "none";
 /// The Python package passes an object as `pickle:NAME:BYTES`.
 const PICKLE: &str = "pickle:";
+/// How those bytes begin: zlib's header, in Base64.
+const ZLIB_START: &str = "eJ";
+/// They end in a checksum, which tells one estimator from another.
+const CHECKSUM_LETTERS: usize = 8;
 
 fn definition(text: &str) -> Option<String> {
     let has_two_parts = text
@@ -78,6 +82,23 @@ pub fn short_name(definition: &str) -> &str {
         Some(pickled) => pickled.split(':').next().unwrap_or_default(),
         None => definition.rsplit(':').next().unwrap_or_default(),
     }
+}
+
+/// A command for people, in which each pickled estimator keeps only its name and its checksum.
+pub fn without_pickles(command: &str) -> String {
+    let is_base64 = |letter: char| letter.is_ascii_alphanumeric() || "-_=".contains(letter);
+    let mut parts = command.split(PICKLE);
+    let start = parts.next().unwrap_or_default().to_string();
+    parts.fold(start, |shown, part| match part.split_once(':') {
+        Some((name, rest)) if rest.starts_with(ZLIB_START) && !name.contains(' ') => {
+            let end = rest.len() - rest.trim_start_matches(is_base64).len();
+            format!(
+                "{shown}{PICKLE}{name}:…{}",
+                &rest[end.saturating_sub(CHECKSUM_LETTERS)..]
+            )
+        }
+        _ => format!("{shown}{PICKLE}{part}"),
+    })
 }
 
 /// The top-level module that a learner's estimator is imported from, unless it is pickled.

@@ -116,7 +116,7 @@ impl Operation for ExportRequest {
     fn page(&self, exported: Exported, _: &Context) -> Result<Page> {
         let mut page = match (&self.out, exported.rows) {
             (Some(path), _) => Page::wrote(path),
-            (None, Some(rows)) => Page::list(Table::of("rows", "", rows)),
+            (None, Some(rows)) => Page::list(Table::of("rows", "", rows).named_by_user()),
             (None, None) => Page {
                 stream: exported.stream.or(Some(Stream(Arc::new(move |sink| {
                     sink.write_all(&exported.bytes).map_err(Error::failed)

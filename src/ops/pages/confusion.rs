@@ -47,7 +47,7 @@ pub fn confusion(lab: &Lab, run: &RunRecord, metrics: &[MetricRow]) -> Result<Op
         format!("Predicted classes on {split}"),
         &["gold"],
     );
-    table.columns.extend(classes.iter().cloned());
+    table.add_users_columns(classes.iter().cloned());
     for (gold, class) in classes.iter().enumerate() {
         let count = |guess: usize| count_cell(counts.get(&(gold, guess)).copied().unwrap_or(0.0));
         table.rows.push(

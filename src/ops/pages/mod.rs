@@ -27,6 +27,16 @@ use crate::stats::Metric;
 use crate::store::tables::{IntervalRow, ParamRow};
 use crate::store::{RunRecord, ScoredSplit, Status};
 
+/// A table of settings for people, who have no use for the bytes of a pickled estimator.
+pub fn without_pickles(mut table: Table) -> Table {
+    for cell in table.rows.iter_mut().flatten() {
+        if let Cell::Text(text) = cell {
+            *text = crate::learn::python::without_pickles(text);
+        }
+    }
+    table
+}
+
 /// A run's page: its heading, what its kind shows, and how far its scores can be trusted.
 pub fn page_of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
     filled(heading::heading(lab, run)?, lab, run)

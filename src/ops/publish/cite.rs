@@ -6,6 +6,7 @@ use clap::Args;
 
 use crate::engine::{Job, Lab};
 use crate::error::Result;
+use crate::learn::python::without_pickles;
 use crate::ops::flags::RunName;
 use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::pages::heading::heading;
@@ -24,7 +25,7 @@ pub struct CiteRequest {
 
 requires!(CiteRequest { run: RunName });
 
-/// What identifies a result. It prints as one fact a line.
+/// What identifies a result. It prints as one fact a line, without the bytes of a pickled estimator.
 #[derive(Debug, Clone)]
 pub struct Citation {
     /// Names the run in any store.
@@ -75,7 +76,16 @@ impl fmt::Display for Citation {
             writeln!(out, "data     {hash} {name}")?;
         }
         writeln!(out, "version  coreflab {} ({})", run.version, run.revision)?;
-        write!(out, "command  coreflab {}", self.command)
+        let command = without_pickles(&self.command);
+        write!(out, "command  coreflab {command}")?;
+        if command != self.command {
+            write!(
+                out,
+                "\n         `history {:.13}` has the pickled estimator in full",
+                self.uuid
+            )?;
+        }
+        Ok(())
     }
 }
 

@@ -13,6 +13,7 @@ use crate::ops::coref::text::html::documents;
 use crate::ops::data::page::lineage;
 use crate::ops::flags::RunName;
 use crate::ops::operation::{Context, Operation, requires};
+use crate::ops::pages::without_pickles;
 use crate::ops::pages::{figures_of_run, metric_of, page_of_run, params};
 use crate::ops::runs::model::StoredModel;
 use crate::ops::workspace::Workspace;
@@ -95,7 +96,7 @@ fn report(lab: &Lab, run: &RunRecord, style: &Style) -> Result<String> {
     };
     let steps = Table::of_stored("steps", "", lab.store.rows::<StepRow>(run.id)?)
         .with_values_of(&metric_of(lab, run)?, &["score", "gain"]);
-    let params = params(lab, run)?;
+    let params = without_pickles(params(lab, run)?);
     let lineages = Job::of(run)?
         .command_line()
         .data

@@ -6,6 +6,7 @@ use super::grid::{Grid, GridPoint};
 use crate::engine::Lab;
 use crate::error::Result;
 use crate::ops::pages::split_name;
+use crate::ops::pages::without_pickles;
 use crate::ops::tables::rank::Rank;
 use crate::render::{Audience, Cell, Page, Table};
 use crate::stats::{Metric, deviation, mean};
@@ -34,7 +35,8 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
         table.rows.push(line(lab, point, scores)?);
     }
     let table = table.without_empty_columns();
-    let mut for_people = without_implied_flags(table.clone(), &grid).only_for(Audience::People);
+    let mut for_people =
+        without_implied_flags(without_pickles(table.clone()), &grid).only_for(Audience::People);
     if let Some(point) = fullest {
         let cv = split_name(lab, &point.run, ScoredSplit::Cv)?.replace(' ', "_");
         for column in &mut for_people.columns {

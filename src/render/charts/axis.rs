@@ -19,6 +19,8 @@ pub struct Axis {
     low: f64,
     step: f64,
     steps: usize,
+    /// A tick below this is moved up to it.
+    least: f64,
     from: f64,
     to: f64,
 }
@@ -52,16 +54,19 @@ impl Axis {
             low,
             step,
             steps: (((high - low) / step - 1e-9).ceil() as usize).max(1),
+            least: f64::MIN,
             from,
             to,
         }
     }
 
-    /// For counts and ranks, which have no ticks between whole numbers.
+    /// For counts and ranks, which have no ticks between whole numbers, nor one at 0 if they start at 1.
     pub fn of_counts(values: impl Iterator<Item = f64>, from: f64, to: f64) -> Self {
-        let axis = Self::enclosing(values, from, to);
+        let values = Vec::from_iter(values);
+        let least = values.iter().copied().fold(1.0, f64::min).floor();
+        let axis = Self::enclosing(values.into_iter(), from, to);
         if axis.step >= 1.0 {
-            return axis;
+            return Self { least, ..axis };
         }
         let low = (axis.low + 1e-9).floor();
         let high = (axis.low + axis.step * axis.steps as f64 - 1e-9).ceil();
@@ -86,7 +91,9 @@ impl Axis {
             true => number(value, decimals),
             false => scientific(value),
         };
-        let values = (0..=self.steps).map(value);
+        let values = (0..=self.steps)
+            .map(value)
+            .map(|value| value.max(self.least));
         values.map(move |value| (self.place(value), label(value)))
     }
 
@@ -116,5 +123,7 @@ mod tests {
         assert_eq!(labels(&[0.0, 3.1e-5]), "0 1e−5 2e−5 3e−5 4e−5");
         let counts = Axis::of_counts([1.0, 2.5].into_iter(), 0.0, 1.0);
         assert_eq!(Vec::from_iter(counts.labels()), ["1", "2", "3"]);
+        let ranks = Axis::of_counts([1.0, 15.0].into_iter(), 0.0, 1.0);
+        assert_eq!(Vec::from_iter(ranks.labels()), ["1", "5", "10", "15"]);
     }
 }

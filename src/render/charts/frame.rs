@@ -70,7 +70,8 @@ impl Frame {
         title: &str,
         width: f64,
     ) -> f64 {
-        let mut y = self.bottom + TICK_LABELS;
+        // Lower than in a panel, to clear the label of a y tick in the corner.
+        let mut y = self.bottom + TICK_LABELS + 2.0;
         canvas.label_row(y, MUTED, ticks.into_iter());
         y += 2.0;
         for line in wrapped(title, width - 2.0 * MARGIN, 2, text_width) {

@@ -11,7 +11,7 @@ use crate::store::tables::TreeNodeRow;
 const MOST_LEVELS: usize = 6;
 const MOST_ENDS: usize = 28;
 /// The widths at which conditions are wrapped: the first with which the tree fits.
-const CONDITION_WIDTHS: [f64; 3] = [160.0, 125.0, 95.0];
+const CONDITION_WIDTHS: [f64; 4] = [160.0, 125.0, 110.0, 95.0];
 const MOST_LINES: usize = 3;
 const GAP: f64 = 14.0;
 const PADDING: f64 = 4.0;

@@ -1,7 +1,8 @@
 //! A page as text. Each format escapes users' text in its own way, so that it stays text.
 
 mod data;
-mod markup;
+mod latex;
+mod markdown;
 mod terminal;
 
 use super::page::{Audience, Cell, Page, Printed, Table};
@@ -45,8 +46,8 @@ impl Style {
             Format::Table => terminal::render(page, self),
             Format::Csv => data::csv(page, self),
             Format::Json => data::json(page, self),
-            Format::Markdown => markup::markdown(page, self),
-            Format::Latex => markup::latex(page, self),
+            Format::Markdown => markdown::render(page, self),
+            Format::Latex => latex::render(page, self),
         }
     }
 

@@ -164,9 +164,7 @@ fn by_method(
     cell: impl Fn(&Summary) -> Cell,
 ) -> Table {
     let mut table = Table::new(key, title, &["Dataset"]).only_for(Audience::People);
-    table
-        .columns
-        .extend(benchmark.methods.iter().map(|method| method.name.clone()));
+    table.add_users_columns(benchmark.methods.iter().map(|method| method.name.clone()));
     let cell = |summary: &Summary| {
         summary
             .failure
@@ -302,9 +300,9 @@ fn add_tests(
         return;
     };
     page.paragraph(format!(
-        "Friedman's test over {datasets} datasets: χ² = {:.2}, p = {}. Mean ranks that are over {:.2} apart differ at the 5% level (Nemenyi).",
+        "Friedman's test over {datasets} datasets: χ² = {:.2}, {}. Mean ranks that are over {:.2} apart differ at the 5% level (Nemenyi).",
         friedman.statistic,
-        crate::render::format::amount(friedman.p),
+        crate::render::p_value(friedman.p),
         critical_difference(ranks.len(), datasets)
     ));
     let line = |test: &BenchmarkTestRow| {

@@ -9,6 +9,7 @@ use crate::ops::compare::resampling::intervals;
 use crate::ops::compare::seeds::seeded_runs_of_each;
 use crate::ops::coref::resolve::spec::Resolve;
 use crate::ops::pages::if_selected_on_test;
+use crate::ops::pages::without_pickles;
 use crate::ops::sweep::grid::Grid;
 use crate::ops::tables::fit::spec::Fit;
 use crate::ops::tables::select::spec::Select;
@@ -42,8 +43,9 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Re
         )
     };
     let for_people = |mut table: Table| {
-        table.columns[1..].clone_from_slice(&given_names);
-        table.only_for(Audience::People)
+        table.columns.truncate(1);
+        table.add_users_columns(given_names.clone());
+        without_pickles(table).only_for(Audience::People)
     };
     let (settings, title) = (settings(lab, &runs)?, "Settings that differ");
     page.table(

@@ -82,7 +82,9 @@ impl Operation for PredictionsRequest {
     }
 
     fn page(&self, predictions: RunRows, context: &Context) -> Result<Page> {
-        let table = Table::of("predictions", "", predictions.rows).with_scores(&["score"]);
+        let mut table = Table::of("predictions", "", predictions.rows).with_scores(&["score"]);
+        let is_users = |name: &&String| self.columns.contains(name) || name.starts_with("p_");
+        table.users_columns = table.columns.iter().filter(is_users).cloned().collect();
         let mut page = marked_list(context.lab(), &predictions.run, table)?;
         page.warnings.extend(predictions.notes);
         Ok(page)

@@ -6,6 +6,7 @@ use clap::Args;
 
 use crate::engine::Job;
 use crate::error::Result;
+use crate::learn::python::without_pickles;
 use crate::ops::compare::resampling::{USUAL_SPLIT, held_out_split};
 use crate::ops::flags::{ArgExt, RunName};
 use crate::ops::operation::{Context, Operation, requires};
@@ -104,6 +105,6 @@ fn add_provenance(page: &mut Page, run: &RunRecord) -> Result<()> {
         "UUID {}{digest}\nStarted {} by coreflab {}, as:",
         run.uuid, run.started_at, run.version
     ));
-    page.listing(Job::of(run)?.command_line().command());
+    page.listing(without_pickles(&Job::of(run)?.command_line().command()));
     Ok(())
 }

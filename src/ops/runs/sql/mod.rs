@@ -110,7 +110,7 @@ fn meant_name(workspace: &Workspace, sql: &str, message: &str) -> Option<String>
 fn rows_page(mut rows: Rows, limit: Option<usize>) -> Page {
     let cut = limit.filter(|&limit| rows.rows.len() > limit);
     rows.rows.truncate(cut.unwrap_or(usize::MAX));
-    let mut page = Page::list(Table::of("rows", "", rows));
+    let mut page = Page::list(Table::of("rows", "", rows).named_by_user());
     page.warnings.extend(cut.map(|limit| {
         format!("only the first {limit} rows are shown; add LIMIT, or --limit 0 for all")
     }));

@@ -5,7 +5,7 @@ use super::spec::Dusek;
 use crate::engine::Lab;
 use crate::error::Result;
 use crate::ops::tables::select::spec::On;
-use crate::render::{Cell, Table};
+use crate::render::{Cell, Table, p_value};
 use crate::store::tables::ColumnFactsRow;
 
 /// Figures closer than this print alike, and decide nothing.
@@ -192,13 +192,6 @@ pub fn table(lab: &Lab, findings: &Findings, study: &Dusek) -> Result<Table> {
             .push([claim.into()].into_iter().chain(cells).collect());
     }
     Ok(table)
-}
-
-fn p_value(p: f64) -> String {
-    match p < 0.001 {
-        true => "p < 0.001".to_string(),
-        false => format!("p = {p:.3}"),
-    }
 }
 
 fn verdict(holds: bool, evidence: String) -> String {

@@ -282,7 +282,7 @@ fn verdicts(lab: &Lab, groups: &[GroupRuns]) -> Result<Table> {
             table.rows[at].resize(table.columns.len(), Cell::Empty);
             table.rows[at].push(verdict);
         }
-        table.columns.push(runs.group.name.clone());
+        table.add_users_columns([runs.group.name.clone()]);
     }
     let width = table.columns.len();
     table

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::spec::Select;
 use crate::error::Result;
 use crate::ops::pages::figures::{Figures, bars};
+use crate::ops::pages::splits::INNER_CV;
 use crate::ops::tables::training::trials::{FEATURES, trial_curves};
 use crate::render::charts::Figure;
 use crate::render::charts::curves::{Curves, Scale, Series};
@@ -28,7 +29,8 @@ pub fn figures(mut figures: Figures, select: &Select) -> Result<Vec<Figure>> {
     );
     let title =
         "the search, round by round. Dots are accepted steps; ticks are rejected candidates";
-    let measure = format!("{} on {}", figures.metric()?, select.on.name());
+    let on = select.on.name().replace("cv", INNER_CV);
+    let measure = format!("{} on {on}", figures.metric()?);
     // A user's selector takes its steps unseen.
     if select.selector.is_none() {
         let rounds = rounds(&figures.rows()?);
