@@ -46,7 +46,10 @@ pub fn heading_of(metric: &str) -> String {
     };
     let of_chains = || match metric.rsplit_once('_')? {
         (measure, "f") => known(measure),
-        (measure, part) => Some(format!("{} {}", known(measure)?, part.to_uppercase())),
+        (measure, part @ ("p" | "r")) => {
+            Some(format!("{} {}", known(measure)?, part.to_uppercase()))
+        }
+        _ => None,
     };
     known(metric)
         .or_else(of_chains)

@@ -179,14 +179,14 @@ impl Curves {
         let mut canvas = Canvas::default();
         let names = || self.series.iter().map(|series| &series.name);
         let has_legend = self.strokes != Strokes::Named && names().any(|name| !name.is_empty());
-        let top = 6.0
+        let top = 8.0
             + if has_legend {
                 canvas.legend(names(), width, self.strokes == Strokes::Marked)
             } else {
                 0.0
             };
         let named = names().filter(|_| self.strokes == Strokes::Named);
-        let end_labels = Vec::from_iter(named.map(|name| fitted(name, 0.3 * width)));
+        let end_labels = Vec::from_iter(named.map(|name| fitted(name, 0.38 * width)));
         let overhang = widest(
             self.abscissa(0.0, 1.0)
                 .ticks()

@@ -37,8 +37,13 @@ impl Frame {
         canvas.rectangle(left, top, right - left, bottom - top, "none", MUTED);
     }
 
+    /// Of crowded ticks, every second has its label.
     pub fn y_labels(self, canvas: &mut Canvas, axis: &Axis) {
-        for (y, label) in axis.ticks() {
+        let ticks = Vec::from_iter(axis.ticks());
+        let is_crowded = ticks
+            .windows(2)
+            .any(|pair| (pair[0].0 - pair[1].0).abs() < LINE_HEIGHT);
+        for (y, label) in ticks.into_iter().rev().step_by(1 + usize::from(is_crowded)) {
             canvas.text(self.left - 5.0, y, "end", MUTED, &label);
         }
     }

@@ -154,7 +154,7 @@ pub struct Panels {
     pub title: String,
     pub y_title: String,
     pub legend: Vec<String>,
-    /// Each group starts a row, and is folded if the row has no room for it.
+    /// Each group is a row. If one is too long for that, all the panels fill the rows in turn.
     pub groups: Vec<Vec<Panel>>,
     /// Whether all panels have one scale.
     pub shared_scale: bool,
@@ -200,13 +200,17 @@ impl Panels {
         });
         let whole_width = left + (width + gap) * columns as f64 - gap + MARGIN;
         let is_alone = self.all().count() == 1;
-        let height = (0.7 * width).clamp(90.0, if is_alone { 220.0 } else { 150.0 });
+        let height = (0.64 * width).clamp(90.0, if is_alone { 220.0 } else { 150.0 });
 
         let (mut canvas, mut bottom) = (Canvas::default(), 0.0);
         if self.legend.len() > 1 {
             bottom = canvas.legend(&self.legend, whole_width, true);
         }
-        for row in self.groups.iter().flat_map(|group| group.chunks(columns)) {
+        let groups = match columns < longest {
+            true => vec![Vec::from_iter(self.all())],
+            false => self.groups.iter().map(Vec::from_iter).collect(),
+        };
+        for row in groups.iter().flat_map(|group| group.chunks(columns)) {
             let has_titles = row.iter().any(|panel| !panel.title.is_empty());
             let top = bottom + if has_titles { 18.0 } else { 2.0 };
             for (column, panel) in row.iter().enumerate() {

@@ -53,7 +53,7 @@ pub fn draw(title: &str, nodes: &[TreeNodeRow], is_regression: bool) -> Option<P
     let title = match tree.is_whole() {
         true => format!("{title}. Leaves are shaded"),
         false => {
-            format!("{title}. Leaves are shaded; `model` prints the branches that are cut short")
+            format!("{title}. Leaves are shaded, and … marks a branch that is cut short")
         }
     };
     Some(Picture::new(&title, move |room| {

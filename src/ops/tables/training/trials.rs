@@ -108,7 +108,9 @@ fn reason(chosen: &LearnerTrialRow, best: &LearnerTrialRow, metric: &str) -> Str
 pub const FEATURES: &str = "number of features";
 
 pub fn trial_curves(trials: &[LearnerTrialRow]) -> Option<Curves> {
-    let best = Some(best_of_each_size(trials)).filter(|best| best.len() > 1)?;
+    let mut best = Some(best_of_each_size(trials)).filter(|best| best.len() > 1)?;
+    // The constant model has no place on a logarithmic axis.
+    best.retain(|trial| trial.n_features > 0);
     let series = |alike: &[&LearnerTrialRow]| Series {
         name: if alike[0].trial == best[0].trial {
             "all features".to_string()

@@ -2,7 +2,7 @@
 
 use super::headings::heading;
 use super::numbers::Rounding;
-use super::text::escaped;
+use super::text::{BREAK, breakable, escaped};
 use crate::render::charts::fonts::text_width;
 use crate::render::format::Style;
 use crate::render::page::{Cell, Table};
@@ -31,8 +31,16 @@ impl Column {
     }
 
     pub fn longest_word(&self) -> f64 {
-        let texts = self.cells.iter().chain([&self.heading]);
-        let words = texts.flat_map(|text| text.split([' ', ',', '/']));
+        let texts = Vec::from_iter(
+            self.cells
+                .iter()
+                .chain([&self.heading])
+                .map(|text| breakable(text)),
+        );
+        let words = texts
+            .iter()
+            .flat_map(|text| text.split(BREAK))
+            .flat_map(|part| part.split(' '));
         words.map(width).fold(0.0, f64::max)
     }
 }
@@ -109,8 +117,8 @@ pub fn of(table: &Table, style: &Style) -> Vec<Column> {
         }
         let rounding = rounding(at);
         let spelt = |cell: &Cell| match cell {
-            Cell::Text(text) => spelt_text(&table.key, name(at), text),
-            _ => rounding.spelt(cell, style),
+            _ if cell.is_number() => rounding.spelt(cell, style),
+            _ => spelt_text(&table.key, name(at), &style.text(cell)),
         };
         Column {
             heading: match name(at) {
@@ -142,9 +150,7 @@ fn spelt_text(table: &str, column: &str, text: &str) -> String {
     };
     match (table, column) {
         (_, "metric" | "count") => escaped(&heading_of(text)),
-        (_, "figure") | ("errors", "type") | ("figures", "name") => {
-            escaped(&text.replace('_', " "))
-        }
+        (_, "figure") | ("errors", "type") | ("figures", "name") => heading(text),
         _ if SETTINGS.contains(&table) => Vec::from_iter(text.split(' ').map(word)).join(" "),
         _ => escaped(text),
     }

@@ -4,9 +4,8 @@ use super::text::escaped;
 use crate::render::heading_of;
 
 /// In LaTeX. Any other name is put together from its words.
-const HEADINGS: [(&str, &str); 34] = [
+const HEADINGS: [(&str, &str); 32] = [
     ("of_run", "Run"),
-    ("id", "Run"),
     ("uuid", "UUID"),
     ("n", "$n$"),
     ("k", "$k$"),
@@ -25,7 +24,6 @@ const HEADINGS: [(&str, &str); 34] = [
     ("cv", "CV"),
     ("mi", "MI"),
     ("mrmr", "mRMR"),
-    ("cor", "Correlation"),
     ("rfe", "RFE"),
     ("on", "Selected on"),
     ("by", "Ranking"),
@@ -66,8 +64,7 @@ pub fn heading(name: &str) -> String {
         return format!("$n$ ({})", words(counted));
     }
     let mut text = words(name);
-    let first = name.split(['_', ' ']).next().unwrap_or_default();
-    if let Some(initial) = text.get_mut(..1).filter(|_| known(first).is_none()) {
+    if let Some(initial) = text.get_mut(..1).filter(|_| !name.starts_with("mrmr")) {
         initial.make_ascii_uppercase();
     }
     text
@@ -76,7 +73,7 @@ pub fn heading(name: &str) -> String {
 /// The longest ending that has a heading takes it, as in `test_pr_auc`.
 fn words(name: &str) -> String {
     let word = |word: &str| {
-        let is_plain = ["on", "by", "id"].contains(&word);
+        let is_plain = ["on", "by"].contains(&word);
         known(word).filter(|_| !is_plain)
     };
     word(name).unwrap_or_else(|| match name.split_once(['_', ' ']) {
@@ -95,7 +92,7 @@ mod tests {
             ("of_run", "Run"),
             ("test_pr_auc", "Test PR AUC"),
             ("cv_f1", "CV F1"),
-            ("bcub_f", "B³ F1"),
+            ("bcub_f", r"B\textsuperscript{3} F1"),
             ("conll_gain", "CoNLL gain"),
             ("n_mrmr", "$n$ (mRMR)"),
             ("by_mi", "By MI"),

@@ -12,11 +12,41 @@ use crate::render::page::{Block, Page, Table};
 use columns::Column;
 use text::{breakable, escaped};
 
-/// In points: a paper's text of 16 cm, and the room around a column.
+/// In points: a paper's text of 16 cm.
 const PAGE_WIDTH: f64 = 455.0;
-const PADDING: f64 = 12.0;
 /// A column of text is broken into lines no shorter than this.
 const NARROWEST_PARAGRAPH: f64 = 90.0;
+
+/// How tightly a table is set.
+#[derive(Clone, Copy)]
+struct Setting {
+    commands: &'static str,
+    /// Of its letters, beside those of the text.
+    scale: f64,
+    /// The points around a column.
+    padding: f64,
+}
+
+const ROOMY: Setting = Setting {
+    commands: "",
+    scale: 1.0,
+    padding: 12.0,
+};
+const TIGHT: Setting = Setting {
+    commands: r"\small\setlength{\tabcolsep}{4pt}",
+    scale: 0.925,
+    padding: 8.0,
+};
+
+impl Setting {
+    /// The points that are left over if each column is as narrow as it can be.
+    fn spare<'a>(self, columns: impl IntoIterator<Item = &'a Column>) -> f64 {
+        let widths = columns
+            .into_iter()
+            .map(|column| self.scale * narrowest(column) + self.padding);
+        PAGE_WIDTH - widths.sum::<f64>()
+    }
+}
 
 fn comment(text: &str) -> String {
     let line = |line| format!("% {}\n", printable(line));
@@ -55,7 +85,8 @@ fn narrowest(column: &Column) -> f64 {
     }
 }
 
-/// One that is too wide for a page has parts one below the other, and each repeats the columns that name the rows.
+/// One that is too wide for a page is set tightly. If that is not enough it has parts, one below the other, and
+/// each repeats the columns that name the rows.
 fn table(table: &Table, style: &Style) -> String {
     let columns = columns::of(table, style);
     let names = columns
@@ -63,49 +94,51 @@ fn table(table: &Table, style: &Style) -> String {
         .take(2)
         .take_while(|column| !column.is_numeric);
     let (names, others) = columns.split_at(names.count().max(1).min(columns.len()));
-    let fits = |part: &[Column]| {
-        let widths = names
-            .iter()
-            .chain(part)
-            .map(|column| narrowest(column) + PADDING);
-        part.len() == 1 || widths.sum::<f64>() <= PAGE_WIDTH
+    let setting = if ROOMY.spare(&columns) >= 0.0 {
+        ROOMY
+    } else {
+        TIGHT
     };
-    let sizes = (1..=others.len()).map(|parts| others.len().div_ceil(parts));
-    let size = sizes
-        .into_iter()
-        .find(|&size| others.chunks(size).all(fits));
-    let Some(size) = size.filter(|&size| size < others.len()) else {
-        return format!("\\noindent\n{}\n", tabular(&Vec::from_iter(&columns)));
+    let fits = |part: &[Column]| part.len() == 1 || setting.spare(names.iter().chain(part)) >= 0.0;
+    let mut sizes = (1..=others.len()).map(|parts| others.len().div_ceil(parts));
+    let size = sizes.find(|&size| others.chunks(size).all(fits));
+    let body = match size.filter(|&size| size < others.len()) {
+        None => tabular(&Vec::from_iter(&columns), setting),
+        Some(size) => {
+            let part = |part| tabular(&Vec::from_iter(names.iter().chain(part)), setting);
+            let parts = Vec::from_iter(others.chunks(size).map(part)).join("\\\\\\addlinespace\n");
+            format!("\\begin{{tabular}}{{@{{}}l@{{}}}}\n{parts}\n\\end{{tabular}}")
+        }
     };
-    let parts = others
-        .chunks(size)
-        .map(|part| tabular(&Vec::from_iter(names.iter().chain(part))));
-    format!(
-        "\\noindent\n\\begin{{tabular}}{{@{{}}l@{{}}}}\n{}\n\\end{{tabular}}\n",
-        Vec::from_iter(parts).join("\\\\\\addlinespace\n")
-    )
+    match setting.commands {
+        "" => format!("\\noindent\n{body}\n"),
+        commands => format!("\\noindent{{{commands}%\n{body}}}\n"),
+    }
 }
 
 /// Where the columns are too wide together, those of text give way and are set as paragraphs.
-fn tabular(columns: &[&Column]) -> String {
-    let ranges = Vec::from_iter(
-        columns
-            .iter()
-            .map(|column| (narrowest(column), column.width())),
-    );
-    let least: f64 = ranges.iter().map(|(least, _)| least + PADDING).sum();
-    let wanted: f64 = ranges.iter().map(|(least, most)| most - least).sum();
-    let granted = ((PAGE_WIDTH - least) / wanted).max(0.0);
-    let shares = Vec::from_iter(ranges.iter().map(|(least, most)| {
+fn tabular(columns: &[&Column], setting: Setting) -> String {
+    let range =
+        |column: &&Column| [narrowest(column), column.width()].map(|width| setting.scale * width);
+    let ranges = Vec::from_iter(columns.iter().map(range));
+    let wanted: f64 = ranges.iter().map(|[least, most]| most - least).sum();
+    let granted = (setting.spare(columns.iter().copied()) / wanted).max(0.0);
+    let shares = Vec::from_iter(ranges.iter().map(|[least, most]| {
         (granted < 1.0 && most > least).then(|| (least + granted * (most - least)) / PAGE_WIDTH)
     }));
+    // `\raggedright` takes over `\\`.
+    let end = if shares.iter().any(Option::is_some) {
+        r"\tabularnewline"
+    } else {
+        r"\\"
+    };
     let alignment = |(column, share): (&&Column, &Option<f64>)| match share {
         Some(share) => format!("p{{{:.2}\\linewidth}}", (100.0 * share).floor() / 100.0),
         None => if column.is_numeric { "r" } else { "l" }.to_string(),
     };
     let line = |text: &dyn Fn(&Column) -> &String| {
         let cell = |(column, share): (&&Column, &Option<f64>)| match share {
-            Some(_) => format!("{{\\raggedright {}\\strut\\par}}", breakable(text(column))),
+            Some(_) => format!("\\raggedright {}", breakable(text(column))),
             None => text(column).clone(),
         };
         let line = Vec::from_iter(columns.iter().zip(&shares).map(cell)).join(" & ");
@@ -115,7 +148,7 @@ fn tabular(columns: &[&Column]) -> String {
         } else {
             ""
         };
-        format!("{guard}{line} \\\\\n")
+        format!("{guard}{line} {end}\n")
     };
     let rows = 0..columns.first().map_or(0, |column| column.cells.len());
     format!(

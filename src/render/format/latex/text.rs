@@ -2,6 +2,9 @@
 
 use crate::render::format::printable;
 
+pub const BREAK: &str = r"\allowbreak{}";
+const LONGEST_WHOLE_WORD: usize = 30;
+
 /// Needs no package: Latin letters with accents pass, and what pdfLaTeX cannot set is shown by its code point.
 pub fn escaped(text: &str) -> String {
     let mut escaped = String::new();
@@ -33,24 +36,15 @@ pub fn escaped(text: &str) -> String {
             'Δ' => escaped += r"$\Delta$",
             '×' | '✗' => escaped += r"$\times$",
             '∅' => escaped += r"$\emptyset$",
+            '²' => escaped += r"\textsuperscript{2}",
+            '³' => escaped += r"\textsuperscript{3}",
             'χ' => escaped += r"$\chi$",
             '−' => escaped += "$-$",
             '─' => escaped.push('-'),
             '│' | '├' | '└' => escaped += r"\textbar{}",
-            ' '..='~'
-            | '–'
-            | '—'
-            | '‘'
-            | '’'
-            | '“'
-            | '”'
-            | '…'
-            | '²'
-            | '³'
-            | '±'
-            | '°'
-            | '§'
-            | '·' => escaped.push(letter),
+            ' '..='~' | '–' | '—' | '‘' | '’' | '“' | '”' | '…' | '±' | '°' | '§' | '·' => {
+                escaped.push(letter)
+            }
             'À'..='ž' if !"ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų".contains(letter) => {
                 escaped.push(letter)
             }
@@ -65,14 +59,11 @@ pub fn escaped(text: &str) -> String {
     escaped
 }
 
-/// Lets a line end inside a list or a path.
+/// Lets a line end inside a long list, path or name.
 pub fn breakable(latex: &str) -> String {
-    let mut text = String::new();
-    for part in latex.split_inclusive([',', '/']) {
-        if !text.is_empty() && !part.starts_with(' ') {
-            text += r"\allowbreak{}";
-        }
-        text += part;
-    }
-    text
+    let word = |word: &str| match word.len() > LONGEST_WHOLE_WORD {
+        true => Vec::from_iter(word.split_inclusive([',', '/', '_', '&'])).join(BREAK),
+        false => word.to_string(),
+    };
+    Vec::from_iter(latex.split(' ').map(word)).join(" ")
 }
