@@ -1,7 +1,7 @@
 //! The figures that runs of several kinds have.
 
 use super::legend::Legend;
-use super::{is_regression, metric_of};
+use super::{is_regression, metric_of, split_name};
 use crate::engine::Lab;
 use crate::error::Result;
 use crate::render::charts::curves::{Curves, Scale, Series, Strokes};
@@ -90,7 +90,10 @@ impl<'a> Figures<'a> {
             "scores",
             "score",
             Marks::Bars,
-            scores(&self.rows()?),
+            scores(
+                &self.rows()?,
+                split_name(self.lab, self.run, ScoredSplit::Cv)?,
+            ),
         );
         let rule =
             |row: &RuleRow| ChartRow::new(row.conditions.replace(")&(", ") & ("), row.confidence);
@@ -118,7 +121,8 @@ pub fn model_figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Fi
     figures.with_predictions()
 }
 
-fn scores(metrics: &[MetricRow]) -> Vec<ChartRow> {
+/// `cv` is what the run's folds are called.
+fn scores(metrics: &[MetricRow], cv: &str) -> Vec<ChartRow> {
     // A loss has another scale than the other scores, and the opposite direction.
     let is_shown = |row: &&MetricRow| {
         is_headline(&row.name) && !Metric::find(&row.name).is_some_and(Metric::is_loss)
@@ -131,7 +135,7 @@ fn scores(metrics: &[MetricRow]) -> Vec<ChartRow> {
     };
     let bar = |row: &MetricRow| {
         ChartRow::new(
-            format!("{}, {}", heading_of(&row.name), row.split),
+            format!("{}, {}", heading_of(&row.name), row.split.replace("cv", cv)),
             row.value,
         )
     };
