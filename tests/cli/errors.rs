@@ -134,8 +134,11 @@ fn compare_lists_the_mentions_that_only_one_system_gets_right() {
             .starts_with("correct")
     }));
     assert!(
-        lab.ok(&format!("compare {soon} {soon} --reps 100"))
-            .contains("the same mentions right")
+        lab.ok(&format!(
+            "show {} --all",
+            lab.run(&format!("compare {soon} {soon} --reps 100"))
+        ))
+        .contains("the same mentions right")
     );
 }
 

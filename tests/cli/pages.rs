@@ -142,8 +142,10 @@ fn chain_scores_are_ranked_only_under_the_same_rules() {
 
     let methods =
         "--method a='resolve --system soon' --method b='resolve --system soon --singletons keep'";
-    assert!(!lab.ok(&format!("benchmark demo {methods}")).contains('*'));
-    assert!(lab.notes("show last").contains("different rules"));
+    assert!(
+        lab.misused(&format!("benchmark demo {methods}"))
+            .contains("different rules")
+    );
     assert!(!lab.ok("table 1 2 --plain").contains('*'));
     assert!(lab.notes("table 1 2 --plain").contains("different rules"));
     let table = lab.ok("table 1 2 3 --plain --metrics conll_f --format markdown");

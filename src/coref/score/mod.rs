@@ -110,6 +110,11 @@ impl Rules {
         }
     }
 
+    /// Where the heads come from, if matching reads them.
+    pub fn heads_read(self) -> Option<Heads> {
+        (self.matching != Matching::Exact).then_some(self.heads)
+    }
+
     pub fn check(self, format: Format) -> Result<()> {
         if format != Format::Conllu && self.matching != Matching::Exact {
             return Err(Error::failed(format!(

@@ -2,7 +2,7 @@
 
 use super::chains::{ARTIFACT_PREFIX, StoredResponses, link_scores_name, saved_zeros};
 use super::selection::Selection;
-use crate::coref::score::{self, Counts, Heads, Matching, Rules, mean_metric};
+use crate::coref::score::{self, Counts, Heads, Rules, mean_metric};
 use crate::coref::{Document, Mention, Response};
 use crate::engine::run::Run;
 use crate::error::{Result, first_warnings};
@@ -166,7 +166,7 @@ impl<'a> HeldOut<'a> {
                 .head
                 .is_none_or(|head| head as usize == mention.span.first())
         };
-        let uses_stated_heads = rules.matching != Matching::Exact && rules.heads == Heads::File;
+        let uses_stated_heads = rules.heads_read() == Some(Heads::File);
         if uses_stated_heads
             && longer.len() >= TELLING_MENTIONS
             && longer.iter().all(starts_with_head)

@@ -126,10 +126,7 @@ pub fn check_same_matching(runs: &[RunRecord]) -> Result<()> {
         let Some(rules) = Spec::of(run)?.scores().rules() else {
             continue;
         };
-        let matching = (
-            rules.matching,
-            (rules.matching != Matching::Exact).then_some(rules.heads),
-        );
+        let matching = (rules.matching, rules.heads_read());
         let (first_id, first_matching) = *first.get_or_insert((run.id, matching));
         if matching != first_matching {
             return Err(Error::failed(format!(

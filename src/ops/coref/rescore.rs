@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::page::{add_chain_scores, add_rules};
-use crate::coref::score::{Heads, Matching, Rules};
+use crate::coref::score::{Heads, Rules};
 use crate::engine::exposure::Caveat;
 use crate::engine::results::chains::Chains;
 use crate::engine::results::held_out::{HeldOut, NO_KEY};
@@ -56,7 +56,7 @@ impl Experiment for Rescore {
     fn check(&self, lab: &Lab) -> Result<()> {
         let source = lab.record(&self.of)?;
         let stored = Spec::of(&source)?.scores().rules();
-        let reads_file = self.rules.heads == Heads::File && self.rules.matching != Matching::Exact;
+        let reads_file = self.rules.heads_read() == Some(Heads::File);
         if reads_file && stored.is_some_and(|rules| rules.heads == Heads::Tree) {
             return Err(Error::failed(format!(
                 "run {} stored the heads of the tree, and not those of the file; keep --heads tree, or train again",

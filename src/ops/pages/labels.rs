@@ -170,6 +170,7 @@ pub fn caption(lab: &Lab, run: &RunRecord) -> Result<String> {
         .iter()
         .find_map(|run| run.data.as_ref())
         .map(|data| data.name.clone());
+    let data = Spec::of(run)?.subject().or(data);
     Ok(match (method(lab, run)?, data) {
         (method, Some(data))
             if !method.is_empty()

@@ -118,6 +118,15 @@ impl Operation for BenchmarkRequest {
                 "no method can run on any of the data: {cause}"
             )));
         }
+        let rules = spec.specs().filter_map(|spec| spec.scores().rules());
+        let rules = Vec::from_iter(
+            rules.map(|rules| (rules.matching, rules.heads_read(), rules.singletons)),
+        );
+        if rules.iter().any(|other| *other != rules[0]) {
+            return Err(Error::usage(
+                "chain scores by different rules cannot be ranked together; give all methods the same --match, --singletons and --heads",
+            ));
+        }
         workspace.launch_one(spec)
     }
 

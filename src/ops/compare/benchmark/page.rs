@@ -1,7 +1,5 @@
 //! A benchmark's table of methods by datasets, with its ranks and tests.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::spec::{Benchmark, FRIEDMAN, Finished, WILCOXON};
 use crate::engine::Experiment;
 use crate::engine::Lab;
@@ -110,14 +108,10 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -
         ));
         return Ok(());
     }
-    let (mut summaries, ranks) = (
+    let (summaries, ranks) = (
         summaries(lab, run, benchmark)?,
         lab.store.rows::<BenchmarkRankRow>(run.id)?,
     );
-    let mixed = mixed_rules(lab, run)?;
-    for summary in summaries.iter_mut().flatten() {
-        summary.is_best &= !mixed.contains_key(&summary.dataset);
-    }
     page.table(scores(benchmark, &summaries, &ranks));
     if !page.is_short || summaries.len() <= DATASETS_WITH_FEATURES {
         page.table(features(benchmark, &summaries));
@@ -134,26 +128,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, benchmark: &Benchmark) -
         ))
     };
     page.warn(summaries.iter().flatten().filter_map(failure).collect());
-    let note = |(corpus, rules): (String, BTreeSet<String>)| {
-        format!(
-            "on {corpus} the methods were scored by different rules, so their scores cannot be compared: {}",
-            Vec::from_iter(rules).join("; ")
-        )
-    };
-    page.warn(mixed.into_iter().map(note).collect());
     Ok(())
-}
-
-/// The corpora on which the methods were not scored alike, each with its rules.
-fn mixed_rules(lab: &Lab, run: &RunRecord) -> Result<BTreeMap<String, BTreeSet<String>>> {
-    let mut by_corpus: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for child in lab.store.children(run.id)? {
-        if let Some((rules, data)) = lab.store.scoring_rules(child.id)?.zip(child.data) {
-            by_corpus.entry(data.name).or_default().insert(rules);
-        }
-    }
-    by_corpus.retain(|_, rules| rules.len() > 1);
-    Ok(by_corpus)
 }
 
 fn by_method(

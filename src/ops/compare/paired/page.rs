@@ -9,11 +9,12 @@ use crate::ops::compare::resampling::intervals;
 use crate::ops::compare::seeds::seeded_runs_of_each;
 use crate::ops::coref::resolve::spec::Resolve;
 use crate::ops::pages::if_selected_on_test;
+use crate::ops::pages::labels::labels;
 use crate::ops::pages::without_pickles;
 use crate::ops::sweep::grid::Grid;
 use crate::ops::tables::fit::spec::Fit;
 use crate::ops::tables::select::spec::Select;
-use crate::render::{Audience, Cell, Page, Table, is_headline};
+use crate::render::{Audience, Cell, Page, Table, is_headline, percent};
 use crate::stats::mean;
 use crate::store::tables::{MetricRow, TunedRow};
 use crate::store::{RunRecord, ScoredSplit, row};
@@ -47,6 +48,31 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Re
         table.add_users_columns(given_names.clone());
         without_pickles(table).only_for(Audience::People)
     };
+    if page.is_short {
+        page.long_table(paired_differences(lab, run, compare)?);
+        let mut scores = intervals(lab, run)?.without(&["metric", "level", "reps", "size", "unit"]);
+        let how = &compare.resampling;
+        let has_seeds = runs.iter().any(|run| run.kind == "sweep");
+        scores.title = format!(
+            "{} on {split}, with {}% intervals over {}s{}",
+            how.metric,
+            percent(how.level),
+            how.unit.name(),
+            if has_seeds { " and seeds" } else { "" }
+        );
+        scores.columns.push("what".to_string());
+        for (line, label) in scores.rows.iter_mut().zip(labels(lab, &runs)?) {
+            line.push(label.into());
+        }
+        page.long_table(scores);
+        if !has_seeds && Spec::of(&runs[0])?.scores().rules().is_some() {
+            page.suggest(
+                format!("predictions {}", run.id),
+                "the mentions on which they disagree",
+            );
+        }
+        return Ok(());
+    }
     let (settings, title) = (settings(lab, &runs)?, "Settings that differ");
     page.table(
         side_by_side("spec", title, "setting", settings.clone()).only_for(Audience::Programs),
@@ -80,6 +106,15 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Re
     page.table(scores.only_for(Audience::Programs));
     page.table(intervals(lab, run)?);
 
+    page.table(paired_differences(lab, run, compare)?);
+    // A bundle without data has no text to show.
+    if runs.iter().all(|compared| !compared.withheld) {
+        add_disagreements(page, lab, run)?;
+    }
+    Ok(())
+}
+
+fn paired_differences(lab: &Lab, run: &RunRecord, compare: &Compare) -> Result<Table> {
     let columns = [
         "first",
         "second",
@@ -113,12 +148,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Re
             runs.0, runs.1, metric, difference, low, high, p, p_holm
         ]);
     }
-    page.table(table.with_values_of(&compare.resampling.metric, &["difference", "low", "high"]));
-    // A bundle without data has no text to show.
-    if runs.iter().all(|compared| !compared.withheld) {
-        add_disagreements(page, lab, run)?;
-    }
-    Ok(())
+    Ok(table.with_values_of(&compare.resampling.metric, &["difference", "low", "high"]))
 }
 
 fn add_disagreements(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
