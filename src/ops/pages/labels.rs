@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::Lab;
+use crate::engine::{Lab, Spec};
 use crate::error::{Result, first_of};
 use crate::learn::python::{SELECTOR, short_name};
 use crate::store::RunRecord;

@@ -136,6 +136,14 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Resu
             "Change from the full model's {} of {full_value:.3} on {}, with {percent}% intervals over {units}",
             how.metric, how.split
         );
+        for (line, finding) in brief.rows.iter_mut().zip(&findings) {
+            line.pop();
+            line.push(brief_p(finding.result.p_holm));
+        }
+        if findings.iter().all(|finding| finding.mode == first.mode) {
+            brief = brief.without(&["mode"]);
+            brief.columns[0] = first.mode.name().to_string();
+        }
         if ablate.by.is_some() {
             brief
                 .columns
@@ -146,7 +154,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Resu
                     .extreme()
                     .filter(|_| p_holm.is_some_and(|p| p < alpha));
                 line.extend::<Vec<Cell>>(row![
-                    p_holm.map(Cell::Amount),
+                    p_holm.map(brief_p),
                     extreme.map(|slice| &slice.slice)
                 ]);
             }
@@ -161,6 +169,13 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Resu
         page.suggest(format!("plot {}", run.id), "the heat map");
     }
     Ok(())
+}
+
+fn brief_p(p: f64) -> Cell {
+    match p < 0.001 {
+        true => "<0.001".into(),
+        false => Cell::Amount((1000.0 * p).round() / 1000.0),
+    }
 }
 
 fn add_slices(page: &mut Page, findings: &[Finding], by: &str, alpha: f64) {
