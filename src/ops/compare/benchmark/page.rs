@@ -1,5 +1,7 @@
 //! A benchmark's table of methods by datasets, with its ranks and tests.
 
+use std::collections::BTreeMap;
+
 use super::spec::{Benchmark, FRIEDMAN, Finished, WILCOXON};
 use crate::engine::Experiment;
 use crate::engine::Lab;
