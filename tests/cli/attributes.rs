@@ -9,8 +9,7 @@ fn with_hints() -> Lab {
         let marks = line
             .split_once("Entity=")
             .filter(|_| !line.starts_with('#'));
-        let closed =
-            marks.and_then(|(_, marks)| Some(marks.split_once(')')?.0.rsplit('(').next()?));
+        let closed = marks.and_then(|(_, marks)| marks.split_once(')')?.0.rsplit('(').next());
         let id = closed.map(|closed| closed.split('-').next().unwrap());
         match id.map(|id| String::from_iter(id.chars().filter(char::is_ascii_digit))) {
             Some(number) => format!("{line}|Hint=h{number}|Rank={number}\n"),
