@@ -240,7 +240,7 @@ impl Table {
 
     /// Whether a short page would gain by cutting it.
     pub fn is_long(&self) -> bool {
-        self.rows.len() > FIRST_ROWS + 2
+        self.rows.len() > FIRST_ROWS + 3
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {

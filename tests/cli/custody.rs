@@ -146,8 +146,9 @@ fn a_bundle_of_applied_pairs_has_what_extracts_them_again() {
     let lab = Lab::with_corpus();
     lab.ok("extract demo --features soon --as pairs");
     lab.ok("derive pairs --add 'near=sentDist<2' --as mine");
-    lab.ok("resolve demo --pairs mine --learner tree");
+    lab.ok("reduct demo");
     assert!(lab.fails("export last").contains("not on a stored table"));
+    lab.ok("resolve demo --pairs mine --learner tree");
     lab.ok("apply last test.conllu");
     lab.ok("bundle last --out b.db");
     lab.ok("--db b.db reproduce --all");

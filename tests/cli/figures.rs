@@ -98,3 +98,15 @@ fn a_long_name_keeps_both_its_ends() {
     let svg = drawn(&lab, "last --width column");
     assert!(svg.contains(">first_") && svg.contains("last<"), "{svg}");
 }
+
+#[test]
+fn a_search_that_auto_returns_to_is_one_series() {
+    let lab = Lab::new();
+    lab.ok("demo --data-only");
+    lab.ok("select demo_pairs");
+    let searches = lab.column::<String>("SELECT search FROM learner_trials ORDER BY trial");
+    let turns = searches.chunk_by(|a, b| a == b);
+    assert_eq!(turns.filter(|turn| turn[0] == "rfe").count(), 2);
+    lab.ok("plot last --figure sizes --out sizes.svg");
+    assert_eq!(lab.read("sizes.svg").matches(">rfe<").count(), 1);
+}

@@ -25,7 +25,7 @@ fn a_search_leads_with_its_features_and_the_interval_that_bootstrap_gives() {
     let first = format!("Selected ({}): {}", selected.len(), selected.join(", "));
     assert_eq!(page.lines().nth(2), Some(first.as_str()));
 
-    lab.ok("bootstrap 1");
+    lab.ok("bootstrap 1 --reps 1000");
     let [low, high] = ["low", "high"].map(|end| lab.value(&format!("SELECT {end} FROM intervals")));
     let constant = lab.value("SELECT value FROM baselines WHERE split = 'test' AND name = 'f1'");
     let [f1, low, high, constant]: [f64; 4] = [lab.metric(1, "test", "f1"), low, high, constant];

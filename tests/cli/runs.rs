@@ -9,7 +9,7 @@ fn the_demo_fits_a_screen_and_stores_the_papers_tables() {
     let lab = Lab::new();
     let printed = lab.ok("demo");
     assert!(printed.lines().count() <= 24, "{printed}");
-    let whole = lab.ok("show 1");
+    let whole = lab.ok("show 1 --all");
     assert!((2..=7).all(|table| whole.contains(&format!("Table {table}."))));
     assert!(
         printed.contains("synthetic") && printed.lines().all(|line| line.chars().count() <= 80),
@@ -23,7 +23,7 @@ fn the_demo_fits_a_screen_and_stores_the_papers_tables() {
     };
     assert_eq!(
         ["select", "fit", "bootstrap", "compare"].map(children),
-        [108, 11, 4, 2]
+        [108, 11, 4, 6]
     );
     assert_eq!(
         lab.ok(&format!("show {study} --table 3 --format csv"))

@@ -5,7 +5,7 @@ use crate::engine::Lab;
 use crate::engine::exposure::Caveat;
 use crate::engine::results::evidence::Evidence;
 use crate::error::{Error, Result};
-use crate::ops::compare::resampling::{FEW_UNITS, USUAL_LEVEL, USUAL_REPS};
+use crate::ops::compare::resampling::{FEW_UNITS, USUAL_LEVEL};
 use crate::render::{Cell, Page, Printed, Table, percent};
 use crate::stats::bootstrap::{percentile_interval, replicates};
 use crate::store::tables::{BaselineRow, MetricRow};
@@ -14,8 +14,10 @@ use crate::store::{RunRecord, ScoredSplit, Status, row};
 /// A run that was given no metric is shown by the first of these that it has.
 const USUAL_METRICS: [&str; 4] = ["conll_f", "f1", "rmse", "auc"];
 const CHAIN_METRICS: [&str; 5] = ["muc_f", "bcub_f", "ceafe_f", "mentions_f", "zero_f"];
-/// A large split gets fewer replicates, so that the page comes at once.
-const MOST_DRAWS: usize = 50_000_000;
+/// With `bootstrap`'s usual number, the page of a small run would take longer than the run.
+const REPS: usize = 1000;
+/// A large split gets fewer still.
+const MOST_DRAWS: usize = 10_000_000;
 const FEWEST_REPS: usize = 200;
 
 /// A split that the short page reports.
@@ -85,7 +87,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<bool> {
     Ok(true)
 }
 
-/// As `bootstrap` gives it by default. There is none of too few units, or where the store lacks the labels.
+/// As `bootstrap` gives it. There is none of too few units, or where the store lacks the labels.
 fn interval(lab: &Lab, run: &RunRecord, scored: &Reported) -> Result<Option<Printed>> {
     if !scored.is_unbiased || run.status != Status::Done {
         return Ok(None);
@@ -94,7 +96,7 @@ fn interval(lab: &Lab, run: &RunRecord, scored: &Reported) -> Result<Option<Prin
         let statistic = evidence.statistic(&scored.metric, evidence.largest_unit())?;
         let units = statistic.units.len();
         let cost = statistic.units.iter().map(Vec::len).sum::<usize>();
-        let reps = (MOST_DRAWS / cost.max(1)).clamp(FEWEST_REPS, USUAL_REPS);
+        let reps = (MOST_DRAWS / cost.max(1)).clamp(FEWEST_REPS, REPS);
         let drawn = (units >= FEW_UNITS).then(|| replicates(&[statistic], reps, units, run.seed));
         drawn.transpose()
     });

@@ -112,7 +112,7 @@ impl Operation for DemoRequest {
                 .unwrap_or_default()
         ));
         let next = [
-            (format!("show {}", study.id), "the whole study"),
+            (format!("show {} --all", study.id), "the whole study"),
             (
                 "select demo_pairs".to_string(),
                 "let coreflab choose the learner",

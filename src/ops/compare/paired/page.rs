@@ -61,7 +61,9 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Re
             if has_seeds { " and seeds" } else { "" }
         );
         scores.columns.push("what".to_string());
-        for (line, label) in scores.rows.iter_mut().zip(labels(lab, &runs)?) {
+        let systems = seeded_runs_of_each(lab, &runs)?.into_iter();
+        let firsts = Vec::from_iter(systems.filter_map(|seeded| seeded.into_iter().next()));
+        for (line, label) in scores.rows.iter_mut().zip(labels(lab, &firsts)?) {
             line.push(label.into());
         }
         page.long_table(scores);

@@ -418,14 +418,14 @@ fn claims(lab: &Lab, runs: &GroupRuns) -> Result<Table> {
                 true => [pair.difference, pair.low, pair.high],
                 false => [0.0 - pair.difference, 0.0 - pair.high, 0.0 - pair.low],
             };
-            table.rows.push(row![
-                claim,
-                metric,
-                gain,
-                low,
-                high,
-                verdict(low > 0.0, high < 0.0)
-            ]);
+            // Where the reduct has every feature, two of the systems are one.
+            let verdict = match [low, high] == [0.0; 2] {
+                true => "no difference",
+                false => verdict(low > 0.0, high < 0.0),
+            };
+            table
+                .rows
+                .push(row![claim, metric, gain, low, high, verdict]);
         }
     }
     let seconds = |variant: Variant| {

@@ -20,13 +20,20 @@ pub fn yes_if(is_chosen: bool) -> Option<&'static str> {
 
 /// For each search and number of features, the chosen trial or else that of the lowest loss.
 fn best_of_each_size(trials: &[LearnerTrialRow]) -> Vec<&LearnerTrialRow> {
-    let alike = trials.chunk_by(|a, b| (&a.search, a.n_features) == (&b.search, b.n_features));
-    let order = |a: &&LearnerTrialRow, b: &&LearnerTrialRow| {
-        b.chosen.cmp(&a.chosen).then(a.loss.total_cmp(&b.loss))
-    };
-    alike
-        .filter_map(|alike| alike.iter().min_by(order))
-        .collect()
+    let mut best: Vec<&LearnerTrialRow> = Vec::new();
+    for trial in trials {
+        let is_alike = |known: &&mut &LearnerTrialRow| {
+            (&known.search, known.n_features) == (&trial.search, trial.n_features)
+        };
+        match best.iter_mut().find(is_alike) {
+            Some(known) if trial.chosen || (!known.chosen && trial.loss < known.loss) => {
+                *known = trial
+            }
+            Some(_) => {}
+            None => best.push(trial),
+        }
+    }
+    best
 }
 
 pub fn add_learner_trials(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<()> {
