@@ -23,7 +23,10 @@ impl Output {
             "is a database, and would be overwritten; choose another name"
         } else if path.is_file() && inputs.iter().any(|input| is_or_holds(input, path)) {
             "is an input of this command, and would be overwritten; choose another name"
-        } else if path.is_dir() || !folder_of(path).is_dir() {
+        } else if path.is_dir()
+            || path.to_string_lossy().ends_with(std::path::is_separator)
+            || !folder_of(path).is_dir()
+        {
             "cannot be written; name a file in a folder that exists"
         } else {
             return Ok(Self { path: path.into() });

@@ -219,3 +219,31 @@ fn derived_columns_are_computed_for_new_documents_and_a_joined_one_is_named() {
     );
     assert_eq!(lab.count(&format!("runs WHERE id > {joined}")), 0);
 }
+
+#[test]
+fn a_removal_that_raises_an_error_is_the_one_that_matters() {
+    let (lab, mut draws) = (Lab::new(), Draws::new(5));
+    let mut text = "site,local,noise,amount\n".to_string();
+    for _ in 0..600 {
+        let [site, local, noise, error] = [2, 9, 9, 50].map(|bound| draws.below(bound));
+        let amount = (10 * site * local) as f64 + error as f64 / 10.0;
+        text += &format!("{},{local},{noise},{amount}\n", ["north", "south"][site]);
+    }
+    lab.write("t.csv", text);
+    lab.ok("import t t.csv --label amount --split 60,0,40");
+    let page =
+        lab.ok("ablate t --learner tree --groups noise,local --mode without --by site --reps 200");
+    let first = page
+        .lines()
+        .skip_while(|line| !line.starts_with('─'))
+        .nth(1)
+        .unwrap();
+    assert!(
+        first.starts_with("local") && first.ends_with("south"),
+        "{page}"
+    );
+    assert!(
+        page.contains("The error rises by more than chance (p_holm < 0.05) without: local."),
+        "{page}"
+    );
+}

@@ -59,7 +59,17 @@ fn levels_and_numbers_reach_each_resolver_and_leave_it_with_their_group() {
             .contains("'Hint' nearly gives the answers")
     );
 
-    lab.ok("ablate own --system soon --misc Hint --mode without --reps 50");
+    assert!(
+        lab.notes("score last --singletons keep")
+            .contains("nearly gives")
+    );
+
+    let ablate = "ablate own --system soon --misc Hint --mode without --on cv --outer 2 --reps 50";
+    assert!(
+        lab.notes(ablate)
+            .replace('\n', " ")
+            .contains("nearly gives")
+    );
     assert_eq!(
         lab.value::<String>("SELECT name FROM ablations ORDER BY difference"),
         "own"
@@ -108,6 +118,16 @@ fn a_model_file_reads_the_attribute_in_new_documents_and_refuses_those_without_i
     assert!(
         lab.fails("apply own.model test.conllu")
             .contains("no word of these documents has it")
+    );
+
+    lab.write(
+        "slip.conllu",
+        lab.read("own.train.conllu").replacen("Rank=", "Rank=1,", 1),
+    );
+    lab.ok("import-corpus slip slip.conllu");
+    assert!(
+        lab.fails("resolve slip --misc Rank")
+            .contains("Rank is '1,")
     );
 
     lab.ok("import-corpus half --train own.train.conllu --test test.conllu");

@@ -117,7 +117,7 @@ impl Attribute {
                 .iter()
                 .filter(|other| **other != name && !ANSWERS.contains(other));
             return Err(Error::unknown(
-                "MISC attribute of the training documents",
+                "MISC attribute of the training documents' words",
                 name,
                 usable,
             ));
@@ -130,10 +130,12 @@ impl Attribute {
             .iter()
             .map(|entry| entry.1)
             .filter(|text| !is_no_number(text));
-        let numbers: Option<Vec<f64>> = texts.map(number).collect();
+        let numbers = Vec::from_iter(texts.clone().filter_map(number));
+        // A rare stray among numbers is a slip, which reading then names.
+        let is_numeric = !numbers.is_empty() && 100 * numbers.len() >= 99 * texts.count();
         Ok(Self {
             name: name.to_string(),
-            cuts: numbers.filter(|numbers| !numbers.is_empty()).map(cuts),
+            cuts: is_numeric.then(|| cuts(numbers)),
         })
     }
 
@@ -167,7 +169,7 @@ impl Attribute {
                 ))),
                 None if is_no_number(spelt) => Ok(None),
                 None => Err(Error::failed(format!(
-                    "'{}', {}: {name} is '{spelt}', and in the training documents it is always a number",
+                    "'{}', {}: {name} is '{spelt}', among values that are numbers; mend it, or write a letter before each to make them levels",
                     document.id,
                     text.place(node)
                 ))),
@@ -221,7 +223,7 @@ mod tests {
     }
 
     #[test]
-    fn an_attribute_is_a_number_only_if_all_its_training_values_are() {
+    fn an_attribute_is_a_number_if_its_training_values_are() {
         let mut train = document(["Size=2.5|Kind=1", "Size=None|Kind=b", "Size=-1"]);
         let [size, kind] = ["size", "Kind"].map(|word| Attribute::named(word, &[&train]).unwrap());
         train.read_attributes(&[&size, &kind]).unwrap();

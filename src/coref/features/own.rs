@@ -173,7 +173,7 @@ pub fn leak_remarks(examples: &[Example]) -> Vec<String> {
         }
     }
     let remark = |(attribute, [repeats, right]): (&WordValues, [usize; 2])| {
-        (repeats >= LEAST_REPEATS && 10 * right >= 9 * repeats && 2 * right >= anaphors).then(|| {
+        (repeats >= LEAST_REPEATS && 10 * right >= 9 * repeats && 5 * right >= anaphors).then(|| {
             format!(
                 "'{}' nearly gives the answers: {right} of the {repeats} mentions that repeat a value corefer by it. \
                  If it was made from the coreference marks, the scores are too high",

@@ -165,6 +165,13 @@ impl<'a> Run<'a> {
         self.emit(RemarkRow { position, text });
     }
 
+    /// Makes the remarks of a run that this one stands for.
+    pub fn repeat_remarks(&self, of: &RunRecord) -> Result<()> {
+        let remarks = self.lab.store.rows::<RemarkRow>(of.id)?;
+        remarks.into_iter().for_each(|row| self.remark(row.text));
+        Ok(())
+    }
+
     pub fn has_remarked(&self, start: &str) -> bool {
         self.state()
             .remarks

@@ -88,7 +88,9 @@ impl Experiment for Rescore {
     }
 
     fn run(&self, run: &Run) -> Result<()> {
-        for (split, caveat) in Caveat::all_of(run.lab, &run.lab.record(&self.of)?)? {
+        let source = run.lab.record(&self.of)?;
+        run.repeat_remarks(&source)?;
+        for (split, caveat) in Caveat::all_of(run.lab, &source)? {
             caveat.emit(run, split);
         }
         for chains in self.scorable(run.lab)? {

@@ -139,7 +139,7 @@ impl Stored {
                 if lab.store.facts::<DatasetFactsRow>(&data.hash)?.is_empty() {
                     let (id, kind) = (run.id, &run.kind);
                     return Err(Error::failed(format!(
-                        "run {id} ({kind}) is not on a stored table; give a name"
+                        "run {id} ({kind}) is not on a stored table; give a name, or one of its runs if it has any"
                     )));
                 }
                 (data, lab.label_type_of(&run))

@@ -5,6 +5,7 @@ use crate::engine::{Experiment, Lab};
 use crate::error::Result;
 use crate::ops::coref::resolve::spec::Resolve;
 use crate::render::{Cell, Page, Table, percent};
+use crate::stats::Metric;
 use crate::store::tables::{AblationHeterogeneityRow, AblationRow, AblationSliceRow, ModelRow};
 use crate::store::{RunRecord, Status, row};
 
@@ -18,6 +19,8 @@ pub struct Finding {
     /// Under `--by`: its result in each slice, and the test of whether those differ.
     pub slices: Vec<AblationSliceRow>,
     heterogeneity: Option<AblationHeterogeneityRow>,
+    /// Whether a lower score is better.
+    is_loss: bool,
 }
 
 impl Finding {
@@ -28,20 +31,14 @@ impl Finding {
     /// The slice in which the group matters most, of those that have an interval.
     fn extreme(&self) -> Option<&AblationSliceRow> {
         let measured = self.slices.iter().filter(|slice| !slice.low.is_nan());
-        measured.min_by(|a, b| {
-            self.mode
-                .rank(a.difference)
-                .total_cmp(&self.mode.rank(b.difference))
-        })
+        measured.min_by(|a, b| self.rank(a.difference).total_cmp(&self.rank(b.difference)))
     }
-}
 
-impl Mode {
-    /// The lowest is the most important: the largest loss, or the best score alone.
-    fn rank(self, difference: f64) -> f64 {
-        match self {
-            Self::Only => -difference,
-            Self::Without | Self::Hide => difference,
+    /// The lowest is the most important: the most harmful removal, or the best group alone.
+    fn rank(&self, difference: f64) -> f64 {
+        match (self.mode == Mode::Only) == self.is_loss {
+            true => difference,
+            false => -difference,
         }
     }
 }
@@ -55,14 +52,17 @@ pub fn findings(lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Result<Vec<Findi
     let mut slices = slices.chunk_by(|a, b| a.position == b.position);
     let mut tests = lab.store.rows(run.id)?.into_iter();
     let modes = ablate.variants.iter().map(|variant| variant.mode);
+    let is_loss = Metric::find(&ablate.resampling.metric)
+        .is_some_and(|metric| metric.merit(1.0) < metric.merit(0.0));
     let finding = |(mode, result)| Finding {
         mode,
         result,
         slices: slices.next().unwrap_or_default().to_vec(),
         heterogeneity: tests.next(),
+        is_loss,
     };
     let mut findings = Vec::from_iter(modes.zip(results).map(finding));
-    let place = |finding: &Finding| finding.mode.rank(finding.result.difference);
+    let place = |finding: &Finding| finding.rank(finding.result.difference);
     findings.sort_by(|a, b| a.mode.cmp(&b.mode).then(place(a).total_cmp(&place(b))));
     Ok(findings)
 }
@@ -230,7 +230,7 @@ fn add_slices(page: &mut Page, findings: &[Finding], by: &str, alpha: f64) {
     let differing = Vec::from_iter(differing.map(|(finding, _)| finding.label()));
     page.paragraph(match differing.is_empty() {
         _ if tested.clone().all(|(_, test)| test.p.is_nan()) => {
-            format!("Whether a change depends on the {by} cannot be tested, since too few slices have two units.")
+            format!("Whether a change depends on the {by} cannot be tested: too few slices have a score, and two units to resample.")
         }
         true => format!("No change can be shown to depend on the {by}."),
         false => format!("The change depends on the {by}, by more than chance: {}.", differing.join(", ")),
@@ -240,20 +240,22 @@ fn add_slices(page: &mut Page, findings: &[Finding], by: &str, alpha: f64) {
 /// Names what the model cannot do without, and warns against reading the rest as useless.
 fn verdict(findings: &[Finding], alpha: f64) -> Option<String> {
     let removals = Vec::from_iter(findings.iter().filter(|finding| finding.mode != Mode::Only));
-    if removals.is_empty() {
-        return None;
-    }
-    let is_needed =
-        |finding: &&&Finding| finding.result.difference < 0.0 && finding.result.p_holm < alpha;
+    let (worsens, gets_worse) = match removals.first()?.is_loss {
+        true => ("raises the error", "error rises"),
+        false => ("lowers the score", "score falls"),
+    };
+    let is_needed = |finding: &&&Finding| {
+        finding.rank(finding.result.difference) < 0.0 && finding.result.p_holm < alpha
+    };
     let name = |finding: &&Finding| match finding.mode {
         Mode::Hide => format!("the layer {}", finding.result.name),
         Mode::Without | Mode::Only => finding.result.name.clone(),
     };
     let needed = Vec::from_iter(removals.iter().filter(is_needed).map(name));
     let found = match needed.is_empty() {
-        true => format!("No removal lowers the score by more than chance (p_holm < {alpha})."),
+        true => format!("No removal {worsens} by more than chance (p_holm < {alpha})."),
         false => format!(
-            "The score falls by more than chance (p_holm < {alpha}) without: {}.",
+            "The {gets_worse} by more than chance (p_holm < {alpha}) without: {}.",
             needed.join(", ")
         ),
     };

@@ -102,6 +102,9 @@ impl Resolve {
         let parts = parts.into_iter().collect::<Option<_>>().ok_or_else(lost)?;
         let pooled = StoredResponses::interleaved(parts, &folds).ok_or_else(lost)?;
 
+        if !self.corpora.trains_on_all() {
+            run.repeat_remarks(&children[0])?;
+        }
         let selection = self.corpora.selection(lab, Split::Train)?;
         let mut held_out = HeldOut::new(split, &selection);
         exposure::examine_documents(run, split, &self.corpora.data, &held_out.keys, true)?;

@@ -427,8 +427,8 @@ impl Experiment for Resolve {
         (!self.corpora.more_data.is_empty()).then(|| self.corpora.names())
     }
 
-    /// The folds would repeat its own remarks, or the first fold's, in slightly other words.
+    /// The folds would repeat its own remarks, in slightly other words.
     fn remarking_children(&self) -> usize {
-        usize::from(!self.corpora.trains_on_all())
+        0
     }
 }
