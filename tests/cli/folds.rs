@@ -279,6 +279,10 @@ fn stored_chains_are_scored_and_written_as_resolve_would() {
         lab.read("second.conllu")
     );
 
+    assert!(
+        lab.fails(&format!("export {run} --out absent/"))
+            .contains("name a file")
+    );
     lab.ok(&format!("export {run} --split cv --out folds.conllu"));
     let scored = lab.run("score train.conllu folds.conllu --match exact");
     assert_eq!(

@@ -52,8 +52,7 @@ pub fn findings(lab: &Lab, run: &RunRecord, ablate: &Ablate) -> Result<Vec<Findi
     let mut slices = slices.chunk_by(|a, b| a.position == b.position);
     let mut tests = lab.store.rows(run.id)?.into_iter();
     let modes = ablate.variants.iter().map(|variant| variant.mode);
-    let is_loss = Metric::find(&ablate.resampling.metric)
-        .is_some_and(|metric| metric.merit(1.0) < metric.merit(0.0));
+    let is_loss = Metric::find(&ablate.resampling.metric).is_some_and(Metric::is_loss);
     let finding = |(mode, result)| Finding {
         mode,
         result,
