@@ -1,5 +1,7 @@
 //! What the line editor asks while a line is typed: its completions, its colours and its hint.
 
+use std::cell::Cell;
+
 use clap::CommandFactory;
 
 use super::grammar::Line;
@@ -14,6 +16,8 @@ pub struct Assistant {
     pub names: Names,
     /// The lines of this command that came before the one being edited.
     pub earlier: String,
+    /// Where the hint on the screen begins, from 0.
+    pub hint_column: Cell<Option<usize>>,
 }
 
 impl rustyline::Helper for Assistant {}
@@ -27,6 +31,7 @@ impl Assistant {
             grammar,
             names: Names::new(workspace),
             earlier: String::new(),
+            hint_column: Cell::new(None),
         }
     }
 

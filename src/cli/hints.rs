@@ -12,7 +12,7 @@ use super::position::{Position, Role, choices, unquoted, value_name};
 use super::repl::PROMPT;
 use super::sql_words;
 use super::terminal::{takes_colour, terminal_width};
-use crate::render::charts::terminal::fitted;
+use crate::render::format::cut;
 use crate::store::tokens;
 
 /// More names than this never fit in a line.
@@ -38,6 +38,7 @@ impl Hinter for Assistant {
     type Hint = Hint;
 
     fn hint(&self, line: &str, cursor: usize, context: &rustyline::Context<'_>) -> Option<Hint> {
+        self.hint_column.set(None);
         let text = self.with_earlier(line);
         let is_wanted = cursor == line.len() && !line.trim().is_empty() && !line.contains('\n');
         // Without colour, a hint could not be told from what has been typed.
@@ -61,15 +62,22 @@ impl Hinter for Assistant {
         };
         // It stays in the cursor's line, so that the screen never scrolls for it.
         let width = terminal_width();
-        let room = width - 1 - (PROMPT.len() + line.width()) % width;
+        let column = (PROMPT.len() + line.width()) % width;
+        self.hint_column.set(Some(column));
         Some(Hint {
-            shown: fitted(&shown, room),
+            shown: cut(&shown, width - 1 - column),
             rest,
         })
     }
 }
 
 impl Assistant {
+    /// The escape sequences that erase the hint which the line editor leaves above the cursor at Ctrl-C.
+    pub fn hint_eraser(&self) -> Option<String> {
+        let column = self.hint_column.take()? + 1;
+        Some(format!("\x1b[A\x1b[{column}G\x1b[K\r\n"))
+    }
+
     /// Where only one word can be meant.
     fn rest_of_word(&self, line: &str) -> Option<String> {
         let offer = Some(self.offer(line, line.len())).filter(|offer| !offer.stem.is_empty())?;

@@ -31,6 +31,7 @@ pub fn show(page: Page, style: &Style, row_limit: Option<usize>, paging: Paging)
         out.failure.map_or(written, printing_failed)?;
     }
     let text = style.render(&page);
+    page.warnings.extend(style.note_on(&text));
     paging.print(&(page.drawing.unwrap_or_default() + &text))?;
     for warning in &page.warnings {
         note(warning, style.width);

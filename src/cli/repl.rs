@@ -47,7 +47,11 @@ pub fn converse(session: &mut Session) -> Result<()> {
         let text = match read_command(&mut editor) {
             Ok(text) if text.trim().is_empty() => continue,
             Ok(text) => text,
-            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Interrupted) => {
+                let eraser = editor.helper().and_then(Assistant::hint_eraser);
+                print(eraser.unwrap_or_default().as_bytes())?;
+                continue;
+            }
             Err(ReadlineError::Eof) => break,
             Err(cause) => return Err(Error::failed(format!("cannot read the terminal: {cause}"))),
         };

@@ -110,3 +110,20 @@ fn a_search_that_auto_returns_to_is_one_series() {
     lab.ok("plot last --figure sizes --out sizes.svg");
     assert_eq!(lab.read("sizes.svg").matches(">rfe<").count(), 1);
 }
+
+#[test]
+fn rules_are_drawn_with_their_class_and_support() {
+    let lab = separable("noise");
+    lab.ok("fit t --learner lem2 --discretize mdl");
+    let svg = drawn(&lab, "last --figure rules");
+    for text in ["→ (class=0) 100%", "→ (class=1) 100%", ">30<"] {
+        assert!(svg.contains(text), "{svg}");
+    }
+}
+
+#[test]
+fn latex_has_a_note_on_letters_that_pdflatex_lacks() {
+    let lab = separable("доход");
+    assert!(lab.notes("describe t --format latex").contains("XeLaTeX"));
+    assert_eq!(lab.notes("datasets --format latex"), "");
+}

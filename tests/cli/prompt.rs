@@ -211,6 +211,11 @@ fn hints_come_from_the_grammar_the_store_and_the_history() {
         terminal.enter("describe \x1b[C").contains("required"),
         "a placeholder is never inserted"
     );
+    terminal.press("derive \u{3}");
+    assert!(
+        terminal.prompt().contains("\x1b[A\x1b[18G\x1b[K"),
+        "Ctrl-C erases the hint"
+    );
 }
 
 #[test]

@@ -72,7 +72,7 @@ impl<'a> Figures<'a> {
             .or(coefficients(lab, run, caption)?))
     }
 
-    /// Permutation importances, scores, and the first rules of a model.
+    /// Permutation importances, scores, and the strongest rules of a model.
     pub fn add_scores(&mut self) -> Result<()> {
         let losses = bars(&self.rows()?, |row: &ImportanceRow| {
             ChartRow::new(&row.feature, row.loss)
@@ -95,10 +95,15 @@ impl<'a> Figures<'a> {
                 split_name(self.lab, self.run, ScoredSplit::Cv)?,
             ),
         );
-        let rule =
-            |row: &RuleRow| ChartRow::new(row.conditions.replace(")&(", ") & ("), row.confidence);
-        let rules = bars(&Legend::rules(self.lab, self.run)?, rule);
-        self.add_chart("rules", "the first rules", "confidence", Marks::Bars, rules);
+        let rules = strongest_rules(Legend::rules(self.lab, self.run)?);
+        let title = "each class's rules of most support, with their confidence";
+        self.add_chart(
+            "rules",
+            title,
+            "support, in training rows",
+            Marks::Bars,
+            rules,
+        );
         Ok(())
     }
 
@@ -119,6 +124,22 @@ pub fn model_figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Fi
     figures.list.extend(figures.model()?);
     figures.add_scores()?;
     figures.with_predictions()
+}
+
+/// The classes take turns, so that each has its share of the bars.
+fn strongest_rules(mut rules: Vec<RuleRow>) -> Vec<ChartRow> {
+    let by_class = |rule: &RuleRow| (rule.decision.clone(), std::cmp::Reverse(rule.support));
+    rules.sort_by_key(by_class);
+    let classes = rules.chunk_by(|a, b| a.decision == b.decision);
+    let mut ranked = Vec::from_iter(classes.flat_map(|rules| rules.iter().enumerate()));
+    ranked.sort_by_key(|&(rank, _)| rank);
+    ranked.truncate(BARS);
+    ranked.sort_by_key(|(_, rule)| by_class(rule));
+    bars(&ranked, |(_, rule)| {
+        let (class, conditions) = (&rule.decision, rule.conditions.replace(")&(", ") & ("));
+        let label = format!("{conditions} → {class} {:.0}%", 100.0 * rule.confidence);
+        ChartRow::new(label, rule.support as f64)
+    })
 }
 
 /// `cv` is what the run's folds are called.
@@ -166,20 +187,25 @@ pub fn coefficients(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Option<
             .collect(),
         errors: Vec::new(),
     };
+    // A penalty that was given, and not found on the path, lies beyond the path's end.
+    let is_reached = |&lambda: &f64| path.iter().any(|point| point.lambda <= lambda);
+    let chosen = summary["lambda"].as_f64().filter(is_reached);
+    let ending = match chosen {
+        Some(_) => ". The line marks the model's penalty",
+        None => ", down to just above the model's penalty",
+    };
     let curves = Curves {
         x_title: "penalty λ".to_string(),
         y_title: "standardised coefficient".to_string(),
         x_scale: Scale::Falling,
         strokes: Strokes::Named,
-        chosen: summary["lambda"].as_f64(),
+        chosen,
         series: path
             .chunk_by(|a, b| (&a.class, &a.feature) == (&b.class, &b.feature))
             .map(series)
             .collect(),
         ..Curves::default()
     };
-    let title = format!(
-        "{caption}: the paths of the largest coefficients. The line marks the model's penalty"
-    );
+    let title = format!("{caption}: the paths of the largest coefficients{ending}");
     Ok(Some(Figure::new("coefficients", curves.titled(&title))))
 }

@@ -1,5 +1,6 @@
 //! The figures of a run's held-out predictions.
 
+use super::split_name;
 use crate::engine::Lab;
 use crate::engine::results::outcomes::{LabelledOutcomes, Outcomes};
 use crate::error::Result;
@@ -25,12 +26,20 @@ pub fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>>
             continue;
         };
         let labelled = outcomes.labelled(&outcomes.labels(lab)?);
+        let mut scope = split_name(lab, run, split)?.to_string();
+        let classes = labelled
+            .scored
+            .classes()
+            .map_or(0, |scored| scored.contests().len());
+        if classes > MOST_CLASSES {
+            scope += &format!(", for the {MOST_CLASSES} commonest of {classes} classes");
+        }
         let titled = |(name, subject, curves): (&str, &str, Curves)| {
             let is_drawn = curves.series.iter().any(|series| !series.points.is_empty());
             is_drawn.then(|| {
                 Figure::new(
                     name,
-                    curves.titled(&format!("{caption}: {subject} on {split}")),
+                    curves.titled(&format!("{caption}: {subject} on {scope}")),
                 )
             })
         };

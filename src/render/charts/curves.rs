@@ -108,7 +108,8 @@ impl Abscissa {
                 .filter(|value| (ends[0]..=ends[1]).contains(value) && is_whole(value))
                 .collect();
         }
-        let label = |value: f64| match (1e-4..1e6).contains(&value) {
+        let are_plain = shown.iter().all(|value| (1e-4..1e6).contains(value));
+        let label = |value: f64| match are_plain {
             true => value.to_string(),
             false => scientific(value),
         };

@@ -105,14 +105,19 @@ pub fn chart(title: &str, measure: &str, marks: Marks, mut rows: Vec<ChartRow>) 
     })
 }
 
-/// Three decimals, and more or fewer for values far from 1.
+/// Three decimals, more or fewer for values far from 1, and none for counts.
 pub(super) fn decimals(rows: &[ChartRow]) -> usize {
     let largest = rows
         .iter()
         .flat_map(ChartRow::values)
         .map(f64::abs)
         .fold(0.0, f64::max);
+    let are_counts = rows
+        .iter()
+        .flat_map(ChartRow::values)
+        .all(|value| value.fract() == 0.0);
     match largest {
+        2.0.. if are_counts => 0,
         0.0 | 0.01..10.0 => 3,
         _ => (3.0 - libm::log10(largest)).clamp(0.0, 12.0).ceil() as usize,
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::fonts::{text_width, widest, wrapped};
+use super::fonts::{fitted, text_width, widest, wrapped};
 use super::picture::{Drawing, Picture};
 use super::svg::{Canvas, INK, LINE_HEIGHT, MARGIN, MUTED, shortened};
 use crate::render::format::rounded;
@@ -13,6 +13,19 @@ const MOST_ENDS: usize = 28;
 /// The widths at which conditions are wrapped: the first with which the tree fits.
 const CONDITION_WIDTHS: [f64; 4] = [160.0, 125.0, 110.0, 95.0];
 const MOST_LINES: usize = 3;
+/// A feature's name takes at most so many of them, which leaves room for what is asked of it.
+const LINES_OF_A_NAME: f64 = 1.6;
+const OPERATORS: [&str; 9] = [
+    " not in {",
+    " in {",
+    " < ",
+    " ≥ ",
+    " ≤ ",
+    " > ",
+    " != ",
+    " = ",
+    " is ",
+];
 const GAP: f64 = 14.0;
 const PADDING: f64 = 4.0;
 const INDENT: f64 = 12.0;
@@ -136,12 +149,23 @@ impl Node {
 
     /// Each with its colour.
     fn lines(&self, room: f64) -> Vec<(String, &'static str)> {
-        let lines = |text, colour| {
-            let lines = wrapped(text, room, MOST_LINES, text_width).into_iter();
-            lines.map(move |line| (line, colour))
-        };
-        let summary = lines(&self.summary, self.summary_colour());
-        lines(&self.condition, INK).chain(summary).collect()
+        let summary = wrapped(&self.summary, room, MOST_LINES, text_width).into_iter();
+        let summary = summary.map(|line| (line, self.summary_colour()));
+        let condition = self.condition_lines(room).into_iter();
+        condition.map(|line| (line, INK)).chain(summary).collect()
+    }
+
+    fn condition_lines(&self, room: f64) -> Vec<String> {
+        let lines = |text: &str, most| wrapped(text, room, most, text_width);
+        let whole = lines(&self.condition, MOST_LINES + 1);
+        if whole.len() <= MOST_LINES {
+            return whole;
+        }
+        let end = OPERATORS
+            .iter()
+            .find_map(|operator| self.condition.rfind(operator));
+        let (name, test) = self.condition.split_at(end.unwrap_or(self.condition.len()));
+        lines(&(fitted(name, LINES_OF_A_NAME * room) + test), MOST_LINES)
     }
 
     fn summary_colour(&self) -> &'static str {
@@ -231,7 +255,7 @@ fn outline(tree: &Node, width: f64) -> Drawing {
 /// A condition on the left and its summary on the right, with the children indented below. Gives the height at which it ends.
 fn outline_subtree(canvas: &mut Canvas, node: &Node, (left, top): (f64, f64), right: f64) -> f64 {
     let room = right - left - 2.0 * PADDING;
-    let mut lines = wrapped(&node.condition, room, MOST_LINES, text_width);
+    let mut lines = node.condition_lines(room);
     let taken = text_width(&node.summary) + GAP;
     if lines
         .last()
@@ -272,6 +296,19 @@ fn outline_subtree(canvas: &mut Canvas, node: &Node, (left, top): (f64, f64), ri
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_name_loses_its_middle_and_never_the_sign() {
+        let name = "a very long column name that says how satisfied the customer was in 2023";
+        let node = Node {
+            condition: condition(&format!("{name} >= -0.411")),
+            ..Node::default()
+        };
+        for room in CONDITION_WIDTHS {
+            let shown = node.condition_lines(room).join(" ");
+            assert!(shown.ends_with("2023 ≥ −0.411"), "{shown}");
+        }
+    }
 
     #[test]
     fn a_threshold_loses_the_noise_of_floats_and_nothing_else_changes() {

@@ -51,6 +51,13 @@ impl Style {
         }
     }
 
+    /// What a reader should know of a text that it has rendered.
+    pub fn note_on(&self, text: &str) -> Option<String> {
+        (self.format == Format::Latex && text.contains(r"\Umathchar")).then(|| {
+            "pdfLaTeX shows some of these letters as code points; use XeLaTeX or LuaLaTeX, with a font that has them".to_string()
+        })
+    }
+
     pub fn is_for_programs(&self) -> bool {
         self.audience() == Audience::Programs
     }
@@ -134,7 +141,10 @@ pub fn amount(number: f64) -> String {
     } else {
         format!("{number:.3e}")
     };
-    table::Cell::Number(rounded.parse().unwrap_or(number)).to_string()
+    match rounded.parse().unwrap_or(number) {
+        small if small != 0.0 && small.abs() < 1e-4 => format!("{small:e}"),
+        number => table::Cell::Number(number).to_string(),
+    }
 }
 
 /// A number that rounds to zero has no sign.

@@ -1,7 +1,8 @@
 //! Tables for a terminal.
 
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, Width, presets};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
 
 use super::Style;
 use crate::render::marked_text::{Piece, lines};
@@ -42,16 +43,16 @@ pub fn wrap(text: &str, width: usize) -> String {
 
 /// On one line of at most this width, with an ellipsis for what is left out.
 pub fn cut(text: &str, width: usize) -> String {
-    let mut text = printable(text).replace('\n', " ");
-    if text.width() > width {
-        let mut used = 0;
-        text.retain(|letter| {
-            used += letter.width().unwrap_or(0);
-            used < width
-        });
-        text.push('…');
+    let text = printable(text).replace('\n', " ");
+    if text.width() <= width {
+        return text;
     }
-    text
+    let mut used = 0;
+    let kept = text.graphemes(true).take_while(|letter| {
+        used += letter.width();
+        used < width
+    });
+    kept.chain((width > 0).then_some("…")).collect()
 }
 
 pub fn render(page: &Page, style: &Style) -> String {

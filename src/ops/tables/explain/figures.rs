@@ -256,10 +256,8 @@ impl<'a> Drawer<'a> {
             "{}: from the base value to the prediction for row {}",
             self.caption, all.0.numbers[row]
         );
-        Figure::new(
-            "row",
-            chart(&title, &all.measure(output), Marks::Points, steps),
-        )
+        let measure = format!("running total of {}", all.measure(output));
+        Figure::new("row", chart(&title, &measure, Marks::Points, steps))
     }
 }
 

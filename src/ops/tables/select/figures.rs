@@ -10,7 +10,7 @@ use crate::ops::tables::training::trials::{FEATURES, trial_curves};
 use crate::render::charts::Figure;
 use crate::render::charts::curves::{Curves, Scale, Series};
 use crate::render::charts::rows::{ChartRow, Marks};
-use crate::select::{Action, Decision};
+use crate::select::{Action, Decision, Strategy};
 use crate::stats::mean;
 use crate::store::tables::{FrequencyRow, ShadowTestRow, SizeScoreRow, StepRow};
 
@@ -30,7 +30,10 @@ pub fn figures(mut figures: Figures, select: &Select) -> Result<Vec<Figure>> {
     let title =
         "the search, round by round. Dots are accepted steps; ticks are rejected candidates";
     let on = select.on.name().replace("cv", INNER_CV);
-    let measure = format!("{} on {on}", figures.metric()?);
+    let mut measure = format!("{} on {on}", figures.metric()?);
+    if select.search == Strategy::Lasso {
+        measure += ", at the penalty where the feature enters";
+    }
     // A user's selector takes its steps unseen.
     if select.selector.is_none() {
         let rounds = rounds(&figures.rows()?);

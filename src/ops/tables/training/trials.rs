@@ -150,7 +150,7 @@ impl Figures<'_> {
             "{}: the sizes that were compared. The line marks the chosen one",
             self.caption
         );
-        let y_title = self.metric()?;
+        let y_title = format!("validation {}", self.metric()?);
         let y_limits = Some(limits_of(&metric_of(self.lab, self.run)?));
         self.list.extend(curves.map(|curves| {
             Figure::new(

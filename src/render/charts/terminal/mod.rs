@@ -15,7 +15,6 @@ use crate::render::format::wrap;
 use sheet::Sheet;
 
 pub use image::ImageProtocol;
-pub use sheet::fitted;
 
 /// A wider drawing is no easier to read.
 const WIDEST: usize = 120;

@@ -1,10 +1,10 @@
 //! Lines of coloured characters, written from left to right. All text passes through here, and so stays text.
 
 use anstyle::{AnsiColor, Style};
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use crate::render::format::printable;
+use crate::render::charts::fonts::wrapped;
+use crate::render::format::{cut, printable};
 
 pub const PLAIN: Style = Style::new();
 pub const FAINT: Style = Style::new().dimmed();
@@ -31,18 +31,10 @@ pub fn width_of(text: &str) -> usize {
     printable(text).width()
 }
 
-/// A text as one printable line of at most `width` columns.
-pub fn fitted(text: &str, width: usize) -> String {
-    let text = printable(text).replace('\n', " ");
-    if text.width() <= width {
-        return text;
-    }
-    let mut used = 0;
-    let kept = text.graphemes(true).take_while(|letter| {
-        used += letter.width();
-        used < width
-    });
-    kept.chain((width > 0).then_some("…")).collect()
+/// A name in at most `width` columns. It loses its middle, as in a figure.
+pub fn fitted(name: &str, width: usize) -> String {
+    let line = wrapped(name, width as f64, 1, |text| text.width() as f64).concat();
+    cut(&line, width)
 }
 
 pub struct Sheet {
@@ -75,7 +67,7 @@ impl Sheet {
     /// From `column` on, or else from the first free one. It is cut short at the sheet's edge.
     pub fn text(&mut self, column: usize, text: &str, style: Style) {
         let column = column.max(self.column);
-        let text = fitted(text, self.width.saturating_sub(column));
+        let text = cut(text, self.width.saturating_sub(column));
         if !text.is_empty() {
             self.text += &" ".repeat(column - self.column);
             self.restyle(style);
@@ -152,7 +144,11 @@ impl Sheet {
                 self.end_line();
             }
             self.glyphs(if self.column == 0 { 0 } else { self.column + 3 }, &[sign]);
-            self.text(self.column + 1, name, PLAIN);
+            self.text(
+                self.column + 1,
+                &fitted(name, self.width.saturating_sub(2)),
+                PLAIN,
+            );
         }
         if self.column > 0 {
             self.end_line();
@@ -161,5 +157,16 @@ impl Sheet {
 
     pub fn finish(self) -> String {
         self.text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_label_keeps_the_end_that_tells_it_apart() {
+        assert_eq!(fitted("satisfaction in 2023", 12), "satisfa…2023");
+        assert_eq!(fitted("name", 0), "");
     }
 }

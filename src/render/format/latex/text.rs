@@ -50,7 +50,7 @@ pub fn escaped(text: &str) -> String {
             }
             _ => {
                 escaped += &format!(
-                    r"\ifdefined\Umathchar {letter}\else{{[U+{:04X}]}}\fi{{}}",
+                    r"\ifdefined\Umathchar {letter}\else{{[U+{:04X}]}}\allowbreak\fi{{}}",
                     letter as u32
                 )
             }
