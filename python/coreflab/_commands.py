@@ -1353,7 +1353,8 @@ class Commands(Store):
         run: Any run
         all: Print every table, and the command. Any other format than `table` always does
         table: Print one table: a study's by its number in the paper, any by its name or place
-        by: Break the score down by a column, or by genre, document or corpus
+        by: Break the score down by a column, or by genre, document or corpus. A terminal gets many numbers as
+            quartiles, unless you add --all
         split: The split to break down [default: test, else cv, else dev] (train, dev, cv, test)
         """
         return self._result(Command('show', ('run',), ()), locals())

@@ -222,12 +222,15 @@ pub struct PairedTest {
 
 /// For each pair of places in `replicates`, a test of the second less the first.
 pub fn paired_tests(
-    replicates: &[Vec<f64>],
+    replicates: &[impl AsRef<[f64]>],
     pairs: &[(usize, usize)],
     level: f64,
 ) -> Vec<PairedTest> {
     let test = |&(first, second): &(usize, usize)| {
-        let drawn = replicates[second].iter().zip(&replicates[first]);
+        let drawn = replicates[second]
+            .as_ref()
+            .iter()
+            .zip(replicates[first].as_ref());
         let mut differences = Vec::from_iter(drawn.map(|(second, first)| second - first));
         differences.retain(|difference| !difference.is_nan());
         (

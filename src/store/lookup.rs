@@ -53,7 +53,7 @@ impl Store {
                 return self.find_run(&format!("{id}{}", &path[end..]));
             }
         }
-        Err(Error::unknown("run named", path, self.run_names()?))
+        Err(Error::unknown("run", path, self.run_names()?))
     }
 
     /// The finished runs of all benchmarks, which another benchmark need not compute again.

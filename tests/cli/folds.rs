@@ -111,7 +111,7 @@ fn other_commands_take_the_chains_of_folds() {
         lab.count(&format!("metrics WHERE run_id = {folds} AND split != 'cv'")),
         0
     );
-    assert!(lab.ok(&format!("errors {folds}")).contains("on cv"));
+    assert!(lab.ok(&format!("errors {folds}")).contains("on outer cv"));
     let compared = lab.json(&format!("compare {both} {folds} --reps 100"));
     let difference = compared["differences"][0]["difference"].as_f64().unwrap();
     assert!((difference - scores[1] + scores[0]).abs() < 1e-12);

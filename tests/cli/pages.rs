@@ -80,9 +80,90 @@ fn a_searchs_own_folds_and_outer_ones_have_different_names() {
     assert_eq!(line_with(&outer, "outer cv")[2], score);
     let whole = lab.ok("show 2 --all");
     assert!(whole.contains("scored on inner cv") && whole.contains("\nouter cv "));
+    assert!(lab.ok("show 2 --by class").starts_with("Run 2 on outer cv"));
     for run in [1, 2] {
         let page = lab.json(&format!("show {run}"));
         assert_eq!(page["metrics"][0]["split"], "cv");
+    }
+}
+
+#[test]
+fn a_breakdown_by_a_number_has_quartiles_unless_all_is_asked_for() {
+    let lab = Lab::new();
+    let rows = (0..400).map(|at| format!("{},{}\n", at % 40, at % 7 % 2));
+    lab.write(
+        "ages.csv",
+        format!("age,class\n{}", String::from_iter(rows)),
+    );
+    lab.ok("import ages --train ages.csv --test ages.csv");
+    lab.ok("fit ages --learner tree");
+    let page = lab.ok("show 1 --by age");
+    assert_fits_a_screen(&page);
+    assert_eq!(line_with(&page, "10 to 19")[3], "100");
+    assert!(lab.ok("show 1 --by age --all").contains("specificity"));
+    assert_eq!(lab.json("show 1 --by age").as_array().unwrap().len(), 40);
+}
+
+#[test]
+fn a_short_page_names_only_the_first_constant_features() {
+    let lab = Lab::with_corpus();
+    let short = lab.notes("resolve demo --features rich --learner tree");
+    assert!(
+        short.len() < 160 && short.ends_with(" and more "),
+        "{short}"
+    );
+    assert!(lab.notes("show 1 --all").len() > 240);
+}
+
+#[test]
+fn many_classes_and_stand_ins_leave_a_page_on_one_screen() {
+    let lab = Lab::new();
+    let row = |at: usize| {
+        let copies = (0..8).map(|copy| format!("{},", at % 30 * 100 + at * (copy + 3) % 17));
+        format!("{}class{}\n", String::from_iter(copies), at % 30)
+    };
+    let names = String::from_iter((0..8).map(|copy| format!("a_fairly_long_name_{copy},")));
+    lab.write(
+        "t.csv",
+        format!("{names}class\n{}", String::from_iter((0..600).map(row))),
+    );
+    let imported = lab.ok("import t t.csv --split 70,0,30");
+    assert_fits_a_screen(&imported);
+    assert!(imported.contains("(18 more)") && lab.ok("describe t").contains("class29"));
+    lab.ok("fit t --learner tree --cp 0.001");
+    let explained = lab.ok("explain 1 --rows 30");
+    assert_fits_a_screen(&explained);
+    assert!(explained.contains("have stand-ins") && lab.ok("show 2 --all").contains("stand_ins"));
+    lab.ok("plot 1 --figure roc --out roc.svg");
+    assert!(lab.read("roc.svg").contains("of 30"));
+}
+
+#[test]
+fn a_comparison_calls_runs_by_name_and_says_the_baseline_in_a_line() {
+    let lab = Lab::with_pairs();
+    lab.ok("fit pairs --learner tree");
+    lab.ok("fit pairs --learner linear");
+    lab.ok("name 1 Tree");
+    let page = lab.ok("compare 1 2 --reps 100");
+    assert_eq!(line_with(&page, "Tree")[1], "2");
+    let constant: f64 =
+        lab.value("SELECT value FROM baselines WHERE split = 'test' AND name = 'f1'");
+    assert!(page.contains(&format!("The constant model has f1 {constant:.3}.")));
+    assert!(lab.ok("show 3 --format latex").contains("Tree & 2 & "));
+    assert_eq!(lab.json("show 3")["differences"][0]["first"], 1);
+    assert!(lab.fails("show @Bush").contains("no run named 'Bush'"));
+}
+
+#[test]
+fn documents_under_another_formats_name_get_a_note() {
+    let lab = Lab::with_corpus();
+    lab.ok("resolve demo --system soon");
+    for what in ["demo", "1"] {
+        assert!(
+            lab.notes(&format!("export {what} --out x.json"))
+                .contains("holds CoNLL-U")
+        );
+        assert_eq!(lab.notes(&format!("export {what} --out x.conllu")), "");
     }
 }
 

@@ -29,8 +29,8 @@ pub use revision::Revision;
 pub use rows::{Columns, FeatureSink, Pairs, stack};
 pub use soon::{NAMES as SOON_FEATURES, training_pairs as soon_training_pairs};
 pub use training::{
-    CONSTANT_FEATURES, constant_features, is_sampled, learning_table, named, training_pairs,
-    training_table,
+    CONSTANT_FEATURES, abridge_constant_features, constant_features, is_sampled, learning_table,
+    named, training_pairs, training_table,
 };
 pub use values::Values;
 

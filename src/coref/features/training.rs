@@ -9,6 +9,7 @@ use crate::table::{Column, Dataset, Feature, Role, Split, partition};
 
 /// A corpus without trees makes a hundred features constant, and a note names only the first.
 const MOST_NAMED: usize = 20;
+const MOST_NAMED_BRIEFLY: usize = 3;
 /// How that note begins.
 pub const CONSTANT_FEATURES: &str = "these features are constant in the training pairs";
 
@@ -137,4 +138,13 @@ pub fn constant_features(data: &Dataset, features: &[Feature]) -> Option<String>
     let names: Vec<&str> = constant.map(|column| column.name.as_str()).collect();
     let listed = crate::error::first_of(&names, MOST_NAMED);
     (!names.is_empty()).then(|| format!("{CONSTANT_FEATURES}: {listed}"))
+}
+
+/// Cuts that note to two lines, and leaves any other as it is.
+pub fn abridge_constant_features(mut note: String) -> String {
+    let cut = note.match_indices(", ").nth(MOST_NAMED_BRIEFLY - 1);
+    if let Some((end, _)) = cut.filter(|_| note.starts_with(CONSTANT_FEATURES)) {
+        note.replace_range(end.., " and more");
+    }
+    note
 }

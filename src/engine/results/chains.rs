@@ -198,6 +198,22 @@ impl Chains {
         }
     }
 
+    /// Those of the split that a user has asked for, or else those that `find` gives.
+    pub fn wanted(
+        lab: &Lab,
+        run: &RunRecord,
+        split: Option<ScoredSplit>,
+        find: fn(&Lab, &RunRecord) -> Result<Option<Self>>,
+    ) -> Result<Self> {
+        let chains = split.map_or_else(|| find(lab, run), |split| Self::load(lab, run, split))?;
+        let (id, which) = (run.id, split.map_or("dev or test", ScoredSplit::name));
+        chains.ok_or_else(|| {
+            Error::failed(format!(
+                "run {id} has no {which} chains; see `show {id}` for what it has"
+            ))
+        })
+    }
+
     pub fn selection(&self) -> &Selection {
         &self.selection
     }

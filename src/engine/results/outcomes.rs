@@ -311,6 +311,7 @@ impl LabelledOutcomes {
                 "the {split} split has no row of the positive class '{class}', so F is 0 there for any model"
             ));
         } else if !of_classes.predicted.contains(&positive) {
+            let split = split.name().replace("cv", "held-out");
             run.remark(format!(
                 "no {split} row is predicted as '{class}', so precision, recall and F are 0"
             ));

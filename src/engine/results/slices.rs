@@ -9,6 +9,10 @@ use crate::error::{Error, Result};
 use crate::store::{DataRef, Value};
 use crate::table::{Column, Dataset, Role, find_column};
 
+/// A column of numbers with more values than this is cut into ranges.
+const MOST_NUMBERS: usize = 12;
+const RANGES: usize = 4;
+
 pub struct Slice {
     pub value: Value,
     /// Among the scored rows or documents, ascending.
@@ -33,6 +37,42 @@ impl Slice {
         let parts = units.iter().map(inside);
         parts.filter(|part| !part.is_empty()).collect()
     }
+}
+
+/// Each with its name, and many numbers as a few ranges, which hold about equally many rows.
+pub fn in_ranges(slices: Vec<Slice>) -> Vec<Slice> {
+    let (numbers, mut others): (Vec<Slice>, Vec<Slice>) = (slices.into_iter())
+        .partition(|slice| matches!(slice.value, Value::Integer(_) | Value::Real(_)));
+    let rows: usize = numbers.iter().map(|slice| slice.positions.len()).sum();
+    let (is_cut, mut before) = (numbers.len() > MOST_NUMBERS, 0);
+    let ranged = Vec::from_iter(numbers.iter().map(|slice| {
+        let range = if is_cut {
+            before * RANGES / rows
+        } else {
+            before
+        };
+        before += slice.positions.len();
+        (range, slice)
+    }));
+    let range = |slices: &[(usize, &Slice)]| {
+        let mut positions = Vec::from_iter(
+            slices
+                .iter()
+                .flat_map(|(_, slice)| &slice.positions)
+                .copied(),
+        );
+        positions.sort_unstable();
+        let value = match slices {
+            [(_, first), .., (_, last)] => format!("{} to {}", first.value, last.value).into(),
+            _ => slices[0].1.value.clone(),
+        };
+        Slice { value, positions }
+    };
+    for slice in others.iter_mut().filter(|slice| slice.value == Value::Null) {
+        slice.value = "(missing)".into();
+    }
+    let ranges = ranged.chunk_by(|a, b| a.0 == b.0).map(range);
+    ranges.chain(others).collect()
 }
 
 fn positions_by<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, Vec<u32>> {
@@ -97,5 +137,31 @@ impl Evidence {
         };
         let slices = positions_by(documents.iter().map(key)).into_iter();
         Ok((kind.to_string(), slices.map(slice).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_numbers_are_cut_into_quartiles_and_few_are_not() {
+        let names = |count: u32| {
+            let numbers = (1..=count).map(f64::from).chain([f64::NAN]);
+            let slices = Slice::all_of(
+                &Column::from_numbers("age", numbers),
+                &Vec::from_iter(0..=count),
+            );
+            Vec::from_iter(
+                in_ranges(slices)
+                    .iter()
+                    .map(|slice| slice.value.to_string()),
+            )
+        };
+        assert_eq!(names(2), ["1", "2", "(missing)"]);
+        assert_eq!(
+            names(40),
+            ["1 to 10", "11 to 20", "21 to 30", "31 to 40", "(missing)"]
+        );
     }
 }

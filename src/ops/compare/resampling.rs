@@ -271,7 +271,7 @@ impl Resampling {
                 "no p can fall below 0.05 after Holm's correction for {tests} test(s); that takes --reps {needed}"
             ));
         }
-        let replicates = Vec::from_iter(drawn.iter().map(|system| system.replicates.clone()));
+        let replicates = Vec::from_iter(drawn.iter().map(|system| &system.replicates));
         paired_tests(&replicates, pairs, self.level)
     }
 

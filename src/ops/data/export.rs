@@ -110,7 +110,12 @@ impl Operation for ExportRequest {
             Stored::Dataset(dataset) => return self.table(workspace, &dataset, output),
             Stored::Corpus(corpus) => corpus,
         };
-        written(self.documents(&workspace.lab, &corpus.data)?, output)
+        let format = workspace.lab.corpus(&corpus.data)?.format();
+        self.written(
+            self.documents(&workspace.lab, &corpus.data)?,
+            format,
+            output,
+        )
     }
 
     fn page(&self, exported: Exported, _: &Context) -> Result<Page> {
@@ -129,28 +134,37 @@ impl Operation for ExportRequest {
     }
 }
 
-/// Documents go to the file, if there is one.
-fn written(text: String, output: Option<Output>) -> Result<Exported> {
-    let mut bytes = text.into_bytes();
-    if let Some(output) = output {
-        output.write(std::mem::take(&mut bytes))?;
-    }
-    Ok(Exported {
-        bytes,
-        ..Exported::default()
-    })
-}
-
 impl ExportRequest {
+    /// Documents go to the file, if there is one.
+    fn written(&self, text: String, format: Format, output: Option<Output>) -> Result<Exported> {
+        let mut bytes = text.into_bytes();
+        if let Some(output) = output {
+            output.write(std::mem::take(&mut bytes))?;
+        }
+        let is_misnamed = self.named_format().is_some_and(|named| named != format);
+        Ok(Exported {
+            bytes,
+            note: is_misnamed.then(|| format!("documents keep their own format, so this file holds {format}, whatever its name says")),
+            ..Exported::default()
+        })
+    }
+
+    /// The format of documents that the file's name suggests.
+    fn named_format(&self) -> Option<Format> {
+        let ending = crate::files::ending(self.out.as_deref()?);
+        let formats = [
+            ("conllu", Format::Conllu),
+            ("conll", Format::Conll),
+            ("json", Format::Jsonl),
+        ];
+        let found = formats.into_iter().find(|(name, _)| ending.contains(name));
+        found.map(|(_, format)| format)
+    }
+
     /// A search by chains has a table too, which is what it gives unless the file is named as documents are.
     fn wants_chains(&self, run: &RunRecord) -> Result<bool> {
         let spec = Spec::of(run)?;
-        let ending = self
-            .out
-            .as_deref()
-            .map(crate::files::ending)
-            .unwrap_or_default();
-        let is_of_documents = ending.contains("conll") || ending.contains("json");
+        let is_of_documents = self.named_format().is_some();
         Ok(spec.scores().rules().is_some() && (spec.delegate().is_none() || is_of_documents))
     }
 
@@ -160,17 +174,7 @@ impl ExportRequest {
             Split::Train => ScoredSplit::Cv,
             other => other.into(),
         });
-        let chains = match split {
-            Some(split) => Chains::load(lab, run, split)?,
-            None => Chains::find(lab, run)?,
-        };
-        let which = split.map_or("", ScoredSplit::name);
-        let none = || {
-            Error::failed(format!(
-                "run {id} has no {which} chains; see `show {id}` for what it has"
-            ))
-        };
-        let mut chains = chains.ok_or_else(none)?;
+        let mut chains = Chains::wanted(lab, run, split, Chains::find)?;
         if self.features.is_given() {
             return Err(Error::usage(
                 "--features is for a dataset, and this run has chains",
@@ -187,7 +191,8 @@ impl ExportRequest {
             .out
             .as_deref()
             .map(|path| workspace.output_for_runs(path, &[id], &[]));
-        written(format::write(&chains.documents()), output.transpose()?)
+        let text = format::write(&chains.documents());
+        self.written(text, chains.keys()[0].format, output.transpose()?)
     }
 
     /// The table, without most of the columns that `--features` leaves out.

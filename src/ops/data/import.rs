@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::page::dataset_page;
+use super::page::short_dataset_page;
 use super::stored::Imported;
 use crate::engine::steps::Step;
 use crate::error::{Error, Result};
@@ -170,7 +170,7 @@ impl Operation for ImportRequest {
         Ok(Imported::new(source, data, read.notes))
     }
 
-    fn page(&self, imported: Imported, _: &Context) -> Result<Page> {
-        Ok(dataset_page(&imported))
+    fn page(&self, imported: Imported, context: &Context) -> Result<Page> {
+        Ok(short_dataset_page(&imported, context.style.format))
     }
 }

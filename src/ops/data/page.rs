@@ -4,12 +4,14 @@ use super::stored::{Imported, ImportedCorpus, Stored};
 use crate::engine::Lab;
 use crate::error::Result;
 use crate::ops::pages::legend::Legend;
-use crate::render::{Cell, Page, Table};
+use crate::render::format::Format;
+use crate::render::{Block, Cell, Page, Table};
 use crate::stats::{deviation, mean};
 use crate::store::{DataRef, row};
 use crate::table::{Column, Dataset, LabelType, MISSING, Role, Split};
 
 const CLASSES_SHOWN: usize = 30;
+const CLASSES_ON_A_SCREEN: usize = 12;
 const LEVELS_SHOWN: usize = 4;
 const LONGEST_LEVEL: usize = 20;
 
@@ -78,6 +80,19 @@ pub fn dataset_page(source: &Imported) -> Page {
         balance(data)
     });
     page.warn(source.notes.clone());
+    page
+}
+
+/// The same for one screen, if it goes to a terminal.
+pub fn short_dataset_page(source: &Imported, format: Format) -> Page {
+    let (mut page, classes) = (dataset_page(source), source.data.classes().len());
+    let is_long = !source.data.is_regression()
+        && (CLASSES_ON_A_SCREEN + 2..=CLASSES_SHOWN).contains(&classes);
+    if let ([Block::Table(table)], Format::Table, true) = (&mut page.blocks[..], format, is_long) {
+        let mut more = row![format!("({} more)", classes - CLASSES_ON_A_SCREEN)];
+        more.resize(table.columns.len(), Cell::Empty);
+        table.rows.splice(CLASSES_ON_A_SCREEN..classes, [more]);
+    }
     page
 }
 

@@ -3,6 +3,7 @@
 use super::metric_of;
 use crate::engine::Lab;
 use crate::error::Result;
+use crate::render::format::Style;
 use crate::render::{Cell, Page, Table};
 use crate::stats::{Metric, mean};
 use crate::store::tables::BaselineRow;
@@ -35,6 +36,9 @@ pub fn add(
             None => found.push((key, vec![row.value])),
         }
     }
+    if page.is_short && !found.is_empty() {
+        page.paragraph(sentence(&found));
+    }
     let line = |([dataset, split, metric], values): ([String; 3], Vec<f64>)| {
         let value = Cell::of_metric(&metric, mean(&values));
         row![dataset, split, metric, value]
@@ -44,6 +48,21 @@ pub fn add(
         "The constant model",
         &["dataset", "split", "metric", "value"],
     );
-    page.table(table.with_rows(found.into_iter().map(line)));
+    page.detail(table.with_rows(found.into_iter().map(line)));
     Ok(())
+}
+
+/// It names each metric once, and the datasets only if there are several.
+fn sentence(found: &[([String; 3], Vec<f64>)]) -> String {
+    let has_one_dataset = found.iter().all(|(key, _)| key[0] == found[0].0[0]);
+    let part = |(at, ([dataset, _, metric], values)): (usize, &([String; 3], Vec<f64>))| {
+        let mut text = Style::default().text(&Cell::of_metric(metric, mean(values)));
+        if at == 0 || found[at - 1].0[2] != *metric {
+            text = format!("{metric} {text}");
+        }
+        text.extend((!has_one_dataset).then(|| format!(" on {dataset}")));
+        text
+    };
+    let parts = Vec::from_iter(found.iter().enumerate().map(part));
+    format!("The constant model has {}.", parts.join(", "))
 }

@@ -75,7 +75,13 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord) -> Result<bool> {
             interval(lab, run, scored)?,
             Cell::of_metric(metric, baseline.map(|row| row.value))
         ];
-        line.extend(others.iter().map(|name| value(name)));
+        // English corpora have a few empty nodes, which no resolver looks for.
+        let is_telling = |name: &str| name != "zero_f" || value(name) != Cell::Score(0.0);
+        line.extend(
+            others
+                .iter()
+                .map(|name| is_telling(name).then(|| value(name)).into()),
+        );
         table.rows.push(line);
     }
     page.summary(table.without_empty_columns());

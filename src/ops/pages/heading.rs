@@ -1,6 +1,7 @@
 //! The top of a run's page: what identifies it, and what it remarked.
 
 use super::if_selected_on_test;
+use crate::coref::features::abridge_constant_features;
 use crate::engine::{Job, Lab};
 use crate::error::Result;
 use crate::render::{Cell, Page};
@@ -14,6 +15,11 @@ const LONGEST_SEEDS: usize = 20;
 
 /// A page with a run's identity and remarks, and no results yet.
 pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
+    heading_of_page(lab, run, false)
+}
+
+/// The same for a page that may be short.
+pub fn heading_of_page(lab: &Lab, run: &RunRecord, is_short: bool) -> Result<Page> {
     let job = Job::of(run)?;
     let data = job
         .spec
@@ -68,17 +74,31 @@ pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
     .field("name", name)
     .field("tags", tags)
     .field("selected_on_test", usize::from(!mark.is_empty()));
-    page.warnings = remarks(lab, run)?;
+    page.is_short = is_short;
+    page.warnings = remarks(lab, run, is_short)?;
     let mut children = lab.store.children(run.id)?;
     children.truncate(job.spec.remarking_children());
-    let of_children = remarks_of_children(lab, &children, &page.warnings)?;
+    let of_children = remarks_of_children(lab, &children, &page)?;
     page.warnings.extend(of_children);
     Ok(page)
 }
 
-fn remarks(lab: &Lab, run: &RunRecord) -> Result<Vec<String>> {
-    let rows = lab.store.rows::<RemarkRow>(run.id)?;
-    Ok(rows.into_iter().map(|remark| remark.text).collect())
+fn remarks(lab: &Lab, run: &RunRecord, is_short: bool) -> Result<Vec<String>> {
+    let text = |remark: RemarkRow| match is_short {
+        true => abridge_constant_features(remark.text),
+        false => remark.text,
+    };
+    Ok(lab.store.rows(run.id)?.into_iter().map(text).collect())
+}
+
+/// What a remark says, without its details. Those follow a colon, unless only a split's name comes before it.
+fn gist(text: &str) -> String {
+    let opening = text.split_once(": ").map(|(opening, _)| opening);
+    without_numbers(
+        opening
+            .filter(|opening| opening.contains(' '))
+            .unwrap_or(text),
+    )
 }
 
 fn without_numbers(text: &str) -> String {
@@ -86,20 +106,22 @@ fn without_numbers(text: &str) -> String {
     text.split(' ').filter(|word| !is_number(word)).collect()
 }
 
-/// The commonest of those that the parent has not made itself, be it with other numbers.
-fn remarks_of_children(
-    lab: &Lab,
-    children: &[RunRecord],
-    of_parent: &[String],
-) -> Result<Vec<String>> {
-    let of_parent = Vec::from_iter(of_parent.iter().map(|text| without_numbers(text)));
+/// The commonest of those that the parent has not made itself, be it with other numbers. A short page has one of each gist.
+fn remarks_of_children(lab: &Lab, children: &[RunRecord], parent: &Page) -> Result<Vec<String>> {
+    let of_parent = Vec::from_iter(parent.warnings.iter().map(|text| without_numbers(text)));
+    let are_alike =
+        |one: &str, other: &str| one == other || parent.is_short && gist(one) == gist(other);
     let mut made_by: Vec<(String, Vec<i64>)> = Vec::new();
     for child in children {
-        for text in remarks(lab, child)?
+        for text in remarks(lab, child, parent.is_short)?
             .into_iter()
             .filter(|text| !of_parent.contains(&without_numbers(text)))
         {
-            match made_by.iter_mut().find(|(known, _)| *known == text) {
+            match made_by
+                .iter_mut()
+                .find(|(known, _)| are_alike(known, &text))
+            {
+                Some((_, ids)) if ids.last() == Some(&child.id) => {}
                 Some((_, ids)) => ids.push(child.id),
                 None => made_by.push((text, vec![child.id])),
             }
@@ -108,6 +130,7 @@ fn remarks_of_children(
     made_by.sort_by_key(|(_, ids)| std::cmp::Reverse(ids.len()));
     let credit = |(text, ids): &(String, Vec<i64>)| match ids.len() {
         1 => format!("run {}: {text}", ids[0]),
+        runs if parent.is_short => format!("run {}, like {} more: {text}", ids[0], runs - 1),
         runs => format!("run {} and {} more: {text}", ids[0], runs - 1),
     };
     let mut shown: Vec<String> = made_by.iter().take(CHILD_REMARKS).map(credit).collect();

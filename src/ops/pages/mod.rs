@@ -47,9 +47,7 @@ pub fn page_in(format: Format, lab: &Lab, run: &RunRecord) -> Result<Page> {
     if format != Format::Table {
         return page_of_run(lab, run);
     }
-    let mut page = heading::heading(lab, run)?;
-    page.is_short = true;
-    let mut page = filled(page, lab, run)?;
+    let mut page = filled(heading::heading_of_page(lab, run, true)?, lab, run)?;
     let whole = format!("show {} --all", run.id);
     page.next_steps
         .push((whole, "all its results, and its command"));

@@ -10,7 +10,8 @@ use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::pages::{marked_list, metric_of};
 use crate::ops::tables::select::spec::Select;
 use crate::ops::workspace::Workspace;
-use crate::render::{Page, Table};
+use crate::render::format::Format;
+use crate::render::{Cell, Page, Table};
 use crate::store::Rows;
 use crate::store::tables::StepRow;
 
@@ -54,7 +55,14 @@ impl Operation for StepsRequest {
 
     fn page(&self, steps: RunRows, context: &Context) -> Result<Page> {
         let metric = metric_of(context.lab(), &steps.run)?;
-        let table = Table::of("steps", "", steps.rows).with_values_of(&metric, &["score", "gain"]);
+        let mut table =
+            Table::of("steps", "", steps.rows).with_values_of(&metric, &["score", "gain"]);
+        // The first step lists its features, and a terminal breaks lines only at spaces.
+        for cell in table.rows.iter_mut().take(1).flatten() {
+            if let (Cell::Text(text), Format::Table) = (cell, context.style.format) {
+                *text = text.replace(',', ", ");
+            }
+        }
         marked_list(context.lab(), &steps.run, table)
     }
 }

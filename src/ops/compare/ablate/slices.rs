@@ -2,7 +2,7 @@
 
 use super::spec::Ablate;
 use crate::engine::results::evidence::Evidence;
-use crate::engine::results::slices::{Slice, document_trait, slicing_column};
+use crate::engine::results::slices::{Slice, document_trait, in_ranges, slicing_column};
 use crate::engine::{Lab, Run};
 use crate::error::{Error, Result};
 use crate::ops::compare::resampling::SLICE_REPS;
@@ -12,49 +12,10 @@ use crate::ops::tables::fit::spec::Fit;
 use crate::stats::bootstrap::holm;
 use crate::stats::welch::{Measured, heterogeneity};
 use crate::store::tables::{AblationHeterogeneityRow, AblationSliceRow};
-use crate::store::{RunRecord, ScoredSplit, Value};
+use crate::store::{RunRecord, ScoredSplit};
 use crate::table::Split;
 
 const MOST_SLICES: usize = 100;
-/// A column of numbers with more values than this is cut into ranges.
-const MOST_NUMBERS: usize = 12;
-const RANGES: usize = 4;
-
-/// Each with its name. Ranges hold about equally many rows.
-fn named(slices: Vec<Slice>) -> Vec<Slice> {
-    let (numbers, mut others): (Vec<Slice>, Vec<Slice>) = (slices.into_iter())
-        .partition(|slice| matches!(slice.value, Value::Integer(_) | Value::Real(_)));
-    let rows: usize = numbers.iter().map(|slice| slice.positions.len()).sum();
-    let (is_cut, mut before) = (numbers.len() > MOST_NUMBERS, 0);
-    let ranged = Vec::from_iter(numbers.iter().map(|slice| {
-        let range = if is_cut {
-            before * RANGES / rows
-        } else {
-            before
-        };
-        before += slice.positions.len();
-        (range, slice)
-    }));
-    let range = |slices: &[(usize, &Slice)]| {
-        let mut positions = Vec::from_iter(
-            slices
-                .iter()
-                .flat_map(|(_, slice)| &slice.positions)
-                .copied(),
-        );
-        positions.sort_unstable();
-        let value = match slices {
-            [(_, first), .., (_, last)] => format!("{} to {}", first.value, last.value).into(),
-            _ => slices[0].1.value.clone(),
-        };
-        Slice { value, positions }
-    };
-    for slice in others.iter_mut().filter(|slice| slice.value == Value::Null) {
-        slice.value = "(missing)".into();
-    }
-    let ranges = ranged.chunk_by(|a, b| a.0 == b.0).map(range);
-    ranges.chain(others).collect()
-}
 
 /// Refuses what cannot be sliced by, before anything is trained.
 pub fn check(lab: &Lab, ablate: &Ablate, by: &str) -> Result<()> {
@@ -85,7 +46,7 @@ pub fn check(lab: &Lab, ablate: &Ablate, by: &str) -> Result<()> {
         if rows.is_empty() {
             rows = (0..data.len() as u32).collect();
         }
-        named(Slice::all_of(data.column(&name)?, &rows)).len()
+        in_ranges(Slice::all_of(data.column(&name)?, &rows)).len()
     } else {
         return Ok(());
     };
@@ -132,7 +93,7 @@ pub fn emit(
     let how = &ablate.resampling;
     let (units, slices) = (
         evidence[0].units(how.unit)?,
-        named(evidence[0].slices(run.lab, by)?.1),
+        in_ranges(evidence[0].slices(run.lab, by)?.1),
     );
     let mut by_variant = Vec::from_iter(ablate.variants.iter().map(|_| Vec::new()));
     for slice in &slices {
@@ -188,27 +149,4 @@ pub fn emit(
         });
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::table::Column;
-
-    #[test]
-    fn many_numbers_are_cut_into_quartiles_and_few_are_not() {
-        let names = |count: u32| {
-            let numbers = (1..=count).map(f64::from).chain([f64::NAN]);
-            let slices = Slice::all_of(
-                &Column::from_numbers("age", numbers),
-                &Vec::from_iter(0..=count),
-            );
-            Vec::from_iter(named(slices).iter().map(|slice| slice.value.to_string()))
-        };
-        assert_eq!(names(2), ["1", "2", "(missing)"]);
-        assert_eq!(
-            names(40),
-            ["1 to 10", "11 to 20", "21 to 30", "31 to 40", "(missing)"]
-        );
-    }
 }

@@ -17,7 +17,7 @@ use crate::store::tables::{
 use crate::store::{RunRecord, Status, row};
 
 /// With more, a short page has no room for the numbers of features.
-const DATASETS_WITH_FEATURES: usize = 4;
+const DATASETS_WITH_FEATURES: usize = 2;
 
 /// One method on one dataset. A figure that it lacks is NaN.
 pub struct Summary {

@@ -49,7 +49,7 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Re
         without_pickles(table).only_for(Audience::People)
     };
     if page.is_short {
-        page.long_table(paired_differences(lab, run, compare)?);
+        page.long_table(with_names(lab, paired_differences(lab, run, compare)?, 2)?);
         let mut scores = intervals(lab, run)?.without(&["metric", "level", "reps", "size", "unit"]);
         let how = &compare.resampling;
         let has_seeds = runs.iter().any(|run| run.kind == "sweep");
@@ -106,14 +106,30 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, compare: &Compare) -> Re
     let scores = side_by_side("metrics", &title, "metric", scores(lab, &runs, split)?);
     page.table(for_people(scores.clone()));
     page.table(scores.only_for(Audience::Programs));
-    page.table(intervals(lab, run)?);
-
-    page.table(paired_differences(lab, run, compare)?);
+    for (table, ids) in [
+        (intervals(lab, run)?, 1),
+        (paired_differences(lab, run, compare)?, 2),
+    ] {
+        page.table(with_names(lab, table.clone(), ids)?.only_for(Audience::People));
+        page.table(table.only_for(Audience::Programs));
+    }
     // A bundle without data has no text to show.
     if runs.iter().all(|compared| !compared.withheld) {
         add_disagreements(page, lab, run)?;
     }
     Ok(())
+}
+
+/// In its first `ids` columns, a run that has a name goes by it.
+fn with_names(lab: &Lab, mut table: Table, ids: usize) -> Result<Table> {
+    for cell in table.rows.iter_mut().flat_map(|row| &mut row[..ids]) {
+        if let Cell::Integer(id) = *cell
+            && let Some(name) = lab.store.name_of(id)?
+        {
+            *cell = name.into();
+        }
+    }
+    Ok(table)
 }
 
 fn paired_differences(lab: &Lab, run: &RunRecord, compare: &Compare) -> Result<Table> {

@@ -142,16 +142,7 @@ fn judged_chains(
             run.kind
         )));
     }
-    let chains = match split {
-        Some(split) => Chains::load(&workspace.lab, run, split)?,
-        None => Chains::find_scored(&workspace.lab, run)?,
-    };
-    let which = split.map_or("dev or test", ScoredSplit::name);
-    let chains = chains.ok_or_else(|| {
-        Error::failed(format!(
-            "run {id} has no {which} chains; see `show {id}` for what it has"
-        ))
-    })?;
+    let chains = Chains::wanted(&workspace.lab, run, split, Chains::find_scored)?;
     if !chains.keys().iter().any(|key| key.has_links()) {
         return Err(Error::failed(format!(
             "the {} documents of run {id} mark no coreference, so no error can be told; \

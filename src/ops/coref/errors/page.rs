@@ -5,7 +5,7 @@ use crate::engine::Lab;
 use crate::engine::results::chains::Chains;
 use crate::error::Result;
 use crate::ops::coref::links::Links;
-use crate::ops::pages::marked_list;
+use crate::ops::pages::{marked_list, split_name};
 use crate::render::format::{Format, Style};
 use crate::render::{Cell, Page, Table};
 use crate::store::row;
@@ -21,7 +21,7 @@ pub fn page(lab: &Lab, found: ErrorAnalysis, style: &Style) -> Result<Page> {
     table.title = format!(
         "Run {} on {}. {}",
         found.run.id,
-        found.split.name(),
+        split_name(lab, &found.run, found.split)?,
         table.title
     );
     if style.is_for_programs() {

@@ -133,7 +133,7 @@ impl Resolve {
         let seen = self.seen(run.lab, train, &input.vectors)?;
         let test = input.seen(run.lab, test, &None)?;
         let (zeros, with_zeros) = self.zeros.learn(&seen.documents(), run.seed)?.unzip();
-        // Those have other nodes, and keep their vectors.
+        // The new nodes must lose the hidden layers too, and the others keep their vectors.
         let seen = match &with_zeros {
             Some(documents) => self.seen(run.lab, &Vec::from_iter(documents), &None)?,
             None => seen,

@@ -4,11 +4,11 @@ use crate::coref::score::Counts;
 use crate::engine::Lab;
 use crate::engine::results::evidence::{Evidence, ScoredDocument};
 use crate::engine::results::outcomes::LabelledOutcomes;
-use crate::engine::results::slices::Slice;
+use crate::engine::results::slices::{Slice, in_ranges};
 use crate::error::Result;
 use crate::ops::compare::resampling::{SLICE_REPS, USUAL_LEVEL};
-use crate::ops::pages::if_selected_on_test;
 use crate::ops::pages::scores::score_cell;
+use crate::ops::pages::{if_selected_on_test, split_name};
 use crate::render::{Cell, Table, percent};
 use crate::stats::bootstrap::replicates;
 use crate::stats::welch::Measured;
@@ -17,10 +17,22 @@ use crate::store::{RunRecord, ScoredSplit, row};
 
 /// With more slices than this, the table is a listing, and has no intervals.
 const MOST_RESAMPLED: usize = 200;
+/// What a short table leaves out.
+const DETAILS: [&str; 6] = ["tp", "fp", "fn", "tn", "specificity", "npv"];
 
-pub fn breakdown(lab: &Lab, run: &RunRecord, split: ScoredSplit, by: &str) -> Result<Table> {
+/// A short table has ranges in place of many numbers, and the main metrics alone.
+pub fn breakdown(
+    lab: &Lab,
+    run: &RunRecord,
+    split: ScoredSplit,
+    by: &str,
+    is_short: bool,
+) -> Result<Table> {
     let evidence = Evidence::of(lab, run, split)?;
-    let (name, slices) = evidence.slices(lab, by)?;
+    let (name, mut slices) = evidence.slices(lab, by)?;
+    if is_short {
+        slices = in_ranges(slices);
+    }
     let (mut table, metric) = match &evidence {
         Evidence::Rows(labelled)
             if labelled.data.label().name == name && labelled.scored.classes().is_some() =>
@@ -40,6 +52,7 @@ pub fn breakdown(lab: &Lab, run: &RunRecord, split: ScoredSplit, by: &str) -> Re
         ),
     };
     let mark = if_selected_on_test(lab, run, ", selected on test")?;
+    let split = split_name(lab, run, split)?;
     table.title = format!("Run {} on {split}, by {by}{mark}", run.id);
     let intervals = intervals(&evidence, &slices, metric, run.seed)?;
     if let Some(column) = table.columns.iter().rposition(|name| name == metric)
@@ -58,7 +71,9 @@ pub fn breakdown(lab: &Lab, run: &RunRecord, split: ScoredSplit, by: &str) -> Re
             );
         }
     }
-    Ok(table)
+    let is_detail =
+        |table: &Table, at: usize| at > 0 && DETAILS.contains(&table.columns[at].as_str());
+    Ok(table.keeping(|table, at| !(is_short && is_detail(table, at))))
 }
 
 /// A slice has none if it is one unit, or if all draws from it score alike.

@@ -28,7 +28,7 @@ pub struct ShowRequest {
     /// Print one table: a study's by its number in the paper, any by its name or place
     #[arg(long, value_name = "N|NAME")]
     pub table: Option<String>,
-    /// Break the score down by a column, or by genre, document or corpus
+    /// Break the score down by a column, or by genre, document or corpus. A terminal gets many numbers as quartiles, unless you add --all
     #[arg(long, value_name = "COLUMN", conflicts_with = "table")]
     pub by: Option<String>,
     /// The split to break down
@@ -69,14 +69,14 @@ impl Operation for ShowRequest {
 
     fn perform(&self, workspace: &Workspace) -> Result<Shown> {
         let (lab, run) = (&workspace.lab, workspace.run(&self.run)?);
+        let format = self.format.unwrap_or(Format::Json);
+        let is_short = format == Format::Table && !self.all;
         if let Some(by) = &self.by {
             let split = held_out_split(workspace, &run, self.split)?;
-            return Ok(Shown(Page::list(breakdown::breakdown(
-                lab, &run, split, by,
-            )?)));
+            let table = breakdown::breakdown(lab, &run, split, by, is_short)?;
+            return Ok(Shown(Page::list(table)));
         }
-        let format = self.format.unwrap_or(Format::Json);
-        if format == Format::Table && !self.all && self.table.is_none() {
+        if is_short && self.table.is_none() {
             return page_in(format, lab, &run).map(Shown);
         }
         let mut page = page_of_run(lab, &run)?.seen_by(format.audience());

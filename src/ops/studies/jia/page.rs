@@ -149,8 +149,9 @@ pub fn add(page: &mut Page, lab: &Lab, run: &RunRecord, study: &Jia) -> Result<(
         "{scored}, gold mentions, exact match, no singletons. LEM2 learns majority rules{threshold}"
     );
     if page.is_short {
-        page.table(verdicts(lab, &groups)?);
-        page.paragraph(format!("{setting}."));
+        let mut verdicts = verdicts(lab, &groups)?;
+        verdicts.title += &format!(". {setting}");
+        page.table(verdicts);
         page.suggest(
             format!("show {} --table 4", run.id),
             "the four systems' scores",

@@ -178,6 +178,20 @@ fn add_effects(
         "stand_ins",
     ];
     let table = Table::new("effects", title, &columns).with_rows(effects.iter().map(line));
-    page.long_table(table.without_empty_columns().only_for(Audience::People));
+    let left_out: &[&str] = if page.is_short { &["stand_ins"] } else { &[] };
+    page.long_table(
+        table
+            .without(left_out)
+            .without_empty_columns()
+            .only_for(Audience::People),
+    );
+    let with_stand_ins = effects.iter().filter(|effect| effect.stand_ins.is_some());
+    if let count @ 1.. = with_stand_ins.count()
+        && page.is_short
+    {
+        page.paragraph(format!(
+            "{count} of the features have stand-ins, which could take their place; see --all."
+        ));
+    }
     page.table(Table::of_stored("effects", "", effects.clone()).only_for(Audience::Programs));
 }

@@ -91,7 +91,7 @@ impl Experiment for Explain {
         let rows = self.explained_rows(&subject, run.seed)?;
         if self.row.is_none() && rows.len() < subject.rows.len() {
             run.remark(format!(
-                "a random {} of the {} {} rows are explained; --rows all takes them all",
+                "a random {} of the {} {} rows are explained; --rows all takes all",
                 rows.len(),
                 subject.rows.len(),
                 self.split
