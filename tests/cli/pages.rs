@@ -189,6 +189,11 @@ fn a_listed_run_has_one_line_that_tells_it_from_the_others() {
         assert!(line_with(&listed, id).join(" ").contains(told), "{listed}");
     }
 
+    let unfinished = "UPDATE runs SET status = 'interrupted', digest = NULL WHERE id = 6;
+                      DELETE FROM metrics WHERE run_id = 6";
+    let listed = lab.edited(unfinished).ok("runs");
+    assert!(!listed.contains("singletons"), "{listed}");
+
     lab.ok("ablate demo --system soon --groups stringMatch --mode without --reps 100 --seed 1,2");
     let listed = lab.ok("runs --parent last");
     for told in ["full model, seed 1", "without stringMatch, seed 2"] {

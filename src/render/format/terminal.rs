@@ -143,25 +143,32 @@ pub fn width_with_gap(table: &Table, column: usize, style: &Style) -> usize {
     widths.fold(table.columns[column].width(), usize::max) + GAP
 }
 
-/// A table of numbers that is too wide, as parts one below the other. Each part repeats the first column.
+/// A table of numbers that is too wide, as parts one below the other. Each part repeats the columns that name the rows.
 fn stacked(table: &Table, style: &Style) -> Option<String> {
     let count = table.columns.len();
     let width = |at: usize| width_with_gap(table, at, style);
     let has_numbers = (1..count).filter(|&at| table.is_numeric(at)).count() > count / 2;
-    let fits = |at: usize| has_numbers && width(0) + width(at) <= style.width;
-    if count < 3 || !(1..count).all(fits) {
-        return None;
-    }
-    let (mut parts, mut first) = (Vec::new(), 1);
+    let names_width = |names: usize| (0..names).map(width).sum::<usize>();
+    let fits = |&names: &usize| {
+        count > names + 1
+            && (1..names).all(|at| !table.is_numeric(at))
+            && (names..count).all(|at| names_width(names) + width(at) <= style.width)
+    };
+    let names = [2, 1].into_iter().find(fits).filter(|_| has_numbers)?;
+    let (mut parts, mut first) = (Vec::new(), names);
     while first < count {
-        let mut used = width(0);
+        let mut used = names_width(names);
         let taken = (first..count).take_while(|&at| {
             used += width(at);
             used <= style.width + GAP
         });
         let part = first..first + taken.count();
         first = part.end;
-        parts.push(table.clone().keeping(|_, at| at == 0 || part.contains(&at)));
+        parts.push(
+            table
+                .clone()
+                .keeping(|_, at| at < names || part.contains(&at)),
+        );
     }
     let drawn = parts.iter().map(|part| grid(part, style));
     (parts.len() > 1).then(|| Vec::from_iter(drawn).join("\n\n"))
@@ -216,5 +223,30 @@ fn records(header: &[String], rows: &[Vec<String>], width: usize) -> String {
         wrap(&header.join(", "), width)
     } else {
         rows.iter().map(record).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::row;
+
+    #[test]
+    fn each_part_of_a_wide_table_names_its_rows() {
+        let table = Table::new(
+            "",
+            "",
+            &["mode", "name", "difference", "standard_error", "p_holm"],
+        );
+        let table =
+            table.with_rows(["form", "roles"].map(|name| row!["without", name, 0.1, 0.2, 0.3]));
+        let drawn = grid(
+            &table,
+            &Style {
+                width: 46,
+                ..Style::default()
+            },
+        );
+        assert!(drawn.ends_with("without  roles   0.300"), "{drawn}");
     }
 }

@@ -21,10 +21,12 @@ pub fn descriptions(lab: &Lab, runs: &[RunSummary]) -> Result<Vec<String>> {
         alike.entry((text.clone(), dataset)).or_default().push(at);
     }
     for places in alike.into_values().filter(|places| places.len() > 1) {
+        // An unfinished run has none yet, which would make the others' seem to tell them apart.
+        let have_rules = places.iter().all(|&at| runs[at].listed.rules.is_some());
         let settings = |&at: &usize| {
             let run = &runs[at].listed.run;
             let mut settings = settings_of(lab, run)?;
-            if let Some(rules) = &runs[at].listed.rules {
+            if let Some(rules) = runs[at].listed.rules.as_ref().filter(|_| have_rules) {
                 name_rules(&mut settings, rules);
             }
             let hash = run.data.as_ref().map(|data| format!("{:.8}", data.hash));
