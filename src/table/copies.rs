@@ -3,7 +3,7 @@
 //! Where rows are equal by chance, their values are common ones, other rows differ from them in just one column or in
 //! the label, or they are one default such as all zeros. Copies have no such excuse.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{Column, Dataset, MISSING, with_codes};
 
@@ -95,7 +95,7 @@ pub fn fingerprints(data: &Dataset) -> Vec<u64> {
 
 /// Numbers each key from 0 by its first appearance. Also gives the first place of each.
 fn numbered(keys: &[u64]) -> (Vec<u32>, Vec<u32>) {
-    let (mut known, mut firsts) = (HashMap::default(), Vec::new());
+    let (mut known, mut firsts) = (HashMap::with_capacity(keys.len()), Vec::new());
     let number = |(at, key): (u32, &u64)| {
         *known.entry(*key).or_insert_with(|| {
             firsts.push(at);
@@ -103,6 +103,23 @@ fn numbered(keys: &[u64]) -> (Vec<u32>, Vec<u32>) {
         })
     };
     ((0..).zip(keys).map(number).collect(), firsts)
+}
+
+/// The places of all the keys that repeat, and of a few others. A Bloom filter tells this faster than a hash table.
+fn maybe_repeated(keys: &[u64]) -> Vec<usize> {
+    let words = keys.len().div_ceil(4).next_power_of_two();
+    let place = |key: u64| ((key >> 6) as usize & (words - 1), 1 << (key & 63));
+    let mut filter = vec![(0_u64, 0_u64); words];
+    for (word, bit) in keys.iter().copied().map(place) {
+        let (once, twice) = &mut filter[word];
+        *twice |= *once & bit;
+        *once |= bit;
+    }
+    let is_met_twice = |&at: &usize| {
+        let (word, bit) = place(keys[at]);
+        filter[word].1 & bit != 0
+    };
+    (0..keys.len()).filter(is_met_twice).collect()
 }
 
 /// A column with one value for each set of several rows that `is_set` accepts a row of, and none for other rows.
@@ -194,8 +211,10 @@ impl Variable {
                 .map(|&at| term(at, data.columns[at].code(row as usize)));
             terms.fold(prints[row as usize], u64::wrapping_sub)
         };
-        let (buckets, firsts) = numbered(&Vec::from_iter(rows.iter().map(without)));
-        let shares = || self.values.iter().map(|&value| self.shares[value as usize]);
+        let keys = Vec::from_iter(rows.iter().map(without));
+        let near = maybe_repeated(&keys);
+        let (buckets, firsts) = numbered(&Vec::from_iter(near.iter().map(|&at| keys[at])));
+        let shares = || near.iter().map(|&at| self.shares[self.values[at] as usize]);
         let mut totals = vec![0.0; firsts.len()];
         buckets
             .iter()
@@ -205,7 +224,11 @@ impl Variable {
             others if others > 0.0 => others / (1.0 - share),
             _ => 0.0,
         };
-        buckets.iter().zip(shares()).map(chance).collect()
+        let mut chances = vec![0.0; rows.len()];
+        for (&at, chance) in near.iter().zip(buckets.iter().zip(shares()).map(chance)) {
+            chances[at] = chance;
+        }
+        chances
     }
 }
 
@@ -310,6 +333,14 @@ mod tests {
 
     fn uniform(columns: usize, values: usize) -> impl Fn(&mut Random) -> Vec<usize> {
         move |random| Vec::from_iter((0..columns).map(|_| random.below(values)))
+    }
+
+    #[test]
+    fn the_filter_keeps_every_repeated_key_and_few_others() {
+        let keys = Vec::from_iter((0..5000).map(|at| term(0, at % 4900)));
+        let kept = maybe_repeated(&keys);
+        assert!((0..100).chain(4900..5000).all(|at| kept.contains(&at)));
+        assert!(kept.len() < 600, "{}", kept.len());
     }
 
     #[test]
