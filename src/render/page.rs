@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::format::{Style, cut};
 use crate::error::{Error, Result, first_warnings};
 use crate::stats::Metric;
 use crate::store::{Rows, ScoredSplit, TableRow, Value};
@@ -9,6 +10,8 @@ use crate::table::write::Sink;
 
 /// How many rows of a long table a short page shows.
 const FIRST_ROWS: usize = 10;
+/// With less room than this, a column is not cut, and takes several lines.
+const SHORTEST_CUT: usize = 20;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Cell {
@@ -225,7 +228,7 @@ impl Table {
             Cell::Empty => Value::Null,
             &Cell::Integer(number) => Value::Integer(number),
             &(Cell::Score(number) | Cell::Amount(number)) => Value::Real(number),
-            other => Value::Text(super::format::Style::default().text(other)),
+            other => Value::Text(Style::default().text(other)),
         };
         let rows = self.rows.iter().map(|row| row.iter().map(value).collect());
         Rows {
@@ -277,6 +280,16 @@ impl Table {
 
     pub fn without(self, columns: &[&str]) -> Self {
         self.keeping(|table, at| !columns.contains(&table.columns[at].as_str()))
+    }
+
+    /// Keeps each row on one line of a terminal, unless that would leave too little of the column.
+    pub fn cut_last_column(&mut self, style: &Style) {
+        let last = self.columns.len() - 1;
+        if let Some(room @ SHORTEST_CUT..) = style.room_for(self, last) {
+            for row in &mut self.rows {
+                row[last] = cut(&style.text(&row[last]), room).into();
+            }
+        }
     }
 
     pub fn without_empty_columns(self) -> Self {

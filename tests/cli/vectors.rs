@@ -258,6 +258,13 @@ mod plain_text {
         assert_eq!(lab.metric(scored, "test", "conll_f"), 1.0);
         assert!(lab.ok("reproduce 2").contains("identical"));
 
+        lab.write("novel.txt", STORY.repeat(40));
+        let page = lab.ok("apply 1 novel.txt");
+        assert!(
+            page.lines().count() <= 24 && page.contains("first 2 of"),
+            "{page}"
+        );
+
         check_named_text(&lab);
 
         let scored = lab.run("score story.jsonl story.jsonl");

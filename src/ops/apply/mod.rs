@@ -129,7 +129,7 @@ impl Operation for ApplyRequest {
         match applied.written {
             Some(written) => page.paragraph(written.to_string()),
             None if applied.is_plain_text => {
-                crate::ops::coref::text::page::add(&mut page, context.lab(), &run)?
+                crate::ops::coref::text::page::add(&mut page, context.lab(), &run, &context.style)?
             }
             None if page.is_short => {
                 let command = format!("predictions {}", run.id);

@@ -9,10 +9,6 @@ use crate::ops::operation::{Context, Operation, requires};
 use crate::ops::pages::legend::Legend;
 use crate::ops::workspace::Workspace;
 use crate::render::Page;
-use crate::render::format::cut;
-
-/// With less room than this, a column's values take several lines.
-const SHORTEST_VALUES: usize = 20;
 
 /// Profile a dataset or corpus, and show its lineage
 #[derive(Args, Debug, Clone, Default)]
@@ -41,13 +37,9 @@ impl Operation for DescribeRequest {
                 false => Legend::of_data(lab, &dataset.source())?,
             };
             let mut columns = named_columns(&dataset.data, 0, &legend);
-            let (style, values) = (&context.style, columns.columns.len() - 1);
             // The names of codes are not told anywhere else, so they stay whole.
-            let room = style.room_for(&columns, values);
-            if let Some(room) = room.filter(|&room| room >= SHORTEST_VALUES && legend.is_empty()) {
-                for row in &mut columns.rows {
-                    row[values] = cut(&style.text(&row[values]), room).into();
-                }
+            if legend.is_empty() {
+                columns.cut_last_column(&context.style);
             }
             page.table(columns);
             page = with_label_type(page, dataset.data.classes(), dataset.label_type());
