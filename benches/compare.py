@@ -17,11 +17,11 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import tables
+from process import cost
 
 HERE = Path(__file__).resolve().parent
 THREADS = os.cpu_count() or 1
@@ -40,13 +40,8 @@ Line = tuple[str, str, float, float | None]
 
 def measure(*words: object) -> tuple[float, float]:
     """A process's wall seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([str(word) for word in words], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    complaint = process.stderr.read().decode() if process.stderr else ""
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(map(str, words))} failed: {complaint}")
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    used = cost(*words)
+    return used.wall_seconds, used.megabytes
 
 
 def peer(*words: object) -> float | None:

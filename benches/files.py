@@ -6,8 +6,6 @@ leaves out starting Python. Each figure is the best of a few tries. The tables a
 import argparse
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +16,7 @@ os.environ["POLARS_MAX_THREADS"] = "1"
 import lightgbm
 import numpy as np
 import polars as pl
+from process import cost
 
 TREES = 200
 # The work, our seconds and megabytes, and the peer's seconds.
@@ -52,15 +51,9 @@ class Race:
         self.options, self.scratch, self.store = options, scratch, scratch / "store.db"
 
     def run(self, store: Path, *words: object) -> tuple[float, float]:
-        """Seconds, and peak megabytes. A small process starts it, since a child's peak counts its parent's memory."""
-        report = ("import os, subprocess, sys; child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL); "
-                  "_, status, used = os.wait4(child.pid, 0); print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)")
-        command = [sys.executable, "-S", "-c", report, self.options.bin, "--db", store, "--threads", 1, *words]
-        done = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=True)
-        status, seconds, peak = map(float, done.stdout.split())
-        if status:
-            sys.exit(f"{words} failed: {done.stderr}")
-        return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+        """Seconds, and peak megabytes."""
+        used = cost(self.options.bin, "--db", store, "--threads", 1, *words)
+        return used.processor_seconds, used.megabytes
 
     def ours(self, *words: object) -> tuple[float, float]:
         """Each try has its own copy of the store."""
