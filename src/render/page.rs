@@ -243,7 +243,7 @@ impl Table {
 
     /// Whether a short page would gain by cutting it.
     pub fn is_long(&self) -> bool {
-        self.rows.len() > FIRST_ROWS + 3
+        self.rows.len() > FIRST_ROWS + 2
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {

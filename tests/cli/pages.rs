@@ -58,6 +58,7 @@ fn other_pages_fit_a_screen() {
         "fit demo_pairs --learner tree --cp 0.1,0.05,0.01,0.005 --miss-cost 1,2,3,4,5",
         "fit demo_pairs --learner tree --cp 0.1,0.01 --seed 1,2,3,4,5,6,7,8,9",
         "resolve demo --system soon",
+        "ablate demo --system soon --groups stringMatch,gender --mode without --by genre --reps 100",
         "score test.conllu test.conllu",
         "runs --all",
     ] {

@@ -9,9 +9,6 @@ use crate::stats::Metric;
 use crate::store::tables::{AblationHeterogeneityRow, AblationRow, AblationSliceRow, ModelRow};
 use crate::store::{RunRecord, Status, row};
 
-/// The most differences within slices that the short page lists.
-const FEW_CELLS: usize = 8;
-
 /// A variant with its result.
 pub struct Finding {
     pub mode: Mode,
@@ -204,12 +201,9 @@ fn add_slices(page: &mut Page, findings: &[Finding], by: &str, alpha: f64) {
         ]
     };
     let cells = findings.iter().flat_map(|finding| &finding.slices);
-    let table =
-        Table::new("slices", format!("Within each {by}"), &columns).with_rows(cells.map(line));
-    if table.rows.len() <= FEW_CELLS {
-        page.summary(table.clone().without(&["value"]));
-    }
-    page.detail(table);
+    page.detail(
+        Table::new("slices", format!("Within each {by}"), &columns).with_rows(cells.map(line)),
+    );
 
     let tested = findings
         .iter()
