@@ -14,12 +14,7 @@ const CHILD_REMARKS: usize = 3;
 const LONGEST_SEEDS: usize = 20;
 
 /// A page with a run's identity and remarks, and no results yet.
-pub fn heading(lab: &Lab, run: &RunRecord) -> Result<Page> {
-    heading_of_page(lab, run, false)
-}
-
-/// The same for a page that may be short.
-pub fn heading_of_page(lab: &Lab, run: &RunRecord, is_short: bool) -> Result<Page> {
+pub fn heading(lab: &Lab, run: &RunRecord, is_short: bool) -> Result<Page> {
     let job = Job::of(run)?;
     let data = job
         .spec

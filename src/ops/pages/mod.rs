@@ -39,7 +39,7 @@ pub fn without_pickles(mut table: Table) -> Table {
 
 /// A run's page: its heading, what its kind shows, and how far its scores can be trusted.
 pub fn page_of_run(lab: &Lab, run: &RunRecord) -> Result<Page> {
-    filled(heading::heading(lab, run)?, lab, run)
+    filled(heading::heading(lab, run, false)?, lab, run)
 }
 
 /// The same in a terminal, where it is short. Any other format gets it whole.
@@ -47,7 +47,7 @@ pub fn page_in(format: Format, lab: &Lab, run: &RunRecord) -> Result<Page> {
     if format != Format::Table {
         return page_of_run(lab, run);
     }
-    let mut page = filled(heading::heading_of_page(lab, run, true)?, lab, run)?;
+    let mut page = filled(heading::heading(lab, run, true)?, lab, run)?;
     let whole = format!("show {} --all", run.id);
     page.next_steps
         .push((whole, "all its results, and its command"));

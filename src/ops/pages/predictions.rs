@@ -27,10 +27,12 @@ pub fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>>
         };
         let labelled = outcomes.labelled(&outcomes.labels(lab)?);
         let mut scope = split_name(lab, run, split)?.to_string();
-        let classes = labelled
+        let contests = labelled
             .scored
             .classes()
-            .map_or(0, |scored| scored.contests().len());
+            .map(ScoredClasses::contests)
+            .unwrap_or_default();
+        let classes = contests.len();
         if classes > MOST_CLASSES {
             scope += &format!(", for the {MOST_CLASSES} commonest of {classes} classes");
         }
@@ -47,7 +49,7 @@ pub fn figures(lab: &Lab, run: &RunRecord, caption: &str) -> Result<Vec<Figure>>
             Scored::Numbers(pairs, _) => {
                 vec![("predicted", "predictions", of_numbers(&labelled, pairs))]
             }
-            Scored::Classes(scored) => of_classes(&labelled, scored),
+            Scored::Classes(scored) => of_classes(&labelled, scored, contests),
         };
         return Ok(all.into_iter().filter_map(titled).collect());
     }
@@ -72,8 +74,8 @@ fn of_numbers(labelled: &LabelledOutcomes, pairs: &[(f64, f64)]) -> Curves {
 fn of_classes(
     labelled: &LabelledOutcomes,
     scored: &ScoredClasses,
+    mut contests: Vec<(u32, Vec<f64>)>,
 ) -> Vec<(&'static str, &'static str, Curves)> {
-    let mut contests = scored.contests();
     let rows_of = |class: u32| scored.gold.iter().filter(|&&gold| gold == class).count();
     contests.sort_by_cached_key(|&(class, _)| std::cmp::Reverse(rows_of(class)));
     contests.truncate(MOST_CLASSES);

@@ -97,7 +97,7 @@ impl Operation for CiteRequest {
     }
 
     fn page(&self, citation: Citation, context: &Context) -> Result<Page> {
-        let mut page = heading(context.lab(), &citation.run)?;
+        let mut page = heading(context.lab(), &citation.run, false)?;
         page.listing(citation.to_string());
         Ok(page)
     }

@@ -86,7 +86,7 @@ impl StoredModel {
 
     pub(crate) fn page(self, lab: &Lab, style: &Style) -> Result<Page> {
         let (model, run) = (&self.row, &self.run);
-        let mut page = heading(lab, run)?
+        let mut page = heading(lab, run, false)?
             .field("learner", &model.learner)
             .field("n_features", model.n_features)
             .field("size", model.size)

@@ -147,14 +147,16 @@ pub fn width_with_gap(table: &Table, column: usize, style: &Style) -> usize {
 fn stacked(table: &Table, style: &Style) -> Option<String> {
     let count = table.columns.len();
     let width = |at: usize| width_with_gap(table, at, style);
-    let has_numbers = (1..count).filter(|&at| table.is_numeric(at)).count() > count / 2;
+    if (1..count).filter(|&at| table.is_numeric(at)).count() <= count / 2 {
+        return None;
+    }
     let names_width = |names: usize| (0..names).map(width).sum::<usize>();
     let fits = |&names: &usize| {
         count > names + 1
             && (1..names).all(|at| !table.is_numeric(at))
             && (names..count).all(|at| names_width(names) + width(at) <= style.width)
     };
-    let names = [2, 1].into_iter().find(fits).filter(|_| has_numbers)?;
+    let names = [2, 1].into_iter().find(fits)?;
     let (mut parts, mut first) = (Vec::new(), names);
     while first < count {
         let mut used = names_width(names);
